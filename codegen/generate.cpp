@@ -89,9 +89,9 @@ class ProcedureGenerator {
   }
 
   std::size_t emit_cover(const plan::Cover& cover) {
-    const std::vector<plan::StripLoop>& loops = resources_->region.loops;
     std::vector<const plan::StripLoop*> pieces;
-    for (const int id : cover.loops) pieces.push_back(&*std::ranges::find(loops, id, &plan::StripLoop::id));
+    pieces.reserve(cover.loops.size());
+    for (const int id : cover.loops) pieces.push_back(&resources_->region.loop(id));
     Expr holds;
     emit_built(cover.statements.front().location,
                [&](ir::Builder& code) { holds = code.remember("holds", cover.condition); });

@@ -9,24 +9,6 @@
 namespace sf95c::dc {
 namespace {
 
-using Table = std::vector<std::vector<std::string>>;
-
-std::string aligned(const Table& table, int indent) {
-  std::vector<std::size_t> widths;
-  for (const auto& row : table) {
-    widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
-  }
-  std::string text;
-  for (const auto& row : table) {
-    text.append(indent, ' ');
-    for (std::size_t i = 0; i < row.size(); ++i) text += fmt::format("{:{}}", row[i], widths[i] + 2);
-    text.erase(text.find_last_not_of(' ') + 1);
-    text += '\n';
-  }
-  return text;
-}
-
 void append(std::string& list, std::string_view separator, std::string_view item) {
   list += fmt::format("{}{}", list.empty() ? "" : separator, item);
 }
@@ -35,13 +17,9 @@ std::string number(std::optional<std::int64_t> value) {
   return value ? std::to_string(*value) : "?";
 }
 
-/// Such as "4R" or "RW": the distinct references that read and that write.
 std::string summary(const Cell& cell) {
-  const auto part = [&](bool Access::*use, std::string_view letter) {
-    const auto count = std::ranges::count(cell.accesses, true, use);
-    return count == 0 ? "" : fmt::format("{}{}", count == 1 ? "" : std::to_string(count), letter);
-  };
-  return part(&Access::is_read, "R") + part(&Access::is_written, "W");
+  return uses(std::ranges::count(cell.accesses, true, &Access::is_read),
+              std::ranges::count(cell.accesses, true, &Access::is_written));
 }
 
 class MatrixPrinter {
@@ -67,13 +45,13 @@ class MatrixPrinter {
   std::string loops(const Column& column) {
     Table table;
     for (const ir::Stmt* loop : column.nest) {
-      std::string heading = "do";
+      std::string title = "do";
       if (const auto* counted = loop->as<ir::Do>()) {
-        heading =
+        title =
             fmt::format("do {} = {}, {}", text(counted->counter), text(counted->first), text(counted->last));
-        if (counted->step.integer() != 1) heading += ", " + text(counted->step);
+        if (counted->step.integer() != 1) title += ", " + text(counted->step);
       }
-      table.push_back({std::string(2 * table.size(), ' ') + heading, carried_by(*loop)});
+      table.push_back({std::string(2 * table.size(), ' ') + title, carried_by(*loop)});
     }
     return aligned(table, 4);
   }
@@ -138,11 +116,39 @@ class MatrixPrinter {
 
 }  // namespace
 
+std::string aligned(const Table& table, int indent) {
+  std::vector<std::size_t> widths;
+  for (const auto& row : table) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::string text;
+  for (const auto& row : table) {
+    text.append(indent, ' ');
+    for (std::size_t i = 0; i < row.size(); ++i) text += fmt::format("{:{}}", row[i], widths[i] + 2);
+    text.erase(text.find_last_not_of(' ') + 1);
+    text += '\n';
+  }
+  return text;
+}
+
+std::string uses(std::int64_t reads, std::int64_t writes) {
+  const auto part = [](std::int64_t count, std::string_view letter) {
+    return count == 0 ? "" : fmt::format("{}{}", count == 1 ? "" : std::to_string(count), letter);
+  };
+  return reads + writes == 0 ? "." : part(reads, "R") + part(writes, "W");
+}
+
+std::string heading(ir::Statements region, int procedure, const ir::Program& program) {
+  const ir::Location start = region.front().location;
+  return fmt::format("region at {}:{}, in {}", program.files.at(start.file), start.line,
+                     program.procedures[procedure].name);
+}
+
 std::string to_string(const Matrix& matrix, const ir::Program& program, Dependences& dependences) {
   MatrixPrinter printer(matrix, program, dependences);
-  const ir::Location start = matrix.region.statements.front().location;
-  std::string text = fmt::format("region at {}:{}, in {}\n\n{}", program.files.at(start.file), start.line,
-                                 program.procedures[matrix.region.procedure].name, printer.overview());
+  std::string text = fmt::format(
+      "{}\n\n{}", heading(matrix.region.statements, matrix.region.procedure, program), printer.overview());
   for (std::size_t c = 0; c < matrix.columns.size(); ++c) {
     const Column& column = matrix.columns[c];
     text += fmt::format("\n  nest {}, line {}\n{}{}", c + 1, column.nest.back()->location.line,

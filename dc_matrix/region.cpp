@@ -187,6 +187,18 @@ Nest perfect_loops(const Stmt& loop) {
   return loops;
 }
 
+Expr extreme(const Expr& subscript, const Nest& loops, int side) {
+  Expr value = subscript;
+  for (auto stmt = loops.rbegin(); stmt != loops.rend(); ++stmt) {
+    const auto* loop = (*stmt)->as<ir::Do>();
+    if (loop == nullptr || !loop->step.is_constant()) return {};
+    const std::int64_t coefficient = ir::affine_form(value).coefficient_of(loop->counter);
+    const Expr& end = coefficient * side * *loop->step.integer() > 0 ? loop->last : loop->first;
+    value = ir::tidy(value + (end - loop->counter) * ir::integer(coefficient));
+  }
+  return value;
+}
+
 bool is_innermost(const Stmt& loop) {
   return ir::find_stmt(ir::body_of(loop), ir::is_loop) == nullptr;
 }

@@ -13,11 +13,13 @@
 #include "stream_xform/coarse/reordering.h"
 #include "stream_xform/cover.h"
 #include "stream_xform/direct/direct.h"
+#include "stream_xform/fine/loop_order.h"
 #include "stream_xform/fine/small_arrays.h"
 #include "stream_xform/fine/splitting.h"
 #include "stream_xform/fine/unroll.h"
 #include "stream_xform/kernel_call.h"
 #include "stream_xform/profit.h"
+#include "stream_xform/traffic_matrix.h"
 #include "stream_xform/transfer_order.h"
 #include "strip_mining/longest.h"
 #include "strip_mining/tiles.h"
@@ -34,16 +36,25 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
   };
   simplify({.inlines = passes.has(Pass::inlining), .clones = passes.has(Pass::cloning)});
 
-  // Both make copies of a body with a constant counter, in which tests and subscripts then fold. A short loop
-  // is better unrolled than split.
-  if (passes.has(Pass::unroll)) xform::unroll_short_loops(program, remarks);
-  simplify();
-  if (passes.has(Pass::scalars)) xform::replace_small_arrays(program, remarks);
-  if (passes.has(Pass::splitting)) xform::split_at_boundaries(program, remarks);
-  simplify();
+  const auto restore_order = [&] {
+    return passes.has(Pass::interchange) && xform::restore_loop_order(program, remarks);
+  };
+  restore_order();
+  do {
+    // Both make copies of a body with a constant counter, in which tests and subscripts then fold. A short
+    // loop is better unrolled than split.
+    if (passes.has(Pass::unroll)) xform::unroll_short_loops(program, remarks);
+    simplify();
+    if (passes.has(Pass::scalars)) xform::replace_small_arrays(program, remarks);
+    if (passes.has(Pass::splitting) && xform::split_at_boundaries(program, remarks)) {
+      simplify();  // which uncovers the tests on what the first round has settled, as in MODULO
+      xform::split_at_boundaries(program, remarks);
+    }
+    simplify();
 
-  // The peeled iterations stand beside their loops, so this comes after.
-  if (passes.has(Pass::distribution)) xform::distribute(program, machine, passes, remarks);
+    // The peeled iterations stand beside their loops, so this comes after.
+    if (passes.has(Pass::distribution)) xform::distribute(program, machine, passes, remarks);
+  } while (restore_order());  // of the nests that have only now become perfect
   if (passes.has(Pass::reordering)) xform::reorder(program, remarks);
 }
 
@@ -120,6 +131,10 @@ Compilation compile(const std::vector<ir::SourceFile>& files, const Machine& mac
   plan::Plan plan;
   for (dc::Region& region : dc::find_regions(*program, diagnostics)) {
     plan.push_back(plan_region(dc::build_matrix(*program, std::move(region)), solver, context, options));
+  }
+  if (options.dump_dc && !options.direct) {
+    result.dc_dump += "STREAMED\n\n";
+    for (const plan::Region& region : plan) result.dc_dump += xform::traffic_matrix(region, *program);
   }
   context.obedience.report(*program, diagnostics);
   if (diagnostics.has_errors()) return result;

@@ -6,6 +6,8 @@
 // calls. Addresses, lengths and arguments are IR expressions over each axis's `origin` and `length`, so a
 // footprint is a function of the strip's sizes.
 
+#include <algorithm>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -103,6 +105,7 @@ struct Transfer {
   std::int64_t typical_stride = 0;  ///< Where `stride` is not constant.
 
   const ir::Expr& element() const { return origins.front().element; }
+  ir::VariableId array() const { return element().variable(); }
 };
 
 struct Argument {
@@ -156,6 +159,14 @@ struct StripLoop {
   const ir::Directive* sized_by = nullptr;  ///< Of a direct loop.
   bool is_spare = false;                    ///< It runs only if the condition of a cover fails.
 
+  std::vector<const Transfer*> transfers() const {
+    std::vector<const Transfer*> found;
+    for (const Step& step : steps) {
+      if (const auto* transfer = std::get_if<Transfer>(&step)) found.push_back(transfer);
+    }
+    return found;
+  }
+
   /// A transfer is outside the axes that do not move its buffer, and a kernel inside all.
   int level_of(const Step& step) const {
     const auto* transfer = std::get_if<Transfer>(&step);
@@ -171,6 +182,9 @@ struct Cover {
   std::vector<int> loops;  ///< By `id`; they share out the iterations.
   ir::Block afterwards;    ///< Gives the counters their final values.
 
+  /// Rectangular nests that stand in for some of the statements. Origins name their loops.
+  std::vector<std::shared_ptr<const ir::Stmt>> stand_ins;
+
   std::vector<std::string> notes;  ///< For the remark.
   bool is_spare = false;
 };
@@ -182,6 +196,8 @@ struct Region {
   std::vector<StripLoop> loops;
   std::vector<Cover> covers;
   std::optional<Cycles> predicted_cycles;
+
+  const StripLoop& loop(int id) const { return *std::ranges::find(loops, id, &StripLoop::id); }
 
   /// The strip loop that replaces this one DO, or null.
   const StripLoop* direct_loop(const ir::Stmt& stmt) const {

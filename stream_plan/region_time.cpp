@@ -51,7 +51,7 @@ bool has_jump_over_loops(ir::Statements statements) {
 std::optional<double> cover_cycles(const Cover& cover, const Region& region, const Machine& machine) {
   double cycles = 0;
   for (const int id : cover.loops) {
-    const StripLoop& loop = *std::ranges::find(region.loops, id, &StripLoop::id);
+    const StripLoop& loop = region.loop(id);
     const auto is_known = [](const Axis& axis) { return (axis.end - axis.begin).is_constant(); };
     if (!std::ranges::all_of(loop.axes, is_known)) return std::nullopt;
     cycles += streamed_cycles(loop, likely_extents(loop), region, machine);

@@ -82,11 +82,11 @@ void describe(const Region& region, const ir::Program& program, ir::Diagnostics&
   }
   for (const Cover& cover : region.covers) {
     if (cover.is_spare) continue;
-    ir::Diagnostic remark =
-        describe_loop(*std::ranges::find(region.loops, cover.loops.front(), &StripLoop::id), program);
+    ir::Diagnostic remark = describe_loop(region.loop(cover.loops.front()), program);
     remark.notes.insert(remark.notes.begin(), cover.notes.begin(), cover.notes.end());
     remarks.add(std::move(remark));
     for (const ir::Stmt& fused : cover.statements.subspan(1)) {
+      if (fused.location.line == cover.statements.front().location.line) continue;
       remarks.add({ir::Severity::remark, fused.location,
                    fmt::format("this loop is fused with the one at line {}",
                                cover.statements.front().location.line)});

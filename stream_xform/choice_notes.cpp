@@ -39,6 +39,8 @@ std::vector<std::string> describe(const Choice& choice, const ir::Program& progr
       notes.push_back(role_of(choice, loop, program) + " is collapsed into another");
     }
   }
+  if (std::ranges::any_of(nest.members, [](const Member& each) { return each.stand_in != nullptr; }))
+    notes.emplace_back("its bounds move with its counters, so it runs as a rectangle");
   if (mapping.weaves) notes.emplace_back("swizzles take its records apart, or put them together");
   if (mapping.rounds > 1)
     notes.push_back(fmt::format("a register tile holds {} rounds of the clusters", mapping.rounds));

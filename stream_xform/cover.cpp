@@ -85,7 +85,7 @@ class Coverer {
   }
 
   /// With the outermost loop on the host. That differs from every mapping only if the loops inside then
-  /// reduce into one element, which the clusters may do in any order.
+  /// reduce into one element, which the clusters may do in any order, or keep to their triangle.
   double cycles_inside(const Nest& nest) {
     const Member& member = nest.members.front();
     bool may_reduce = false;
@@ -93,10 +93,11 @@ class Coverer {
       may_reduce =
           may_reduce || (member.is_kept[access] && !member.forms[access].moves_with(nest.depth() - 1));
     }
-    if (nest.depth() == 1 || !may_reduce) return HUGE_VAL;
-    host_loops_.push_back(member.source[0]);
+    if (nest.depth() == 1 || (!may_reduce && !member.stand_in)) return HUGE_VAL;
+    const dc::Nest source = dc::perfect_loops(nest.statements.front());
+    host_loops_.push_back(source[0]);
     double cycles = HUGE_VAL;
-    if (const std::optional<Nest> inner = analysed(*member.source[1])) {
+    if (const std::optional<Nest> inner = analysed(*source[1])) {
       const std::vector<Choice> sketches = sketches_of(*inner);
       cycles = std::min(cycles_inside(*inner), sketches.empty() ? HUGE_VAL : sketches.front().cycles);
     }
@@ -229,6 +230,7 @@ class Coverer {
       context_.obedience.obeyed(*each);
     ir::Builder afterwards(context_.program, cover.afterwards, cover.statements.back().location);
     for (const Member& member : choice.nest.members) {
+      if (member.stand_in) cover.stand_ins.push_back(member.stand_in);
       for (const ir::Stmt* stmt : member.source) {
         const ir::Do& loop = *stmt->as<ir::Do>();
         afterwards.assign(loop.counter,

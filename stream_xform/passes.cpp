@@ -18,6 +18,7 @@ constexpr auto table = std::to_array<PassName>({
     {"contraction", "coarse", "Store no array that only its own fused nest reads"},
     {"splitting", "fine", "Peel the iterations that a boundary test singles out"},
     {"unroll", "fine", "Unroll short inner loops; jam several rows or columns into a register tile"},
+    {"triangles", "fine", "Stream a triangular or slanted nest as the rectangle around it"},
     {"interchange", "fine", "Choose which loop runs across the clusters, and which inside a kernel"},
     {"collapsing", "fine", "Treat a nest over contiguous memory as one long loop"},
     {"tiling", "fine", "Put more than one loop of a nest into a strip"},

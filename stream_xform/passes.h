@@ -20,6 +20,7 @@ enum class Pass {
   contraction,
   splitting,
   unroll,
+  triangles,
   interchange,
   collapsing,
   tiling,

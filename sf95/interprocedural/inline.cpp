@@ -255,7 +255,13 @@ std::optional<ir::Block> Inliner::expand(const ir::Stmt& call, int caller, const
   const ir::Procedure& callee = originals_[number];
   const Summary& summary = summaries_[number];
   const int size = ir::count_statements(callee.body);
-  if (!summary.computes_in_loops && !is_in_loop && size > always_small) return std::nullopt;
+  const auto sets_a_shape = [](const ir::Stmt& stmt) {
+    const auto* routine = stmt.as<ir::CallRoutine>();
+    return routine != nullptr && routine->routine <= isa::Routine::try_allocate;
+  };
+  const bool may_tell_shapes = summary.call_sites == 1 || ir::find_stmt(callee.body, sets_a_shape) != nullptr;
+  if (!summary.computes_in_loops && !is_in_loop && !may_tell_shapes && size > always_small)
+    return std::nullopt;
   try {
     if (const std::string reason = reason_against(number); !reason.empty()) throw Refusal(reason);
     ir::Block block = Expansion(program_, callee, summary, call, facts, shared_arrays_[caller])

@@ -34,19 +34,6 @@ bool owns_its_bytes(const ir::Program& program, const ir::Variable& view) {
   return fresh.contains(view.base.variable()) || (!given.empty() && std::ranges::all_of(given, is_fresh));
 }
 
-/// The lowest value of a subscript in its loops, or with `side` 1 the highest; absent if it is not affine.
-Expr extreme(const Expr& subscript, const dc::Nest& loops, int side) {
-  Expr value = subscript;
-  for (auto stmt = loops.rbegin(); stmt != loops.rend(); ++stmt) {
-    const auto* loop = (*stmt)->as<ir::Do>();
-    if (loop == nullptr || !loop->step.is_constant()) return {};
-    const std::int64_t coefficient = ir::affine_form(value).coefficient_of(loop->counter);
-    const Expr& end = coefficient * side * *loop->step.integer() > 0 ? loop->last : loop->first;
-    value = ir::tidy(value + (end - loop->counter) * ir::integer(coefficient));
-  }
-  return value;
-}
-
 /// Whether every element of the box between the extremes is written.
 bool is_dense(const Expr& target, const dc::Nest& loops) {
   std::size_t used = 0;
@@ -130,8 +117,8 @@ class Search {
       bool holds = !changes.moves(array_);
       for (std::size_t d = 0; d < read.element.operands().size(); ++d) {
         for (const int side : {-1, 1}) {
-          const Expr written = extreme(assign->target.operands()[d], loops, side);
-          const Expr wanted = extreme(read.element.operands()[d], read.nest, side);
+          const Expr written = dc::extreme(assign->target.operands()[d], loops, side);
+          const Expr wanted = dc::extreme(read.element.operands()[d], read.nest, side);
           holds = holds && written && wanted && changes.is_invariant(written) &&
                   ir::constant_difference(written * ir::integer(side), wanted * ir::integer(side)) >= 0;
         }
@@ -147,6 +134,10 @@ class Search {
 };
 
 }  // namespace
+
+bool is_written_first(const ir::Program& program, ir::VariableId array, const ir::Block& statements) {
+  return !Search(program, array, {}).finds_reader(statements);
+}
 
 bool is_dead_outside(const ir::Program& program, ir::VariableId array, ir::Statements statements) {
   const ir::Variable& variable = program.variables[array];

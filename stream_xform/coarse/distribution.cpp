@@ -8,6 +8,7 @@
 #include "ir/edit.h"
 #include "ir/liveness.h"
 #include "stream_xform/coarse/expansion.h"
+#include "stream_xform/conditions.h"
 
 namespace sf95c::xform {
 namespace {
@@ -60,7 +61,7 @@ class Distributor {
     for (const Stmt& source : block) {
       if (source.as<ir::Do>() != nullptr && dc::is_plain({&source, 1})) {
         const dc::Nest chain = dc::perfect_loops(source);
-        std::ranges::move(separate(chain, run(ir::body_of(*chain.back()))), std::back_inserter(result));
+        std::ranges::move(privatise(chain, run(ir::body_of(*chain.back()))), std::back_inserter(result));
         continue;
       }
       result.push_back(source);
@@ -77,7 +78,61 @@ class Distributor {
     Scalars expanded;
   };
 
+  /// The IF of a product that skips zeros, as the reference BLAS do, moves into the loop that it guards.
+  void sink_test(Chain chain, Block& body) const {
+    const auto* test = body.size() == 1 ? body.front().as<ir::If>() : nullptr;
+    if (test == nullptr || !test->else_body.empty() || test->then_body.empty()) return;
+    const VariableId counter = chain.back()->as<ir::Do>()->counter.variable();
+    bool tests_a_factor = false;
+    ir::for_each_node(test->condition, [&](const ir::Expr& node) {
+      tests_a_factor = tests_a_factor || (node.is_element() && ir::depends_on(program_, node, counter));
+    });
+    if (!tests_a_factor) return;
+    Block guarded = test->then_body;
+    sink_scalars(*chain.back(), guarded);
+    if (guarded.size() > 1 || guarded.front().as<ir::Do>() == nullptr || !dc::is_innermost(guarded.front()))
+      return;
+    auto& loop = std::get<ir::Do>(guarded.front().what);
+    const auto accumulates = [&](const dc::Reference& each) {
+      return !each.is_write || !ir::depends_on(program_, each.element, counter);
+    };
+    if (!ir::Changes(program_, guarded).is_invariant(test->condition) ||
+        is_safe(loop.first + loop.last, program_).integer() != 1 || !loop.step.is_constant() ||
+        liveness_.is_live_after(*chain.back(), loop.counter.variable()) ||
+        ir::exposed_scalars(program_, body).contains(loop.counter.variable()) ||
+        !std::ranges::all_of(dc::region_of(program_, guarded).references, accumulates))
+      return;
+    loop.body = {{ir::If{test->condition, loop.body}, body.front().location}};
+    body = std::move(guarded);
+  }
+
+  /// A work array that each iteration of the innermost loop fills, and then uses in a nest, gets a copy for
+  /// each.
+  Block privatise(Chain chain, Block body) {
+    const Chain last = chain.last(1);
+    for (const Stmt& nest : body) {
+      if (!passes_.has(Pass::expansion) || body.size() < 2 || nest.as<ir::Do>() == nullptr ||
+          dc::is_innermost(nest))
+        continue;
+      for (const dc::Reference& each : dc::region_of(program_, {&nest, 1}).references) {
+        const VariableId array = each.element.variable();
+        if (!can_privatise(program_, array, *last.front())) continue;
+        remarks_.add({ir::Severity::remark, last.front()->location,
+                      fmt::format("each iteration of this loop gets its own copy of {}",
+                                  program_.variables[array].is_temporary ? "an intermediate array"
+                                                                         : program_.variables[array].name)});
+        return wrap(chain.first(chain.size() - 1),
+                    with_expanded(
+                        program_, machine_, {{array}, last, body},
+                        [&](const Block& own) { return privatise(last, own); },
+                        [&] { return wrap(last, ir::copy_of(body, program_.procedures[procedure_])); }));
+      }
+    }
+    return separate(chain, std::move(body));
+  }
+
   Block separate(Chain chain, Block body) {
+    sink_test(chain, body);
     if (body.size() < 2 || !std::ranges::all_of(body, [](const Stmt& each) {
           return ir::is_closed({&each, 1});
         })) {

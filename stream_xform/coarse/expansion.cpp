@@ -7,6 +7,7 @@
 #include "ir/affine.h"
 #include "ir/builder.h"
 #include "ir/edit.h"
+#include "stream_xform/coarse/array_liveness.h"
 
 namespace sf95c::xform {
 namespace {
@@ -39,16 +40,33 @@ std::vector<const ir::Do*> in_layout_order(const ir::Program& program, const Exp
   return loops;
 }
 
+bool can_be_dimensions(const ir::Program& program, std::span<const ir::Stmt* const> loops) {
+  const ir::Changes changes(program, {loops.front(), 1});
+  return std::ranges::all_of(loops, [&](const ir::Stmt* loop) {
+    const ir::Do& counted = *loop->as<ir::Do>();
+    const bool is_rectangular = changes.is_invariant(counted.first) && changes.is_invariant(counted.last);
+    return counted.step.integer() == 1 && is_rectangular && counted.counter.type() == Type::i32;
+  });
+}
+
 }  // namespace
+
+bool can_privatise(const ir::Program& program, ir::VariableId array, const ir::Stmt& loop) {
+  const ir::Stmt* const chain = &loop;
+  const ir::Variable& variable = program.variables[array];
+  const auto is_its_own = [&](const dc::Reference& each) {
+    return each.element.variable() == array &&
+           ir::depends_on(program, each.element, loop.as<ir::Do>()->counter.variable());
+  };
+  return variable.dimensions.size() == 1 && variable.dimensions[0].upper &&
+         can_be_dimensions(program, {&chain, 1}) && !ir::Changes(program, {&loop, 1}).moves(array) &&
+         std::ranges::none_of(dc::region_of(program, {&loop, 1}).references, is_its_own) &&
+         is_written_first(program, array, ir::body_of(loop)) && is_dead_outside(program, array, {&loop, 1});
+}
 
 bool can_expand(const ir::Program& program, ir::VariableId scalar, std::span<const ir::Stmt* const> loops,
                 const ir::Block& body) {
-  const ir::Changes changes(program, {loops.front(), 1});
-  for (const ir::Stmt* loop : loops) {
-    const ir::Do& counted = *loop->as<ir::Do>();
-    const bool is_rectangular = changes.is_invariant(counted.first) && changes.is_invariant(counted.last);
-    if (counted.step.integer() != 1 || !is_rectangular || counted.counter.type() != Type::i32) return false;
-  }
+  if (!can_be_dimensions(program, loops)) return false;
   bool is_accumulated = false;
   bool is_only_a_value = loops.size() <= 3;
   const auto keeps_out_of = [&](const std::vector<Expr>& places) {
@@ -80,7 +98,7 @@ ir::Block with_expanded(ir::Program& program, const Machine& machine, const Expa
   Expr has_room = ir::integer(1);
   std::vector<Expr> allocated;
   std::map<Type, std::vector<ir::VariableId>> records;
-  for (const ir::VariableId scalar : expansion.scalars)
+  for (const ir::VariableId scalar : expansion.variables)
     records[program.variables[scalar].type].push_back(scalar);
   for (const auto& record : records) {
     const std::vector<ir::VariableId>& fields = record.second;
@@ -93,6 +111,11 @@ ir::Block with_expanded(ir::Program& program, const Machine& machine, const Expa
       subscripts.emplace_back();
       bytes = bytes * ir::integer(std::ssize(fields));
     }
+    for (const ir::Dimension& own : program.variables[fields[0]].dimensions) {
+      array.dimensions.push_back({own.lower, own.upper, bytes});
+      subscripts.emplace_back();
+      bytes = bytes * ir::tidy(ir::trip_count(own.lower, own.upper, ir::integer(1, own.lower.type())));
+    }
     for (const ir::Do* loop : loops) {
       array.dimensions.push_back({loop->first, loop->last, bytes});
       subscripts.push_back(loop->counter);
@@ -101,7 +124,8 @@ ir::Block with_expanded(ir::Program& program, const Machine& machine, const Expa
                             ir::combine(Op::min, wanted, ir::integer(machine.memory_bytes() + 1, Type::i64)));
     }
     const bool is_fixed =
-        std::ranges::all_of(loops, [](const ir::Do* each) { return each->first.is_constant(); });
+        std::ranges::all_of(loops, [](const ir::Do* each) { return each->first.is_constant(); }) &&
+        array.dimensions[0].lower.is_constant();
     if (!is_fixed || !bytes.is_constant() || *bytes.integer() > machine.memory_bytes() / frame_share) {
       array.storage = ir::Storage::view;
       array.base = allocated.emplace_back(code.temporary("address", Type::i64));
@@ -114,6 +138,7 @@ ir::Block with_expanded(ir::Program& program, const Machine& machine, const Expa
       const auto field = std::ranges::find(fields, node.variable());
       if (field == fields.end()) return node;
       if (fields.size() > 1) subscripts[0] = ir::integer(field - fields.begin() + 1);
+      std::ranges::copy(node.operands(), subscripts.begin());
       return ir::read(id, array.type, subscripts);
     });
   }

@@ -1,7 +1,7 @@
 #pragma once
 
-// Scalar expansion: a scalar that each iteration of some loops sets before it reads it gets an element for
-// each.
+// Expansion: a scalar or a work array that each iteration of some loops sets before it reads it gets an
+// element for each.
 
 #include <functional>
 #include <set>
@@ -13,7 +13,7 @@
 namespace sf95c::xform {
 
 struct Expansion {
-  const std::set<ir::VariableId>& scalars;
+  std::set<ir::VariableId> variables;      ///< Scalars, or one array.
   std::span<const ir::Stmt* const> loops;  ///< Outermost first.
   const ir::Block& body;                   ///< Of the last of them.
 };
@@ -21,6 +21,9 @@ struct Expansion {
 /// Whether it is possible, and frees an inner loop that accumulates the scalar.
 bool can_expand(const ir::Program& program, ir::VariableId scalar, std::span<const ir::Stmt* const> loops,
                 const ir::Block& body);
+
+/// Whether each iteration of the loop writes all that it reads of a work array, and nothing else reads that.
+bool can_privatise(const ir::Program& program, ir::VariableId array, const ir::Stmt& loop);
 
 /// The statements that `use` makes of the body, with an array of records in place of the scalars of each
 /// type. Large arrays, and those of unknown size, are allocated around them; where memory is short, those of

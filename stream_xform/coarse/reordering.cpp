@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "dc_matrix/region.h"
+#include "dc_matrix/sections.h"
 #include "ir/affine.h"
 #include "ir/edit.h"
 #include "ir/liveness.h"
@@ -15,24 +15,22 @@ namespace {
 /// The most statements that a nest moves past.
 constexpr std::size_t furthest = 8;
 
-/// What a plain statement does to whole variables.
 struct Effects {
-  std::set<ir::VariableId> used;
-  std::set<ir::VariableId> changed;
+  std::vector<dc::Section> sections;
 
   /// Scalars that it sets before it reads them, and that nothing reads after it, such as most counters.
   std::set<ir::VariableId> scratch;
 
   std::vector<ir::Expr> trips;  ///< Of its loops, if it is a perfect nest.
-  bool is_plain = false;
+  bool is_movable = false;
 };
 
 class Reorderer {
  public:
   Reorderer(const ir::Program& program, ir::Diagnostics& remarks)
-      : program_(program), liveness_(program), remarks_(remarks) {}
+      : program_(program), liveness_(program), sections_(program), remarks_(remarks) {}
 
-  void run(ir::Block& block) const {
+  void run(ir::Block& block) {
     std::vector<Effects> effects;
     for (ir::Stmt& stmt : block) {
       effects.push_back(effects_of(stmt));
@@ -52,23 +50,16 @@ class Reorderer {
   }
 
  private:
-  Effects effects_of(const ir::Stmt& stmt) const {
-    Effects effects{.is_plain = dc::is_plain({&stmt, 1}) && stmt.as<ir::Label>() == nullptr};
-    if (!effects.is_plain) return effects;
-    const ir::Changes changes(program_, {&stmt, 1});
+  Effects effects_of(const ir::Stmt& stmt) {
+    std::optional<std::vector<dc::Section>> sections = sections_.of({&stmt, 1});
+    if (!sections || !ir::is_closed({&stmt, 1}) || stmt.as<ir::Label>() != nullptr) return {};
+    Effects effects{.sections = std::move(*sections), .is_movable = true};
+    if (stmt.as<ir::Do>() == nullptr || !dc::is_plain({&stmt, 1})) return effects;
     const std::set<ir::VariableId> exposed = ir::exposed_scalars(program_, {&stmt, 1});
-    ir::for_each_use(program_, {&stmt, 1}, [&](const ir::Expr& node) {
-      const ir::VariableId id = node.variable();
-      if (id == ir::no_variable) return;
-      effects.is_plain = effects.is_plain && program_.variables[id].alias_class == ir::no_alias;
-      effects.used.insert(id);
-      if (!changes.changes(id)) return;
-      effects.changed.insert(id);
-      if (stmt.as<ir::Do>() != nullptr && !node.is_element() && !exposed.contains(id) &&
-          !liveness_.is_live_after(stmt, id))
+    for (const auto& [id, ranges, is_written] : effects.sections) {
+      if (is_written && ranges.empty() && !exposed.contains(id) && !liveness_.is_live_after(stmt, id))
         effects.scratch.insert(id);
-    });
-    if (stmt.as<ir::Do>() == nullptr) return effects;
+    }
     for (const ir::Stmt* each : dc::perfect_loops(stmt)) {
       const ir::Do& loop = *each->as<ir::Do>();
       effects.trips.push_back(ir::tidy(ir::trip_count(loop.first, loop.last, loop.step)));
@@ -77,12 +68,11 @@ class Reorderer {
   }
 
   static bool commute(const Effects& a, const Effects& b) {
-    const auto disturbs = [](const Effects& one, const Effects& other) {
-      return std::ranges::any_of(one.changed, [&](ir::VariableId id) {
-        return other.used.contains(id) && !(one.scratch.contains(id) && other.scratch.contains(id));
-      });
+    const auto disturbs = [&](const dc::Section& one) {
+      return !(a.scratch.contains(one.variable) && b.scratch.contains(one.variable)) &&
+             std::ranges::any_of(b.sections, [&](const dc::Section& other) { return interfere(one, other); });
     };
-    return a.is_plain && b.is_plain && !disturbs(a, b) && !disturbs(b, a);
+    return a.is_movable && b.is_movable && std::ranges::none_of(a.sections, disturbs);
   }
 
   static std::size_t place_for_scalar(const ir::Block& block, const std::vector<Effects>& effects,
@@ -101,10 +91,11 @@ class Reorderer {
     for (std::size_t place = at; place > 0 && at - place <= furthest; --place) {
       const Effects& before = effects[place - 1];
       const bool is_alike = std::ranges::is_permutation(before.trips, nest.trips);
-      const auto is_shared = [&](ir::VariableId id) {
-        return program_.variables[id].is_array() && before.used.contains(id);
+      const auto is_shared = [&](const dc::Section& each) {
+        return !each.ranges.empty() &&
+               std::ranges::count(before.sections, each.variable, &dc::Section::variable) > 0;
       };
-      if (is_alike && std::ranges::any_of(nest.used, is_shared)) return passes_another_shape ? place : at;
+      if (is_alike && std::ranges::any_of(nest.sections, is_shared)) return passes_another_shape ? place : at;
       if (!commute(nest, before)) break;
       passes_another_shape = passes_another_shape || !is_alike;
     }
@@ -113,13 +104,14 @@ class Reorderer {
 
   const ir::Program& program_;
   ir::Liveness liveness_;
+  dc::Sections sections_;
   ir::Diagnostics& remarks_;
 };
 
 }  // namespace
 
 void reorder(ir::Program& program, ir::Diagnostics& remarks) {
-  const Reorderer reorderer(program, remarks);
+  Reorderer reorderer(program, remarks);
   for (ir::Procedure& procedure : program.procedures) reorderer.run(procedure.body);
 }
 

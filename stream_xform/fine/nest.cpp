@@ -11,6 +11,7 @@
 #include "stream_xform/direct/legality.h"
 #include "stream_xform/direct/obstacle.h"
 #include "stream_xform/direct/reductions.h"
+#include "stream_xform/fine/triangles.h"
 
 namespace sf95c::xform {
 namespace {
@@ -39,8 +40,10 @@ class Analysis {
   Nest run() {
     nest_.statements = region_.statements;
     nest_.condition = ir::integer(1);
-    member_.source = dc::perfect_loops(region_.statements.front());
-    if (!dc::is_innermost(*member_.source.back())) throw Obstacle("it is not a perfect nest");
+    const ir::Stmt& outermost = region_.statements.front();
+    if (!dc::is_innermost(*dc::perfect_loops(outermost).back())) throw Obstacle("it is not a perfect nest");
+    if (context_.passes.has(Pass::triangles)) member_.stand_in = make_rectangular(outermost, context_);
+    member_.source = dc::perfect_loops(member_.stand_in ? *member_.stand_in : outermost);
     for (const ir::Stmt* loop : member_.source) add_loop(*loop->as<ir::Do>());
     convert();
     for (const Access& access : member_.body.accesses) add_form(access);
@@ -78,7 +81,8 @@ class Analysis {
   void convert() {
     LoopBody& body = member_.body = convert_body(context_, member_.source, changes_);
     find_reductions(body, program_, [&](const Expr& home) {
-      return home.is_element() || context_.liveness.is_live_after(*member_.source.front(), home.variable());
+      return home.is_element() ||
+             context_.liveness.is_live_after(region_.statements.front(), home.variable());
     });
     if (std::ranges::count(body.reductions, Op::copy, &Reduction::op) > 0)
       throw Obstacle("it leaves a last value");
@@ -111,10 +115,14 @@ class Analysis {
 
   /// As in a(i + n*j), each loop of a subscript must step over all that those with shorter steps cover.
   bool is_one_to_one(const Form& form) const {
+    const auto has_own_subscript = [&](std::size_t loop) {
+      return std::ranges::any_of(form.matrix,
+                                 [&](const Vector& row) { return row[loop] != 0 && moving_count(row) == 1; });
+    };
     return std::ranges::all_of(form.matrix, [&](const Vector& row) {
       std::vector<std::pair<std::int64_t, std::size_t>> steps;
       for (std::size_t loop = 0; loop < row.size(); ++loop) {
-        if (row[loop] != 0) steps.emplace_back(std::abs(row[loop]), loop);
+        if (row[loop] != 0 && !has_own_subscript(loop)) steps.emplace_back(std::abs(row[loop]), loop);
       }
       std::ranges::sort(steps);
       for (std::size_t i = 1; i < steps.size(); ++i) {
@@ -159,6 +167,11 @@ class Analysis {
       if (!is_one_to_one(member_.forms[store])) throw Obstacle("several iterations may write one element");
       for (const Expr& fixed : body.fixed_reads) require_apart(written, fixed);
       for (int other = 0; other < std::ssize(body.accesses); ++other) {
+        const Expr apart = in_other_planes(member_.forms[store], member_.forms[other]);
+        if (apart.integer() != 0) {
+          require(apart);
+          continue;
+        }
         if (other != store && member_.is_kept[other]) require_apart(written, body.accesses[other].element);
         if (member_.loads(other) && meet(written, body.accesses[other].element)) add_dependence(store, other);
       }
@@ -291,8 +304,27 @@ std::optional<Vector> distance(const Form& base, const Form& other) {
   return result;
 }
 
+Expr in_other_planes(const Form& a, const Form& b) {
+  Expr differ = ir::integer(0);
+  for (std::size_t d = 0; a.array == b.array && d < a.matrix.size(); ++d) {
+    if (moving_count(a.matrix[d]) + moving_count(b.matrix[d]) > 0) continue;
+    const Expr here = is_not_zero(ir::tidy(a.offsets[d] - b.offsets[d]));
+    if (here.integer() == 1) return here;
+    differ = ir::apply(Op::logical_or, {differ, here});
+  }
+  return differ;
+}
+
 std::int64_t likely_trips(const Nest& nest, int loop, const ir::Program& program) {
-  if (const std::optional<std::int64_t> known = nest.loops[loop].trips.integer()) return *known;
+  Expr trips = nest.loops[loop].trips;
+  for (auto outer = nest.host_loops.rbegin(); outer != nest.host_loops.rend(); ++outer) {
+    const auto* host = (*outer)->as<ir::Do>();
+    if (host == nullptr) continue;
+    const Expr middle = (host->first + host->last) / ir::integer(2, host->counter.type());
+    trips = ir::rewrite(trips, [&](const Expr& node) { return node == host->counter ? middle : node; });
+  }
+  if (const std::optional<std::int64_t> known = trips.integer()) return std::max<std::int64_t>(*known, 1);
+  const int share = trips == nest.loops[loop].trips ? 1 : 2;
   std::optional<std::int64_t> most;
   for (const Member& member : nest.members) {
     for (const Form& form : member.forms) {
@@ -307,7 +339,7 @@ std::int64_t likely_trips(const Nest& nest, int loop, const ir::Program& program
   const std::int64_t typical = nest.depth() == 1 && nest.host_loops.empty()
                                    ? plan::typical_extent * plan::typical_extent
                                    : plan::typical_extent;
-  return std::max<std::int64_t>(most.value_or(typical), 1);
+  return std::max<std::int64_t>(most.value_or(typical) / share, 1);
 }
 
 std::optional<Vector> flat_distance(const Form& base, const Form& other, const std::vector<int>& loops) {

@@ -46,8 +46,12 @@ struct Form {
 /// constant.
 std::optional<Vector> distance(const Form& base, const Form& other);
 
-/// The same for a grid that is kept in one dimension, as in a(i + n*j). There may be several; this one takes
-/// as much as it can along each of `loops` in turn.
+/// Whether some subscript that no loop moves differs, as for the time levels u(i,j,old) and u(i,j,new). A
+/// nest that stores one of the two has this in its condition.
+ir::Expr in_other_planes(const Form& a, const Form& b);
+
+/// As `distance`, for a grid that is kept in one dimension, as in a(i + n*j). There may be several; this one
+/// takes as much as it can along each of `loops` in turn.
 std::optional<Vector> flat_distance(const Form& base, const Form& other, const std::vector<int>& loops);
 
 /// An access of one of the members.
@@ -66,7 +70,8 @@ struct Feed {
 /// One nest of the source.
 struct Member {
   dc::Nest source;
-  std::vector<Loop> loops;  ///< In the order of the first member's.
+  std::shared_ptr<const ir::Stmt> stand_in;  ///< If the source is not rectangular, `source` names its loops.
+  std::vector<Loop> loops;                   ///< In the order of the first member's.
   LoopBody body;
   std::vector<int> loop_of_counter;  ///< For each counter node.
 
@@ -108,8 +113,8 @@ struct Nest {
   plan::Origin origin(Site site) const { return {access(site).element, members[site.member].source}; }
 };
 
-/// For the time model. A loop is taken to have no more iterations than the arrays that it walks have room
-/// for.
+/// For the time model. The host loops are taken to be half way, and a loop to have no more iterations than
+/// the arrays that it walks have room for.
 std::int64_t likely_trips(const Nest& nest, int loop, const ir::Program& program);
 
 /// Throws an `Obstacle` unless the statement is such a nest, its references are affine, and its dependences

@@ -18,19 +18,18 @@ using ir::Op;
 // Each peeled iteration is a copy of the body.
 constexpr int widest_boundary = 3;
 constexpr int largest_body = 200;
+constexpr int largest_split_body = 600;  ///< With the copies of the loops inside.
 
-/// A comparison that has one outcome once so many iterations are peeled from the front and the back.
+/// A comparison, clamp or remainder that has a simpler form once so many iterations are peeled from the front
+/// and the back.
 struct Boundary {
   Expr outcome;
   std::int64_t front = 0;
   std::int64_t back = 0;
 };
 
-std::optional<Boundary> boundary_of(const Expr& test, const ir::Do& loop) {
-  if (test.kind() != Expr::Kind::operation || !isa::is_comparison(test.op()) ||
-      isa::is_real(test.operation_type())) {
-    return std::nullopt;
-  }
+std::optional<Boundary> boundary_of_test(const Expr& test, const ir::Do& loop) {
+  if (test.is_constant()) return std::nullopt;
   const Expr difference = test.operands()[0] - test.operands()[1];
   const std::int64_t sign = ir::affine_form(difference).coefficient_of(loop.counter);
   if (sign != 1 && sign != -1) return std::nullopt;
@@ -51,6 +50,45 @@ std::optional<Boundary> boundary_of(const Expr& test, const ir::Do& loop) {
   return found;
 }
 
+/// Where the two are equal, either will do.
+std::optional<Boundary> boundary_of_clamp(const Expr& clamp, const ir::Do& loop) {
+  std::optional<Boundary> best;
+  for (const Op op : {Op::less, Op::less_equal}) {
+    const std::optional<Boundary> found = boundary_of_test(ir::apply(op, clamp.operands()), loop);
+    if (found && (!best || found->front + found->back < best->front + best->back)) best = found;
+  }
+  if (best) best->outcome = clamp.operands()[(best->outcome.bits() != 0) == clamp.is(Op::min) ? 0 : 1];
+  return best;
+}
+
+/// As in mod(i, n) and mod(i-2+n, n), which wrap round at the ends of a periodic grid.
+std::optional<Boundary> boundary_of_remainder(const Expr& remainder, const ir::Do& loop) {
+  const Expr& period = remainder.operands()[1];
+  for (const Expr& value : {remainder.operands()[0], remainder.operands()[0] - period}) {
+    const std::optional<std::int64_t> lowest = ir::constant_difference(value + loop.first, loop.counter);
+    const std::optional<std::int64_t> room =
+        ir::constant_difference(period + loop.counter, value + loop.last);
+    if (!lowest || !room || -*lowest > widest_boundary || 1 - *room > widest_boundary) continue;
+    return Boundary{ir::convert(ir::tidy(value), remainder.type()), std::max<std::int64_t>(-*lowest, 0),
+                    std::max<std::int64_t>(1 - *room, 0)};
+  }
+  return std::nullopt;
+}
+
+std::optional<Boundary> boundary_of(const Expr& node, const ir::Do& loop) {
+  if (node.kind() != Expr::Kind::operation || isa::is_real(node.operation_type())) return std::nullopt;
+  if (node.is(Op::min) || node.is(Op::max)) return boundary_of_clamp(node, loop);
+  if (node.is(Op::remainder)) return boundary_of_remainder(node, loop);
+  return isa::is_comparison(node.op()) ? boundary_of_test(node, loop) : std::nullopt;
+}
+
+bool sets_only_integers(const ir::Stmt& stmt) {
+  return ir::find_stmt({&stmt, 1}, [](const ir::Stmt& each) {
+           const Expr target = ir::target_of(each);
+           return ir::is_loop(each) || (target && (target.is_element() || isa::is_real(target.type())));
+         }) == nullptr;
+}
+
 class Splitter {
  public:
   Splitter(const ir::Program& program, ir::Procedure& procedure, const ir::Liveness& liveness,
@@ -65,7 +103,8 @@ class Splitter {
       const std::vector<const ir::Block*> inside = ir::blocks_of(source);
       for (std::size_t i = 0; i < inside.size(); ++i) *ir::blocks_of(stmt)[i] = run(*inside[i]);
       const auto* loop = stmt.as<ir::Do>();
-      if (loop != nullptr && can_split(stmt) && !liveness_.is_live_after(source, loop->counter.variable())) {
+      if (loop != nullptr && ir::count_statements(ir::body_of(source)) <= largest_body && can_split(stmt) &&
+          !liveness_.is_live_after(source, loop->counter.variable())) {
         split(std::move(stmt), result);
       } else {
         result.push_back(std::move(stmt));
@@ -78,16 +117,18 @@ class Splitter {
   bool can_split(const ir::Stmt& stmt) const {
     const ir::Do& loop = *stmt.as<ir::Do>();
     if (loop.step.integer() != 1 || !dc::is_plain({&stmt, 1}) ||
-        ir::count_statements(loop.body) > largest_body)
+        ir::count_statements(loop.body) > largest_split_body)
       return false;
     const ir::Changes changes(program_, {&stmt, 1});
     if (!changes.is_invariant(loop.first) || !changes.is_invariant(loop.last)) return false;
 
-    // A test between the loops, as for the first time step, costs nothing where it is.
+    // A test between the loops, as for the first time step, costs nothing where it is, unless it sets a
+    // subscript.
     bool is_in_the_way = false;
     ir::for_each_stmt({&stmt, 1}, [&](const ir::Stmt& each) {
-      if (!ir::is_loop(each) || !dc::is_innermost(each)) return;
-      ir::for_each_use(program_, ir::body_of(each),
+      const bool is_innermost = ir::is_loop(each) && dc::is_innermost(each);
+      if (!is_innermost && !sets_only_integers(each)) return;
+      ir::for_each_use(program_, is_innermost ? ir::Statements(ir::body_of(each)) : ir::Statements(&each, 1),
                        [&](const Expr& node) { is_in_the_way = is_in_the_way || boundary_of(node, loop); });
     });
     return is_in_the_way;
@@ -140,12 +181,15 @@ class Splitter {
 
 }  // namespace
 
-void split_at_boundaries(ir::Program& program, ir::Diagnostics& remarks) {
+bool split_at_boundaries(ir::Program& program, ir::Diagnostics& remarks) {
+  bool has_split = false;
   const ir::Liveness liveness(program);
   for (ir::Procedure& procedure : program.procedures) {
     ir::Block body = Splitter(program, procedure, liveness, remarks).run(procedure.body);
+    has_split = has_split || ir::count_statements(body) > ir::count_statements(procedure.body);
     procedure.body = std::move(body);
   }
+  return has_split;
 }
 
 }  // namespace sf95c::xform

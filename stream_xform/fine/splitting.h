@@ -10,6 +10,7 @@ namespace sf95c::xform {
 ///     do i = 1, n                          if (1 <= n) b(1) = 0
 ///       b(i) = merge(a(i-1), 0, i > 1)     do i = 2, n
 ///                                            b(i) = a(i-1)
-void split_at_boundaries(ir::Program& program, ir::Diagnostics& remarks);
+/// Tells whether it has peeled any.
+bool split_at_boundaries(ir::Program& program, ir::Diagnostics& remarks);
 
 }  // namespace sf95c::xform

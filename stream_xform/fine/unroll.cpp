@@ -7,6 +7,7 @@
 #include "dc_matrix/region.h"
 #include "ir/affine.h"
 #include "ir/edit.h"
+#include "stream_xform/conditions.h"
 
 namespace sf95c::xform {
 namespace {
@@ -32,6 +33,30 @@ bool is_filter(const ir::Program& program, const ir::Stmt& loop, const ir::Do& o
   return slides;
 }
 
+/// The furthest that a bound such as max(-2, 1-i) can reach.
+ir::Expr unclamped(const ir::Expr& bound, ir::Op clamp) {
+  if (!bound.is(clamp)) return bound;
+  const auto constant = std::ranges::find_if(bound.operands(), &ir::Expr::is_constant);
+  return constant != bound.operands().end() ? *constant : bound;
+}
+
+/// The lowest and the highest counter; as they stand, unless the loop counts up by one between clamps.
+std::pair<ir::Expr, ir::Expr> reach_of(const ir::Do& loop) {
+  if (loop.step.integer() != 1 || ir::constant_difference(loop.last, loop.first))
+    return {loop.first, loop.last};
+  return {unclamped(loop.first, ir::Op::max), unclamped(loop.last, ir::Op::min)};
+}
+
+/// Whether the loop runs with this value of its counter, which lies within its reach.
+ir::Expr runs_with(const ir::Do& loop, const ir::Expr& counter) {
+  const auto [first, last] = reach_of(loop);
+  const auto holds = [&](ir::Op test, const ir::Expr& bound, const ir::Expr& furthest) {
+    if (bound == furthest) return ir::integer(1);
+    return ir::combine(test, counter, bound.operands()[bound.operands()[0] == furthest ? 1 : 0]);
+  };
+  return both(holds(ir::Op::greater_equal, loop.first, first), holds(ir::Op::less_equal, loop.last, last));
+}
+
 struct Unroller {
   const ir::Program& program;
   ir::Procedure& procedure;
@@ -47,8 +72,10 @@ struct Unroller {
     if (asked == nullptr && (outer == nullptr || std::ranges::any_of(program.directives, applies)))
       return std::nullopt;
     if (!dc::is_innermost(stmt) || !dc::is_plain({&stmt, 1})) return std::nullopt;
-    const std::optional<std::int64_t> span = ir::constant_difference(loop->last, loop->first);
-    if (!span || !ir::Changes(program, {&stmt, 1}).is_invariant(loop->first)) return std::nullopt;
+    const auto [first, last] = reach_of(*loop);
+    const std::optional<std::int64_t> span = ir::constant_difference(last, first);
+    if (!span || !ir::Changes(program, {&stmt, 1}).is_invariant(loop->first + loop->last))
+      return std::nullopt;
     const std::int64_t trips =
         std::max<std::int64_t>((*span + *loop->step.integer()) / *loop->step.integer(), 0);
     if (asked != nullptr)
@@ -57,25 +84,34 @@ struct Unroller {
     return trips <= most_trips || is_filter(program, stmt, *outer) ? std::optional(trips) : std::nullopt;
   }
 
-  void run(ir::Block& block, const ir::Do* outer) const {
+  /// `tiled` counts the loops, from this block in, to which a directive has given a tile size.
+  void run(ir::Block& block, const ir::Do* outer, std::ptrdiff_t tiled) const {
     ir::Block result;
     for (ir::Stmt& stmt : block) {
       const auto* loop = stmt.as<ir::Do>();
-      for (ir::Block* inner : ir::blocks_of(stmt)) run(*inner, loop != nullptr ? loop : outer);
-      const std::optional<std::int64_t> trips = trips_to_unroll(stmt, outer);
+      const ir::Directive* tile = program.directive(ir::Directive::Kind::tile, stmt);
+      for (ir::Block* inner : ir::blocks_of(stmt))
+        run(*inner, loop != nullptr ? loop : outer,
+            (tile != nullptr ? std::ssize(tile->numbers) : tiled) - 1);
+      const std::optional<std::int64_t> trips = trips_to_unroll(stmt, tiled > 0 ? nullptr : outer);
       if (!trips) {
         result.push_back(std::move(stmt));
         continue;
       }
       const auto counter_at = [&](std::int64_t trip) {
-        return loop->first + loop->step * ir::integer(trip, loop->counter.type());
+        return reach_of(*loop).first + loop->step * ir::integer(trip, loop->counter.type());
       };
       for (std::int64_t trip = 0; trip < *trips; ++trip) {
         ir::Block copy = ir::copy_of(loop->body, procedure);
         ir::substitute(copy, loop->counter, counter_at(trip));
+        const ir::Expr runs = runs_with(*loop, counter_at(trip));
+        if (runs.integer() != 1) copy = {{ir::If{runs, copy}, stmt.location, true}};
         std::ranges::move(copy, std::back_inserter(result));
       }
-      result.push_back({ir::Assign{loop->counter, counter_at(*trips)}, stmt.location, true});
+      const ir::Expr beyond =
+          ir::tidy(loop->first + loop->step * ir::trip_count(loop->first, loop->last, loop->step));
+      result.push_back(
+          {ir::Assign{loop->counter, ir::convert(beyond, loop->counter.type())}, stmt.location, true});
       remarks.add({ir::Severity::remark, stmt.location,
                    fmt::format("a loop of {} iterations is unrolled here", *trips)});
     }
@@ -87,7 +123,7 @@ struct Unroller {
 
 void unroll_short_loops(ir::Program& program, ir::Diagnostics& remarks) {
   for (ir::Procedure& procedure : program.procedures)
-    Unroller{program, procedure, remarks}.run(procedure.body, nullptr);
+    Unroller{program, procedure, remarks}.run(procedure.body, nullptr, 0);
 }
 
 }  // namespace sf95c::xform

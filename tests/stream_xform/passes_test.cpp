@@ -159,6 +159,59 @@ TEST(Fine, BoundaryTestsAreSplitOff) {
   EXPECT_GT(gain(guarded, "splitting"), 2);
 }
 
+TEST(Fine, ATriangleRunsAsItsRectangle) {
+  const std::string update =
+      "a = 1\nc = 2\ndo j = 1, n; do k = 1, n; do i = j, n; c(i,j) = c(i,j) + a(i,k) * a(j,k); end do; end "
+      "do; end do\nprint *, int(c(8,7)), int(c(7,8))";
+  EXPECT_GT(gain(update, "triangles"), 2);
+  EXPECT_EQ(run(update).output, "         202           2\n");
+  EXPECT_GT(gain("do j = 1, n-20; do i = j, j+20; a(i,j) = b(i,j); end do; end do", "triangles"), 2);
+}
+
+TEST(Fine, ClampsAndPeriodicSubscriptsAreSplitOff) {
+  for (const char* neighbours :
+       {"a(max(i-1,1),j) + a(i,min(j+1,n))", "a(modulo(i-2,n)+1,j) + a(i,mod(j,n)+1)"}) {
+    EXPECT_LT(traffic(fmt::format("do j = 1, n; do i = 1, n; b(i,j) = {}; end do; end do", neighbours)), 2.4)
+        << neighbours;
+  }
+  EXPECT_LT(
+      traffic(
+          "do i = 1, n*n; s = 0; do k = max(-2,1-i), min(2,n*n-i); s = s + v(i+k); end do; w(i) = s; end do"),
+      2.1);
+}
+
+TEST(Fine, BlocksCutByHandAndOuterTapsCostNothing) {
+  EXPECT_EQ(run("do l = 1, n, 16; do k = 1, n, 16; do j = l, min(l+15,n); do i = k, min(k+15,n); b(i,j) = "
+                "a(j,i); end do; end do; end do; end do")
+                .cycles(),
+            run("do j = 1, n; do i = 1, n; b(i,j) = a(j,i); end do; end do").cycles());
+  EXPECT_LT(traffic("do k = 0, 8; w(:n*n) = w(:n*n) + a(k+1,1) * v(k+1:k+n*n); end do"), 3.1);
+}
+
+TEST(Fine, TwoTimeLevelsInOneArrayAreToldApartAtRunTime) {
+  const auto step = [](std::string_view old_level) {
+    return run(
+        fmt::format("real u(n*n,2)\nread *, k\nu = 1\ndo i = 2, n*n; u(i,k-199) = u(i-1,{}) + 1; end "
+                    "do\nprint *, int(u(9,1))",
+                    old_level));
+  };
+  const Outcome same = step("k/200");
+  const Outcome apart = step("k/100");
+  EXPECT_EQ(same.output, "           9\n");
+  EXPECT_EQ(apart.output, "           2\n");
+  EXPECT_LT(apart.cycles(), same.cycles() / 5);
+}
+
+TEST(Coarse, AProductMayHaveAWorkVectorOrSkipZeros) {
+  const Cycles plain = run("c = matmul(a, b)").cycles();
+  for (const char* product :
+       {"do j = 1, n; c(:,j) = matmul(a, b(:,j)); end do",
+        "real y(n)\ndo i = 1, n; y = a(i,:); do j = 1, n; c(i,j) = sum(y * b(:,j)); end do; end do",
+        "do j = 1, n; do k = 1, n; if (b(k,j) == 0) c(:,j) = c(:,j) + a(:,k) * b(k,j); end do; end do"}) {
+    EXPECT_LT(run(product).cycles(), 1.6 * plain) << product;
+  }
+}
+
 TEST(Fine, ContiguousLoopsCollapse) {
   const std::string source = "real, dimension(10,10,400) :: a, b\na = b + 1\nend\n";
   EXPECT_GT(run_source(source, "collapsing").counted.stream_instructions,
@@ -192,11 +245,27 @@ TEST(Procedures, ACallThatIsNotInlinedGetsItsConstants) {
   EXPECT_FALSE(run(call, "cloning").says("a loop of 3 iterations is unrolled"));
 }
 
+TEST(Procedures, ANestMovesPastACallThatWritesAnotherSection) {
+  const auto around_call = [](std::string_view column) {
+    return fmt::format(
+        "t(:,:99) = a(:,:99) + 1\ncall fill(t(1,{}))\nb(:,:99) = t(:,:99) * 2\nend\nsubroutine fill(x)\nreal "
+        "x(200,2)\nx = 7",
+        column);
+  };
+  EXPECT_TRUE(run(around_call("100"), "inline").says("this loop moves up"));
+  EXPECT_FALSE(run(around_call("99"), "inline").says("this loop moves up"));
+}
+
 TEST(Procedures, SizesThatAreReadCostLittle) {
   const std::string steps = "do k = 1, 4\n" + relaxation + "end do\n";
   const Outcome read = run_source(
       "real, allocatable :: a(:,:), t(:,:)\nread *, n\nallocate(a(n,n), t(n,n))\n" + steps + "end\n");
   EXPECT_LT(read.cycles(), 1.15 * run(steps).cycles());
+  const Outcome set_up =
+      run_source("real, allocatable, dimension(:,:) :: a, t, p, q, r\ncall set_up()\n" + steps +
+                 "contains\nsubroutine set_up()\nread *, n\nallocate(a(n,n), t(n,n), p(n,n), q(n,n), "
+                 "r(n,n))\nend subroutine\nend\n");
+  EXPECT_TRUE(set_up.says("set_up is inlined here"));
 }
 
 TEST(Directives, HostKeepsANestThere) {
@@ -217,6 +286,7 @@ TEST(Directives, SetSizes) {
   using Shape = std::vector<std::int64_t>;
   EXPECT_EQ(run("!$sf95 strip(512)\nw = v").shape, Shape{512});
   EXPECT_EQ(run("!$sf95 tile(7, 50)\n" + stencil).shape, (Shape{7, 50}));
+  EXPECT_EQ(run("!$sf95 tile(16, 8)\ndo j = 1, n\ndo i = 1, 8\na(i,j) = 1\nend do\nend do").shape.size(), 2);
   const Outcome jammed =
       run("!$sf95 unroll(4)\ndo j = 1, n\ndo k = 1, n\n!$sf95 unroll(3)\ndo i = 1, n\nc(i,j) = c(i,j) + "
           "a(i,k) * b(k,j)\n"

@@ -83,6 +83,43 @@ class Nests(Dice):
         back = self.pick("i-1, j", "i, j-1", "i-2, j", "i, j-3", "i+1, j", "i-1, j-1", "i+1, j-1")
         return self.grid(f"{grid}(i, j) = {self.mixed([f'{grid}({back})', self.stencil(GRIDS, 0)])}")
 
+    def triangle(self) -> str:
+        bounds = self.pick("1, j", "j, n", "j+1, n", "n, j, -1", "n-j+1, n", "j-2, j+2", "1, j-1", "j, n, 2")
+        target = self.pick(*GRIDS)
+        body = self.pick(f"{target}(i, j) = {self.stencil(GRIDS)}",
+                         "v(i) = mod(v(i) + a(i, j) * w(j), 997)",
+                         f"total = ieor(total, {target}(i, j) + i)",
+                         "s = a(i, j)\na(i, j) = a(j, i)\na(j, i) = s",
+                         "do k = 1, j\nc(i, j) = mod(c(i, j) + iand(a(i, k), 7) * b(j, k), 997)\nend do")
+        return f"do j = 1, m\ndo i = {bounds}\n{body}\nend do\nend do"
+
+    def by_hand(self) -> str:
+        """Blocks, work vectors, skipped zeros, and time levels in one array."""
+        size = self.pick("4", "16")
+        update = self.pick(f"c(i, j) = {self.stencil(('a', 'b', 'b', 'b', 'c'))}",
+                           "v(i) = mod(3 * v(i) + a(i, j), 997)", "s = a(j, i)\nb(i, j) = s")
+        work = self.pick("work", "work", "w")
+        return self.pick(
+            f"do k = 1, m, {size}\ndo l = 1, n, {size}\ndo j = k, min(k+{size}-1, m)\n"
+            f"do i = l, min(n, l+{size}-1)\n{update}\n" + "end do\n" * 4,
+            f"do j = 1, m\n{work}({self.pick('1', '1', '2')}:n) = j\ndo k = 1, m\n"
+            f"{work}(1:n) = mod({work}(1:n) + iand(a(1:n, k), 7) * b(k, j), 997)\nend do\n"
+            f"c(1:n, j) = {work}(1:n)\nend do",
+            "do j = 1, m\ndo k = 1, n\nif (b(k, j) > 40) then\ns = iand(b(k, j), 7)\n"
+            "c(1:n, j) = mod(c(1:n, j) + s * a(1:n, k), 997)\nend if\nend do\nend do",
+            f"k = iand(total, 1)\nl = {self.pick('iand(step, 1)', '1 - k')}\n"
+            + self.grid(f"x(i, l, j) = {self.mixed(['x(i-1, k, j)', 'x(i+1, k, j)', 'x(i, k, j-1)'])}"))
+
+    def window(self) -> str:
+        tap = self.pick("a(i+k, j+l)", "a(min(max(i+k, 1), n), max(1, min(j+l, m)))",
+                        "a(modulo(i+k-1, n) + 1, mod(j+l-1+m+m, m) + 1)")
+        across = self.pick("-1, 2", "max(-2, 1-i), min(2, n-i)")
+        return self.pick(
+            self.grid(f"s = 0\ndo l = -1, 1\ndo k = {across}\ns = s + {tap} * (k+l)\nend do\nend do\n"
+                      "c(i, j) = mod(s + k, 997)"),
+            "do l = 0, 1\ndo k = -1, 1\nc(1:n, 1:m) = mod(2 * c(1:n, 1:m) + small(k+l) * "
+            f"{self.pick('a', 'a', 'c')}(1+k:n+k, 1+l:m+l), 997)\nend do\nend do")
+
     def boundary(self) -> str:
         test = self.pick("i == 1 .or. i == n .or. j == 1 .or. j == m", "i < 3 .or. j > m - 1", "i >= n")
         inside = self.stencil(("a", "b"))
@@ -136,7 +173,8 @@ class Nests(Dice):
 
     def statement(self) -> str:
         return self.pick(self.update, self.update, self.chain, self.chain, self.relax, self.product,
-                         self.product, self.sweep, self.boundary, self.line, self.line, self.cube, self.call)
+                         self.product, self.sweep, self.boundary, self.line, self.line, self.cube, self.call,
+                         self.triangle, self.by_hand, self.window)
 
     def statements(self) -> str:
         return "\n".join(self.statement() for _ in range(self.small(1, 3)))
@@ -155,7 +193,7 @@ class Nests(Dice):
             "integer, allocatable :: v(:), w(:), x(:, :, :), y(:, :, :)\n"
             f"read (sizes, *) n, m\nallocate({listed})")
         return f"""implicit none
-integer :: large(70000), i, j, k, s = 0, pair(2), step = 0, total = 0
+integer :: large(70000), work(131) = 0, i, j, k, l, s = 0, pair(2), step = 0, total = 0
 integer :: small(-3:40) = (/ (k*k / 4, k = -3, 40) /)
 {declarations}
 forall (i = {side}, j = {side}) a(i, j) = iand(i*11 + j*j, 255)

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <memory>
+
+#include "stream_xform/context.h"
+
+namespace sf95c::xform {
+
+/// A rectangular nest that does the work of a perfect nest whose bounds move with its counters. A loop of
+/// steady length counts from 0 instead. Any other runs through all that it ever does, under a test:
+///
+///     do j = 1, n                 do j = 1, n
+///       do i = j, n                 do i = 1, n
+///         a(i,j) = 0                  if (i >= j) a(i,j) = 0
+///
+/// Null if the nest is rectangular as it stands, if a bound is not affine, or if an inner counter is read
+/// afterwards.
+std::shared_ptr<const ir::Stmt> make_rectangular(const ir::Stmt& outermost, const Context& context);
+
+}  // namespace sf95c::xform
