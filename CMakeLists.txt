@@ -17,7 +17,7 @@ find_package(fmt REQUIRED)
 enable_testing()
 
 # Each uses only those before it.
-foreach(folder machine isa ir kernel_sched stream_plan sf95 dc_matrix stream_xform strip_mining codegen
+foreach(folder machine isa ir kernel_sched stream_plan sf95 dc_matrix stream_xform kernel_reuse strip_mining codegen
                imagine_sim validation report driver tests)
   add_subdirectory(${folder})
 endforeach()

@@ -99,7 +99,7 @@ Operand ExpressionEmitter::base_address(ir::VariableId id, std::int64_t offset) 
   if (variable.storage == ir::Storage::global) return code_.integer(layout_.address_of_global(id) + offset);
   if (variable.storage == ir::Storage::view) return value(variable.base + ir::integer(offset, Type::i64));
   const auto [entry, is_new] = frame_offsets_.try_emplace(id, 0);
-  if (is_new) entry->second = code_.reserve_frame(storage_bytes(variable));
+  if (is_new) entry->second = code_.reserve_frame(plan::storage_bytes(variable));
   const Operand start = code_.scratch_register();
   code_.emit(isa::FrameAddress{start, entry->second});
   return offset == 0 ? start : compute(Op::add, Type::i64, {start, code_.integer(offset), no_operand});

@@ -75,13 +75,36 @@ class ProcedureGenerator {
       if (!region.loops.empty())
         code.assign(has_barrier = code.temporary("has_barrier", Type::i32), ir::integer(0));
     });
-    resources_.emplace(RegionResources{region, allocate_srf(region, target_.machine), has_barrier});
+    resources_.emplace(RegionResources{region, has_barrier});
     target_.host.emit_region(region_number_, region.statements);
     resources_.reset();
     return region.statements.size();
   }
 
+  /// The statements of a cover come this way again if its condition fails, and its errands must not.
   std::size_t emit_streamed(ir::Statements rest) {
+    if (resources_->region.errands.empty() || under_way_.contains(rest.data())) return emit_unit(rest);
+    const plan::Cover* cover = resources_->region.first_cover_at(rest.front());
+    const ir::Statements unit = rest.first(cover != nullptr ? cover->statements.size() : 1);
+    emit_errands(unit.front(), false);
+    for (const ir::Stmt& stmt : unit) under_way_.insert(&stmt);
+    target_.host.emit(unit);
+    for (const ir::Stmt& stmt : unit) under_way_.erase(&stmt);
+    emit_errands(unit.back(), true);
+    return unit.size();
+  }
+
+  void emit_errands(const ir::Stmt& stmt, bool after) {
+    for (const plan::Errand& errand : resources_->region.errands) {
+      if (errand.at != &stmt || errand.is_after != after) continue;
+      target_.host.emit_if(errand.condition, [&] {
+        if (errand.loop) emit_strips(resources_->region.loop(*errand.loop), *resources_, target_);
+        target_.host.emit(errand.afterwards);
+      });
+    }
+  }
+
+  std::size_t emit_unit(ir::Statements rest) {
     for (const plan::Cover& cover : resources_->region.covers) {
       if (cover.statements.data() == rest.data() && begun_.insert(&cover).second) return emit_cover(cover);
     }
@@ -148,8 +171,7 @@ class ProcedureGenerator {
 
   void emit_strips_of(const plan::StripLoop& loop) {
     target_.host.code().locate(loop.source->location);
-    const auto number = static_cast<int>(&loop - resources_->region.loops.data());
-    std::vector<int> kernels = emit_strips(number, *resources_, target_);
+    std::vector<int> kernels = emit_strips(loop, *resources_, target_);
     target_.program.regions[region_number_].strip_loops.push_back(
         describe_strips(loop, std::move(kernels), target_.machine));
   }
@@ -158,20 +180,22 @@ class ProcedureGenerator {
   bool check_;
   std::map<const ir::Stmt*, std::pair<int, const plan::Region*>> regions_;  ///< By their first statement.
   std::set<const plan::Cover*> begun_;
+  std::set<const ir::Stmt*> under_way_;
   int region_number_ = isa::no_region;
   std::optional<RegionResources> resources_;  ///< While in a region.
 };
 
 }  // namespace
 
-isa::Program generate(ir::Program& program, const plan::Plan& plan, const Machine& machine, Options options) {
+isa::Program generate(ir::Program& program, const plan::Plan& plan, const plan::Model& model, bool check) {
+  const Machine& machine = model.machine;
   isa::Program result{.files = program.files, .main = program.main};
   for (const plan::Region& region : plan) result.regions.push_back(describe_region(region));
-  DataLayout layout(program, result.data, machine, options.staggers_arrays);
+  DataLayout layout(program, result.data, machine, model.placement);
   TagTable tags(result.tags);
   for (int number = 0; number < std::ssize(program.procedures); ++number) {
     HostEmitter host(program, program.procedures[number], layout);
-    ProcedureGenerator generator(plan, number, {program, result, host, tags, machine}, options.check);
+    ProcedureGenerator generator(plan, number, {program, result, host, tags, machine, check}, check);
     result.procedures.push_back(generator.generate(program.procedures[number].body));
   }
   isa::place_kernels(result, machine);

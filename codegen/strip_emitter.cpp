@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "codegen/register_choice.h"
 #include "stream_plan/footprint.h"
 
 namespace sf95c::codegen {
@@ -18,19 +17,28 @@ using isa::no_operand;
 using isa::Operand;
 using isa::Ordering;
 
+Expr wide(std::int64_t value) {
+  return ir::integer(value, Type::i64);
+}
+
 class StripEmitter {
  public:
-  StripEmitter(int number, RegionResources& resources, Target& target)
-      : number_(number),
-        loop_(resources.region.loops[number]),
+  StripEmitter(const plan::StripLoop& loop, RegionResources& resources, Target& target)
+      : loop_(loop),
+        region_(resources.region),
         resources_(resources),
         target_(target),
         code_(target.host.code()),
-        tag_(target.tags),
-
-        descriptors_(choose_descriptors(loop_, target.machine, resources.next_descriptor)),
-        address_registers_(choose_address_registers(loop_, target.machine, resources.next_address_register)) {
+        tag_(target.tags) {
     for (std::size_t level = 0; level <= loop_.axes.size(); ++level) turns_.push_back(temporary("turn"));
+    for (int step = 0; step < std::ssize(loop_.steps); ++step) {
+      const auto* transfer = std::get_if<plan::Transfer>(&loop_.steps[step]);
+      for (const plan::Conflict& conflict :
+           transfer != nullptr ? transfer->conflicts : std::vector<plan::Conflict>{}) {
+        if (conflict.level && *conflict.level < loop_.level_of(*transfer))
+          awaited_index_[{step, *conflict.level}] = temporary("awaited");
+      }
+    }
   }
 
   std::vector<int> emit() {
@@ -41,6 +49,9 @@ class StripEmitter {
     target_.host.emit(loop_.setup);
     for (const plan::Accumulator& each : loop_.accumulators)
       write_argument(each.number, value(each.home, Price::all));
+    for (const plan::Axis& axis : loop_.axes)
+      assign(axis.full, ir::combine(Op::min, axis.run_time_size ? axis.run_time_size : wide(axis.size),
+                                    axis.end - axis.begin));
     emit_level(0);
     for (const plan::Accumulator& each : loop_.accumulators) read_accumulator(each);
     target_.host.emit(loop_.afterwards);
@@ -64,6 +75,9 @@ class StripEmitter {
   /// One strip of the outer `level` axes. Turns run on from one run of the loop to the next, so short runs
   /// alternate buffers too.
   void emit_level(int level) {
+    for (const auto& [place, index] : awaited_index_) {
+      if (place.second == level) assign(index, wide(0));
+    }
     if (level == std::ssize(loop_.axes)) {
       emit_strip();
     } else {
@@ -78,18 +92,19 @@ class StripEmitter {
   void emit_axis(int level) {
     const plan::Axis& axis = loop_.axes[level];
     const Expr end = temporary("end");
-    Expr size = ir::integer(axis.size, Type::i64);
-    if (axis.run_time_size) assign(size = temporary("size"), axis.run_time_size);
+
     assign(end, axis.end);
     assign(axis.origin, axis.begin);
+    assign(axis.number, wide(0));
     const bool delays = level + 1 == std::ssize(loop_.axes) && std::ranges::any_of(loop_.steps, is_delayed);
     if (delays) assign(last_length_ = temporary("last_length"), ir::integer(0));
     const int top = code_.new_label();
     code_.bind(top);
-    assign(axis.length, ir::combine(Op::min, end - axis.origin, size));
+    assign(axis.length, ir::combine(Op::min, end - axis.origin, axis.full));
     emit_level(level + 1);
     if (delays) assign(last_length_, axis.length);
     assign(axis.origin, axis.origin + axis.length);
+    assign(axis.number, axis.number + wide(1));
     code_.emit(isa::Branch{value(ir::combine(Op::less, axis.origin, end)), true, top});
     if (delays) emit_delayed_stores();
   }
@@ -108,19 +123,22 @@ class StripEmitter {
 
   /// Where stores are delayed, all loads come before the first kernel.
   void emit_strip() {
-    bool awaits_stores = static_cast<bool>(last_length_);
+    const auto catch_up = [&] {
+      if (last_length_)
+        target_.host.emit_if(ir::combine(Op::greater, last_length_, ir::integer(0)),
+                             [&] { emit_delayed_stores(); });
+    };
+    bool awaits_stores = !loop_.stores_trail_kernels;
     for (int step = 0; step < std::ssize(loop_.steps); ++step) {
       const plan::Step& next = loop_.steps[step];
       if (const auto* call = std::get_if<plan::KernelCall>(&next)) {
-        if (std::exchange(awaits_stores, false)) {
-          target_.host.emit_if(ir::combine(Op::greater, last_length_, ir::integer(0)),
-                               [&] { emit_delayed_stores(); });
-        }
+        if (std::exchange(awaits_stores, false)) catch_up();
         emit_kernel(*call);
       } else if (loop_.level_of(next) == std::ssize(loop_.axes) && !is_delayed(next)) {
         emit_transfer(std::get<plan::Transfer>(next), step);
       }
     }
+    if (loop_.stores_trail_kernels) catch_up();
   }
 
   /// Goes back to the strip before, sends its stores, and returns.
@@ -151,7 +169,7 @@ class StripEmitter {
 
   Expr copy_of(int buffer) const { return turn_among(loop_.buffers[buffer].depth, buffer); }
 
-  Operand number_of(Registers registers, int buffer, int file_size) {
+  Operand number_of(plan::Registers registers, int buffer, int file_size) {
     const int first = registers.first % file_size;
     const Expr number = turn_among(registers.copies, buffer) + ir::integer(first);
     const bool wraps = first + registers.copies > file_size;
@@ -160,17 +178,20 @@ class StripEmitter {
 
   /// A stream that has no descriptor of its own takes the next one at each use.
   Operand write_descriptor(const plan::Stream& stream) {
-    const auto own = std::ranges::find(descriptors_, stream, &StreamDescriptors::stream);
-    const bool has_own = own != descriptors_.end();
+    const auto own = std::ranges::find(loop_.descriptors, stream, &plan::StreamDescriptors::stream);
+    const bool has_own = own != loop_.descriptors.end();
     if (has_own && written_.contains(own->registers.first)) return written_.at(own->registers.first);
-    const Registers registers = has_own ? own->registers : Registers{resources_.next_descriptor++};
+    const plan::Registers registers = has_own ? own->registers : plan::Registers{next_descriptor_++};
     const Operand number = written_[registers.first] =
         number_of(registers, stream.buffer, target_.machine.srf.descriptors);
 
-    const SrfPlace& place = resources_.places[number_][stream.buffer];
-    const Expr start =
-        copy_of(stream.buffer) * ir::integer(place.copy_words) + ir::integer(place.start) + stream.offset;
-    send(isa::WriteDescriptor{number, value(start), value(stream.length), true},
+    const plan::Buffer& buffer = loop_.buffers[stream.buffer];
+    Expr start = copy_of(stream.buffer) * wide(plan::buffer_words(buffer, loop_, target_.machine)) +
+                 wide(buffer.start);
+    if (buffer.stay)
+      start = ir::select(buffer.stay->when,
+                         buffer.stay->offset + wide(region_.residents[buffer.stay->resident].start), start);
+    send(isa::WriteDescriptor{number, value(start + stream.offset), value(stream.length), true},
          rewrite("descriptor", number));
     return number;
   }
@@ -188,28 +209,60 @@ class StripEmitter {
     ordering.after_completion.push_back(tag_(file + "_write", number));
   }
 
-  isa::Tag buffer_tag(int loop, int buffer, const char* use, Operand copy = no_operand) {
-    return tag_(fmt::format("loop{}_buffer{}_{}", loop, buffer, use), copy);
+  static std::string space_of(const plan::StripLoop& loop, std::size_t buffer) {
+    return fmt::format("loop{}_buffer{}", loop.id, buffer);
+  }
+  static std::string space_of(std::size_t resident) { return fmt::format("resident{}", resident); }
+
+  /// One part of a buffer or a resident. Unless `when` holds, the instruction carries one index and waits for
+  /// another, which nothing else has.
+  void uses_space(const std::string& space, const Expr& part, const Expr& when, bool writes,
+                  Ordering& ordering) {
+    if (when.integer() == 0) return;
+    const Operand awaited = value(ir::select(when, part, wide(-1)));
+    ordering.tags.push_back(tag_(space + (writes ? "_write" : "_read"),
+                                 when.is_constant() ? awaited : value(ir::select(when, part, wide(-2)))));
+    ordering.after_completion.push_back(tag_(space + "_write", awaited));
+    if (writes) ordering.after_completion.push_back(tag_(space + "_read", awaited));
+  }
+
+  /// Waits for the other loops' buffers and the other residents that lie in those words at other times.
+  void takes_over(std::int64_t start, std::int64_t end, std::optional<std::size_t> own_resident,
+                  Ordering& ordering) {
+    const auto await = [&](const std::string& space, std::int64_t first, std::int64_t words) {
+      if (std::max(first, start) >= std::min(first + words, end)) return;
+      for (const char* use : {"_write", "_read"}) ordering.after_completion.push_back(tag_(space + use));
+    };
+    for (const plan::StripLoop& loop : region_.loops) {
+      for (std::size_t number = 0; &loop != &loop_ && number < loop.buffers.size(); ++number) {
+        const plan::Buffer& buffer = loop.buffers[number];
+        await(space_of(loop, number), buffer.start,
+              buffer.depth * plan::buffer_words(buffer, loop, target_.machine));
+      }
+    }
+    for (std::size_t number = 0; number < region_.residents.size(); ++number) {
+      if (number != own_resident)
+        await(space_of(number), region_.residents[number].start, region_.residents[number].words);
+    }
   }
 
   /// Gives the stream's descriptor.
   Operand uses_stream(const plan::Stream& stream, bool writes, Ordering& ordering) {
     const Operand descriptor = write_descriptor(stream);
     uses_register("descriptor", descriptor, ordering);
-    const Operand copy = value(copy_of(stream.buffer));
-    ordering.tags.push_back(buffer_tag(number_, stream.buffer, writes ? "write" : "read", copy));
-    ordering.after_completion.push_back(buffer_tag(number_, stream.buffer, "write", copy));
-    if (!writes) return descriptor;
+    const plan::Buffer& buffer = loop_.buffers[stream.buffer];
+    const Expr stays = buffer.stay ? buffer.stay->when : ir::integer(0);
+    uses_space(space_of(loop_, stream.buffer), copy_of(stream.buffer), ir::logical_not(stays), writes,
+               ordering);
+    if (writes)
+      takes_over(buffer.start,
+                 buffer.start + buffer.depth * plan::buffer_words(buffer, loop_, target_.machine),
+                 std::nullopt, ordering);
+    if (!buffer.stay) return descriptor;
 
-    ordering.after_completion.push_back(buffer_tag(number_, stream.buffer, "read", copy));
-    const SrfPlace& place = resources_.places[number_][stream.buffer];
-    for (int loop = 0; loop < std::ssize(resources_.places); ++loop) {
-      for (int buffer = 0; loop != number_ && buffer < std::ssize(resources_.places[loop]); ++buffer) {
-        if (!place.overlaps(resources_.places[loop][buffer])) continue;
-        for (const char* use : {"write", "read"})
-          ordering.after_completion.push_back(buffer_tag(loop, buffer, use));
-      }
-    }
+    const plan::Resident& resident = region_.residents[buffer.stay->resident];
+    uses_space(space_of(buffer.stay->resident), buffer.stay->slot, stays, writes, ordering);
+    if (writes) takes_over(resident.start, resident.end(), buffer.stay->resident, ordering);
     return descriptor;
   }
 
@@ -217,38 +270,25 @@ class StripEmitter {
     return tag_(fmt::format("loop{}_transfer{}", loop, step), index);
   }
 
-  /// Only the first strip inside a conflict's level waits: in the others the index is -1, which no tag has.
-  /// Those wait for the first to issue instead.
+  /// Only the first to be sent inside a conflict's level waits: in the others the index is -1, which no tag
+  /// has. Those wait for the first to issue instead.
   void uses_memory(const plan::Transfer& transfer, int step, Ordering& ordering) {
-    ordering.tags.push_back(transfer_tag(number_, step));
-    const std::vector<plan::StripLoop>& loops = resources_.region.loops;
+    ordering.tags.push_back(transfer_tag(loop_.id, step));
     for (const plan::Conflict& conflict : transfer.conflicts) {
-      const auto other = std::ranges::find(loops, conflict.loop == plan::same_loop ? loop_.id : conflict.loop,
-                                           &plan::StripLoop::id);
-      if (other == loops.end()) continue;
-      const Operand index = conflict.level
-                                ? value(unless_first(*conflict.level, loop_.level_of(loop_.steps[step])))
-                                : no_operand;
-      ordering.after_completion.push_back(
-          transfer_tag(static_cast<int>(other - loops.begin()), conflict.step, index));
-      if (conflict.level) ordering.after_issue = {transfer_tag(number_, step)};
+      const int other = conflict.loop == plan::same_loop ? loop_.id : conflict.loop;
+      if (std::ranges::count(region_.loops, other, &plan::StripLoop::id) == 0) continue;
+      const bool waits_once = conflict.level && *conflict.level < loop_.level_of(transfer);
+      const Operand index = waits_once ? value(awaited_index_.at({step, *conflict.level})) : no_operand;
+      ordering.after_completion.push_back(transfer_tag(other, conflict.step, index));
+      if (conflict.level) ordering.after_issue = {transfer_tag(loop_.id, step)};
     }
-  }
-
-  Expr unless_first(int outer, int inner) const {
-    Expr is_later = ir::integer(0);
-    for (int level = outer; level < inner; ++level) {
-      const plan::Axis& axis = loop_.axes[level];
-      is_later = ir::apply(Op::logical_or, {is_later, ir::combine(Op::not_equal, axis.origin, axis.begin)});
-    }
-    return ir::convert(ir::apply(Op::negate, {is_later}), Type::i64);
   }
 
   // Transfers
 
-  Operand write_address_register(const plan::Transfer& transfer, int step) {
+  Operand write_address_register(const plan::Transfer& transfer) {
     const Operand number =
-        number_of(address_registers_[step], transfer.data.buffer, target_.machine.memory.address_registers);
+        number_of(transfer.address_registers, transfer.data.buffer, target_.machine.memory.address_registers);
     const Assembler::Scope scope(code_);
     send(isa::WriteAddressRegister{number, value(transfer.base), value(transfer.stride),
                                    value(transfer.record_words), value(transfer.index_limit),
@@ -257,17 +297,37 @@ class StripEmitter {
     return number;
   }
 
+  /// What it writes to descriptors is not there if the condition fails.
+  void emit_if(const Expr& condition, const std::function<void()>& body) {
+    const auto before = written_;
+    target_.host.emit_if(condition, body);
+    if (!condition.is_constant()) written_ = before;
+  }
+
   void emit_transfer(const plan::Transfer& transfer, int step) {
+    const auto relay = [&] {
+      if (transfer.relay) emit_if(transfer.relay->condition, [&] { emit_kernel(transfer.relay->call); });
+    };
+    if (transfer.is_store) relay();
+    emit_if(transfer.is_store && target_.writes_through ? ir::integer(1) : transfer.is_needed,
+            [&] { emit_memory_transfer(transfer, step); });
+    if (!transfer.is_store) relay();
+  }
+
+  void emit_memory_transfer(const plan::Transfer& transfer, int step) {
     Ordering ordering;
     isa::Transfer instruction{.is_store = transfer.is_store};
     instruction.descriptor = uses_stream(transfer.data, !transfer.is_store, ordering);
     if (transfer.indices) instruction.index_descriptor = uses_stream(*transfer.indices, false, ordering);
-    instruction.address_register = write_address_register(transfer, step);
+    instruction.address_register = write_address_register(transfer);
     uses_register("address", instruction.address_register, ordering);
     uses_memory(transfer, step, ordering);
     code_.locate(transfer.element().location());
     send(instruction, std::move(ordering));
     code_.locate(loop_.source->location);
+    for (const auto& [place, index] : awaited_index_) {
+      if (place.first == step) assign(index, wide(-1));
+    }
   }
 
   // Kernels
@@ -294,14 +354,16 @@ class StripEmitter {
   }
 
   void emit_kernel(const plan::KernelCall& call) {
-    isa::RunKernel instruction{.kernel = static_cast<int>(target_.program.kernels.size())};
-    target_.program.kernels.push_back(call.kernel);
-    kernels_.push_back(instruction.kernel);
+    const auto [entry, is_new] =
+        resources_.kernels.try_emplace(call.kernel.get(), target_.program.kernels.size());
+    isa::RunKernel instruction{.kernel = entry->second};
+    if (is_new) target_.program.kernels.push_back(*call.kernel);
+    if (std::ranges::count(kernels_, instruction.kernel) == 0) kernels_.push_back(instruction.kernel);
     load_microcode(instruction.kernel);
 
     Ordering ordering{{tag_("kernel")}, {}, {tag_("microcode", code_.integer(instruction.kernel))}};
     for (std::size_t i = 0; i < call.streams.size(); ++i) {
-      const bool writes = call.kernel.microcode.value().streams[i].is_output;
+      const bool writes = call.code().streams[i].is_output;
       instruction.descriptors.push_back(uses_stream(call.streams[i], writes, ordering));
     }
     for (const plan::Argument& argument : call.arguments) {
@@ -315,16 +377,16 @@ class StripEmitter {
     send(std::move(instruction), std::move(ordering));
   }
 
-  int number_;
   const plan::StripLoop& loop_;
+  const plan::Region& region_;
   RegionResources& resources_;
   Target& target_;
   Assembler& code_;
   TagTable& tag_;
   std::vector<Expr> turns_;  ///< The strips so far, at each level.
   Expr last_length_;         ///< Of the strip before, or 0; absent unless stores are delayed.
-  std::vector<StreamDescriptors> descriptors_;
-  std::vector<Registers> address_registers_;
+  std::map<std::pair<int, int>, Expr> awaited_index_;  ///< By step and level of conflict.
+  int next_descriptor_ = 0;
   std::map<int, Operand> written_;  ///< The descriptors that this strip has written, by `Registers::first`.
   std::vector<int> kernels_;
 };
@@ -337,7 +399,7 @@ isa::Tag TagTable::operator()(const std::string& name, Operand index) {
   return {entry->second, index};
 }
 
-std::vector<int> emit_strips(int loop, RegionResources& resources, Target& target) {
+std::vector<int> emit_strips(const plan::StripLoop& loop, RegionResources& resources, Target& target) {
   return StripEmitter(loop, resources, target).emit();
 }
 

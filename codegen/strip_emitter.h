@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "codegen/host_emitter.h"
-#include "codegen/srf_allocation.h"
 #include "isa/program.h"
 #include "stream_plan/plan.h"
 
@@ -25,13 +24,8 @@ class TagTable {
 /// What the strip loops of one region share.
 struct RegionResources {
   const plan::Region& region;
-  std::vector<std::vector<SrfPlace>> places;
   ir::Expr has_barrier;  ///< A scalar: whether this run of the region has sent its barrier.
-
-  // Registers are handed out in turn, so that loops in one time step keep theirs for as long as there are
-  // enough.
-  int next_descriptor = 0;
-  int next_address_register = 0;
+  std::map<const isa::Kernel*, int> kernels;  ///< Their numbers in the program.
 };
 
 /// All that code generation for one procedure writes to.
@@ -41,6 +35,8 @@ struct Target {
   HostEmitter& host;
   TagTable& tags;
   const Machine& machine;
+  bool writes_through =
+      false;  ///< Stores go to memory even if a resident has their words, for the host to compare.
 };
 
 /// Emits the strips of one loop: its stream instructions, their registers and their dependences. Adds its
@@ -50,6 +46,6 @@ struct Target {
 /// comparison. Dependences name resources: an instruction carries a tag for each register, buffer and
 /// transfer that it is or uses, and waits for the tags of those that it conflicts with. They reach only
 /// within the region; a barrier before its first stream instruction orders it after all others.
-std::vector<int> emit_strips(int loop, RegionResources& resources, Target& target);
+std::vector<int> emit_strips(const plan::StripLoop& loop, RegionResources& resources, Target& target);
 
 }  // namespace sf95c::codegen

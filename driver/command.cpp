@@ -10,11 +10,13 @@
 #include "driver/files.h"
 #include "driver/options.h"
 #include "driver/run.h"
+#include "driver/sweep.h"
 #include "isa/text.h"
 #include "kernel_sched/grid.h"
 #include "machine/machine_error.h"
 #include "report/json.h"
 #include "report/text.h"
+#include "sf95/front_end.h"
 #include "validation/validate.h"
 
 namespace sf95c::driver {
@@ -34,7 +36,10 @@ Machine resolve_machine(const Options& options) {
 void check_outputs(const Options& options) {
   std::vector<std::string> used = options.run.files;
   if (std::filesystem::path(options.machine).has_extension()) used.push_back(options.machine);
-  for (const std::optional<std::string>& file : {options.program_file, options.json_file}) {
+  for (const auto& [key, values] : options.sweeps) {
+    if (key == "machine") used.insert(used.end(), values.begin(), values.end());
+  }
+  for (const std::optional<std::string>& file : {options.program_file, options.json_file, options.csv_file}) {
     if (!file || *file == standard_output) continue;
     check_output(*file, used);
     used.push_back(*file);
@@ -93,7 +98,12 @@ std::optional<isa::Program> compile_and_show(const Job& job, const Options& opti
   return std::move(compilation.program);
 }
 
-/// Keeps standard output for the JSON. If the run fails there is none, and the output goes before the error.
+bool is_output_taken(const Options& options) {
+  return options.json_file == standard_output || options.csv_file == standard_output;
+}
+
+/// Keeps standard output for the JSON or CSV. If the run fails there is none, and the output goes before the
+/// error.
 report::Result run_captured(const Job& job, const isa::Program& program, const sim::Console& console,
                             const Log& log) {
   std::ostringstream output;
@@ -109,13 +119,37 @@ report::Result run_captured(const Job& job, const isa::Program& program, const s
 
 Exit simulate_and_report(const Job& job, const isa::Program& program, const Options& options,
                          const sim::Console& console, const Log& log) {
-  const bool captured = options.json_file == standard_output;
+  const bool captured = is_output_taken(options);
   const report::Result result =
       captured ? run_captured(job, program, console, log) : run(job, program, console, log);
   if (options.json_file) deliver(report::to_json(result), *options.json_file, console);
+  if (options.csv_file) {
+    const auto status = result.stop_code == 0 ? report::Point::Status::ok : report::Point::Status::failed;
+    deliver(report::to_csv({{.status = status, .result = result}}), *options.csv_file, console);
+  }
   console.output.flush();
   if (options.verbosity != Verbosity::quiet) console.error << "\n" << report::to_text(result);
   return result.stop_code == 0 ? Exit::done : Exit::failed_run;
+}
+
+/// The front end's work is the same at every point, and so are its messages.
+Exit sweep_and_report(Job job, const Options& options, const sim::Console& console) {
+  if (!is_stream_file(job.sources.front().name)) {
+    ir::Diagnostics diagnostics;
+    job.translated = sf95::translate(job.sources, diagnostics);
+    show_diagnostics(diagnostics, job, options, console.error);
+    if (!job.translated) return Exit::bad_input;
+  }
+  const std::vector<report::Point> points = sweep(job, options, console.input);
+  if (options.json_file) deliver(report::to_json(points), *options.json_file, console);
+  if (options.csv_file) deliver(report::to_csv(points), *options.csv_file, console);
+  const bool has_file = options.json_file || options.csv_file;
+  if (!is_output_taken(options) && !(has_file && options.verbosity == Verbosity::quiet))
+    console.output << report::to_table(points);
+  const auto count = [&](report::Point::Status status) {
+    return std::ranges::count(points, status, &report::Point::status);
+  };
+  return count(report::Point::Status::failed) > 0 ? Exit::failed_run : Exit::done;
 }
 
 Exit obey(const Options& options, const sim::Console& console) {
@@ -129,10 +163,11 @@ Exit obey(const Options& options, const sim::Console& console) {
   if (options.print_machine) console.output << to_toml(job.machine);
   if (options.list_passes) {
     for (const auto& [name, family, effect] : xform::pass_names())
-      console.output << fmt::format("{:13} {:11} {}\n", name, family, effect);
+      console.output << fmt::format("{:18} {:11} {}\n", name, family, effect);
   }
   if (options.validate && !validation::validate(job.machine, console.output)) return Exit::failed_run;
   if (job.sources.empty()) return Exit::done;
+  if (!options.sweeps.empty()) return sweep_and_report(std::move(job), options, console);
 
   const std::optional<isa::Program> program = compile_and_show(job, options, console, log);
   if (!program) return Exit::bad_input;

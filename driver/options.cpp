@@ -6,12 +6,15 @@
 #include <algorithm>
 #include <charconv>
 #include <filesystem>
+#include <set>
+#include <thread>
 
 #include "driver/failure.h"
 #include "machine/presets.h"
 #include "machine/words.h"
 #include "report/version.h"
 #include "stream_xform/passes.h"
+#include "strip_mining/strategy.h"
 
 namespace sf95c::driver {
 namespace {
@@ -23,7 +26,8 @@ constexpr const char* footer = R"(Examples:
   sf95c jacobi.f95 --simulate                 run it, and report on the run
   sf95c jacobi.f95 --simulate --remarks       and say what became of each loop
   sf95c jacobi.f95 --simulate --set srf.size=64KiB --json result.json
-  sf95c jacobi.f95 --emit schedule            draw the kernels' VLIW words
+  sf95c jacobi.f95 --sweep srf.size=16KiB:1024KiB:x2
+  sf95c jacobi.f95 --emit schedule             draw the kernels' VLIW words
   sf95c jacobi.f95 && sf95c jacobi.stream --simulate
   sf95c --machine ft64 --print-machine > mine.toml
 
@@ -80,6 +84,11 @@ void disable(const std::string& text, report::RunOptions& run) {
   }
 }
 
+void set_strategy(const std::string& text, report::RunOptions& run) {
+  choice<strips::Strategy>("--strip-strategy", text, strips::strategy_names());
+  run.strip_strategy = text;
+}
+
 /// Declares options under one heading of the help. Each acts as often as it is given, so the last one wins.
 struct Group {
   CLI::App& app;
@@ -131,6 +140,8 @@ void declare_compiling(const Group& group, Options& options) {
               [&](Text text) { disable(text, run); });
   group.value("--strip-size", "N", "Grid points in a strip",
               [&](Text text) { run.strip_size = positive_number("--strip-size", text); });
+  group.value("--strip-strategy", "S", "model, empirical, long-stream or optimal (default)",
+              [&](Text text) { set_strategy(text, run); });
   group.flag("--strict-fp", "Never reorder reals: every bit as gfortran -O0", run.strict_fp);
   group.flag("--remarks", "Say what became of each loop, and what would help", options.remarks);
 }
@@ -139,12 +150,23 @@ void declare_simulating(const Group& group, Options& options) {
   report::RunOptions& run = options.run;
   group.value("--json", "FILE", "Write the result as JSON; - is standard output",
               [&](Text text) { options.json_file = text; });
+  group.value("--csv", "FILE", "Write it as CSV, with a row for each point of a sweep",
+              [&](Text text) { options.csv_file = text; });
   group.flag("--check", "Compare each streamed loop with a run on the host", run.check);
   group.value("--engine", "NAME", "fast (default) or reference; their results are equal", [&](Text text) {
     run.engine = choice<sim::Engine>("--engine", text, {"fast", "reference"});
   });
   group.value("--max-cycles", "N", "Fail a run that takes more than N cycles",
               [&](Text text) { run.max_cycles = positive_number("--max-cycles", text); });
+}
+
+void declare_sweeping(const Group& group, Options& options) {
+  group.value("--sweep", "KEY=VALUES",
+              "Simulate at a,b,c or lo:hi:step or lo:hi:x2; may repeat.\nKEY is a machine key, machine, "
+              "strip-size,\nstrip-strategy or disable",
+              [&](Text text) { options.sweeps.push_back(parse_sweep(text)); });
+  group.value("-j", "N", "Points to run at once (default: one for each core)",
+              [&](Text text) { options.threads = positive_number("-j", text); });
 }
 
 void declare(CLI::App& app, Options& options) {
@@ -157,6 +179,7 @@ void declare(CLI::App& app, Options& options) {
   declare_machine({app, "Machine"}, options);
   declare_compiling({app, "Compiling"}, options);
   declare_simulating({app, "With --simulate"}, options);
+  declare_sweeping({app, "Sweeps"}, options);
   app.option_defaults()->group("General");
   app.add_flag_callback(
       "-v,--verbose", [&] { options.verbosity = Verbosity::verbose; }, "Show each phase and its time");
@@ -178,7 +201,7 @@ void refuse_unknown(const CLI::App& app) {
 }
 
 void check_actions(const CLI::App& app, const Options& options) {
-  for (const char* name : {"--json", "--check", "--engine", "--max-cycles"}) {
+  for (const char* name : {"--json", "--csv", "--check", "--engine", "--max-cycles"}) {
     if (app.count(name) > 0 && !options.simulate)
       throw misuse(fmt::format("{} is about a run\nadd --simulate", name));
   }
@@ -189,8 +212,28 @@ void check_actions(const CLI::App& app, const Options& options) {
   }
   const bool prints = options.print_machine || options.list_passes || options.validate ||
                       !options.emit.empty() || options.program_file == standard_output;
-  if (options.json_file == standard_output && prints) {
+  if (options.json_file == standard_output && (prints || options.csv_file == standard_output)) {
     throw misuse("--json - must have standard output to itself\ngive --json a file name");
+  }
+  if (options.csv_file == standard_output && prints)
+    throw misuse("--csv - must have standard output to itself\ngive --csv a file name");
+}
+
+void check_sweeps(const Options& options) {
+  if (!options.sweeps.empty() && (options.program_file || !options.emit.empty() || options.remarks)) {
+    throw misuse(
+        "-o, --emit and --remarks are about one compilation\nleave out --sweep, and give the values of one "
+        "point");
+  }
+  std::set<std::string> keys;
+  for (const auto& [key, values] : options.sweeps) {
+    if (!keys.insert(key).second)
+      throw misuse(fmt::format("{} is swept twice\njoin its values with commas", key));
+    const bool is_for_compiler = key == "disable" || key.starts_with("strip-");
+    if (is_for_compiler && is_stream_file(options.run.files.front()))
+      throw misuse(fmt::format("{} does not change a compiled program\nsweep the Fortran source", key));
+    Options trial;
+    for (const std::string& value : values) apply_swept({key, value}, trial);
   }
 }
 
@@ -222,7 +265,7 @@ std::optional<Options> parse_options(const std::vector<std::string>& arguments, 
   if (std::ranges::count(arguments, "--") > 0) {
     throw misuse("arguments for the program, after --, are not supported\nit can READ from standard input");
   }
-  Options options;
+  Options options{.threads = std::max(std::thread::hardware_concurrency(), 1U)};
   CLI::App app(summary, "sf95c");
   declare(app, options);
   try {
@@ -234,7 +277,9 @@ std::optional<Options> parse_options(const std::vector<std::string>& arguments, 
     throw misuse(fmt::format("{}\n--help describes the options", error.what()));
   }
   refuse_unknown(app);
+  options.simulate = options.simulate || !options.sweeps.empty();
   check_actions(app, options);
+  check_sweeps(options);
   check_inputs(options.run.files);
   check_stream_input(options);
 
@@ -244,6 +289,20 @@ std::optional<Options> parse_options(const std::vector<std::string>& arguments, 
     options.program_file = std::filesystem::path(options.run.files.front()).stem().string() + ".stream";
   }
   return options;
+}
+
+void apply_swept(const Override& setting, Options& options) {
+  if (setting.key == "machine") {
+    options.machine = setting.value;
+  } else if (setting.key == "strip-size") {
+    options.run.strip_size = positive_number("strip-size", setting.value);
+  } else if (setting.key == "strip-strategy") {
+    set_strategy(setting.value, options.run);
+  } else if (setting.key == "disable") {
+    disable(setting.value, options.run);
+  } else {
+    options.run.overrides.push_back(setting);
+  }
 }
 
 bool is_stream_file(std::string_view path) {

@@ -5,10 +5,15 @@
 #include "codegen/generate.h"
 #include "dc_matrix/print.h"
 #include "ir/print.h"
+#include "kernel_reuse/residents.h"
+#include "kernel_reuse/reuse_graph.h"
 #include "sf95/front_end.h"
 #include "sf95/interprocedural/propagate.h"
+
 #include "stream_plan/region_time.h"
+#include "stream_plan/register_choice.h"
 #include "stream_plan/remarks.h"
+#include "stream_plan/srf_allocation.h"
 #include "stream_xform/coarse/distribution.h"
 #include "stream_xform/coarse/reordering.h"
 #include "stream_xform/cover.h"
@@ -22,7 +27,7 @@
 #include "stream_xform/traffic_matrix.h"
 #include "stream_xform/transfer_order.h"
 #include "strip_mining/longest.h"
-#include "strip_mining/tiles.h"
+#include "strip_mining/sizes.h"
 
 namespace sf95c::driver {
 namespace {
@@ -56,10 +61,11 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
     if (passes.has(Pass::distribution)) xform::distribute(program, machine, passes, remarks);
   } while (restore_order());  // of the nests that have only now become perfect
   if (passes.has(Pass::reordering)) xform::reorder(program, remarks);
+  if (passes.has(Pass::kernel_reorder)) reuse::order_kernels(program, remarks);
 }
 
 plan::Region plan_region(const dc::Matrix& matrix, dc::Solver& solver, xform::Context& context,
-                         const CompileOptions& options) {
+                         const CompileOptions& options, const strips::Wishes& wishes) {
   plan::Region region{.procedure = matrix.region.procedure,
                       .statements = matrix.region.statements,
                       .runs_once = matrix.region.runs_once};
@@ -68,16 +74,23 @@ plan::Region plan_region(const dc::Matrix& matrix, dc::Solver& solver, xform::Co
   // Kernels are scheduled here, since what does not fit the clusters is split, which adds streams.
   if (!options.direct) xform::cover_nests(region, context, solver);
   xform::streamize_directly(region, matrix, dependences, context);
-  xform::name_kernels(region, context.program);
 
   // The streams are known, so the SRF can be shared out among them.
   strips::choose_longest_strips(region, context.machine, options.strip_size, context.remarks);
 
   // What a loop costs depends on its strips, and on whether one run of it must wait for the last.
   xform::order_transfers(region, dependences);
-  if (!options.direct) xform::keep_short_loops_on_host(region, context.machine, context.remarks);
+  if (!options.direct) {
+    xform::keep_short_loops_on_host(region, context.model, context.remarks);
+    reuse::keep_in_srf(region, context);
+    strips::choose_sizes(region, wishes, context.model);
+  }
+  if (options.strip_size) strips::warn_of_short_strips(region, *options.strip_size, context.remarks);
 
-  region.predicted_cycles = plan::predict_cycles(region, context.machine);
+  xform::name_kernels(region, context.program);
+  plan::place_loops(region, context.machine);
+  plan::choose_registers(region, context.machine);
+  region.predicted_cycles = plan::predict_cycles(region, context.model);
   plan::describe(region, context.program, context.remarks);
   return region;
 }
@@ -97,49 +110,55 @@ std::string matrices_of(const ir::Program& program, dc::Solver& solver) {
 
 Compilation compile(const std::vector<ir::SourceFile>& files, const Machine& machine,
                     const CompileOptions& options, ir::Diagnostics& diagnostics) {
-  Compilation result;
   std::optional<ir::Program> program = sf95::translate(files, diagnostics);
-  if (!program) return result;
+  return program ? compile(std::move(*program), machine, options, diagnostics) : Compilation{};
+}
+
+Compilation compile(ir::Program program, const Machine& machine, const CompileOptions& options,
+                    ir::Diagnostics& diagnostics) {
+  Compilation result;
 
   // The baseline has no mappings to choose from, and --strip-size speaks for every loop.
   using Kind = ir::Directive::Kind;
-  std::erase_if(program->directives, [&](const ir::Directive& each) {
+  std::erase_if(program.directives, [&](const ir::Directive& each) {
     return (options.direct && each.kind >= Kind::strip) ||
            (options.strip_size && (each.kind == Kind::strip || each.kind == Kind::tile));
   });
 
   dc::Solver solver;
-  if (options.dump_dc) result.dc_dump = matrices_of(*program, solver);
+  if (options.dump_dc) result.dc_dump = matrices_of(program, solver);
   if (!options.direct) {
-    transform(*program, machine, options.passes, diagnostics);
+    transform(program, machine, options.passes, diagnostics);
     if (options.dump_dc)
-      result.dc_dump = "BEFORE\n\n" + result.dc_dump + "AFTER\n\n" + matrices_of(*program, solver);
+      result.dc_dump = "BEFORE\n\n" + result.dc_dump + "AFTER\n\n" + matrices_of(program, solver);
   }
-  if (options.dump_ir) result.ir_dump = ir::to_string(*program);
+  if (options.dump_ir) result.ir_dump = ir::to_string(program);
 
-  const ir::Liveness liveness(*program);
-  const auto choose_sizes = [&](plan::StripLoop& loop, std::optional<std::int64_t> points) {
-    return strips::choose_tile_sizes(loop, machine, options.strip_size ? options.strip_size : points);
+  const ir::Liveness liveness(program);
+  const xform::Passes passes = options.direct ? xform::Passes::none() : options.passes;
+  plan::Model model{program, machine,
+                    passes.has(Pass::placement) ? plan::stagger_arrays(program, machine) : plan::Placement{}};
+  const strips::Wishes wishes{options.strategy, options.strip_size, passes.has(Pass::overlap)};
+  xform::Context context{program,           liveness, machine,     model,
+                         options.strict_fp, passes,   diagnostics, options.strip_size.has_value()};
+  context.sketch_sizes = [&](plan::StripLoop& loop, std::int64_t room) {
+    return strips::sketch_sizes(loop, room, wishes, model);
   };
-  xform::Context context{*program,
-                         liveness,
-                         machine,
-                         options.strict_fp,
-                         options.direct ? xform::Passes::none() : options.passes,
-                         diagnostics,
-                         choose_sizes};
+  context.anticipate_reuse = [&](plan::StripLoop& loop) { reuse::anticipate(loop, context); };
+  context.can_be_kernel_set = [&](ir::Statements nests) { return reuse::are_connected(program, nests); };
   plan::Plan plan;
-  for (dc::Region& region : dc::find_regions(*program, diagnostics)) {
-    plan.push_back(plan_region(dc::build_matrix(*program, std::move(region)), solver, context, options));
+  for (dc::Region& region : dc::find_regions(program, diagnostics)) {
+    plan.push_back(
+        plan_region(dc::build_matrix(program, std::move(region)), solver, context, options, wishes));
   }
   if (options.dump_dc && !options.direct) {
     result.dc_dump += "STREAMED\n\n";
-    for (const plan::Region& region : plan) result.dc_dump += xform::traffic_matrix(region, *program);
+    for (const plan::Region& region : plan) result.dc_dump += xform::traffic_matrix(region, program);
   }
-  context.obedience.report(*program, diagnostics);
+  result.lacks_srf = std::ranges::any_of(plan, &plan::Region::lacks_srf);
+  context.obedience.report(program, diagnostics);
   if (diagnostics.has_errors()) return result;
-  result.program =
-      codegen::generate(*program, plan, machine, {options.check, context.passes.has(Pass::placement)});
+  result.program = codegen::generate(program, plan, model, options.check);
   return result;
 }
 

@@ -5,9 +5,11 @@
 #include <vector>
 
 #include "ir/diagnostics.h"
+#include "ir/program.h"
 #include "isa/program.h"
 #include "machine/machine.h"
 #include "stream_xform/passes.h"
+#include "strip_mining/strategy.h"
 
 namespace sf95c::driver {
 
@@ -17,6 +19,7 @@ struct CompileOptions {
   bool strict_fp = false;  ///< Never reorder real arithmetic.
   bool check = false;  ///< Run each streamed loop on the host too, and compare. The cycles then mean nothing.
   std::optional<std::int64_t> strip_size;
+  strips::Strategy strategy = strips::Strategy::optimal;
   bool dump_ir = false;
   bool dump_dc = false;
 };
@@ -26,10 +29,15 @@ struct Compilation {
       program;  ///< Absent after an error. Kernels have their graph and their microcode.
   std::string ir_dump;
   std::string dc_dump;
+  bool lacks_srf = false;  ///< Some loop is on the host because not even its shortest strips fit.
 };
 
 /// From Fortran to a program that the machine can run. Remarks go to `diagnostics` with the other messages.
 Compilation compile(const std::vector<ir::SourceFile>& files, const Machine& machine,
                     const CompileOptions& options, ir::Diagnostics& diagnostics);
+
+/// The same from the front end's output.
+Compilation compile(ir::Program program, const Machine& machine, const CompileOptions& options,
+                    ir::Diagnostics& diagnostics);
 
 }  // namespace sf95c::driver

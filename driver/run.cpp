@@ -83,16 +83,20 @@ void check(const Job& job, const std::string& given, const std::string& printed,
 CompileOptions compile_options(const Job& job) {
   CompileOptions options{
       .direct = job.options.direct, .strict_fp = job.options.strict_fp, .strip_size = job.options.strip_size};
+  options.strategy = strips::strategy_named(job.options.strip_strategy);
   for (const std::string& name : job.options.disabled) options.passes.disable(name);
   return options;
 }
 
 Compilation build(const Job& job, const CompileOptions& options, ir::Diagnostics& diagnostics) {
+  if (job.translated) return compile(*job.translated, job.machine, options, diagnostics);
   if (!is_compiled(job)) return compile(job.sources, job.machine, options, diagnostics);
-  if (options.direct || options.strict_fp || options.strip_size || !job.options.disabled.empty()) {
+  if (options.direct || options.strict_fp || options.strip_size ||
+      options.strategy != strips::Strategy::optimal || !job.options.disabled.empty()) {
     diagnostics.add(
         {.severity = ir::Severity::warning,
-         .message = "--direct, --disable, --strict-fp and --strip-size do not change a compiled program",
+         .message =
+             "--direct, --disable, --strict-fp and the --strip options do not change a compiled program",
          .notes = {"give them when compiling the Fortran source"}});
   }
   return {load_stream_program(job.sources.front(), job.machine)};

@@ -15,6 +15,7 @@ struct Job {
   std::vector<ir::SourceFile> sources;  ///< Fortran, or one .stream program.
   Machine machine;
   report::RunOptions options;
+  std::optional<ir::Program> translated;  ///< If the front end has already read the sources.
 };
 
 /// What the job's options ask of the compiler.

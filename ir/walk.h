@@ -45,6 +45,11 @@ const Stmt* find_stmt(Statements statements, Test&& test) {
   return nullptr;
 }
 
+/// Whether the statement is one of them, or inside one.
+inline bool holds(Statements statements, const Stmt& stmt) {
+  return find_stmt(statements, [&](const Stmt& each) { return &each == &stmt; }) != nullptr;
+}
+
 inline bool is_loop(const Stmt& stmt) {
   return stmt.as<Do>() != nullptr || stmt.as<Forever>() != nullptr;
 }

@@ -1,5 +1,7 @@
 #include "report/json.h"
 
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
 
 #include "machine/machine_file.h"
@@ -46,6 +48,7 @@ Json options_json(const RunOptions& options) {
           {"direct", options.direct},
           {"disable", options.disabled},
           {"strip_size", or_null(options.strip_size)},
+          {"strip_strategy", options.strip_strategy},
           {"strict_fp", options.strict_fp},
           {"check", options.check},
           {"engine", engine_name(options.engine)},
@@ -119,11 +122,9 @@ Json dram_json(const Result& result) {
           {"row_hit_rate", result.row_hit_rate()}};
 }
 
-}  // namespace
-
-std::string to_json(const Result& result) {
+Json result_json(const Result& result) {
   const sim::Statistics& counted = result.statistics;
-  const Json json = {
+  return {
       {"schema", schema},
       {"version", version()},
       {"machine", machine_json(result.machine)},
@@ -132,6 +133,7 @@ std::string to_json(const Result& result) {
       {"stop_code", result.stop_code},
       {"truncated", result.truncated},
       {"cycles", result.cycles()},
+      {"predicted_cycles", or_null(result.predicted_cycles())},
       {"seconds", result.seconds()},
       {"gflops", result.gflops()},
       {"breakdown", breakdown_json(counted.total)},
@@ -150,7 +152,59 @@ std::string to_json(const Result& result) {
       {"strip", strip_json(result.strip)},
       {"simulation", {{"engine", engine_name(result.options.engine)}, {"wall_seconds", result.wall_seconds}}},
   };
+}
+
+std::string text_of(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+void add_scalars(const std::string& name, const Json& json, std::vector<Scalar>& scalars) {
+  if (json.is_object()) {
+    for (const auto& item : json.items())
+      add_scalars(name.empty() ? item.key() : name + "." + item.key(), item.value(), scalars);
+  } else if (!json.is_array()) {
+    scalars.push_back({name,
+                       json.is_string() ? json.get<std::string>()
+                       : json.is_null() ? ""
+                                        : json.dump(),
+                       json.is_string()});
+  }
+}
+
+}  // namespace
+
+std::string to_json(const Result& result) {
+  return text_of(result_json(result));
+}
+
+std::string to_json(const std::vector<Point>& points) {
+  Json all = Json::array();
+  for (const Point& point : points) {
+    Json json = {{"schema", schema},
+                 {"sweep", Json::object()},
+                 {"status", name_of(point.status)},
+                 {"message", point.message}};
+    for (const auto& [key, value] : point.settings) {
+      const Json number = Json::parse(value, nullptr, false);
+      json["sweep"][key] = number.is_number() || number.is_boolean() ? number : Json(value);
+    }
+    if (point.result) json.update(result_json(*point.result));
+    all.push_back(std::move(json));
+  }
+  return text_of(all);
+}
+
+std::vector<Scalar> scalars_of(const Result& result) {
+  Json json = result_json(result);
+  for (const char* key : {"schema", "machine", "options", "output"}) json.erase(key);
+  if (!result.strip) {
+    json["strip"] = strip_json(StripResult{});
+    for (Json& each : json["strip"]) each = nullptr;
+  }
+  json["strip"]["shape"] = result.strip ? fmt::to_string(fmt::join(result.strip->loop.shape, "x")) : "";
+  std::vector<Scalar> scalars;
+  add_scalars("", json, scalars);
+  return scalars;
 }
 
 }  // namespace sf95c::report

@@ -40,6 +40,16 @@ RegionResult region_result(const isa::Program& program, int index, const Result&
 
 }  // namespace
 
+std::optional<Cycles> Result::predicted_cycles() const {
+  Cycles sum = 0;
+  for (const RegionResult& region : regions) {
+    if (region.activity.cycles() == 0) continue;
+    if (!region.predicted_cycles) return std::nullopt;
+    sum += *region.predicted_cycles;
+  }
+  return sum;
+}
+
 double Result::seconds() const {
   return static_cast<double>(cycles()) / (machine.clock_mhz * 1e6);
 }

@@ -21,6 +21,7 @@ struct RunOptions {
   bool strict_fp = false;
   bool check = false;
   std::optional<std::int64_t> strip_size;
+  std::string strip_strategy = "optimal";
   sim::Engine engine = sim::Engine::fast;
   std::optional<Cycles> max_cycles;
 };
@@ -64,6 +65,10 @@ struct Result {
   double wall_seconds = 0;
 
   Cycles cycles() const { return statistics.total.cycles(); }
+
+  /// The sum over the regions; nothing if one that ran has no prediction.
+  std::optional<Cycles> predicted_cycles() const;
+
   double seconds() const;
   double gflops() const;
   double streamed_fraction() const;

@@ -15,7 +15,10 @@ std::optional<std::int64_t> evaluate(const ir::Expr& expr, const StripLoop& loop
                                      const std::vector<std::int64_t>& lengths) {
   if (expr.kind() != ir::Expr::Kind::operation) {
     for (std::size_t level = 0; level < lengths.size(); ++level) {
-      if (expr == loop.axes[level].length) return lengths[level];
+      const Axis& axis = loop.axes[level];
+      if (expr.is_read() &&
+          (expr.variable() == axis.length.variable() || expr.variable() == axis.full.variable()))
+        return lengths[level];
     }
     return expr.integer();
   }
@@ -28,12 +31,15 @@ std::optional<std::int64_t> evaluate(const ir::Expr& expr, const StripLoop& loop
   return isa::evaluate(expr.op(), expr.operation_type(), operands[0], operands[1], operands[2]);
 }
 
+std::int64_t whole_blocks(std::int64_t words, const Machine& machine) {
+  return (words + machine.block_words() - 1) / machine.block_words() * machine.block_words();
+}
+
 std::int64_t buffer_words(const Buffer& buffer, const StripLoop& loop, const Machine& machine) {
-  const std::int64_t block = machine.block_words();
   std::vector<std::int64_t> sizes;
   sizes.reserve(loop.axes.size());
   for (const Axis& axis : loop.axes) sizes.push_back(axis.size);
-  return (evaluate(buffer.words, loop, sizes).value() + block - 1) / block * block;
+  return whole_blocks(evaluate(buffer.words, loop, sizes).value(), machine);
 }
 
 std::int64_t srf_words(const StripLoop& loop, const Machine& machine) {

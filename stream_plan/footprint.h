@@ -13,6 +13,9 @@ namespace sf95c::plan {
 std::optional<std::int64_t> evaluate(const ir::Expr& expr, const StripLoop& loop,
                                      const std::vector<std::int64_t>& lengths);
 
+/// Rounded up.
+std::int64_t whole_blocks(std::int64_t words, const Machine& machine);
+
 /// Of one copy of the buffer, in whole blocks.
 std::int64_t buffer_words(const Buffer& buffer, const StripLoop& loop, const Machine& machine);
 

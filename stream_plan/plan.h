@@ -26,6 +26,8 @@ struct Axis {
   ir::Expr end;
   ir::Expr origin;  ///< A scalar: the first iteration of the present strip.
   ir::Expr length;  ///< A scalar: the iterations of the present strip, fewer than `size` only in the last.
+  ir::Expr full;    ///< A scalar: the length of the first strip, set for all axes when a run starts.
+  ir::Expr number;  ///< A scalar: how many strips came before the present one.
   std::optional<std::int64_t> extent;  ///< The most that end - begin can be, if that is known.
   std::int64_t likely_extent = 0;      ///< For the time model, if it is not.
   std::int64_t size = 0;               ///< Open until strip mining, unless it is fixed.
@@ -36,13 +38,22 @@ struct Axis {
     whole,  ///< One strip must cover it.
   };
   Freedom freedom = Freedom::any;
-  std::int64_t least = 1;        ///< A strip is no shorter, but for the last.
-  bool crosses_clusters = true;  ///< Its size should be a whole number of rounds.
-  bool is_parallel = true;       ///< Its size counts in the strip's grid points.
+  std::int64_t least = 1;  ///< A strip is no shorter, but for the last.
+  std::int64_t unit = 1;   ///< Its size is a multiple of this, or the whole extent.
+  bool crosses_clusters = true;
+  bool is_parallel = true;  ///< Its size counts in the strip's grid points.
 
-  /// If present, this stands in for `size`. It is evaluated where the axis starts, and fills the same
+  /// If present, this stands in for `size`. It may read the `full` of outer axes, and fills the same
   /// buffers.
   ir::Expr run_time_size;
+};
+
+/// Where a buffer lies instead, in the strips in which a resident holds its words.
+struct Stay {
+  int resident = 0;
+  ir::Expr when;
+  ir::Expr offset;                                ///< A whole number of blocks.
+  ir::Expr slot = ir::integer(0, ir::Type::i64);  ///< Users of different slots need not wait for each other.
 };
 
 /// SRF space for one strip's worth of a stream.
@@ -51,6 +62,9 @@ struct Buffer {
   ir::Expr words;
   int depth = 2;  ///< Copies that successive strips take in turn.
   int level = 1;  ///< The axes, from the outermost, whose strips each take the next copy.
+  int least_depth = 1;
+  std::optional<Stay> stay;
+  std::int64_t start = 0;  ///< Of the first copy.
 };
 
 /// `length` words of a buffer, from `offset` words in, which is a whole number of blocks.
@@ -78,6 +92,41 @@ struct Origin {
   std::vector<const ir::Stmt*> loops;
 };
 
+struct Argument {
+  int number = 0;  ///< Of a microcontroller register.
+  ir::Expr value;
+};
+
+struct KernelCall {
+  std::shared_ptr<isa::Kernel> kernel;  ///< Scheduled.
+  std::vector<Stream> streams;
+  std::vector<Argument> arguments;
+  std::vector<int> accumulators;  ///< Registers that it reads and then writes.
+
+  bool is_relay = false;
+
+  const isa::Microcode& code() const { return kernel->microcode.value(); }
+};
+
+/// A kernel that copies between a transfer's buffer and a resident, where the buffer cannot lie in the
+/// resident.
+struct Relay {
+  ir::Expr condition;
+  KernelCall call;
+  ir::Expr is_out_of_line;  ///< For the closed form: the part of the condition that the strip's sizes settle.
+};
+
+/// `copies` registers from `first`, which the strips take in turn. Numbers wrap round the register file.
+struct Registers {
+  int first = 0;
+  int copies = 1;
+};
+
+struct StreamDescriptors {
+  Stream stream;
+  Registers registers;
+};
+
 struct Transfer {
   bool is_store = false;
   Stream data;
@@ -100,24 +149,17 @@ struct Transfer {
   bool is_delayed = false;
   bool is_table = false;  ///< It loads all that its reference could reach, for the scratchpad.
 
+  ir::Expr is_needed = ir::integer(1);  ///< If not, a resident has all its words.
+  std::optional<Relay> relay;           ///< It runs before a store, and after a load.
+  Registers address_registers;
+
   // For the time model.
   ir::Expr records;
+  double kept_share = 0;            ///< Of its instances, those that are not needed.
   std::int64_t typical_stride = 0;  ///< Where `stride` is not constant.
 
   const ir::Expr& element() const { return origins.front().element; }
   ir::VariableId array() const { return element().variable(); }
-};
-
-struct Argument {
-  int number = 0;  ///< Of a microcontroller register.
-  ir::Expr value;
-};
-
-struct KernelCall {
-  isa::Kernel kernel;  ///< Scheduled.
-  std::vector<Stream> streams;
-  std::vector<Argument> arguments;
-  std::vector<int> accumulators;  ///< Registers that it reads and then writes.
 };
 
 using Step = std::variant<Transfer, KernelCall>;
@@ -155,9 +197,16 @@ struct StripLoop {
   std::vector<Accumulator> accumulators;
   std::vector<Approximation> approximations;
 
-  std::string limited_by;                   ///< What set the sizes, as in isa::StripLoop.
-  const ir::Directive* sized_by = nullptr;  ///< Of a direct loop.
-  bool is_spare = false;                    ///< It runs only if the condition of a cover fails.
+  bool stores_trail_kernels = false;  ///< Delayed stores are sent after the next strip's kernels too.
+
+  /// If there are more streams than descriptors this is empty, and each use takes the next one.
+  std::vector<StreamDescriptors> descriptors;
+
+  std::string limited_by;                    ///< What set the sizes, as in isa::StripLoop.
+  std::optional<std::int64_t> asked_points;  ///< By a directive.
+  const ir::Directive* sized_by = nullptr;   ///< Of a direct loop.
+  bool is_collapsed = false;                 ///< Some axis stands for several loops.
+  bool is_spare = false;                     ///< It runs only if the condition of a cover fails.
 
   std::vector<const Transfer*> transfers() const {
     std::vector<const Transfer*> found;
@@ -167,10 +216,22 @@ struct StripLoop {
     return found;
   }
 
+  /// Those of relays too.
+  std::vector<const KernelCall*> calls() const {
+    std::vector<const KernelCall*> found;
+    for (const Step& step : steps) {
+      const auto* transfer = std::get_if<Transfer>(&step);
+      if (transfer == nullptr) found.push_back(&std::get<KernelCall>(step));
+      if (transfer != nullptr && transfer->relay) found.push_back(&transfer->relay->call);
+    }
+    return found;
+  }
+
   /// A transfer is outside the axes that do not move its buffer, and a kernel inside all.
+  int level_of(const Transfer& transfer) const { return buffers[transfer.data.buffer].level; }
   int level_of(const Step& step) const {
     const auto* transfer = std::get_if<Transfer>(&step);
-    return transfer != nullptr ? buffers[transfer->data.buffer].level : static_cast<int>(axes.size());
+    return transfer != nullptr ? level_of(*transfer) : static_cast<int>(axes.size());
   }
 };
 
@@ -186,7 +247,31 @@ struct Cover {
   std::vector<std::shared_ptr<const ir::Stmt>> stand_ins;
 
   std::vector<std::string> notes;  ///< For the remark.
+  bool is_kernel_set = false;
   bool is_spare = false;
+};
+
+/// SRF space that keeps part of an array while some statements run.
+struct Resident {
+  ir::VariableId array = ir::no_variable;
+  ir::Statements scope;
+  std::int64_t words = 0;
+  std::int64_t start = 0;
+  bool is_image = false;  ///< It may be newer than the memory.
+  ir::Block when_warm;    ///< For the time model: sets its flags as they are once it has been filled.
+  std::string remark;
+
+  std::int64_t end() const { return start + words; }
+};
+
+/// What a resident needs done before or after a statement, or a whole cover.
+struct Errand {
+  const ir::Stmt* at = nullptr;
+  bool is_after = false;
+  ir::Expr condition = ir::integer(1);
+  std::optional<int> loop;  ///< The `id` of a strip loop without axes, which fills or empties it.
+  ir::Block afterwards;
+  bool is_unlikely = false;  ///< It serves a loop whose condition has failed.
 };
 
 struct Region {
@@ -195,9 +280,20 @@ struct Region {
   bool runs_once = false;
   std::vector<StripLoop> loops;
   std::vector<Cover> covers;
+  std::vector<Resident> residents;
+  std::vector<Errand> errands;
   std::optional<Cycles> predicted_cycles;
+  bool lacks_srf = false;  ///< Some loop is on the host because not even its shortest strips fit.
 
+  StripLoop& loop(int id) { return *std::ranges::find(loops, id, &StripLoop::id); }
   const StripLoop& loop(int id) const { return *std::ranges::find(loops, id, &StripLoop::id); }
+
+  /// The first choice among the covers that start at the statement, or null.
+  const Cover* first_cover_at(const ir::Stmt& stmt) const {
+    const auto found =
+        std::ranges::find(covers, &stmt, [](const Cover& each) { return each.statements.data(); });
+    return found != covers.end() ? &*found : nullptr;
+  }
 
   /// The strip loop that replaces this one DO, or null.
   const StripLoop* direct_loop(const ir::Stmt& stmt) const {
@@ -211,8 +307,7 @@ struct Region {
 /// The last resort among the covers that hold the statement, or null.
 inline const Cover* last_cover_of(const ir::Stmt& stmt, const Region& region) {
   for (auto cover = region.covers.rbegin(); cover != region.covers.rend(); ++cover) {
-    if (ir::find_stmt(cover->statements, [&](const ir::Stmt& each) { return &each == &stmt; }) != nullptr)
-      return &*cover;
+    if (ir::holds(cover->statements, stmt)) return &*cover;
   }
   return nullptr;
 }

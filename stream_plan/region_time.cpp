@@ -2,38 +2,28 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "ir/edit.h"
-#include "stream_plan/time_model.h"
+#include "stream_plan/register_choice.h"
+#include "stream_plan/run_count.h"
+#include "stream_plan/sampling.h"
+#include "stream_plan/srf_allocation.h"
+#include "stream_plan/strip_trace.h"
 
 namespace sf95c::plan {
 namespace {
 
 using ir::Expr;
-
-/// As code generation charges: the arithmetic in subscripts is part of the access.
-double host_cycles(const Expr& expr, const Machine& machine, bool in_subscript = false) {
-  double cycles = expr.is_element() ? machine.host.cycles_per_access : 0;
-  if (expr.kind() == Expr::Kind::operation && !in_subscript) cycles += machine.host.cycles_per_operation;
-  for (const Expr& operand : expr.operands())
-    cycles += host_cycles(operand, machine, in_subscript || expr.is_read());
-  return cycles;
-}
-
-/// Of the statement itself, without those inside it.
-double own_cycles(const ir::Stmt& stmt, const Machine& machine) {
-  if (stmt.is_free) return 0;
-  if (const auto* assign = stmt.as<ir::Assign>())
-    return host_cycles(assign->target, machine) + host_cycles(assign->value, machine);
-  double cycles = 0;
-  for (const Expr& input : ir::inputs_of(stmt)) cycles += host_cycles(input, machine);
-  return cycles;
-}
+using ir::Stmt;
 
 double straight_cycles(ir::Statements statements, const Machine& machine) {
   double cycles = 0;
-  for (const ir::Stmt& stmt : statements) {
-    cycles += own_cycles(stmt, machine);
+  for (const Stmt& stmt : statements) {
+    const auto* assign = stmt.as<ir::Assign>();
+    for (const Expr& each :
+         assign != nullptr ? std::vector{assign->target, assign->value} : ir::inputs_of(stmt))
+      cycles += stmt.is_free ? 0 : host_cycles(each, machine);
     for (const ir::Block* branch : ir::blocks_of(stmt)) cycles += straight_cycles(*branch, machine) / 2;
   }
   return cycles;
@@ -43,66 +33,213 @@ bool has_loop(ir::Statements statements) {
   return ir::find_stmt(statements, ir::is_loop) != nullptr;
 }
 
-/// Whether a jump or a return could skip or cut short a loop.
-bool has_jump_over_loops(ir::Statements statements) {
-  return std::ranges::any_of(statements, [](const ir::Stmt& stmt) { return !ir::is_closed({&stmt, 1}); });
-}
+class RegionTracer {
+ public:
+  RegionTracer(const Region& region, Trace& trace) : region_(region), trace_(trace), values_(trace.values) {}
 
-std::optional<double> cover_cycles(const Cover& cover, const Region& region, const Machine& machine) {
-  double cycles = 0;
-  for (const int id : cover.loops) {
-    const StripLoop& loop = region.loop(id);
-    const auto is_known = [](const Axis& axis) { return (axis.end - axis.begin).is_constant(); };
-    if (!std::ranges::all_of(loop.axes, is_known)) return std::nullopt;
-    cycles += streamed_cycles(loop, likely_extents(loop), region, machine);
-  }
-  return cycles;
-}
-
-std::optional<double> block_cycles(ir::Statements statements, const Region& region, const Machine& machine) {
-  if (!has_loop(statements)) return straight_cycles(statements, machine);
-  if (has_jump_over_loops(statements)) return std::nullopt;
-  double cycles = 0;
-  for (std::size_t at = 0; at < statements.size(); ++at) {
-    const ir::Stmt& stmt = statements[at];
-    const auto cover =
-        std::ranges::find(region.covers, &stmt, [](const Cover& each) { return each.statements.data(); });
-    if (cover != region.covers.end()) {
-      const std::optional<double> streamed = cover_cycles(*cover, region, machine);
-      if (!streamed) return std::nullopt;
-      cycles += *streamed;
-      at += cover->statements.size() - 1;
-      continue;
+  void run(ir::Statements statements) {
+    const bool skips_loops = has_loop(statements) && std::ranges::any_of(statements, [](const Stmt& each) {
+                               return !ir::is_closed({&each, 1});
+                             });
+    trace_.has_guessed = trace_.has_guessed || skips_loops;
+    while (!statements.empty()) {
+      const Cover* cover = region_.first_cover_at(statements.front());
+      const ir::Statements unit = statements.first(cover != nullptr ? cover->statements.size() : 1);
+      run_errands(unit, false);
+      if (cover != nullptr) {
+        run_cover(*cover);
+      } else {
+        run_statement(unit.front());
+      }
+      run_errands(unit, true);
+      statements = statements.subspan(unit.size());
     }
+  }
+
+ private:
+  void run_errands(ir::Statements unit, bool after) {
+    for (const Errand& errand : region_.errands) {
+      if (errand.is_after != after || errand.at != (after ? &unit.back() : &unit.front())) continue;
+      const Value due = values_.of(errand.condition);
+      if (due.is_known() ? due.bits == 0 : errand.is_unlikely || due.bits == 0) continue;
+      if (errand.loop) run_strips(region_.loop(*errand.loop));
+      values_.pass(errand.afterwards);
+    }
+  }
+
+  void run_strips(const StripLoop& loop) {
+    if (!std::exchange(has_barrier_, true)) trace_.timeline.send({});
+    trace_strips(loop, region_.residents, trace_);
+  }
+
+  /// A condition that is not known is taken to hold.
+  void run_cover(const Cover& cover) {
+    if (values_.known(cover.condition) != 0) {
+      for (const int id : cover.loops) run_strips(region_.loop(id));
+      values_.pass(cover.afterwards);
+      return;
+    }
+    for (const Stmt& stmt : cover.statements) {
+      const Cover* last = last_cover_of(stmt, region_);
+      if (last != &cover && last->statements.data() == &stmt) {
+        run_cover(*last);
+      } else {
+        run_statement(stmt);
+      }
+    }
+  }
+
+  void run_statement(const Stmt& stmt) {
+    const auto* test = stmt.as<ir::If>();
     if (!has_loop({&stmt, 1})) {
-      cycles += straight_cycles({&stmt, 1}, machine);
-      continue;
-    }
-    const auto* loop = stmt.as<ir::Do>();
-    const auto trips =
-        loop != nullptr ? ir::trip_count(loop->first, loop->last, loop->step).integer() : std::nullopt;
-    if (!trips) return std::nullopt;
-    if (const StripLoop* streamed = region.direct_loop(stmt)) {
-      cycles += streamed_cycles(*streamed, {*trips}, region, machine);
-    } else if (const std::optional<double> body = block_cycles(loop->body, region, machine)) {
-      cycles += *trips * (*body + machine.host.cycles_per_operation);
-    } else {
-      return std::nullopt;
+      trace_.run_scalar({&stmt, 1});
+    } else if (test != nullptr) {
+      trace_.charge(stmt);
+      const Value outcome = values_.of(test->condition);
+      trace_.has_guessed = trace_.has_guessed || (!outcome.is_known() && !stmt.is_free);
+      run((outcome.is_known() ? outcome.bits != 0 : has_loop(test->then_body)) ? test->then_body
+                                                                               : test->else_body);
+    } else if (const StripLoop* loop = region_.direct_loop(stmt); loop == nullptr || !run_direct(*loop)) {
+      run_host_loop(stmt);
     }
   }
-  return cycles;
-}
+
+  bool run_direct(const StripLoop& loop) {
+    const Coverage& coverage = loop.coverage.value();
+    trace_.run_scalar(coverage.bounds);
+    const std::optional<std::int64_t> streamed = values_.known(coverage.end - coverage.begin);
+    if (values_.known(coverage.condition) == 0 || streamed.value_or(coverage.min_trips) < coverage.min_trips)
+      return false;
+    run_strips(loop);
+    const std::int64_t rest = streamed ? values_.known(coverage.trips).value_or(*streamed) - *streamed : 0;
+    trace_.timeline.work(static_cast<double>(rest) *
+                         host_cycles_per_trip(*loop.source, trace_.model.machine));
+    values_.skip({loop.source, 1});
+    return true;
+  }
+
+  /// The tests that decide which loops run in an iteration, and that the counter settles.
+  std::vector<Expr> tests_in(const Stmt& loop, const Expr& counter) const {
+    std::vector<Expr> tests;
+    ir::for_each_stmt(ir::body_of(loop), [&](const Stmt& stmt) {
+      if (stmt.as<ir::If>() != nullptr && has_loop({&stmt, 1})) tests.push_back(stmt.as<ir::If>()->condition);
+      for (const Errand& errand : region_.errands) {
+        if (errand.at == &stmt) tests.push_back(errand.condition);
+      }
+    });
+    std::erase_if(tests, [&](const Expr& each) {
+      return !ir::depends_on(trace_.model.program, each, counter.variable());
+    });
+    return tests;
+  }
+
+  void run_host_loop(const Stmt& stmt) {
+    const ir::Program& program = trace_.model.program;
+    const ir::Block& body = ir::body_of(stmt);
+    const auto* loop = stmt.as<ir::Do>();
+    const Value count =
+        loop != nullptr ? values_.of(ir::trip_count(loop->first, loop->last, loop->step)) : Value{0, 1};
+    trace_.has_guessed = trace_.has_guessed || !count.is_known() || !ir::is_closed(body);
+    trace_.charge(stmt);
+    const Value first = loop != nullptr ? values_.of(loop->first) : Value{};
+    const Value step = loop != nullptr ? values_.of(loop->step) : Value{};
+    const auto go_to = [&](std::int64_t trip) {
+      const bool is_known = first.is_known() && step.is_known();
+      if (loop != nullptr)
+        values_.set(loop->counter,
+                    {first.bits + trip * step.bits, is_known ? 0 : mix(first.identity(), trip)});
+    };
+    const std::vector<Expr> tests = loop != nullptr ? tests_in(stmt, loop->counter) : std::vector<Expr>{};
+    const auto kind_of = [&](std::int64_t trip) {
+      go_to(trip);
+      std::uint64_t kind = 0;
+      for (const Expr& test : tests) kind = mix(kind, values_.of(test).bits);
+      return kind;
+    };
+
+    // What one iteration hands to the next is lost where some are skipped.
+    std::set<ir::VariableId> carried = ir::exposed_scalars(program, body);
+    const ir::Changes changes(program, body);
+    std::erase_if(carried, [&](ir::VariableId id) { return !changes.changes(id); });
+    const std::int64_t trips = count.is_known() ? count.integer() : typical_steps;
+    const double weight = trace_.timeline.weight;
+    const Sampling sampling = sampling_of(body);
+    ++depth_;
+    std::int64_t next = 0;
+    for (const Sample& each : sample(trips, sampling, tests.empty() ? nullptr : std::function(kind_of))) {
+      for (const ir::VariableId id :
+           std::exchange(next, each.iteration + 1) != each.iteration ? carried : std::set<ir::VariableId>{})
+        values_.forget(id);
+      trace_.timeline.weight = weight * each.weight;
+      go_to(each.iteration);
+      run(body);
+      trace_.timeline.work(trace_.model.machine.host.cycles_per_operation);
+    }
+    --depth_;
+    trace_.timeline.weight = weight;
+    go_to(trips);
+  }
+
+  /// The host runs furthest ahead in a loop around a single strip loop.
+  Sampling sampling_of(const ir::Block& body) const {
+    int loops = 0;
+    ir::for_each_stmt(body, [&](const Stmt& each) { loops += ir::is_loop(each) ? 1 : 0; });
+    if (depth_ > 3) return {0, 1, true};
+    if (loops == 0 || depth_ > 2) return {1, 1, true};
+    return loops == 1 ? Sampling{3, 6, true} : Sampling{1, 4, true};
+  }
+
+  const Region& region_;
+  Trace& trace_;
+  Values& values_;
+  int depth_ = 0;
+  bool has_barrier_ = false;
+};
 
 }  // namespace
 
-double host_cycles_per_trip(const ir::Stmt& loop, const Machine& machine) {
+double host_cycles_per_trip(const Stmt& loop, const Machine& machine) {
   return straight_cycles(ir::body_of(loop), machine) + machine.host.cycles_per_operation;
 }
 
-std::optional<Cycles> predict_cycles(const Region& region, const Machine& machine) {
-  const std::optional<double> cycles = block_cycles(region.statements, region, machine);
-  if (!cycles || *cycles >= 0x1p62) return std::nullopt;
-  return std::llround(*cycles);
+Forecast forecast(const Region& region, ir::Statements statements, Model& model) {
+  Trace trace(model, values_before(statements.front(), region.procedure, model.program));
+  RegionTracer(region, trace).run(statements);
+  return {trace.timeline.finish(), trace.memory_words, trace.has_guessed};
+}
+
+double traced_cycles(StripLoop loop, const Region& region, Model& model) {
+  RegisterChooser(model.machine).choose(loop);
+  place_buffers(loop, 0, model.machine);
+  Trace trace(model, values_before(*loop.source, region.procedure, model.program));
+  for (const Resident& resident : region.residents) trace.values.pass(resident.when_warm);
+  if (loop.coverage) trace.values.pass(loop.coverage->bounds);
+  const int runs = loop.host_loops.empty() ? 1 : 3;
+  for (int run = 0; run < runs; ++run) {
+    trace.timeline.weight = run == runs / 2 ? 1 : 0;
+    for (const Stmt* host : loop.host_loops) {
+      if (const auto* counted = host->as<ir::Do>()) trace.values.forget(counted->counter.variable());
+    }
+    trace_strips(loop, region.residents, trace);
+  }
+  return trace.timeline.finish();
+}
+
+std::optional<Cycles> predict_cycles(const Region& region, Model& model) {
+  const std::optional<double> runs = count_runs(region.statements.front(), region.procedure, model.program);
+  if (!runs) return std::nullopt;
+  const Values start = values_before(region.statements.front(), region.procedure, model.program);
+  Trace trace(model, start);
+  double cycles = 0;
+  for (const double weight : {std::min(*runs, 1.0), *runs - 1}) {
+    if (weight <= 0) continue;
+    trace.timeline.weight = weight;
+    RegionTracer(region, trace).run(region.statements);
+    cycles = trace.timeline.finish();
+    trace.values = start;
+  }
+  if (trace.has_guessed || cycles >= 0x1p62) return std::nullopt;
+  return std::llround(cycles);
 }
 
 }  // namespace sf95c::plan

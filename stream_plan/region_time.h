@@ -1,18 +1,30 @@
 #pragma once
 
-// The cycles of scalar code, and with those of the strip loops, of a whole region.
+// The time of whole regions: their host code and their strip loops, on one timeline.
 
 #include <optional>
 
-#include "machine/machine.h"
+#include "stream_plan/model.h"
 #include "stream_plan/plan.h"
 
 namespace sf95c::plan {
 
-/// One iteration of an innermost loop on the host, taking each branch of an IF half of the time.
+/// One iteration of a loop that has no inner loops, on the host. Each branch of an IF counts half.
 double host_cycles_per_trip(const ir::Stmt& loop, const Machine& machine);
 
-/// One run of the region. Nothing if a trip count is unknown, or an IF or a jump decides whether a loop runs.
-std::optional<Cycles> predict_cycles(const Region& region, const Machine& machine);
+struct Forecast {
+  double cycles = 0;
+  double memory_words = 0;
+  bool is_guess = false;  ///< Some trip count is not known, or whether some loop runs.
+};
+
+/// One run of some of the region's outermost statements, whose loops have their places and registers.
+Forecast forecast(const Region& region, ir::Statements statements, Model& model);
+
+/// One run of a loop by itself, as it would be among others if it has host loops.
+double traced_cycles(StripLoop loop, const Region& region, Model& model);
+
+/// All runs of the region; nothing if that would be a guess.
+std::optional<Cycles> predict_cycles(const Region& region, Model& model);
 
 }  // namespace sf95c::plan

@@ -48,7 +48,7 @@ ir::Diagnostic describe_loop(const StripLoop& loop, const ir::Program& program) 
       const std::string text = describe_transfer(*transfer, program);
       if (list.empty() || list.back() != text) list.push_back(text);
     } else {
-      const isa::Kernel& kernel = std::get<KernelCall>(step).kernel;
+      const isa::Kernel& kernel = *std::get<KernelCall>(step).kernel;
 
       const isa::MicroLoop* main = isa::main_loop(kernel.microcode.value());
       kernels.push_back(main == nullptr ? kernel.name
@@ -88,9 +88,16 @@ void describe(const Region& region, const ir::Program& program, ir::Diagnostics&
     for (const ir::Stmt& fused : cover.statements.subspan(1)) {
       if (fused.location.line == cover.statements.front().location.line) continue;
       remarks.add({ir::Severity::remark, fused.location,
-                   fmt::format("this loop is fused with the one at line {}",
+                   fmt::format("this loop {} the one at line {}",
+                               cover.is_kernel_set ? "is in a kernel set with" : "is fused with",
                                cover.statements.front().location.line)});
     }
+  }
+  for (const Resident& resident : region.residents) {
+    remarks.add({ir::Severity::remark,
+                 resident.scope.front().location,
+                 resident.remark,
+                 {fmt::format("it takes {} words there", resident.words)}});
   }
   ir::for_each_stmt(region.statements, [&](const ir::Stmt& stmt) {
     if (!ir::is_loop(stmt) || last_cover_of(stmt, region) != nullptr) return;

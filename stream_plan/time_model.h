@@ -1,32 +1,35 @@
 #pragma once
 
-// Cycles as the compiler expects them, from the plan and the machine alone.
-//
-// The strips cost H on the host, M in memory and K on the clusters. Double buffering overlaps the three, so a
-// loop takes max(H, M, K), and one strip's transfers and kernels in turn while its pipeline fills and drains.
+// The time of a strip loop in closed form. It is quick, so it weighs mappings and sifts sizes; the timeline
+// then decides. docs/time-model.md has the formulas.
 
-#include <optional>
-
-#include "machine/machine.h"
+#include "stream_plan/model.h"
 #include "stream_plan/plan.h"
 
 namespace sf95c::plan {
 
-/// What an extent is taken to be if nothing is known of it.
-constexpr std::int64_t typical_extent = 1000;
+/// What all the strips of one run cost each resource, in cycles.
+struct Demand {
+  double strips = 0;
+  double host = 0;
+  double memory = 0;         ///< With all generators.
+  double serial_memory = 0;  ///< With one.
+  double clusters = 0;
+  double cycles = 0;  ///< The run, with what overlaps.
+};
 
 /// Those of the axes, as far as they are known, and otherwise typical.
 std::vector<std::int64_t> likely_extents(const StripLoop& loop);
 
-/// One run of a strip loop whose sizes are chosen, over so many iterations of each axis.
-double streamed_cycles(const StripLoop& loop, const std::vector<std::int64_t>& extents,
-                       const Machine& machine);
+/// Of a loop whose sizes are chosen, over so many iterations of each axis.
+Demand demand_of(const StripLoop& loop, const std::vector<std::int64_t>& extents, Model& model);
 
-/// The same with the microcode and the registers that later runs find in place, if there are no later runs.
+/// The cycles of a run, with the microcode and the registers that later runs find in place, if there are no
+/// later runs.
 double streamed_cycles(const StripLoop& loop, const std::vector<std::int64_t>& extents, const Region& region,
-                       const Machine& machine);
+                       Model& model);
 
 /// Sending the microcode and the registers of a loop for the first time.
-double first_run_cycles(const StripLoop& loop, const Machine& machine);
+double first_run_cycles(const StripLoop& loop, Model& model);
 
 }  // namespace sf95c::plan

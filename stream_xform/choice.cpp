@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "stream_plan/footprint.h"
 #include "stream_plan/time_model.h"
 #include "stream_xform/conditions.h"
 #include "stream_xform/direct/obstacle.h"
@@ -21,18 +22,21 @@ constexpr int most_schedules = 4;
 
 void Chooser::add_piece(Choice& choice, Tiled piece, bool is_certain) const {
   plan::StripLoop& loop = piece.loop;
-  if (loop.steps.empty() || !context_.choose_sizes(loop, demands_.strip) ||
+  loop.asked_points = demands_.strip;
+  context_.anticipate_reuse(loop);
+  if (loop.steps.empty() || !context_.sketch_sizes(loop, plan::stream_capacity(context_.machine)) ||
       (demands_.strip && loop.limited_by == "srf_capacity")) {
     throw Obstacle("its strips do not fit in the SRF");
   }
   choice.condition = both(choice.condition, piece.condition);
-  for (const plan::Axis& axis : loop.axes) {
+  for (plan::Axis& axis : loop.axes) {
     if (axis.freedom != plan::Axis::Freedom::whole) continue;
+    axis.least = axis.size;
     choice.condition = both(choice.condition, ir::combine(ir::Op::less_equal, axis.end, wide(axis.size)));
   }
-  double cycles = plan::streamed_cycles(loop, plan::likely_extents(loop), context_.machine);
+  double cycles = plan::demand_of(loop, plan::likely_extents(loop), context_.model).cycles;
   if (runs_once_ && loop.host_loops.empty() && is_certain)
-    cycles += plan::first_run_cycles(loop, context_.machine);
+    cycles += plan::first_run_cycles(loop, context_.model);
   choice.cycles += cycles;
   choice.registers_used += piece.registers_used;
   choice.loops.push_back(std::move(loop));

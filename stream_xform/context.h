@@ -4,6 +4,7 @@
 
 #include "ir/liveness.h"
 #include "machine/machine.h"
+#include "stream_plan/model.h"
 #include "stream_plan/plan.h"
 #include "stream_xform/directives.h"
 #include "stream_xform/passes.h"
@@ -15,13 +16,17 @@ struct Context {
   ir::Program& program;  ///< Gains scalars; its statements do not change.
   const ir::Liveness& liveness;
   const Machine& machine;
+  plan::Model& model;
   bool strict_fp = false;
   Passes passes;
   ir::Diagnostics& remarks;
 
-  /// Sets the strip sizes of a loop that is on trial, near to `points` if a directive asks for that. False if
-  /// none fit.
-  std::function<bool(plan::StripLoop&, std::optional<std::int64_t> points)> choose_sizes;
+  bool has_strip_size = false;  ///< The user has given one for all loops.
+
+  // What later passes lend to a loop that is on trial.
+  std::function<bool(plan::StripLoop&, std::int64_t room)> sketch_sizes;  ///< False if none fit.
+  std::function<void(plan::StripLoop&)> anticipate_reuse;
+  std::function<bool(ir::Statements nests)> can_be_kernel_set;
 
   Obedience obedience;
   bool has_warned_of_word_size = false;

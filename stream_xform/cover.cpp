@@ -138,8 +138,7 @@ class Coverer {
       return ir::is_loop(stmt) && kernel_of(stmt) == kernel;
     };
     const auto is_astray = [&](const ir::Stmt& stmt) {
-      return is_in_it(stmt) &&
-             ir::find_stmt(statements, [&](const ir::Stmt& each) { return &each == &stmt; }) == nullptr;
+      return is_in_it(stmt) && !ir::holds(statements, stmt);
     };
     return std::ranges::all_of(statements, is_in_it) &&
            (kernel == nullptr || ir::find_stmt(block_, is_astray) == nullptr);
@@ -158,7 +157,9 @@ class Coverer {
     for (std::size_t first = 0; first < nests.size();) {
       const bool must_fuse = kernel_of(nests[first].statements.front()) != nullptr;
       std::size_t count =
-          context_.passes.has(Pass::fusion) || must_fuse ? std::min(most_fused, nests.size() - first) : 1;
+          context_.passes.has(Pass::fusion) || context_.passes.has(Pass::long_stream_reuse) || must_fuse
+              ? std::min(most_fused, nests.size() - first)
+              : 1;
       const auto apart = [&] {
         return std::accumulate(cycles_alone.begin() + first, cycles_alone.begin() + first + count, 0.0);
       };
@@ -174,9 +175,12 @@ class Coverer {
 
   bool cover_together(std::span<const Nest> nests, double cycles_apart) {
     const ir::Statements statements(nests.front().statements.data(), nests.size());
-    if (!is_whole_kernel(statements)) return false;
+    const bool is_set = !context_.passes.has(Pass::fusion) && kernel_of(statements.front()) == nullptr;
+    if (!is_whole_kernel(statements) || (is_set && !context_.can_be_kernel_set(statements))) return false;
     try {
-      std::vector<Choice> sketches = chooser_.sketch(fuse(nests, context_, solver_));
+      Nest joined = fuse(nests, context_, solver_);
+      joined.is_kernel_set = is_set;
+      std::vector<Choice> sketches = chooser_.sketch(joined);
       std::erase_if(sketches, [&](const Choice& each) { return each.cycles >= cycles_apart; });
       std::optional<Choice> choice = chooser_.schedule(sketches);
       if (!choice || choice->cycles >= cycles_apart) throw Obstacle(chooser_.obstacle());
@@ -190,8 +194,16 @@ class Coverer {
     }
   }
 
-  /// A single loop in which no references share a stream is just as well streamed directly.
+  /// A single loop in which no references share a stream, or need telling apart, is just as well streamed
+  /// directly.
   static bool is_direct(const Choice& choice) {
+    const Member& member = choice.nest.members.front();
+    for (std::size_t store = 0; store < member.forms.size(); ++store) {
+      const auto may_meet = [&](const Form& other) {
+        return !in_other_planes(member.forms[store], other).is_constant();
+      };
+      if (member.is_kept[store] && std::ranges::any_of(member.forms, may_meet)) return false;
+    }
     return choice.nest.depth() == 1 &&
            std::ranges::none_of(choice.loops.front().steps, [](const plan::Step& step) {
              return std::holds_alternative<plan::Transfer>(step) &&
@@ -215,8 +227,8 @@ class Coverer {
     const Expr points = points_of(choice.nest);
     if (points.is_constant()) return ir::integer(1);
     const plan::StripLoop& loop = choice.loops.front();
-    const double least = plan::streamed_cycles(loop, std::vector<std::int64_t>(loop.axes.size(), 1), region_,
-                                               context_.machine);
+    const double least =
+        plan::streamed_cycles(loop, std::vector<std::int64_t>(loop.axes.size(), 1), region_, context_.model);
     return ir::combine(ir::Op::greater, points,
                        ir::real(least / host_cycles_per_point(choice.nest), ir::Type::f64));
   }
@@ -225,6 +237,7 @@ class Coverer {
     plan::Cover cover{.statements = choice.nest.statements,
                       .condition = both(choice.condition, is_worthwhile(choice)),
                       .notes = describe(choice, context_.program),
+                      .is_kernel_set = choice.nest.is_kernel_set,
                       .is_spare = is_spare};
     for (const ir::Directive* each : directives_on(context_.program, cover.statements))
       context_.obedience.obeyed(*each);

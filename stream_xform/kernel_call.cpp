@@ -98,11 +98,11 @@ std::vector<int> CallBuilder::choose_registers(const KernelDraft& draft) const {
 plan::KernelCall CallBuilder::call_of(KernelDraft draft) {
   const std::vector<int> registers = choose_registers(draft);
   renumber_registers(draft.graph.body, registers);
-  plan::KernelCall call;
-  call.kernel.microcode = effort_ == Effort::schedule
-                              ? sched::schedule_kernel(draft.graph, machine_, draft.scratchpad_words)
-                              : Sketch(draft.graph, machine_).code;
-  call.kernel.graph = std::move(draft.graph);
+  plan::KernelCall call{std::make_shared<isa::Kernel>()};
+  call.kernel->microcode = effort_ == Effort::schedule
+                               ? sched::schedule_kernel(draft.graph, machine_, draft.scratchpad_words)
+                               : Sketch(draft.graph, machine_).code;
+  call.kernel->graph = std::move(draft.graph);
 
   ir::Builder setup(program_, loop_.setup, loop_.source->location);
   for (std::size_t i = 0; i < draft.arguments.size(); ++i) {
@@ -141,17 +141,17 @@ void split_into_kernels(const WorkList& work, const Machine& machine,
 }
 
 void name_kernels(plan::Region& region, const ir::Program& program) {
-  std::map<int, int> kernels_at_line;
+  std::map<std::pair<int, bool>, int> kernels_at_line;
   for (const bool spare : {false, true}) {
     for (plan::StripLoop& loop : region.loops) {
       const ir::Location at = loop.source->location;
-      for (plan::Step& step : loop.steps) {
-        auto* call = std::get_if<plan::KernelCall>(&step);
-        if (call == nullptr || loop.is_spare != spare) continue;
-        const int earlier = kernels_at_line[at.line]++;
-        call->kernel.name = fmt::format("{}_{}{}", program.procedures[region.procedure].name, at.line,
-                                        earlier == 0 ? "" : fmt::format("_{}", earlier + 1));
-        call->kernel.place = {at.file, at.line};
+      for (const plan::KernelCall* call : loop.calls()) {
+        if (loop.is_spare != spare) continue;
+        const int earlier = kernels_at_line[{at.line, call->is_relay}]++;
+        call->kernel->name =
+            fmt::format("{}_{}{}{}", program.procedures[region.procedure].name, at.line,
+                        call->is_relay ? "_relay" : "", earlier == 0 ? "" : fmt::format("_{}", earlier + 1));
+        call->kernel->place = {at.file, at.line};
       }
     }
   }

@@ -31,6 +31,13 @@ constexpr auto table = std::to_array<PassName>({
     {"packing", "organise", "Transfer neighbouring elements as one record"},
     {"scratchpad", "organise", "Look a small array up in the scratchpad instead of gathering from it"},
     {"placement", "organise", "Start large arrays in different DRAM banks"},
+    {"overlap", "strips",
+     "Keep two or three copies of a buffer, so that transfers overlap other strips' kernels"},
+    {"kernel-reorder", "reuse", "Put the loops that share the most words side by side"},
+    {"whole-stream-reuse", "reuse", "Keep a stream that fits in the SRF for the loops that use it again"},
+    {"long-stream-reuse", "reuse", "Run a set of kernels in one strip loop, passing streams through the SRF"},
+    {"partial-reuse", "reuse",
+     "Keep streams that overlap in part, sliding windows, and a part of a large array"},
 });
 
 }  // namespace
@@ -40,7 +47,7 @@ std::span<const PassName> pass_names() {
 }
 
 std::vector<std::string_view> names_to_disable() {
-  std::vector<std::string_view> names = {"none"};
+  std::vector<std::string_view> names = {"none", "time-tiling"};  // no nest is tiled in time
   for (const PassName& each : table) {
     if (std::ranges::count(names, each.family) == 0) names.push_back(each.family);
     names.push_back(each.name);

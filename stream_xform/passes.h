@@ -33,6 +33,11 @@ enum class Pass {
   packing,
   scratchpad,
   placement,
+  overlap,
+  kernel_reorder,
+  whole_stream_reuse,
+  long_stream_reuse,
+  partial_reuse,
 };
 
 struct PassName {
@@ -44,7 +49,7 @@ struct PassName {
 /// In the order of `Pass`.
 std::span<const PassName> pass_names();
 
-/// What --disable takes: the passes, their families, and "none".
+/// What --disable takes: the passes, their families, and "none" and "time-tiling", which change nothing.
 std::vector<std::string_view> names_to_disable();
 
 /// Those that are on. At first, all are.

@@ -12,10 +12,10 @@ namespace {
 
 /// Nothing if no trip count pays.
 std::optional<std::int64_t> break_even(const plan::StripLoop& loop, const plan::Region& region,
-                                       const Machine& machine) {
-  const double on_host = plan::host_cycles_per_trip(*loop.source, machine);
+                                       plan::Model& model) {
+  const double on_host = plan::host_cycles_per_trip(*loop.source, model.machine);
   const auto pays = [&](std::int64_t trips) {
-    return plan::streamed_cycles(loop, {trips}, region, machine) < trips * on_host;
+    return plan::streamed_cycles(loop, {trips}, region, model) < trips * on_host;
   };
   std::int64_t enough = 1;
   while (!pays(enough)) {
@@ -31,14 +31,14 @@ std::optional<std::int64_t> break_even(const plan::StripLoop& loop, const plan::
 
 }  // namespace
 
-void keep_short_loops_on_host(plan::Region& region, const Machine& machine, ir::Diagnostics& remarks) {
+void keep_short_loops_on_host(plan::Region& region, plan::Model& model, ir::Diagnostics& remarks) {
   std::vector<plan::StripLoop> kept;
   for (plan::StripLoop& loop : region.loops) {
     if (!loop.coverage || loop.sized_by != nullptr) {
       kept.push_back(std::move(loop));
       continue;
     }
-    const std::optional<std::int64_t> least = break_even(loop, region, machine);
+    const std::optional<std::int64_t> least = break_even(loop, region, model);
     const std::optional<std::int64_t> trips = loop.coverage->trips.integer();
     if (least && trips.value_or(*least) >= *least) {
       loop.coverage->min_trips = *least;

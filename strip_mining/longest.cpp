@@ -26,7 +26,7 @@ std::int64_t longest_fit(plan::StripLoop& loop, const Machine& machine) {
 bool choose_size(plan::StripLoop& loop, const Machine& machine, std::optional<std::int64_t> wanted,
                  ir::Diagnostics& diagnostics) {
   const bool is_directed = !wanted && loop.sized_by != nullptr;
-  if (is_directed) wanted = loop.sized_by->numbers[0];
+  if (is_directed) wanted = loop.asked_points = loop.sized_by->numbers[0];
   std::int64_t longest = longest_fit(loop, machine);
   if (longest == 0) {
     for (plan::Buffer& buffer : loop.buffers) buffer.depth = 1;
@@ -34,7 +34,7 @@ bool choose_size(plan::StripLoop& loop, const Machine& machine, std::optional<st
   }
   if (longest == 0) {
     diagnostics.add(
-        {ir::Severity::remark,
+        {loop.is_spare ? ir::Severity::remark : ir::Severity::warning,
          loop.source->location,
          "this loop stays on the host",
          {fmt::format("the SRF cannot hold one block of each of its {} streams", loop.buffers.size()),
@@ -65,14 +65,9 @@ void choose_longest_strips(plan::Region& region, const Machine& machine, std::op
                            ir::Diagnostics& diagnostics) {
   std::vector<plan::StripLoop> kept;
   for (plan::StripLoop& loop : region.loops) {
-    if (loop.coverage && !choose_size(loop, machine, wanted, diagnostics)) continue;
-    if (wanted && loop.limited_by == "srf_capacity" && !loop.is_spare) {
-      diagnostics.add({ir::Severity::warning,
-                       loop.source->location,
-                       fmt::format("strips of {} do not fit in the SRF, so this loop takes {}", *wanted,
-                                   plan::strip_points(loop)),
-                       {fmt::format("it has {} streams; a larger srf.size would allow longer strips",
-                                    loop.buffers.size())}});
+    if (loop.coverage && !choose_size(loop, machine, wanted, diagnostics)) {
+      region.lacks_srf = region.lacks_srf || !loop.is_spare;
+      continue;
     }
     kept.push_back(std::move(loop));
   }

@@ -11,6 +11,9 @@
 namespace sf95c::xform {
 namespace {
 
+/// The most iterations of a loop that each strip runs again for a nest that is stored.
+constexpr std::int64_t widest_repeat = 8;
+
 void require(bool holds, const char* otherwise) {
   if (!holds) throw Obstacle(otherwise);
 }
@@ -77,9 +80,11 @@ class Fusion {
       }
     }
 
-    // Its loops take the order of the first member's.
-    const std::vector<int> theirs = layout_order(parts_.front().members.front());
-    const std::vector<int> own = layout_order(member);
+    // Its loops take the order of the first member's, or that in which its producer wrote.
+    std::vector<int> theirs = layout_order(parts_.front().members.front());
+    std::vector<int> own = layout_order(member);
+    if (part.dependences.empty() && context_.passes.has(Pass::partial_reuse))
+      follow_producer(member, own, theirs);
     const auto permute = [&](auto& by_loop) {
       const auto before = by_loop;
       for (std::size_t rank = 0; rank < own.size(); ++rank) by_loop[theirs[rank]] = before[own[rank]];
@@ -95,6 +100,35 @@ class Fusion {
     }
     nest_.condition = both(nest_.condition, part.condition);
     nest_.members.push_back(std::move(member));
+  }
+
+  /// Finds which of its loops walks each subscript of the last array that an earlier member has stored for
+  /// it, and turns round those that walk it backwards.
+  void follow_producer(Member& member, std::vector<int>& own, std::vector<int>& theirs) const {
+    const auto loop_of = [](const Vector& row) {
+      return static_cast<int>(std::ranges::find_if(row, std::identity{}) - row.begin());
+    };
+    for (auto earlier = nest_.members.rbegin(); earlier != nest_.members.rend(); ++earlier) {
+      for (std::size_t store = 0; store < earlier->forms.size(); ++store) {
+        const Form& written = earlier->forms[store];
+        const auto read = std::ranges::find(member.forms, written.array, &Form::array);
+        if (!earlier->is_kept[store] || read == member.forms.end() || !written.is_separable() ||
+            !read->is_separable())
+          continue;
+        std::vector<int> readers;
+        std::vector<int> writers;
+        for (std::size_t d = 0; d < written.matrix.size(); ++d) {
+          if (loop_of(read->matrix[d]) == std::ssize(own) || loop_of(written.matrix[d]) == std::ssize(own))
+            continue;
+          const int reader = readers.emplace_back(loop_of(read->matrix[d]));
+          if (read->matrix[d][reader] * written.matrix[d][writers.emplace_back(loop_of(written.matrix[d]))] <
+              0)
+            reverse(member, reader);
+        }
+        if (readers.size() == own.size()) std::tie(own, theirs) = std::pair(readers, writers);
+        return;
+      }
+    }
   }
 
   bool meet(Site a, Site b) {
@@ -184,15 +218,48 @@ class Fusion {
     });
   }
 
-  void choose_loops() {
-    const auto root = std::ranges::find_if(nest_.members, &Member::is_root);
-    require(root != nest_.members.end(), "nothing that they compute is used");
-    nest_.loops = root->loops;
-    const Vector none(nest_.loops.size());
-    for (const Member& member : nest_.members) {
-      require(!member.is_root() || (lies_within(member, none, *root) && lies_within(*root, none, member)),
-              "they have different numbers of iterations");
+  /// Whether running some of its iterations twice does no harm.
+  bool can_repeat(int number) const {
+    const Member& member = nest_.members[number];
+    const auto is_loaded = [&](const Form& stored) {
+      return std::ranges::any_of(nest_.members, [&](const Member& other) {
+        for (int access = 0; access < std::ssize(other.forms); ++access) {
+          if (other.loads(access) && !other.feeds[access] &&
+              ir::may_alias(context_.program, other.forms[access].array, stored.array))
+            return true;
+        }
+        return false;
+      });
+    };
+    for (std::size_t access = 0; access < member.forms.size(); ++access) {
+      if (member.is_kept[access] && is_loaded(member.forms[access])) return false;
     }
+    return member.body.reductions.empty() && context_.passes.has(Pass::long_stream_reuse);
+  }
+
+  /// The strips count the iterations of the smallest root.
+  void choose_loops() {
+    const Vector none(parts_.front().depth());
+    const Member* smallest = nullptr;
+    for (const Member& member : nest_.members) {
+      if (member.is_root() && (smallest == nullptr || lies_within(member, none, *smallest)))
+        smallest = &member;
+    }
+    if (smallest == nullptr) throw Obstacle("nothing that they compute is used");
+    nest_.loops = smallest->loops;
+    for (int number = 0; number < std::ssize(nest_.members); ++number) {
+      const Member& member = nest_.members[number];
+      if (!member.is_root()) continue;
+      const bool is_near =
+          lies_within(member, none, *smallest) || (can_repeat(number) && is_little_longer(member, *smallest));
+      require(lies_within(*smallest, none, member) && is_near, "they have different numbers of iterations");
+    }
+  }
+
+  static bool is_little_longer(const Member& member, const Member& smallest) {
+    return std::ranges::equal(member.loops, smallest.loops, [](const Loop& own, const Loop& other) {
+      return ir::constant_difference(own.trips, other.trips) <= widest_repeat;
+    });
   }
 
   std::span<const Nest> parts_;

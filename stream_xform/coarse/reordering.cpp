@@ -4,10 +4,8 @@
 
 #include <algorithm>
 
-#include "dc_matrix/sections.h"
-#include "ir/affine.h"
 #include "ir/edit.h"
-#include "ir/liveness.h"
+#include "stream_xform/coarse/effects.h"
 
 namespace sf95c::xform {
 namespace {
@@ -15,25 +13,14 @@ namespace {
 /// The most statements that a nest moves past.
 constexpr std::size_t furthest = 8;
 
-struct Effects {
-  std::vector<dc::Section> sections;
-
-  /// Scalars that it sets before it reads them, and that nothing reads after it, such as most counters.
-  std::set<ir::VariableId> scratch;
-
-  std::vector<ir::Expr> trips;  ///< Of its loops, if it is a perfect nest.
-  bool is_movable = false;
-};
-
 class Reorderer {
  public:
-  Reorderer(const ir::Program& program, ir::Diagnostics& remarks)
-      : program_(program), liveness_(program), sections_(program), remarks_(remarks) {}
+  Reorderer(const ir::Program& program, ir::Diagnostics& remarks) : finder_(program), remarks_(remarks) {}
 
   void run(ir::Block& block) {
     std::vector<Effects> effects;
     for (ir::Stmt& stmt : block) {
-      effects.push_back(effects_of(stmt));
+      effects.push_back(finder_.of(stmt));
       for (ir::Block* inner : ir::blocks_of(stmt)) run(*inner);
     }
     for (std::size_t next = 1; next < block.size(); ++next) {
@@ -50,31 +37,6 @@ class Reorderer {
   }
 
  private:
-  Effects effects_of(const ir::Stmt& stmt) {
-    std::optional<std::vector<dc::Section>> sections = sections_.of({&stmt, 1});
-    if (!sections || !ir::is_closed({&stmt, 1}) || stmt.as<ir::Label>() != nullptr) return {};
-    Effects effects{.sections = std::move(*sections), .is_movable = true};
-    if (stmt.as<ir::Do>() == nullptr || !dc::is_plain({&stmt, 1})) return effects;
-    const std::set<ir::VariableId> exposed = ir::exposed_scalars(program_, {&stmt, 1});
-    for (const auto& [id, ranges, is_written] : effects.sections) {
-      if (is_written && ranges.empty() && !exposed.contains(id) && !liveness_.is_live_after(stmt, id))
-        effects.scratch.insert(id);
-    }
-    for (const ir::Stmt* each : dc::perfect_loops(stmt)) {
-      const ir::Do& loop = *each->as<ir::Do>();
-      effects.trips.push_back(ir::tidy(ir::trip_count(loop.first, loop.last, loop.step)));
-    }
-    return effects;
-  }
-
-  static bool commute(const Effects& a, const Effects& b) {
-    const auto disturbs = [&](const dc::Section& one) {
-      return !(a.scratch.contains(one.variable) && b.scratch.contains(one.variable)) &&
-             std::ranges::any_of(b.sections, [&](const dc::Section& other) { return interfere(one, other); });
-    };
-    return a.is_movable && b.is_movable && std::ranges::none_of(a.sections, disturbs);
-  }
-
   static std::size_t place_for_scalar(const ir::Block& block, const std::vector<Effects>& effects,
                                       std::size_t at) {
     std::size_t place = at;
@@ -102,9 +64,7 @@ class Reorderer {
     return at;
   }
 
-  const ir::Program& program_;
-  ir::Liveness liveness_;
-  dc::Sections sections_;
+  EffectFinder finder_;
   ir::Diagnostics& remarks_;
 };
 

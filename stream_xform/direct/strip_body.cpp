@@ -7,6 +7,7 @@
 
 #include "ir/builder.h"
 #include "ir/print.h"
+#include "stream_plan/model.h"
 #include "stream_xform/direct/coverage.h"
 #include "stream_xform/direct/kernel_builder.h"
 #include "stream_xform/direct/obstacle.h"
@@ -52,7 +53,13 @@ class StripBodyBuilder {
                           .end = coverage.end,
                           .origin = setup_.temporary("origin", Type::i64),
                           .length = setup_.temporary("length", Type::i64),
-                          .extent = coverage.trips.integer()});
+                          .full = setup_.temporary("full", Type::i64),
+                          .number = setup_.temporary("strip", Type::i64),
+                          .extent = coverage.trips.integer(),
+                          .likely_extent = loop_.host_loops.empty()
+                                               ? plan::typical_extent * plan::typical_extent
+                                               : plan::typical_extent,
+                          .unit = machine_.clusters.count});
     terms_ = {ir::convert(coverage.first + axis().origin * coverage.step, source().counter.type()),
               coverage.step, ir::convert(axis().length, Type::i32)};
   }

@@ -192,7 +192,7 @@ class Analysis {
 
   /// Records run forward in memory, so a loop that counts down is reversed if its order does not matter.
   void turn_forward(int number) {
-    Loop& loop = member_.loops[number];
+    const Loop& loop = member_.loops[number];
     if (loop.step > 0 || std::ranges::any_of(nest_.dependences, [&](const Dependence& each) {
           return each.distance[number] != 0;
         }))
@@ -200,15 +200,7 @@ class Analysis {
     for (std::size_t access = 0; access < member_.forms.size(); ++access) {
       if (member_.is_kept[access] && !member_.forms[access].moves_with(number)) return;
     }
-    const Expr last = loop.trips - wide(1);
-    for (Form& form : member_.forms) {
-      for (std::size_t d = 0; d < form.matrix.size(); ++d) {
-        form.offsets[d] = ir::tidy(form.offsets[d] + last * wide(form.matrix[d][number]));
-        form.matrix[d][number] *= -1;
-      }
-    }
-    loop.first = ir::convert(ir::tidy(loop.first + last * wide(loop.step)), loop.counter.type());
-    loop.step *= -1;
+    reverse(member_, number);
   }
 
   Context& context_;
@@ -243,6 +235,19 @@ bool can_collapse(const Nest& nest, int inner, int outer, const ir::Program& pro
 }
 
 }  // namespace
+
+void reverse(Member& member, int number) {
+  Loop& loop = member.loops[number];
+  const Expr last = loop.trips - wide(1);
+  for (Form& form : member.forms) {
+    for (std::size_t d = 0; d < form.matrix.size(); ++d) {
+      form.offsets[d] = ir::tidy(form.offsets[d] + last * wide(form.matrix[d][number]));
+      form.matrix[d][number] *= -1;
+    }
+  }
+  loop.first = ir::convert(ir::tidy(loop.first + last * wide(loop.step)), loop.counter.type());
+  loop.step *= -1;
+}
 
 bool Form::moves_with(int loop) const {
   return loop >= 0 && std::ranges::any_of(matrix, [&](const Vector& row) { return row[loop] != 0; });
@@ -372,6 +377,7 @@ std::optional<Nest> collapse(Nest nest, const ir::Program& program) {
         loops[inner].trips = loops[inner].trips * std::exchange(loops[outer].trips, wide(1));
       };
       merge(nest.loops);
+      nest.is_collapsed = true;
       for (Member& member : nest.members) {
         merge(member.loops);
         for (Form& form : member.forms) {

@@ -90,6 +90,9 @@ struct Member {
   bool is_root() const { return !body.reductions.empty() || std::ranges::count(is_kept, true) > 0; }
 };
 
+/// Makes one of its loops run the other way.
+void reverse(Member& member, int number);
+
 /// A load and a store that touch the same elements.
 struct Dependence {
   Site store;
@@ -106,6 +109,9 @@ struct Nest {
   std::vector<Loop> loops;  ///< Those of a root.
   std::vector<Dependence> dependences;
   ir::Expr condition;  ///< Every loop runs, no reference is out of bounds, and no invariant faults.
+
+  bool is_collapsed = false;
+  bool is_kernel_set = false;  ///< Each member keeps a kernel of its own.
 
   int depth() const { return static_cast<int>(loops.size()); }
   const Access& access(Site site) const { return members[site.member].body.accesses[site.access]; }

@@ -191,12 +191,10 @@ class TilePlanner {
     const Expr length = tiler_.axis(mapping_.along).length;
     const auto add = [&](plan::Transfer& transfer, std::vector<int>& numbers,
                          std::optional<plan::Stream> same) {
-      // One that is updated in place is busy from its load to its store.
-      const int depth = !operand.is_along && operand.store && !loaded.empty() ? 3 : 2;
       const Expr& words = transfer.data.length;
-      transfer.data = same ? *same
-                           : tiler_.add_buffer(tiler_.name_of({0, operand.anchor()}), words, words, depth,
-                                               level_of(form));
+      transfer.data =
+          same ? *same
+               : tiler_.add_buffer(tiler_.name_of({0, operand.anchor()}), words, words, level_of(form));
       numbers.push_back(static_cast<int>(streams_.size()));
       streams_.push_back(transfer.data);
     };

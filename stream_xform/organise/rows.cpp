@@ -70,13 +70,11 @@ class RowPlanner {
             sheet.has_sub_streams ? Dealing::padded_to_blocks : Dealing::padded_to_rounds};
   }
 
-  /// Kernels run one at a time, so a second copy of what only they use would gain nothing.
   plan::Stream add_buffer(const Sheet& sheet, std::string name) {
     const auto [words, records, dealing] = layout_of(sheet);
     return tiler_.add_buffer(
         std::move(name), sheet.pace > 1 ? words.count : pitch(sheet) * rows(sheet.box) * wide(sheet.fields),
-        tiler_.length_of(words.count, records.count, dealing), sheet.is_loaded || sheet.is_stored ? 2 : 1,
-        nest_.depth());
+        tiler_.length_of(words.count, records.count, dealing), nest_.depth());
   }
 
   /// Where one subscript counts both loops, the corners of a box may lie outside the array.
@@ -104,6 +102,8 @@ class RowPlanner {
     transfer.data = stream;
     transfer.is_store = sheet.is_stored;
     transfer.is_delayed = sheet.is_stored && keeps_halos(sheet);
+    const auto step = static_cast<int>(tiler_.result.loop.steps.size());
+    if (sheet.is_stored && sheet.box != Box{}) transfer.conflicts.push_back({plan::same_loop, step});
     tiler_.add_transfer(std::move(transfer), sheet.sites);
   }
 

@@ -84,12 +84,22 @@ class Organiser {
     return {distance[mapping_.across], mapping_.along == no_loop ? 0 : distance[mapping_.along]};
   }
 
+  /// One that has more iterations than the strips do runs the last few again with the next strip.
+  Box whole_of(const Member& member) const {
+    Vector more;
+    for (int loop = 0; loop < nest_.depth(); ++loop) {
+      more.push_back(ir::constant_difference(member.loops[loop].trips, nest_.loops[loop].trips).value());
+      if (mapping_.is_host(loop) && more.back() != 0)
+        throw Obstacle("a nest that is stored would need a halo");
+    }
+    return {{}, in_tile(more)};
+  }
+
   void find_boxes() {
     for (int number = static_cast<int>(nest_.members.size()) - 1; number >= 0; --number) {
       const Member& member = nest_.members[number];
       std::optional<Box>& box = boxes_[number];
-      if (member.is_root()) box = box.value_or(Box{});
-      if (member.is_root() && box != Box{}) throw Obstacle("a nest that is stored would need a halo");
+      if (member.is_root()) box = whole_of(member);
       for (int access = 0; box && access < std::ssize(member.forms); ++access) {
         const std::optional<Feed>& feed = member.feeds[access];
         if (!feed || !member.loads(access)) continue;
@@ -291,7 +301,7 @@ class Organiser {
 
   void translate(int number) {
     const Member& member = nest_.members[number];
-    if (result_.stages.empty() || result_.stages.back().box != boxes_[number])
+    if (result_.stages.empty() || result_.stages.back().box != boxes_[number] || nest_.is_kernel_set)
       result_.stages.push_back({boxes_[number].value()});
     stage_of_[number] = static_cast<int>(result_.stages.size()) - 1;
     Stage& stage = result_.stages.back();
@@ -340,7 +350,9 @@ class Organiser {
       is_packed_.insert(sites.emplace_back(by_field.at(field)));
       values.push_back(stored_by(sites.back()));
     }
-    Sheet& sheet = result_.sheets[write(result_.stages[stage_of_[site.member]], values)];
+    const bool is_passed = sites.size() == 1 && passed_.contains(site);
+    Sheet& sheet =
+        result_.sheets[is_passed ? passed_.at(site) : write(result_.stages[stage_of_[site.member]], values)];
     if (sheet.fields == pace_of(nest_.form(site))) sheet.pace = sheet.fields;
     if (sheet.fields > sheet.pace && !context_.passes.has(Pass::packing))
       throw Obstacle("a record is stored in part");

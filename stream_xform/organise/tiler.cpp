@@ -34,6 +34,7 @@ Tiler::Tiler(const Trial& trial)
   plan::StripLoop& loop = result.loop;
   loop.source = &nest.statements.front();
   loop.host_loops = nest.host_loops;
+  loop.is_collapsed = nest.is_collapsed;
   for (const Member& member : nest.members) {
     std::ranges::copy(member.body.approximations, std::back_inserter(loop.approximations));
   }
@@ -46,10 +47,13 @@ Tiler::Tiler(const Trial& trial)
                          .end = nest.loops[each].trips,
                          .origin = setup.temporary("origin", ir::Type::i64),
                          .length = setup.temporary("length", ir::Type::i64),
+                         .full = setup.temporary("full", ir::Type::i64),
+                         .number = setup.temporary("strip", ir::Type::i64),
                          .extent = nest.loops[each].trips.integer(),
                          .likely_extent = likely_trips(nest, each, program_),
                          .size = 1,
                          .freedom = is_host ? plan::Axis::Freedom::fixed : plan::Axis::Freedom::any,
+                         .unit = each == trial.mapping.across ? trial.context.machine.clusters.count : 1,
                          .crosses_clusters = each == trial.mapping.across,
                          .is_parallel = !is_host});
   }
@@ -92,9 +96,8 @@ Expr Tiler::length_of(const Expr& record_words, const Expr& records, Dealing dea
   }
 }
 
-plan::Stream Tiler::add_buffer(std::string name, const Expr& words, const Expr& length, int depth,
-                               int level) {
-  result.loop.buffers.push_back({std::move(name), words, depth, level});
+plan::Stream Tiler::add_buffer(std::string name, const Expr& words, const Expr& length, int level) {
+  result.loop.buffers.push_back({.name = std::move(name), .words = words, .level = level});
   return {static_cast<int>(result.loop.buffers.size()) - 1, length};
 }
 

@@ -60,8 +60,7 @@ class Tiler {
   /// The words from a stream's first to its last.
   ir::Expr length_of(const ir::Expr& record_words, const ir::Expr& records, isa::Dealing dealing) const;
 
-  plan::Stream add_buffer(std::string name, const ir::Expr& words, const ir::Expr& length, int depth,
-                          int level);
+  plan::Stream add_buffer(std::string name, const ir::Expr& words, const ir::Expr& length, int level);
 
   /// A transfer of `records` of `words` each, from the element at iteration `first`. It has no buffer yet.
   /// Throws an `Obstacle` unless the words of a record are adjacent.

@@ -1,28 +1,28 @@
-#include "codegen/register_choice.h"
+#include "stream_plan/register_choice.h"
 
 #include <algorithm>
 
-namespace sf95c::codegen {
+namespace sf95c::plan {
 namespace {
 
 /// The steps that transfer to or from the same addresses.
 struct Group {
-  const plan::Transfer* like = nullptr;
+  const Transfer* like = nullptr;
   std::vector<int> loads;
   std::vector<int> stores;
 };
 
-bool same_addresses(const plan::Transfer& a, const plan::Transfer& b) {
+bool same_addresses(const Transfer& a, const Transfer& b) {
   return a.base == b.base && a.stride == b.stride && a.record_words == b.record_words &&
          a.index_limit == b.index_limit && a.element_bytes == b.element_bytes && a.dealing == b.dealing &&
          a.is_delayed == b.is_delayed;
 }
 
-std::vector<Group> group_transfers(const plan::StripLoop& loop) {
+std::vector<Group> group_transfers(const StripLoop& loop) {
   std::vector<Group> groups;
   for (int step = 0; step < std::ssize(loop.steps); ++step) {
-    const auto* transfer = std::get_if<plan::Transfer>(&loop.steps[step]);
-    if (transfer == nullptr) continue;
+    const auto* transfer = std::get_if<Transfer>(&loop.steps[step]);
+    if (transfer == nullptr || transfer->is_needed.integer() == 0) continue;
     auto group = std::ranges::find_if(
         groups, [&](const Group& each) { return same_addresses(*each.like, *transfer); });
     if (group == groups.end()) group = groups.insert(group, {transfer});
@@ -33,40 +33,43 @@ std::vector<Group> group_transfers(const plan::StripLoop& loop) {
 
 }  // namespace
 
-std::vector<StreamDescriptors> choose_descriptors(const plan::StripLoop& loop, const Machine& machine,
-                                                  int& next) {
-  std::vector<StreamDescriptors> chosen;
-  const auto note = [&](const plan::Stream& stream) {
+/// One for each stream, and as far as they go one for each copy of its buffer, which then never changes.
+void RegisterChooser::choose_descriptors(StripLoop& loop) {
+  std::vector<StreamDescriptors>& chosen = loop.descriptors = {};
+  int& next = next_descriptor_;
+  const auto note = [&](const Stream& stream) {
     if (std::ranges::count(chosen, stream, &StreamDescriptors::stream) == 0) chosen.push_back({stream});
   };
-  for (const plan::Step& step : loop.steps) {
-    if (const auto* transfer = std::get_if<plan::Transfer>(&step)) {
+  for (const Step& step : loop.steps) {
+    if (const auto* transfer = std::get_if<Transfer>(&step)) {
       note(transfer->data);
       if (transfer->indices) note(*transfer->indices);
+      if (transfer->relay) std::ranges::for_each(transfer->relay->call.streams, note);
     } else {
-      std::ranges::for_each(std::get<plan::KernelCall>(step).streams, note);
+      std::ranges::for_each(std::get<KernelCall>(step).streams, note);
     }
   }
-  int spare = machine.srf.descriptors - static_cast<int>(chosen.size());
-  if (spare < 0) return {};
+  int spare = machine_.srf.descriptors - static_cast<int>(chosen.size());
+  if (spare < 0) chosen.clear();
   for (auto& [stream, registers] : chosen) {
-    const int depth = loop.buffers[stream.buffer].depth;
+    const Buffer& buffer = loop.buffers[stream.buffer];
+    const int depth = std::max(buffer.depth, buffer.stay ? 2 : 1);
     registers = {next, depth - 1 <= spare ? depth : 1};
     spare -= registers.copies - 1;
     next += registers.copies;
   }
-  return chosen;
 }
 
-std::vector<Registers> choose_address_registers(const plan::StripLoop& loop, const Machine& machine,
-                                                int& next) {
-  std::vector<Registers> chosen(loop.steps.size());
+/// A load and a store of the same addresses share one write, to a pair of registers. Where there are too few,
+/// the loads take turns at some and the stores at the others.
+void RegisterChooser::choose_address_registers(StripLoop& loop) {
+  int& next = next_address_register_;
   const auto give = [&](const std::vector<int>& steps, Registers registers) {
-    for (const int step : steps) chosen[step] = registers;
+    for (const int step : steps) std::get<Transfer>(loop.steps[step]).address_registers = registers;
   };
 
   const std::vector<Group> groups = group_transfers(loop);
-  int spare = machine.memory.address_registers;
+  int spare = machine_.memory.address_registers;
   std::vector<std::vector<int>> loads;
   std::vector<std::vector<int>> stores;
   for (const Group& group : groups) {
@@ -91,7 +94,20 @@ std::vector<Registers> choose_address_registers(const plan::StripLoop& loop, con
   };
   take_turns(loads, spare - (stores.empty() ? 0 : 1));
   take_turns(stores, spare);
-  return chosen;
 }
 
-}  // namespace sf95c::codegen
+void RegisterChooser::choose(StripLoop& loop) {
+  choose_descriptors(loop);
+  choose_address_registers(loop);
+}
+
+void choose_registers(Region& region, const Machine& machine) {
+  RegisterChooser chooser(machine);
+  for (const bool spare : {false, true}) {
+    for (StripLoop& loop : region.loops) {
+      if (loop.is_spare == spare) chooser.choose(loop);
+    }
+  }
+}
+
+}  // namespace sf95c::plan

@@ -1,0 +1,2 @@
+find_package(Boost REQUIRED)
+sf95c_library(kernel_reuse PUBLIC stream_xform PRIVATE kernel_sched Boost::headers)

@@ -1,0 +1,316 @@
+#include "kernel_reuse/image.h"
+
+#include <algorithm>
+
+#include "ir/affine.h"
+#include "ir/edit.h"
+#include "kernel_reuse/relay.h"
+#include "stream_plan/footprint.h"
+#include "stream_xform/conditions.h"
+
+namespace sf95c::reuse {
+namespace {
+
+using ir::Expr;
+using ir::Op;
+using isa::Dealing;
+using plan::Transfer;
+using xform::both;
+
+Expr equal(const Expr& a, const Expr& b) {
+  const std::optional<std::int64_t> gap = ir::constant_difference(a, b);
+  return gap ? ir::integer(*gap == 0 ? 1 : 0) : ir::combine(Op::equal, a, b);
+}
+
+/// The quotient of a sum, term by term where that is exact.
+Expr divided(const Expr& sum, std::int64_t divisor) {
+  const ir::Affine form = ir::affine_form(sum);
+  Expr quotient = wide(form.constant / divisor);
+  for (const auto& [atom, coefficient] : form.terms) {
+    if (coefficient % divisor != 0) return sum / wide(divisor);
+    quotient = quotient + atom * wide(coefficient / divisor);
+  }
+  return form.constant % divisor == 0 ? ir::tidy(quotient) : sum / wide(divisor);
+}
+
+/// The part of an address, in words, that some dimensions give.
+Expr words_along(const Expr& address, std::size_t begin, std::size_t end, const ir::Program& program) {
+  int bytes = 1;
+  const Expr sum = ir::rewrite(address, [&](const Expr& node) {
+    if (node.kind() != Expr::Kind::address) return node;
+    const ir::Variable& array = program.variables[node.variable()];
+    bytes = isa::size_of(array.type);
+    Expr offset = wide(0);
+    for (std::size_t d = begin; d < std::min(end, array.dimensions.size()); ++d)
+      offset = offset + (node.operands()[d] - array.dimensions[d].lower) * array.dimensions[d].stride;
+    return offset;
+  });
+  return divided(sum, bytes);
+}
+
+Expr first_element(ir::VariableId array, const ir::Program& program) {
+  std::vector<Expr> subscripts;
+  for (const ir::Dimension& each : program.variables[array].dimensions) subscripts.push_back(each.lower);
+  return ir::read(array, program.variables[array].type, std::move(subscripts));
+}
+
+bool is_run(const Transfer& transfer) {
+  return transfer.dealing == Dealing::by_word &&
+         (transfer.records.integer() == 1 ||
+          (transfer.record_words.integer() == 1 && transfer.stride.integer() == transfer.element_bytes));
+}
+
+/// Whether a run may go on from one row into the next.
+bool spans_rows(const Transfer& run, const plan::StripLoop& loop) {
+  return loop.is_collapsed || run.record_words.integer() != 1;
+}
+
+class Attachment {
+ public:
+  Attachment(const Image& image, Transfer& transfer, plan::StripLoop& loop, xform::Context& context)
+      : image_(image),
+        transfer_(transfer),
+        loop_(loop),
+        context_(context),
+        block_(context.machine.block_words()),
+        is_sheet_(!is_run(transfer)),
+        width_(is_sheet_ ? transfer.record_words : transfer.data.length) {
+    const Layout& layout = image.layout;
+    const Expr offset = words_before(transfer.base, context.program);
+    if (layout.is_flat() || (!is_sheet_ && spans_rows(transfer, loop))) {
+      position_ = column_ = ir::tidy(offset - image.first * layout.width);
+    } else {
+      column_ = words_along(transfer.base, 0, 1, context.program);
+      position_ = ((offset - column_) / layout.width - image.first) * layout.pitch + column_;
+    }
+    if (is_sheet_)
+      pitch_ = rounded_up(
+          width_, transfer.dealing == Dealing::padded_to_blocks ? block_ : context.machine.clusters.count);
+    prepare_axes();
+  }
+
+  /// `may_view` is whether kernels may use the image in place, and `is_written` whether they then write it.
+  void make(const Expr& is_valid, bool may_view, bool is_written, const plan::Region& region) {
+    const Expr kept = image_.rows * image_.layout.pitch;
+    const Expr span = is_sheet_ ? (transfer_.records - wide(1)) * image_.layout.pitch + width_ : width_;
+    const Expr is_inside = both(
+        is_valid, image_.holds_all ? ir::integer(1) : ir::combine(Op::less_equal, position_ + span, kept));
+    const Expr touches =
+        both(is_valid, image_.holds_all ? ir::integer(1) : ir::combine(Op::less, position_, kept));
+    const Expr is_in_line = may_view ? in_line(is_written) : ir::integer(0);
+    const Expr is_viewed = both(is_inside, is_in_line);
+    transfer_.is_needed = ir::logical_not(is_inside);
+    transfer_.kept_share = image_.likely_share;
+
+    const Expr is_always_in_line = for_all_strips(is_in_line);
+    const Expr relays = both(touches, ir::logical_not(is_viewed));
+    if (relays.integer() != 0) {
+      plan::KernelCall call = make_relay(relay_terms(kept), loop_, region, context_);
+      transfer_.relay = {relays, std::move(call), ir::logical_not(is_always_in_line)};
+    }
+    plan::Buffer& buffer = loop_.buffers[transfer_.data.buffer];
+    if (is_viewed.integer() == 0 || buffer.stay) return;
+    buffer.stay = {image_.resident, is_viewed, position_};
+    const bool has_fixed_start = !loop_.coverage || loop_.coverage->begin.is_constant();
+    if (is_inside.integer() == 1 && has_fixed_start)
+      buffer.words = ir::select(is_always_in_line, wide(0), ir::convert(buffer.words, ir::Type::i64));
+  }
+
+ private:
+  bool moves_columns(const plan::Axis& axis) const {
+    return ir::depends_on(context_.program, column_, axis.origin.variable());
+  }
+
+  /// Runs start on blocks if they can, and a store that has whole rows keeps them whole.
+  void prepare_axes() {
+    Expr widest = width_;
+    for (const plan::Axis& axis : loop_.axes) widest = replaced(widest, axis.length, axis.end - axis.begin);
+    for (plan::Axis& axis : loop_.axes) {
+      if (!moves_columns(axis) || axis.freedom == plan::Axis::Freedom::fixed) continue;
+      if (!is_sheet_ && axis.crosses_clusters && !context_.has_strip_size && !loop_.asked_points)
+        axis.unit = block_;
+      fills_rows_ =
+          is_sheet_ && transfer_.is_store && axis.extent && equal(widest, image_.layout.width).integer() == 1;
+      if (fills_rows_) axis.freedom = plan::Axis::Freedom::whole;
+    }
+  }
+
+  /// The column modulo a power of two, if that is the same in all strips.
+  std::optional<std::int64_t> residue(std::int64_t modulus, bool hopes = false) const {
+    const ir::Affine form = ir::affine_form(column_);
+    for (const auto& [atom, coefficient] : form.terms) {
+      const auto axis = std::ranges::find(loop_.axes, atom, &plan::Axis::origin);
+      std::int64_t unit = 1;
+      if (axis != loop_.axes.end() && axis->begin.integer().value_or(hopes ? 0 : 1) % modulus == 0) {
+        if (axis->freedom == plan::Axis::Freedom::whole) continue;
+        unit = axis->freedom == plan::Axis::Freedom::fixed ? axis->size : axis->unit;
+      }
+      if (coefficient * unit % modulus != 0) return std::nullopt;
+    }
+    return (form.constant % modulus + modulus) % modulus;
+  }
+
+  Expr lead() const {
+    const std::optional<std::int64_t> known = residue(block_);
+    return known ? wide(*known) : ir::combine(Op::remainder, column_, wide(block_));
+  }
+
+  Expr in_line(bool is_written) const {
+    const Expr starts_a_block = equal(lead(), wide(0));
+    if (!is_sheet_) return starts_a_block;
+    const Expr has_rows = equal(pitch_, image_.layout.pitch);
+    return both(starts_a_block, is_written ? both(has_rows, equal(width_, image_.layout.width)) : has_rows);
+  }
+
+  /// A condition on the sizes alone under which that one holds in every strip.
+  Expr for_all_strips(Expr condition) const {
+    if (!is_sheet_ && condition.integer() != 0 && residue(block_, true) == 0) return ir::integer(1);
+    for (const plan::Axis& axis : loop_.axes) {
+      if (!moves_columns(axis) || condition.is_constant()) continue;
+      condition = replaced(replaced(condition, axis.origin, axis.begin), axis.length, axis.end - axis.begin);
+      condition = both(condition, ir::combine(Op::greater_equal, axis.full, axis.end - axis.begin));
+    }
+    return plan::evaluate(condition, loop_, std::vector<std::int64_t>(loop_.axes.size(), 1)) ? condition
+                                                                                             : ir::integer(0);
+  }
+
+  RelayTerms relay_terms(const Expr& kept) {
+    const Layout& layout = image_.layout;
+    RelayTerms terms{.is_store = transfer_.is_store,
+                     .buffer = transfer_.data,
+                     .lead = lead(),
+                     .shift = residue(context_.machine.clusters.count),
+                     .width = width_};
+    Expr span;
+    if (is_sheet_) {
+      terms.rows = transfer_.records;
+      if (!image_.holds_all)
+        terms.rows = ir::combine(Op::min, terms.rows, image_.rows - position_ / layout.pitch);
+      terms.buffer_pitch = pitch_;
+      terms.image_pitch = layout.pitch;
+      span = (terms.rows - wide(1)) * layout.pitch + width_;
+      if (!image_.holds_all) terms.buffer.length = (terms.rows - wide(1)) * pitch_ + width_;
+    } else {
+      span = terms.buffer.length = terms.width =
+          image_.holds_all ? width_ : ir::combine(Op::min, width_, kept - position_);
+    }
+    terms.spares_rest = transfer_.is_store && (is_sheet_ ? !fills_rows_ : terms.lead.integer() != 0);
+    terms.image = stream_in(image_.resident, position_ - terms.lead, terms.lead + span,
+                            loop_.level_of(transfer_), loop_);
+    return terms;
+  }
+
+  const Image& image_;
+  Transfer& transfer_;
+  plan::StripLoop& loop_;
+  xform::Context& context_;
+  std::int64_t block_;
+  bool is_sheet_;
+  Expr width_;
+  Expr pitch_;     ///< Of the buffer.
+  Expr position_;  ///< Of the first word in the image.
+  Expr column_;    ///< The same, but for whole blocks.
+  bool fills_rows_ = false;
+};
+
+}  // namespace
+
+std::optional<Layout> layout_of(ir::VariableId array, bool has_rows, const ir::Program& program,
+                                const Machine& machine) {
+  const ir::Variable& variable = program.variables[array];
+  const int bytes = isa::size_of(variable.type);
+  const ir::Dimension& last = variable.dimensions.back();
+  if (variable.alias_class != ir::no_alias || variable.dimensions[0].stride.integer() != bytes || !last.upper)
+    return std::nullopt;
+  const Expr words = divided(last.stride, bytes) * (last.upper - last.lower + wide(1));
+  if (!has_rows) return Layout{.array = array, .rows = words};
+  const Expr width = ir::combine(Op::max, divided(variable.dimensions[1].stride, bytes), wide(1));
+  return Layout{array, width, rounded_up(width, machine.block_words()), words / width};
+}
+
+bool is_sheet(const Transfer& transfer, const ir::Program& program) {
+  const std::vector<ir::Dimension>& dimensions = program.variables[transfer.array()].dimensions;
+  return (transfer.dealing == Dealing::padded_to_rounds || transfer.dealing == Dealing::padded_to_blocks) &&
+         dimensions.size() > 1 && ir::constant_difference(transfer.stride, dimensions[1].stride) == 0;
+}
+
+bool can_attach(const Transfer& transfer, const plan::StripLoop& loop, const Layout& layout,
+                const ir::Program& program) {
+  if (transfer.indices || transfer.is_table || is_taken(transfer, loop)) return false;
+  const bool is_gapless = equal(layout.width, layout.pitch).integer() == 1;
+  if (is_run(transfer)) return is_gapless || !spans_rows(transfer, loop);
+  return !layout.is_flat() && !loop.is_collapsed && is_sheet(transfer, program);
+}
+
+Expr words_before(const Expr& address, const ir::Program& program) {
+  return words_along(address, 0, std::numeric_limits<std::size_t>::max(), program);
+}
+
+/// A kernel writes the image in place only if the loop reads it through no other buffer. A delayed store then
+/// waits for the kernels that read the next strip's halo there.
+void attach(const Image& image, const Expr& is_valid, plan::StripLoop& loop, const plan::Region& region,
+            xform::Context& context) {
+  std::vector<Transfer*> own;
+  for (plan::Step& step : loop.steps) {
+    auto* transfer = std::get_if<Transfer>(&step);
+    if (transfer != nullptr && transfer->array() == image.layout.array) own.push_back(transfer);
+  }
+  for (Transfer* transfer : own) {
+    const auto shares_buffer = [&](const Transfer* other) {
+      return other->data.buffer == transfer->data.buffer;
+    };
+    const bool is_written = std::ranges::any_of(
+        own, [&](const Transfer* other) { return other->is_store && shares_buffer(other); });
+    const bool is_alone = std::ranges::all_of(
+        own, [&](const Transfer* other) { return other->is_store || shares_buffer(other); });
+    Attachment(image, *transfer, loop, context)
+        .make(is_valid, !is_written || (is_alone && !transfer->is_delayed), is_written, region);
+    loop.stores_trail_kernels = loop.stores_trail_kernels || transfer->is_delayed;
+  }
+  for (const Transfer* transfer : loop.transfers()) {
+    if (transfer->is_delayed && loop.stores_trail_kernels)
+      loop.buffers[transfer->data.buffer].least_depth = 2;
+  }
+}
+
+plan::Stream stream_in(int resident, const Expr& offset, const Expr& length, int level,
+                       plan::StripLoop& loop) {
+  loop.buffers.push_back({.name = "resident",
+                          .words = wide(0),
+                          .depth = 1,
+                          .level = level,
+                          .stay = plan::Stay{resident, ir::integer(1), offset}});
+  return {static_cast<int>(loop.buffers.size()) - 1, length};
+}
+
+int add_exchange(const Image& image, bool is_store, const Expr& first_row, const Expr& rows,
+                 plan::Region& region, xform::Context& context) {
+  const Layout& layout = image.layout;
+  const Expr start = first_element(layout.array, context.program);
+  const int bytes = isa::size_of(start.type());
+  plan::StripLoop loop{.id = context.loop_count++, .source = region.residents[image.resident].scope.data()};
+  Transfer exchange{.is_store = is_store,
+                    .data = stream_in(image.resident, first_row * layout.pitch,
+                                      (rows - wide(1)) * layout.pitch + layout.width, 0, loop),
+                    .base = ir::address_of(start) + (image.first + first_row) * layout.width * wide(bytes),
+                    .stride = layout.width * wide(bytes),
+                    .record_words = layout.width,
+                    .element_bytes = bytes,
+                    .dealing = layout.is_flat() ? Dealing::by_word : Dealing::padded_to_blocks,
+                    .origins = {{start, {}}},
+                    .records = rows};
+  if (is_store) exchange.conflicts.push_back({plan::same_loop, 0});
+  for (plan::StripLoop& other : region.loops) {
+    for (int step = 0; step < std::ssize(other.steps); ++step) {
+      auto* transfer = std::get_if<Transfer>(&other.steps[step]);
+      if (transfer == nullptr || transfer->array() != layout.array || (!is_store && !transfer->is_store))
+        continue;
+      transfer->conflicts.push_back({loop.id, 0});
+      exchange.conflicts.push_back({other.id, step});
+    }
+  }
+  loop.steps.emplace_back(std::move(exchange));
+  return region.loops.emplace_back(std::move(loop)).id;
+}
+
+}  // namespace sf95c::reuse

@@ -1,0 +1,290 @@
+#include "kernel_reuse/image_scope.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "ir/edit.h"
+#include "kernel_reuse/extent.h"
+#include "kernel_reuse/users.h"
+#include "stream_plan/footprint.h"
+#include "stream_plan/run_count.h"
+#include "stream_xform/coarse/array_liveness.h"
+#include "stream_xform/conditions.h"
+
+namespace sf95c::reuse {
+namespace {
+
+using ir::Expr;
+using ir::Op;
+using xform::both;
+
+class Keeper {
+ public:
+  Keeper(plan::Region& region, ir::Statements scope, const Layout& layout, xform::Context& context)
+      : region_(region),
+        scope_(scope),
+        context_(context),
+        program_(context.program),
+        users_(region, layout, context.program),
+        image_{.layout = layout, .resident = static_cast<int>(region.residents.size())} {}
+
+  bool keep(std::int64_t words) {
+    const std::vector<Unit> units = users_.units_of(scope_);
+    const std::optional<Reach> reach = users_.reach_of(units);
+    if (!reach || units.front().role == Role::none || units.front().role == Role::foreign ||
+        !set_rows(*reach, words))
+      return false;
+    is_valid_ = new_flag("is_valid", program_);
+    is_dirty_ = new_flag("is_dirty", program_);
+    region_.residents.push_back({.array = image_.layout.array,
+                                 .scope = scope_,
+                                 .words = words,
+                                 .when_warm = {setting(is_valid_, 1)}});
+    region_.errands.push_back(
+        {.at = scope_.data(), .afterwards = {setting(is_valid_, 0), setting(is_dirty_, 0)}});
+
+    const bool is_exposed = fill_first(units);
+    is_dead_ = reach->is_written &&
+               (!is_exposed || plan::count_runs(scope_.front(), region_.procedure, program_) == 1) &&
+               xform::is_dead_outside(program_, image_.layout.array, scope_);
+    if (reach->is_written) plan_flush(reach->written);
+    for (const Unit& unit : units) visit(unit);
+    if (!is_dead_) flush(scope_.back(), ir::integer(1), true);
+    region_.residents[image_.resident].remark = remark();
+    return true;
+  }
+
+ private:
+  bool set_rows(const Reach& reach, std::int64_t words) {
+    const Expr wanted = reach.rows ? wide(reach.rows->size()) : image_.layout.rows;
+    image_.first = wide(reach.rows ? reach.rows->begin : 0);
+    image_.rows = ir::combine(Op::min, wanted, wide(words) / image_.layout.pitch);
+    image_.holds_all = wanted.is_constant() && image_.rows == wanted;
+    const plan::Values guess = plan::values_before(scope_.front(), region_.procedure, program_);
+    image_.likely_share = static_cast<double>(guess.of(image_.rows).integer()) /
+                          std::max(static_cast<double>(guess.of(wanted).integer()), 1.0);
+    return image_.rows.integer() != 0;
+  }
+
+  std::string remark() const {
+    const std::string& name = program_.variables[image_.layout.array].name;
+    return fmt::format("{}{} stays in the SRF {}{}", image_.holds_all ? "" : "the first part of ", name,
+                       scope_.size() == 1
+                           ? "through this loop"
+                           : fmt::format("from here through line {}", scope_.back().location.line),
+                       is_dead_ && image_.holds_all ? ", and is never stored" : "");
+  }
+
+  /// Leaves out the rows that the first loops will write before anything reads them. Tells whether any are
+  /// left.
+  bool fill_first(const std::vector<Unit>& units) {
+    const std::optional<std::int64_t> count = image_.rows.integer();
+    const std::optional<Rows> written = count ? users_.written_first(units) : std::nullopt;
+    if (!written) return true;
+    const std::int64_t first = image_.first.integer().value();
+    const std::int64_t unit = image_.layout.is_flat() ? context_.machine.block_words() : 1;
+    const std::int64_t end = written->end - first;
+    bool fills_any = false;
+    for (const Rows rest : {Rows{0, std::min(written->begin - first, *count)},
+                            Rows{end < *count ? end / unit * unit : end, *count}}) {
+      if (rest.size() <= 0) continue;
+      const int loop = add_exchange(image_, false, wide(rest.begin), wide(rest.size()), region_, context_);
+      region_.errands.push_back({.at = scope_.data(), .loop = loop});
+      fills_any = true;
+    }
+    region_.errands.push_back({.at = scope_.data(), .afterwards = {setting(is_valid_, 1)}});
+    return fills_any;
+  }
+
+  void plan_flush(std::optional<Rows> written) {
+    Expr first = wide(0);
+    flushed_rows_ = image_.rows;
+    if (written) {
+      const std::int64_t unit = image_.layout.is_flat() ? context_.machine.block_words() : 1;
+      first = (wide(written->begin) - image_.first) / wide(unit) * wide(unit);
+      flushed_rows_ = ir::combine(Op::min, wide(written->end) - image_.first, image_.rows) - first;
+    }
+    flush_loop_ = add_exchange(image_, true, first, flushed_rows_, region_, context_);
+  }
+
+  void flush(const ir::Stmt& at, const Expr& condition, bool is_after = false) {
+    if (!flush_loop_ || condition.integer() == 0) return;
+    region_.errands.push_back(
+        {.at = &at,
+         .is_after = is_after,
+         .condition = both(both(is_dirty_, condition), ir::combine(Op::greater, flushed_rows_, wide(0))),
+         .loop = flush_loop_,
+         .afterwards = {setting(is_dirty_, 0)},
+         .is_unlikely = !condition.is_constant()});
+  }
+
+  /// The statement uses the array in memory, if the condition holds.
+  void give_way(const ir::Stmt& at, const Expr& condition, bool writes) {
+    flush(at, condition);
+    if (writes && condition.integer() != 0)
+      region_.errands.push_back({.at = &at,
+                                 .condition = condition,
+                                 .afterwards = {setting(is_valid_, 0)},
+                                 .is_unlikely = !condition.is_constant()});
+  }
+
+  void visit(const Unit& unit) {
+    const ir::Stmt& first = unit.statements.front();
+    if (unit.role == Role::user) {
+      use(unit);
+      return;
+    }
+    const bool leaves = !is_dead_ && leaves_scope(unit.statements);
+    const bool looks_inside = unit.role == Role::around_users || (leaves && first.as<ir::If>() != nullptr);
+    if (looks_inside) {
+      if (users_.is_read_by(first)) give_way(first, ir::integer(1), false);
+      for (const ir::Block* block : ir::blocks_of(first)) {
+        for (const Unit& inner : users_.units_of(*block)) visit(inner);
+      }
+    } else if (unit.role == Role::foreign || leaves) {
+      give_way(first, ir::integer(1), ir::Changes(program_, unit.statements).changes(image_.layout.array));
+    }
+  }
+
+  bool leaves_scope(ir::Statements statements) const {
+    return ir::find_stmt(statements, [&](const ir::Stmt& each) {
+             const auto* jump = each.as<ir::Jump>();
+             const auto is_target = [&](const ir::Stmt& other) {
+               return other.as<ir::Label>() != nullptr && other.as<ir::Label>()->id == jump->target;
+             };
+             return each.as<ir::Return>() != nullptr ||
+                    (jump != nullptr && ir::find_stmt(scope_, is_target) == nullptr);
+           }) != nullptr;
+  }
+
+  void use(const Unit& unit) {
+    const ir::Stmt& at = unit.statements.front();
+    const bool writes = ir::Changes(program_, unit.statements).changes(image_.layout.array);
+    const Expr streams = unit.is_all_streamed;
+    give_way(at, ir::logical_not(streams), writes);
+    if (!fill_loop_) fill_loop_ = add_exchange(image_, false, wide(0), image_.rows, region_, context_);
+    const Expr has_rows = ir::combine(Op::greater, image_.rows, wide(0));
+    region_.errands.push_back({.at = &at,
+                               .condition = both(both(ir::logical_not(is_valid_), streams), has_rows),
+                               .loop = fill_loop_,
+                               .afterwards = {setting(is_valid_, 1)}});
+    if (writes)
+      region_.errands.push_back(
+          {.at = &at, .condition = both(is_valid_, streams), .afterwards = {setting(is_dirty_, 1)}});
+
+    // A cover runs all or none of its strips, but the host may take a part of a direct loop.
+    for (const int id : unit.loops) {
+      plan::StripLoop& loop = region_.loop(id);
+      attach(image_, loop.coverage && !streams.is_constant() ? is_valid_ : ir::integer(1), loop, region_,
+             context_);
+    }
+  }
+
+  plan::Region& region_;
+  ir::Statements scope_;
+  xform::Context& context_;
+  ir::Program& program_;
+  Users users_;
+  Image image_;
+  Expr is_valid_;
+  Expr is_dirty_;
+  bool is_dead_ = false;
+  std::optional<int> fill_loop_;
+  std::optional<int> flush_loop_;
+  Expr flushed_rows_;
+};
+
+class Search {
+ public:
+  Search(const plan::Region& region, const Layout& layout, xform::Context& context,
+         std::vector<Offer>& offers)
+      : region_(region),
+        layout_(layout),
+        context_(context),
+        users_(region, layout, context.program),
+        offers_(offers) {}
+
+  void run(ir::Statements block) {
+    const std::vector<Unit> units = users_.units_of(block);
+    std::vector<std::size_t> stretch;
+    for (std::size_t at = 0; at <= units.size(); ++at) {
+      if (at == units.size() || units[at].role == Role::foreign) {
+        if (stretch.size() > 2)
+          offer(std::span(units).subspan(stretch.front(), stretch.back() + 1 - stretch.front()));
+        stretch.clear();
+      } else if (units[at].role != Role::none) {
+        if (!stretch.empty()) offer(std::span(units).subspan(stretch.back(), at + 1 - stretch.back()));
+        stretch.push_back(at);
+      }
+      if (at == units.size() || units[at].role != Role::around_users) continue;
+      if (ir::is_loop(units[at].statements.front())) offer({&units[at], 1});
+      for (const ir::Block* inner : ir::blocks_of(units[at].statements.front())) run(*inner);
+    }
+  }
+
+ private:
+  void offer(std::span<const Unit> units) {
+    const ir::Statements scope(units.front().statements.data(), &units.back().statements.back() + 1);
+    const std::optional<Reach> reach = users_.reach_of(units);
+    if (!reach || is_entered(scope) || ir::Changes(context_.program, scope).moves(layout_.array)) return;
+    Offer offer{.array = layout_.array, .scope = scope, .is_whole_stream = reach->is_same_for_all};
+    if (reach->rows)
+      offer.words =
+          plan::whole_blocks(reach->rows->size() * layout_.pitch.integer().value(), context_.machine);
+    double most = 0;
+    for (const auto& [transfer, loop] : reach->transfers) {
+      offer.saved_cycles += cycles_spent(*transfer, *loop, scope, context_.model);
+      most = std::max(most, cycles_spent(*transfer, *loop, {}, context_.model));
+    }
+    offer.saved_cycles -= most;
+    offer.take = [scope, layout = layout_, &context = context_](plan::Region& trial, std::int64_t words) {
+      const auto is_in_the_way = [&](const plan::Resident& other) {
+        return other.array == layout.array && other.is_image &&
+               (ir::holds(other.scope, scope.front()) || ir::holds(scope, other.scope.front()));
+      };
+      if (std::ranges::any_of(trial.residents, is_in_the_way) ||
+          !Keeper(trial, scope, layout, context).keep(words))
+        return false;
+      return trial.residents.back().is_image = true;
+    };
+    offers_.push_back(std::move(offer));
+  }
+
+  /// Whether some jump from outside may land in it.
+  bool is_entered(ir::Statements scope) const {
+    return std::ranges::any_of(scope, [&](const ir::Stmt& stmt) {
+      const auto comes_in = [&](const ir::Stmt& each) {
+        return each.as<ir::Jump>() != nullptr && each.as<ir::Jump>()->target == stmt.as<ir::Label>()->id &&
+               !ir::holds(scope, each);
+      };
+      return stmt.as<ir::Label>() != nullptr &&
+             ir::find_stmt(context_.program.procedures[region_.procedure].body, comes_in) != nullptr;
+    });
+  }
+
+  const plan::Region& region_;
+  Layout layout_;
+  xform::Context& context_;
+  Users users_;
+  std::vector<Offer>& offers_;
+};
+
+}  // namespace
+
+std::vector<Offer> offer_images(const plan::Region& region, xform::Context& context) {
+  std::map<ir::VariableId, bool> has_sheets;
+  for (const plan::StripLoop& loop : region.loops) {
+    for (const plan::Transfer* transfer : loop.transfers()) {
+      if (!loop.is_spare) has_sheets[transfer->array()] |= is_sheet(*transfer, context.program);
+    }
+  }
+  std::vector<Offer> offers;
+  for (const auto& [array, has_rows] : has_sheets) {
+    if (const std::optional<Layout> layout = layout_of(array, has_rows, context.program, context.machine))
+      Search(region, *layout, context, offers).run(region.statements);
+  }
+  return offers;
+}
+
+}  // namespace sf95c::reuse

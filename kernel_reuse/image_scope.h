@@ -1,0 +1,17 @@
+#pragma once
+
+// Keeps an image of an array while a stretch of statements runs, as a cache that is written back.
+//
+// The host has two flags. The image is filled before a loop uses it, unless it is valid. It is stored, if it
+// has changed, before anything else uses the array and wherever control leaves the stretch. So any statement
+// may stand in the stretch: only the gain depends on what does.
+
+#include "kernel_reuse/offer.h"
+
+namespace sf95c::reuse {
+
+/// For each array: every host loop, every stretch between two statements that must have it in memory, and
+/// every two neighbours among its users.
+std::vector<Offer> offer_images(const plan::Region& region, xform::Context& context);
+
+}  // namespace sf95c::reuse

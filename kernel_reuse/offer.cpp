@@ -1,0 +1,72 @@
+#include "kernel_reuse/offer.h"
+
+#include "ir/edit.h"
+#include "stream_plan/footprint.h"
+#include "stream_plan/step_cost.h"
+#include "stream_plan/time_model.h"
+
+namespace sf95c::reuse {
+
+using ir::Expr;
+
+Expr replaced(const Expr& expr, const Expr& scalar, const Expr& value) {
+  return ir::rewrite(
+      expr, [&](const Expr& node) { return node == scalar ? ir::convert(value, node.type()) : node; });
+}
+
+Expr in_source_terms(Expr expr, const plan::StripLoop& loop) {
+  if (!loop.coverage) return expr;
+  for (auto stmt = loop.coverage->bounds.rbegin(); stmt != loop.coverage->bounds.rend(); ++stmt)
+    expr = replaced(expr, stmt->as<ir::Assign>()->target, stmt->as<ir::Assign>()->value);
+  return expr;
+}
+
+bool moves_with(const plan::Transfer& transfer, const plan::Axis& axis, const ir::Program& program) {
+  return ir::depends_on(program, transfer.base, axis.origin.variable()) ||
+         ir::depends_on(program, transfer.data.length, axis.length.variable());
+}
+
+bool is_taken(const plan::Transfer& transfer, const plan::StripLoop& loop) {
+  return transfer.is_needed.integer() != 1 || loop.buffers[transfer.data.buffer].stay;
+}
+
+ir::Statements statements_of(const plan::StripLoop& loop, const plan::Region& region) {
+  return loop.coverage ? ir::Statements(loop.source, 1) : region.first_cover_at(*loop.source)->statements;
+}
+
+double likely_trips(const ir::Stmt& host_loop) {
+  const auto* counted = host_loop.as<ir::Do>();
+  const auto trips = counted != nullptr
+                         ? ir::trip_count(counted->first, counted->last, counted->step).integer()
+                         : std::nullopt;
+  return static_cast<double>(trips.value_or(plan::typical_steps));
+}
+
+double cycles_spent(const plan::Transfer& transfer, const plan::StripLoop& loop, ir::Statements scope,
+                    plan::Model& model) {
+  double visits = 1;
+  for (const ir::Stmt* host : loop.host_loops) {
+    if (ir::holds(scope, *host)) visits *= likely_trips(*host);
+  }
+  std::vector<std::int64_t> lengths = plan::likely_extents(loop);
+  for (int level = 0; level < loop.level_of(transfer); ++level) {
+    const std::int64_t strips =
+        std::max<std::int64_t>((lengths[level] + loop.axes[level].size - 1) / loop.axes[level].size, 1);
+    lengths[level] /= strips;
+    visits *= static_cast<double>(strips);
+  }
+  const auto [pattern, words] = plan::cost_of(
+      transfer, [&](const Expr& expr) { return plan::evaluate(expr, loop, lengths); }, model.machine);
+  return visits * (words / model.machine.peak_memory_words_per_cycle() +
+                   model.memory.latency(pattern.is_store) + model.machine.host.cycles_per_instruction);
+}
+
+Expr new_flag(const char* name, ir::Program& program) {
+  return program.scalar(program.add({.name = name, .is_temporary = true}));
+}
+
+ir::Stmt setting(const Expr& flag, int value) {
+  return {ir::Assign{flag, ir::integer(value)}, {}, true};
+}
+
+}  // namespace sf95c::reuse

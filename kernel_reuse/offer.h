@@ -1,0 +1,58 @@
+#pragma once
+
+// A way to keep some data in the SRF, and what the kinds of them share.
+
+#include <functional>
+
+#include "stream_xform/context.h"
+
+namespace sf95c::reuse {
+
+struct Offer {
+  ir::VariableId array = ir::no_variable;
+  ir::Statements scope;
+  std::optional<std::int64_t> words;  ///< That would hold all of it, if that is known.
+  double saved_cycles = 0;            ///< Of the memory and the host, roughly, if all is held.
+  bool is_whole_stream = false;       ///< If all is held, every user takes all of it.
+
+  /// Gives the region a resident of at most so many words. False if that cannot be, as after an earlier
+  /// offer.
+  std::function<bool(plan::Region&, std::int64_t words)> take;
+};
+
+inline ir::Expr wide(std::int64_t value) {
+  return ir::integer(value, ir::Type::i64);
+}
+
+inline ir::Expr either(const ir::Expr& a, const ir::Expr& b) {
+  return ir::apply(ir::Op::logical_or, {a, b});
+}
+
+inline ir::Expr rounded_up(const ir::Expr& count, std::int64_t unit) {
+  return (count + wide(unit - 1)) / wide(unit) * wide(unit);
+}
+
+ir::Expr replaced(const ir::Expr& expr, const ir::Expr& scalar, const ir::Expr& value);
+
+/// In terms of the source's scalars, rather than those that a direct loop computes from its bounds.
+ir::Expr in_source_terms(ir::Expr expr, const plan::StripLoop& loop);
+
+bool moves_with(const plan::Transfer& transfer, const plan::Axis& axis, const ir::Program& program);
+
+/// Whether some resident has it already.
+bool is_taken(const plan::Transfer& transfer, const plan::StripLoop& loop);
+
+/// The statements that the loop stands for.
+ir::Statements statements_of(const plan::StripLoop& loop, const plan::Region& region);
+
+double likely_trips(const ir::Stmt& host_loop);
+
+/// What all instances of the transfer cost in one run of the scope.
+double cycles_spent(const plan::Transfer& transfer, const plan::StripLoop& loop, ir::Statements scope,
+                    plan::Model& model);
+
+/// A new flag, and the statement that sets one.
+ir::Expr new_flag(const char* name, ir::Program& program);
+ir::Stmt setting(const ir::Expr& flag, int value);
+
+}  // namespace sf95c::reuse

@@ -1,0 +1,18 @@
+#pragma once
+
+// Decides what stays in the SRF, once kernels have formed their sets. So long-stream reuse takes what it can
+// first, and whole-stream and partial reuse compete with its strips for the room.
+
+#include "stream_xform/context.h"
+
+namespace sf95c::reuse {
+
+/// Tries each offer of slots, an image or a window, those that save the most for their room first: whole if
+/// it fits, and otherwise at a few shares of the room that is left. The loops in its scope get shorter strips
+/// to make way. It is taken if the timeline then is shorter.
+void keep_in_srf(plan::Region& region, xform::Context& context);
+
+/// For a loop that is on trial: marks the loads that a resident is likely to spare.
+void anticipate(plan::StripLoop& loop, const xform::Context& context);
+
+}  // namespace sf95c::reuse

@@ -1,0 +1,150 @@
+#include "kernel_reuse/reuse_graph.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/pending/disjoint_sets.hpp>
+#include <numeric>
+
+#include "ir/edit.h"
+#include "stream_plan/model.h"
+#include "stream_xform/coarse/effects.h"
+
+namespace sf95c::reuse {
+namespace {
+
+using xform::Effects;
+
+/// The order is found in time that grows with the cube of a stretch.
+constexpr std::size_t longest_stretch = 48;
+
+/// The weights are too rough for less.
+constexpr double least_gain = 1.1;
+
+double shared_words(const dc::Section& a, const dc::Section& b, const ir::Program& program) {
+  if (a.variable != b.variable || a.ranges.empty()) return 0;
+  double words = 1;
+  for (std::size_t d = 0; d < a.ranges.size(); ++d) {
+    const dc::Range common{std::max(a.ranges[d].low, b.ranges[d].low),
+                           std::min(a.ranges[d].high, b.ranges[d].high)};
+    const ir::Dimension& bounds = program.variables[a.variable].dimensions[d];
+    const std::int64_t span = bounds.upper
+                                  ? (bounds.upper - bounds.lower).integer().value_or(plan::typical_extent)
+                                  : plan::typical_extent;
+    words *= common == dc::Range{}
+                 ? static_cast<double>(span + 1)
+                 : std::max(static_cast<double>(common.high) - static_cast<double>(common.low) + 1, 0.0);
+  }
+  return words;
+}
+
+/// Each array counts once, for the largest part that both use.
+double shared_words(const std::vector<dc::Section>& a, const std::vector<dc::Section>& b,
+                    const ir::Program& program) {
+  std::map<ir::VariableId, double> by_array;
+  for (const dc::Section& one : a) {
+    for (const dc::Section& other : b)
+      by_array[one.variable] = std::max(by_array[one.variable], shared_words(one, other, program));
+  }
+  return std::accumulate(by_array.begin(), by_array.end(), 0.0,
+                         [](double sum, const auto& each) { return sum + each.second; });
+}
+
+class Order {
+ public:
+  Order(std::span<const Effects> effects, const ir::Program& program) : effects_(effects) {
+    for (const Effects& a : effects) {
+      std::vector<double>& row = weights_.emplace_back();
+      for (const Effects& b : effects) {
+        // Nests of one shape can share any number of words, and others only what fits in the SRF.
+        const double chance = std::ranges::is_permutation(a.trips, b.trips) ? 2 : 1;
+        row.push_back(
+            a.trips.empty() || b.trips.empty() ? 0 : chance * shared_words(a.sections, b.sections, program));
+      }
+    }
+  }
+
+  std::vector<std::size_t> best() const {
+    std::vector<std::size_t> left(effects_.size());
+    std::iota(left.begin(), left.end(), 0);
+    std::vector<std::size_t> source = left;
+    std::vector<std::size_t> order;
+    std::optional<std::size_t> last;
+    while (!left.empty()) {
+      auto next = left.begin();
+      for (auto each = left.begin(); last && !effects_[*next].trips.empty() && each != left.end(); ++each) {
+        const auto commutes = [&](std::size_t earlier) {
+          return commute(effects_[earlier], effects_[*each]);
+        };
+        if (weights_[*last][*each] > weights_[*last][*next] && std::all_of(left.begin(), each, commutes))
+          next = each;
+      }
+      if (!effects_[order.emplace_back(*next)].trips.empty()) last = *next;
+      left.erase(next);
+    }
+    return shared_by_neighbours(order) > least_gain * shared_by_neighbours(source) ? order : source;
+  }
+
+ private:
+  double shared_by_neighbours(std::vector<std::size_t> order) const {
+    std::erase_if(order, [&](std::size_t each) { return effects_[each].trips.empty(); });
+    double sum = 0;
+    for (std::size_t at = 1; at < order.size(); ++at) sum += weights_[order[at - 1]][order[at]];
+    return sum;
+  }
+
+  std::span<const Effects> effects_;
+  std::vector<std::vector<double>> weights_;
+};
+
+void order_block(ir::Block& block, xform::EffectFinder& finder, const ir::Program& program,
+                 ir::Diagnostics& remarks) {
+  std::vector<Effects> effects;
+  for (ir::Stmt& stmt : block) {
+    effects.push_back(finder.of(stmt));
+    for (ir::Block* inner : ir::blocks_of(stmt)) order_block(*inner, finder, program, remarks);
+  }
+  for (std::size_t begin = 0, end = 0; begin < block.size(); begin = std::max(end, begin + 1)) {
+    for (end = begin; end < block.size() && effects[end].is_movable && end - begin < longest_stretch;) ++end;
+    if (end - begin < 3) continue;
+    const std::vector<std::size_t> order =
+        Order(std::span(effects).subspan(begin, end - begin), program).best();
+    ir::Block ordered;
+    for (auto each = order.begin(); each != order.end(); ++each) {
+      if (*std::min_element(each, order.end()) < *each) {
+        remarks.add({ir::Severity::remark, block[begin + *each].location,
+                     fmt::format("this loop moves up to follow the one at line {}, with which it shares most",
+                                 ordered.back().location.line)});
+      }
+      ordered.push_back(std::move(block[begin + *each]));
+    }
+    std::ranges::move(ordered, block.begin() + static_cast<std::ptrdiff_t>(begin));
+  }
+}
+
+}  // namespace
+
+void order_kernels(ir::Program& program, ir::Diagnostics& remarks) {
+  xform::EffectFinder finder(program);
+  for (ir::Procedure& procedure : program.procedures) order_block(procedure.body, finder, program, remarks);
+}
+
+bool are_connected(const ir::Program& program, ir::Statements nests) {
+  dc::Sections finder(program);
+  std::vector<std::vector<dc::Section>> sections;
+  boost::disjoint_sets_with_storage<> sets(nests.size());
+  std::size_t count = nests.size();
+  for (std::size_t later = 0; later < nests.size(); ++later) {
+    sections.push_back(finder.of(nests.subspan(later, 1)).value_or(std::vector<dc::Section>{}));
+    for (std::size_t earlier = 0; earlier < later; ++earlier) {
+      if (sets.find_set(earlier) == sets.find_set(later) ||
+          shared_words(sections[earlier], sections[later], program) == 0)
+        continue;
+      sets.union_set(earlier, later);
+      --count;
+    }
+  }
+  return count == 1;
+}
+
+}  // namespace sf95c::reuse

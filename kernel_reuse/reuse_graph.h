@@ -1,0 +1,18 @@
+#pragma once
+
+// The reuse graph has a vertex for each nest of a stretch, and an edge between two that is weighted by the
+// words which both use.
+
+#include "ir/diagnostics.h"
+#include "ir/walk.h"
+
+namespace sf95c::reuse {
+
+/// Reorders the nests of each block, within their dependences, so that each is followed by the one with which
+/// it shares most. It keeps the source's order unless neighbours then share more in all.
+void order_kernels(ir::Program& program, ir::Diagnostics& remarks);
+
+/// Whether the graph of the nests is connected, so that they could be a kernel set.
+bool are_connected(const ir::Program& program, ir::Statements nests);
+
+}  // namespace sf95c::reuse

@@ -1,0 +1,153 @@
+#include "kernel_reuse/slots.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "ir/print.h"
+#include "stream_plan/footprint.h"
+#include "stream_plan/time_model.h"
+#include "stream_xform/conditions.h"
+
+namespace sf95c::reuse {
+namespace {
+
+using ir::Expr;
+using ir::Op;
+
+/// How the strips of one load are numbered.
+struct Slots {
+  const ir::Stmt* host_loop = nullptr;
+  Expr number = wide(0);
+  Expr count = wide(1);
+  Expr words;                         ///< Of each.
+  Expr is_repeated = ir::integer(0);  ///< An earlier strip of this run has loaded the same.
+  double likely_count = 1;
+  double uses = 1;  ///< Of each in one run.
+};
+
+/// Without a host loop, the slots serve only the axes inside the first that does not move the load.
+Slots slots_of(const plan::Transfer& load, const plan::StripLoop& loop, const xform::Context& context) {
+  Slots slots{.host_loop = repeating_loop(load, loop, context.program),
+              .words = loop.buffers[load.data.buffer].words};
+  const std::vector<std::int64_t> extents = plan::likely_extents(loop);
+  bool has_begun = slots.host_loop != nullptr;
+  for (int level = 0; level < loop.level_of(load); ++level) {
+    const plan::Axis& axis = loop.axes[level];
+    const auto likely = static_cast<double>((extents[level] + axis.size - 1) / axis.size);
+    slots.words = replaced(slots.words, axis.length, axis.full);
+    if (!moves_with(load, axis, context.program)) {
+      has_begun = has_begun || likely > 1;
+      if (has_begun) slots.is_repeated = either(slots.is_repeated, xform::is_not_zero(axis.number));
+      slots.uses *= likely;
+    } else if (has_begun) {
+      const Expr strips = (axis.end - axis.begin + axis.full - wide(1)) / axis.full;
+      slots.number = slots.number * strips + axis.number;
+      slots.count = slots.count * strips;
+      slots.likely_count *= likely;
+    }
+  }
+  slots.words = rounded_up(slots.words, context.machine.block_words());
+  return slots;
+}
+
+std::optional<std::int64_t> at_full_size(const Expr& expr, const plan::StripLoop& loop) {
+  std::vector<std::int64_t> sizes;
+  sizes.reserve(loop.axes.size());
+  for (const plan::Axis& axis : loop.axes)
+    sizes.push_back(std::min(axis.size, axis.extent.value_or(axis.size)));
+  return plan::evaluate(expr, loop, sizes);
+}
+
+bool take(plan::Region& region, int id, int step, const Offer& offer, std::int64_t words,
+          xform::Context& context) {
+  plan::StripLoop& loop = region.loop(id);
+  auto& load = std::get<plan::Transfer>(loop.steps[step]);
+  if (is_taken(load, loop)) return false;
+  const Slots slots = slots_of(load, loop, context);
+  const std::optional<std::int64_t> all = at_full_size(slots.count * slots.words, loop);
+  plan::Resident resident{.array = offer.array, .scope = offer.scope, .words = words};
+  const std::string name = ir::to_string(load.element(), context.program);
+  resident.remark = all && *all <= words
+                        ? fmt::format("{} stays in the SRF through this loop", name)
+                        : fmt::format("the first strips of {} stay in the SRF through this loop", name);
+  Expr is_loaded = slots.is_repeated;
+  if (slots.host_loop != nullptr) {
+    const Expr has_run = new_flag("has_run", context.program);
+    region.errands.push_back({.at = slots.host_loop, .afterwards = {setting(has_run, 0)}});
+    loop.afterwards.push_back(resident.when_warm.emplace_back(setting(has_run, 1)));
+    is_loaded = either(is_loaded, has_run);
+  }
+
+  const Expr offset = slots.number * slots.words;
+  const Expr has_slot = ir::combine(Op::less_equal, offset + slots.words, wide(words));
+  plan::Buffer& buffer = loop.buffers[load.data.buffer];
+  const double likely_words =
+      slots.likely_count * static_cast<double>(plan::buffer_words(buffer, loop, context.machine));
+  buffer.stay = {static_cast<int>(region.residents.size()), has_slot, offset, slots.number};
+  if (all)
+    buffer.words = ir::select(ir::combine(Op::less_equal, slots.count * slots.words, wide(words)), wide(0),
+                              ir::convert(buffer.words, ir::Type::i64));
+  load.is_needed = ir::logical_not(xform::both(has_slot, is_loaded));
+  load.kept_share = std::min(static_cast<double>(words) / likely_words, 1.0) *
+                    (slots.host_loop != nullptr ? 1 : 1 - 1 / slots.uses);
+  region.residents.push_back(std::move(resident));
+  return true;
+}
+
+bool is_only_read(const plan::Transfer& load, const plan::StripLoop& loop, const ir::Program& program) {
+  return !load.indices && std::ranges::none_of(loop.transfers(), [&](const plan::Transfer* each) {
+    return each->is_store && ir::may_alias(program, each->array(), load.array());
+  });
+}
+
+}  // namespace
+
+const ir::Stmt* repeating_loop(const plan::Transfer& load, const plan::StripLoop& loop,
+                               const ir::Program& program) {
+  std::vector<Expr> parts = {load.base, load.stride, load.record_words, load.data.length};
+  for (int level = 0; level < loop.level_of(load); ++level) {
+    const plan::Axis& axis = loop.axes[level];
+    parts.insert(parts.end(), {axis.begin, axis.end});
+  }
+  const auto repeats = [&](const ir::Stmt* host) {
+    const ir::Changes changes(program, {host, 1});
+    const auto is_steady = [&](const Expr& part) {
+      return changes.is_invariant(in_source_terms(part, loop));
+    };
+    // The sizes of strips may follow from the extents of all axes.
+    const auto keeps_its_extent = [&](const plan::Axis& axis) {
+      return loop.level_of(load) == 0 || is_steady(axis.end - axis.begin);
+    };
+    return !changes.changes(load.array()) && !changes.moves(load.array()) &&
+           std::ranges::all_of(parts, is_steady) && std::ranges::all_of(loop.axes, keeps_its_extent);
+  };
+  const auto found = std::ranges::find_if(loop.host_loops, repeats);
+  return found != loop.host_loops.end() && !load.indices ? *found : nullptr;
+}
+
+std::vector<Offer> offer_slots(const plan::Region& region, xform::Context& context) {
+  std::vector<Offer> offers;
+  for (const plan::StripLoop& loop : region.loops) {
+    for (int step = 0; step < std::ssize(loop.steps) && !loop.is_spare; ++step) {
+      const auto* load = std::get_if<plan::Transfer>(&loop.steps[step]);
+      if (load == nullptr || !is_only_read(*load, loop, context.program)) continue;
+      const Slots slots = slots_of(*load, loop, context);
+      if (slots.host_loop == nullptr && slots.uses <= 1) continue;
+      Offer offer{.array = load->array(),
+                  .scope = slots.host_loop != nullptr ? ir::Statements(slots.host_loop, 1)
+                                                      : statements_of(loop, region),
+                  .words = at_full_size(slots.count * slots.words, loop),
+                  .is_whole_stream = true};
+      offer.saved_cycles = cycles_spent(*load, loop, offer.scope, context.model) -
+                           cycles_spent(*load, loop, {}, context.model) / slots.uses;
+      offer.take = [id = loop.id, step, offer, &context](plan::Region& trial, std::int64_t words) {
+        return take(trial, id, step, offer, words, context);
+      };
+      offers.push_back(std::move(offer));
+    }
+  }
+  return offers;
+}
+
+}  // namespace sf95c::reuse

@@ -1,0 +1,16 @@
+#pragma once
+
+// Strips that an outer loop would load again stay in the SRF as they were loaded, each in a slot of its own.
+// If not all fit, the first ones stay. Any layout will do, but nothing may write the array meanwhile.
+
+#include "kernel_reuse/offer.h"
+
+namespace sf95c::reuse {
+
+/// The outermost host loop in whose iterations the load moves the same words; or null.
+const ir::Stmt* repeating_loop(const plan::Transfer& load, const plan::StripLoop& loop,
+                               const ir::Program& program);
+
+std::vector<Offer> offer_slots(const plan::Region& region, xform::Context& context);
+
+}  // namespace sf95c::reuse

@@ -1,0 +1,63 @@
+#pragma once
+
+// What the statements of a region do with one array, as an image of it sees them.
+
+#include <span>
+
+#include "kernel_reuse/extent.h"
+
+namespace sf95c::reuse {
+
+enum class Role {
+  none,
+  user,          ///< Its strip loops could use the image for all that they need of the array.
+  around_users,  ///< A host loop or an IF.
+  foreign,       ///< It needs the array in memory.
+};
+
+/// One statement, or those of a cover.
+struct Unit {
+  ir::Statements statements;
+  Role role = Role::none;
+
+  // Of a user.
+  std::vector<int> loops;
+  ir::Expr is_all_streamed;  ///< It can be evaluated just before the statements.
+};
+
+struct Reach {
+  std::vector<std::pair<const plan::Transfer*, const plan::StripLoop*>> transfers;
+  std::optional<Rows> rows;  ///< If they are constant.
+  std::optional<Rows> written;
+  bool is_written = false;
+  bool is_same_for_all = true;
+};
+
+class Users {
+ public:
+  Users(const plan::Region& region, Layout layout, const ir::Program& program)
+      : region_(region), layout_(std::move(layout)), program_(program) {}
+
+  std::vector<Unit> units_of(ir::Statements block) const;
+
+  /// Of the users among and inside the units; nothing if there are none.
+  std::optional<Reach> reach_of(std::span<const Unit> units) const;
+
+  /// Rows that the first units are sure to write whole, in rising order, before anything else uses the array.
+  std::optional<Rows> written_first(std::span<const Unit> units) const;
+
+  /// By the statement itself, without those inside it.
+  bool is_read_by(const ir::Stmt& stmt) const;
+
+ private:
+  Unit unit_at(ir::Statements rest) const;
+  bool is_read_in(const ir::Expr& expr) const;
+  bool can_use(const plan::StripLoop& loop) const;
+  void add_transfers(std::span<const Unit> units, Reach& reach) const;
+
+  const plan::Region& region_;
+  Layout layout_;
+  const ir::Program& program_;
+};
+
+}  // namespace sf95c::reuse

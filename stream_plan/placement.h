@@ -1,0 +1,24 @@
+#pragma once
+
+#include <map>
+
+#include "ir/program.h"
+#include "machine/machine.h"
+
+namespace sf95c::plan {
+
+/// The DRAM bank in which each large array of fixed size starts.
+using Placement = std::map<ir::VariableId, int>;
+
+/// Starts each one bank after the one before, so that arrays which are walked in step open their rows in
+/// different banks. The padding is at most an eighth of an array, and there is none once half of the memory
+/// is taken.
+Placement stagger_arrays(const ir::Program& program, const Machine& machine);
+
+/// The words of one row of one bank, over all channels.
+std::int64_t page_words(const Machine& machine);
+
+/// Of a variable that owns its storage.
+std::int64_t storage_bytes(const ir::Variable& variable);
+
+}  // namespace sf95c::plan

@@ -1,0 +1,39 @@
+#pragma once
+
+// The stream instructions of a sample of strips, as code generation will send them, put on a timeline.
+
+#include <map>
+
+#include "stream_plan/plan.h"
+#include "stream_plan/timeline.h"
+#include "stream_plan/values.h"
+
+namespace sf95c::plan {
+
+/// The host and the stream processor, part of the way through a region.
+struct Trace {
+  Trace(Model& shared, Values start) : model(shared), timeline(shared), values(std::move(start)) {}
+
+  Model& model;
+  Timeline timeline;
+  Values values;
+  std::map<int, std::uint64_t> registers;             ///< What the host last wrote to each.
+  std::vector<const isa::Kernel*> control_store;      ///< The oldest first.
+  std::map<std::pair<int, int>, std::int64_t> turns;  ///< By loop and level.
+  double memory_words = 0;
+  bool has_guessed = false;  ///< Some trip count, or whether some loop runs.
+
+  /// Charges the host for a statement of the source, without those inside it.
+  void charge(const ir::Stmt& stmt);
+
+  /// Follows and charges statements that have no loops.
+  void run_scalar(ir::Statements statements);
+};
+
+/// One run of a loop that has its places in the SRF and its registers.
+void trace_strips(const StripLoop& loop, const std::vector<Resident>& residents, Trace& trace);
+
+/// Of an expression of the source.
+double host_cycles(const ir::Expr& expr, const Machine& machine);
+
+}  // namespace sf95c::plan

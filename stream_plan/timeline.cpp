@@ -1,0 +1,174 @@
+#include "stream_plan/timeline.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace sf95c::plan {
+namespace {
+
+using Instruction = Timeline::Instruction;
+using Unit = Timeline::Unit;
+
+/// What is left of a duration after rounding.
+constexpr double nothing = 1e-6;
+
+bool share(const std::vector<int>& a, const std::vector<int>& b) {
+  return std::ranges::find_first_of(a, b) != a.end();
+}
+
+bool must_complete_first(const Instruction& earlier, const Instruction& later) {
+  for (const Timeline::Words& a : earlier.srf) {
+    for (const Timeline::Words& b : later.srf) {
+      if (a.begin < b.end && b.begin < a.end && (a.are_written || b.are_written)) return true;
+    }
+  }
+  return share(earlier.writes, later.reads) || share(earlier.writes, later.writes) ||
+         std::ranges::count(later.awaited, earlier.tag) > 0;
+}
+
+}  // namespace
+
+void Timeline::work(double host_cycles) {
+  while (host_cycles > nothing) host_cycles -= step(host_cycles);
+}
+
+template <class Test>
+void Timeline::run_while(Test&& is_in_the_way) {
+  while (std::ranges::any_of(scoreboard_, is_in_the_way)) step(HUGE_VAL);
+}
+
+void Timeline::send(Instruction instruction) {
+  while (std::ssize(scoreboard_) >= machine_.controller.scoreboard) step(HUGE_VAL);
+  work(machine_.host.cycles_per_instruction);
+  Entry entry{std::move(instruction), weight, sent_++};
+  for (const Entry& earlier : scoreboard_) {
+    if (must_complete_first(earlier.what, entry.what)) {
+      entry.after.push_back(earlier.serial);
+    } else if (!earlier.is_issued && (share(earlier.what.reads, entry.what.writes) ||
+                                      (entry.what.keeps_order && earlier.what.tag == entry.what.tag))) {
+      entry.after_issue.push_back(earlier.serial);
+    }
+  }
+  scoreboard_.push_back(std::move(entry));
+}
+
+void Timeline::await_answer() {
+  run_while([&](const Entry& each) { return each.serial + 1 == sent_; });
+}
+
+void Timeline::await_array(ir::VariableId array, bool writes) {
+  run_while(
+      [&](const Entry& each) { return each.what.array == array && (writes || each.what.pattern.is_store); });
+}
+
+double Timeline::finish() {
+  while (!scoreboard_.empty()) step(HUGE_VAL);
+  return total_;
+}
+
+/// The oldest that is ready.
+void Timeline::pick() {
+  const auto running = [&](Unit unit) {
+    return std::ranges::count_if(scoreboard_,
+                                 [&](const Entry& each) { return each.is_issued && each.what.unit == unit; });
+  };
+  const bool has_generator = running(Unit::generator) < machine_.memory.address_generators;
+  const bool has_clusters = running(Unit::clusters) == 0;
+  for (const Entry& entry : scoreboard_) {
+    const bool has_unit = entry.what.unit == Unit::generator
+                              ? has_generator
+                              : entry.what.unit == Unit::controller || has_clusters;
+    if (entry.is_issued || !has_unit || !entry.after.empty() || !entry.after_issue.empty()) continue;
+    issuing_ = entry.serial;
+    issue_left_ = machine_.controller.issue_cycles;
+    return;
+  }
+}
+
+/// Known where both keep the same pace through one array, or through two that have been placed.
+std::optional<std::int64_t> Timeline::gap_between(const Entry& first, const Entry& second) const {
+  const Instruction& a = first.what;
+  const Instruction& b = second.what;
+  const auto pace = [](const Instruction& each) {
+    return static_cast<double>(each.pattern.stride) / static_cast<double>(each.pattern.record_words);
+  };
+  if (!a.address || !b.address || std::abs(pace(a) - pace(b)) > pace(a) / 16) return std::nullopt;
+  const std::int64_t records = std::llround(second.moved / static_cast<double>(b.pattern.record_words) -
+                                            first.moved / static_cast<double>(a.pattern.record_words));
+  const std::int64_t gap =
+      *b.address - *a.address +
+      (a.pattern.stride == b.pattern.stride ? records * a.pattern.stride
+                                            : std::llround((second.moved - first.moved) * pace(a)));
+  if (a.array == b.array) return gap;
+  if (!model_.placement.contains(a.array) || !model_.placement.contains(b.array)) return std::nullopt;
+  const std::int64_t far = std::int64_t{machine_.memory.banks} * machine_.memory.rows;
+  return gap + (far + model_.placement.at(b.array) - model_.placement.at(a.array)) * page_words(machine_);
+}
+
+/// The transfers share the DRAM, and a kernel gets what they leave of the SRF's port.
+void Timeline::set_speeds() {
+  std::vector<Entry*> moving;
+  std::vector<AccessPattern> patterns;
+  for (Entry& entry : scoreboard_) {
+    if (!entry.is_issued || entry.what.unit != Unit::generator || entry.what.cycles > nothing) continue;
+    moving.push_back(&entry);
+    patterns.push_back(entry.what.pattern);
+  }
+  const double port = machine_.peak_srf_words_per_cycle();
+  double speed = 0;
+  if (!moving.empty()) {
+    const auto gap = moving.size() == 2 ? gap_between(*moving[0], *moving[1]) : std::nullopt;
+    speed = std::min(1 / model_.memory.cycles_per_word(std::move(patterns), gap),
+                     port / static_cast<double>(moving.size() + 1));
+  }
+  for (Entry* entry : moving) entry->speed = speed;
+  for (Entry& entry : scoreboard_) {
+    if (entry.what.unit != Unit::clusters || !entry.is_issued) continue;
+    const double wanted = entry.what.words / (entry.what.cycles + entry.moved);
+    entry.speed =
+        std::min(1.0, (port - speed * static_cast<double>(moving.size())) / std::max(wanted, nothing));
+  }
+  speeds_are_set_ = true;
+}
+
+/// Goes to the next event, and gives the time that has passed.
+double Timeline::step(double at_most) {
+  if (issuing_ < 0) pick();
+  if (!speeds_are_set_) set_speeds();
+  const auto has_cycles = [](const Entry& each) {
+    return each.what.unit != Unit::generator || each.what.cycles > nothing;
+  };
+  double time = issuing_ >= 0 ? std::min(at_most, issue_left_) : at_most;
+  for (const Entry& each : scoreboard_) {
+    if (each.is_issued)
+      time = std::min(time, (has_cycles(each) ? each.what.cycles : each.what.words) / each.speed);
+  }
+  total_ += time * (scoreboard_.empty() ? weight : scoreboard_.front().weight);
+
+  issue_left_ -= time;
+  std::vector<std::int64_t> complete;
+  for (Entry& entry : scoreboard_) {
+    Instruction& what = entry.what;
+    if (entry.is_issued) {
+      const bool was_starting = what.unit == Unit::generator && has_cycles(entry);
+      double& left = has_cycles(entry) ? what.cycles : what.words;
+      left = time >= left / entry.speed ? 0 : left - time * entry.speed;
+      entry.moved += was_starting ? 0 : time * entry.speed;
+      speeds_are_set_ = speeds_are_set_ && left > nothing;
+    } else if (entry.serial == issuing_ && issue_left_ <= nothing) {
+      entry.is_issued = true;
+      speeds_are_set_ = speeds_are_set_ && what.unit == Unit::controller;
+      for (Entry& other : scoreboard_) std::erase(other.after_issue, entry.serial);
+      issuing_ = -1;
+    }
+    if (entry.is_issued && what.cycles <= nothing && (what.unit != Unit::generator || what.words <= nothing))
+      complete.push_back(entry.serial);
+  }
+  for (const std::int64_t serial : complete) {
+    scoreboard_.erase(std::ranges::find(scoreboard_, serial, &Entry::serial));
+    for (Entry& other : scoreboard_) std::erase(other.after, serial);
+  }
+  return time;
+}
+
+}  // namespace sf95c::plan

@@ -1,0 +1,86 @@
+#pragma once
+
+// When stream instructions start and end, given how long each takes. An instruction starts once the host has
+// sent it, those that it depends on are done, and its unit is free. No data moves, and no cycle is stepped.
+
+#include <optional>
+#include <vector>
+
+#include "stream_plan/model.h"
+
+namespace sf95c::plan {
+
+class Timeline {
+ public:
+  enum class Unit { controller, generator, clusters };
+
+  struct Words {
+    std::int64_t begin = 0;
+    std::int64_t end = 0;
+    bool are_written = false;
+  };
+
+  struct Instruction {
+    Unit unit = Unit::controller;
+    double cycles = 0;  ///< Of a transfer, those before its words.
+    double words = 0;   ///< Through the memory, or for a kernel through the SRF's port.
+    AccessPattern pattern;
+    ir::VariableId array = ir::no_variable;
+    std::optional<std::int64_t> address;  ///< In words from the start of the array.
+
+    std::vector<Words> srf;
+    std::vector<int> reads;  ///< Registers, of all files in one numbering.
+    std::vector<int> writes;
+    std::int64_t tag = 0;
+    std::vector<std::int64_t> awaited;  ///< The tags of others that must be complete.
+    bool keeps_order = false;           ///< It issues after those with its own tag.
+  };
+
+  explicit Timeline(Model& model) : model_(model), machine_(model.machine) {}
+
+  /// How many iterations of the loops around it the host's present work stands for. Each stretch of time
+  /// counts as often as the oldest instruction in the scoreboard.
+  double weight = 1;
+
+  void work(double host_cycles);
+  void send(Instruction instruction);
+
+  /// The host waits for the last instruction.
+  void await_answer();
+
+  /// The host waits for the stores to the array, and before it writes for the loads too.
+  void await_array(ir::VariableId array, bool writes);
+
+  /// Waits for all, and gives the cycles since the start.
+  double finish();
+
+ private:
+  struct Entry {
+    Instruction what;
+    double weight = 1;
+    std::int64_t serial = 0;
+    bool is_issued = false;
+    std::vector<std::int64_t> after;
+    std::vector<std::int64_t> after_issue;
+    double speed = 1;  ///< Words, or for a kernel cycles, in a cycle.
+    double moved = 0;
+  };
+
+  template <class Test>
+  void run_while(Test&& is_in_the_way);
+  double step(double at_most);
+  void pick();
+  void set_speeds();
+  std::optional<std::int64_t> gap_between(const Entry& first, const Entry& second) const;
+
+  Model& model_;
+  const Machine& machine_;
+  std::vector<Entry> scoreboard_;
+  std::int64_t sent_ = 0;
+  std::int64_t issuing_ = -1;
+  double issue_left_ = 0;
+  bool speeds_are_set_ = false;
+  double total_ = 0;
+};
+
+}  // namespace sf95c::plan

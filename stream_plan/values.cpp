@@ -1,0 +1,102 @@
+#include "stream_plan/values.h"
+
+#include <array>
+
+#include "stream_plan/model.h"
+
+namespace sf95c::plan {
+
+using ir::Expr;
+
+std::uint64_t mix(std::uint64_t a, std::uint64_t b) {
+  const std::uint64_t sum = (a ^ a >> 31U) * 0x9e3779b97f4a7c15U + b + 1;
+  return (sum ^ sum >> 29U) * 0xbf58476d1ce4e5b9U | 1U;
+}
+
+Value Values::of_variable(ir::VariableId variable, ir::Type type) const {
+  if (variable < std::ssize(values_) && values_[variable]) return *values_[variable];
+  return {isa::is_real(type) ? 0 : static_cast<isa::Bits>(typical_extent), mix(0, variable)};
+}
+
+Value Values::of(const Expr& expr) const {
+  if (expr.is_constant()) return {expr.bits()};
+  if (expr.is_read() && !expr.is_element()) return of_variable(expr.variable(), expr.type());
+  if (expr.kind() == Expr::Kind::operation) {
+    std::array<isa::Bits, 3> bits = {};
+    auto token = static_cast<std::uint64_t>(expr.op());
+    bool is_known = true;
+    for (std::size_t i = 0; i < expr.operands().size(); ++i) {
+      const Value operand = of(expr.operands()[i]);
+      if (i == 0 && operand.is_known() && expr.is(ir::Op::select))
+        return of(expr.operands()[operand.bits != 0 ? 1 : 2]);
+      bits.at(i) = operand.bits;
+      token = mix(token, operand.identity());
+      is_known = is_known && operand.is_known();
+    }
+    return {isa::evaluate(expr.op(), expr.operation_type(), bits[0], bits[1], bits[2]), is_known ? 0 : token};
+  }
+  const ir::Variable& array = program_->variables[expr.variable()];
+  Value offset;
+  bool is_known = true;
+  for (std::size_t d = 0; d < expr.operands().size(); ++d) {
+    const Value subscript = of(expr.operands()[d]);
+    const Value lower = of(array.dimensions[d].lower);
+    const Value stride = of(array.dimensions[d].stride);
+    offset = {offset.bits + (subscript.bits - lower.bits) * stride.bits,
+              mix(offset.token, subscript.identity())};
+    is_known = is_known && subscript.is_known() && lower.is_known() && stride.is_known();
+  }
+  if (!expr.is_read()) return {offset.bits, is_known ? 0 : offset.token};
+  const Value contents = of_variable(expr.variable(), expr.type());
+  return {contents.bits, mix(contents.token, offset.token)};
+}
+
+std::optional<std::int64_t> Values::known(const Expr& expr) const {
+  const Value value = of(expr);
+  return value.is_known() ? std::optional(value.integer()) : std::nullopt;
+}
+
+void Values::set(const Expr& scalar, Value value) {
+  const ir::VariableId id = scalar.variable();
+  const ir::Variable& variable = program_->variables[id];
+  forget(id);
+  if (!variable.is_array() && variable.alias_class == ir::no_alias) values_[id] = value;
+}
+
+void Values::forget(ir::VariableId variable) {
+  if (variable >= std::ssize(values_)) values_.resize(program_->variables.size());
+  values_[variable].reset();
+  values_[variable] = {of_variable(variable, program_->variables[variable].type).bits,
+                       mix(++forgotten_, variable)};
+}
+
+void Values::pass(ir::Statements statements) {
+  for (const ir::Stmt& stmt : statements) {
+    const auto* test = stmt.as<ir::If>();
+    const std::optional<std::int64_t> outcome = test != nullptr ? known(test->condition) : std::nullopt;
+    if (const auto* assign = stmt.as<ir::Assign>()) {
+      set(assign->target, of(assign->value));
+    } else if (outcome) {
+      pass(*outcome != 0 ? test->then_body : test->else_body);
+    } else {
+      skip({&stmt, 1});
+    }
+  }
+}
+
+void Values::skip(ir::Statements statements) {
+  ir::for_each_stmt(statements, [&](const ir::Stmt& stmt) {
+    if (const Expr target = ir::target_of(stmt)) forget(target.variable());
+    for (const Expr& input : ir::inputs_of(stmt)) {
+      ir::for_each_node(input, [&](const Expr& node) {
+        if (node.kind() == Expr::Kind::address) forget(node.variable());
+      });
+    }
+    for (ir::VariableId id = 0; stmt.as<ir::Call>() != nullptr && id < std::ssize(values_); ++id) {
+      const ir::Variable& variable = program_->variables[id];
+      if (values_[id] && variable.storage != ir::Storage::local && !variable.is_temporary) forget(id);
+    }
+  });
+}
+
+}  // namespace sf95c::plan

@@ -1,0 +1,52 @@
+#pragma once
+
+// What the time model knows of the host's scalars at one point of a program.
+
+#include <optional>
+#include <vector>
+
+#include "ir/walk.h"
+
+namespace sf95c::plan {
+
+struct Value {
+  isa::Bits bits = 0;  ///< A guess, unless it is known.
+
+  /// 0 if it is known. Otherwise two values with the same token are equal.
+  std::uint64_t token = 0;
+
+  bool is_known() const { return token == 0; }
+  std::int64_t integer() const { return static_cast<std::int64_t>(bits); }
+  std::uint64_t identity() const { return is_known() ? bits : token; }
+};
+
+/// One number for two, in their order.
+std::uint64_t mix(std::uint64_t a, std::uint64_t b);
+
+class Values {
+ public:
+  explicit Values(const ir::Program& program) : program_(&program) {}
+
+  /// An address counts from the start of its array.
+  Value of(const ir::Expr& expr) const;
+
+  std::optional<std::int64_t> known(const ir::Expr& expr) const;
+
+  void set(const ir::Expr& scalar, Value value);
+  void forget(ir::VariableId variable);
+
+  /// Follows the assignments that are sure to run, and forgets what else the statements may change.
+  void pass(ir::Statements statements);
+
+  /// Forgets all that the statements may change.
+  void skip(ir::Statements statements);
+
+ private:
+  Value of_variable(ir::VariableId variable, ir::Type type) const;
+
+  const ir::Program* program_;
+  std::vector<std::optional<Value>> values_;  ///< By variable. Of an array, only a token for its contents.
+  std::uint64_t forgotten_ = 0;
+};
+
+}  // namespace sf95c::plan

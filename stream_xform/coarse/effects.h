@@ -1,0 +1,38 @@
+#pragma once
+
+// What decides whether two statements may change places.
+
+#include <set>
+
+#include "dc_matrix/sections.h"
+#include "ir/liveness.h"
+
+namespace sf95c::xform {
+
+struct Effects {
+  std::vector<dc::Section> sections;
+
+  /// Scalars that it sets before it reads them, and that nothing reads after it, such as most counters.
+  std::set<ir::VariableId> scratch;
+
+  std::vector<ir::Expr> trips;  ///< Of its loops, if it is a perfect nest.
+  bool is_movable = false;
+};
+
+bool commute(const Effects& a, const Effects& b);
+
+/// For the statements as they are when it is made.
+class EffectFinder {
+ public:
+  explicit EffectFinder(const ir::Program& program)
+      : program_(program), liveness_(program), sections_(program) {}
+
+  Effects of(const ir::Stmt& stmt);
+
+ private:
+  const ir::Program& program_;
+  ir::Liveness liveness_;
+  dc::Sections sections_;
+};
+
+}  // namespace sf95c::xform

@@ -1,0 +1,271 @@
+#include "strip_mining/sizes.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "stream_plan/footprint.h"
+#include "stream_plan/region_time.h"
+#include "stream_plan/srf_allocation.h"
+#include "stream_plan/time_model.h"
+#include "strip_mining/formulas.h"
+#include "strip_mining/shapes.h"
+
+namespace sf95c::strips {
+namespace {
+
+using ir::Expr;
+using plan::Axis;
+
+/// A shorter strip or a deeper buffer must gain this much, since the model is no finer.
+constexpr double least_gain = 0.99;
+
+/// The closed form is trusted to this factor, and the timeline weighs so many of the sizes within it.
+constexpr double doubt = 1.15;
+constexpr std::size_t most_traced = 12;
+
+class Sizer {
+ public:
+  Sizer(plan::StripLoop& loop, std::int64_t room, const Wishes& wishes, plan::Model& model)
+      : loop_(loop),
+        wishes_(wishes),
+        points_(wishes.points ? wishes.points : loop.asked_points),
+        model_(model),
+        shapes_(loop, room, model.machine),
+        extents_(plan::likely_extents(loop)) {}
+
+  bool sketch() {
+    gather(false);
+    if (!candidates_.empty()) adopt(best());
+    return !candidates_.empty();
+  }
+
+  bool choose(const plan::Region& region) {
+    const bool searches = wishes_.strategy == Strategy::optimal && !loop_.is_spare;
+    gather(searches);
+    if (candidates_.empty()) return false;
+    if (searches) trace_the_best(region);
+    const Candidate chosen = best();
+    adopt(chosen);
+    if (wishes_.strategy != Strategy::optimal && is_length_free()) follow_formula(chosen);
+    return true;
+  }
+
+ private:
+  struct Candidate {
+    Buffering buffering;
+    std::int64_t width = 0;
+    std::int64_t length = 0;
+    std::int64_t longest = 0;  ///< That would fit.
+    double cycles = 0;
+    std::size_t rank = 0;  ///< Among those of its width and buffering.
+  };
+
+  bool is_length_free() const {
+    return !points_ && shapes_.length != nullptr && shapes_.length->freedom == Axis::Freedom::any;
+  }
+
+  bool is_sized_at_run_time() const {
+    return is_length_free() &&
+           (!shapes_.length->extent || (shapes_.width != nullptr && !shapes_.width->extent));
+  }
+
+  void gather(bool is_thorough) {
+    const bool has_hoisted = std::ranges::any_of(
+        loop_.buffers, [&](const plan::Buffer& each) { return each.level < std::ssize(loop_.axes); });
+    if (wishes_.overlaps) {
+      gather_with({2, 2}, is_thorough);
+      if (has_hoisted) gather_with({2, 1}, is_thorough);
+      if (is_thorough && !is_sized_at_run_time()) gather_with({3, has_hoisted ? 1 : 2}, is_thorough);
+    }
+    if (candidates_.empty() || (is_thorough && !is_sized_at_run_time()) || (points_ && !reaches_points()))
+      gather_with({1, 1}, is_thorough);
+    if (!points_) return;
+
+    // The size that was asked for comes before the depth of the buffers.
+    std::int64_t nearest = 0;
+    for (const Candidate& each : candidates_)
+      nearest = std::max(nearest, each.length * std::max<std::int64_t>(each.width, 1));
+    std::erase_if(candidates_, [&](const Candidate& each) {
+      return each.length * std::max<std::int64_t>(each.width, 1) < nearest;
+    });
+  }
+
+  bool reaches_points() {
+    return std::ranges::any_of(candidates_, [&](const Candidate& each) { return !is_short(each); });
+  }
+
+  bool is_short(const Candidate& candidate) {
+    if (shapes_.length == nullptr) return false;
+    if (shapes_.width != nullptr) shapes_.width->size = candidate.width;
+    return candidate.length < shapes_.length_for(static_cast<double>(points_.value()));
+  }
+
+  void gather_with(Buffering buffering, bool is_thorough) {
+    shapes_.set(buffering);
+    if (shapes_.length == nullptr) {
+      if (shapes_.fits()) consider({buffering});
+      return;
+    }
+    Axis& axis = *shapes_.length;
+    for (const std::int64_t width : shapes_.widths(points_)) {
+      if (shapes_.width != nullptr) shapes_.width->size = width;
+      const std::int64_t longest = shapes_.longest_fit(axis);
+      if (longest == 0) continue;
+      if (!is_length_free() || is_sized_at_run_time()) {
+        const bool is_asked = points_ && axis.freedom == Axis::Freedom::any;
+        consider({buffering, width,
+                  is_asked ? std::min(shapes_.length_for(static_cast<double>(*points_)), longest) : longest,
+                  longest});
+        continue;
+      }
+      const std::size_t first = candidates_.size();
+      const std::int64_t shortest = Shapes::balanced(1, axis);
+      double fastest = HUGE_VAL;
+      for (std::int64_t size = Shapes::balanced(longest, axis);;) {
+        const double cycles = consider({buffering, width, size, longest});
+        fastest = std::min(fastest, cycles > 0 ? cycles : fastest);
+        if (cycles > doubt * fastest || size <= shortest) break;
+        const std::int64_t next =
+            std::min(size - axis.unit, size * (is_thorough ? 5 : 4) / 6) / axis.unit * axis.unit;
+        size = std::min(Shapes::balanced(next, axis), size - 1);
+      }
+      const std::span own = std::span(candidates_).subspan(first);
+      for (Candidate& each : own)
+        each.rank =
+            std::ranges::count_if(own, [&](const Candidate& other) { return other.cycles < each.cycles; });
+    }
+  }
+
+  double consider(Candidate candidate) {
+    apply(candidate);
+    if (!shapes_.fits()) return 0;  // a longer one may, if it lies in a resident
+    candidate.cycles = plan::demand_of(loop_, extents_, model_).cycles;
+    return candidates_.emplace_back(candidate).cycles;
+  }
+
+  /// Those that the closed form ranks first, with a few of every width and buffering.
+  void trace_the_best(const plan::Region& region) {
+    const double fastest = std::ranges::min(candidates_, {}, &Candidate::cycles).cycles;
+    const auto promise = [&](const Candidate& each) {
+      return each.cycles / fastest + 0.01 * static_cast<double>(each.rank);
+    };
+    std::vector<double> promises(candidates_.size());
+    std::ranges::transform(candidates_, promises.begin(), promise);
+    std::ranges::sort(promises);
+    const double worst = std::min(promises[std::min(most_traced, promises.size()) - 1], doubt);
+    std::erase_if(candidates_,
+                  [&](const Candidate& each) { return promise(each) > std::max(worst, promises[0]); });
+    if (candidates_.size() == 1) return;
+    for (Candidate& each : candidates_) {
+      apply(each);
+      each.cycles = plan::traced_cycles(loop_, region, model_);
+    }
+  }
+
+  Candidate best() const {
+    const double fastest = std::ranges::min(candidates_, {}, &Candidate::cycles).cycles;
+    return *std::ranges::find_if(candidates_,
+                                 [&](const Candidate& each) { return each.cycles * least_gain <= fastest; });
+  }
+
+  void apply(const Candidate& candidate) {
+    shapes_.set(candidate.buffering);
+    if (shapes_.width != nullptr) shapes_.width->size = candidate.width;
+    if (shapes_.length == nullptr) return;
+    shapes_.length->size = candidate.length;
+    shapes_.length->run_time_size = is_sized_at_run_time() ? shapes_.length_that_fills() : Expr{};
+  }
+
+  void adopt(const Candidate& candidate) {
+    const bool is_cut = points_
+                            ? is_short(candidate)
+                            : shapes_.length != nullptr &&
+                                  candidate.length >= Shapes::balanced(candidate.longest, *shapes_.length);
+    apply(candidate);
+    if (is_sized_at_run_time()) shorten_at_run_time();
+    const bool is_whole = loop_.buffers.empty() || std::ranges::all_of(loop_.axes, [](const Axis& axis) {
+                            return axis.extent && axis.size >= *axis.extent;
+                          });
+    const bool is_long = shapes_.length != nullptr && shapes_.length->size == shapes_.length->extent;
+    loop_.limited_by = is_whole                               ? "extent"
+                       : is_cut && !is_long                   ? "srf_capacity"
+                       : points_ || shapes_.length == nullptr ? "user"
+                                                              : "model";
+  }
+
+  void follow_formula(Candidate candidate) {
+    if (is_sized_at_run_time()) return;
+    double all = 1;
+    for (const std::int64_t extent : extents_) all *= static_cast<double>(extent);
+    const double points = points_by(wishes_.strategy, costs_along(*shapes_.length, loop_, model_), all);
+    const Candidate fitting = candidate;
+    candidate.length =
+        Shapes::balanced(std::min(shapes_.length_for(points), candidate.longest), *shapes_.length);
+    apply(candidate);
+    adopt(shapes_.fits() ? candidate : fitting);
+  }
+
+  /// The host evaluates the `model` strategy, and evens the strips out. A loop whose runs overlap each other
+  /// has no pipeline of its own to fill, and keeps the longest.
+  void shorten_at_run_time() {
+    Axis& axis = *shapes_.length;
+    const auto wide = [](std::int64_t value) { return ir::integer(value, ir::Type::i64); };
+    const auto real = [](const Expr& value) { return ir::convert(value, ir::Type::f64); };
+    Expr size = axis.run_time_size;
+    if (!loop_.coverage || loop_.host_loops.empty()) {
+      Expr all = real(wide(1));
+      Expr others = all;
+      for (const Axis& each : loop_.axes) {
+        all = all * real(each.end - each.begin);
+        if (&each != &axis && each.is_parallel)
+          others = others * real(&each < &axis ? each.full : wide(each.size));
+      }
+      const Expr wanted = points_at_run_time(costs_along(axis, loop_, model_), all) / others;
+      size = ir::convert(ir::apply(ir::Op::min, {real(size), wanted + real(wide(1))}), ir::Type::i64);
+    }
+    const Expr extent = axis.end - axis.begin;
+    const Expr strips = ir::combine(ir::Op::max, (extent + size - wide(1)) / size, wide(1));
+    const Expr even = ir::combine(ir::Op::max, (extent + strips - wide(1)) / strips, wide(axis.least));
+    axis.run_time_size = ir::combine(
+        ir::Op::min, (even + wide(axis.unit - 1)) / wide(axis.unit) * wide(axis.unit), axis.run_time_size);
+  }
+
+  plan::StripLoop& loop_;
+  const Wishes& wishes_;
+  std::optional<std::int64_t> points_;
+  plan::Model& model_;
+  Shapes shapes_;
+  std::vector<std::int64_t> extents_;
+  std::vector<Candidate> candidates_;  ///< The plainest first.
+};
+
+}  // namespace
+
+bool sketch_sizes(plan::StripLoop& loop, std::int64_t room, const Wishes& wishes, plan::Model& model) {
+  return Sizer(loop, room, wishes, model).sketch();
+}
+
+void choose_sizes(plan::Region& region, const Wishes& wishes, plan::Model& model) {
+  for (plan::StripLoop& loop : region.loops) {
+    if (loop.axes.empty()) continue;
+    plan::StripLoop sized = loop;
+    if (Sizer(sized, plan::room_for(loop, region, model.machine), wishes, model).choose(region))
+      loop = std::move(sized);
+  }
+}
+
+void warn_of_short_strips(const plan::Region& region, std::int64_t points, ir::Diagnostics& diagnostics) {
+  for (const plan::StripLoop& loop : region.loops) {
+    if (loop.limited_by != "srf_capacity" || loop.is_spare) continue;
+    diagnostics.add({ir::Severity::warning,
+                     loop.source->location,
+                     fmt::format("strips of {} do not fit in the SRF, so this loop takes {}", points,
+                                 plan::strip_points(loop)),
+                     {fmt::format("it has {} streams; a larger srf.size would allow longer strips",
+                                  loop.buffers.size())}});
+  }
+}
+
+}  // namespace sf95c::strips

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+
+#include "ir/diagnostics.h"
+#include "stream_plan/model.h"
+#include "stream_plan/plan.h"
+#include "strip_mining/strategy.h"
+
+namespace sf95c::strips {
+
+struct Wishes {
+  Strategy strategy = Strategy::optimal;
+  std::optional<std::int64_t> points;  ///< In a strip, as near as can be.
+  bool overlaps = true;                ///< If not, each buffer has one copy.
+};
+
+/// Sets a loop's open sizes and the depths of its buffers to the best by the closed form, within so many
+/// words of the SRF. False if none fit.
+bool sketch_sizes(plan::StripLoop& loop, std::int64_t room, const Wishes& wishes, plan::Model& model);
+
+/// Sets them for good, by the strategy, in the room that the region's residents leave to each loop.
+void choose_sizes(plan::Region& region, const Wishes& wishes, plan::Model& model);
+
+/// Warns of each loop whose strips are shorter than was asked for, because those do not fit.
+void warn_of_short_strips(const plan::Region& region, std::int64_t points, ir::Diagnostics& diagnostics);
+
+}  // namespace sf95c::strips

@@ -1,0 +1,1 @@
+sf95c_test(stream_plan stream_xform driver)
