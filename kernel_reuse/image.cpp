@@ -106,7 +106,7 @@ class Attachment {
     const Expr relays = both(touches, ir::logical_not(is_viewed));
     if (relays.integer() != 0) {
       plan::KernelCall call = make_relay(relay_terms(kept), loop_, region, context_);
-      transfer_.relay = {relays, std::move(call), ir::logical_not(is_always_in_line)};
+      transfer_.relay = {relays, std::move(call), ir::logical_not(is_always_in_line), span};
     }
     plan::Buffer& buffer = loop_.buffers[transfer_.data.buffer];
     if (is_viewed.integer() == 0 || buffer.stay) return;

@@ -203,6 +203,7 @@ class Search {
         layout_(layout),
         context_(context),
         users_(region, layout, context.program),
+        guesses_(plan::values_before(region.statements.front(), region.procedure, context.program)),
         offers_(offers) {}
 
   void run(ir::Statements block) {
@@ -214,7 +215,9 @@ class Search {
           offer(std::span(units).subspan(stretch.front(), stretch.back() + 1 - stretch.front()));
         stretch.clear();
       } else if (units[at].role != Role::none) {
-        if (!stretch.empty()) offer(std::span(units).subspan(stretch.back(), at + 1 - stretch.back()));
+        if (!stretch.empty())
+          offer(std::span(units).subspan(stretch.back(), at + 1 - stretch.back()),
+                units[at].role == Role::user && units[stretch.back()].role == Role::user);
         stretch.push_back(at);
       }
       if (at == units.size() || units[at].role != Role::around_users) continue;
@@ -224,14 +227,20 @@ class Search {
   }
 
  private:
-  void offer(std::span<const Unit> units) {
+  void offer(std::span<const Unit> units, bool can_be_partial = true) {
     const ir::Statements scope(units.front().statements.data(), &units.back().statements.back() + 1);
     const std::optional<Reach> reach = users_.reach_of(units);
     if (!reach || is_entered(scope) || ir::Changes(context_.program, scope).moves(layout_.array)) return;
-    Offer offer{.array = layout_.array, .scope = scope, .is_whole_stream = reach->is_same_for_all};
+    Offer offer{.array = layout_.array,
+                .scope = scope,
+                .is_whole_stream = reach->is_same_for_all,
+                .can_be_partial = can_be_partial,
+                .is_image = true};
     if (reach->rows)
       offer.words =
           plan::whole_blocks(reach->rows->size() * layout_.pitch.integer().value(), context_.machine);
+    offer.likely_words = std::clamp<std::int64_t>(guesses_.of(layout_.rows * layout_.pitch).integer(), 1,
+                                                  std::int64_t{1} << 40);
     double most = 0;
     for (const auto& [transfer, loop] : reach->transfers) {
       offer.saved_cycles += cycles_spent(*transfer, *loop, scope, context_.model);
@@ -267,6 +276,7 @@ class Search {
   Layout layout_;
   xform::Context& context_;
   Users users_;
+  plan::Values guesses_;
   std::vector<Offer>& offers_;
 };
 

@@ -12,8 +12,12 @@ struct Offer {
   ir::VariableId array = ir::no_variable;
   ir::Statements scope;
   std::optional<std::int64_t> words;  ///< That would hold all of it, if that is known.
+  std::int64_t likely_words = 1;      ///< If it is not.
   double saved_cycles = 0;            ///< Of the memory and the host, roughly, if all is held.
   bool is_whole_stream = false;       ///< If all is held, every user takes all of it.
+
+  bool can_be_partial = true;
+  bool is_image = false;
 
   /// Gives the region a resident of at most so many words. False if that cannot be, as after an earlier
   /// offer.

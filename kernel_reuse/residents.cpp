@@ -1,6 +1,7 @@
 #include "kernel_reuse/residents.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <utility>
 
@@ -12,6 +13,7 @@
 #include "stream_plan/region_time.h"
 #include "stream_plan/register_choice.h"
 #include "stream_plan/srf_allocation.h"
+#include "stream_plan/time_model.h"
 
 namespace sf95c::reuse {
 namespace {
@@ -24,11 +26,14 @@ constexpr double least_share = 0.004;
 /// Traffic that costs no time still counts for this share of what it could, which settles ties for less.
 constexpr double traffic_weight = 0.05;
 
+/// The closed form is trusted to this factor.
+constexpr double doubt = 1.05;
+
 /// Each trial sizes loops and follows a timeline.
 constexpr int most_trials = 64;
 
 /// Of the room that is left.
-constexpr std::array shares = {0.5, 0.75, 0.875, 0.9375};
+constexpr std::array shares = {0.25, 0.5, 0.75, 0.875, 0.9375};
 
 class Planner {
  public:
@@ -40,16 +45,37 @@ class Planner {
     for (const auto& find : {offer_slots, offer_images, offer_windows})
       std::ranges::move(find(region_, context_), std::back_inserter(offers));
     const auto worth = [&](const Offer& each) {
-      const std::int64_t words = each.words.value_or(unknown_words);
+      const std::int64_t words = each.words.value_or(each.likely_words);
       return std::pair(words < plan::stream_capacity(machine_),
                        each.saved_cycles / static_cast<double>(words));
     };
     std::ranges::stable_sort(offers, std::greater{}, worth);
-    for (const Offer& offer : offers) consider(offer);
+    for (auto offer = offers.begin(); offer != offers.end(); ++offer) {
+      Trial best = try_out(*offer);
+      for (auto rival = offer + 1; best.gain > 0 && rival != offers.end(); ++rival) {
+        if (!are_rivals(*offer, *rival)) continue;
+        Trial other = try_out(*rival);
+        if (other.gain <= best.gain) continue;
+        best = std::move(other);
+        std::iter_swap(offer, rival);
+      }
+      if (best.gain <= 0) continue;
+      region_ = std::move(best.region);
+      costs_.clear();
+    }
   }
 
  private:
-  static constexpr std::int64_t unknown_words = plan::typical_extent * plan::typical_extent;
+  struct Trial {
+    plan::Region region;
+    double gain = 0;  ///< Cycles.
+  };
+
+  /// Slots and an image of the same words save the same traffic, at different prices.
+  static bool are_rivals(const Offer& a, const Offer& b) {
+    return a.array == b.array && a.is_image != b.is_image && b.saved_cycles > a.saved_cycles / 2 &&
+           (ir::holds(a.scope, b.scope.front()) || ir::holds(b.scope, a.scope.front()));
+  }
 
   /// The outermost statements of the region that hold the scope.
   ir::Statements around(ir::Statements scope) const {
@@ -90,54 +116,75 @@ class Planner {
     });
   }
 
-  void consider(const Offer& offer) {
-    const std::int64_t room = room_in(offer.scope);
-    const bool may_fit = offer.words && *offer.words <= room;
-    const bool takes_part = context_.passes.has(Pass::partial_reuse);
-    const bool takes_whole =
-        offer.is_whole_stream ? context_.passes.has(Pass::whole_stream_reuse) : takes_part;
-    if (trials_ >= most_trials || offer.saved_cycles <= 0 || !(may_fit ? takes_whole : takes_part)) return;
-    const ir::Statements statements = around(offer.scope);
-    const auto [entry, is_new] = costs_.try_emplace({statements.data(), statements.size()});
-    if (is_new) entry->second = cost_of(region_, statements);
-    const double before = entry->second;
-    const double held =
-        offer.words && !may_fit ? static_cast<double>(room) / static_cast<double>(*offer.words) : 1;
-    if (offer.saved_cycles * held * runs_of(offer.scope, statements) < least_share * before) return;
-
-    std::optional<plan::Region> best;
-    double least = before;
-    const auto attempt = [&](std::int64_t words) {
-      plan::Region trial = region_;
-      try {
-        if (words <= 0 || !offer.take(trial, words) || !make_way(trial, offer.scope)) return false;
-      } catch (const sched::DoesNotFit&) {  // a relay
-        return false;
-      }
-      ++trials_;
-      const double cost = cost_of(trial, statements);
-      if (cost >= least) return false;
-      least = cost;
-      best = std::move(trial);
-      return true;
-    };
-    if (!(may_fit && attempt(offer.words.value())) && takes_part) {
-      for (const double share : shares) {
-        const std::int64_t words = static_cast<std::int64_t>(share * static_cast<double>(room)) /
-                                   machine_.block_words() * machine_.block_words();
-        if (words >= offer.words.value_or(words + 1) || (!attempt(words) && (best || offer.words))) break;
-      }
+  /// By the closed form, which leaves out filling and emptying the residents, and so is hopeful.
+  double rough_cycles(const plan::Region& region, ir::Statements scope) const {
+    double cycles = 0;
+    for (const plan::StripLoop& loop : region.loops) {
+      if (loop.axes.empty() || loop.is_spare || !ir::holds(scope, *loop.source)) continue;
+      cycles += runs_of(*loop.source, scope) *
+                plan::demand_of(loop, plan::likely_extents(loop), context_.model).cycles;
     }
-    if (!best) return;
-    region_ = std::move(*best);
-    costs_ = {{{statements.data(), statements.size()}, least}};
+    return cycles;
   }
 
-  /// How often the host loops around a scope are likely to run it.
-  double runs_of(ir::Statements scope, ir::Statements statements) const {
+  std::optional<plan::Region> with(const Offer& offer, std::int64_t words) const {
+    plan::Region trial = region_;
+    try {
+      if (words <= 0 || !offer.take(trial, words) || !make_way(trial, offer.scope)) return std::nullopt;
+    } catch (const sched::DoesNotFit&) {  // a relay
+      return std::nullopt;
+    }
+    return trial;
+  }
+
+  /// At its best size.
+  Trial try_out(const Offer& offer) {
+    const std::int64_t room = room_in(offer.scope);
+    const bool may_fit = offer.words && *offer.words <= room;
+    const bool takes_part = context_.passes.has(Pass::partial_reuse) && offer.can_be_partial;
+    const bool takes_whole =
+        context_.passes.has(offer.is_whole_stream ? Pass::whole_stream_reuse : Pass::partial_reuse);
+    if (trials_ >= most_trials || offer.saved_cycles <= 0 || !(may_fit ? takes_whole : takes_part)) return {};
+    const double rough = rough_cycles(region_, offer.scope);
+    const double held = std::min(
+        static_cast<double>(room) / static_cast<double>(offer.words.value_or(offer.likely_words)), 1.0);
+    const ir::Statements statements = around(offer.scope);
+    const double runs = runs_of(offer.scope.front(), statements);
+    if (offer.saved_cycles * held * runs < least_share * rough_cycles(region_, statements)) return {};
+
+    Trial best;
+    const auto gain_with = [&](std::int64_t words) {
+      std::optional<plan::Region> trial = with(offer, words);
+      if (!trial) return -HUGE_VAL;
+      if (const double after = rough_cycles(*trial, offer.scope); after > doubt * rough)
+        return runs * (rough - after);
+      ++trials_;
+      const auto [entry, is_new] = costs_.try_emplace({statements.data(), statements.size()});
+      if (is_new) entry->second = cost_of(region_, statements);
+      const double gain = entry->second - cost_of(*trial, statements);
+      if (gain > best.gain) best = {std::move(*trial), gain};
+      return gain;
+    };
+    if ((may_fit && gain_with(offer.words.value()) > 0) || !takes_part) return best;
+
+    // The gain rises with the room until the strips grow too short.
+    const std::int64_t most = offer.words ? *offer.words - 1 : 2 * offer.likely_words;
+    double last = -HUGE_VAL;
+    for (const double share : shares) {
+      const std::int64_t words = std::min(static_cast<std::int64_t>(share * static_cast<double>(room)), most);
+      if (words == most && offer.words) break;
+      const double gain = gain_with(words / machine_.block_words() * machine_.block_words());
+      const bool is_hopeless = gain > -HUGE_VAL && gain < (1 - doubt) * rough * runs;
+      if (gain < std::exchange(last, gain) || is_hopeless || words == most) break;
+    }
+    return best;
+  }
+
+  /// How often the host loops around a statement are likely to run it.
+  static double runs_of(const ir::Stmt& inner, ir::Statements statements) {
     double runs = 1;
     ir::for_each_stmt(statements, [&](const ir::Stmt& stmt) {
-      if (ir::is_loop(stmt) && ir::holds(ir::body_of(stmt), scope.front())) runs *= likely_trips(stmt);
+      if (ir::is_loop(stmt) && ir::holds(ir::body_of(stmt), inner)) runs *= likely_trips(stmt);
     });
     return runs;
   }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "ir/print.h"
 #include "stream_plan/footprint.h"
@@ -138,6 +139,8 @@ std::vector<Offer> offer_slots(const plan::Region& region, xform::Context& conte
                   .scope = slots.host_loop != nullptr ? ir::Statements(slots.host_loop, 1)
                                                       : statements_of(loop, region),
                   .words = at_full_size(slots.count * slots.words, loop),
+                  .likely_words = std::llround(std::min(slots.likely_count, 0x1p31)) *
+                                  plan::buffer_words(loop.buffers[load->data.buffer], loop, context.machine),
                   .is_whole_stream = true};
       offer.saved_cycles = cycles_spent(*load, loop, offer.scope, context.model) -
                            cycles_spent(*load, loop, {}, context.model) / slots.uses;

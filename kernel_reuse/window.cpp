@@ -7,6 +7,7 @@
 #include "ir/affine.h"
 #include "kernel_reuse/image.h"
 #include "kernel_reuse/relay.h"
+#include "stream_plan/footprint.h"
 #include "stream_xform/conditions.h"
 
 namespace sf95c::reuse {
@@ -153,6 +154,7 @@ std::vector<Offer> offer_windows(const plan::Region& region, xform::Context& con
     if (window.slide.hop >= window.slide.span) continue;
     offers.push_back({.array = window.layout.array,
                       .scope = {window.host_loop, 1},
+                      .likely_words = plan::stream_capacity(context.machine),
                       .saved_cycles = window.saved_cycles * (1 - static_cast<double>(window.slide.hop) /
                                                                      static_cast<double>(window.slide.span)),
                       .take = [window, &context](plan::Region& trial, std::int64_t words) {

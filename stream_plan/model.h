@@ -8,7 +8,7 @@
 namespace sf95c::plan {
 
 /// What a loop's extent, or any integer, is taken to be if nothing is known of it.
-constexpr std::int64_t typical_extent = 1000;
+constexpr std::int64_t typical_extent = 300;
 
 /// The iterations of a host loop that ends by a test, or whose bounds are not known.
 constexpr std::int64_t typical_steps = 100;

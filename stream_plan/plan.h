@@ -113,7 +113,10 @@ struct KernelCall {
 struct Relay {
   ir::Expr condition;
   KernelCall call;
-  ir::Expr is_out_of_line;  ///< For the closed form: the part of the condition that the strip's sizes settle.
+
+  // For the closed form, in terms of the strip's sizes alone.
+  ir::Expr is_out_of_line;
+  ir::Expr image_words;
 };
 
 /// `copies` registers from `first`, which the strips take in turn. Numbers wrap round the register file.

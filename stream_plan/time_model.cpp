@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "isa/outline.h"
 #include "stream_plan/footprint.h"
 #include "stream_plan/step_cost.h"
 
@@ -85,7 +86,14 @@ class ClosedForm {
 
   void add(const Transfer& transfer, double all_visits) {
     const double kept = all_visits * transfer.kept_share;
-    if (transfer.relay && value_(transfer.relay->is_out_of_line) != 0) add(transfer.relay->call, kept);
+    if (transfer.relay && value_(transfer.relay->is_out_of_line) != 0) {
+      const isa::Microcode& code = transfer.relay->call.code();
+      const auto words = static_cast<double>(value_(transfer.relay->image_words).value_or(typical_extent));
+      const isa::MicroLoop* main = isa::main_loop(code);
+      const double cycles = static_cast<double>(code.words.size()) +
+                            words / machine_.clusters.count * (main != nullptr ? main->interval : 0);
+      add(transfer.relay->call, {cycles, words * static_cast<double>(code.streams.size())}, kept);
+    }
     if (moves_between_visits(transfer.base)) demand_.host += kept * instruction_cycles();  // its descriptor
     const double visits = all_visits - kept;
     if (visits <= 0) return;
@@ -109,8 +117,9 @@ class ClosedForm {
     demand_.host += 2 * visits * instruction_cycles();  // its address register, and itself
   }
 
-  void add(const KernelCall& call, double visits) {
-    const KernelCost cost = cost_of(call, value_, machine_);
+  void add(const KernelCall& call, double visits) { add(call, cost_of(call, value_, machine_), visits); }
+
+  void add(const KernelCall& call, KernelCost cost, double visits) {
     const double cycles = machine_.controller.issue_cycles +
                           std::max(cost.cycles, cost.srf_words / machine_.peak_srf_words_per_cycle());
     demand_.clusters += visits * cycles;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "stream_plan/footprint.h"
 #include "stream_plan/time_model.h"
@@ -17,6 +18,26 @@ namespace {
 /// A sketch is trusted to this share, and scheduling a large kernel takes far longer than all the rest.
 constexpr double worth_another = 0.9;
 constexpr int most_schedules = 4;
+
+/// A mapping must serve other sizes too, so an extent that is not known also counts as a third of the likely
+/// one, and as three times it.
+double likely_cycles(const plan::StripLoop& loop, plan::Model& model) {
+  const std::vector<std::int64_t> likely = plan::likely_extents(loop);
+  double sum = 0;
+  for (const double factor : {1.0, 1.0 / 3, 3.0}) {
+    std::vector<std::int64_t> extents = likely;
+    double scale = 1;
+    for (std::size_t level = 0; level < extents.size(); ++level) {
+      if (loop.axes[level].extent || likely[level] != plan::typical_extent) continue;
+      extents[level] = std::llround(factor * static_cast<double>(likely[level]));
+      scale *= factor;
+    }
+    const double cycles = plan::demand_of(loop, extents, model).cycles;
+    if (factor != 1 && scale == 1) return cycles;
+    sum += cycles / scale;
+  }
+  return sum / 3;
+}
 
 }  // namespace
 
@@ -34,7 +55,7 @@ void Chooser::add_piece(Choice& choice, Tiled piece, bool is_certain) const {
     axis.least = axis.size;
     choice.condition = both(choice.condition, ir::combine(ir::Op::less_equal, axis.end, wide(axis.size)));
   }
-  double cycles = plan::demand_of(loop, plan::likely_extents(loop), context_.model).cycles;
+  double cycles = likely_cycles(loop, context_.model);
   if (runs_once_ && loop.host_loops.empty() && is_certain)
     cycles += plan::first_run_cycles(loop, context_.model);
   choice.cycles += cycles;

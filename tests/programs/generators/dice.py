@@ -32,5 +32,6 @@ class Dice:
     def machine(self) -> list[str]:
         keys = self.random.sample(sorted(SETTINGS), self.small(0, 5))
         return ["--machine", self.pick("imagine", "imagine", "ft64", "merrimac"),
-                self.pick("", "", "", "--strip-size 16", "--strip-size 200"),
+                self.pick("", "", "", "--strip-size 16", "--strip-size 200",
+                          "--strip-strategy " + self.pick("model", "empirical", "long-stream")),
                 *(f"--set {key}={self.pick(*SETTINGS[key].split())}" for key in keys)]

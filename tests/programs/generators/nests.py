@@ -120,6 +120,25 @@ class Nests(Dice):
             "do l = 0, 1\ndo k = -1, 1\nc(1:n, 1:m) = mod(2 * c(1:n, 1:m) + small(k+l) * "
             f"{self.pick('a', 'a', 'c')}(1+k:n+k, 1+l:m+l), 997)\nend do\nend do")
 
+    def reuse(self) -> str:
+        """Producers and consumers that overlap in part, in other orders, and through sliding windows."""
+        def part() -> str:
+            return self.pick("1, n*n", "1, n*n/2", "n*n/2+1, n*n", f"{self.small(1, 40)}, n*n", "n*n, 1, -1")
+
+        def link(target: str, source: str) -> str:
+            term = self.pick(f"{source}(i)", f"{source}(i+{self.small(0, 40)})", f"{source}(n*n+1-i)")
+            return f"do i = {part()}\n{target}(i) = {self.mixed([term, self.pick('i', 'step', term)])}\nend do"
+
+        hop = self.pick("1", "8", "32", "n", "3")
+        total = self.pick("sum(iand(w(1:n*n/2), 7) * v(k+1:k+n*n/2))", "maxval(v(k+2:k+n*n/2))")
+        between = self.pick("", "", "total = ieor(total, w(2))", "w(3) = total / 9999999")
+        return self.pick(
+            "\n".join([link("w", "v"), link("w", "v"), between, link("v", "w"), link("w", "w")]),
+            "\n".join([link("unseen", "v"), link("unseen", "w"), link("w", "unseen")]),
+            f"do j = 0, n*n/2/{hop} / {self.pick('1', '9')}\nk = j * {hop}\n"
+            f"total = ieor(total, {total} + j)\nend do",
+            f"{self.update()}\n{self.grid('total = ieor(total, a(j, i) + i * b(i, m+1-j))')}")
+
     def boundary(self) -> str:
         test = self.pick("i == 1 .or. i == n .or. j == 1 .or. j == m", "i < 3 .or. j > m - 1", "i >= n")
         inside = self.stencil(("a", "b"))
@@ -174,7 +193,7 @@ class Nests(Dice):
     def statement(self) -> str:
         return self.pick(self.update, self.update, self.chain, self.chain, self.relax, self.product,
                          self.product, self.sweep, self.boundary, self.line, self.line, self.cube, self.call,
-                         self.triangle, self.by_hand, self.window)
+                         self.triangle, self.by_hand, self.window, self.reuse, self.reuse)
 
     def statements(self) -> str:
         return "\n".join(self.statement() for _ in range(self.small(1, 3)))
@@ -183,14 +202,14 @@ class Nests(Dice):
         m = self.pick(str(self.n), str(self.n), str(self.n // 2), "1", str(self.small(0, self.n)))
         side, line = f"{1 - HALO}:n+{HALO}", "-2:n*n+4*n+50"
         arrays = [f"{name}({side}, {side})" for name in GRIDS + SCRATCH]
-        arrays += [f"v({line})", f"w({line})", f"r(3, {line})"]
+        arrays += [f"v({line})", f"w({line})", f"unseen({line})", f"r(3, {line})"]
         arrays += [f"{name}(0:n+1, 0:10, 0:n+1)" for name in "xy"]
         listed = ", ".join(arrays)
         declarations = self.pick(
             f"integer, parameter :: n = {self.n}, m = {m}\ninteger :: {listed}",
             f"integer :: n, m\ncharacter(9) :: sizes = '{self.n} {m}'\n"
             "integer, allocatable, dimension(:, :) :: a, b, c, f, g, r\n"
-            "integer, allocatable :: v(:), w(:), x(:, :, :), y(:, :, :)\n"
+            "integer, allocatable :: v(:), w(:), unseen(:), x(:, :, :), y(:, :, :)\n"
             f"read (sizes, *) n, m\nallocate({listed})")
         return f"""implicit none
 integer :: large(70000), work(131) = 0, i, j, k, l, s = 0, pair(2), step = 0, total = 0
@@ -201,6 +220,7 @@ b = transpose(a) / 3
 c = ieor(a, b)
 forall (i = {line}) v(i) = iand(i*i / 7, 255)
 w = 1
+unseen = 2
 r = spread(v, 1, 3)
 forall (i = 0:n+1, j = 0:10, k = 0:n+1) x(i, j, k) = iand(i*j + 5*k, 127)
 y = 2
@@ -208,8 +228,10 @@ large(n) = m
 total = large(n)
 {self.statements()}
 {self.pointwise()}
-do step = 1, {self.small(1, 3)}
+do step = 1, {self.random.choice([1, 2, 3, 7])}
 {self.statements()}
+{self.pick("", "", "if (iand(total, 3) == 1) exit", "if (step == 2) cycle", "if (a(1, 1) > 400) exit")}
+{self.pick("", self.statement)}
 end do
 print *, total, hash(a, size(a)), hash(b, size(b)), hash(c, size(c)), hash(v, size(v))
 print *, hash(w, size(w)), hash(r, size(r)), hash(x, size(x)), hash(y, size(y))
