@@ -280,8 +280,10 @@ class StripEmitter {
       const bool waits_once = conflict.level && *conflict.level < loop_.level_of(transfer);
       const Operand index = waits_once ? value(awaited_index_.at({step, *conflict.level})) : no_operand;
       ordering.after_completion.push_back(transfer_tag(other, conflict.step, index));
-      if (conflict.level) ordering.after_issue = {transfer_tag(loop_.id, step)};
     }
+    if (std::ranges::any_of(transfer.conflicts,
+                            [](const plan::Conflict& each) { return each.level.has_value(); }))
+      ordering.after_issue.push_back(transfer_tag(loop_.id, step));
   }
 
   // Transfers
@@ -318,6 +320,12 @@ class StripEmitter {
     Ordering ordering;
     isa::Transfer instruction{.is_store = transfer.is_store};
     instruction.descriptor = uses_stream(transfer.data, !transfer.is_store, ordering);
+    if (transfer.is_later_piece) {
+      const int written =
+          tag_(space_of(loop_.buffers[transfer.data.buffer].stay.value().resident) + "_write").name;
+      std::erase_if(ordering.after_completion, [&](const isa::Tag& each) { return each.name == written; });
+      ordering.after_issue.push_back(transfer_tag(loop_.id, 0));
+    }
     if (transfer.indices) instruction.index_descriptor = uses_stream(*transfer.indices, false, ordering);
     instruction.address_register = write_address_register(transfer);
     uses_register("address", instruction.address_register, ordering);

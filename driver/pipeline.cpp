@@ -111,11 +111,11 @@ std::string matrices_of(const ir::Program& program, dc::Solver& solver) {
 Compilation compile(const std::vector<ir::SourceFile>& files, const Machine& machine,
                     const CompileOptions& options, ir::Diagnostics& diagnostics) {
   std::optional<ir::Program> program = sf95::translate(files, diagnostics);
-  return program ? compile(std::move(*program), machine, options, diagnostics) : Compilation{};
+  return program ? compile_translated(std::move(*program), machine, options, diagnostics) : Compilation{};
 }
 
-Compilation compile(ir::Program program, const Machine& machine, const CompileOptions& options,
-                    ir::Diagnostics& diagnostics) {
+Compilation compile_translated(ir::Program program, const Machine& machine, const CompileOptions& options,
+                               ir::Diagnostics& diagnostics) {
   Compilation result;
 
   // The baseline has no mappings to choose from, and --strip-size speaks for every loop.

@@ -37,7 +37,7 @@ Compilation compile(const std::vector<ir::SourceFile>& files, const Machine& mac
                     const CompileOptions& options, ir::Diagnostics& diagnostics);
 
 /// The same from the front end's output.
-Compilation compile(ir::Program program, const Machine& machine, const CompileOptions& options,
-                    ir::Diagnostics& diagnostics);
+Compilation compile_translated(ir::Program program, const Machine& machine, const CompileOptions& options,
+                               ir::Diagnostics& diagnostics);
 
 }  // namespace sf95c::driver

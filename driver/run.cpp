@@ -89,7 +89,7 @@ CompileOptions compile_options(const Job& job) {
 }
 
 Compilation build(const Job& job, const CompileOptions& options, ir::Diagnostics& diagnostics) {
-  if (job.translated) return compile(*job.translated, job.machine, options, diagnostics);
+  if (job.translated) return compile_translated(*job.translated, job.machine, options, diagnostics);
   if (!is_compiled(job)) return compile(job.sources, job.machine, options, diagnostics);
   if (options.direct || options.strict_fp || options.strip_size ||
       options.strategy != strips::Strategy::optimal || !job.options.disabled.empty()) {

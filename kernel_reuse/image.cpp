@@ -17,6 +17,9 @@ using isa::Dealing;
 using plan::Transfer;
 using xform::both;
 
+/// An image is filled or stored by all address generators at once, if each then has so many words.
+constexpr std::int64_t shortest_piece = 1024;
+
 Expr equal(const Expr& a, const Expr& b) {
   const std::optional<std::int64_t> gap = ir::constant_difference(a, b);
   return gap ? ir::integer(*gap == 0 ? 1 : 0) : ir::combine(Op::equal, a, b);
@@ -63,6 +66,19 @@ bool is_run(const Transfer& transfer) {
 /// Whether a run may go on from one row into the next.
 bool spans_rows(const Transfer& run, const plan::StripLoop& loop) {
   return loop.is_collapsed || run.record_words.integer() != 1;
+}
+
+void order_against_others(Transfer& exchange, const plan::Conflict& own, plan::Region& region) {
+  for (plan::StripLoop& other : region.loops) {
+    for (int step = 0; step < std::ssize(other.steps); ++step) {
+      auto* transfer = std::get_if<Transfer>(&other.steps[step]);
+      if (transfer == nullptr || transfer->array() != exchange.array() ||
+          (!exchange.is_store && !transfer->is_store))
+        continue;
+      transfer->conflicts.push_back(own);
+      exchange.conflicts.push_back({other.id, step});
+    }
+  }
 }
 
 class Attachment {
@@ -289,27 +305,33 @@ int add_exchange(const Image& image, bool is_store, const Expr& first_row, const
   const Expr start = first_element(layout.array, context.program);
   const int bytes = isa::size_of(start.type());
   plan::StripLoop loop{.id = context.loop_count++, .source = region.residents[image.resident].scope.data()};
-  Transfer exchange{.is_store = is_store,
-                    .data = stream_in(image.resident, first_row * layout.pitch,
-                                      (rows - wide(1)) * layout.pitch + layout.width, 0, loop),
-                    .base = ir::address_of(start) + (image.first + first_row) * layout.width * wide(bytes),
-                    .stride = layout.width * wide(bytes),
-                    .record_words = layout.width,
-                    .element_bytes = bytes,
-                    .dealing = layout.is_flat() ? Dealing::by_word : Dealing::padded_to_blocks,
-                    .origins = {{start, {}}},
-                    .records = rows};
-  if (is_store) exchange.conflicts.push_back({plan::same_loop, 0});
-  for (plan::StripLoop& other : region.loops) {
-    for (int step = 0; step < std::ssize(other.steps); ++step) {
-      auto* transfer = std::get_if<Transfer>(&other.steps[step]);
-      if (transfer == nullptr || transfer->array() != layout.array || (!is_store && !transfer->is_store))
-        continue;
-      transfer->conflicts.push_back({loop.id, 0});
-      exchange.conflicts.push_back({other.id, step});
-    }
+  const std::int64_t unit = layout.is_flat() ? context.machine.block_words() : 1;
+  const std::int64_t pieces = std::clamp<std::int64_t>(
+      (rows * layout.width).integer().value_or(0) / shortest_piece, 1,
+      std::max<std::int64_t>(std::min<std::int64_t>(context.machine.memory.address_generators,
+                                                    rows.integer().value_or(1) / unit),
+                             1));
+  const auto start_of = [&](std::int64_t piece) {
+    return piece == pieces ? rows : rows * wide(piece) / wide(pieces * unit) * wide(unit);
+  };
+  for (int piece = 0; piece < pieces; ++piece) {
+    const Expr first = first_row + start_of(piece);
+    const Expr count = start_of(piece + 1) - start_of(piece);
+    Transfer exchange{.is_store = is_store,
+                      .data = stream_in(image.resident, first * layout.pitch,
+                                        (count - wide(1)) * layout.pitch + layout.width, 0, loop),
+                      .base = ir::address_of(start) + (image.first + first) * layout.width * wide(bytes),
+                      .stride = layout.width * wide(bytes),
+                      .record_words = layout.width,
+                      .element_bytes = bytes,
+                      .dealing = layout.is_flat() ? Dealing::by_word : Dealing::padded_to_blocks,
+                      .origins = {{start, {}}},
+                      .is_later_piece = piece > 0,
+                      .records = count};
+    if (is_store) exchange.conflicts.push_back({plan::same_loop, piece});
+    order_against_others(exchange, {loop.id, piece}, region);
+    loop.steps.emplace_back(std::move(exchange));
   }
-  loop.steps.emplace_back(std::move(exchange));
   return region.loops.emplace_back(std::move(loop)).id;
 }
 

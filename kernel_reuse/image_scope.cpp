@@ -50,6 +50,14 @@ class Keeper {
                xform::is_dead_outside(program_, image_.layout.array, scope_);
     if (reach->is_written) plan_flush(reach->written);
     for (const Unit& unit : units) visit(unit);
+
+    // It is stored as soon as it is final, while the rest of its users run.
+    const auto writes = [&](const Unit& unit) {
+      return ir::Changes(program_, unit.statements).changes(image_.layout.array);
+    };
+    const auto last = std::find_if(units.rbegin(), units.rend(), writes);
+    if (!is_dead_ && last != units.rend() && last != units.rbegin())
+      flush(last->statements.back(), ir::integer(1), true);
     if (!is_dead_) flush(scope_.back(), ir::integer(1), true);
     region_.residents[image_.resident].remark = remark();
     return true;
@@ -136,7 +144,8 @@ class Keeper {
       return;
     }
     const bool leaves = !is_dead_ && leaves_scope(unit.statements);
-    const bool looks_inside = unit.role == Role::around_users || (leaves && first.as<ir::If>() != nullptr);
+    const bool looks_inside = unit.role == Role::around_users ||
+                              ((leaves || unit.role == Role::foreign) && first.as<ir::If>() != nullptr);
     if (looks_inside) {
       if (users_.is_read_by(first)) give_way(first, ir::integer(1), false);
       for (const ir::Block* block : ir::blocks_of(first)) {

@@ -152,6 +152,8 @@ struct Transfer {
   bool is_delayed = false;
   bool is_table = false;  ///< It loads all that its reference could reach, for the scratchpad.
 
+  bool is_later_piece = false;  ///< Its words of the SRF are free once the loop's first step has issued.
+
   ir::Expr is_needed = ir::integer(1);  ///< If not, a resident has all its words.
   std::optional<Relay> relay;           ///< It runs before a store, and after a load.
   Registers address_registers;

@@ -57,6 +57,13 @@ class RegionTracer {
   }
 
  private:
+  /// Inside it.
+  bool has_errands(const Stmt& stmt) const {
+    return std::ranges::any_of(region_.errands, [&](const Errand& each) {
+      return each.at != &stmt && ir::holds({&stmt, 1}, *each.at);
+    });
+  }
+
   void run_errands(ir::Statements unit, bool after) {
     for (const Errand& errand : region_.errands) {
       if (errand.is_after != after || errand.at != (after ? &unit.back() : &unit.front())) continue;
@@ -91,14 +98,16 @@ class RegionTracer {
 
   void run_statement(const Stmt& stmt) {
     const auto* test = stmt.as<ir::If>();
-    if (!has_loop({&stmt, 1})) {
+    if (!has_loop({&stmt, 1}) && !(has_errands(stmt) && ir::is_closed({&stmt, 1}))) {
       trace_.run_scalar({&stmt, 1});
     } else if (test != nullptr) {
       trace_.charge(stmt);
       const Value outcome = values_.of(test->condition);
-      trace_.has_guessed = trace_.has_guessed || (!outcome.is_known() && !stmt.is_free);
-      run((outcome.is_known() ? outcome.bits != 0 : has_loop(test->then_body)) ? test->then_body
-                                                                               : test->else_body);
+      trace_.has_guessed =
+          trace_.has_guessed || (!outcome.is_known() && !stmt.is_free && has_loop({&stmt, 1}));
+      run((outcome.is_known() ? outcome.bits != 0 : !has_loop(test->else_body) || has_loop(test->then_body))
+              ? test->then_body
+              : test->else_body);
     } else if (const StripLoop* loop = region_.direct_loop(stmt); loop == nullptr || !run_direct(*loop)) {
       run_host_loop(stmt);
     }
@@ -122,7 +131,8 @@ class RegionTracer {
   std::vector<Expr> tests_in(const Stmt& loop, const Expr& counter) const {
     std::vector<Expr> tests;
     ir::for_each_stmt(ir::body_of(loop), [&](const Stmt& stmt) {
-      if (stmt.as<ir::If>() != nullptr && has_loop({&stmt, 1})) tests.push_back(stmt.as<ir::If>()->condition);
+      if (stmt.as<ir::If>() != nullptr && (has_loop({&stmt, 1}) || has_errands(stmt)))
+        tests.push_back(stmt.as<ir::If>()->condition);
       for (const Errand& errand : region_.errands) {
         if (errand.at == &stmt) tests.push_back(errand.condition);
       }

@@ -77,7 +77,7 @@ double points_by(Strategy strategy, const StripCosts& costs, double all_points) 
   if (strategy == Strategy::long_stream)
     return std::max(host_floor(costs), bound.start / hidden_share / bound.slope);
   if (strategy == Strategy::model) return by_model(costs, all_points);
-  const double length = bound.slope * all_points / (costs.host + bound.start);
+  const double length = bound.slope * all_points / std::max(costs.host, bound.start);
   return all_points / std::max(std::round(empirical_factor * std::pow(length, empirical_power)), 1.0);
 }
 

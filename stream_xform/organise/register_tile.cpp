@@ -1,6 +1,7 @@
 #include "stream_xform/organise/register_tile.h"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "kernel_sched/schedule.h"
@@ -12,6 +13,9 @@ namespace {
 
 using ir::Expr;
 using isa::Dealing;
+
+/// A tile of more operations keeps the units no busier, and takes long to schedule.
+constexpr std::int64_t most_operations = 256;
 
 class TilePlanner {
  public:
@@ -45,6 +49,15 @@ class TilePlanner {
  private:
   using Pending = std::vector<std::pair<plan::Transfer, std::vector<Site>>>;
 
+  std::int64_t most_copies() const {
+    if (!directives_on(trial_.context.program, trial_.nest.statements).empty())
+      return std::numeric_limits<int>::max();
+    std::int64_t operations = 1;
+    for (NodeId id = 0; id < member_.body.flow.size(); ++id)
+      operations += member_.live[id] && !member_.body.flow[id].operands.empty() ? 1 : 0;
+    return std::max<std::int64_t>(most_operations / operations, 2);
+  }
+
   void fix_axes() {
     plan::Axis& across = tiler_.axis(mapping_.across);
     across.freedom = plan::Axis::Freedom::fixed;
@@ -60,8 +73,8 @@ class TilePlanner {
     if (!member_.body.reductions.empty() || clusters_ == 1) throw Obstacle("it cannot be jammed");
     plan::Axis& jammed = tiler_.axis(mapping_.jammed);
     jammed.freedom = plan::Axis::Freedom::fixed;
-    jammed.size = jam_ = static_cast<int>(
-        std::min<std::int64_t>({clusters_, mapping_.jam, jammed.extent.value_or(mapping_.jam)}));
+    jammed.size = jam_ = static_cast<int>(std::min<std::int64_t>(
+        {clusters_, mapping_.jam, most_copies(), jammed.extent.value_or(mapping_.jam)}));
   }
 
   const Form& form_of(const Operand& operand) const { return member_.forms[operand.anchor()]; }
@@ -133,6 +146,8 @@ class TilePlanner {
       const int copies = (operand.is_across ? mapping_.rounds : 1) * (operand.is_jammed ? jam_ : 1);
       kept += copies * (operand.is_along ? operand.window() - 1 : 1);
     }
+    if (std::int64_t{mapping_.rounds} * jam_ > most_copies())
+      throw Obstacle("a tile of that size has too many operations");
     if (mapping_.rounds > 1 && 3 * kept > files) throw Obstacle("a tile of that size does not fit the LRFs");
   }
 

@@ -68,6 +68,13 @@ TEST_F(Command, RefusesWithAStatusAndAMessage) {
       {"--print-machine --set srf.sise=1K", 1, "the nearest is srf.size"},
       {"scale.f95 --simulate --set memory.rows=1 --set memory.columns=16", 1, "raise memory.size"},
       {"", 2, "no input file"},
+      {"scale.f95 --sweep srf.sise=1K", 2, "the nearest is srf.size"},
+      {"scale.f95 --sweep srf.size=64K:16K:x2", 2, "cannot count through"},
+      {"scale.f95 --sweep strip-size=0", 2, "a whole number from 1 up"},
+      {"scale.f95 --sweep strip-size=8,,16", 2, "an empty value"},
+      {"scale.f95 --sweep strip-size=8 --sweep strip-size=9", 2, "swept twice"},
+      {"scale.f95 --strip-strategy best", 2, "long-stream or optimal"},
+      {"bad.f95 --sweep strip-size=8", 1, "bad.f95:1:"},
       {"--simulate --print-machine", 2, "no input file"},
       {"scale.f95 --simulat", 2, "the nearest is --simulate"},
       {"scale.f95 --simulate -- 5", 2, "not supported"},
@@ -183,6 +190,42 @@ TEST_F(Command, OwnsUpToASurprise) {
   EXPECT_EQ(run_command({"--print-machine", "--set", "name=my machine"}, {input, output, error}), 4);
   EXPECT_PRED_FORMAT2(IsSubstring, "internal error: a broken invariant", error.str());
   EXPECT_PRED_FORMAT2(IsSubstring, "sf95c --print-machine --set 'name=my machine'", error.str());
+}
+
+TEST_F(Command, ASweepHasARowForEachCombinationWhateverTheThreads) {
+  const std::string line = "scale.f95 --sweep srf.size=16KiB:32KiB:x2 --sweep strip-size=64:192:64";
+  const Ending table = sf95c(line + " -j 1");
+  EXPECT_EQ(table.status, 0) << table.error;
+  EXPECT_EQ(table.output, sf95c(line + " -j 4").output);
+  EXPECT_EQ(std::ranges::count(table.output, '\n'), 7);
+  const std::string csv = sf95c(line + " --csv -").output;
+  EXPECT_TRUE(csv.starts_with("srf.size,strip-size,status,message,")) << csv;
+  EXPECT_PRED_FORMAT2(IsSubstring, ",predicted_cycles,", csv);
+  EXPECT_PRED_FORMAT2(IsSubstring, "\n32768,192,ok,", csv);
+}
+
+TEST_F(Command, EachPointOfASweepIsARunOfItsOwnWithAllOfTheInput) {
+  const std::string alone = sf95c("scale.f95 --simulate --json - --set clusters.count=2").output;
+  const std::size_t at = alone.find("\"cycles\"");
+  const std::string swept = sf95c("scale.f95 --sweep clusters.count=4,2 --json -").output;
+  EXPECT_PRED_FORMAT2(IsSubstring, alone.substr(at, alone.find('\n', at) - at), swept);
+  EXPECT_NE(swept.find("6001.0"), swept.rfind("6001.0"));
+}
+
+TEST_F(Command, APointThatCannotRunIsARowThatSaysWhy) {
+  const Ending impossible = sf95c("scale.f95 --sweep clusters.count=3,4 --sweep name==1+1 --csv -");
+  EXPECT_EQ(impossible.status, 0);
+  EXPECT_PRED_FORMAT2(IsSubstring, "\n3,'=1+1,infeasible,", impossible.output);
+  EXPECT_PRED_FORMAT2(IsSubstring, "\n4,'=1+1,ok,", impossible.output);
+  folder.write("wide.f95",
+               "real a(900,40)\na(:,1) = a(:,2) + a(:,3) + a(:,4) + a(:,15) + a(:,26) + a(:,27) + a(:,38) + "
+               "a(:,39) * a(:,9)\nend\n");
+  EXPECT_PRED_FORMAT2(IsSubstring,
+                      "infeasible: wide.f95:2:1: warning: this loop stays on the host; the SRF cannot hold",
+                      sf95c("wide.f95 --set srf.block_words=128 --sweep srf.size=4K,64K").output);
+  const Ending stopped = sf95c("scale.f95 --sweep strip-size=8 --max-cycles 100");
+  EXPECT_EQ(stopped.status, 3);
+  EXPECT_PRED_FORMAT2(IsSubstring, "failed: ", stopped.output);
 }
 
 }  // namespace

@@ -2,8 +2,9 @@
 """Runs one Fortran program through sf95c, and compares it with gfortran -O0 -ffp-contract=off.
 
 The output and the stop status must be gfortran's by default, with --direct --check, and with --direct
---strict-fp. In each of those modes the two engines must give the same JSON result. NAME.in, if there is
-one, is standard input. Comment lines in the program ask for more:
+--strict-fp. In each of those modes the two engines must give the same JSON result. The default must also run
+the same from a .stream file. NAME.in, if there is one, is standard input.
+Comment lines in the program ask for more:
 
   ! flags: --set clusters.count=2    one more mode, with these flags
   ! tolerance: 1e-4                  printed reals may differ by this share, except under --strict-fp
@@ -143,9 +144,18 @@ class Program:
         result = self.simulate(flags, expected)
         unchecked = [flag for flag in flags if flag != "--check"]  # which shows that it costs no cycles
         compare_engines(result, self.simulate([*unchecked, "--engine", "reference"], expected))
+        if not flags:
+            self.check_saved(result)
         if flags == ["--direct", "--check"]:
             for expectation in self.directives("expect"):
                 check_expectation(expectation, result)
+
+    def check_saved(self, result: Result) -> None:
+        """A .stream file runs under the checker, which objects to what any timing could make wrong."""
+        self.run("-q", "-o", "saved.stream")
+        ending = execute([str(self.sf95c), "saved.stream", "--simulate"], self.given, self.folder)
+        if ending.output != result["output"] or f"\n{result['cycles']:,} cycles" not in ending.errors:
+            raise Mismatch(f"the saved program runs differently\n{ending.errors}")
 
     def check_failure(self, flags: list[str]) -> None:
         for engine in ("fast", "reference"):

@@ -33,8 +33,7 @@ double simulated_cycles_per_word(const std::vector<AccessPattern>& patterns, std
   }
   const auto cycles_of = [&](const std::string& code) {
     const isa::Program program = driver::load_stream_program(
-        {"test.stream", "stream 1\ndata x i32[16000000]\nprocedure main\n" + code + "return\nend\n"},
-        machine);
+        {"test.stream", "stream 1\ndata x i32[9000000]\nprocedure main\n" + code + "return\nend\n"}, machine);
     std::stringstream none;
     return static_cast<double>(
         sim::simulate(program, machine, {}, {none, none, none}).statistics.total.cycles());
@@ -42,44 +41,41 @@ double simulated_cycles_per_word(const std::vector<AccessPattern>& patterns, std
   return (cycles_of(set_up + "barrier\n" + transfers) - cycles_of(set_up + "barrier\n")) / words;
 }
 
-TEST(MemoryModel, IsNearTheSimulator) {
-  constexpr std::int64_t far = 1 << 22;
-  for (const char* setting : {"memory.banks=4", "memory.scheduler=in-order", "memory.row_policy=closed",
-                              "memory.scheduler=first-ready", "memory.channels=1", "memory.channels=8",
-                              "memory.clock_mhz=67", "memory.queue_entries=4"}) {
-    const std::string text = setting;
-    const Machine machine =
-        load_machine("imagine", {{"host.cycles_per_instruction", "1"},
-                                 {"memory.size", "128M"},
-                                 {text.substr(0, text.find('=')), text.substr(text.find('=') + 1)}});
+Machine imagine_with(const Override& setting) {
+  return load_machine("imagine", {{"host.cycles_per_instruction", "1"}, {"memory.size", "128MiB"}, setting});
+}
+
+constexpr std::int64_t far = 1 << 22;
+
+TEST(MemoryModel, IsNearTheSimulatorForEachPattern) {
+  for (const Override& setting :
+       std::vector<Override>{{"memory.banks", "4"}, {"memory.channels", "2"}, {"memory.clock_mhz", "67"}}) {
+    const Machine machine = imagine_with(setting);
     MemoryModel model(machine);
-    fmt::print("{}\n", setting);
-    const std::vector<AccessPattern> shapes = {{1, 1},        {1, 3},        {1, 512},      {1, 301},
-                                               {8, 400},      {16, 512},     {32, 256},     {128, 512},
-                                               {256, 512, 8}, {768, 512, 8}, {384, 401, 8}, {3, 3, 8}};
-    for (const AccessPattern& shape : shapes) {
-      AccessPattern store = shape;
+    for (const AccessPattern& load :
+         std::vector<AccessPattern>{{1, 1}, {1, 3}, {1, 512}, {1, 301}, {32, 256}, {384, 401, 8}}) {
+      AccessPattern store = load;
       store.is_store = true;
-      fmt::print("{:4} {:4} {}: ", shape.record_words, shape.stride, shape.interleaved);
-      const auto show = [&](const std::vector<AccessPattern>& patterns, bool knows,
-                            const std::vector<std::int64_t>& gaps) {
-        double real = 0;
-        for (const std::int64_t gap : gaps)
-          real += simulated_cycles_per_word(patterns, gap, machine) / gaps.size();
-        fmt::print(
-            " {:5.2f} {:+4.0f} |", real,
-            100 *
-                (model.cycles_per_word(patterns, knows ? std::optional(gaps[0]) : std::nullopt) / real - 1));
-      };
-      const std::vector<std::int64_t> all = {far,        far + 1025, far + 2050, far + 3075,
-                                             far + 4096, far + 5121, far + 6146, far + 7171};
-      show({shape}, false, {0});
-      show({shape, shape}, false, all);
-      show({shape, store}, false, all);
-      show({AccessPattern{}, store}, false, all);
-      for (const std::int64_t gap : {0, 1024, 2048, 4096}) show({shape, store}, true, {far + gap});
-      fmt::print("\n");
+      double together = 0;
+      for (int phase = 0; phase < 8; ++phase)
+        together += simulated_cycles_per_word({load, store}, far + std::int64_t{phase} * 1025, machine) / 8;
+      EXPECT_NEAR(model.cycles_per_word({load}) / simulated_cycles_per_word({load}, 0, machine), 1, 0.15)
+          << setting.key << " " << load.stride;
+      EXPECT_NEAR(model.cycles_per_word({load, store}) / together, 1, 0.15)
+          << setting.key << " " << load.stride;
     }
+  }
+}
+
+TEST(MemoryModel, TellsOneBankFromTwo) {
+  for (const char* scheduler : {"column-first", "in-order"}) {
+    const Machine machine = imagine_with({"memory.scheduler", scheduler});
+    MemoryModel model(machine);
+    const std::vector<AccessPattern> copy = {{}, {.is_store = true}};
+    for (const std::int64_t gap : {far, far + 4096})
+      EXPECT_NEAR(model.cycles_per_word(copy, gap) / simulated_cycles_per_word(copy, gap, machine), 1, 0.15)
+          << scheduler;
+    EXPECT_GT(model.cycles_per_word(copy, far), 1.1 * model.cycles_per_word(copy, far + 4096)) << scheduler;
   }
 }
 

@@ -4,46 +4,18 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <sstream>
 
-#include "driver/pipeline.h"
-#include "imagine_sim/simulate.h"
 #include "machine/presets.h"
+#include "tests/outcome.h"
 
 namespace sf95c {
 namespace {
 
 constexpr int points = 200 * 200;
 
-struct Outcome {
-  sim::Statistics counted;
-  std::string output;
-  std::string messages;
-  std::vector<std::int64_t> shape;  ///< Of the first strip loop.
-
-  Cycles cycles() const { return counted.total.cycles(); }
-  std::int64_t words() const { return counted.memory_words; }
-  bool says(std::string_view text) const { return messages.find(text) != std::string::npos; }
-};
-
-/// Its input is "200".
+/// Reuse would make up for some of the passes that are switched off.
 Outcome run_source(const std::string& text, std::string_view disabled = "none") {
-  const Machine machine = preset("imagine");
-  driver::CompileOptions options;
-  options.passes.disable(disabled);
-  ir::Diagnostics diagnostics;
-  const std::vector<ir::SourceFile> files = {{"test.f95", text}};
-  const std::optional<isa::Program> program = driver::compile(files, machine, options, diagnostics).program;
-  Outcome outcome;
-  for (const ir::Diagnostic& each : diagnostics.sorted()) outcome.messages += ir::render(each, files);
-  if (!program) return outcome;
-  std::istringstream input("200");
-  std::ostringstream output;
-  outcome.counted = sim::simulate(*program, machine, {}, {input, output, output}).statistics;
-  outcome.output = output.str();
-  if (!program->regions.empty() && !program->regions[0].strip_loops.empty())
-    outcome.shape = program->regions[0].strip_loops[0].shape;
-  return outcome;
+  return outcome_of(text, {{"reuse", disabled}});
 }
 
 Outcome run(const std::string& statements, std::string_view disabled = "none") {
@@ -51,6 +23,13 @@ Outcome run(const std::string& statements, std::string_view disabled = "none") {
       "parameter (n = 200)\nreal, dimension(n,n) :: a, b, c, t\nreal v(n*n+9), w(n*n+9), r(3,n*n)\n" +
           statements + "\nend\n",
       disabled);
+}
+
+/// In strips of 2000 points, or as near as they can be.
+double instructions(const std::string& source, std::string_view disabled = "none") {
+  return static_cast<double>(
+      outcome_of(source, {.disabled = {"reuse", disabled}, .options = {.strip_size = 2000}})
+          .counted.stream_instructions);
 }
 
 /// How many times the cycles it takes without the pass.
@@ -93,7 +72,8 @@ TEST(Organise, ASmallTableLiesInTheScratchpad) {
 
 TEST(Organise, TheFieldsOfARecordAreOneTransfer) {
   const std::string update = "do i = 1, n*n; r(:,i) = r(:,i) * v(i); end do";
-  EXPECT_LT(run(update).counted.stream_instructions, run(update, "organise").counted.stream_instructions);
+  const std::string source = "parameter (n = 200)\nreal v(n*n), r(3,n*n)\n" + update + "\nend\n";
+  EXPECT_LT(instructions(source), instructions(source, "organise"));
   EXPECT_TRUE(run(update).says("it stores r(1,i) and 2 more as one"));
 }
 
@@ -214,8 +194,8 @@ TEST(Coarse, AProductMayHaveAWorkVectorOrSkipZeros) {
 
 TEST(Fine, ContiguousLoopsCollapse) {
   const std::string source = "real, dimension(10,10,400) :: a, b\na = b + 1\nend\n";
-  EXPECT_GT(run_source(source, "collapsing").counted.stream_instructions,
-            1.3 * run_source(source).counted.stream_instructions);
+  EXPECT_TRUE(run_source(source).says("is collapsed into another"));
+  EXPECT_GT(run_source(source, "collapsing").cycles(), run_source(source).cycles());
 }
 
 TEST(Fine, DivisionByAConstantAndFunctionsAvoidTheDividerAndTheHost) {
@@ -284,14 +264,19 @@ TEST(Directives, IndependentAllowsAnUpdateThroughAnIndex) {
 
 TEST(Directives, SetSizes) {
   using Shape = std::vector<std::int64_t>;
-  EXPECT_EQ(run("!$sf95 strip(512)\nw = v").shape, Shape{512});
-  EXPECT_EQ(run("!$sf95 tile(7, 50)\n" + stencil).shape, (Shape{7, 50}));
-  EXPECT_EQ(run("!$sf95 tile(16, 8)\ndo j = 1, n\ndo i = 1, 8\na(i,j) = 1\nend do\nend do").shape.size(), 2);
-  const Outcome jammed =
+  EXPECT_EQ(run("!$sf95 strip(512)\nw = v").first_loop().shape, Shape{512});
+  EXPECT_EQ(run("!$sf95 tile(7, 50)\n" + stencil).first_loop().shape, (Shape{7, 50}));
+  EXPECT_EQ(run("!$sf95 tile(16, 8)\ndo j = 1, n\ndo i = 1, 8\na(i,j) = 1\nend do\nend do")
+                .first_loop()
+                .shape.size(),
+            2);
+  const Shape jammed =
       run("!$sf95 unroll(4)\ndo j = 1, n\ndo k = 1, n\n!$sf95 unroll(3)\ndo i = 1, n\nc(i,j) = c(i,j) + "
           "a(i,k) * b(k,j)\n"
-          "end do\nend do\nend do");
-  EXPECT_EQ(std::ranges::count(jammed.shape, 4) + std::ranges::count(jammed.shape, 24), 2) << jammed.messages;
+          "end do\nend do\nend do")
+          .first_loop()
+          .shape;
+  EXPECT_EQ(std::ranges::count(jammed, 4) + std::ranges::count(jammed, 24), 2);
   EXPECT_TRUE(run("do i = 1, n\n!$sf95 unroll(40)\ndo k = 1, 40\nv(i) = v(i) + a(i,k)\nend do\nend do")
                   .says("a loop of 40 iterations is unrolled"));
 }

@@ -1,0 +1,1 @@
+sf95c_test(kernel_reuse kernel_reuse driver)

@@ -1,0 +1,140 @@
+// Each kind of reuse, seen in the words that go to and from memory.
+
+#include <gtest/gtest.h>
+
+#include "tests/outcome.h"
+
+namespace sf95c {
+namespace {
+
+/// Microcode is traffic too.
+constexpr int slack = 2500;
+
+std::string program_of(const std::string& declarations, const std::string& statements) {
+  return "implicit integer (a-z)\n" + declarations + "\n" + statements + "\nend\n";
+}
+
+/// The words with all reuse, once the output is seen to be that without any.
+std::int64_t words(const std::string& source, std::vector<std::string_view> disabled = {},
+                   std::vector<Override> overrides = {}) {
+  const Outcome outcome = outcome_of(source, {disabled, overrides});
+  EXPECT_EQ(outcome.output, outcome_of(source, {{"reuse", "fusion"}}).output) << outcome.messages;
+  EXPECT_NE(outcome.output, "") << outcome.messages;
+  return outcome.words();
+}
+
+/// The reduction keeps producer and consumer out of one strip loop.
+std::string producer_then(const std::string& produced, const std::string& consumer) {
+  return program_of(
+      "parameter (n = 12000)\ninteger a(n)",
+      "do i = " + produced + "; a(i) = i * i; s = ieor(s, a(i)); end do\n" + consumer + "\nprint *, t");
+}
+
+TEST(WholeStream, AProducersStreamWaitsForItsConsumerAndIsNeverStored) {
+  const std::string source = producer_then("1, n", "t = count(a > s)");
+  EXPECT_LT(words(source), slack);
+  EXPECT_GT(words(source, {"whole-stream-reuse"}), 24000);
+  EXPECT_TRUE(outcome_of(source).says("a stays in the SRF from here through line 5, and is never stored"));
+}
+
+TEST(WholeStream, OneThatIsReadLaterIsStoredOnce) {
+  EXPECT_NEAR(words(producer_then("1, n", "t = count(a > s)\nprint *, a(7)")), 12000, slack);
+}
+
+TEST(Partial, AConsumerInsideItsProducer) {
+  const std::string source = producer_then("1, n", "t = count(a(6:9000) > s)");
+  EXPECT_LT(words(source), slack);
+  EXPECT_GT(words(source, {"partial-reuse"}), 20000);
+}
+
+TEST(Partial, AProducerInsideItsConsumer) {
+  EXPECT_NEAR(words(producer_then("1004, 11000", "t = count(a > s)")), 2000 + slack / 2, slack / 2);
+}
+
+TEST(Partial, SeveralProducersForOneConsumer) {
+  EXPECT_LT(words(producer_then("1, 5003", "do i = 5004, n; a(i) = s + i; end do\nt = count(a > s)")), slack);
+}
+
+TEST(Partial, AShiftedOverlap) {
+  EXPECT_LT(words(producer_then("1, n", "t = count(a(2:) - a(:n-1) > s)")), slack);
+}
+
+TEST(Partial, TheSameDataInAnotherOrder) {
+  const std::string source = program_of(
+      "parameter (n = 90000)\ninteger a(n)",
+      "do i = 1, n; a(i) = 7 * i; end do\ndo i = 1, n; t = ieor(t, a(n+1-i) + i); end do\nprint *, t");
+  EXPECT_LT(words(source, {"fusion"}), slack);
+  EXPECT_GT(words(source, {"partial-reuse"}), 180000);
+}
+
+TEST(Partial, AWindowSlidesByAnyHop) {
+  for (const std::string hop : {"256", "100", "77"}) {
+    const std::string source =
+        program_of("parameter (hop = " + hop + ", n = 3000 + 200 * hop)\ninteger a(n)",
+                   "do i = 1, n; a(i) = iand(i * i, 63); end do\nprint *, a(9)\ndo j = 0, 199; t = "
+                   "iand(sum(ieor(a(j*hop+1:j*hop+3000), t)), 99); end do\nprint *, t");
+    EXPECT_LT(words(source), 2 * (3000 + 200 * std::stoi(hop)) + 2 * slack) << hop;
+    EXPECT_GT(words(source, {"partial-reuse"}), 200 * 3000) << hop;
+  }
+}
+
+std::string relaxation(int side) {
+  return program_of(
+      "parameter (n = " + std::to_string(side) + ")\ninteger u(n,n), v(n,n)",
+      "forall (i = 1:n, j = 1:n) u(i,j) = iand(i * j, 1023)\ndo step = 1, 30\nchange = 0\n"
+      "do j = 2, n-1; do i = 2, n-1; v(i,j) = ishft(u(i-1,j) + u(i+1,j) + u(i,j-1) + u(i,j+1), -2)\n"
+      "change = max(change, abs(v(i,j) - u(i,j))); end do; end do\nu(2:n-1,2:n-1) = v(2:n-1,2:n-1)\n"
+      "if (change < 1 .or. step == 20) exit\nend do\nprint *, step, u(5,7), u(n-1,n-1)");
+}
+
+TEST(TimeLoop, AnArrayThatFitsStaysEvenWithAConvergenceTest) {
+  EXPECT_LT(words(relaxation(120)), 2 * 120 * 120 + slack);
+  EXPECT_GT(words(relaxation(120), {"reuse"}), 38 * 120 * 120);
+}
+
+TEST(TimeLoop, OfOneThatDoesNotFitAPartStays) {
+  const std::vector<Override> larger = {{"srf.size", "256KiB"}};
+  EXPECT_LT(words(relaxation(280), {}, larger), 0.8 * words(relaxation(280), {"partial-reuse"}, larger));
+  const std::string product = program_of("parameter (n = 256)\ninteger a(n,n), x(n)",
+                                         "forall (i = 1:n, j = 1:n) a(i,j) = iand(i * j, 7)\nx = 1\ndo step "
+                                         "= 1, 20; x = iand(matmul(a, x) + step, 15); end do\nprint *, x(3)");
+  EXPECT_LT(words(product), 0.8 * words(product, {"partial-reuse"}));
+  EXPECT_LT(words(product, {}, {{"srf.size", "512KiB"}}), 3 * 256 * 256);
+}
+
+TEST(TimeLoop, TheHostSeesAndChangesAResidentArray) {
+  const std::string source = program_of("parameter (n = 9000)\ninteger a(n)",
+                                        "a = 1\ndo step = 1, 40\nt = sum(a)\na = iand(a + t + step, 255)\nif "
+                                        "(mod(step, 16) == 0) a(step) = a(1) + 9\nend do\nprint *, t, a(16)");
+  EXPECT_LT(words(source), words(source, {"reuse"}) / 2);
+}
+
+TEST(LongStream, KernelsPassStreamsThatDoNotFitWithTheirHalos) {
+  const auto source = [](const std::string& printed) {
+    return program_of("parameter (n = 300)\ninteger a(n,n), b(n,n), c(n,n)",
+                      "b = a + 1\nc(:n-1,:n-1) = b(2:,:n-1) + b(:n-1,2:)\nprint *, c(3,3)" + printed);
+  };
+  EXPECT_NEAR(words(source(""), {"fusion"}) / 9e4, 2, 0.2);
+  EXPECT_NEAR(words(source(", b(n,n)"), {"fusion"}) / 9e4, 3, 0.3);
+  EXPECT_GT(words(source(""), {"fusion", "long-stream-reuse", "partial-reuse"}) / 9e4, 4);
+  EXPECT_TRUE(outcome_of(source(""), {{"fusion"}}).says("is in a kernel set with the one at line 4"));
+}
+
+TEST(LongStream, KernelsAreReorderedByWhatTheyShare) {
+  const std::string source = program_of("parameter (n = 90000)\ninteger a(n), b(n), c(n/2), d(n/2), e(n)",
+                                        "a = e + 1\nc = d + 1\nb = a * 2\nprint *, b(1), c(1)");
+  EXPECT_LT(words(source, {"fusion", "reordering"}),
+            words(source, {"fusion", "reordering", "kernel-reorder"}) - 100000);
+}
+
+TEST(Capacity, MoreNeverCostsMuch) {
+  Cycles last = std::numeric_limits<Cycles>::max() / 2;
+  for (const char* size : {"16KiB", "32KiB", "64KiB", "128KiB", "256KiB", "1MiB"}) {
+    const Cycles cycles = outcome_of(relaxation(150), {{}, {{"srf.size", size}}}).cycles();
+    EXPECT_LT(cycles, 1.05 * last) << size;
+    last = cycles;
+  }
+}
+
+}  // namespace
+}  // namespace sf95c

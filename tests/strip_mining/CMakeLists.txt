@@ -1,0 +1,1 @@
+sf95c_test(strip_mining strip_mining driver)

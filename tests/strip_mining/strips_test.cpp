@@ -1,0 +1,92 @@
+// The time model and the strategies, against the simulator.
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "tests/outcome.h"
+
+namespace sf95c {
+namespace {
+
+const std::string declarations = "parameter (n = 230)\nreal a(n,n), b(n,n), v(n*n), w(n*n)\n";
+const std::vector<std::string> loops = {
+    "w = 2 * v + w",
+    "w = sqrt(v) / (1 + v * v)",
+    "b = transpose(a)",
+    "do k = 1, 3; b(2:n-1,2:) = a(:n-2,2:) + a(3:,2:) + a(2:n-1,:n-1); a(2:n-1,2:) = b(2:n-1,2:); end do",
+    "do k = 1, 40; w(:k*100) = w(:k*100) + v(k); end do",
+};
+
+Outcome run(const std::string& loop, Setting setting) {
+  return outcome_of(declarations + loop + "\nend\n", std::move(setting));
+}
+
+double error_of(const Outcome& outcome) {
+  return static_cast<double>(outcome.regions.at(0).predicted_cycles.value_or(0)) /
+             static_cast<double>(outcome.counted.regions.at(0).cycles()) -
+         1;
+}
+
+TEST(TimeModel, PredictsTheChosenAndForcedSizesOnSeveralMachines) {
+  const std::vector<Setting> machines = {{},
+                                         {.machine = "imagine-500"},
+                                         {.machine = "ft64"},
+                                         {.overrides = {{"memory.address_generators", "1"}}}};
+  for (Setting setting : machines) {
+    for (const std::string& loop : loops) {
+      setting.options.strip_size.reset();
+      EXPECT_NEAR(error_of(run(loop, setting)), 0, 0.08) << loop << " on " << setting.machine;
+      for (const int size : {256, 2048}) {
+        setting.options.strip_size = size;
+        EXPECT_NEAR(error_of(run(loop, setting)), 0, 0.15)
+            << loop << " at " << size << " on " << setting.machine;
+      }
+    }
+  }
+}
+
+TEST(TimeModel, CountsEveryRunOfARegionOrNone) {
+  EXPECT_NEAR(error_of(run("do k = 1, 9; w = w + v; print *, k; end do", {})), 0, 0.08);
+  EXPECT_FALSE(
+      run("read *, m\ndo k = 1, m/100; w = w + v; print *, k; end do", {}).regions.at(0).predicted_cycles);
+  EXPECT_FALSE(run("do k = 1, 9; w = w + v; if (w(1) > 0) exit; end do", {}).regions.at(0).predicted_cycles);
+}
+
+TEST(Strategies, AreAllNearTheBestOfASweep) {
+  for (const std::string& loop : loops) {
+    Setting setting;
+    Cycles best = std::numeric_limits<Cycles>::max();
+    for (int size = 256; size <= 16384; size *= 2) {
+      setting.options.strip_size = size;
+      best = std::min(best, run(loop, setting).cycles());
+    }
+    setting.options.strip_size.reset();
+    for (const std::string_view name : strips::strategy_names()) {
+      setting.options.strategy = strips::strategy_named(name);
+      EXPECT_LT(run(loop, setting).cycles(), (name == "optimal" ? 1.05 : 1.2) * best) << name << ": " << loop;
+    }
+  }
+}
+
+TEST(Strategies, ModelGrowsWithTheRootOfTheLoopAndLongStreamDoesNot) {
+  const auto size_for = [](int length, strips::Strategy strategy) {
+    Setting setting{.overrides = {{"srf.size", "4MiB"}}, .machine = "imagine-500"};
+    setting.options.strategy = strategy;
+    return static_cast<double>(
+        outcome_of("real v(" + std::to_string(length) + ")\nv = sqrt(v)\nend\n", setting).first_loop().size);
+  };
+  EXPECT_NEAR(size_for(1'600'000, strips::Strategy::model) / size_for(100'000, strips::Strategy::model), 4,
+              0.4);
+  EXPECT_NEAR(
+      size_for(1'600'000, strips::Strategy::long_stream) / size_for(100'000, strips::Strategy::long_stream),
+      1, 0.1);
+}
+
+TEST(Strategies, OverlapHidesTransfersBehindKernels) {
+  const std::string loop = "w = sqrt(v)";
+  EXPECT_LT(run(loop, {}).cycles(), 0.75 * run(loop, {{"overlap"}}).cycles());
+}
+
+}  // namespace
+}  // namespace sf95c
