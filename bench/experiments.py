@@ -27,7 +27,7 @@ Row = list[str]
 
 
 def gains() -> Iterator[Row]:
-    families = ("direct", "procedures", "coarse", "fine", "organise", "reuse")
+    families = ("direct", "procedures", "coarse", "fine", "organise", "swizzle", "reuse")
     yield ["Machine", "Program", "Cycles", *(f"`{name}`" for name in families)]
     for machine in MACHINES:
         ratios = []

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Prints a Markdown table of each program's cycles, and of the ratio to them with some passes off.
 
-The programs are those of workloads/, and then those of programs/. Other arguments go to sf95c.
+The programs are those of programs/. Other arguments go to sf95c.
 """
 
 import argparse
@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 BENCH = Path(__file__).resolve().parent
-OFF = ("direct", "procedures", "coarse", "fine", "organise", "swizzle")
+OFF = ("direct", "procedures", "coarse", "fine", "organise", "swizzle", "reuse")
 
 
 def cycles(sf95c: Path, source: Path, flags: list[str]) -> int:
@@ -30,16 +30,15 @@ def main() -> None:
 
     print("| Program | Cycles | " + " | ".join(f"`{name}`" for name in OFF) + " |")
     print("|---|" + "---:|" * (1 + len(OFF)))
-    for folder in ("workloads", "programs"):
-        sources = sorted((BENCH / folder).glob("*.f95"))
-        gains = []
-        with ThreadPoolExecutor(2) as pool:
-            for source, (best, *others) in zip(sources, pool.map(measure, sources)):
-                gains.append([each / best for each in others])
-                ratios = " | ".join(f"{gain:.2f}" for gain in gains[-1])
-                print(f"| {source.stem} | {best:,} | {ratios} |", flush=True)
-        means = " | ".join(f"**{statistics.geometric_mean(column):.2f}**" for column in zip(*gains))
-        print(f"| **geometric mean** | | {means} |")
+    sources = sorted((BENCH / "programs").glob("*.f95"))
+    gains = []
+    with ThreadPoolExecutor(2) as pool:
+        for source, (best, *others) in zip(sources, pool.map(measure, sources)):
+            gains.append([each / best for each in others])
+            ratios = " | ".join(f"{gain:.2f}" for gain in gains[-1])
+            print(f"| {source.stem} | {best:,} | {ratios} |", flush=True)
+    means = " | ".join(f"**{statistics.geometric_mean(column):.2f}**" for column in zip(*gains))
+    print(f"| **geometric mean** | | {means} |")
 
 
 if __name__ == "__main__":

@@ -177,6 +177,12 @@ class Planner {
       const bool is_hopeless = gain > -HUGE_VAL && gain < (1 - doubt) * rough * runs;
       if (gain < std::exchange(last, gain) || is_hopeless || words == most) break;
     }
+    if (best.gain > (doubt - 1) * rough * runs) {
+      const std::int64_t found = best.region.residents.back().words;
+      const std::int64_t step = (room - found) / 4 / machine_.block_words() * machine_.block_words();
+      for (const std::int64_t words : {found + step, found - step})
+        gain_with(std::min(words, std::max(most, found)));
+    }
     return best;
   }
 
@@ -196,14 +202,28 @@ class Planner {
   int trials_ = 0;
 };
 
+/// For the first load that every strip moves and a host loop repeats.
+void expect_slots(plan::StripLoop& loop, const xform::Context& context) {
+  for (plan::Step& step : loop.steps) {
+    auto* load = std::get_if<plan::Transfer>(&step);
+    const auto moves_it = [&](const plan::Axis& axis) { return moves_with(*load, axis, context.program); };
+    if (load == nullptr || load->is_store || !std::ranges::all_of(loop.axes, moves_it)) continue;
+    load->may_stay = repeating_loop(*load, loop, context.program) != nullptr;
+    if (load->may_stay) return;
+  }
+}
+
 }  // namespace
 
 void keep_in_srf(plan::Region& region, xform::Context& context) {
   for (plan::StripLoop& loop : region.loops) {
     bool is_stale = loop.coverage.has_value();
     for (plan::Step& step : loop.steps) {
-      if (auto* transfer = std::get_if<plan::Transfer>(&step))
-        is_stale = std::exchange(transfer->kept_share, 0) > 0 || is_stale;
+      auto* transfer = std::get_if<plan::Transfer>(&step);
+      if (transfer == nullptr) continue;
+      is_stale = is_stale || transfer->kept_share > 0 || transfer->may_stay;
+      transfer->kept_share = 0;
+      transfer->may_stay = false;
     }
     if (is_stale) context.sketch_sizes(loop, plan::stream_capacity(context.machine));
   }
@@ -212,6 +232,7 @@ void keep_in_srf(plan::Region& region, xform::Context& context) {
 }
 
 void anticipate(plan::StripLoop& loop, const xform::Context& context) {
+  if (loop.axes.size() > 1 && context.passes.has(Pass::partial_reuse)) expect_slots(loop, context);
   const std::int64_t small = plan::stream_capacity(context.machine) / 3;
   if (loop.axes.size() != 1 || loop.axes[0].extent.value_or(small + 1) > small) return;
   for (plan::Step& step : loop.steps) {

@@ -31,13 +31,18 @@ std::vector<Sample> sample(std::int64_t count, Sampling sampling,
     kinds[kind_of ? kind_of(iteration) : 0].push_back(iteration);
   }
   for (const auto& [kind, members] : kinds) {
-    const std::int64_t taken = std::min<std::int64_t>(std::ssize(members), sampling.middle);
-    const double weight = static_cast<double>(inner) * static_cast<double>(members.size()) /
-                          static_cast<double>(probes * taken);
-    for (std::int64_t number = 0; number < taken; ++number)
+    // Where one kind gives way to another, the pipeline settles again.
+    const std::int64_t edge = kinds.size() > 1 && !sampling.is_spread ? sampling.ends : 0;
+    const std::int64_t taken = std::min<std::int64_t>(std::ssize(members), sampling.middle + 2 * edge);
+    const std::int64_t light = taken > 2 * edge ? edge : 0;
+    const double all =
+        static_cast<double>(inner) * static_cast<double>(members.size()) / static_cast<double>(probes);
+    const double weight = (all - static_cast<double>(2 * light)) / static_cast<double>(taken - 2 * light);
+    for (std::int64_t number = 0; number < taken; ++number) {
       samples.push_back(
           {members[sampling.is_spread ? (2 * number + 1) * std::ssize(members) / (2 * taken) : number],
-           weight});
+           number < light || number >= taken - light ? 1 : weight});
+    }
   }
   std::ranges::sort(samples, {}, &Sample::iteration);
   return samples;

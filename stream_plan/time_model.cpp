@@ -84,8 +84,15 @@ class ClosedForm {
     return moves;
   }
 
+  double share_that_stays(const Transfer& load, double visits) const {
+    const auto words = static_cast<double>(buffer_words(loop_.buffers[load.data.buffer], loop_, machine_));
+    const auto spare = static_cast<double>(stream_capacity(machine_) - srf_words(loop_, machine_));
+    return std::clamp(std::floor(spare / words) / visits, 0.0, 1.0);
+  }
+
   void add(const Transfer& transfer, double all_visits) {
-    const double kept = all_visits * transfer.kept_share;
+    const double kept =
+        all_visits * (transfer.may_stay ? share_that_stays(transfer, all_visits) : transfer.kept_share);
     if (transfer.relay && value_(transfer.relay->is_out_of_line) != 0) {
       const isa::Microcode& code = transfer.relay->call.code();
       const auto words = static_cast<double>(value_(transfer.relay->image_words).value_or(typical_extent));

@@ -13,8 +13,8 @@ namespace {
 constexpr double least_slope = 1e-3;
 
 // strips = factor * (the loop's cycles / one strip's start-up) ^ power, as bench/empirical_rule.py fits it.
-constexpr double empirical_factor = 0.4;
-constexpr double empirical_power = 0.5;
+constexpr double empirical_factor = 1.58;
+constexpr double empirical_power = 0.37;
 
 /// The share of the steady state that `long-stream` leaves to start-up.
 constexpr double hidden_share = 0.02;

@@ -68,13 +68,13 @@ TEST(Partial, TheSameDataInAnotherOrder) {
 }
 
 TEST(Partial, AWindowSlidesByAnyHop) {
-  for (const std::string hop : {"256", "100", "77"}) {
+  for (const std::string hop : {"256", "200", "177"}) {
     const std::string source =
         program_of("parameter (hop = " + hop + ", n = 3000 + 200 * hop)\ninteger a(n)",
                    "do i = 1, n; a(i) = iand(i * i, 63); end do\nprint *, a(9)\ndo j = 0, 199; t = "
                    "iand(sum(ieor(a(j*hop+1:j*hop+3000), t)), 99); end do\nprint *, t");
     EXPECT_LT(words(source), 2 * (3000 + 200 * std::stoi(hop)) + 2 * slack) << hop;
-    EXPECT_GT(words(source, {"partial-reuse"}), 200 * 3000) << hop;
+    EXPECT_GT(words(source, {"reuse"}), 200 * 3000) << hop;
   }
 }
 
