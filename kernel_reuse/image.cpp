@@ -103,6 +103,7 @@ class Attachment {
       pitch_ = rounded_up(
           width_, transfer.dealing == Dealing::padded_to_blocks ? block_ : context.machine.clusters.count);
     prepare_axes();
+    if (fills_rows_) take_in_padding();
   }
 
   /// `may_view` is whether kernels may use the image in place, and `is_written` whether they then write it.
@@ -148,6 +149,18 @@ class Attachment {
       fills_rows_ =
           is_sheet_ && transfer_.is_store && axis.extent && equal(widest, image_.layout.width).integer() == 1;
       if (fills_rows_) axis.freedom = plan::Axis::Freedom::whole;
+    }
+  }
+
+  /// A stream that passes over these rows later may read their padding, so the last row gets its own too.
+  void take_in_padding() {
+    const auto lengthen = [&](plan::Stream& stream) {
+      if (stream.buffer == transfer_.data.buffer) stream.length = stream.length + pitch_ - width_;
+    };
+    for (plan::Step& step : loop_.steps) {
+      auto* call = std::get_if<plan::KernelCall>(&step);
+      if (call != nullptr) std::ranges::for_each(call->streams, lengthen);
+      if (call == nullptr) lengthen(std::get<Transfer>(step).data);
     }
   }
 
@@ -204,7 +217,7 @@ class Attachment {
         terms.rows = ir::combine(Op::min, terms.rows, image_.rows - position_ / layout.pitch);
       terms.buffer_pitch = pitch_;
       terms.image_pitch = layout.pitch;
-      span = (terms.rows - wide(1)) * layout.pitch + width_;
+      span = fills_rows_ ? terms.rows * layout.pitch : (terms.rows - wide(1)) * layout.pitch + width_;
       if (!image_.holds_all) terms.buffer.length = (terms.rows - wide(1)) * pitch_ + width_;
     } else {
       span = terms.buffer.length = terms.width =
@@ -318,8 +331,7 @@ int add_exchange(const Image& image, bool is_store, const Expr& first_row, const
     const Expr first = first_row + start_of(piece);
     const Expr count = start_of(piece + 1) - start_of(piece);
     Transfer exchange{.is_store = is_store,
-                      .data = stream_in(image.resident, first * layout.pitch,
-                                        (count - wide(1)) * layout.pitch + layout.width, 0, loop),
+                      .data = stream_in(image.resident, first * layout.pitch, count * layout.pitch, 0, loop),
                       .base = ir::address_of(start) + (image.first + first) * layout.width * wide(bytes),
                       .stride = layout.width * wide(bytes),
                       .record_words = layout.width,

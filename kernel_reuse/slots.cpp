@@ -23,8 +23,8 @@ struct Slots {
   Expr count = wide(1);
   Expr words;                         ///< Of each.
   Expr is_repeated = ir::integer(0);  ///< An earlier strip of this run has loaded the same.
-  double likely_count = 1;
-  double uses = 1;  ///< Of each in one run.
+  double likely_words = 1;            ///< Of all.
+  double uses = 1;                    ///< Of each in one run.
 };
 
 /// Without a host loop, the slots serve only the axes inside the first that does not move the load.
@@ -32,10 +32,12 @@ Slots slots_of(const plan::Transfer& load, const plan::StripLoop& loop, const xf
   Slots slots{.host_loop = repeating_loop(load, loop, context.program),
               .words = loop.buffers[load.data.buffer].words};
   const std::vector<std::int64_t> extents = plan::likely_extents(loop);
+  std::vector<std::int64_t> lengths = extents;
   bool has_begun = slots.host_loop != nullptr;
   for (int level = 0; level < loop.level_of(load); ++level) {
     const plan::Axis& axis = loop.axes[level];
     const auto likely = static_cast<double>((extents[level] + axis.size - 1) / axis.size);
+    lengths[level] = std::min(axis.size, extents[level]);
     slots.words = replaced(slots.words, axis.length, axis.full);
     if (!moves_with(load, axis, context.program)) {
       has_begun = has_begun || likely > 1;
@@ -45,10 +47,11 @@ Slots slots_of(const plan::Transfer& load, const plan::StripLoop& loop, const xf
       const Expr strips = (axis.end - axis.begin + axis.full - wide(1)) / axis.full;
       slots.number = slots.number * strips + axis.number;
       slots.count = slots.count * strips;
-      slots.likely_count *= likely;
+      slots.likely_words *= likely;
     }
   }
   slots.words = rounded_up(slots.words, context.machine.block_words());
+  slots.likely_words *= static_cast<double>(plan::evaluate(slots.words, loop, lengths).value());
   return slots;
 }
 
@@ -83,14 +86,13 @@ bool take(plan::Region& region, int id, int step, const Offer& offer, std::int64
   const Expr offset = slots.number * slots.words;
   const Expr has_slot = ir::combine(Op::less_equal, offset + slots.words, wide(words));
   plan::Buffer& buffer = loop.buffers[load.data.buffer];
-  const double likely_words =
-      slots.likely_count * static_cast<double>(plan::buffer_words(buffer, loop, context.machine));
+
   buffer.stay = {static_cast<int>(region.residents.size()), has_slot, offset, slots.number};
   if (all)
     buffer.words = ir::select(ir::combine(Op::less_equal, slots.count * slots.words, wide(words)), wide(0),
                               ir::convert(buffer.words, ir::Type::i64));
   load.is_needed = ir::logical_not(xform::both(has_slot, is_loaded));
-  load.kept_share = std::min(static_cast<double>(words) / likely_words, 1.0) *
+  load.kept_share = std::min(static_cast<double>(words) / slots.likely_words, 1.0) *
                     (slots.host_loop != nullptr ? 1 : 1 - 1 / slots.uses);
   region.residents.push_back(std::move(resident));
   return true;
@@ -130,7 +132,11 @@ const ir::Stmt* repeating_loop(const plan::Transfer& load, const plan::StripLoop
 std::vector<Offer> offer_slots(const plan::Region& region, xform::Context& context) {
   std::vector<Offer> offers;
   for (const plan::StripLoop& loop : region.loops) {
-    for (int step = 0; step < std::ssize(loop.steps) && !loop.is_spare; ++step) {
+    // The narrow tiles that follow wide ones may turn out to have no iterations.
+    const bool may_be_idle = !loop.coverage && std::ranges::any_of(loop.axes, [](const plan::Axis& axis) {
+      return !axis.begin.is_constant();
+    });
+    for (int step = 0; step < std::ssize(loop.steps) && !loop.is_spare && !may_be_idle; ++step) {
       const auto* load = std::get_if<plan::Transfer>(&loop.steps[step]);
       if (load == nullptr || !is_only_read(*load, loop, context.program)) continue;
       const Slots slots = slots_of(*load, loop, context);
@@ -139,8 +145,7 @@ std::vector<Offer> offer_slots(const plan::Region& region, xform::Context& conte
                   .scope = slots.host_loop != nullptr ? ir::Statements(slots.host_loop, 1)
                                                       : statements_of(loop, region),
                   .words = at_full_size(slots.count * slots.words, loop),
-                  .likely_words = std::llround(std::min(slots.likely_count, 0x1p31)) *
-                                  plan::buffer_words(loop.buffers[load->data.buffer], loop, context.machine),
+                  .likely_words = std::llround(std::min(slots.likely_words, 0x1p40)),
                   .is_whole_stream = true};
       offer.saved_cycles = cycles_spent(*load, loop, offer.scope, context.model) -
                            cycles_spent(*load, loop, {}, context.model) / slots.uses;

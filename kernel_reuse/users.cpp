@@ -127,11 +127,14 @@ std::optional<Rows> Users::written_first(std::span<const Unit> units) const {
     const std::optional<Rows> rows = reach.written;
     if (reach.transfers.size() > 1 || !rows || !fills(*store, *rows, layout_, program_)) break;
 
-    // A relay that stores a part of a row reads the rest.
+    // A relay that stores a part of a row reads the rest, and a stream over several rows their padding.
     const auto cuts_rows = [](const plan::Axis& axis) {
       return axis.crosses_clusters && axis.freedom == plan::Axis::Freedom::fixed;
     };
-    if ((written && rows->begin != written->end) || std::ranges::any_of(loop->axes, cuts_rows)) break;
+    const bool leaves_padding = layout_.pitch != layout_.width && !is_sheet(*store, program_);
+    if (leaves_padding || (written && rows->begin != written->end) ||
+        std::ranges::any_of(loop->axes, cuts_rows))
+      break;
     written = hull(written.value_or(*rows), *rows);
   }
   return written;

@@ -118,8 +118,17 @@ void Timeline::set_speeds() {
   double speed = 0;
   if (!moving.empty()) {
     const auto gap = moving.size() == 2 ? gap_between(*moving[0], *moving[1]) : std::nullopt;
-    speed = std::min(1 / model_.memory.cycles_per_word(std::move(patterns), gap),
-                     port / static_cast<double>(moving.size() + 1));
+    // Which of two starts first is easily upset, so their gap is known only to a part of their length.
+    const std::int64_t doubt = gap ? std::llround(std::min(moving[0]->moved + moving[0]->what.words,
+                                                           moving[1]->moved + moving[1]->what.words) /
+                                                  2) /
+                                         machine_.memory.channels * machine_.memory.channels
+                                   : 0;
+    double cycles = 0;
+    for (const int side : gap ? std::vector{-1, 0, 1} : std::vector{0})
+      cycles += model_.memory.cycles_per_word(patterns, gap ? std::optional(*gap + side * doubt) : gap) /
+                (gap ? 3 : 1);
+    speed = std::min(1 / cycles, port / static_cast<double>(moving.size() + 1));
   }
   for (Entry* entry : moving) entry->speed = speed;
   for (Entry& entry : scoreboard_) {

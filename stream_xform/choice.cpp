@@ -28,8 +28,8 @@ double likely_cycles(const plan::StripLoop& loop, plan::Model& model) {
     std::vector<std::int64_t> extents = likely;
     double scale = 1;
     for (std::size_t level = 0; level < extents.size(); ++level) {
-      if (loop.axes[level].extent || likely[level] != plan::typical_extent) continue;
-      extents[level] = std::llround(factor * static_cast<double>(likely[level]));
+      if (loop.axes[level].extent || loop.axes[level].begin.integer() != 0) continue;
+      extents[level] = std::max<std::int64_t>(std::llround(factor * static_cast<double>(likely[level])), 1);
       scale *= factor;
     }
     const double cycles = plan::demand_of(loop, extents, model).cycles;

@@ -325,8 +325,11 @@ std::int64_t likely_trips(const Nest& nest, int loop, const ir::Program& program
   for (auto outer = nest.host_loops.rbegin(); outer != nest.host_loops.rend(); ++outer) {
     const auto* host = (*outer)->as<ir::Do>();
     if (host == nullptr) continue;
-    const Expr middle = (host->first + host->last) / ir::integer(2, host->counter.type());
-    trips = ir::rewrite(trips, [&](const Expr& node) { return node == host->counter ? middle : node; });
+    const bool grows =
+        ir::affine_form(trips).coefficient_of(host->counter) * host->step.integer().value_or(1) > 0;
+    const Expr third = (host->last - host->first) / ir::integer(3, host->counter.type());
+    const Expr typical = grows ? host->last - third : host->first + third;
+    trips = ir::rewrite(trips, [&](const Expr& node) { return node == host->counter ? typical : node; });
   }
   if (const std::optional<std::int64_t> known = trips.integer()) return std::max<std::int64_t>(*known, 1);
   const int share = trips == nest.loops[loop].trips ? 1 : 2;

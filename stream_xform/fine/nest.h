@@ -119,8 +119,8 @@ struct Nest {
   plan::Origin origin(Site site) const { return {access(site).element, members[site.member].source}; }
 };
 
-/// For the time model. The host loops are taken to be half way, and a loop to have no more iterations than
-/// the arrays that it walks have room for.
+/// For the time model. The host loops are taken to be a third of the way from where it is longest, and a loop
+/// to have no more iterations than the arrays that it walks have room for.
 std::int64_t likely_trips(const Nest& nest, int loop, const ir::Program& program);
 
 /// Throws an `Obstacle` unless the statement is such a nest, its references are affine, and its dependences
