@@ -19,6 +19,9 @@ struct Offer {
   bool can_be_partial = true;
   bool is_image = false;
 
+  /// If present, how much of so much room it had best take, by the closed form.
+  std::function<std::int64_t(const plan::Region&, std::int64_t room)> best_words;
+
   /// Gives the region a resident of at most so many words. False if that cannot be, as after an earlier
   /// offer.
   std::function<bool(plan::Region&, std::int64_t words)> take;

@@ -169,6 +169,9 @@ class Planner {
 
     // The gain rises with the room until the strips grow too short.
     const std::int64_t most = offer.words ? *offer.words - 1 : 2 * offer.likely_words;
+    if (offer.best_words)
+      gain_with(std::min(offer.best_words(region_, room), most) / machine_.block_words() *
+                machine_.block_words());
     double last = -HUGE_VAL;
     for (const double share : shares) {
       const std::int64_t words = std::min(static_cast<std::int64_t>(share * static_cast<double>(room)), most);
@@ -180,7 +183,7 @@ class Planner {
     if (best.gain > (doubt - 1) * rough * runs) {
       const std::int64_t found = best.region.residents.back().words;
       const std::int64_t step = (room - found) / 4 / machine_.block_words() * machine_.block_words();
-      for (const std::int64_t words : {found + step, found - step})
+      for (const std::int64_t words : {found + step, found - step, found - 2 * step})
         gain_with(std::min(words, std::max(most, found)));
     }
     return best;

@@ -94,6 +94,7 @@ bool take(plan::Region& region, int id, int step, const Offer& offer, std::int64
   load.is_needed = ir::logical_not(xform::both(has_slot, is_loaded));
   load.kept_share = std::min(static_cast<double>(words) / slots.likely_words, 1.0) *
                     (slots.host_loop != nullptr ? 1 : 1 - 1 / slots.uses);
+  if (all && slots.uses == 1) load.slot_words = words;
   region.residents.push_back(std::move(resident));
   return true;
 }
@@ -152,6 +153,13 @@ std::vector<Offer> offer_slots(const plan::Region& region, xform::Context& conte
       offer.take = [id = loop.id, step, offer, &context](plan::Region& trial, std::int64_t words) {
         return take(trial, id, step, offer, words, context);
       };
+      if (offer.words && slots.uses == 1) {
+        offer.best_words = [id = loop.id, step, &context](const plan::Region& present, std::int64_t room) {
+          plan::StripLoop sized = present.loop(id);
+          std::get<plan::Transfer>(sized.steps[step]).may_stay = true;
+          return context.sketch_sizes(sized, room) ? room - plan::srf_words(sized, context.machine) : 0;
+        };
+      }
       offers.push_back(std::move(offer));
     }
   }

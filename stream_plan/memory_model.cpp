@@ -53,7 +53,8 @@ class Batches {
 
   /// DRAM cycles for the next batch of the transfers that start at these addresses.
   double next(const std::vector<std::int64_t>& bases) {
-    const std::int64_t room = memory_.queue_entries * std::ssize(patterns_);
+    // While one transfer is served it refills its part of the queue, so its run is twice its share.
+    const std::int64_t room = memory_.queue_entries * std::min<std::int64_t>(std::ssize(patterns_), 2);
     const bool has_loads = !std::ranges::all_of(patterns_, &AccessPattern::is_store);
     const std::int64_t end = position + (has_loads ? queued_loads_ : room * memory_.channels);
     bool is_full = false;

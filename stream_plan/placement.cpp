@@ -24,8 +24,8 @@ Placement stagger_arrays(const ir::Program& program, const Machine& machine) {
           !seen.insert(id).second)
         return;
       const std::int64_t bytes = storage_bytes(program.variables[id]);
-      taken = std::min(taken + bytes, hopeless_bytes);
-      if (bytes >= 8 * round && taken <= machine.memory_bytes() / 2)
+      taken = std::min(taken + bytes + (bytes >= round ? round : 0), hopeless_bytes);
+      if (bytes >= round && taken <= machine.memory_bytes() / 2)
         placement.emplace(id, placement.size() % machine.memory.banks);
     });
   }

@@ -11,7 +11,7 @@ namespace sf95c::plan {
 using Placement = std::map<ir::VariableId, int>;
 
 /// Starts each one bank after the one before, so that arrays which are walked in step open their rows in
-/// different banks. The padding is at most an eighth of an array, and there is none once half of the memory
+/// different banks. The padding is shorter than the array, and there is none once half of the memory
 /// is taken.
 Placement stagger_arrays(const ir::Program& program, const Machine& machine);
 

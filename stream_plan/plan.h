@@ -161,7 +161,8 @@ struct Transfer {
   // For the time model.
   ir::Expr records;
   bool may_stay = false;  ///< On trial: the room that the strips leave will keep as much of it as it can.
-  double kept_share = 0;  ///< Of its instances, those that are not needed.
+  std::int64_t slot_words = 0;      ///< If it has slots that each strip has one of.
+  double kept_share = 0;            ///< Of its instances, those that are not needed.
   std::int64_t typical_stride = 0;  ///< Where `stride` is not constant.
 
   const ir::Expr& element() const { return origins.front().element; }

@@ -32,7 +32,7 @@ std::vector<Sample> sample(std::int64_t count, Sampling sampling,
   }
   for (const auto& [kind, members] : kinds) {
     // Where one kind gives way to another, the pipeline settles again.
-    const std::int64_t edge = kinds.size() > 1 && !sampling.is_spread ? sampling.ends : 0;
+    const std::int64_t edge = kind_of && !sampling.is_spread ? sampling.ends : 0;
     const std::int64_t taken = std::min<std::int64_t>(std::ssize(members), sampling.middle + 2 * edge);
     const std::int64_t light = taken > 2 * edge ? edge : 0;
     const double all =

@@ -42,6 +42,9 @@ class ClosedForm {
     for (std::size_t buffer = 0; buffer < buffer_cycles_.size(); ++buffer)
       steady = std::max(steady, buffer_cycles_[buffer] / loop_.buffers[buffer].depth);
 
+    // The strips that a resident holds come first, and the memory is idle meanwhile.
+    steady = std::max(steady, demand_.memory + resident_strips_ * std::max(demand_.clusters, demand_.host));
+
     // Where the pipeline fills, a strip's loads, kernels and stores take turns.
     const double memory =
         std::max(first_loads_.cycles() + first_stores_.cycles(), demand_.host / demand_.strips);
@@ -84,15 +87,25 @@ class ClosedForm {
     return moves;
   }
 
+  bool moves_with_all(const Expr& expr) const {
+    return std::ranges::all_of(loop_.axes, [&](const Axis& axis) {
+      bool moves = false;
+      ir::for_each_node(expr, [&](const Expr& node) { moves = moves || node == axis.origin; });
+      return moves;
+    });
+  }
+
   double share_that_stays(const Transfer& load, double visits) const {
     const auto words = static_cast<double>(buffer_words(loop_.buffers[load.data.buffer], loop_, machine_));
-    const auto spare = static_cast<double>(stream_capacity(machine_) - srf_words(loop_, machine_));
-    return std::clamp(std::floor(spare / words) / visits, 0.0, 1.0);
+    const auto spare = static_cast<double>(
+        load.may_stay ? stream_capacity(machine_) - srf_words(loop_, machine_) : load.slot_words);
+    return words == 0 ? 1 : std::clamp(std::floor(spare / words) / visits, 0.0, 1.0);
   }
 
   void add(const Transfer& transfer, double all_visits) {
     const double kept =
-        all_visits * (transfer.may_stay ? share_that_stays(transfer, all_visits) : transfer.kept_share);
+        all_visits * (transfer.may_stay || transfer.slot_words > 0 ? share_that_stays(transfer, all_visits)
+                                                                   : transfer.kept_share);
     if (transfer.relay && value_(transfer.relay->is_out_of_line) != 0) {
       const isa::Microcode& code = transfer.relay->call.code();
       const auto words = static_cast<double>(value_(transfer.relay->image_words).value_or(typical_extent));
@@ -104,6 +117,8 @@ class ClosedForm {
     if (moves_between_visits(transfer.base)) demand_.host += kept * instruction_cycles();  // its descriptor
     const double visits = all_visits - kept;
     if (visits <= 0) return;
+    if (kept > 0 && moves_with_all(transfer.base))
+      resident_strips_ = std::max(resident_strips_, kept / all_visits);
 
     const auto [pattern, words] = cost_of(transfer, value_, machine_);
     AccessPattern other = pattern;
@@ -148,6 +163,7 @@ class ClosedForm {
   std::vector<double> visits_;         ///< For each level, how many strips it has in all.
 
   Demand demand_;
+  double resident_strips_ = 0;  ///< Their share of all.
   double on_channels_ = 0;
   double srf_words_ = 0;
   std::vector<double> buffer_cycles_;  ///< For how long some copy of each is being filled or emptied.

@@ -113,7 +113,7 @@ std::optional<Choice> Chooser::attempt(const Nest& nest, const Mapping& mapping,
       plan::Axis& axis = crossing(piece.loop);
       axis.begin = wide_tiles.end;
       axis.extent = rest.integer();
-      axis.likely_extent = wide_tiles.size / 2;
+      axis.likely_extent = std::max<std::int64_t>(axis.likely_extent - wide_tiles.likely_extent, 1);
       add_piece(choice, std::move(piece), rest.is_constant());
     }
   } catch (const Obstacle& obstacle) {
