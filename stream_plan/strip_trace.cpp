@@ -31,9 +31,15 @@ double cycles_of(const Expr& expr, const Machine& machine, bool counts_operation
   return cycles;
 }
 
-void await_reads(const Expr& expr, Timeline& timeline) {
+void await_element(const Expr& element, bool writes, Trace& trace) {
+  const std::optional<std::int64_t> bytes = trace.values.known(ir::address_of(element));
+  trace.timeline.await_word(element.variable(),
+                            bytes ? std::optional(*bytes / isa::size_of(element.type())) : bytes, writes);
+}
+
+void await_reads(const Expr& expr, Trace& trace) {
   ir::for_each_node(expr, [&](const Expr& node) {
-    if (node.is_element()) timeline.await_array(node.variable(), false);
+    if (node.is_element()) await_element(node, false, trace);
   });
 }
 
@@ -179,7 +185,7 @@ class StripTracer {
   }
 
   void write_argument(int number, const Expr& value) {
-    await_reads(value, timeline_);
+    await_reads(value, trace_);
     timeline_.work(cycles_of(value, machine_, false));
     write_register(register_of(File::arguments, number), values_.of(value).identity());
   }
@@ -220,12 +226,15 @@ class StripTracer {
     };
     const auto [pattern, words] = cost_of(transfer, lookup, machine_);
     const Value base = values_.of(transfer.base);
-    Instruction instruction{.unit = Unit::generator,
-                            .cycles = trace_.model.memory.latency(transfer.is_store),
-                            .words = words,
-                            .pattern = pattern,
-                            .array = transfer.array(),
-                            .tag = tag_of(loop_.id, step)};
+    Instruction instruction{
+        .unit = Unit::generator,
+        .cycles = trace_.model.memory.latency(transfer.is_store),
+        .words = words,
+        .pattern = pattern,
+        .array = transfer.array(),
+        .span = std::max(
+            words * static_cast<double>(pattern.stride) / static_cast<double>(pattern.record_words), words),
+        .tag = tag_of(loop_.id, step)};
     if (base.is_known() && !transfer.indices) instruction.address = base.integer() / transfer.element_bytes;
     use_stream(transfer.data, !transfer.is_store, instruction);
     if (transfer.indices) use_stream(*transfer.indices, false, instruction);
@@ -305,10 +314,10 @@ void Trace::charge(const ir::Stmt& stmt) {
   double cycles = 0;
   for (const Expr& each :
        assign != nullptr ? std::vector{assign->target, assign->value} : ir::inputs_of(stmt)) {
-    await_reads(each, timeline);
+    await_reads(each, *this);
     cycles += host_cycles(each, model.machine);
   }
-  if (assign != nullptr && assign->target.is_element()) timeline.await_array(assign->target.variable(), true);
+  if (assign != nullptr && assign->target.is_element()) await_element(assign->target, true, *this);
   timeline.work(cycles);
 }
 

@@ -56,9 +56,12 @@ void Timeline::await_answer() {
   run_while([&](const Entry& each) { return each.serial + 1 == sent_; });
 }
 
-void Timeline::await_array(ir::VariableId array, bool writes) {
-  run_while(
-      [&](const Entry& each) { return each.what.array == array && (writes || each.what.pattern.is_store); });
+void Timeline::await_word(ir::VariableId array, std::optional<std::int64_t> word, bool writes) {
+  run_while([&](const Entry& each) {
+    const auto ahead = static_cast<double>(word && each.what.address ? *word - *each.what.address : 0);
+    return each.what.array == array && ahead >= 0 && ahead < each.what.span &&
+           (writes || each.what.pattern.is_store);
+  });
 }
 
 double Timeline::finish() {

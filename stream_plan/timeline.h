@@ -28,6 +28,8 @@ class Timeline {
     ir::VariableId array = ir::no_variable;
     std::optional<std::int64_t> address;  ///< In words from the start of the array.
 
+    double span = 0;  ///< The words of memory from its first to its last.
+
     std::vector<Words> srf;
     std::vector<int> reads;  ///< Registers, of all files in one numbering.
     std::vector<int> writes;
@@ -48,8 +50,9 @@ class Timeline {
   /// The host waits for the last instruction.
   void await_answer();
 
-  /// The host waits for the stores to the array, and before it writes for the loads too.
-  void await_array(ir::VariableId array, bool writes);
+  /// The host waits for the stores whose range may hold a word of the array, and before it writes for the
+  /// loads too.
+  void await_word(ir::VariableId array, std::optional<std::int64_t> word, bool writes);
 
   /// Waits for all, and gives the cycles since the start.
   double finish();

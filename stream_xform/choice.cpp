@@ -19,6 +19,29 @@ namespace {
 constexpr double worth_another = 0.9;
 constexpr int most_schedules = 4;
 
+/// An array that can stay in the SRF through a host loop lies there in padded rows if some nest takes only a
+/// part of each. One long stream could not use those.
+bool should_keep_rows(const Nest& nest, const Context& context) {
+  if (nest.host_loops.empty() || !context.passes.has(Pass::partial_reuse)) return false;
+  const auto cuts_rows = [&](const dc::Reference& reference) {
+    const ir::VariableId id = reference.element.variable();
+    const std::vector<ir::Dimension>& dimensions = context.program.variables[id].dimensions;
+    const auto uses_it = [&](const Member& member) {
+      return std::ranges::count(member.forms, id, &Form::array) > 0;
+    };
+    if (dimensions.size() != 2 || !dimensions[1].upper || std::ranges::none_of(nest.members, uses_it))
+      return false;
+    const auto bytes = (dimensions[1].stride * (dimensions[1].upper - dimensions[1].lower)).integer();
+    const ir::Expr low = dc::extreme(reference.element.operands()[0], reference.nest, -1);
+    const ir::Expr high = dc::extreme(reference.element.operands()[0], reference.nest, 1);
+    return bytes && *bytes < context.machine.srf.size && low && high &&
+           (high - low).integer() >= context.machine.clusters.count &&
+           (high - low).integer() < (dimensions[0].upper - dimensions[0].lower).integer();
+  };
+  return std::ranges::any_of(dc::region_of(context.program, {nest.host_loops.front(), 1}).references,
+                             cuts_rows);
+}
+
 /// A mapping must serve other sizes too, so an extent that is not known also counts as a third of the likely
 /// one, and as three times it.
 double likely_cycles(const plan::StripLoop& loop, plan::Model& model) {
@@ -141,7 +164,8 @@ std::vector<Choice> Chooser::sketch(const Nest& nest) {
     }
   };
   add_mappings_of(nest);
-  if (const auto longer = context_.passes.has(Pass::collapsing) && std::ranges::max(demands.tile) == 0
+  if (const auto longer = context_.passes.has(Pass::collapsing) && std::ranges::max(demands.tile) == 0 &&
+                                  !should_keep_rows(nest, context_)
                               ? collapse(nest, context_.program)
                               : std::nullopt)
     add_mappings_of(*longer);

@@ -92,6 +92,13 @@ TEST(TimeLoop, AnArrayThatFitsStaysEvenWithAConvergenceTest) {
   EXPECT_GT(words(relaxation(120), {"reuse"}), 38 * 120 * 120);
 }
 
+TEST(TimeLoop, AWholeArrayCopyKeepsToTheRowsOfItsStencil) {
+  const std::string source = program_of("parameter (n = 70)\ninteger u(n,n), v(n,n)",
+                                        "u = 9\nv = 5\ndo step = 1, 50\nv(2:n-1,2:) = iand(u(:n-2,2:) + "
+                                        "u(3:,:n-1), 255)\nu = v\nend do\nprint *, u(9,9)");
+  EXPECT_LT(words(source), 8 * 70 * 70);
+}
+
 TEST(TimeLoop, OfOneThatDoesNotFitAPartStays) {
   const std::vector<Override> larger = {{"srf.size", "256KiB"}};
   EXPECT_LT(words(relaxation(280), {}, larger), 0.8 * words(relaxation(280), {"partial-reuse"}, larger));
