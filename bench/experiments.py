@@ -70,7 +70,8 @@ def strategies() -> Iterator[Row]:
                 forced = sweep(source, "strip-size", SIZES, "--machine", machine)
                 best = min(each["cycles"] for each in forced)
                 chosen = sweep(source, "strip-strategy", ",".join(STRATEGIES), "--machine", machine)
-                yield [machine, name, str(n), f"{best:,}", *(share(each["cycles"] / best - 1) for each in chosen)]
+                over = (share(each["cycles"] / best - 1) for each in chosen)
+                yield [machine, name, str(n), f"{best:,}", *over]
 
 
 def reuse() -> Iterator[Row]:

@@ -188,11 +188,13 @@ Nest perfect_loops(const Stmt& loop) {
 }
 
 Expr extreme(const Expr& subscript, const Nest& loops, int side) {
-  Expr value = subscript;
+  Expr value = ir::tidy(subscript);
   for (auto stmt = loops.rbegin(); stmt != loops.rend(); ++stmt) {
     const auto* loop = (*stmt)->as<ir::Do>();
-    if (loop == nullptr || !loop->step.is_constant()) return {};
-    const std::int64_t coefficient = ir::affine_form(value).coefficient_of(loop->counter);
+    const std::int64_t coefficient =
+        loop != nullptr ? ir::affine_form(value).coefficient_of(loop->counter) : 0;
+    if (coefficient == 0) continue;
+    if (!loop->step.is_constant()) return {};
     const Expr& end = coefficient * side * *loop->step.integer() > 0 ? loop->last : loop->first;
     value = ir::tidy(value + (end - loop->counter) * ir::integer(coefficient));
   }

@@ -141,7 +141,7 @@ class Program:
         return {**result, "output": ending.output}
 
     def check_success(self, flags: list[str], expected: Ending) -> None:
-        result = self.simulate(flags, expected)
+        result = self.simulate(flags or ["-o", "saved.stream"], expected)
         unchecked = [flag for flag in flags if flag != "--check"]  # which shows that it costs no cycles
         compare_engines(result, self.simulate([*unchecked, "--engine", "reference"], expected))
         if not flags:
@@ -152,7 +152,6 @@ class Program:
 
     def check_saved(self, result: Result) -> None:
         """A .stream file runs under the checker, which objects to what any timing could make wrong."""
-        self.run("-q", "-o", "saved.stream")
         ending = execute([str(self.sf95c), "saved.stream", "--simulate"], self.given, self.folder)
         if ending.output != result["output"] or f"\n{result['cycles']:,} cycles" not in ending.errors:
             raise Mismatch(f"the saved program runs differently\n{ending.errors}")

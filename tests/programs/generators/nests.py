@@ -127,7 +127,8 @@ class Nests(Dice):
 
         def link(target: str, source: str) -> str:
             term = self.pick(f"{source}(i)", f"{source}(i+{self.small(0, 40)})", f"{source}(n*n+1-i)")
-            return f"do i = {part()}\n{target}(i) = {self.mixed([term, self.pick('i', 'step', term)])}\nend do"
+            value = self.mixed([term, self.pick("i", "step", term)])
+            return f"do i = {part()}\n{target}(i) = {value}\nend do"
 
         hop = self.pick("1", "8", "32", "n", "3")
         total = self.pick("sum(iand(w(1:n*n/2), 7) * v(k+1:k+n*n/2))", "maxval(v(k+2:k+n*n/2))")

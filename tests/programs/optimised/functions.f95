@@ -13,7 +13,9 @@ program functions
   at = (/ (2 * i - n / 2, i = 1, n) /)
   y(:, 1) = exp(x)
   y(:, 2) = sin(1e6 * x)
+  print *  ! one kernel of them all would take long to schedule
   y(:, 3) = cos(x * x)
+  print *
   y(:, 4) = abs(x)**(x / 9)
   do i = 1, n
     y(i, 5) = merge(log(y(min(max(at(i), 1), n), 1) + 2), 0.5, x(i) > 0)
