@@ -43,8 +43,8 @@ Nest perfect_loops(const ir::Stmt& loop);
 
 bool is_innermost(const ir::Stmt& loop);
 
-/// The lowest value of a subscript in its loops, or with `side` 1 the highest; absent unless all are counted
-/// in constant steps. A term that is not affine stays as it is.
+/// The lowest value of a subscript in its loops, or with `side` 1 the highest; absent if one that moves it
+/// has no constant step. A term that is not affine stays as it is.
 ir::Expr extreme(const ir::Expr& subscript, const Nest& loops, int side);
 
 }  // namespace sf95c::dc

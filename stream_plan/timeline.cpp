@@ -29,18 +29,24 @@ bool must_complete_first(const Instruction& earlier, const Instruction& later) {
 }  // namespace
 
 void Timeline::work(double host_cycles) {
+  host_total_ += weight * host_cycles;
   while (host_cycles > nothing) host_cycles -= step(host_cycles);
+}
+
+void Timeline::wait() {
+  step(HUGE_VAL);
+  host_total_ = std::max(host_total_, total_);
 }
 
 template <class Test>
 void Timeline::run_while(Test&& is_in_the_way) {
-  while (std::ranges::any_of(scoreboard_, is_in_the_way)) step(HUGE_VAL);
+  while (std::ranges::any_of(scoreboard_, is_in_the_way)) wait();
 }
 
 void Timeline::send(Instruction instruction) {
-  while (std::ssize(scoreboard_) >= machine_.controller.scoreboard) step(HUGE_VAL);
+  while (std::ssize(scoreboard_) >= machine_.controller.scoreboard) wait();
   work(machine_.host.cycles_per_instruction);
-  Entry entry{std::move(instruction), weight, sent_++};
+  Entry entry{std::move(instruction), weight, host_total_, sent_++};
   for (const Entry& earlier : scoreboard_) {
     if (must_complete_first(earlier.what, entry.what)) {
       entry.after.push_back(earlier.serial);
@@ -65,8 +71,8 @@ void Timeline::await_word(ir::VariableId array, std::optional<std::int64_t> word
 }
 
 double Timeline::finish() {
-  while (!scoreboard_.empty()) step(HUGE_VAL);
-  return total_;
+  while (!scoreboard_.empty()) wait();
+  return total_ = std::max(total_, host_total_);
 }
 
 /// The oldest that is ready.
@@ -177,6 +183,7 @@ double Timeline::step(double at_most) {
       complete.push_back(entry.serial);
   }
   for (const std::int64_t serial : complete) {
+    if (scoreboard_.front().serial == serial) total_ = std::max(total_, scoreboard_.front().sent_at);
     scoreboard_.erase(std::ranges::find(scoreboard_, serial, &Entry::serial));
     for (Entry& other : scoreboard_) std::erase(other.after, serial);
   }

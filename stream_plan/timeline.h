@@ -61,6 +61,7 @@ class Timeline {
   struct Entry {
     Instruction what;
     double weight = 1;
+    double sent_at = 0;
     std::int64_t serial = 0;
     bool is_issued = false;
     std::vector<std::int64_t> after;
@@ -71,6 +72,7 @@ class Timeline {
 
   template <class Test>
   void run_while(Test&& is_in_the_way);
+  void wait();
   double step(double at_most);
   void pick();
   void set_speeds();
@@ -84,6 +86,9 @@ class Timeline {
   double issue_left_ = 0;
   bool speeds_are_set_ = false;
   double total_ = 0;
+
+  /// The host's own weighted time. Samples that it sends during one long wait would otherwise seem free.
+  double host_total_ = 0;
 };
 
 }  // namespace sf95c::plan
