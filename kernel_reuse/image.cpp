@@ -185,7 +185,7 @@ class Attachment {
   }
 
   Expr in_line(bool is_written) const {
-    const Expr starts_a_block = equal(lead(), wide(0));
+    Expr starts_a_block = equal(lead(), wide(0));
     if (!is_sheet_) return starts_a_block;
     const Expr has_rows = equal(pitch_, image_.layout.pitch);
     return both(starts_a_block, is_written ? both(has_rows, equal(width_, image_.layout.width)) : has_rows);

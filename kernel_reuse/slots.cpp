@@ -36,7 +36,7 @@ Slots slots_of(const plan::Transfer& load, const plan::StripLoop& loop, const xf
   bool has_begun = slots.host_loop != nullptr;
   for (int level = 0; level < loop.level_of(load); ++level) {
     const plan::Axis& axis = loop.axes[level];
-    const auto likely = static_cast<double>((extents[level] + axis.size - 1) / axis.size);
+    const double likely = std::ceil(static_cast<double>(extents[level]) / static_cast<double>(axis.size));
     lengths[level] = std::min(axis.size, extents[level]);
     slots.words = replaced(slots.words, axis.length, axis.full);
     if (!moves_with(load, axis, context.program)) {

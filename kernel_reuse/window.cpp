@@ -71,6 +71,7 @@ bool take(const Window& window, plan::Region& region, std::int64_t words, xform:
       {.array = window.layout.array,
        .scope = {window.host_loop, 1},
        .words = words,
+       .is_image = true,
        .remark = fmt::format("a window of {} slides through the SRF, and is refilled every {} iterations",
                              context.program.variables[window.layout.array].name, period)});
   Expr end = window.layout.rows;

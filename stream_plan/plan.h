@@ -264,7 +264,7 @@ struct Resident {
   ir::Statements scope;
   std::int64_t words = 0;
   std::int64_t start = 0;
-  bool is_image = false;  ///< It may be newer than the memory.
+  bool is_image = false;  ///< Or a window. Two of one array must not meet.
   ir::Block when_warm;    ///< For the time model: sets its flags as they are once it has been filled.
   std::string remark;
 

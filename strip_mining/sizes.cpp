@@ -25,6 +25,9 @@ constexpr double least_gain = 0.99;
 constexpr double doubt = 1.15;
 constexpr std::size_t most_traced = 12;
 
+/// So few have no steady state, which is what the closed form knows.
+constexpr int few_strips = 3;
+
 class Sizer {
  public:
   Sizer(plan::StripLoop& loop, std::int64_t room, const Wishes& wishes, plan::Model& model)
@@ -59,6 +62,7 @@ class Sizer {
     std::int64_t length = 0;
     std::int64_t longest = 0;  ///< That would fit.
     double cycles = 0;
+    double strips = 0;
     std::size_t rank = 0;  ///< Among those of its width and buffering.
   };
 
@@ -141,7 +145,9 @@ class Sizer {
   double consider(Candidate candidate) {
     apply(candidate);
     if (!shapes_.fits()) return 0;  // a longer one may, if it lies in a resident
-    candidate.cycles = plan::demand_of(loop_, extents_, model_).cycles;
+    const plan::Demand demand = plan::demand_of(loop_, extents_, model_);
+    candidate.cycles = demand.cycles;
+    candidate.strips = demand.strips;
     return candidates_.emplace_back(candidate).cycles;
   }
 
@@ -149,7 +155,9 @@ class Sizer {
   void trace_the_best(const plan::Region& region) {
     const double fastest = std::ranges::min(candidates_, {}, &Candidate::cycles).cycles;
     const auto promise = [&](const Candidate& each) {
-      return each.cycles / fastest + 0.01 * static_cast<double>(each.rank);
+      return each.strips <= few_strips && each.buffering.inner == 2
+                 ? 1
+                 : each.cycles / fastest + 0.01 * static_cast<double>(each.rank);
     };
     std::vector<double> promises(candidates_.size());
     std::ranges::transform(candidates_, promises.begin(), promise);
@@ -201,8 +209,11 @@ class Sizer {
     for (const std::int64_t extent : extents_) all *= static_cast<double>(extent);
     const double points = points_by(wishes_.strategy, costs_along(*shapes_.length, loop_, model_), all);
     const Candidate fitting = candidate;
+    // Evening the strips out must not make them much shorter than the formula's.
+    const std::int64_t extent = shapes_.length->extent.value();
+    const std::int64_t strips = std::max<std::int64_t>(extent / shapes_.length_for(points), 1);
     candidate.length =
-        Shapes::balanced(std::min(shapes_.length_for(points), candidate.longest), *shapes_.length);
+        Shapes::balanced(std::min((extent + strips - 1) / strips, candidate.longest), *shapes_.length);
     apply(candidate);
     adopt(shapes_.fits() ? candidate : fitting);
   }

@@ -313,7 +313,7 @@ Expr in_other_planes(const Form& a, const Form& b) {
   Expr differ = ir::integer(0);
   for (std::size_t d = 0; a.array == b.array && d < a.matrix.size(); ++d) {
     if (moving_count(a.matrix[d]) + moving_count(b.matrix[d]) > 0) continue;
-    const Expr here = is_not_zero(ir::tidy(a.offsets[d] - b.offsets[d]));
+    Expr here = is_not_zero(ir::tidy(a.offsets[d] - b.offsets[d]));
     if (here.integer() == 1) return here;
     differ = ir::apply(Op::logical_or, {differ, here});
   }

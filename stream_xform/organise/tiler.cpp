@@ -173,10 +173,10 @@ void Tiler::order_transfers() {
       if (transfer_at(load).is_store ||
           !ir::may_alias(program_, form.array, trial_.nest.form(loaded.front()).array))
         continue;
-      const bool is_own = loaded.front().member == stored.front().member;
+      const std::optional<int> member =
+          stored.size() == 1 ? std::optional(stored.front().member) : std::nullopt;
       const auto is_elsewhere = [&](Site site) {
-        return is_own && site.member == stored.front().member && stored.size() == 1 &&
-               in_other_planes(form, trial_.nest.form(site)).integer() != 0;
+        return site.member == member && in_other_planes(form, trial_.nest.form(site)).integer() != 0;
       };
       if (loaded.size() > 1 && transfer_at(load).dealing != Dealing::by_record &&
           trial_.mapping.along != no_loop && std::ranges::all_of(loaded, is_elsewhere))

@@ -17,7 +17,7 @@ std::string program_of(const std::string& declarations, const std::string& state
 /// The words with all reuse, once the output is seen to be that without any.
 std::int64_t words(const std::string& source, std::vector<std::string_view> disabled = {},
                    std::vector<Override> overrides = {}) {
-  const Outcome outcome = outcome_of(source, {disabled, overrides});
+  const Outcome outcome = outcome_of(source, {std::move(disabled), std::move(overrides)});
   EXPECT_EQ(outcome.output, outcome_of(source, {{"reuse", "fusion"}}).output) << outcome.messages;
   EXPECT_NE(outcome.output, "") << outcome.messages;
   return outcome.words();
@@ -48,7 +48,7 @@ TEST(Partial, AConsumerInsideItsProducer) {
 }
 
 TEST(Partial, AProducerInsideItsConsumer) {
-  EXPECT_NEAR(words(producer_then("1004, 11000", "t = count(a > s)")), 2000 + slack / 2, slack / 2);
+  EXPECT_NEAR(words(producer_then("1004, 11000", "t = count(a > s)")), 2000 + slack / 2.0, slack / 2.0);
 }
 
 TEST(Partial, SeveralProducersForOneConsumer) {
