@@ -100,7 +100,7 @@ class Attachment {
       position_ = ((offset - column_) / layout.width - image.first) * layout.pitch + column_;
     }
     if (is_sheet_)
-      pitch_ = rounded_up(
+      pitch_ = round_up(
           width_, transfer.dealing == Dealing::padded_to_blocks ? block_ : context.machine.clusters.count);
     prepare_axes();
     if (fills_rows_) take_in_padding();
@@ -254,7 +254,7 @@ std::optional<Layout> layout_of(ir::VariableId array, bool has_rows, const ir::P
   const Expr words = divided(last.stride, bytes) * (last.upper - last.lower + wide(1));
   if (!has_rows) return Layout{.array = array, .rows = words};
   const Expr width = ir::combine(Op::max, divided(variable.dimensions[1].stride, bytes), wide(1));
-  return Layout{array, width, rounded_up(width, machine.block_words()), words / width};
+  return Layout{array, width, round_up(width, machine.block_words()), words / width};
 }
 
 bool is_sheet(const Transfer& transfer, const ir::Program& program) {

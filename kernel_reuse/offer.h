@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "stream_xform/context.h"
+#include "stream_xform/organise/tiler.h"
 
 namespace sf95c::reuse {
 
@@ -27,16 +27,11 @@ struct Offer {
   std::function<bool(plan::Region&, std::int64_t words)> take;
 };
 
-inline ir::Expr wide(std::int64_t value) {
-  return ir::integer(value, ir::Type::i64);
-}
+using xform::round_up;
+using xform::wide;
 
 inline ir::Expr either(const ir::Expr& a, const ir::Expr& b) {
   return ir::apply(ir::Op::logical_or, {a, b});
-}
-
-inline ir::Expr rounded_up(const ir::Expr& count, std::int64_t unit) {
-  return (count + wide(unit - 1)) / wide(unit) * wide(unit);
 }
 
 ir::Expr replaced(const ir::Expr& expr, const ir::Expr& scalar, const ir::Expr& value);

@@ -77,7 +77,7 @@ class RelayWriter {
   /// Each row has the rounds of the buffer, and then those that only the image has.
   xform::KernelDraft finish(Steps all, Steps row, const std::function<Steps(bool)>& next_round,
                             const Expr& words) {
-    repeat(row, (terms_.rows ? terms_.buffer_pitch : rounded_up(words, kernel_.clusters)) / round_,
+    repeat(row, (terms_.rows ? terms_.buffer_pitch : round_up(words, kernel_.clusters)) / round_,
            next_round(true));
     if (terms_.rows) {
       repeat(row, (terms_.image_pitch - terms_.buffer_pitch) / round_, next_round(false));

@@ -50,7 +50,7 @@ Slots slots_of(const plan::Transfer& load, const plan::StripLoop& loop, const xf
       slots.likely_words *= likely;
     }
   }
-  slots.words = rounded_up(slots.words, context.machine.block_words());
+  slots.words = round_up(slots.words, context.machine.block_words());
   slots.likely_words *= static_cast<double>(plan::evaluate(slots.words, loop, lengths).value());
   return slots;
 }
