@@ -2,7 +2,6 @@
 
 // The parts of variables that statements read and write, through their calls too.
 
-#include <limits>
 #include <map>
 #include <optional>
 #include <vector>
@@ -11,10 +10,11 @@
 
 namespace sf95c::dc {
 
-/// The values of one subscript, both ends included.
+/// The values of one subscript, both ends included. An end is absent if it is not known, and otherwise reads
+/// nothing that the statements change.
 struct Range {
-  std::int64_t low = std::numeric_limits<std::int64_t>::min();
-  std::int64_t high = std::numeric_limits<std::int64_t>::max();
+  ir::Expr low;
+  ir::Expr high;
   bool operator==(const Range&) const = default;
 };
 

@@ -6,6 +6,7 @@
 #include <boost/pending/disjoint_sets.hpp>
 #include <numeric>
 
+#include "ir/affine.h"
 #include "ir/edit.h"
 #include "stream_plan/model.h"
 #include "stream_xform/coarse/effects.h"
@@ -25,15 +26,16 @@ double shared_words(const dc::Section& a, const dc::Section& b, const ir::Progra
   if (a.variable != b.variable || a.ranges.empty()) return 0;
   double words = 1;
   for (std::size_t d = 0; d < a.ranges.size(); ++d) {
-    const dc::Range common{std::max(a.ranges[d].low, b.ranges[d].low),
-                           std::min(a.ranges[d].high, b.ranges[d].high)};
     const ir::Dimension& bounds = program.variables[a.variable].dimensions[d];
-    const std::int64_t span = bounds.upper
-                                  ? (bounds.upper - bounds.lower).integer().value_or(plan::typical_extent)
-                                  : plan::typical_extent;
-    words *= common == dc::Range{}
-                 ? static_cast<double>(span + 1)
-                 : std::max(static_cast<double>(common.high) - static_cast<double>(common.low) + 1, 0.0);
+    std::int64_t span = (bounds.upper ? ir::constant_difference(bounds.upper, bounds.lower) : std::nullopt)
+                            .value_or(plan::typical_extent);
+    for (const ir::Expr& high : {a.ranges[d].high, b.ranges[d].high}) {
+      for (const ir::Expr& low : {a.ranges[d].low, b.ranges[d].low}) {
+        if (const auto gap = high && low ? ir::constant_difference(high, low) : std::nullopt)
+          span = std::min(span, *gap);
+      }
+    }
+    words *= std::max(static_cast<double>(span) + 1, 0.0);
   }
   return words;
 }

@@ -83,6 +83,7 @@ void Chooser::add_piece(Choice& choice, Tiled piece, bool is_certain) const {
     cycles += plan::first_run_cycles(loop, context_.model);
   choice.cycles += cycles;
   choice.registers_used += piece.registers_used;
+  choice.scratchpad_words = std::max(choice.scratchpad_words, piece.scratchpad_words);
   choice.loops.push_back(std::move(loop));
 }
 
@@ -131,6 +132,7 @@ std::optional<Choice> Chooser::attempt(const Nest& nest, const Mapping& mapping,
     if (rest.integer() != 0) {  // the iterations that fill no wide tile take narrow ones
       Mapping narrow = mapping;
       narrow.rounds = 1;
+      narrow.turns = false;
       Tiled piece = map_to_register_tile(
           {nest, narrow, context_, swizzles_, effort, next_register_ + choice.registers_used});
       plan::Axis& axis = crossing(piece.loop);

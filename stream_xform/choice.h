@@ -14,6 +14,7 @@ struct Choice {
   ir::Expr condition;
   double cycles = 0;
   int registers_used = 0;
+  int scratchpad_words = 0;
 };
 
 class Chooser {

@@ -47,6 +47,13 @@ std::vector<std::string> describe(const Choice& choice, const ir::Program& progr
   if (mapping.jammed != no_loop)
     notes.push_back(role_of(choice, mapping.jammed, program) + " is unrolled and jammed");
 
+  if (mapping.swept != no_loop)
+    notes.push_back("a kernel call takes many tiles along " + role_of(choice, mapping.swept, program));
+  if (choice.scratchpad_words > 0) {
+    notes.push_back(fmt::format("it is tiled for {} words of the scratchpad{}", choice.scratchpad_words,
+                                mapping.turns ? ", where swizzles transpose it" : ""));
+  }
+
   std::set<std::string> unstored;
   for (const Member& member : nest.members) {
     for (std::size_t access = 0; access < member.forms.size(); ++access) {

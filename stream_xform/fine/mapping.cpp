@@ -67,7 +67,13 @@ void add_register_tiles(Mapping mapping, Passes passes, std::vector<Mapping>& ma
     for (const int rounds :
          mapping.jammed == no_loop ? std::vector{1, 2, 4, 8, 16} : std::vector{1, 2, 3, 4}) {
       mapping.rounds = rounds;
-      if (rounds == 1 || passes.has(Pass::unroll)) mappings.push_back(mapping);
+      if (rounds > 1 && !passes.has(Pass::unroll)) continue;
+      mappings.push_back(mapping);
+
+      const bool is_jammed = mapping.jammed != no_loop;
+      if (is_jammed || rounds == 1)
+        mappings.emplace_back(mapping).swept = is_jammed ? mapping.jammed : mapping.across;
+      if (!is_jammed && passes.has(Pass::swizzle)) mappings.emplace_back(mapping).turns = true;
     }
   } while (passes.has(Pass::interchange) && std::ranges::next_permutation(mapping.order).found);
 }

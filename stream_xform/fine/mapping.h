@@ -22,6 +22,8 @@ struct Mapping {
   bool weaves = false;  ///< One row, whose records are dealt word by word, and taken apart by swizzles.
   int rounds = 1;       ///< Of a register tile.
   int jam = 8;  ///< The most iterations of `jammed`; each takes a broadcast and a row of accumulators.
+  int swept = no_loop;  ///< `across` or `jammed`, if one kernel call takes many register tiles along it.
+  bool turns = false;   ///< What lies along `along` is moved in whole rows, and transposed in the scratchpad.
   std::vector<int> order;  ///< The loops that have a role, as their strips are nested, outermost first.
 
   /// All loops, as the axes of the strips are nested.

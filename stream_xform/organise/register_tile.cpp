@@ -17,6 +17,9 @@ using isa::Dealing;
 /// A tile of more operations keeps the units no busier, and takes long to schedule.
 constexpr std::int64_t most_operations = 256;
 
+/// A call of fewer would hardly pay for filling the scratchpad.
+constexpr int fewest_tiles = 4;
+
 class TilePlanner {
  public:
   explicit TilePlanner(const Trial& trial)
@@ -37,6 +40,7 @@ class TilePlanner {
     for (Operand& operand : operands_) find_role(operand);
     require_registers();
     if (trial_.context.passes.has(Pass::packing)) pack();
+    if (mapping_.swept != no_loop || mapping_.turns) tile_for_scratchpad();
     for (std::span<Operand> rest = operands_; !rest.empty(); rest = rest.subspan(rest[0].fields))
       add_streams(rest.first(rest[0].fields));
     for (auto& [transfer, sites] : loads_) tiler_.add_transfer(std::move(transfer), sites);
@@ -73,8 +77,85 @@ class TilePlanner {
     if (!member_.body.reductions.empty() || clusters_ == 1) throw Obstacle("it cannot be jammed");
     plan::Axis& jammed = tiler_.axis(mapping_.jammed);
     jammed.freedom = plan::Axis::Freedom::fixed;
-    jammed.size = jam_ = static_cast<int>(std::min<std::int64_t>(
-        {clusters_, mapping_.jam, most_copies(), jammed.extent.value_or(mapping_.jam)}));
+    jammed.size = jam_ = static_cast<int>(
+        std::min<std::int64_t>({clusters_, mapping_.swept != no_loop ? clusters_ : mapping_.jam,
+                                most_copies(), jammed.extent.value_or(clusters_)}));
+  }
+
+  /// How the operand's words must wait in the scratchpad, if they must.
+  std::optional<ScratchTile::Order> order_in_scratchpad(const Operand& operand) const {
+    using Order = ScratchTile::Order;
+    if (!operand.is_along) return std::nullopt;
+    const bool lies_along = tiler_.is_contiguous(form_of(operand), mapping_.along);
+    if (mapping_.turns) return operand.is_across && lies_along ? std::optional(Order::turned) : std::nullopt;
+    if (!form_of(operand).moves_with(mapping_.swept)) return Order::repeated;
+    if (lies_along) return std::nullopt;
+    if (operand.store) throw Obstacle("its results come in another order than they are stored in");
+    return Order::dealt;
+  }
+
+  /// Gives those operands their tiles, and cuts the strips to what the scratchpad then holds.
+  void tile_for_scratchpad() {
+    std::vector<std::pair<ScratchTile*, int>> tiles;  // each with the words of its halo
+    for (Operand& operand : operands_) {
+      const std::optional<ScratchTile::Order> order = order_in_scratchpad(operand);
+      if (!order || operand.field > 0) continue;
+      const ScratchTile tile{.order = *order, .columns = operand.is_across ? mapping_.rounds : 1};
+      if (operand.reads_ahead()) tiles.emplace_back(&operand.filled.emplace(tile), operand.window() - 1);
+      if (operand.store) tiles.emplace_back(&operand.drained.emplace(tile), 0);
+    }
+    if (mapping_.swept != no_loop) open_swept_axis();
+    if (mapping_.turns && (tiles.empty() || clusters_ == 1)) throw Obstacle("it has nothing to transpose");
+    plan::Axis& along = tiler_.axis(mapping_.along);
+    along.freedom = plan::Axis::Freedom::fixed;
+    along.size = along.extent.value_or(along.likely_extent);
+    if (tiles.empty()) return;
+    if (!trial_.context.passes.has(Pass::scratchpad) || trial_.context.has_strip_size ||
+        demands_on(trial_.nest, trial_.context.program).strip)
+      throw Obstacle("the scratchpad would set the size of its strips");
+
+    const int capacity = trial_.context.machine.clusters.scratchpad_words;
+    const int unit = mapping_.turns ? clusters_ : 1;
+    const auto lay_out = [&](int length, int dealt_columns) {
+      int& words = tiler_.result.scratchpad_words = 0;
+      for (const auto& [tile, halo] : tiles) {
+        if (tile->order == ScratchTile::Order::dealt) tile->columns = dealt_columns;
+        tile->first_word = words;
+        tile->depth = (length + halo + unit - 1) / unit * unit;
+        tile->length = tiler_.axis(mapping_.along).length + wide(halo);
+        words += tile->columns * tile->depth;
+      }
+      return words <= capacity;
+    };
+    auto length = static_cast<int>(std::min<std::int64_t>(along.extent.value_or(capacity), capacity));
+    while (length > 0 && !lay_out(length, fewest_tiles)) --length;
+    if (length == 0) throw Obstacle("its tiles do not fit the scratchpad");
+    if (along.extent && !mapping_.turns) {
+      const std::int64_t strips = (*along.extent + length - 1) / length;
+      length = static_cast<int>((*along.extent + strips - 1) / strips);
+    }
+    along.size = length;
+
+    int columns = fewest_tiles;
+    if (std::ranges::any_of(
+            tiles, [](const auto& each) { return each.first->order == ScratchTile::Order::dealt; })) {
+      plan::Axis& swept = tiler_.axis(mapping_.swept);
+      while (std::int64_t{columns} * clusters_ < swept.extent.value_or(swept.likely_extent) &&
+             lay_out(length, columns + 1))
+        ++columns;
+      swept.freedom = plan::Axis::Freedom::fixed;
+      swept.size = std::int64_t{columns} * clusters_;
+    }
+    lay_out(length, columns);
+  }
+
+  /// The streams of a tile have a word or a record for each cluster, so tiles must be that far apart.
+  void open_swept_axis() {
+    plan::Axis& swept = tiler_.axis(mapping_.swept);
+    if (swept.size != clusters_ || swept.extent.value_or(clusters_ + 1) <= clusters_)
+      throw Obstacle("it has no second tile");
+    swept.freedom = plan::Axis::Freedom::any;
+    swept.unit = clusters_;
   }
 
   const Form& form_of(const Operand& operand) const { return member_.forms[operand.anchor()]; }
@@ -103,7 +184,8 @@ class TilePlanner {
 
   /// One transfer, or one for each round. `along` has the iterations of that loop from `behind` before the
   /// strip's.
-  std::vector<plan::Transfer> transfers_of(Operand& operand, const Run& along, int behind) {
+  std::vector<plan::Transfer> transfers_of(const Operand& operand, const Run& along, int behind,
+                                           bool is_tiled) {
     const Form& form = form_of(operand);
     std::vector<Expr> first = tiler_.origin();
     first[mapping_.along] = first[mapping_.along] - wide(behind);
@@ -125,6 +207,7 @@ class TilePlanner {
     const Run& other = operand.is_along ? along : jammed;
     const Run across{mapping_.across, tiler_.axis(mapping_.across).length};
     if (other.loop == no_loop) return one({}, across, Dealing::by_word);
+    if (mapping_.turns && is_tiled) return one(along, across, Dealing::padded_to_rounds);
     if (tiler_.is_contiguous(form, mapping_.across)) return one(across, other, Dealing::padded_to_rounds);
     std::vector<plan::Transfer> transfers;
     for (int round = 0; round < mapping_.rounds; ++round) {
@@ -215,13 +298,15 @@ class TilePlanner {
     };
     if (!loaded.empty()) {
       const Expr count = (operand.reads_ahead() ? length : wide(0)) + wide(operand.window() - 1);
-      for (plan::Transfer& transfer : transfers_of(operand, {mapping_.along, count}, operand.behind())) {
+      for (plan::Transfer& transfer :
+           transfers_of(operand, {mapping_.along, count}, operand.behind(), operand.filled.has_value())) {
         add(transfer, operand.inputs, std::nullopt);
         loads_.emplace_back(std::move(transfer), loaded);
       }
     }
     for (plan::Transfer& transfer :
-         operand.store ? transfers_of(operand, {mapping_.along, length}, 0) : std::vector<plan::Transfer>{}) {
+         operand.store ? transfers_of(operand, {mapping_.along, length}, 0, operand.drained.has_value())
+                       : std::vector<plan::Transfer>{}) {
       const bool is_in_place = !operand.is_along && !loaded.empty();
       add(transfer, operand.outputs,
           is_in_place ? std::optional(streams_[operand.inputs[operand.outputs.size()]]) : std::nullopt);
@@ -231,6 +316,7 @@ class TilePlanner {
     for (Operand& field : record.subspan(1)) {
       field.inputs = operand.inputs;
       field.outputs = operand.outputs;
+      field.filled = operand.filled;
     }
   }
 
@@ -239,9 +325,12 @@ class TilePlanner {
     if (std::ssize(streams_) > std::min(machine.srf.cluster_buffers, machine.srf.descriptors))
       throw Obstacle("it has too many streams");
     TileTerms terms{mapping_, jam_, tiler_.axis(mapping_.across).length, tiler_.axis(mapping_.along).length};
+    if (mapping_.swept != no_loop)
+      terms.tiles = round_up(tiler_.axis(mapping_.swept).length, clusters_) / wide(clusters_);
     for (int loop = 0; loop < trial_.nest.depth(); ++loop)
       terms.first_counters.push_back(tiler_.counter_at(member_, loop, 0));
     KernelDraft draft = build_tile_kernel(member_, operands_, terms, machine, trial_.swizzles);
+    draft.scratchpad_words = tiler_.result.scratchpad_words;
     for (std::size_t i = 0; i < streams_.size(); ++i)
       draft.graph.streams[i].name = tiler_.result.loop.buffers[streams_[i].buffer].name;
     CallBuilder calls(tiler_.result.loop, member_.body.reductions, trial_.context.program, machine,

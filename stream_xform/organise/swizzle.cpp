@@ -34,8 +34,19 @@ std::vector<int> sources_in(const Template& form, int step, int clusters) {
   return std::ranges::count(sources, anything) > 0 ? std::vector<int>{} : sources;
 }
 
+/// For each cluster, the steps that need bring it nothing.
+std::vector<int> spare_steps_of(const Wanted& wanted, int steps) {
+  std::vector<int> spare;
+  for (std::size_t cluster = 0; cluster < wanted[0].size(); ++cluster) {
+    std::set<Token> tokens;
+    for (const std::vector<Token>& result : wanted) tokens.insert(result[cluster]);
+    spare.push_back(steps - static_cast<int>(tokens.size()));
+  }
+  return spare;
+}
+
 /// Gives each token the first step that passes its cluster and can carry it.
-std::optional<Swizzle> fit(const Template& form, const Wanted& wanted) {
+std::optional<Swizzle> fit(const Template& form, const Wanted& wanted, std::vector<int> spare_steps) {
   const int clusters = static_cast<int>(wanted[0].size());
   Swizzle swizzle{.results = {wanted.size(), Selection(clusters, anything)}};
   for (int step = 0; step < form.steps; ++step) {
@@ -43,6 +54,7 @@ std::optional<Swizzle> fit(const Template& form, const Wanted& wanted) {
     if (next.sources.empty()) return std::nullopt;
     for (int cluster = 0; cluster < clusters; ++cluster) {
       int& offer = next.offers[next.sources[cluster]];
+      bool is_served = false;
       for (std::size_t result = 0; result < wanted.size(); ++result) {
         const Token token = wanted[result][cluster];
         int& taken = swizzle.results[result][cluster];
@@ -51,7 +63,9 @@ std::optional<Swizzle> fit(const Template& form, const Wanted& wanted) {
           continue;
         offer = token.value;
         taken = static_cast<int>(swizzle.steps.size());
+        is_served = true;
       }
+      if (!is_served && --spare_steps[cluster] < 0) return std::nullopt;
     }
     if (std::ranges::max(next.offers) != anything) swizzle.steps.push_back(std::move(next));
   }
@@ -65,12 +79,15 @@ std::optional<Swizzle> search(const Wanted& wanted) {
   std::set<int> offsets = {0};  // every fan gives 0 at cluster 0
   for (const std::vector<Token>& result : wanted) offsets.insert(result[0].cluster);
   std::optional<Swizzle> best;
-  for (int steps = static_cast<int>(wanted.size()); steps <= most_steps && !best; ++steps) {
+  const auto results = static_cast<int>(wanted.size());
+  for (int steps = results; steps <= std::max(results, most_steps) && !best; ++steps) {
+    const std::vector<int> spare = spare_steps_of(wanted, steps);
     for (int divisor = clusters; divisor >= 1; divisor /= 2) {
       for (int factor = 0; factor < clusters; ++factor) {
-        for (const int offset : offsets) {
+        // Where the steps go all the way round, an offset only reorders them.
+        for (const int offset : steps == clusters ? std::set{0} : offsets) {
           for (const bool is_inverse : {false, true}) {
-            std::optional<Swizzle> found = fit({factor, divisor, steps, offset, is_inverse}, wanted);
+            std::optional<Swizzle> found = fit({factor, divisor, steps, offset, is_inverse}, wanted, spare);
             if (found && (!best || cost(*found) < cost(*best))) best = std::move(found);
           }
         }
@@ -145,6 +162,19 @@ Value select_among(KernelWriter& kernel, Steps& steps, const std::vector<Value>&
   return chosen;
 }
 
+/// The choice of each cluster as a number, from a line through the clusters' own numbers.
+Value number_of(KernelWriter& kernel, const Selection& selection) {
+  const int mask = kernel.clusters - 1;
+  const int slope = (selection[1 & mask] - selection[0]) & mask;
+  for (int cluster = 0; cluster < kernel.clusters; ++cluster) {
+    if (selection[cluster] != ((selection[0] + slope * cluster) & mask))
+      throw Obstacle("no swizzle moves its words");
+  }
+  return kernel.compute(kernel.before, Op::bit_and, Type::i32,
+                        {kernel.across_clusters(ir::integer(selection[0]), ir::integer(slope)),
+                         kernel.bring_in(ir::integer(mask))});
+}
+
 }  // namespace
 
 int Swizzle::exchanges() const {
@@ -195,6 +225,29 @@ std::vector<Value> Swizzles::apply(KernelWriter& kernel, Steps& steps, const std
   for (const Selection& result : swizzle->results)
     results.push_back(select_among(kernel, steps, taken, result));
   return results;
+}
+
+void Swizzles::apply_in_scratchpad(KernelWriter& kernel, Steps& steps, int word, Value index,
+                                   const Wanted& wanted) {
+  const std::optional<Swizzle>& swizzle = find(wanted);
+  if (!swizzle) throw Obstacle("no swizzle moves its words");
+  const auto index_of = [&](const Selection& selection) {
+    return kernel.compute(steps, Op::add, Type::i32, {index, number_of(kernel, selection)});
+  };
+  std::vector<std::pair<Selection, Value>> taken;  // where each cluster puts a word, and the word
+  for (int number = 0; number < std::ssize(swizzle->steps); ++number) {
+    const Swizzle::Step& step = swizzle->steps[number];
+    Selection places(kernel.clusters, anything);
+    for (int result = 0; result < std::ssize(wanted); ++result) {
+      for (int cluster = 0; cluster < kernel.clusters; ++cluster) {
+        if (swizzle->results[result][cluster] == number) places[cluster] = result;
+      }
+    }
+    if (!moves_words(step) && places == step.offers) continue;
+    const Value offered = kernel.read_scratchpad(steps, word, index_of(step.offers));
+    taken.emplace_back(std::move(places), kernel.exchange(steps, offered, permutation_of(step.sources)));
+  }
+  for (const auto& [places, value] : taken) kernel.write_scratchpad(steps, word, index_of(places), value);
 }
 
 }  // namespace sf95c::xform

@@ -54,6 +54,10 @@ class Swizzles {
   std::vector<Value> apply(KernelWriter& kernel, Steps& steps, const std::vector<Value>& values,
                            const Wanted& wanted);
 
+  /// The values are words of the scratchpad, from `word` + `index`, and the results replace them. Each
+  /// cluster has its own index, so no selects are needed.
+  void apply_in_scratchpad(KernelWriter& kernel, Steps& steps, int word, Value index, const Wanted& wanted);
+
   Value broadcast(KernelWriter& kernel, Steps& steps, Value value, int cluster) {
     return apply(kernel, steps, {value}, {std::vector<Token>(kernel.clusters, {0, cluster})}).front();
   }

@@ -29,6 +29,10 @@ class TileKernel {
       for (std::size_t i = 0; operand.field == 0 && i < operand.inputs.size() + operand.outputs.size(); ++i)
         kernel_.add_stream({}, i >= operand.inputs.size());
     }
+    for (const Operand& operand : operands_) {
+      if (operand.filled && operand.field == 0)
+        fill(*operand.filled, operand.inputs, terms_.tiles, kernel_, call_, swizzles_);
+    }
     std::vector<std::vector<Slice>> windows;
     windows.reserve(operands_.size());
     for (const Operand& operand : operands_) windows.push_back(open_window(operand));
@@ -47,7 +51,14 @@ class TileKernel {
     }
     for (std::size_t i = 0; i < operands_.size(); ++i) close_window(operands_[i], windows[i], stored[i]);
     inside_.insert(inside_.end(), advance_.begin(), advance_.end());
-    return kernel_.finish({kernel_.loop(terms_.length, false, std::move(inside_))});
+    tile_.emplace_back(kernel_.loop(terms_.length, false, std::move(inside_)));
+    for (const Steps* part : {&tile_end_, &next_tile_}) tile_.insert(tile_.end(), part->begin(), part->end());
+    if (terms_.tiles) tile_ = {kernel_.loop(terms_.tiles, false, std::move(tile_))};
+    call_.insert(call_.end(), tile_.begin(), tile_.end());
+    for (const Operand& operand : operands_) {
+      if (operand.drained) drain(*operand.drained, operand.outputs[0], kernel_, call_, swizzles_);
+    }
+    return kernel_.finish(std::move(call_));
   }
 
  private:
@@ -56,15 +67,33 @@ class TileKernel {
     return rounds_of(operand) * (operand.is_jammed ? terms_.jam : 1);
   }
 
-  Slice read(Steps& steps, const Operand& operand) {
+  /// The iteration of the `along` loop, from the top of a column that all tiles share, or of the tile's own.
+  Value cursor(const ScratchTile& tile) {
+    const int step = tile.order == ScratchTile::Order::dealt ? tile.depth : 0;
+    const auto [entry, is_new] = cursors_.try_emplace(step);
+    if (is_new) {
+      const Value top = kernel_.bring_in(ir::integer(0));
+      if (step != 0) kernel_.advance(next_tile_, top, ir::integer(step));
+      kernel_.advance(advance_, entry->second = kernel_.copy(tile_, top), ir::integer(1));
+    }
+    return entry->second;
+  }
+
+  /// The next word of its streams, which is word `number` of those for one place in its window.
+  Value next_word(Steps& steps, const Operand& operand, int number, int place) {
+    if (!operand.filled) return kernel_.read(steps, operand.inputs[number % operand.inputs.size()]);
+    return kernel_.read_scratchpad(steps, operand.filled->word_of(number) + place, cursor(*operand.filled));
+  }
+
+  Slice read(Steps& steps, const Operand& operand, int place = 0) {
     if (operand.argument) return {kernel_.bring_in(operand.argument)};
     if (operand.fields > 1 && !operand.inputs.empty()) return read_field(steps, operand);
     Slice slice;
     const Value round =
-        operand.is_across || operand.inputs.empty() ? isa::no_value : kernel_.read(steps, operand.inputs[0]);
+        operand.is_across || operand.inputs.empty() ? isa::no_value : next_word(steps, operand, 0, place);
     for (int i = 0; i < size_of(operand); ++i) {
       slice.push_back(operand.inputs.empty() ? kernel_.bring_in(ir::integer(0))
-                      : operand.is_across    ? kernel_.read(steps, operand.inputs[i % operand.inputs.size()])
+                      : operand.is_across    ? next_word(steps, operand, i, place)
                                              : swizzles_.broadcast(kernel_, steps, round, i));
     }
     return slice;
@@ -74,7 +103,7 @@ class TileKernel {
   Slice read_field(Steps& steps, const Operand& operand) {
     if (operand.field == 0) {
       record_.resize(operand.is_across ? rounds_of(operand) * operand.fields : 1);
-      for (Value& each : record_) each = kernel_.read(steps, operand.inputs[0]);
+      for (Value& each : record_) each = next_word(steps, operand, 0, 0);
     }
     if (!operand.is_across) return {swizzles_.broadcast(kernel_, steps, record_[0], operand.field)};
     Slice slice(rounds_of(operand));
@@ -88,16 +117,23 @@ class TileKernel {
     for (std::size_t i = 0; i < own.size(); ++i) record_[i * operand.fields + operand.field] = own[i];
     if (operand.field + 1 < operand.fields) return;
     const Slice& slice = record_;
-    for (std::size_t i = 0; i < slice.size(); ++i)
-      kernel_.write(steps, operand.outputs[i % operand.outputs.size()], slice[i]);
+    for (int i = 0; i < std::ssize(slice); ++i) {
+      if (operand.drained) {
+        kernel_.write_scratchpad(steps, operand.drained->word_of(i), cursor(*operand.drained), slice[i]);
+      } else {
+        kernel_.write(steps, operand.outputs[i % operand.outputs.size()], slice[i]);
+      }
+    }
   }
 
   /// From the furthest behind to the furthest ahead.
   std::vector<Slice> open_window(const Operand& operand) {
-    if (!operand.is_along) return {read(kernel_.before, operand)};
+    const bool is_swept =
+        terms_.mapping.swept == terms_.mapping.across ? operand.is_across : operand.is_jammed;
+    if (!operand.is_along) return {read(is_swept ? tile_ : call_, operand)};
     std::vector<Slice> window;
-    for (int i = 1; i < operand.window(); ++i) window.push_back(read(kernel_.before, operand));
-    window.push_back(operand.reads_ahead() ? read(inside_, operand) : Slice{});
+    for (int i = 1; i < operand.window(); ++i) window.push_back(read(tile_, operand, i - 1));
+    window.push_back(operand.reads_ahead() ? read(inside_, operand, operand.window() - 1) : Slice{});
     return window;
   }
 
@@ -107,12 +143,19 @@ class TileKernel {
     };
     if (!operand.is_along && operand.store) {
       assign(window[0], stored);
-      write(kernel_.after, operand, window[0]);
+      write(tile_end_, operand, window[0]);
     } else if (operand.store) {
       write(inside_, operand, stored);
     }
     for (int i = 1; i < std::ssize(window); ++i)
       assign(window[i - 1], operand.store && i == operand.behind() ? stored : window[i]);
+  }
+
+  /// A value that grows from one tile to the next.
+  Value swept_from(Value first, const Expr& step) {
+    const Value value = kernel_.copy(call_, first);
+    kernel_.advance(next_tile_, value, step);
+    return value;
   }
 
   Value counter(int loop, int jammed, int round) {
@@ -121,22 +164,28 @@ class TileKernel {
     const auto steps = [&](int count) { return ir::integer(count * member_.loops[loop].step, first.type()); };
     if (loop == mapping.along) {
       if (along_counter_ == isa::no_value)
-        kernel_.advance(advance_, along_counter_ = kernel_.bring_in(first), steps(1));
+        kernel_.advance(advance_, along_counter_ = kernel_.copy(tile_, kernel_.bring_in(first)), steps(1));
       return kernel_.copy(inside_, along_counter_);
     }
-    const Value base =
-        loop == mapping.across ? kernel_.across_clusters(first, steps(1)) : kernel_.bring_in(first);
+    const auto [entry, is_new] = counters_.try_emplace(loop);
+    if (is_new) {
+      entry->second =
+          loop == mapping.across ? kernel_.across_clusters(first, steps(1)) : kernel_.bring_in(first);
+      if (loop == mapping.swept) entry->second = swept_from(entry->second, steps(kernel_.clusters));
+    }
+    const Value base = entry->second;
     const int ahead = loop == mapping.across ? round * kernel_.clusters : loop == mapping.jammed ? jammed : 0;
-    return ahead == 0 ? base
-                      : kernel_.compute(kernel_.before, Op::add, first.type(),
-                                        {base, kernel_.bring_in(steps(ahead))});
+    return ahead == 0
+               ? base
+               : kernel_.compute(inside_, Op::add, first.type(), {base, kernel_.bring_in(steps(ahead))});
   }
 
   /// Only a tile of one round can be partly empty.
   Value has_iteration() {
     if (terms_.mapping.rounds > 1) return isa::no_value;
-    const Value number = kernel_.across_clusters(ir::integer(0), ir::integer(1));
-    return kernel_.compute(kernel_.before, Op::less, Type::i32,
+    Value number = kernel_.across_clusters(ir::integer(0), ir::integer(1));
+    if (terms_.tiles) number = swept_from(number, ir::integer(kernel_.clusters));
+    return kernel_.compute(tile_, Op::less, Type::i32,
                            {number, kernel_.bring_in(ir::convert(terms_.width, Type::i32))});
   }
 
@@ -172,8 +221,16 @@ class TileKernel {
   const TileTerms& terms_;
   Swizzles& swizzles_;
   KernelWriter kernel_;
+  // The parts of the kernel, in their order.
+  Steps call_;
+  Steps tile_;
   Steps inside_;
-  Steps advance_;  ///< The end of the loop's body.
+  Steps advance_;
+  Steps tile_end_;
+  Steps next_tile_;
+
+  std::map<int, Value> cursors_;   ///< By what they gain from tile to tile.
+  std::map<int, Value> counters_;  ///< Of the first iteration in a tile, by loop.
   Value along_counter_ = isa::no_value;
   Slice record_;  ///< While its fields are being read or written.
 };

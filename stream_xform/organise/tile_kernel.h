@@ -1,5 +1,6 @@
 #pragma once
 
+#include "stream_xform/organise/scratch_tile.h"
 #include "stream_xform/organise/tiler.h"
 
 namespace sf95c::xform {
@@ -24,6 +25,10 @@ struct Operand {
   std::vector<int> inputs;
   std::vector<int> outputs;
 
+  // Where its words wait, if the kernel does not take or give them in the order of its streams.
+  std::optional<ScratchTile> filled;
+  std::optional<ScratchTile> drained;
+
   int anchor() const { return store.value_or(loads.empty() ? 0 : loads.front().first); }
   int behind() const;
   int window() const;  ///< The elements that an iteration spans.
@@ -37,6 +42,7 @@ struct TileTerms {
   int jam = 1;
   ir::Expr width;
   ir::Expr length;
+  ir::Expr tiles;                        ///< In a call; absent if there is only ever one.
   std::vector<ir::Expr> first_counters;  ///< By loop.
 };
 

@@ -23,6 +23,7 @@ struct Tiled {
   plan::StripLoop loop;
   ir::Expr condition = ir::integer(1);
   int registers_used = 0;
+  int scratchpad_words = 0;
 };
 
 /// So many iterations of a loop. With `no_loop`, so many adjacent elements.

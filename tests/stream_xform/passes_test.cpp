@@ -209,6 +209,29 @@ TEST(Fine, ASmallVectorBecomesScalars) {
   EXPECT_GT(gain(pairs, "scalars"), 5);
 }
 
+TEST(Fine, AProductOfFewTermsIsTiledForTheScratchpad) {
+  for (const std::string_view factor : {"b(k,j)", "b(j,k)"}) {
+    const std::string update = fmt::format(
+        "do j = 1, n; do k = 1, 12; do i = 1, n; c(i,j) = c(i,j) + a(i,k) * {}; end do; end do; end do",
+        factor);
+    EXPECT_TRUE(run(update).says("words of the scratchpad")) << factor;
+    EXPECT_GT(gain(update, "scratchpad"), 1.25) << factor;
+  }
+}
+
+TEST(Organise, SwizzlesTransposeWhereTheMemoryCannotSortRecords) {
+  const std::string source =
+      "real a(2048,64), b(64,2048)\nforall (i = 1:2048, j = 1:64) a(i,j) = i + 2048 * j\nprint *\n"
+      "b = transpose(a)\nprint *, int(b(37,1001))\nend\n";
+  for (const char* clusters : {"4", "8", "16"}) {
+    const std::vector<Override> machine = {{"memory.queue_entries", "4"}, {"clusters.count", clusters}};
+    const Outcome turned = outcome_of(source, {{}, machine});
+    EXPECT_TRUE(turned.says("swizzles transpose it")) << clusters;
+    EXPECT_EQ(turned.output, "\n       76777\n");
+    EXPECT_LT(turned.cycles(), outcome_of(source, {{"swizzle"}, machine}).cycles()) << clusters;
+  }
+}
+
 TEST(Procedures, NestsFuseAcrossCalls) {
   const std::string calls =
       "call add(a, t, n)\ncall add(t, b, n)\nend\nsubroutine add(x, y, m)\nreal x(m,m), y(m,m)\ny = x + 1";
@@ -234,6 +257,28 @@ TEST(Procedures, ANestMovesPastACallThatWritesAnotherSection) {
   };
   EXPECT_TRUE(run(around_call("100"), "inline").says("this loop moves up"));
   EXPECT_FALSE(run(around_call("99"), "inline").says("this loop moves up"));
+}
+
+TEST(Procedures, SectionsMayHaveBoundsThatAreRead) {
+  const auto moves_past = [](std::string_view call) {
+    return run_source(
+               fmt::format(
+                   "real, allocatable :: v(:), w(:), t(:,:)\nread *, n\nallocate(v(2*n), w(n), t(n,2*n))\n"
+                   "do i = 1, n; v(i) = i; t(i,n) = i; end do\n{}\n"
+                   "do i = 1, n; w(i) = v(i) + t(i,n); end do\ncontains\n"
+                   "subroutine line(x, m)\nreal x(m)\nx = 7\nend subroutine\n"
+                   "subroutine back(x, m)\nreal x(*)\nm = m - 1\nx(m) = 7\nm = m + 1\nend subroutine\n"
+                   "subroutine sheet(x)\nreal x(:,:)\nx = 7\nend subroutine\nend\n",
+                   call),
+               "inline")
+        .says("this loop moves up");
+  };
+  EXPECT_TRUE(moves_past("call line(v(n+1), n)"));
+  EXPECT_FALSE(moves_past("call line(v(n), n)"));
+  EXPECT_FALSE(moves_past("k = n + 1\ncall back(v, k)"));
+  EXPECT_TRUE(moves_past("call sheet(t(:,n+1:))"));
+  EXPECT_FALSE(moves_past("call sheet(t(:,2:n))"));
+  EXPECT_FALSE(moves_past("call sheet(t(:,n+1:1:-1))"));
 }
 
 TEST(Procedures, SizesThatAreReadCostLittle) {

@@ -56,6 +56,14 @@ TEST(Swizzles, RecordsComeApartAndGoTogetherInAnExchangeForEachField) {
   }
 }
 
+TEST(Swizzles, ASquareOfAnySizeIsTransposedInAnExchangeForEachOtherCluster) {
+  for (int clusters = 2; clusters <= 64; clusters *= 2) {
+    std::vector<int> offsets(clusters);
+    std::iota(offsets.begin(), offsets.end(), 0);
+    EXPECT_EQ(synthesised(taken_apart(offsets, clusters, clusters)).exchanges(), clusters - 1);
+  }
+}
+
 TEST(Swizzles, NoneIsFoundWhereTooManyWordsMustLeaveOneCluster) {
   std::vector<Token> tokens(16);
   for (int cluster = 0; cluster < 16; ++cluster) tokens[cluster] = {cluster, 0};

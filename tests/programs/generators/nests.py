@@ -65,7 +65,7 @@ class Nests(Dice):
     def product(self) -> str:
         term = f"iand({self.pick('a(i, k)', 'a(k, i)', 'v(i+k)')}, 15) * "
         term += self.pick("b(k, j)", "b(j, k)", "v(k)")
-        depth = self.pick("n", "m", "5")
+        depth = self.pick("n", "m", "5", "min(n, 12)")
         last = self.pick("mod(s, 997)", "mod(s - c(i, j), 997)")
         return self.pick(
             self.nest(f"c(i, j) = mod(c(i, j) + {term}, 997)", i=("1", "n"), k=("1", depth), j=("1", "m")),
