@@ -25,13 +25,17 @@ bool DataLayout::lives_in_register(ir::VariableId id) const {
   return variable.storage == ir::Storage::local && !variable.is_array() && !addressed_.contains(id);
 }
 
+ir::Expr DataLayout::bytes_to_allocate(const ir::Expr& bytes) const {
+  return placement_.pads_allocations ? plan::padded_allocation(bytes, machine_) : bytes;
+}
+
 isa::Address DataLayout::address_of_global(ir::VariableId id) {
   const auto [entry, is_new] = addresses_.try_emplace(id);
   if (is_new) {
     constexpr std::int64_t alignment = sizeof(isa::Bits);
     const ir::Variable& variable = program_.variables[id];
     const std::int64_t bytes = std::max<std::int64_t>(plan::storage_bytes(variable), 1);
-    if (placement_.contains(id)) start_in(placement_.at(id));
+    if (placement_.banks.contains(id)) start_in(placement_.banks.at(id));
     entry->second = end_;
     data_.push_back({variable.name, end_, bytes, variable.initial});
     end_ += (bytes + alignment - 1) / alignment * alignment;

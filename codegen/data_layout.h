@@ -21,6 +21,8 @@ class DataLayout {
 
   isa::Address address_of_global(ir::VariableId id);
 
+  ir::Expr bytes_to_allocate(const ir::Expr& bytes) const;
+
  private:
   void start_in(int bank);
 

@@ -69,16 +69,31 @@ class ProcedureGenerator {
     const auto found = regions_.find(rest.data());
     if (found == regions_.end()) return 0;
     region_number_ = found->second.first;
-    const plan::Region& region = *found->second.second;
+    emit_versions(*found->second.second, 0);
+    return found->second.second->statements.size();
+  }
+
+  void emit_versions(const plan::Region& region, std::size_t number) {
+    if (number == region.versions.size()) {
+      emit_version(region);
+      return;
+    }
+    Expr holds;
+    emit_built(region.statements.front().location,
+               [&](ir::Builder& code) { holds = code.remember("is_small", region.versions[number].guard); });
+    target_.host.emit_if(holds, [&] { emit_version(region.versions[number]); });
+    target_.host.emit_if(ir::logical_not(holds), [&] { emit_versions(region, number + 1); });
+  }
+
+  void emit_version(const plan::Region& region) {
     Expr has_barrier;
-    emit_built(rest.front().location, [&](ir::Builder& code) {
+    emit_built(region.statements.front().location, [&](ir::Builder& code) {
       if (!region.loops.empty())
         code.assign(has_barrier = code.temporary("has_barrier", Type::i32), ir::integer(0));
     });
     resources_.emplace(RegionResources{region, has_barrier});
     target_.host.emit_region(region_number_, region.statements);
     resources_.reset();
-    return region.statements.size();
   }
 
   /// The statements of a cover come this way again if its condition fails, and its errands must not.

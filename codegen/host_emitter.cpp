@@ -17,6 +17,7 @@ isa::Charge control_charge(Price price) {
 HostEmitter::HostEmitter(const ir::Program& program, const ir::Procedure& procedure, DataLayout& layout)
     : program_(program),
       procedure_(procedure),
+      layout_(layout),
       code_(procedure.name, static_cast<int>(procedure.parameters.size())),
       expressions_(program, layout, code_) {
   code_.locate(procedure.location);
@@ -41,21 +42,23 @@ void HostEmitter::emit_region(int region, ir::Statements statements) {
   region_ = region;
   code_.emit(isa::EnterRegion{region});
   emit(statements);
+  forget_labels(statements);
   region_ = isa::no_region;
   code_.emit(isa::EnterRegion{});
 }
 
 void HostEmitter::emit_copy(ir::Statements statements) {
   for (const ir::Stmt& copy : statements) {
-    const auto forget_labels = [&] {
-      ir::for_each_stmt({&copy, 1}, [&](const ir::Stmt& stmt) {
-        if (const auto* inside = stmt.as<ir::Label>()) labels_.erase(inside->id);
-      });
-    };
-    forget_labels();
+    forget_labels({&copy, 1});
     emit({&copy, 1});
-    forget_labels();
+    forget_labels({&copy, 1});
   }
+}
+
+void HostEmitter::forget_labels(ir::Statements statements) {
+  ir::for_each_stmt(statements, [&](const ir::Stmt& stmt) {
+    if (const auto* inside = stmt.as<ir::Label>()) labels_.erase(inside->id);
+  });
 }
 
 void HostEmitter::emit_if(const ir::Expr& condition, const std::function<void()>& body) {
@@ -150,6 +153,8 @@ void HostEmitter::emit_call(const ir::Stmt& stmt, Price price) {
   std::vector<isa::Operand> arguments;
   for (const ir::Expr& argument : ir::inputs_of(stmt))
     arguments.push_back(expressions_.value(argument, price));
+  if (routine != nullptr && routine->routine <= isa::Routine::try_allocate)  // padding is the heap's work
+    arguments[0] = expressions_.value(layout_.bytes_to_allocate(routine->arguments[0]), Price::free);
   const ir::Expr target = ir::target_of(stmt);
   const isa::Operand result = target ? code_.scratch_register() : no_operand;
   if (routine != nullptr) {

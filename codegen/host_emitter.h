@@ -25,7 +25,7 @@ class HostEmitter {
 
   void emit(ir::Statements statements);
 
-  /// The statements as a region of the report.
+  /// The statements as a region of the report. They may be emitted again.
   void emit_region(int region, ir::Statements statements);
 
   /// Statements that may each hold a copy of some of the procedure's. A copy gets labels of its own.
@@ -38,6 +38,7 @@ class HostEmitter {
 
  private:
   int label(ir::LabelId id);
+  void forget_labels(ir::Statements statements);
   void statement(const ir::Stmt& stmt);
   void emit_test(const ir::If& test, Price price);
   void emit_do(const ir::Do& loop, Price price);
@@ -46,6 +47,7 @@ class HostEmitter {
 
   const ir::Program& program_;
   const ir::Procedure& procedure_;
+  const DataLayout& layout_;
   Assembler code_;
   ExpressionEmitter expressions_;
   Override override_;

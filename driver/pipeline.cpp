@@ -26,6 +26,7 @@
 #include "stream_xform/profit.h"
 #include "stream_xform/traffic_matrix.h"
 #include "stream_xform/transfer_order.h"
+#include "stream_xform/versions.h"
 #include "strip_mining/longest.h"
 #include "strip_mining/sizes.h"
 
@@ -64,12 +65,12 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
   if (passes.has(Pass::kernel_reorder)) reuse::order_kernels(program, remarks);
 }
 
-plan::Region plan_region(const dc::Matrix& matrix, dc::Solver& solver, xform::Context& context,
-                         const CompileOptions& options, const strips::Wishes& wishes) {
+plan::Region plan_version(const dc::Matrix& matrix, dc::Dependences& dependences, dc::Solver& solver,
+                          xform::Context& context, const CompileOptions& options,
+                          const strips::Wishes& wishes) {
   plan::Region region{.procedure = matrix.region.procedure,
                       .statements = matrix.region.statements,
                       .runs_once = matrix.region.runs_once};
-  dc::Dependences dependences(context.program, matrix.region, solver);
 
   // Kernels are scheduled here, since what does not fit the clusters is split, which adds streams.
   if (!options.direct) xform::cover_nests(region, context, solver);
@@ -93,6 +94,14 @@ plan::Region plan_region(const dc::Matrix& matrix, dc::Solver& solver, xform::Co
   region.predicted_cycles = plan::predict_cycles(region, context.model);
   plan::describe(region, context.program, context.remarks);
   return region;
+}
+
+plan::Region plan_region(const dc::Matrix& matrix, dc::Solver& solver, xform::Context& context,
+                         const CompileOptions& options, const strips::Wishes& wishes) {
+  dc::Dependences dependences(context.program, matrix.region, solver);
+  return xform::plan_versions(matrix.region, context, [&] {
+    return plan_version(matrix, dependences, solver, context, options, wishes);
+  });
 }
 
 std::string matrices_of(const ir::Program& program, dc::Solver& solver) {

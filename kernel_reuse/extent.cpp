@@ -6,7 +6,8 @@
 namespace sf95c::reuse {
 
 std::optional<Rows> rows_reached(const plan::Transfer& transfer, const plan::StripLoop& loop,
-                                 const Layout& layout, const ir::Program& program) {
+                                 const Layout& layout, const ir::Program& program,
+                                 xform::Assumptions& assumptions) {
   const ir::Variable& array = program.variables[layout.array];
   const std::optional<std::int64_t> width = layout.width.integer();
   if (!layout.rows.is_constant() || !width) return std::nullopt;
@@ -23,8 +24,10 @@ std::optional<Rows> rows_reached(const plan::Transfer& transfer, const plan::Str
         dc::Nest loops = loop.host_loops;
         loops.insert(loops.end(), origin.loops.begin(), origin.loops.end());
         const ir::Expr reach = dc::extreme(origin.element.operands()[d], loops, side);
-        const std::int64_t known =
-            std::clamp(reach ? reach.integer().value_or(bound) : bound, *lower, *upper);
+        const auto limit = !reach     ? std::nullopt
+                           : side < 0 ? reach.integer()
+                                      : assumptions.bound(reach, *loop.source);
+        const std::int64_t known = std::clamp(limit.value_or(bound), *lower, *upper);
         furthest = side * std::max(side * furthest, side * known);
       }
       corner.push_back(wide(furthest));

@@ -4,6 +4,7 @@
 
 #include "ir/affine.h"
 #include "ir/edit.h"
+#include "kernel_reuse/in_place.h"
 #include "kernel_reuse/relay.h"
 #include "stream_plan/footprint.h"
 #include "stream_xform/conditions.h"
@@ -99,6 +100,7 @@ class Attachment {
       column_ = words_along(transfer.base, 0, 1, context.program);
       position_ = ((offset - column_) / layout.width - image.first) * layout.pitch + column_;
     }
+    column_ = ir::tidy(context.assumptions.settle(column_, *loop.source));
     if (is_sheet_)
       pitch_ = round_up(
           width_, transfer.dealing == Dealing::padded_to_blocks ? block_ : context.machine.clusters.count);
@@ -128,12 +130,16 @@ class Attachment {
     plan::Buffer& buffer = loop_.buffers[transfer_.data.buffer];
     if (is_viewed.integer() == 0 || buffer.stay) return;
     buffer.stay = {image_.resident, is_viewed, position_};
-    const bool has_fixed_start = !loop_.coverage || loop_.coverage->begin.is_constant();
+    const bool has_fixed_start =
+        !loop_.coverage || loop_.coverage->begin.is_constant() ||
+        assume(equal(in_source_terms(loop_.coverage->begin, loop_), wide(0))).is_constant();
     if (is_inside.integer() == 1 && has_fixed_start)
       buffer.words = ir::select(is_always_in_line, wide(0), ir::convert(buffer.words, ir::Type::i64));
   }
 
  private:
+  Expr assume(const Expr& condition) const { return context_.assumptions.assume(condition, *loop_.source); }
+
   bool moves_columns(const plan::Axis& axis) const {
     return ir::depends_on(context_.program, column_, axis.origin.variable());
   }
@@ -146,8 +152,8 @@ class Attachment {
       if (!moves_columns(axis) || axis.freedom == plan::Axis::Freedom::fixed) continue;
       if (!is_sheet_ && axis.crosses_clusters && !context_.has_strip_size && !loop_.asked_points)
         axis.unit = block_;
-      fills_rows_ =
-          is_sheet_ && transfer_.is_store && axis.extent && equal(widest, image_.layout.width).integer() == 1;
+      fills_rows_ = is_sheet_ && transfer_.is_store && axis.extent &&
+                    assume(equal(widest, image_.layout.width)).integer() == 1;
       if (fills_rows_) axis.freedom = plan::Axis::Freedom::whole;
     }
   }
@@ -196,8 +202,10 @@ class Attachment {
     if (!is_sheet_ && condition.integer() != 0 && residue(block_, true) == 0) return ir::integer(1);
     for (const plan::Axis& axis : loop_.axes) {
       if (!moves_columns(axis) || condition.is_constant()) continue;
-      condition = replaced(replaced(condition, axis.origin, axis.begin), axis.length, axis.end - axis.begin);
-      condition = both(condition, ir::combine(Op::greater_equal, axis.full, axis.end - axis.begin));
+      condition =
+          assume(replaced(replaced(condition, axis.origin, axis.begin), axis.length, axis.end - axis.begin));
+      condition = both(condition, ir::combine(Op::greater_equal, axis.full,
+                                              axis.extent ? wide(*axis.extent) : axis.end - axis.begin));
     }
     return plan::evaluate(condition, loop_, std::vector<std::int64_t>(loop_.axes.size(), 1)) ? condition
                                                                                              : ir::integer(0);
@@ -275,7 +283,7 @@ Expr words_before(const Expr& address, const ir::Program& program) {
   return words_along(address, 0, std::numeric_limits<std::size_t>::max(), program);
 }
 
-/// A kernel writes the image in place only if the loop reads it through no other buffer. A delayed store then
+/// A kernel writes the image in place only if the loop has done with those words. A delayed store then
 /// waits for the kernels that read the next strip's halo there.
 void attach(const Image& image, const Expr& is_valid, plan::StripLoop& loop, const plan::Region& region,
             xform::Context& context) {
@@ -290,8 +298,10 @@ void attach(const Image& image, const Expr& is_valid, plan::StripLoop& loop, con
     };
     const bool is_written = std::ranges::any_of(
         own, [&](const Transfer* other) { return other->is_store && shares_buffer(other); });
-    const bool is_alone = std::ranges::all_of(
-        own, [&](const Transfer* other) { return other->is_store || shares_buffer(other); });
+    const bool is_alone = std::ranges::all_of(own, [&](const Transfer* other) {
+      return other->is_store || shares_buffer(other) ||
+             (transfer->is_store && can_overwrite(*transfer, *other, loop));
+    });
     Attachment(image, *transfer, loop, context)
         .make(is_valid, !is_written || (is_alone && !transfer->is_delayed), is_written, region);
     loop.stores_trail_kernels = loop.stores_trail_kernels || transfer->is_delayed;

@@ -26,7 +26,7 @@ class Keeper {
         scope_(scope),
         context_(context),
         program_(context.program),
-        users_(region, layout, context.program),
+        users_(region, layout, context),
         image_{.layout = layout, .resident = static_cast<int>(region.residents.size())} {}
 
   bool keep(std::int64_t words) {
@@ -67,9 +67,12 @@ class Keeper {
   bool set_rows(const Reach& reach, std::int64_t words) {
     const Expr wanted = reach.rows ? wide(reach.rows->size()) : image_.layout.rows;
     image_.first = wide(reach.rows ? reach.rows->begin : 0);
-    image_.rows = ir::combine(Op::min, wanted, wide(words) / image_.layout.pitch);
-    image_.holds_all = wanted.is_constant() && image_.rows == wanted;
-    const plan::Values guess = plan::values_before(scope_.front(), region_.procedure, program_);
+    const std::optional<std::int64_t> most =
+        context_.assumptions.bound(wanted * image_.layout.pitch, scope_.front());
+    image_.holds_all = most && *most <= words;
+    image_.rows = image_.holds_all ? wanted : ir::combine(Op::min, wanted, wide(words) / image_.layout.pitch);
+    const plan::Values guess =
+        plan::values_before(scope_.front(), region_.procedure, program_, {context_.model.size});
     image_.likely_share = static_cast<double>(guess.of(image_.rows).integer()) /
                           std::max(static_cast<double>(guess.of(wanted).integer()), 1.0);
     return image_.rows.integer() != 0;
@@ -211,8 +214,9 @@ class Search {
       : region_(region),
         layout_(layout),
         context_(context),
-        users_(region, layout, context.program),
-        guesses_(plan::values_before(region.statements.front(), region.procedure, context.program)),
+        users_(region, layout, context),
+        guesses_(plan::values_before(region.statements.front(), region.procedure, context.program,
+                                     {context.model.size})),
         offers_(offers) {}
 
   void run(ir::Statements block) {
@@ -245,9 +249,9 @@ class Search {
                 .is_whole_stream = reach->is_same_for_all,
                 .can_be_partial = can_be_partial,
                 .is_image = true};
-    if (reach->rows)
-      offer.words =
-          plan::whole_blocks(reach->rows->size() * layout_.pitch.integer().value(), context_.machine);
+    const Expr rows = reach->rows ? wide(reach->rows->size()) : layout_.rows;
+    if (const auto most = context_.assumptions.bound(rows * layout_.pitch, scope.front()))
+      offer.words = plan::whole_blocks(*most, context_.machine);
     offer.likely_words = std::clamp<std::int64_t>(guesses_.of(layout_.rows * layout_.pitch).integer(), 1,
                                                   std::int64_t{1} << 40);
     double most = 0;

@@ -172,8 +172,7 @@ plan::KernelCall make_relay(const RelayTerms& terms, plan::StripLoop& loop, cons
   const int first =
       quietest_registers(static_cast<int>(draft.arguments.size()), loop, region, context.machine);
   plan::KernelCall call =
-      xform::CallBuilder(bare, {}, context.program, context.machine, first, xform::Effort::schedule)
-          .call_of(std::move(draft));
+      xform::CallBuilder(bare, {}, context, first, xform::Effort::schedule).call_of(std::move(draft));
   for (ir::Stmt& stmt : bare.setup) {
     stmt.is_free = true;
     loop.setup.push_back(std::move(stmt));

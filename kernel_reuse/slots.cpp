@@ -20,7 +20,7 @@ using ir::Op;
 struct Slots {
   const ir::Stmt* host_loop = nullptr;
   Expr number = wide(0);
-  Expr count = wide(1);
+  Expr count = wide(1);               ///< At most, while the strips are full.
   Expr words;                         ///< Of each.
   Expr is_repeated = ir::integer(0);  ///< An earlier strip of this run has loaded the same.
   double likely_words = 1;            ///< Of all.
@@ -46,7 +46,7 @@ Slots slots_of(const plan::Transfer& load, const plan::StripLoop& loop, const xf
     } else if (has_begun) {
       const Expr strips = (axis.end - axis.begin + axis.full - wide(1)) / axis.full;
       slots.number = slots.number * strips + axis.number;
-      slots.count = slots.count * strips;
+      slots.count = slots.count * (axis.extent ? (wide(*axis.extent - 1) + axis.full) / axis.full : strips);
       slots.likely_words *= likely;
     }
   }

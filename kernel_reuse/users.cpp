@@ -72,7 +72,8 @@ Unit Users::unit_at(ir::Statements rest) const {
     return unit;
   }
   unit.loops = cover != nullptr ? cover->loops : std::vector{direct->id};
-  unit.is_all_streamed = cover != nullptr ? cover->condition : leaves_nothing_to_the_host(*direct);
+  unit.is_all_streamed =
+      cover != nullptr ? cover->condition : assumptions_.assume(leaves_nothing_to_the_host(*direct), stmt);
   const bool sets_bounds = ir::find_stmt(unit.statements, [&](const ir::Stmt& each) {
                              return ir::is_loop(each) && is_read_by(each);
                            }) != nullptr;
@@ -107,7 +108,7 @@ std::optional<Reach> Users::reach_of(std::span<const Unit> units) const {
   add_transfers(units, reach);
   for (const auto& [transfer, loop] : reach.transfers) {
     reach.is_written = reach.is_written || transfer->is_store;
-    const std::optional<Rows> rows = rows_reached(*transfer, *loop, layout_, program_);
+    const std::optional<Rows> rows = rows_reached(*transfer, *loop, layout_, program_, assumptions_);
     if (!rows) continue;
     reach.is_same_for_all =
         reach.is_same_for_all && reach.rows.value_or(*rows) == *rows && transfer->origins.size() == 1;

@@ -35,8 +35,11 @@ struct Reach {
 
 class Users {
  public:
-  Users(const plan::Region& region, Layout layout, const ir::Program& program)
-      : region_(region), layout_(std::move(layout)), program_(program) {}
+  Users(const plan::Region& region, Layout layout, xform::Context& context)
+      : region_(region),
+        layout_(std::move(layout)),
+        program_(context.program),
+        assumptions_(context.assumptions) {}
 
   std::vector<Unit> units_of(ir::Statements block) const;
 
@@ -58,6 +61,7 @@ class Users {
   const plan::Region& region_;
   Layout layout_;
   const ir::Program& program_;
+  xform::Assumptions& assumptions_;
 };
 
 }  // namespace sf95c::reuse

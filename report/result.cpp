@@ -35,6 +35,10 @@ RegionResult region_result(const isa::Program& program, int index, const Result&
     kernels.insert(loop.kernels.begin(), loop.kernels.end());
   }
   for (const int kernel : kernels) result.kernels.push_back(whole.kernels[kernel]);
+
+  // Those of other versions and of fallbacks would only hide the ones that ran.
+  if (hottest(result.kernels) != nullptr)
+    std::erase_if(result.kernels, [](const KernelResult& each) { return each.counters.calls == 0; });
   return result;
 }
 

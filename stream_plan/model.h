@@ -19,6 +19,7 @@ struct Model {
   const Machine& machine;
   Placement placement;
   MemoryModel memory{machine};
+  std::int64_t size = typical_extent;  ///< What an unknown integer is taken to be in the present version.
 };
 
 }  // namespace sf95c::plan

@@ -14,7 +14,7 @@ constexpr std::int64_t hopeless_bytes = std::int64_t{1} << 48;
 
 Placement stagger_arrays(const ir::Program& program, const Machine& machine) {
   const std::int64_t round = page_words(machine) * machine.word_bytes() * machine.memory.banks;
-  Placement placement;
+  Placement placement{.pads_allocations = true};
   std::set<ir::VariableId> seen;
   std::int64_t taken = 0;
   for (const ir::Procedure& procedure : program.procedures) {
@@ -26,10 +26,21 @@ Placement stagger_arrays(const ir::Program& program, const Machine& machine) {
       const std::int64_t bytes = storage_bytes(program.variables[id]);
       taken = std::min(taken + bytes + (bytes >= round ? round : 0), hopeless_bytes);
       if (bytes >= round && taken <= machine.memory_bytes() / 2)
-        placement.emplace(id, placement.size() % machine.memory.banks);
+        placement.banks.emplace(id, placement.banks.size() % machine.memory.banks);
     });
   }
   return placement;
+}
+
+ir::Expr padded_allocation(const ir::Expr& bytes, const Machine& machine) {
+  const auto wide = [](std::int64_t value) { return ir::integer(value, ir::Type::i64); };
+  const std::int64_t page = page_words(machine) * machine.word_bytes();
+  const std::int64_t round = page * machine.memory.banks;
+  const ir::Expr is_padded = ir::apply(
+      ir::Op::logical_and, {ir::apply(ir::Op::greater_equal, {bytes, wide(round)}),
+                            ir::apply(ir::Op::less_equal, {bytes, wide(machine.memory_bytes() / 8)})});
+  const ir::Expr padded = (bytes + wide(round - page - 1)) / wide(round) * wide(round) + wide(page);
+  return ir::apply(ir::Op::select, {is_padded, padded, bytes});
 }
 
 std::int64_t page_words(const Machine& machine) {

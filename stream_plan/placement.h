@@ -7,13 +7,19 @@
 
 namespace sf95c::plan {
 
-/// The DRAM bank in which each large array of fixed size starts.
-using Placement = std::map<ir::VariableId, int>;
+struct Placement {
+  std::map<ir::VariableId, int> banks;  ///< The DRAM bank in which each large array of fixed size starts.
+  bool pads_allocations = false;
+};
 
 /// Starts each one bank after the one before, so that arrays which are walked in step open their rows in
 /// different banks. The padding is shorter than the array, and there is none once half of the memory
 /// is taken.
 Placement stagger_arrays(const ir::Program& program, const Machine& machine);
+
+/// What to allocate instead of `bytes`, so that the next array on the heap starts one bank later. An array
+/// of more than an eighth of the memory gets no padding.
+ir::Expr padded_allocation(const ir::Expr& bytes, const Machine& machine);
 
 /// The words of one row of one bank, over all channels.
 std::int64_t page_words(const Machine& machine);

@@ -290,6 +290,10 @@ struct Region {
   std::vector<Resident> residents;
   std::vector<Errand> errands;
   std::optional<Cycles> predicted_cycles;
+
+  /// Other plans of the same statements, for small sizes. The first whose `guard` holds runs instead.
+  std::vector<Region> versions;
+  ir::Expr guard;
   bool lacks_srf = false;  ///< Some loop is on the host because not even its shortest strips fit.
 
   StripLoop& loop(int id) { return *std::ranges::find(loops, id, &StripLoop::id); }

@@ -62,7 +62,7 @@ std::optional<double> count(const Stmt& stmt, int procedure, const ir::Program& 
     }
     entries = sum;
   }
-  Values values(program);
+  Values values(program, {});
   const std::optional<double> runs =
       entries ? descend(program.procedures[procedure].body, stmt, values) : std::nullopt;
   return runs && entries ? std::optional(*runs * *entries) : std::nullopt;
@@ -70,8 +70,8 @@ std::optional<double> count(const Stmt& stmt, int procedure, const ir::Program& 
 
 }  // namespace
 
-Values values_before(const Stmt& stmt, int procedure, const ir::Program& program) {
-  Values values(program);
+Values values_before(const Stmt& stmt, int procedure, const ir::Program& program, Guess guess) {
+  Values values(program, guess);
   descend(program.procedures[procedure].body, stmt, values);
   return values;
 }

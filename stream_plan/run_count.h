@@ -9,7 +9,7 @@
 namespace sf95c::plan {
 
 /// What holds each time that control reaches the statement.
-Values values_before(const ir::Stmt& stmt, int procedure, const ir::Program& program);
+Values values_before(const ir::Stmt& stmt, int procedure, const ir::Program& program, Guess guess);
 
 /// How often control reaches it in the whole run, if counted loops and calls alone decide that. The program
 /// is taken not to stop early.

@@ -109,9 +109,11 @@ std::optional<std::int64_t> Timeline::gap_between(const Entry& first, const Entr
       (a.pattern.stride == b.pattern.stride ? records * a.pattern.stride
                                             : std::llround((second.moved - first.moved) * pace(a)));
   if (a.array == b.array) return gap;
-  if (!model_.placement.contains(a.array) || !model_.placement.contains(b.array)) return std::nullopt;
+  if (!model_.placement.banks.contains(a.array) || !model_.placement.banks.contains(b.array))
+    return std::nullopt;
   const std::int64_t far = std::int64_t{machine_.memory.banks} * machine_.memory.rows;
-  return gap + (far + model_.placement.at(b.array) - model_.placement.at(a.array)) * page_words(machine_);
+  return gap + (far + model_.placement.banks.at(b.array) - model_.placement.banks.at(a.array)) *
+                   page_words(machine_);
 }
 
 /// The transfers share the DRAM, and a kernel gets what they leave of the SRF's port.

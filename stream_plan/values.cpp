@@ -1,8 +1,7 @@
 #include "stream_plan/values.h"
 
+#include <algorithm>
 #include <array>
-
-#include "stream_plan/model.h"
 
 namespace sf95c::plan {
 
@@ -13,9 +12,27 @@ std::uint64_t mix(std::uint64_t a, std::uint64_t b) {
   return (sum ^ sum >> 29U) * 0xbf58476d1ce4e5b9U | 1U;
 }
 
+/// An array is taken to be contiguous, and to count from 1.
+Values::Values(const ir::Program& program, Guess guess) : program_(&program), guess_(guess) {
+  const auto suppose = [&](const Expr& part, std::int64_t value) {
+    if (part.is_read() && program.variables[part.variable()].is_temporary)
+      set(part, {static_cast<isa::Bits>(value), mix(0, part.variable())});
+  };
+  for (const ir::Variable& array : program.variables) {
+    isa::Bits bytes = isa::size_of(array.type);
+    for (const ir::Dimension& each : array.dimensions) {
+      suppose(each.lower, 1);
+      suppose(each.stride, static_cast<std::int64_t>(bytes));
+      bytes *= each.upper ? of(each.upper).bits - of(each.lower).bits + 1 : 1;
+    }
+  }
+}
+
 Value Values::of_variable(ir::VariableId variable, ir::Type type) const {
   if (variable < std::ssize(values_) && values_[variable]) return *values_[variable];
-  return {isa::is_real(type) ? 0 : static_cast<isa::Bits>(typical_extent), mix(0, variable)};
+  const auto less = static_cast<std::int64_t>(guess_.sample == 0 ? 0 : mix(guess_.sample, variable) >> 61U);
+  return {isa::is_real(type) ? 0 : static_cast<isa::Bits>(std::max<std::int64_t>(guess_.size - less, 1)),
+          mix(0, variable)};
 }
 
 Value Values::of(const Expr& expr) const {

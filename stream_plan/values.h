@@ -23,9 +23,15 @@ struct Value {
 /// One number for two, in their order.
 std::uint64_t mix(std::uint64_t a, std::uint64_t b);
 
+/// What the integers that are not known are taken to be.
+struct Guess {
+  std::int64_t size = 0;
+  int sample = 0;  ///< Unless it is 0, each integer is a little less, in another way for each sample.
+};
+
 class Values {
  public:
-  explicit Values(const ir::Program& program) : program_(&program) {}
+  Values(const ir::Program& program, Guess guess);
 
   /// An address counts from the start of its array.
   Value of(const ir::Expr& expr) const;
@@ -45,6 +51,7 @@ class Values {
   Value of_variable(ir::VariableId variable, ir::Type type) const;
 
   const ir::Program* program_;
+  Guess guess_;
   std::vector<std::optional<Value>> values_;  ///< By variable. Of an array, only a token for its contents.
   std::uint64_t forgotten_ = 0;
 };

@@ -3,8 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <numeric>
 
+#include "ir/affine.h"
 #include "stream_plan/footprint.h"
 #include "stream_plan/time_model.h"
 #include "stream_xform/conditions.h"
@@ -21,7 +24,7 @@ constexpr int most_schedules = 4;
 
 /// An array that can stay in the SRF through a host loop lies there in padded rows if some nest takes only a
 /// part of each. One long stream could not use those.
-bool should_keep_rows(const Nest& nest, const Context& context) {
+bool should_keep_rows(const Nest& nest, Context& context) {
   if (nest.host_loops.empty() || !context.passes.has(Pass::partial_reuse)) return false;
   const auto cuts_rows = [&](const dc::Reference& reference) {
     const ir::VariableId id = reference.element.variable();
@@ -31,40 +34,60 @@ bool should_keep_rows(const Nest& nest, const Context& context) {
     };
     if (dimensions.size() != 2 || !dimensions[1].upper || std::ranges::none_of(nest.members, uses_it))
       return false;
-    const auto bytes = (dimensions[1].stride * (dimensions[1].upper - dimensions[1].lower)).integer();
+    const auto most = [&](const ir::Expr& expr) {
+      return context.assumptions.bound(ir::tidy(expr), *nest.host_loops.front());
+    };
+    const auto bytes = most(dimensions[1].stride * (dimensions[1].upper - dimensions[1].lower));
     const ir::Expr low = dc::extreme(reference.element.operands()[0], reference.nest, -1);
     const ir::Expr high = dc::extreme(reference.element.operands()[0], reference.nest, 1);
     return bytes && *bytes < context.machine.srf.size && low && high &&
-           (high - low).integer() >= context.machine.clusters.count &&
-           (high - low).integer() < (dimensions[0].upper - dimensions[0].lower).integer();
+           most(high - low) >= context.machine.clusters.count &&
+           most(high - low) < most(dimensions[0].upper - dimensions[0].lower);
   };
   return std::ranges::any_of(dc::region_of(context.program, {nest.host_loops.front(), 1}).references,
                              cuts_rows);
 }
 
-/// A mapping must serve other sizes too, so an extent that is not known also counts as a third of the likely
-/// one, and as three times it.
-double likely_cycles(const plan::StripLoop& loop, plan::Model& model) {
-  const std::vector<std::int64_t> likely = plan::likely_extents(loop);
-  double sum = 0;
-  for (const double factor : {1.0, 1.0 / 3, 3.0}) {
-    std::vector<std::int64_t> extents = likely;
-    double scale = 1;
-    for (std::size_t level = 0; level < extents.size(); ++level) {
-      if (loop.axes[level].extent || loop.axes[level].begin.integer() != 0) continue;
-      extents[level] = std::max<std::int64_t>(std::llround(factor * static_cast<double>(likely[level])), 1);
-      scale *= factor;
+/// A mapping must serve other sizes too, so each loop of unknown length is tried at three: around the likely
+/// one, or below its bound. Gives the iterations of each axis.
+std::vector<std::vector<std::int64_t>> sample_trips(const Nest& nest, const Mapping& mapping,
+                                                    Context& context) {
+  constexpr std::array around = {1.0, 1.0 / 3, 3.0};
+  constexpr std::array below = {1.0, 0.8, 0.6};
+  std::vector<std::vector<std::int64_t>> samples(around.size());
+  for (const int loop : mapping.axis_order(nest.depth())) {
+    const ir::Expr& trips = nest.loops[loop].trips;
+    const auto likely = static_cast<double>(likely_trips(nest, loop, context));
+    const bool is_bounded = context.assumptions.bound(trips, nest.statements.front()).has_value();
+    for (std::size_t i = 0; i < samples.size(); ++i) {
+      const double factor = trips.is_constant() ? 1 : (is_bounded ? below : around).at(i);
+      samples[i].push_back(std::max<std::int64_t>(std::llround(factor * likely), 1));
     }
-    const double cycles = plan::demand_of(loop, extents, model).cycles;
-    if (factor != 1 && scale == 1) return cycles;
-    sum += cycles / scale;
   }
-  return sum / 3;
+  if (samples[0] == samples[1]) samples.resize(1);
+  return samples;
+}
+
+double points_of(const std::vector<std::int64_t>& extents) {
+  return std::accumulate(extents.begin(), extents.end(), 1.0, std::multiplies<double>{});
 }
 
 }  // namespace
 
-void Chooser::add_piece(Choice& choice, Tiled piece, bool is_certain) const {
+double Chooser::likely_cycles(const plan::StripLoop& loop, const Share& share) const {
+  double sum = 0;
+  for (const std::vector<std::int64_t>& trips : samples_) {
+    std::vector<std::int64_t> extents = trips;
+    for (std::size_t level = 0; level < extents.size(); ++level) {
+      if (loop.axes[level].crosses_clusters) extents[level] = share(trips[level]);
+    }
+    sum += plan::demand_of(loop, extents, context_.model).cycles * points_of(samples_.front()) /
+           points_of(trips);
+  }
+  return sum / static_cast<double>(samples_.size());
+}
+
+void Chooser::add_piece(Choice& choice, Tiled piece, const Share& share, bool is_certain) const {
   plan::StripLoop& loop = piece.loop;
   loop.asked_points = demands_.strip;
   context_.anticipate_reuse(loop);
@@ -78,7 +101,7 @@ void Chooser::add_piece(Choice& choice, Tiled piece, bool is_certain) const {
     axis.least = axis.size;
     choice.condition = both(choice.condition, ir::combine(ir::Op::less_equal, axis.end, wide(axis.size)));
   }
-  double cycles = likely_cycles(loop, context_.model);
+  double cycles = likely_cycles(loop, share);
   if (runs_once_ && loop.host_loops.empty() && is_certain)
     cycles += plan::first_run_cycles(loop, context_.model);
   choice.cycles += cycles;
@@ -113,6 +136,7 @@ void Chooser::obey(const Nest& nest, const Mapping& mapping, plan::StripLoop& lo
     if (!is_possible) throw Obstacle("no mapping of the nest has tiles of that shape");
     axis.size = size;
     axis.freedom = plan::Axis::Freedom::fixed;
+    loop.limited_by = "user";
   }
 }
 
@@ -123,7 +147,12 @@ std::optional<Choice> Chooser::attempt(const Nest& nest, const Mapping& mapping,
     demands_ = demands_on(nest, context_.program);
     Tiled main = mapping.shape == Mapping::Shape::rows ? map_to_rows(trial) : map_to_register_tile(trial);
     obey(nest, mapping, main.loop);
-    add_piece(choice, std::move(main), true);
+    samples_ = sample_trips(nest, mapping, context_);
+    const std::int64_t tile = mapping.shape != Mapping::Shape::rows && mapping.rounds > 1
+                                  ? std::int64_t{mapping.rounds} * context_.machine.clusters.count
+                                  : 1;
+    add_piece(
+        choice, std::move(main), [&](std::int64_t trips) { return trips / tile * tile; }, true);
     const auto crossing = [](plan::StripLoop& loop) -> plan::Axis& {
       return *std::ranges::find(loop.axes, true, &plan::Axis::crosses_clusters);
     };
@@ -137,9 +166,10 @@ std::optional<Choice> Chooser::attempt(const Nest& nest, const Mapping& mapping,
           {nest, narrow, context_, swizzles_, effort, next_register_ + choice.registers_used});
       plan::Axis& axis = crossing(piece.loop);
       axis.begin = wide_tiles.end;
-      axis.extent = rest.integer();
+      axis.extent = rest.is_constant() || !axis.extent ? rest.integer() : tile - 1;
       axis.likely_extent = std::max<std::int64_t>(axis.likely_extent - wide_tiles.likely_extent, 1);
-      add_piece(choice, std::move(piece), rest.is_constant());
+      add_piece(
+          choice, std::move(piece), [&](std::int64_t trips) { return trips % tile; }, rest.is_constant());
     }
   } catch (const Obstacle& obstacle) {
     if (obstacle_.empty() || std::ssize(mapping.order) > obstacle_depth_) obstacle_ = obstacle.what();

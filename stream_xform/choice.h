@@ -33,13 +33,19 @@ class Chooser {
 
  private:
   std::optional<Choice> attempt(const Nest& nest, const Mapping& mapping, Effort effort);
-  void add_piece(Choice& choice, Tiled piece, bool is_certain) const;
+  /// How many of the iterations across the clusters one strip loop takes.
+  using Share = std::function<std::int64_t(std::int64_t)>;
+
+  double likely_cycles(const plan::StripLoop& loop, const Share& share) const;
+  void add_piece(Choice& choice, Tiled piece, const Share& share, bool is_certain) const;
   void obey(const Nest& nest, const Mapping& mapping, plan::StripLoop& loop) const;
 
   Context& context_;
   bool runs_once_;
   Swizzles swizzles_;
-  Demands demands_;  ///< On the nest of the present attempt.
+  Demands demands_;
+  std::vector<std::vector<std::int64_t>> samples_;  ///< Extents at which the present attempt is priced.  ///<
+                                                    ///< On the nest of the present attempt.
   std::string obstacle_;
   std::ptrdiff_t obstacle_depth_ = 0;  ///< The loops that its mapping had in a strip.
   int next_register_ = 0;

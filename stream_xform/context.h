@@ -6,8 +6,10 @@
 #include "machine/machine.h"
 #include "stream_plan/model.h"
 #include "stream_plan/plan.h"
+#include "stream_xform/assumptions.h"
 #include "stream_xform/directives.h"
 #include "stream_xform/passes.h"
+#include "stream_xform/schedules.h"
 
 namespace sf95c::xform {
 
@@ -28,6 +30,8 @@ struct Context {
   std::function<void(plan::StripLoop&)> anticipate_reuse;
   std::function<bool(ir::Statements nests)> can_be_kernel_set;
 
+  Assumptions assumptions;
+  Schedules schedules{machine};
   Obedience obedience;
   bool has_warned_of_word_size = false;
   int loop_count = 0;  ///< Gives each strip loop its `id`.

@@ -102,7 +102,7 @@ class Coverer {
       cycles = std::min(cycles_inside(*inner), sketches.empty() ? HUGE_VAL : sketches.front().cycles);
     }
     host_loops_.pop_back();
-    return cycles * static_cast<double>(likely_trips(nest, 0, context_.program));
+    return cycles * static_cast<double>(likely_trips(nest, 0, context_));
   }
 
   std::vector<Choice> sketches_of(const Nest& nest) {
@@ -235,7 +235,8 @@ class Coverer {
 
   void add_cover(Choice choice, bool is_spare) {
     plan::Cover cover{.statements = choice.nest.statements,
-                      .condition = both(choice.condition, is_worthwhile(choice)),
+                      .condition = context_.assumptions.assume(both(choice.condition, is_worthwhile(choice)),
+                                                               choice.nest.statements.front()),
                       .notes = describe(choice, context_.program),
                       .is_kernel_set = choice.nest.is_kernel_set,
                       .is_spare = is_spare};

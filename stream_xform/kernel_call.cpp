@@ -70,9 +70,14 @@ class Sketch {
 
 }  // namespace
 
-CallBuilder::CallBuilder(plan::StripLoop& loop, const std::vector<Reduction>& reductions,
-                         ir::Program& program, const Machine& machine, int first_register, Effort effort)
-    : loop_(loop), program_(program), machine_(machine), first_register_(first_register), effort_(effort) {
+CallBuilder::CallBuilder(plan::StripLoop& loop, const std::vector<Reduction>& reductions, Context& context,
+                         int first_register, Effort effort)
+    : loop_(loop),
+      program_(context.program),
+      machine_(context.machine),
+      schedules_(context.schedules),
+      first_register_(first_register),
+      effort_(effort) {
   for (int number = 0; number < std::ssize(reductions); ++number) {
     loop.accumulators.push_back({register_at(number), reductions[number].home, reductions[number].op});
   }
@@ -99,9 +104,8 @@ plan::KernelCall CallBuilder::call_of(KernelDraft draft) {
   const std::vector<int> registers = choose_registers(draft);
   renumber_registers(draft.graph.body, registers);
   plan::KernelCall call{std::make_shared<isa::Kernel>()};
-  call.kernel->microcode = effort_ == Effort::schedule
-                               ? sched::schedule_kernel(draft.graph, machine_, draft.scratchpad_words)
-                               : Sketch(draft.graph, machine_).code;
+  call.kernel->microcode = effort_ == Effort::schedule ? schedules_.of(draft.graph, draft.scratchpad_words)
+                                                       : Sketch(draft.graph, machine_).code;
   call.kernel->graph = std::move(draft.graph);
 
   ir::Builder setup(program_, loop_.setup, loop_.source->location);

@@ -2,7 +2,7 @@
 
 // From drafts of kernels to the calls of a strip loop.
 
-#include "stream_plan/plan.h"
+#include "stream_xform/context.h"
 #include "stream_xform/direct/work_list.h"
 #include "stream_xform/kernel_writer.h"
 
@@ -16,8 +16,8 @@ enum class Effort { sketch, schedule };
 class CallBuilder {
  public:
   /// Gives the loop an accumulator for each reduction.
-  CallBuilder(plan::StripLoop& loop, const std::vector<Reduction>& reductions, ir::Program& program,
-              const Machine& machine, int first_register, Effort effort);
+  CallBuilder(plan::StripLoop& loop, const std::vector<Reduction>& reductions, Context& context,
+              int first_register, Effort effort);
 
   /// The caller adds the streams. Throws `sched::DoesNotFit`, and then changes nothing.
   plan::KernelCall call_of(KernelDraft draft);
@@ -33,6 +33,7 @@ class CallBuilder {
   plan::StripLoop& loop_;
   ir::Program& program_;
   const Machine& machine_;
+  Schedules& schedules_;
   int first_register_;
   Effort effort_;
   int arguments_ = 0;

@@ -11,6 +11,7 @@ constexpr auto table = std::to_array<PassName>({
     {"shapes", "procedures", "Propagate constants and extents; without it nothing is inlined or cloned"},
     {"cloning", "procedures",
      "Give a call that is not inlined a copy of the procedure for its constant arguments"},
+    {"versions", "procedures", "Plan a region again for small sizes, if only the run knows them"},
     {"distribution", "coarse", "Make perfect nests, and cut recurrences out of loops"},
     {"expansion", "coarse", "Turn a scalar into an array where that allows distribution"},
     {"reordering", "coarse", "Move statements so that nests which share arrays are neighbours"},

@@ -13,6 +13,7 @@ enum class Pass {
   inlining,
   shapes,
   cloning,
+  versions,
   distribution,
   expansion,
   reordering,

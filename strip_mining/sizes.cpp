@@ -81,7 +81,7 @@ class Sizer {
     if (wishes_.overlaps) {
       gather_with({2, 2}, is_thorough);
       if (has_hoisted) gather_with({2, 1}, is_thorough);
-      if (is_thorough && !is_sized_at_run_time()) gather_with({3, has_hoisted ? 1 : 2}, is_thorough);
+      if (is_thorough) gather_with({3, has_hoisted ? 1 : 2}, is_thorough);
     }
     if (candidates_.empty() || (is_thorough && !is_sized_at_run_time()) || (points_ && !reaches_points()))
       gather_with({1, 1}, is_thorough);
@@ -183,7 +183,8 @@ class Sizer {
     if (shapes_.width != nullptr) shapes_.width->size = candidate.width;
     if (shapes_.length == nullptr) return;
     shapes_.length->size = candidate.length;
-    shapes_.length->run_time_size = is_sized_at_run_time() ? shapes_.length_that_fills() : Expr{};
+    shapes_.length->run_time_size = {};
+    if (is_sized_at_run_time()) size_at_run_time();
   }
 
   void adopt(const Candidate& candidate) {
@@ -192,15 +193,16 @@ class Sizer {
                             : shapes_.length != nullptr &&
                                   candidate.length >= Shapes::balanced(candidate.longest, *shapes_.length);
     apply(candidate);
-    if (is_sized_at_run_time()) shorten_at_run_time();
+
     const bool is_whole = loop_.buffers.empty() || std::ranges::all_of(loop_.axes, [](const Axis& axis) {
                             return axis.extent && axis.size >= *axis.extent;
                           });
+    const bool is_tiled_by_hand = shapes_.length == nullptr && loop_.limited_by == "user";
     const bool is_long = shapes_.length != nullptr && shapes_.length->size == shapes_.length->extent;
-    loop_.limited_by = is_whole                               ? "extent"
-                       : is_cut && !is_long                   ? "srf_capacity"
-                       : points_ || shapes_.length == nullptr ? "user"
-                                                              : "model";
+    loop_.limited_by = is_whole                      ? "extent"
+                       : is_cut && !is_long          ? "srf_capacity"
+                       : points_ || is_tiled_by_hand ? "user"
+                                                     : "model";
   }
 
   void follow_formula(Candidate candidate) {
@@ -220,8 +222,9 @@ class Sizer {
 
   /// The host evaluates the `model` strategy, and evens the strips out. A loop whose runs overlap each other
   /// has no pipeline of its own to fill, and keeps the longest.
-  void shorten_at_run_time() {
+  void size_at_run_time() {
     Axis& axis = *shapes_.length;
+    axis.run_time_size = shapes_.length_that_fills();
     const auto wide = [](std::int64_t value) { return ir::integer(value, ir::Type::i64); };
     const auto real = [](const Expr& value) { return ir::convert(value, ir::Type::f64); };
     Expr size = axis.run_time_size;

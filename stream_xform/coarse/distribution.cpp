@@ -116,7 +116,7 @@ class Distributor {
         continue;
       for (const dc::Reference& each : dc::region_of(program_, {&nest, 1}).references) {
         const VariableId array = each.element.variable();
-        if (!can_privatise(program_, array, *last.front())) continue;
+        if (!can_privatise(program_, array, *last.front()) || is_time_loop(*last.front())) continue;
         remarks_.add({ir::Severity::remark, last.front()->location,
                       fmt::format("each iteration of this loop gets its own copy of {}",
                                   program_.variables[array].is_temporary ? "an intermediate array"
@@ -129,6 +129,16 @@ class Distributor {
       }
     }
     return separate(chain, std::move(body));
+  }
+
+  /// No reference moves with it, so its iterations cannot share a nest.
+  bool is_time_loop(const Stmt& loop) const {
+    const Block& body = ir::body_of(loop);
+    const VariableId counter = loop.as<ir::Do>()->counter.variable();
+    const auto stands_still = [&](const dc::Reference& each) {
+      return !ir::depends_on(program_, each.element, counter);
+    };
+    return std::ranges::all_of(dc::region_of(program_, body).references, stands_still);
   }
 
   Block separate(Chain chain, Block body) {

@@ -38,7 +38,7 @@ plan::StripLoop streamize_loop(const dc::Nest& nest, dc::Dependences& dependence
                        .coverage = cover(body, source, context.program)};
   if (context.passes.has(Pass::scratchpad)) use_tables(body, loop, dependences.changes_in(source), context);
   loop.approximations = body.approximations;
-  build_strip_body(loop, body, context.program, context.machine, next_register);
+  build_strip_body(loop, body, context, next_register);
   return loop;
 }
 

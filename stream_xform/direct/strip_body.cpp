@@ -20,15 +20,15 @@ using ir::Type;
 
 class StripBodyBuilder {
  public:
-  StripBodyBuilder(plan::StripLoop& loop, const LoopBody& body, ir::Program& program, const Machine& machine,
-                   int first_register)
+  StripBodyBuilder(plan::StripLoop& loop, const LoopBody& body, Context& context, int first_register)
       : loop_(loop),
         body_(body),
-        program_(program),
-        machine_(machine),
-        setup_(program, loop.setup, loop.source->location),
+        context_(context),
+        program_(context.program),
+        machine_(context.machine),
+        setup_(program_, loop.setup, loop.source->location),
         work_(body),
-        calls_(loop, body.reductions, program, machine, first_register, Effort::schedule) {}
+        calls_(loop, body.reductions, context, first_register, Effort::schedule) {}
 
   /// Gives the number of microcontroller registers that it has gone through.
   int build() {
@@ -55,10 +55,11 @@ class StripBodyBuilder {
                           .length = setup_.temporary("length", Type::i64),
                           .full = setup_.temporary("full", Type::i64),
                           .number = setup_.temporary("strip", Type::i64),
-                          .extent = coverage.trips.integer(),
+                          .extent = context_.assumptions.bound(
+                              ir::trip_count(source().first, source().last, source().step), *loop_.source),
                           .likely_extent = loop_.host_loops.empty()
                                                ? plan::typical_extent * plan::typical_extent
-                                               : plan::typical_extent,
+                                               : context_.model.size,
                           .unit = machine_.clusters.count});
     terms_ = {ir::convert(coverage.first + axis().origin * coverage.step, source().counter.type()),
               coverage.step, ir::convert(axis().length, Type::i32)};
@@ -139,6 +140,7 @@ class StripBodyBuilder {
 
   plan::StripLoop& loop_;
   const LoopBody& body_;
+  Context& context_;
   ir::Program& program_;
   const Machine& machine_;
   ir::Builder setup_;
@@ -150,9 +152,8 @@ class StripBodyBuilder {
 
 }  // namespace
 
-void build_strip_body(plan::StripLoop& loop, const LoopBody& body, ir::Program& program,
-                      const Machine& machine, int& next_register) {
-  next_register += StripBodyBuilder(loop, body, program, machine, next_register).build();
+void build_strip_body(plan::StripLoop& loop, const LoopBody& body, Context& context, int& next_register) {
+  next_register += StripBodyBuilder(loop, body, context, next_register).build();
 }
 
 }  // namespace sf95c::xform

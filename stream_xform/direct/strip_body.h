@@ -2,6 +2,7 @@
 
 #include "machine/machine.h"
 #include "stream_plan/plan.h"
+#include "stream_xform/context.h"
 #include "stream_xform/direct/loop_body.h"
 
 namespace sf95c::xform {
@@ -12,7 +13,6 @@ namespace sf95c::xform {
 /// store run out, inside an expression if need be; values cross a cut in SRF buffers of their own.
 ///
 /// Microcontroller registers are taken in turn from `next_register`, so that neighbouring loops keep theirs.
-void build_strip_body(plan::StripLoop& loop, const LoopBody& body, ir::Program& program,
-                      const Machine& machine, int& next_register);
+void build_strip_body(plan::StripLoop& loop, const LoopBody& body, Context& context, int& next_register);
 
 }  // namespace sf95c::xform

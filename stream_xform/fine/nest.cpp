@@ -320,7 +320,8 @@ Expr in_other_planes(const Form& a, const Form& b) {
   return differ;
 }
 
-std::int64_t likely_trips(const Nest& nest, int loop, const ir::Program& program) {
+std::int64_t likely_trips(const Nest& nest, int loop, Context& context) {
+  const ir::Program& program = context.program;
   Expr trips = nest.loops[loop].trips;
   for (auto outer = nest.host_loops.rbegin(); outer != nest.host_loops.rend(); ++outer) {
     const auto* host = (*outer)->as<ir::Do>();
@@ -331,7 +332,8 @@ std::int64_t likely_trips(const Nest& nest, int loop, const ir::Program& program
     const Expr typical = grows ? host->last - third : host->first + third;
     trips = ir::rewrite(trips, [&](const Expr& node) { return node == host->counter ? typical : node; });
   }
-  if (const std::optional<std::int64_t> known = trips.integer()) return std::max<std::int64_t>(*known, 1);
+  if (const std::optional<std::int64_t> known = context.assumptions.bound(trips, nest.statements.front()))
+    return std::max<std::int64_t>(*known, 1);
   const int share = trips == nest.loops[loop].trips ? 1 : 2;
   std::optional<std::int64_t> most;
   for (const Member& member : nest.members) {
@@ -346,7 +348,7 @@ std::int64_t likely_trips(const Nest& nest, int loop, const ir::Program& program
   }
   const std::int64_t typical = nest.depth() == 1 && nest.host_loops.empty()
                                    ? plan::typical_extent * plan::typical_extent
-                                   : plan::typical_extent;
+                                   : context.model.size;
   return std::max<std::int64_t>(most.value_or(typical) / share, 1);
 }
 

@@ -121,7 +121,7 @@ struct Nest {
 
 /// For the time model. The host loops are taken to be a third of the way from where it is longest, and a loop
 /// to have no more iterations than the arrays that it walks have room for.
-std::int64_t likely_trips(const Nest& nest, int loop, const ir::Program& program);
+std::int64_t likely_trips(const Nest& nest, int loop, Context& context);
 
 /// Throws an `Obstacle` unless the statement is such a nest, its references are affine, and its dependences
 /// have constant distances.

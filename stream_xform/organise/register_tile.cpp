@@ -68,7 +68,7 @@ class TilePlanner {
     across.size = std::int64_t{mapping_.rounds} * clusters_;
     if (mapping_.rounds > 1) {
       across.end = across.end / wide(across.size) * wide(across.size);
-      across.extent = across.end.integer();
+      if (across.extent) across.extent = *across.extent / across.size * across.size;
       across.likely_extent = across.likely_extent / across.size * across.size;
       if (across.extent.value_or(across.likely_extent) == 0)
         throw Obstacle("the tile is wider than the loop");
@@ -333,8 +333,8 @@ class TilePlanner {
     draft.scratchpad_words = tiler_.result.scratchpad_words;
     for (std::size_t i = 0; i < streams_.size(); ++i)
       draft.graph.streams[i].name = tiler_.result.loop.buffers[streams_[i].buffer].name;
-    CallBuilder calls(tiler_.result.loop, member_.body.reductions, trial_.context.program, machine,
-                      trial_.first_register, trial_.effort);
+    CallBuilder calls(tiler_.result.loop, member_.body.reductions, trial_.context, trial_.first_register,
+                      trial_.effort);
     try {
       plan::KernelCall call = calls.call_of(std::move(draft));
       call.streams = streams_;

@@ -23,8 +23,7 @@ class RowPlanner {
         machine_(trial.context.machine),
         tiler_(trial),
         parts_(organise_rows(trial, tiler_)),
-        calls_(tiler_.result.loop, parts_.reductions, trial.context.program, machine_, trial.first_register,
-               trial.effort) {}
+        calls_(tiler_.result.loop, parts_.reductions, trial.context, trial.first_register, trial.effort) {}
 
   Tiled run() {
     for (const Sheet& sheet : parts_.sheets) {

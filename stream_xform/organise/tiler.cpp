@@ -15,12 +15,11 @@ using ir::Expr;
 using ir::Op;
 using isa::Dealing;
 
-std::int64_t typical_stride(const Form& form, int loop, const ir::Program& program) {
-  const ir::Variable& array = program.variables[form.array];
+std::int64_t typical_stride(const Form& form, int loop, const plan::Model& model) {
+  const ir::Variable& array = model.program.variables[form.array];
   std::int64_t bytes = 0;
   std::int64_t step = isa::size_of(array.type);
-  for (std::size_t d = 0; loop != no_loop && d < form.matrix.size();
-       ++d, step *= d < 3 ? plan::typical_extent : 1) {
+  for (std::size_t d = 0; loop != no_loop && d < form.matrix.size(); ++d, step *= d < 3 ? model.size : 1) {
     bytes += form.matrix[d][loop] * array.dimensions[d].stride.integer().value_or(step);
   }
   return bytes;
@@ -49,8 +48,8 @@ Tiler::Tiler(const Trial& trial)
                          .length = setup.temporary("length", ir::Type::i64),
                          .full = setup.temporary("full", ir::Type::i64),
                          .number = setup.temporary("strip", ir::Type::i64),
-                         .extent = nest.loops[each].trips.integer(),
-                         .likely_extent = likely_trips(nest, each, program_),
+                         .extent = trial.context.assumptions.bound(nest.loops[each].trips, *loop.source),
+                         .likely_extent = likely_trips(nest, each, trial.context),
                          .size = 1,
                          .freedom = is_host ? plan::Axis::Freedom::fixed : plan::Axis::Freedom::any,
                          .unit = each == trial.mapping.across ? trial.context.machine.clusters.count : 1,
@@ -118,7 +117,7 @@ plan::Transfer Tiler::transfer(const Form& form, const std::vector<Expr>& first,
           .element_bytes = bytes,
           .dealing = dealing,
           .records = records.count,
-          .typical_stride = typical_stride(form, records.loop, program_)};
+          .typical_stride = typical_stride(form, records.loop, trial_.context.model)};
 }
 
 std::string Tiler::name_of(Site site) const {

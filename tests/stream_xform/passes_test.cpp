@@ -83,6 +83,14 @@ TEST(Organise, ArraysThatAreWalkedInStepStartInDifferentBanks) {
             run_source(source, "placement").counted.dram.activations);
 }
 
+TEST(Organise, SoDoAllocatedOnes) {
+  const std::string source =
+      "real, allocatable, dimension(:) :: a, b, c\nread *, n\nn = n + 262144 - 200\n"
+      "allocate(a(n), b(n), c(n))\na = b + c\nprint *, a(1)\nend\n";
+  EXPECT_LT(2 * run_source(source).counted.dram.activations,
+            run_source(source, "placement").counted.dram.activations);
+}
+
 TEST(Coarse, FusionAndContractionKeepATemporaryOnTheChip) {
   EXPECT_LT(traffic(relaxation), 2.3);
   EXPECT_NEAR(traffic(relaxation, "contraction"), 3.1, 0.3);

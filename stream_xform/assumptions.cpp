@@ -1,0 +1,98 @@
+#include "stream_xform/assumptions.h"
+
+#include <algorithm>
+
+#include "ir/edit.h"
+#include "stream_plan/run_count.h"
+#include "stream_xform/conditions.h"
+
+namespace sf95c::xform {
+namespace {
+
+using ir::Expr;
+using ir::Op;
+
+constexpr int samples = 5;
+
+/// A guess below this share of the sizes comes of two unknowns that cancel, as in `do i = low, high`.
+constexpr int least_share = 8;
+
+}  // namespace
+
+Assumptions::Assumptions(const dc::Region& region, std::int64_t least, std::int64_t most,
+                         const ir::Program& program)
+    : program_(&program), statements_(region.statements), most_(most) {
+  for (int sample = 0; sample < samples; ++sample) {
+    const plan::Guess guess{most - (most - least) * sample / (samples - 1), sample};
+    samples_.push_back(plan::values_before(statements_.front(), region.procedure, program, guess));
+  }
+}
+
+Expr Assumptions::at_entry(Expr expr, const ir::Stmt& at) const {
+  if (samples_.empty()) return {};
+  const auto holder = std::ranges::find_if(statements_, [&](const ir::Stmt& each) {
+    return ir::holds({&each, 1}, at);
+  });
+  const bool has_jumps =
+      std::ranges::any_of(statements_, [](const ir::Stmt& each) { return each.as<ir::Label>() != nullptr; });
+  const ir::Changes all(*program_, statements_);
+  if (has_jumps && !all.is_invariant(expr)) return {};
+  if (!ir::Changes(*program_, {&*holder, 1}).is_invariant(expr)) return {};
+  for (auto stmt = holder; stmt != statements_.begin() && !all.is_invariant(expr);) {
+    if (ir::Changes(*program_, {&*--stmt, 1}).is_invariant(expr)) continue;
+    const auto* assign = stmt->as<ir::Assign>();
+    if (assign == nullptr || assign->target.is_element() ||
+        program_->variables[assign->target.variable()].alias_class != ir::no_alias)
+      return {};
+    expr = ir::rewrite(expr, [&](const Expr& node) { return node == assign->target ? assign->value : node; });
+  }
+  bool is_scalar = true;
+  ir::for_each_node(expr, [&](const Expr& node) {
+    is_scalar = is_scalar && !node.is_element() && node.kind() != Expr::Kind::address;
+  });
+  return is_scalar ? expr : Expr{};
+}
+
+void Assumptions::add(const Expr& condition) {
+  if (std::ranges::count(conditions_, condition) == 0) conditions_.push_back(condition);
+}
+
+std::optional<std::int64_t> Assumptions::bound(const Expr& expr, const ir::Stmt& at) {
+  const Expr known = expr.is_constant() ? expr : at_entry(expr, at);
+  if (!known || known.is_constant()) return known ? known.integer() : std::nullopt;
+  std::int64_t most = samples_.front().of(known).integer();
+  if (most < most_ / least_share) most = most_;
+  add(ir::combine(Op::less_equal, known, ir::integer(most, ir::Type::i64)));
+  return most;
+}
+
+Expr Assumptions::assume(const Expr& condition, const ir::Stmt& at) {
+  if (condition.is_constant() || samples_.empty()) return condition;
+  if (condition.is(Op::logical_and)) {
+    const Expr first = assume(condition.operands()[0], at);
+    return both(first, assume(condition.operands()[1], at));
+  }
+  const Expr known = at_entry(condition, at);
+  if (!known ||
+      std::ranges::any_of(samples_, [&](const plan::Values& each) { return each.of(known).bits == 0; }))
+    return condition;
+  add(known);
+  return ir::integer(1);
+}
+
+Expr Assumptions::settle(const Expr& expr, const ir::Stmt& at) {
+  return ir::rewrite(expr, [&](const Expr& node) {
+    const Expr known = node.is_read() && !isa::is_real(node.type()) ? at_entry(node, at) : Expr{};
+    if (!known) return node;
+    const Expr value = ir::integer(samples_.front().of(known).integer(), node.type());
+    return assume(ir::combine(Op::equal, node, value), at).is_constant() ? value : node;
+  });
+}
+
+Expr Assumptions::guard() const {
+  Expr all = ir::integer(1);
+  for (const Expr& each : conditions_) all = both(all, both(is_safe(each, *program_), each));
+  return all;
+}
+
+}  // namespace sf95c::xform

@@ -1,0 +1,47 @@
+#pragma once
+
+// What one version of a region takes for granted about the sizes that only the run knows.
+
+#include <optional>
+#include <vector>
+
+#include "dc_matrix/region.h"
+#include "stream_plan/values.h"
+
+namespace sf95c::xform {
+
+/// Every assumption becomes a part of the guard, which the host tests before it enters the version. `at` is
+/// the statement of the region just before which an expression is meant.
+class Assumptions {
+ public:
+  /// None can be made.
+  Assumptions() = default;
+
+  /// For a version that serves runs whose unknown integers lie between `least` and `most`.
+  Assumptions(const dc::Region& region, std::int64_t least, std::int64_t most, const ir::Program& program);
+
+  /// The most that the integer can be, if it is constant or can be assumed.
+  std::optional<std::int64_t> bound(const ir::Expr& expr, const ir::Stmt& at);
+
+  /// The constant 1 if the condition holds at all those sizes and can be assumed; otherwise itself.
+  ir::Expr assume(const ir::Expr& condition, const ir::Stmt& at);
+
+  /// With constants for the scalars that are the same at all those sizes, such as lower bounds.
+  ir::Expr settle(const ir::Expr& expr, const ir::Stmt& at);
+
+  /// It can be evaluated where the region starts, and never faults.
+  ir::Expr guard() const;
+
+ private:
+  /// The same value in terms of what holds where the region starts; absent if there is none.
+  ir::Expr at_entry(ir::Expr expr, const ir::Stmt& at) const;
+  void add(const ir::Expr& condition);
+
+  const ir::Program* program_ = nullptr;
+  ir::Statements statements_;
+  std::int64_t most_ = 0;
+  std::vector<plan::Values> samples_;  ///< Where the region starts; the first is of the largest sizes.
+  std::vector<ir::Expr> conditions_;
+};
+
+}  // namespace sf95c::xform
