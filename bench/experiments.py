@@ -5,7 +5,7 @@ import re
 import statistics
 from collections.abc import Iterator
 
-from sweeps import BENCH, MACHINES, Result, sweep
+from sweeps import BENCH, MACHINES, Result, error, sweep
 
 PAGE = BENCH.parent / "docs" / "experiments.md"
 WORKLOADS = sorted((BENCH / "workloads").glob("*.f95"))
@@ -37,11 +37,6 @@ def gains() -> Iterator[Row]:
             yield [machine, source.stem, f"{best['cycles']:,}", *(f"{ratio:.2f}" for ratio in ratios[-1])]
         means = (f"**{statistics.geometric_mean(column):.2f}**" for column in zip(*ratios))
         yield [machine, "**geometric mean**", "", *means]
-
-
-def error(result: Result) -> float | None:
-    predicted = result["predicted_cycles"]
-    return predicted and float(predicted / sum(each["cycles"] for each in result["regions"]) - 1)
 
 
 def share(value: float | None) -> str:

@@ -22,3 +22,8 @@ def sweep(source: Path | str, key: str, values: str, *flags: str) -> list[Result
         command = [str(SF95C), str(source), "--sweep", f"{key}={values}", "--json", "-", *flags]
         results: list[Result] = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
     return results
+
+
+def error(result: Result) -> float | None:
+    predicted = result["predicted_cycles"]
+    return predicted and float(predicted / sum(each["cycles"] for each in result["regions"]) - 1)

@@ -10,6 +10,7 @@
 #include "stream_plan/sampling.h"
 #include "stream_plan/srf_allocation.h"
 #include "stream_plan/strip_trace.h"
+#include "stream_plan/time_model.h"
 
 namespace sf95c::plan {
 namespace {
@@ -206,6 +207,14 @@ class RegionTracer {
   bool has_barrier_ = false;
 };
 
+/// Runs in a host loop overlap, so the one that counts has others on both sides. With few strips, it takes
+/// several before every copy of a register has been written.
+std::vector<double> weights_of_runs(const StripLoop& loop, Model& model) {
+  if (loop.host_loops.empty()) return {1};
+  if (demand_of(loop, likely_extents(loop), model).strips > 3) return {0, 1, 0};
+  return {0, 0, 0, 0, 0.5, 0.5, 0};
+}
+
 }  // namespace
 
 double host_cycles_per_trip(const Stmt& loop, const Machine& machine) {
@@ -224,9 +233,8 @@ double traced_cycles(StripLoop loop, const Region& region, Model& model) {
   Trace trace(model, values_before(*loop.source, region.procedure, model.program, {model.size}));
   for (const Resident& resident : region.residents) trace.values.pass(resident.when_warm);
   if (loop.coverage) trace.values.pass(loop.coverage->bounds);
-  const int runs = loop.host_loops.empty() ? 1 : 3;
-  for (int run = 0; run < runs; ++run) {
-    trace.timeline.weight = run == runs / 2 ? 1 : 0;
+  for (const double weight : weights_of_runs(loop, model)) {
+    trace.timeline.weight = weight;
     for (const Stmt* host : loop.host_loops) {
       if (const auto* counted = host->as<ir::Do>()) trace.values.forget(counted->counter.variable());
     }

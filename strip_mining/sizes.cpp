@@ -155,16 +155,16 @@ class Sizer {
   void trace_the_best(const plan::Region& region) {
     const double fastest = std::ranges::min(candidates_, {}, &Candidate::cycles).cycles;
     const auto promise = [&](const Candidate& each) {
-      return each.strips <= few_strips && each.buffering.inner == 2
-                 ? 1
-                 : each.cycles / fastest + 0.01 * static_cast<double>(each.rank);
+      return each.cycles / fastest + 0.01 * static_cast<double>(each.rank);
     };
     std::vector<double> promises(candidates_.size());
     std::ranges::transform(candidates_, promises.begin(), promise);
     std::ranges::sort(promises);
     const double worst = std::min(promises[std::min(most_traced, promises.size()) - 1], doubt);
-    std::erase_if(candidates_,
-                  [&](const Candidate& each) { return promise(each) > std::max(worst, promises[0]); });
+    std::erase_if(candidates_, [&](const Candidate& each) {
+      const bool is_unsteady = each.strips <= few_strips && each.buffering.inner == 2;
+      return !is_unsteady && promise(each) > std::max(worst, promises[0]);
+    });
     if (candidates_.size() == 1) return;
     for (Candidate& each : candidates_) {
       apply(each);

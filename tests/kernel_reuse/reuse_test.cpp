@@ -100,10 +100,10 @@ TEST(TimeLoop, AWholeArrayCopyKeepsToTheRowsOfItsStencil) {
 }
 
 TEST(TimeLoop, AnArrayThatIsUpdatedElementByElementNeedsNoSecondCopy) {
-  const std::string source =
-      program_of("parameter (n = 28000)\ninteger a(n)",
-                 "do i = 1, n; a(i) = i; end do\ndo step = 1, 20\ndo i = 1, n; a(i) = iand(5 * a(i) + t, 4095); "
-                 "end do\nt = iand(sum(a), 7)\nend do\nprint *, t");
+  const std::string source = program_of(
+      "parameter (n = 28000)\ninteger a(n)",
+      "do i = 1, n; a(i) = i; end do\ndo step = 1, 20\ndo i = 1, n; a(i) = iand(5 * a(i) + t, 4095); "
+      "end do\nt = iand(sum(a), 7)\nend do\nprint *, t");
   EXPECT_LT(words(source), 2 * 28000 + slack);
 }
 
