@@ -1,5 +1,7 @@
 #include "stream_xform/cover.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -163,34 +165,58 @@ class Coverer {
       const auto apart = [&] {
         return std::accumulate(cycles_alone.begin() + first, cycles_alone.begin() + first + count, 0.0);
       };
-      while (count > 1 && !cover_together(nests.subspan(first, count), must_fuse ? HUGE_VAL : apart()))
-        --count;
+      const std::size_t cover = region_.covers.size();
+      std::optional<Obstacle> parting;
+      for (; count > 1; --count) {
+        auto obstacle = cover_together(nests.subspan(first, count), must_fuse ? HUGE_VAL : apart());
+        if (!obstacle) break;
+        parting = std::move(obstacle);
+      }
+      const std::span<const Nest> group = nests.subspan(first, count);
       const bool is_spare = count > 1;
       for (const std::size_t end = first + count; first < end; ++first) {
-        if (is_spare && region_.covers[fused_].condition.is_constant()) continue;
-        if (!cover_alone(alone[first], is_spare) && !is_spare) search_inside(nests[first].statements.front());
+        if (is_spare && region_.covers[cover].condition.is_constant()) continue;
+        if (cover_alone(alone[first], is_spare) || is_spare) continue;
+        search_inside(nests[first].statements.front());
+        parting.reset();
+      }
+      if (parting && context_.passes.has(Pass::fusion) && share_an_array(group, nests[first])) {
+        region_.covers[cover].notes.push_back(fmt::format("it is not fused with the loop at line {}: {}",
+                                                          nests[first].statements.front().location.line,
+                                                          parting->what()));
       }
     }
   }
 
-  bool cover_together(std::span<const Nest> nests, double cycles_apart) {
+  static bool share_an_array(std::span<const Nest> nests, const Nest& other) {
+    return std::ranges::any_of(nests, [&](const Nest& nest) {
+      const std::vector<Form>& forms = nest.members.front().forms;
+      return std::ranges::find_first_of(forms, other.members.front().forms, {}, &Form::array, &Form::array) !=
+             forms.end();
+    });
+  }
+
+  /// Returns what stands in the way, if anything.
+  std::optional<Obstacle> cover_together(std::span<const Nest> nests, double cycles_apart) {
     const ir::Statements statements(nests.front().statements.data(), nests.size());
     const bool is_set = !context_.passes.has(Pass::fusion) && kernel_of(statements.front()) == nullptr;
-    if (!is_whole_kernel(statements) || (is_set && !context_.can_be_kernel_set(statements))) return false;
+    if (!is_whole_kernel(statements)) return Obstacle("a kernel directive parts them");
+    if (is_set && !context_.can_be_kernel_set(statements)) return Obstacle("they are no kernel set");
     try {
       Nest joined = fuse(nests, context_, solver_);
       joined.is_kernel_set = is_set;
       std::vector<Choice> sketches = chooser_.sketch(joined);
+      if (sketches.empty()) throw Obstacle(chooser_.obstacle());
       std::erase_if(sketches, [&](const Choice& each) { return each.cycles >= cycles_apart; });
       std::optional<Choice> choice = chooser_.schedule(sketches);
-      if (!choice || choice->cycles >= cycles_apart) throw Obstacle(chooser_.obstacle());
-      fused_ = region_.covers.size();
+      if (!choice && !sketches.empty()) throw Obstacle(chooser_.obstacle());
+      if (!choice || choice->cycles >= cycles_apart) throw Obstacle("the time model finds them faster apart");
       add_cover(std::move(*choice), false);
-      return true;
+      return std::nullopt;
     } catch (const Obstacle& obstacle) {
       if (const ir::Directive* kernel = kernel_of(statements.front()))
         context_.obedience.hindered(*kernel, obstacle.what());
-      return false;
+      return obstacle;
     }
   }
 
@@ -264,8 +290,7 @@ class Coverer {
   dc::Solver& solver_;
   Chooser chooser_;
   dc::Nest host_loops_;
-  ir::Statements block_;   ///< The one that is being searched.
-  std::size_t fused_ = 0;  ///< The last cover of several nests.
+  ir::Statements block_;  ///< The one that is being searched.
 };
 
 }  // namespace

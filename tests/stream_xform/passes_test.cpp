@@ -99,6 +99,11 @@ TEST(Coarse, FusionAndContractionKeepATemporaryOnTheChip) {
   EXPECT_LT(traffic(relaxation + "print *, a(5,5)\n" + relaxation), 4.6);
 }
 
+TEST(Coarse, ARemarkSaysWhyNestsThatShareAnArrayAreNotFused) {
+  EXPECT_TRUE(run("a(2:,:) = b(2:,:)\nc = a").says(": one reads elements that the other does not write"));
+  EXPECT_FALSE(run("a(2:,:) = b(2:,:)\nc = t").says("is not fused"));
+}
+
 TEST(Coarse, AStoreThatIsOverwrittenIsDropped) {
   EXPECT_LT(traffic("a = b\na = a + c\nprint *, a(1,1)"), 3.1);
 }
