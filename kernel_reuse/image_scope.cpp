@@ -1,5 +1,7 @@
 #include "kernel_reuse/image_scope.h"
 
+#include "kernel_reuse/patch.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -49,7 +51,7 @@ class Keeper {
                (!is_exposed || plan::count_runs(scope_.front(), region_.procedure, program_) == 1) &&
                xform::is_dead_outside(program_, image_.layout.array, scope_);
     if (reach->is_written) plan_flush(reach->written);
-    for (const Unit& unit : units) visit(unit);
+    visit(scope_);
 
     // It is stored as soon as it is final, while the rest of its users run.
     const auto writes = [&](const Unit& unit) {
@@ -140,7 +142,30 @@ class Keeper {
                                  .is_unlikely = !condition.is_constant()});
   }
 
-  void visit(const Unit& unit) {
+  /// Only some words go to memory and back, if the statement allows.
+  bool give_way_in_patches(const ir::Stmt& at) {
+    const std::optional<std::vector<Patch>> patches = patches_for(at, image_, context_);
+    if (!patches) return false;
+    for (const Patch& patch : *patches) {
+      const auto exchange = [&](bool is_store) {
+        region_.errands.push_back(
+            {.at = &at,
+             .is_after = !is_store,
+             .condition = both(is_store ? is_dirty_ : is_valid_, patch.is_inside),
+             .loop = add_exchange(image_, is_store, patch.first_row, patch.rows, region_, context_)});
+      };
+      if (flush_loop_) exchange(true);
+      if (patch.is_written) exchange(false);
+    }
+    return true;
+  }
+
+  void visit(ir::Statements block) {
+    const bool may_patch = do_patches_pay(block, image_, region_.residents[image_.resident].words, context_);
+    for (const Unit& unit : users_.units_of(block)) visit(unit, may_patch);
+  }
+
+  void visit(const Unit& unit, bool may_patch) {
     const ir::Stmt& first = unit.statements.front();
     if (unit.role == Role::user) {
       use(unit);
@@ -150,11 +175,10 @@ class Keeper {
     const bool looks_inside = unit.role == Role::around_users ||
                               ((leaves || unit.role == Role::foreign) && first.as<ir::If>() != nullptr);
     if (looks_inside) {
-      if (users_.is_read_by(first)) give_way(first, ir::integer(1), false);
-      for (const ir::Block* block : ir::blocks_of(first)) {
-        for (const Unit& inner : users_.units_of(*block)) visit(inner);
-      }
-    } else if (unit.role == Role::foreign || leaves) {
+      if (users_.is_read_by(first) && !(may_patch && give_way_in_patches(first)))
+        give_way(first, ir::integer(1), false);
+      for (const ir::Block* block : ir::blocks_of(first)) visit(*block);
+    } else if (leaves || (unit.role == Role::foreign && !(may_patch && give_way_in_patches(first)))) {
       give_way(first, ir::integer(1), ir::Changes(program_, unit.statements).changes(image_.layout.array));
     }
   }

@@ -1,8 +1,11 @@
 #include "kernel_reuse/residents.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "kernel_reuse/image_scope.h"
@@ -63,6 +66,7 @@ class Planner {
       region_ = std::move(best.region);
       costs_.clear();
     }
+    for (const Offer& offer : offers) explain_if_declined(offer);
   }
 
  private:
@@ -70,6 +74,20 @@ class Planner {
     plan::Region region;
     double gain = 0;  ///< Cycles.
   };
+
+  void explain_if_declined(const Offer& offer) {
+    const ir::Stmt& loop = offer.scope.front();
+    const auto keeps_it = [&](const plan::Resident& each) { return each.array == offer.array; };
+    if (offer.scope.size() > 1 || std::ranges::any_of(region_.residents, keeps_it) ||
+        declined_.erase({offer.array, &loop}) == 0)
+      return;
+    context_.remarks.add(
+        {ir::Severity::remark,
+         loop.location,
+         fmt::format("{} would fit in the SRF, but does not stay there",
+                     context_.program.variables[offer.array].name),
+         {"by the time model, its relays and the shorter strips would cost more than its traffic"}});
+  }
 
   /// Slots and an image of the same words save the same traffic, at different prices.
   static bool are_rivals(const Offer& a, const Offer& b) {
@@ -154,7 +172,8 @@ class Planner {
 
     Trial best;
     const auto gain_with = [&](std::int64_t words) {
-      std::optional<plan::Region> trial = with(offer, words);
+      std::optional<plan::Region> trial =
+          with(offer, words / machine_.block_words() * machine_.block_words());
       if (!trial) return -HUGE_VAL;
       if (const double after = rough_cycles(*trial, offer.scope); after > doubt * rough)
         return runs * (rough - after);
@@ -165,24 +184,24 @@ class Planner {
       if (gain > best.gain) best = {std::move(*trial), gain};
       return gain;
     };
-    if ((may_fit && gain_with(offer.words.value()) > 0) || !takes_part) return best;
+    const double whole = may_fit ? gain_with(offer.words.value()) : -HUGE_VAL;
+    if (whole > -HUGE_VAL && whole <= 0) declined_.emplace(offer.array, offer.scope.data());
+    if (whole > 0 || !takes_part) return best;
 
     // The gain rises with the room until the strips grow too short.
     const std::int64_t most = offer.words ? *offer.words - 1 : 2 * offer.likely_words;
-    if (offer.best_words)
-      gain_with(std::min(offer.best_words(region_, room), most) / machine_.block_words() *
-                machine_.block_words());
+    if (offer.best_words) gain_with(std::min(offer.best_words(region_, room), most));
     double last = -HUGE_VAL;
     for (const double share : shares) {
       const std::int64_t words = std::min(static_cast<std::int64_t>(share * static_cast<double>(room)), most);
       if (words == most && offer.words) break;
-      const double gain = gain_with(words / machine_.block_words() * machine_.block_words());
+      const double gain = gain_with(words);
       const bool is_hopeless = gain > -HUGE_VAL && gain < (1 - doubt) * rough * runs;
       if (gain < std::exchange(last, gain) || is_hopeless || words == most) break;
     }
     if (best.gain > (doubt - 1) * rough * runs) {
       const std::int64_t found = best.region.residents.back().words;
-      const std::int64_t step = (room - found) / 4 / machine_.block_words() * machine_.block_words();
+      const std::int64_t step = (room - found) / 4;
       for (const std::int64_t words : {found + step, found - step, found - 2 * step})
         gain_with(std::min(words, std::max(most, found)));
     }
@@ -202,6 +221,7 @@ class Planner {
   xform::Context& context_;
   const Machine& machine_;
   std::map<std::pair<const ir::Stmt*, std::size_t>, double> costs_;  ///< Of the region as it is.
+  std::set<std::pair<ir::VariableId, const ir::Stmt*>> declined_;  ///< Offers that fit whole, but do not pay.
   int trials_ = 0;
 };
 

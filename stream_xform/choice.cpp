@@ -12,6 +12,7 @@
 #include "stream_plan/time_model.h"
 #include "stream_xform/conditions.h"
 #include "stream_xform/direct/obstacle.h"
+#include "stream_xform/fine/resident_rows.h"
 #include "stream_xform/organise/register_tile.h"
 #include "stream_xform/organise/rows.h"
 
@@ -21,32 +22,6 @@ namespace {
 /// A sketch is trusted to this share, and scheduling a large kernel takes far longer than all the rest.
 constexpr double worth_another = 0.9;
 constexpr int most_schedules = 4;
-
-/// An array that can stay in the SRF through a host loop lies there in padded rows if some nest takes only a
-/// part of each. One long stream could not use those.
-bool should_keep_rows(const Nest& nest, Context& context) {
-  if (nest.host_loops.empty() || !context.passes.has(Pass::partial_reuse)) return false;
-  const auto cuts_rows = [&](const dc::Reference& reference) {
-    const ir::VariableId id = reference.element.variable();
-    const std::vector<ir::Dimension>& dimensions = context.program.variables[id].dimensions;
-    const auto uses_it = [&](const Member& member) {
-      return std::ranges::count(member.forms, id, &Form::array) > 0;
-    };
-    if (dimensions.size() != 2 || !dimensions[1].upper || std::ranges::none_of(nest.members, uses_it))
-      return false;
-    const auto most = [&](const ir::Expr& expr) {
-      return context.assumptions.bound(ir::tidy(expr), *nest.host_loops.front());
-    };
-    const auto bytes = most(dimensions[1].stride * (dimensions[1].upper - dimensions[1].lower));
-    const ir::Expr low = dc::extreme(reference.element.operands()[0], reference.nest, -1);
-    const ir::Expr high = dc::extreme(reference.element.operands()[0], reference.nest, 1);
-    return bytes && *bytes < context.machine.srf.size && low && high &&
-           most(high - low) >= context.machine.clusters.count &&
-           most(high - low) < most(dimensions[0].upper - dimensions[0].lower);
-  };
-  return std::ranges::any_of(dc::region_of(context.program, {nest.host_loops.front(), 1}).references,
-                             cuts_rows);
-}
 
 /// A mapping must serve other sizes too, so each loop of unknown length is tried at three: around the likely
 /// one, or below its bound. Gives the iterations of each axis.
@@ -196,8 +171,12 @@ std::vector<Choice> Chooser::sketch(const Nest& nest) {
     }
   };
   add_mappings_of(nest);
+  const auto is_strided = [&](const Choice& each) {
+    return nest.loops[each.mapping.across].trips.integer() != 1;
+  };
+  if (nest.is_edge && !std::ranges::all_of(sketches, is_strided)) std::erase_if(sketches, is_strided);
   if (const auto longer = context_.passes.has(Pass::collapsing) && std::ranges::max(demands.tile) == 0 &&
-                                  !should_keep_rows(nest, context_)
+                                  !nest.is_edge && !should_keep_rows(nest, context_)
                               ? collapse(nest, context_.program)
                               : std::nullopt)
     add_mappings_of(*longer);

@@ -23,7 +23,10 @@ std::vector<std::string> describe(const Choice& choice, const ir::Program& progr
   const Mapping& mapping = choice.mapping;
   const Nest& nest = choice.nest;
   std::vector<std::string> notes;
-  if (nest.depth() > 1) {
+  if (nest.is_edge) {
+    if (mapping.along != no_loop)
+      notes.emplace_back("it takes a word from each row, so that the rows can stay in the SRF");
+  } else if (nest.depth() > 1) {
     std::string roles = role_of(choice, mapping.across, program) + " runs across the clusters";
     if (mapping.along != no_loop) {
       roles +=
@@ -39,7 +42,8 @@ std::vector<std::string> describe(const Choice& choice, const ir::Program& progr
       notes.push_back(role_of(choice, loop, program) + " is collapsed into another");
     }
   }
-  if (std::ranges::any_of(nest.members, [](const Member& each) { return each.stand_in != nullptr; }))
+  if (!nest.is_edge &&
+      std::ranges::any_of(nest.members, [](const Member& each) { return each.stand_in != nullptr; }))
     notes.emplace_back("its bounds move with its counters, so it runs as a rectangle");
   if (mapping.weaves) notes.emplace_back("swizzles take its records apart, or put them together");
   if (mapping.rounds > 1)

@@ -95,7 +95,7 @@ class Coverer {
       may_reduce =
           may_reduce || (member.is_kept[access] && !member.forms[access].moves_with(nest.depth() - 1));
     }
-    if (nest.depth() == 1 || (!may_reduce && !member.stand_in)) return HUGE_VAL;
+    if (nest.depth() == 1 || nest.is_edge || (!may_reduce && !member.stand_in)) return HUGE_VAL;
     const dc::Nest source = dc::perfect_loops(nest.statements.front());
     host_loops_.push_back(source[0]);
     double cycles = HUGE_VAL;
@@ -240,7 +240,8 @@ class Coverer {
   bool cover_alone(const std::vector<Choice>& sketches, bool is_spare) {
     if (sketches.empty()) return false;
     const Choice& best = sketches.front();
-    if (!is_directed(best.nest.statements) && (is_direct(best) || best.cycles >= host_cycles(best.nest)))
+    if (!is_directed(best.nest.statements) && !best.nest.is_edge &&
+        (is_direct(best) || best.cycles >= host_cycles(best.nest)))
       return false;
     std::optional<Choice> choice = chooser_.schedule(sketches);
     if (!choice) note_obstacle(best.nest.statements, chooser_.obstacle());
@@ -251,7 +252,7 @@ class Coverer {
   /// Whether there are enough iterations to pay for one strip's instructions.
   Expr is_worthwhile(const Choice& choice) const {
     const Expr points = points_of(choice.nest);
-    if (points.is_constant()) return ir::integer(1);
+    if (points.is_constant() || choice.nest.is_edge) return ir::integer(1);
     const plan::StripLoop& loop = choice.loops.front();
     const double least =
         plan::streamed_cycles(loop, std::vector<std::int64_t>(loop.axes.size(), 1), region_, context_.model);

@@ -7,6 +7,7 @@
 
 #include "stream_plan/footprint.h"
 #include "stream_plan/region_time.h"
+#include "stream_plan/register_choice.h"
 #include "stream_plan/srf_allocation.h"
 #include "stream_plan/time_model.h"
 #include "strip_mining/formulas.h"
@@ -20,6 +21,7 @@ using plan::Axis;
 
 /// A shorter strip or a deeper buffer must gain this much, since the model is no finer.
 constexpr double least_gain = 0.99;
+constexpr double least_gain_in_region = 0.997;
 
 /// The closed form is trusted to this factor, and the timeline weighs so many of the sizes within it.
 constexpr double doubt = 1.15;
@@ -27,6 +29,9 @@ constexpr std::size_t most_traced = 12;
 
 /// So few have no steady state, which is what the closed form knows.
 constexpr int few_strips = 3;
+
+/// With no more, a loop's first and last strips matter to its neighbours.
+constexpr int several_strips = 8;
 
 class Sizer {
  public:
@@ -255,6 +260,55 @@ class Sizer {
   std::vector<Candidate> candidates_;  ///< The plainest first.
 };
 
+/// The best for the loop by itself. False if nothing fits.
+bool resize(plan::StripLoop& loop, std::int64_t room, const plan::Region& region, const Wishes& wishes,
+            plan::Model& model) {
+  plan::StripLoop sized = loop;
+  if (!Sizer(sized, room, wishes, model).choose(region)) return false;
+  loop = std::move(sized);
+  return true;
+}
+
+double cycles_of(plan::Region& region, plan::Model& model) {
+  plan::place_loops(region, model.machine);
+  plan::choose_registers(region, model.machine);
+  return plan::forecast(region, region.statements, model).cycles;
+}
+
+/// A loop of few strips spends much of its time beside its neighbours, which shorter strips let start sooner
+/// and leave more room. So each tries ever less of the SRF, on the whole region's timeline.
+void make_way_for_neighbours(plan::Region& region, const Wishes& wishes, plan::Model& model) {
+  const auto is_sized = [](const plan::StripLoop& each) { return !each.axes.empty() && !each.is_spare; };
+  if (std::ranges::count_if(region.loops, is_sized) < 2) return;
+  std::vector<std::pair<double, plan::StripLoop*>> suspects;
+  for (plan::StripLoop& loop : region.loops) {
+    if (!is_sized(loop) || loop.host_loops.empty() || loop.limited_by == "user") continue;
+    const plan::Demand demand = plan::demand_of(loop, plan::likely_extents(loop), model);
+    if (demand.strips <= several_strips) suspects.emplace_back(demand.cycles, &loop);
+  }
+  if (suspects.empty()) return;
+  std::ranges::stable_sort(suspects, std::greater{}, [](const auto& each) { return each.first; });
+  suspects.resize(std::min(suspects.size(), most_traced));
+
+  double fastest = cycles_of(region, model);
+  for (const auto& [cycles, loop] : suspects) {
+    plan::StripLoop best = *loop;
+    for (int misses = 0; misses < 2;) {
+      const std::int64_t words = plan::srf_words(*loop, model.machine);
+      if (words == 0 || !resize(*loop, words * 2 / 3, region, wishes, model)) break;
+      loop->limited_by = "model";
+      const double now = cycles_of(region, model);
+      if (now > fastest * least_gain_in_region) {
+        ++misses;
+        continue;
+      }
+      fastest = now;
+      best = *loop;
+    }
+    *loop = std::move(best);
+  }
+}
+
 }  // namespace
 
 bool sketch_sizes(plan::StripLoop& loop, std::int64_t room, const Wishes& wishes, plan::Model& model) {
@@ -263,11 +317,9 @@ bool sketch_sizes(plan::StripLoop& loop, std::int64_t room, const Wishes& wishes
 
 void choose_sizes(plan::Region& region, const Wishes& wishes, plan::Model& model) {
   for (plan::StripLoop& loop : region.loops) {
-    if (loop.axes.empty()) continue;
-    plan::StripLoop sized = loop;
-    if (Sizer(sized, plan::room_for(loop, region, model.machine), wishes, model).choose(region))
-      loop = std::move(sized);
+    if (!loop.axes.empty()) resize(loop, plan::room_for(loop, region, model.machine), region, wishes, model);
   }
+  if (wishes.strategy == Strategy::optimal && !wishes.points) make_way_for_neighbours(region, wishes, model);
 }
 
 void warn_of_short_strips(const plan::Region& region, std::int64_t points, ir::Diagnostics& diagnostics) {

@@ -6,6 +6,7 @@
 
 #include "ir/edit.h"
 #include "sf95/interprocedural/clone.h"
+#include "sf95/interprocedural/constant_shapes.h"
 #include "sf95/interprocedural/inline.h"
 
 namespace sf95c::sf95 {
@@ -20,6 +21,13 @@ void add_addresses(const Expr& expr, Variables& variables) {
   ir::for_each_node(expr, [&](const Expr& node) {
     if (node.kind() == Expr::Kind::address) variables.insert(node.variable());
   });
+}
+
+/// As `if (next > n) next = 1`, whose test is then better put in terms of a loop's counter.
+bool mends_a_subscript(const ir::If& test) {
+  const auto* assign = test.then_body.size() == 1 ? test.then_body.front().as<ir::Assign>() : nullptr;
+  return assign != nullptr && !assign->target.is_element() && !isa::is_real(assign->target.type()) &&
+         std::ranges::count(test.condition.operands(), assign->target) > 0;
 }
 
 /// What holds of the whole program.
@@ -48,11 +56,12 @@ struct Setting {
   std::vector<Summary> summaries;
   Facts at_entry;     ///< The globals that keep their initial values.
   Variables escaped;  ///< Those that may change under another name.
+  ConstantShapes shapes;
 };
 
 class Propagator {
  public:
-  Propagator(ir::Program& program, int procedure, const Setting& setting, Inliner* inliner, Cloner* cloner)
+  Propagator(ir::Program& program, int procedure, Setting& setting, Inliner* inliner, Cloner* cloner)
       : program_(program),
         procedure_(procedure),
         setting_(setting),
@@ -135,6 +144,7 @@ class Propagator {
 
   void add(const Stmt& source, ir::Block& result) {
     Facts& facts = facts_.value();
+    setting_.shapes.note_accesses(source, facts, program_);
     const auto known = [&](const Expr& expr) {
       return source.is_free ? facts.shape(expr) : facts.value(expr);
     };
@@ -143,7 +153,8 @@ class Propagator {
     };
     Stmt stmt{{}, source.location, source.is_free};
     if (const auto* test = source.as<ir::If>()) {
-      add_test(source, known(test->condition), result);
+      add_test(source, mends_a_subscript(*test) ? facts.shape(test->condition) : known(test->condition),
+               result);
       return;
     }
     if (ir::is_loop(source)) {
@@ -249,7 +260,7 @@ class Propagator {
 
   ir::Program& program_;
   int procedure_;
-  const Setting& setting_;
+  Setting& setting_;
   Inliner* inliner_;
   Cloner* cloner_;
   std::optional<Facts> facts_;  ///< Absent where control cannot come.
@@ -318,6 +329,7 @@ void propagate(ir::Program& program, Calls calls, ir::Diagnostics& remarks) {
   for (int number = 0; number < std::ssize(program.procedures); ++number) {
     if (!done.contains(number)) program.procedures[number].body.clear();
   }
+  setting.shapes.settle(program);
   remove_unread_scalars(program);
 }
 

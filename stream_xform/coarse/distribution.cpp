@@ -216,7 +216,16 @@ class Distributor {
         cuts.expanded.merge(*crossing);
       }
     }
-    return cuts;
+    return cuts.expanded.empty() || !has_loop(body) || isolates_a_loop(cuts, body) ? cuts : Cuts{};
+  }
+
+  static bool isolates_a_loop(Cuts cuts, const Block& body) {
+    cuts.before.push_back(body.size());
+    for (std::size_t begin = 0; const std::size_t end : cuts.before) {
+      if (std::count_if(body.begin() + begin, body.begin() + end, ir::is_loop) == 1) return true;
+      begin = end;
+    }
+    return false;
   }
 
   /// A scalar that only the statement itself reads may be a reduction.

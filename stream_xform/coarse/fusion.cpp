@@ -48,7 +48,8 @@ class Fusion {
   Nest run() {
     nest_ = {.statements = region_.statements,
              .host_loops = parts_.front().host_loops,
-             .condition = ir::integer(1)};
+             .condition = ir::integer(1),
+             .is_edge = parts_.front().is_edge};
     for (const Nest& part : parts_) add_member(part);
     for (int member = 1; member < std::ssize(nest_.members); ++member) connect(member);
     if (context_.passes.has(Pass::contraction)) contract();
@@ -59,7 +60,7 @@ class Fusion {
 
  private:
   void add_member(const Nest& part) {
-    require(part.depth() == parts_.front().depth(), "their depths differ");
+    require(part.depth() == parts_.front().depth() && part.is_edge == nest_.is_edge, "their depths differ");
     Member member = part.members.front();
     for (const Loop& loop : member.loops)
       require(changes_.is_invariant(loop.first + loop.trips), "one sets the other's bounds");

@@ -100,6 +100,8 @@ std::vector<Mapping> legal_mappings(const Nest& nest, Passes passes) {
            (passes.has(Pass::interchange) ||
             std::equal(inner_to_outer.begin(), inner_to_outer.end(), loops.begin()));
   };
+  const Mapping edge{.across = 1, .along = 0, .order = {1, 0}};
+  if (nest.is_edge && passes.has(Pass::tiling) && is_legal(nest, edge)) mappings.push_back(edge);
   const bool tries_registers = can_gain_from_registers(nest);
   for (const int across : loops) {
     if (Mapping row{.across = across, .order = {across}}; is_allowed(row, {across})) {

@@ -11,6 +11,7 @@
 #include "stream_xform/direct/legality.h"
 #include "stream_xform/direct/obstacle.h"
 #include "stream_xform/direct/reductions.h"
+#include "stream_xform/fine/resident_rows.h"
 #include "stream_xform/fine/triangles.h"
 
 namespace sf95c::xform {
@@ -371,6 +372,7 @@ Nest analyse_nest(const ir::Stmt& outermost, const dc::Nest& host_loops, Context
   require_permission(dc::perfect_loops(outermost), context.program);
   Nest nest = Analysis(outermost, context, solver).run();
   nest.host_loops = host_loops;
+  widen_if_edge(nest, context);
   return nest;
 }
 

@@ -70,7 +70,7 @@ struct Feed {
 /// One nest of the source.
 struct Member {
   dc::Nest source;
-  std::shared_ptr<const ir::Stmt> stand_in;  ///< If the source is not rectangular, `source` names its loops.
+  std::shared_ptr<const ir::Stmt> stand_in;  ///< Holds the loops of `source` that the program lacks.
   std::vector<Loop> loops;                   ///< In the order of the first member's.
   LoopBody body;
   std::vector<int> loop_of_counter;  ///< For each counter node.
@@ -111,6 +111,7 @@ struct Nest {
   ir::Expr condition;  ///< Every loop runs, no reference is out of bounds, and no invariant faults.
 
   bool is_collapsed = false;
+  bool is_edge = false;        ///< Its last loop has one iteration, and had best run across the clusters.
   bool is_kernel_set = false;  ///< Each member keeps a kernel of its own.
 
   int depth() const { return static_cast<int>(loops.size()); }

@@ -17,6 +17,10 @@ namespace {
 constexpr int most_trips = 8;
 constexpr int most_taps = 32;
 constexpr int most_statements = 128;
+
+/// With more taps, a filter must have no clamps, and so many outputs that its halo and its microcode pay.
+constexpr int least_outputs_per_tap = 16;
+
 constexpr std::int64_t most_asked = 1024;
 
 /// Whether it only accumulates, over a window that slides with the loop around it.
@@ -80,7 +84,12 @@ struct Unroller {
         std::max<std::int64_t>((*span + *loop->step.integer()) / *loop->step.integer(), 0);
     if (asked != nullptr)
       return trips <= std::min(asked->numbers[0], most_asked) ? std::optional(trips) : std::nullopt;
-    if (trips > most_taps || trips * ir::count_statements(loop->body) > most_statements) return std::nullopt;
+
+    const auto outputs = ir::trip_count(outer->first, outer->last, outer->step).integer();
+    const bool may_be_long =
+        first == loop->first && last == loop->last && (!outputs || *outputs >= least_outputs_per_tap * trips);
+    if ((trips > most_taps && !may_be_long) || trips * ir::count_statements(loop->body) > most_statements)
+      return std::nullopt;
     return trips <= most_trips || is_filter(program, stmt, *outer) ? std::optional(trips) : std::nullopt;
   }
 
