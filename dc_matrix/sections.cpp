@@ -94,8 +94,11 @@ class Binding {
         return steps ? ir::tidy(first.operands()[d] + steps) : Expr{};
       };
       const Range& range = section.ranges[d] = {shifted(used.ranges[d].low), shifted(used.ranges[d].high)};
+      const auto is_passed = [&](const Expr& part) {
+        return part && part.is_read() && argument_for(part.variable());
+      };
       const bool has_assumed_shape =
-          own.stride.is_read() && argument_for(own.stride.variable()) &&
+          (is_passed(own.stride) || is_passed(own.upper)) &&
           std::ranges::count(actual.dimensions, theirs.stride, &ir::Dimension::stride) == 1;
       const bool stays_inside = d + 1 == section.ranges.size() || has_assumed_shape ||
                                 (theirs.upper && is_below(range.high, theirs.upper + ir::integer(1)));

@@ -22,7 +22,7 @@ bool respects(const Dependence& dependence, const Mapping& mapping) {
   if (const std::int64_t carried = on_host(distance, mapping); carried != 0) return carried > 0;
   if (mapping.shape == Shape::rows) return !dependence.is_flow;
   return distance[mapping.across] == 0 && (mapping.jammed == no_loop || distance[mapping.jammed] == 0) &&
-         (!dependence.is_flow || distance[mapping.along] <= longest_delay);
+         distance[mapping.along] >= 0 && (!dependence.is_flow || distance[mapping.along] <= longest_delay);
 }
 
 /// An element that several iterations write must see them in their order.

@@ -29,6 +29,8 @@ std::int64_t moving_count(const Vector& row) {
   return std::ssize(row) - std::ranges::count(row, 0);
 }
 
+constexpr std::int64_t widest_shift = 8;
+
 class Analysis {
  public:
   Analysis(const ir::Stmt& outermost, Context& context, dc::Solver& solver)
@@ -191,17 +193,26 @@ class Analysis {
     nest_.dependences.push_back({{0, store}, {0, load}, std::move(*ahead), is_flow});
   }
 
-  /// Records run forward in memory, so a loop that counts down is reversed if its order does not matter.
+  /// Records run forward in memory, so a loop that counts down is reversed if its order does not matter. Nor
+  /// does it
+  /// for a short shift in place along the first two subscripts, whose stores can wait for the next strip's
+  /// loads.
   void turn_forward(int number) {
     const Loop& loop = member_.loops[number];
-    if (loop.step > 0 || std::ranges::any_of(nest_.dependences, [&](const Dependence& each) {
-          return each.distance[number] != 0;
-        }))
-      return;
+    const bool has_flow = std::ranges::any_of(nest_.dependences, &Dependence::is_flow);
+    const auto fixes_order = [&](const Dependence& each) {
+      const std::vector<Vector>& rows = member_.forms[each.store.access].matrix;
+      const bool is_leading = rows[0][number] != 0 || (rows.size() > 1 && rows[1][number] != 0);
+      return each.distance[number] != 0 &&
+             (has_flow || !is_leading || std::abs(each.distance[number]) > widest_shift);
+    };
+    if (loop.step > 0 || std::ranges::any_of(nest_.dependences, fixes_order)) return;
+
     for (std::size_t access = 0; access < member_.forms.size(); ++access) {
       if (member_.is_kept[access] && !member_.forms[access].moves_with(number)) return;
     }
     reverse(member_, number);
+    for (Dependence& each : nest_.dependences) each.distance[number] *= -1;
   }
 
   Context& context_;

@@ -124,6 +124,51 @@ TEST(TimeLoop, TheHostSeesAndChangesAResidentArray) {
   EXPECT_LT(words(source), words(source, {"reuse"}) / 2);
 }
 
+TEST(TimeLoop, BoundaryElementsThatTheHostSetsMoveOnlyTheirBlocks) {
+  const std::string source =
+      program_of("parameter (n = 6000)\ninteger a(0:n+1), b(0:n+1)",
+                 "a = (/ (i, i = 0, n+1) /)\ndo step = 1, 40\nb(1:n) = iand(a(:n-1) + a(2:), 255)\nb(0) = "
+                 "b(n)\nb(n+1) = b(1)\na = b\nend do\nprint *, sum(a), a(0)");
+  EXPECT_LT(words(source), 6 * 6000);
+}
+
+TEST(TimeLoop, AnEdgeAcrossTheRowsUsesTheResident) {
+  const std::string source = program_of("parameter (n = 70)\ninteger a(0:n,n)",
+                                        "a = 1\ndo step = 1, 40\na(0,:) = a(n,:) + step\na(1:,:) = "
+                                        "iand(a(1:,:) + a(:n-1,:), 255)\nend do\nprint *, sum(a)");
+  EXPECT_LT(words(source, {}, {{"memory.channels", "1"}}), 5 * 70 * 70);
+  EXPECT_TRUE(outcome_of(source).says("it takes a word from each row"));
+}
+
+TEST(TimeLoop, AnAllocatableOfConstantSizeFaresAsAFixedArray) {
+  const auto source = [](const std::string& declaration) {
+    return program_of(declaration,
+                      "a = 1\ndo step = 1, 40\na(2:99,2:99) = iand(a(:98,2:99) + a(2:99,3:), 255)\nend "
+                      "do\nprint *, sum(a)");
+  };
+  EXPECT_NEAR(words(source("allocatable a(:,:)\nallocate (a(100,100))")), words(source("integer a(100,100)")),
+              slack);
+}
+
+TEST(TimeLoop, ARemarkNamesAnArrayThatFitsButIsFasterInMemory) {
+  const std::string source =
+      program_of("parameter (n = 101)\nreal u(0:n+1,0:n+1), w(0:n+1,0:n+1)",
+                 "u = 1\ndo step = 1, 40\nw(1:n,1:n) = 0.25 * (u(:n-1,1:n) + u(2:,1:n) + u(1:n,:n-1) + "
+                 "u(1:n,2:))\nu = w\nend do\nprint *, u(1,1)");
+  const std::vector<Override> wide_memory = {{"memory.channels", "16"}, {"srf.size", "512KiB"}};
+  EXPECT_TRUE(outcome_of(source, {{}, wide_memory}).says("w would fit in the SRF, but does not stay there"));
+}
+
+TEST(Partial, AResidentOfRunTimeSizeStartsOnABlock) {
+  const std::string source =
+      program_of("real, allocatable :: a(:,:), r(:), c(:)\ncharacter(4) :: sizes = '33 2'",
+                 "read (sizes, *) n, m\nallocate (a(n,m), r(n), c(m))\na = 3\ndo t = 1, 3\nr = maxval(a, "
+                 "2)\nc = minval(a, 1)\n"
+                 "do j = 1, m, 3; do i = n, 1, -2; a(i,j) = a(i,j) + r(i) + c(j); end do; end do\nend "
+                 "do\nprint '(i0)', nint(a(1,1))");
+  EXPECT_EQ(outcome_of(source, {{}, {{"srf.size", "64KiB"}}, "ft64"}).output, "45\n");
+}
+
 TEST(LongStream, KernelsPassStreamsThatDoNotFitWithTheirHalos) {
   const auto source = [](const std::string& printed) {
     return program_of("parameter (n = 300)\ninteger a(n,n), b(n,n), c(n,n)",
@@ -143,11 +188,17 @@ TEST(LongStream, KernelsAreReorderedByWhatTheyShare) {
 }
 
 TEST(Capacity, MoreNeverCostsMuch) {
-  Cycles last = std::numeric_limits<Cycles>::max() / 2;
-  for (const char* size : {"16KiB", "32KiB", "64KiB", "128KiB", "256KiB", "1MiB"}) {
-    const Cycles cycles = outcome_of(relaxation(150), {{}, {{"srf.size", size}}}).cycles();
-    EXPECT_LT(cycles, 1.05 * last) << size;
-    last = cycles;
+  const std::string two_loops =
+      program_of("parameter (n = 101)\nreal u(0:n+1,0:n+1), w(0:n+1,0:n+1)",
+                 "u = 1\ndo step = 1, 20\nw(1:n,1:n) = 0.25 * (u(:n-1,1:n) + u(2:,1:n) + u(1:n,:n-1) + "
+                 "u(1:n,2:))\nu = w\nend do\nprint *, u(1,1)");
+  for (const std::string& source : {relaxation(150), two_loops}) {
+    Cycles last = std::numeric_limits<Cycles>::max() / 2;
+    for (const char* size : {"16KiB", "32KiB", "64KiB", "128KiB", "256KiB", "1MiB"}) {
+      const Cycles cycles = outcome_of(source, {{}, {{"srf.size", size}}}).cycles();
+      EXPECT_LT(cycles, 1.05 * last) << size;
+      last = cycles;
+    }
   }
 }
 

@@ -104,6 +104,12 @@ TEST(Coarse, ARemarkSaysWhyNestsThatShareAnArrayAreNotFused) {
   EXPECT_FALSE(run("a(2:,:) = b(2:,:)\nc = t").says("is not fused"));
 }
 
+TEST(Coarse, AScalarIsNotExpandedAlongATimeLoop) {
+  EXPECT_FALSE(
+      run("do k = 1, 8; s = 0; do i = 1, n; s = max(s, v(i)); end do; w = v / s; v(2:) = w(:n*n+8); end do")
+          .says("becomes an array"));
+}
+
 TEST(Coarse, AStoreThatIsOverwrittenIsDropped) {
   EXPECT_LT(traffic("a = b\na = a + c\nprint *, a(1,1)"), 3.1);
 }
@@ -150,6 +156,25 @@ TEST(Fine, BoundaryTestsAreSplitOff) {
       "do j = 1, n; do i = 1, n; if (i > 1 .and. j < n) b(i,j) = a(i-1,j+1); end do; end do";
   EXPECT_LT(traffic(guarded), 2.1);
   EXPECT_GT(gain(guarded, "splitting"), 2);
+}
+
+TEST(Fine, SoIsATestThatMendsASubscript) {
+  EXPECT_LT(
+      traffic(
+          "do j = 1, n; do i = 1, n; k = i + 1; if (k > n) k = 1; b(i,j) = a(i,j) + a(k,j); end do; end do"),
+      2.4);
+}
+
+TEST(Fine, ALongFilterLoadsEachWordOnce) {
+  EXPECT_LT(
+      traffic("do i = 1, n*n-100; s = 0; do k = 1, 100; s = s + v(i+k) * a(k,1); end do; w(i) = s; end do"),
+      3);
+}
+
+TEST(Fine, AShiftInPlaceRunsForward) {
+  const std::string upwind = "a(2:,2:) = a(2:,2:) + a(:n-1,2:) + a(2:,:n-1)";
+  EXPECT_LT(traffic(upwind), 2.3);
+  EXPECT_FALSE(run(upwind).says("at stride"));
 }
 
 TEST(Fine, ATriangleRunsAsItsRectangle) {

@@ -145,6 +145,28 @@ class Nests(Dice):
         inside = self.stencil(("a", "b"))
         return self.grid(f"if ({test}) then\nc(i, j) = i + j\nelse\nc(i, j) = {inside}\nend if")
 
+    def edges(self) -> str:
+        """Boundary conditions around a sweep: whole edges, and single elements that the host sets."""
+        grid, other = self.pick(*GRIDS), self.pick(*GRIDS)
+
+        def condition() -> str:
+            end = self.pick("0", "1", "n", "n+1", "n/2")
+            return self.pick(
+                f"{grid}({end}, {self.pick(':', '1:m', '0:m:2')}) = step",
+                f"{grid}(0, :) = {grid}(n, :)\n{grid}(n+1, :) = {other}(1, :)",
+                f"{grid}({end}, 1:m) = iand({grid}({end}, 2:m+1) + {other}(2, 1:m) + v(1:m), 511)",
+                f"total = ieor(total, sum({grid}({end}, 1:m)))", f"{grid}(:, 0) = {grid}(:, m)",
+                f"{grid}({end}, iand(total, 3)) = iand({other}(1, m) + {grid}(2, 1), 511)",
+                f"if ({grid}(1, 1) > 99) {grid}({end}, m) = step", f"w({end}) = v(n*n)\nv(n*n+1) = w(1)",
+                "v(iand(total, 31)) = iand(v(n) + step, 511)", "total = ieor(total, w(n*n/2))")
+
+        line = "w(1:n*n) = iand(v(0:n*n-1) + v(2:n*n+1), 511)\nv(1:n*n) = w(1:n*n)"
+        upwind = self.mixed([f"{grid}({self.pick('0:n-1', '1:n', '-2:n-3')}, {self.pick('0:m-1', '1:m')})"
+                             for _ in range(3)])
+        sweep = self.pick(self.grid(f"{grid}(i, j) = {self.stencil((other,), 0)}"), self.relax(), line,
+                          f"{grid}(1:n, 1:m) = {upwind}\nv(1:n*n) = iand(v(1:n*n) + v(-1:n*n-2), 511)")
+        return "\n".join([condition(), sweep, *(condition() for _ in range(self.small(0, 2)))])
+
     def line(self) -> str:
         def taps(array: str) -> str:
             return self.mixed([f"{array}(i+{self.small(0, 40)})" for _ in range(self.small(1, 5))])
@@ -194,7 +216,7 @@ class Nests(Dice):
     def statement(self) -> str:
         return self.pick(self.update, self.update, self.chain, self.chain, self.relax, self.product,
                          self.product, self.sweep, self.boundary, self.line, self.line, self.cube, self.call,
-                         self.triangle, self.by_hand, self.window, self.reuse, self.reuse)
+                         self.triangle, self.by_hand, self.window, self.reuse, self.reuse, self.edges)
 
     def statements(self) -> str:
         return "\n".join(self.statement() for _ in range(self.small(1, 3)))
