@@ -211,7 +211,9 @@ class Nests(Dice):
         value = self.pick("nint(exp(log(1.0 + abs(v(i)))))", "nint(99 * (sin(1.0*i)**2 + cos(1.0*i)**2))",
                           "nint((1.0 + abs(v(i)))**(0.0 * i + 1))", "small(iand(v(i), 31))",
                           "small(mod(i, 40)) - small(iand(w(i), 7))")
-        return self.nest(f"w(i) = mod({value}, 997)", i=("1", "n*n"))
+        body = self.pick(f"w(i) = mod({value}, 997)",
+                         f"s = {value}\npair = r(1:2, i) + s\nw(i) = mod(maxval(pair), 997)")
+        return self.nest(body, i=("1", "n*n"))
 
     def statement(self) -> str:
         return self.pick(self.update, self.update, self.chain, self.chain, self.relax, self.product,
