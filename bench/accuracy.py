@@ -24,7 +24,8 @@ Figures = dict[str, float]
 def runs_of(source: Path, machine: list[str]) -> tuple[Result, list[Result]]:
     flags = ["-j", "1", *(word for each in machine[1:] for word in ("--set", each))]
     forced = sweep(source, "strip-size", FORCED, "--machine", machine[0], *flags)
-    return sweep(source, "machine", machine[0], *flags)[0], [each for each in forced if each["status"] == "ok"]
+    chosen = sweep(source, "machine", machine[0], *flags)[0]
+    return chosen, [each for each in forced if each["status"] == "ok"]
 
 
 def summary(figures: Figures, target: float) -> str:

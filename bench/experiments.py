@@ -5,7 +5,7 @@ import re
 import statistics
 from collections.abc import Iterator
 
-from sweeps import BENCH, MACHINES, Result, error, sweep
+from sweeps import BENCH, MACHINES, error, sweep
 
 PAGE = BENCH.parent / "docs" / "experiments.md"
 WORKLOADS = sorted((BENCH / "workloads").glob("*.f95"))

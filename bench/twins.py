@@ -27,8 +27,8 @@ def ratio(command: list[str], text: str, size: int) -> float:
         source, result = Path(folder, "twin.f95"), Path(folder, "result.json")
         for each in (text, twin):
             source.write_text(each)
-            outputs.append(subprocess.run([*command, source, "--simulate", "-q", "--json", result], check=True,
-                                          input=f"{size}\n", text=True, stdout=subprocess.PIPE).stdout)
+            outputs.append(subprocess.check_output([*command, source, "--simulate", "-q", "--json", result],
+                                                   input=f"{size}\n", text=True))
             cycles.append(int(json.loads(result.read_text())["cycles"]))
     if outputs[0] != outputs[1]:
         raise ValueError(f"at {size} the twins print {outputs}")
