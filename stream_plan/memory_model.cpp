@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
+#include "stream_plan/memory_queues.h"
 #include "stream_plan/placement.h"
 
 namespace sf95c::plan {
@@ -26,15 +28,6 @@ std::int64_t spread(std::int64_t number, std::int64_t range) {
                                    static_cast<double>(range));
 }
 
-std::int64_t address_at(std::int64_t position, const AccessPattern& pattern) {
-  const auto word = static_cast<std::uint64_t>(position) * 0x9e3779b97f4a7c15U;
-  if (pattern.scattered_over > 0)
-    return static_cast<std::int64_t>(((word ^ word >> 29U) * word >> 20U) % pattern.scattered_over);
-  const std::int64_t group = pattern.interleaved;
-  const std::int64_t record = position / (group * pattern.record_words) * group + position % group;
-  return record * pattern.stride + position / group % pattern.record_words;
-}
-
 /// The requests that the queues hold at once, which the scheduler can sort by row and by direction.
 class Batches {
  public:
@@ -46,35 +39,39 @@ class Batches {
                                                  std::llround(memory_.t_cas * clock_ratio(machine)),
                                              (memory_.reorder_entries + 1) / 2)),
         banks_(static_cast<std::size_t>(memory_.channels) * memory_.banks),
-        channels_(memory_.channels),
-        backlogs_(memory_.channels) {}
+        channels_(memory_.channels) {}
 
-  std::int64_t position = 0;
+  /// The DRAM cycles for which a request keeps its channel busy.
+  double mean_service(const Stretch& stretch) {
+    position_ = stretch.position;
+    next(stretch.bases);  // only to open the rows
+    const std::int64_t first = position_;
+    double busy = 0;
+    for (int batch = 0; batch < batches_per_sample; ++batch) busy += next(stretch.bases);
+    return busy / static_cast<double>((position_ - first) * std::ssize(patterns_));
+  }
 
-  /// DRAM cycles for the next batch of the transfers that start at these addresses.
+ private:
+  /// The DRAM cycles of all channels for the next batch of the transfers that start at these addresses.
   double next(const std::vector<std::int64_t>& bases) {
-    // While one transfer is served it refills its part of the queue, so its run is twice its share.
-    const std::int64_t room = memory_.queue_entries * std::min<std::int64_t>(std::ssize(patterns_), 2);
+    // While one of n transfers is served it refills one in n of the places, so its run is n / (n - 1) shares.
+    const std::int64_t count = std::ssize(patterns_);
+    const std::int64_t room = memory_.queue_entries * count / std::max<std::int64_t>(count - 1, 1);
     const bool has_loads = !std::ranges::all_of(patterns_, &AccessPattern::is_store);
-    const std::int64_t end = position + (has_loads ? queued_loads_ : room * memory_.channels);
+    const std::int64_t end = position_ + (has_loads ? queued_loads_ : room * memory_.channels);
     bool is_full = false;
-    for (; !is_full && position < end; ++position) {
+    for (; !is_full && position_ < end; ++position_) {
       for (std::size_t number = 0; number < patterns_.size(); ++number) {
-        const std::int64_t address = bases[number] + address_at(position, patterns_[number]);
+        const std::int64_t address = bases[number] + patterns_[number].address_at(position_);
         is_full = add(address, patterns_[number].is_store).accesses > room || is_full;
       }
     }
 
-    // A channel that is done goes on to the next batch, for as far as the slowest one's queue reaches.
-    const double before = std::ranges::max(backlogs_);
-    for (int channel = 0; channel < memory_.channels; ++channel)
-      backlogs_[channel] += serve(channel, is_full);
-    const double after = std::ranges::max(backlogs_);
-    for (double& each : backlogs_) each = std::max(each, after - memory_.queue_entries);
-    return after - before;
+    double busy = 0;
+    for (int channel = 0; channel < memory_.channels; ++channel) busy += serve(channel, is_full);
+    return busy;
   }
 
- private:
   struct Bank {
     std::int64_t open = -1;
     std::vector<std::int64_t> wanted;
@@ -83,11 +80,6 @@ class Batches {
   struct Channel {
     int accesses = 0;
     int stores = 0;
-    bool was_storing = false;
-
-    // In the order of arrival.
-    int turns = 0;
-    int misses = 0;
   };
 
   Channel& add(std::int64_t address, bool is_store) {
@@ -97,10 +89,7 @@ class Batches {
     ++channel.accesses;
     ++bank.accesses;
     channel.stores += is_store ? 1 : 0;
-    channel.turns += std::exchange(channel.was_storing, is_store) != is_store ? 1 : 0;
     if (std::ranges::count(bank.wanted, page) == 0) bank.wanted.push_back(page);
-    if (memory_.scheduler == DramScheduler::in_order)
-      channel.misses += std::exchange(bank.open, page) != page ? 1 : 0;
     return channel;
   }
 
@@ -118,17 +107,14 @@ class Batches {
       activations += rows;
       slowest_bank =
           std::max({slowest_bank, bank.accesses + rows * change, rows * (memory_.t_ras + memory_.t_rp)});
-      if (memory_.scheduler != DramScheduler::in_order)
-        bank.open = bank.wanted.back() == bank.open ? bank.wanted.front() : bank.wanted.back();
+      bank.open = bank.wanted.back() == bank.open ? bank.wanted.front() : bank.wanted.back();
       bank.wanted.clear();
       bank.accesses = 0;
     }
     const int turns = channel.stores > 0 && channel.stores < channel.accesses ? (is_full ? 1 : 2) : 0;
-    const int cycles = memory_.scheduler == DramScheduler::in_order
-                           ? channel.accesses + channel.misses * change + channel.turns * memory_.turnaround
-                           : std::max({channel.accesses + 2 * activations + turns * memory_.turnaround,
-                                       slowest_bank, activations * memory_.t_rrd});
-    channel = {.was_storing = channel.was_storing};
+    const int cycles = std::max({channel.accesses + 2 * activations + turns * memory_.turnaround,
+                                 slowest_bank, activations * memory_.t_rrd});
+    channel = {};
     return cycles;
   }
 
@@ -138,7 +124,7 @@ class Batches {
   std::int64_t queued_loads_;  ///< The entries of a reorder buffer whose words are not already on their way.
   std::vector<Bank> banks_;
   std::vector<Channel> channels_;
-  std::vector<double> backlogs_;  ///< When each channel is free.
+  std::int64_t position_ = 0;
 };
 
 /// Transfers that change rows within a batch drift apart, whatever their gap.
@@ -150,55 +136,77 @@ bool keep_their_banks(const std::vector<AccessPattern>& patterns, const Machine&
   });
 }
 
-double sampled_cycles(const std::vector<AccessPattern>& patterns, std::optional<std::int64_t> gap,
-                      const Machine& machine) {
+/// Beyond the rows that both could share, only the bank counts. Of several gaps each is rounded to a page, or
+/// there would be too many cases.
+std::int64_t rounded_gap(std::int64_t gap, std::size_t gaps, const Machine& machine) {
+  const int channels = machine.memory.channels;
+  const std::int64_t round = page_words(machine) * machine.memory.banks;
+  const std::int64_t step =
+      std::max<std::int64_t>(page_words(machine) / (gaps == 1 ? phases_per_page : 1) / channels, 1) *
+      channels;
+  const std::int64_t near = std::abs(gap) < round ? gap : round + (gap % round + round) % round;
+  return std::llround(static_cast<double>(near) / static_cast<double>(step)) * step +
+         (gaps == 1 ? near % channels : 0);
+}
+
+Stretch stretch_of(int sample, const std::vector<AccessPattern>& patterns, const Gaps& gaps,
+                   const Machine& machine) {
   const Machine::Memory& memory = machine.memory;
   const std::int64_t round = page_words(machine) * memory.banks;
+  std::vector<std::int64_t> bases = {4 * round + sample * page_words(machine) / samples};
+  for (std::int64_t number = 1; number < std::ssize(patterns); ++number) {
+    const std::optional<std::int64_t> gap = gaps[number - 1];
+    const std::int64_t bank = number == 1 ? sample : spread(sample + samples * number, memory.banks);
+    const std::int64_t channel =
+        (bases[0] + gap.value_or(sample * number + sample / memory.banks)) % memory.channels;
+    const std::int64_t anywhere = round * number * memory.rows + bank * page_words(machine) +
+                                  spread(sample * number + 1, memory.columns) * memory.channels + channel;
+    bases.push_back(gap && keep_their_banks(patterns, machine) ? bases[0] + *gap : anywhere);
+  }
+  return {patterns, bases, spread(sample, patterns[0].record_words * patterns[0].interleaved)};
+}
+
+std::vector<double> sampled_speeds(const std::vector<AccessPattern>& patterns, const Gaps& gaps,
+                                   const Machine& machine) {
+  const Machine::Memory& memory = machine.memory;
   Batches batches(patterns, machine);
   double cycles = 0;
-  std::int64_t words = 0;
+  std::vector<double> speeds(patterns.size());
   for (int sample = 0; sample < samples; ++sample) {
-    std::vector<std::int64_t> bases = {4 * round + sample * page_words(machine) / samples};
-    for (std::int64_t number = 1; number < std::ssize(patterns); ++number) {
-      const std::int64_t bank = number == 1 ? sample : spread(sample + samples * number, memory.banks);
-      const std::int64_t channel =
-          (bases[0] + gap.value_or(sample * number + sample / memory.banks)) % memory.channels;
-      const std::int64_t anywhere = round * number * memory.rows + bank * page_words(machine) +
-                                    spread(sample * number + 1, memory.columns) * memory.channels + channel;
-      bases.push_back(gap && keep_their_banks(patterns, machine) ? bases[0] + *gap : anywhere);
-    }
-    batches.position = spread(sample, patterns[0].record_words * patterns[0].interleaved);
-    batches.next(bases);  // only to open the rows
-    words -= batches.position;
-    for (int batch = 0; batch < batches_per_sample; ++batch) cycles += batches.next(bases);
-    words += batches.position;
+    const Stretch stretch = stretch_of(sample, patterns, gaps, machine);
+    const Progress progress = progress_through_queues(stretch,
+                                                      memory.scheduler == DramScheduler::in_order
+                                                          ? std::nullopt
+                                                          : std::optional(batches.mean_service(stretch)),
+                                                      machine);
+    cycles += progress.dram_cycles;
+    std::ranges::transform(speeds, progress.words, speeds.begin(), std::plus());
   }
   const double refreshing =
       1.0 * (memory.t_rp + memory.refresh_cycles + memory.t_rcd) / memory.refresh_interval;
-  return cycles / static_cast<double>(words) * clock_ratio(machine) / std::max(1 - refreshing, 0.1);
+  for (double& each : speeds)
+    each = std::max(each, 1.0) / cycles / clock_ratio(machine) * std::max(1 - refreshing, 0.1);
+  return speeds;
 }
 
 }  // namespace
 
-double MemoryModel::cycles_per_word(std::vector<AccessPattern> patterns, std::optional<std::int64_t> gap) {
-  if (gap && !keep_their_banks(patterns, machine_)) {
-    gap = (*gap % machine_.memory.channels + machine_.memory.channels) % machine_.memory.channels;
-  } else if (gap) {  // beyond the rows that both could share, only the bank counts
-    const std::int64_t round = page_words(machine_) * machine_.memory.banks;
-    const std::int64_t step =
-        std::max<std::int64_t>(page_words(machine_) / phases_per_page / machine_.memory.channels, 1) *
-        machine_.memory.channels;
-    const std::int64_t near = std::abs(*gap) < round ? *gap : round + (*gap % round + round) % round;
-    gap = std::llround(static_cast<double>(near) / static_cast<double>(step)) * step +
-          near % machine_.memory.channels;
-  } else {
-    std::ranges::sort(patterns);
+const std::vector<double>& MemoryModel::speeds(const std::vector<AccessPattern>& patterns, Gaps gaps) {
+  const int channels = machine_.memory.channels;
+  const bool banks_count = keep_their_banks(patterns, machine_);
+  gaps.resize(patterns.size() - 1);
+  for (std::optional<std::int64_t>& gap : gaps) {
+    if (gap)
+      gap = banks_count ? rounded_gap(*gap, gaps.size(), machine_) : (*gap % channels + channels) % channels;
   }
-  const auto [entry, is_new] = known_.try_emplace({patterns, gap});
-  const bool has_loads = !std::ranges::all_of(patterns, &AccessPattern::is_store);
-  const double on_generator = std::max(has_loads ? latency(false) / machine_.memory.reorder_entries : 0, 1.0);
-  if (is_new) entry->second = std::max(sampled_cycles(patterns, gap, machine_), on_generator);
+  const auto [entry, is_new] = known_.try_emplace({patterns, gaps});
+  if (is_new) entry->second = sampled_speeds(patterns, gaps, machine_);
   return entry->second;
+}
+
+double MemoryModel::cycles_per_word(const std::vector<AccessPattern>& patterns, Gaps gaps) {
+  const std::vector<double>& each = speeds(patterns, std::move(gaps));
+  return static_cast<double>(each.size()) / std::reduce(each.begin(), each.end());
 }
 
 double MemoryModel::latency(bool is_store) const {

@@ -72,7 +72,7 @@ void Timeline::await_word(ir::VariableId array, std::optional<std::int64_t> word
 
 double Timeline::finish() {
   while (!scoreboard_.empty()) wait();
-  return total_ = std::max(total_, host_total_);
+  return total_ = std::max({total_, host_total_, memory_total_});
 }
 
 /// The oldest that is ready.
@@ -94,20 +94,30 @@ void Timeline::pick() {
   }
 }
 
-/// Known where both keep the same pace through one array, or through two that have been placed.
-std::optional<std::int64_t> Timeline::gap_between(const Entry& first, const Entry& second) const {
+/// Known within one array, or between two that have been placed, unless one transfer overtakes the other by a
+/// round of the banks. `side` asks for a low (-1), the middle (0) or a high (1) value while both run.
+std::optional<std::int64_t> Timeline::gap_between(const Entry& first, const Entry& second, int side) const {
   const Instruction& a = first.what;
   const Instruction& b = second.what;
   const auto pace = [](const Instruction& each) {
     return static_cast<double>(each.pattern.stride) / static_cast<double>(each.pattern.record_words);
   };
-  if (!a.address || !b.address || std::abs(pace(a) - pace(b)) > pace(a) / 16) return std::nullopt;
-  const std::int64_t records = std::llround(second.moved / static_cast<double>(b.pattern.record_words) -
-                                            first.moved / static_cast<double>(a.pattern.record_words));
+  const double drift = std::min(a.words, b.words) * (pace(b) - pace(a));
+  if (!a.address || !b.address ||
+      std::abs(drift) > static_cast<double>(page_words(machine_) * machine_.memory.banks))
+    return std::nullopt;
+  const auto progress = [](const Entry& each) {
+    return each.moved / static_cast<double>(each.what.pattern.record_words);
+  };
+  const std::int64_t lead = a.pattern.stride == b.pattern.stride
+                                ? std::llround(progress(second) - progress(first)) * a.pattern.stride
+                                : std::llround(second.moved * pace(b) - first.moved * pace(a));
+
+  // Which of two starts first is easily upset, so their gap is known only to a part of their length.
+  const double doubt = std::min(first.moved + a.words, second.moved + b.words) / 2 + std::abs(drift) / 3;
+  const int channels = machine_.memory.channels;
   const std::int64_t gap =
-      *b.address - *a.address +
-      (a.pattern.stride == b.pattern.stride ? records * a.pattern.stride
-                                            : std::llround((second.moved - first.moved) * pace(a)));
+      *b.address - *a.address + lead + std::llround(drift / 2 + side * doubt) / channels * channels;
   if (a.array == b.array) return gap;
   if (!model_.placement.banks.contains(a.array) || !model_.placement.banks.contains(b.array))
     return std::nullopt;
@@ -126,27 +136,24 @@ void Timeline::set_speeds() {
     patterns.push_back(entry.what.pattern);
   }
   const double port = machine_.peak_srf_words_per_cycle();
-  double speed = 0;
-  if (!moving.empty()) {
-    const auto gap = moving.size() == 2 ? gap_between(*moving[0], *moving[1]) : std::nullopt;
-    // Which of two starts first is easily upset, so their gap is known only to a part of their length.
-    const std::int64_t doubt = gap ? std::llround(std::min(moving[0]->moved + moving[0]->what.words,
-                                                           moving[1]->moved + moving[1]->what.words) /
-                                                  2) /
-                                         machine_.memory.channels * machine_.memory.channels
-                                   : 0;
-    double cycles = 0;
-    for (const int side : gap ? std::vector{-1, 0, 1} : std::vector{0})
-      cycles += model_.memory.cycles_per_word(patterns, gap ? std::optional(*gap + side * doubt) : gap) /
-                (gap ? 3 : 1);
-    speed = std::min(1 / cycles, port / static_cast<double>(moving.size() + 1));
+  for (Entry* entry : moving) entry->speed = 0;
+  for (int side = -1; side <= 1 && !moving.empty(); ++side) {
+    Gaps gaps;
+    for (std::size_t number = 1; number < moving.size(); ++number)
+      gaps.push_back(gap_between(*moving[0], *moving[number], number % 2 == 1 ? side : -side));
+    const std::vector<double>& speeds = model_.memory.speeds(patterns, gaps);
+    for (std::size_t number = 0; number < moving.size(); ++number)
+      moving[number]->speed += 1 / speeds[number] / 3;
   }
-  for (Entry* entry : moving) entry->speed = speed;
+  double left = port;
+  for (Entry* entry : moving) {
+    entry->speed = std::min(1 / entry->speed, port / static_cast<double>(moving.size() + 1));
+    left -= entry->speed;
+  }
   for (Entry& entry : scoreboard_) {
     if (entry.what.unit != Unit::clusters || !entry.is_issued) continue;
     const double wanted = entry.what.words / (entry.what.cycles + entry.moved);
-    entry.speed =
-        std::min(1.0, (port - speed * static_cast<double>(moving.size())) / std::max(wanted, nothing));
+    entry.speed = std::min(1.0, left / std::max(wanted, nothing));
   }
   speeds_are_set_ = true;
 }
@@ -164,6 +171,10 @@ double Timeline::step(double at_most) {
       time = std::min(time, (has_cycles(each) ? each.what.cycles : each.what.words) / each.speed);
   }
   total_ += time * (scoreboard_.empty() ? weight : scoreboard_.front().weight);
+
+  const auto is_moving = [&](const Entry& each) { return each.is_issued && !has_cycles(each); };
+  const auto moving = static_cast<double>(std::ranges::count_if(scoreboard_, is_moving));
+  for (const Entry& each : scoreboard_) memory_total_ += is_moving(each) ? time * each.weight / moving : 0;
 
   issue_left_ -= time;
   std::vector<std::int64_t> complete;

@@ -76,7 +76,7 @@ class Timeline {
   double step(double at_most);
   void pick();
   void set_speeds();
-  std::optional<std::int64_t> gap_between(const Entry& first, const Entry& second) const;
+  std::optional<std::int64_t> gap_between(const Entry& first, const Entry& second, int side) const;
 
   Model& model_;
   const Machine& machine_;
@@ -89,6 +89,9 @@ class Timeline {
 
   /// The host's own weighted time. Samples that it sends during one long wait would otherwise seem free.
   double host_total_ = 0;
+
+  /// The memory's, likewise: a transfer may run while an older sample of less weight sets the count.
+  double memory_total_ = 0;
 };
 
 }  // namespace sf95c::plan

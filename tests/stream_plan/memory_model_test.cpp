@@ -73,10 +73,42 @@ TEST(MemoryModel, TellsOneBankFromTwo) {
     MemoryModel model(machine);
     const std::vector<AccessPattern> copy = {{}, {.is_store = true}};
     for (const std::int64_t gap : {far, far + 4096})
-      EXPECT_NEAR(model.cycles_per_word(copy, gap) / simulated_cycles_per_word(copy, gap, machine), 1, 0.15)
+      EXPECT_NEAR(model.cycles_per_word(copy, {gap}) / simulated_cycles_per_word(copy, gap, machine), 1, 0.15)
           << scheduler;
-    EXPECT_GT(model.cycles_per_word(copy, far), 1.1 * model.cycles_per_word(copy, far + 4096)) << scheduler;
+    EXPECT_GT(model.cycles_per_word(copy, {far}), 1.1 * model.cycles_per_word(copy, {far + 4096}))
+        << scheduler;
   }
+}
+
+TEST(MemoryModel, LetsTransfersTakeDifferentChannelsWhenAQueueIsFull) {
+  const AccessPattern columns = {192, 200, 8};  // eight words in turn on one channel
+  AccessPattern store = columns;
+  store.is_store = true;
+  const Machine machine = imagine_with({"memory.scheduler", "in-order"});
+  const std::int64_t other_banks = far + 4096;
+  EXPECT_NEAR(MemoryModel(machine).cycles_per_word({store, columns}, {other_banks}) /
+                  simulated_cycles_per_word({store, columns}, other_banks, machine),
+              1, 0.15);
+}
+
+TEST(MemoryModel, TellsOneBankFromSeveralAmongFourTransfers) {
+  const Machine machine = imagine_with({"memory.address_generators", "4"});
+  MemoryModel model(machine);
+  const std::vector<AccessPattern> loads(4);
+  const auto predicted = [&](std::int64_t gap) {
+    return model.cycles_per_word(loads, {gap, 2 * gap, 3 * gap});
+  };
+  const std::int64_t staggered = far / 2 + 2048;
+  EXPECT_NEAR(predicted(staggered) / simulated_cycles_per_word(loads, staggered, machine), 1, 0.15);
+  EXPECT_GT(predicted(far / 2), 1.2 * predicted(staggered));
+}
+
+TEST(MemoryModel, AShortReorderBufferSlowsOnlyLoads) {
+  const Machine machine = imagine_with({"memory.reorder_entries", "8"});
+  MemoryModel model(machine);
+  const std::vector<double> speeds = model.speeds({{}, {.is_store = true}}, {far + 4096});
+  EXPECT_GT(speeds[1], 2 * speeds[0]);
+  EXPECT_NEAR(model.cycles_per_word({{}}) / simulated_cycles_per_word({{}}, 0, machine), 1, 0.15);
 }
 
 }  // namespace

@@ -1,0 +1,31 @@
+#pragma once
+
+// How transfers hold each other up in the channels' queues, and wait for their own reorder buffers.
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "machine/machine.h"
+#include "stream_plan/access_pattern.h"
+
+namespace sf95c::plan {
+
+/// A short stretch of transfers that run side by side.
+struct Stretch {
+  const std::vector<AccessPattern>& patterns;
+  std::vector<std::int64_t> bases;
+  std::int64_t position = 0;  ///< The word of each at which it begins.
+};
+
+struct Progress {
+  double dram_cycles = 0;  ///< Without refresh.
+  std::vector<double> words;
+};
+
+/// Each channel serves its queue from the front. A request takes `mean_service` DRAM cycles, or without that
+/// what its own change of row and of direction costs.
+Progress progress_through_queues(const Stretch& stretch, std::optional<double> mean_service,
+                                 const Machine& machine);
+
+}  // namespace sf95c::plan
