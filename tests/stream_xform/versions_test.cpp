@@ -48,6 +48,30 @@ TEST(Versions, SizesOnEitherSideOfAClassGiveTheSameOutputAsTheHost) {
   }
 }
 
+TEST(Versions, TheRowsAfterTheWideTilesStayInTheSrfToo) {
+  const std::string products = R"(
+forall (i = 1:n, j = 1:n) a(i,j) = 1.0 / (i + j)
+x = 1
+do k = 1, 20
+  y = 0
+  do j = 1, n
+    do i = 1, n
+      y(i) = y(i) + a(i,j) * x(j)
+    end do
+  end do
+  x = y / maxval(y)
+end do
+print *, nint(1000 * x(n))
+end
+)";
+  const Outcome read = outcome_of(
+      "real, allocatable :: a(:,:), x(:), y(:)\nread *, m\nn = m - 150\nallocate(a(n,n), x(n), y(n))" +
+      products);
+  const Outcome twin = outcome_of("parameter (n = 50)\nreal a(n,n), x(n), y(n)" + products);
+  EXPECT_EQ(read.output, twin.output);
+  EXPECT_LT(read.words(), 2 * twin.words());
+}
+
 TEST(Versions, DataThatAreUsedOnceNeedNone) {
   EXPECT_FALSE(outcome_of(with_read_size("m", "a = 1\nprint *, a(n,n)")).says("have versions"));
 }
