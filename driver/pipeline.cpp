@@ -28,6 +28,7 @@
 #include "stream_xform/transfer_order.h"
 #include "stream_xform/versions.h"
 #include "strip_mining/longest.h"
+#include "strip_mining/second_opinion.h"
 #include "strip_mining/sizes.h"
 
 namespace sf95c::driver {
@@ -65,43 +66,71 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
   if (passes.has(Pass::kernel_reorder)) reuse::order_kernels(program, remarks);
 }
 
-plan::Region plan_version(const dc::Matrix& matrix, dc::Dependences& dependences, dc::Solver& solver,
-                          xform::Context& context, const CompileOptions& options,
-                          const strips::Wishes& wishes) {
+/// All that depends on the strips' sizes.
+plan::Region draft(const dc::Matrix& matrix, dc::Dependences& dependences, dc::Solver& solver,
+                   xform::Context& context, bool is_direct, const strips::Wishes& wishes) {
   plan::Region region{.procedure = matrix.region.procedure,
                       .statements = matrix.region.statements,
                       .runs_once = matrix.region.runs_once};
+  context.has_strip_size = wishes.points.has_value();
+  context.sketch_sizes = [&context, wishes](plan::StripLoop& loop, std::int64_t room) {
+    return strips::sketch_sizes(loop, room, wishes, context.model);
+  };
 
   // Kernels are scheduled here, since what does not fit the clusters is split, which adds streams.
-  if (!options.direct) xform::cover_nests(region, context, solver);
+  if (!is_direct) xform::cover_nests(region, context, solver);
   xform::streamize_directly(region, matrix, dependences, context);
 
   // The streams are known, so the SRF can be shared out among them.
-  strips::choose_longest_strips(region, context.machine, options.strip_size, context.remarks);
+  strips::choose_longest_strips(region, context.machine, wishes.points, context.remarks);
 
   // What a loop costs depends on its strips, and on whether one run of it must wait for the last.
   xform::order_transfers(region, dependences);
-  if (!options.direct) {
+  if (!is_direct) {
     xform::keep_short_loops_on_host(region, context.model, context.remarks);
     reuse::keep_in_srf(region, context);
     strips::choose_sizes(region, wishes, context.model);
   }
-  if (options.strip_size) strips::warn_of_short_strips(region, *options.strip_size, context.remarks);
-
-  xform::name_kernels(region, context.program);
   plan::place_loops(region, context.machine);
   plan::choose_registers(region, context.machine);
+  return region;
+}
+
+plan::Region plan_version(const dc::Matrix& matrix, dc::Dependences& dependences, dc::Solver& solver,
+                          xform::Context& context, const CompileOptions& options) {
+  strips::Wishes wishes{options.strategy, options.strip_size, context.passes.has(Pass::overlap)};
+  const ir::Diagnostics remarks = context.remarks;
+  const bool has_warned = context.has_warned_of_word_size;
+  const auto draft_with = [&](std::optional<std::int64_t> points) {
+    context.remarks = remarks;
+    context.has_warned_of_word_size = has_warned;
+    wishes.points = points;
+    return draft(matrix, dependences, solver, context, options.direct, wishes);
+  };
+  plan::Region region = draft_with(options.strip_size);
+  if (options.strip_size) {
+    strips::warn_of_short_strips(region, *options.strip_size, context.remarks);
+  } else if (!options.direct && options.strategy == strips::Strategy::optimal &&
+             xform::directives_on(context.program, region.statements).empty()) {
+    const ir::Diagnostics first_remarks = context.remarks;
+    const std::optional<std::int64_t> points = strips::better_points(region, draft_with, context.model);
+    context.remarks = first_remarks;
+    if (points) region = draft_with(points);
+    for (plan::StripLoop& loop : region.loops) {
+      if (loop.limited_by == "user") loop.limited_by = "model";
+    }
+  }
+  xform::name_kernels(region, context.program);
   region.predicted_cycles = plan::predict_cycles(region, context.model);
   plan::describe(region, context.program, context.remarks);
   return region;
 }
 
 plan::Region plan_region(const dc::Matrix& matrix, dc::Solver& solver, xform::Context& context,
-                         const CompileOptions& options, const strips::Wishes& wishes) {
+                         const CompileOptions& options) {
   dc::Dependences dependences(context.program, matrix.region, solver);
-  return xform::plan_versions(matrix.region, context, [&] {
-    return plan_version(matrix, dependences, solver, context, options, wishes);
-  });
+  return xform::plan_versions(matrix.region, context,
+                              [&] { return plan_version(matrix, dependences, solver, context, options); });
 }
 
 std::string matrices_of(const ir::Program& program, dc::Solver& solver) {
@@ -147,18 +176,12 @@ Compilation compile_translated(ir::Program program, const Machine& machine, cons
   const xform::Passes passes = options.direct ? xform::Passes::none() : options.passes;
   plan::Model model{program, machine,
                     passes.has(Pass::placement) ? plan::stagger_arrays(program, machine) : plan::Placement{}};
-  const strips::Wishes wishes{options.strategy, options.strip_size, passes.has(Pass::overlap)};
-  xform::Context context{program,           liveness, machine,     model,
-                         options.strict_fp, passes,   diagnostics, options.strip_size.has_value()};
-  context.sketch_sizes = [&](plan::StripLoop& loop, std::int64_t room) {
-    return strips::sketch_sizes(loop, room, wishes, model);
-  };
+  xform::Context context{program, liveness, machine, model, options.strict_fp, passes, diagnostics};
   context.anticipate_reuse = [&](plan::StripLoop& loop) { reuse::anticipate(loop, context); };
   context.can_be_kernel_set = [&](ir::Statements nests) { return reuse::are_connected(program, nests); };
   plan::Plan plan;
   for (dc::Region& region : dc::find_regions(program, diagnostics)) {
-    plan.push_back(
-        plan_region(dc::build_matrix(program, std::move(region)), solver, context, options, wishes));
+    plan.push_back(plan_region(dc::build_matrix(program, std::move(region)), solver, context, options));
   }
   if (options.dump_dc && !options.direct) {
     result.dc_dump += "STREAMED\n\n";

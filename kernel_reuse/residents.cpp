@@ -56,9 +56,9 @@ class Planner {
     for (auto offer = offers.begin(); offer != offers.end(); ++offer) {
       Trial best = try_out(*offer);
       for (auto rival = offer + 1; best.gain > 0 && rival != offers.end(); ++rival) {
-        if (!are_rivals(*offer, *rival)) continue;
+        if (!are_rivals(*offer, *rival, best.is_marginal)) continue;
         Trial other = try_out(*rival);
-        if (other.gain <= best.gain) continue;
+        if (other.gain <= best.gain * shut_out({offer, offers.end()}, *rival)) continue;
         best = std::move(other);
         std::iter_swap(offer, rival);
       }
@@ -73,6 +73,7 @@ class Planner {
   struct Trial {
     plan::Region region;
     double gain = 0;  ///< Cycles.
+    bool is_marginal = false;
   };
 
   void explain_if_declined(const Offer& offer) {
@@ -89,10 +90,27 @@ class Planner {
          {"by the time model, its relays and the shorter strips would cost more than its traffic"}});
   }
 
-  /// Slots and an image of the same words save the same traffic, at different prices.
-  static bool are_rivals(const Offer& a, const Offer& b) {
-    return a.array == b.array && a.is_image != b.is_image && b.saved_cycles > a.saved_cycles / 2 &&
+  /// Slots and an image of the same words save the same traffic, at different prices. An image that barely
+  /// pays may also stand in the way of a part of itself, or of another array's.
+  static bool are_rivals(const Offer& a, const Offer& b, bool is_marginal) {
+    const bool is_alternative =
+        a.array == b.array
+            ? a.is_image != b.is_image || (is_marginal && !a.can_be_partial && b.can_be_partial)
+            : is_marginal && b.is_image && a.words == b.words;
+    return is_alternative && b.saved_cycles > a.saved_cycles / 2 &&
            (ir::holds(a.scope, b.scope.front()) || ir::holds(b.scope, a.scope.front()));
+  }
+
+  /// An image shuts out the first offer and its like in other loops: their worth, in units of the first's.
+  static double shut_out(std::span<const Offer> offers, const Offer& rival) {
+    const Offer& first = offers.front();
+    double saved = first.saved_cycles;
+    for (const Offer& each : offers.subspan(1)) {
+      if (!first.is_image && !each.is_image && each.array == first.array &&
+          each.scope.data() != first.scope.data() && ir::holds(rival.scope, each.scope.front()))
+        saved += each.saved_cycles;
+    }
+    return saved / first.saved_cycles;
   }
 
   /// The outermost statements of the region that hold the scope.
@@ -186,6 +204,9 @@ class Planner {
     };
     const double whole = may_fit ? gain_with(offer.words.value()) : -HUGE_VAL;
     if (whole > -HUGE_VAL && whole <= 0) declined_.emplace(offer.array, offer.scope.data());
+    best.is_marginal = whole > 0 && whole < (doubt - 1) * rough * runs;
+    // Relays for all of it can cost more than the traffic of a part, which runs beside the kernels.
+    if (best.is_marginal && takes_part) gain_with(offer.words.value() / 3);
     if (whole > 0 || !takes_part) return best;
 
     // The gain rises with the room until the strips grow too short.

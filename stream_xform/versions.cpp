@@ -13,7 +13,7 @@ namespace {
 // The shares of the SRF that the data take: at the least, at the top of each class, and typically beyond
 // them.
 constexpr double least_share = 0.01;
-constexpr std::array class_shares = {0.25, 0.6, 0.9, 2.0, 5.0, 15.0};
+constexpr std::array class_shares = {0.25, 0.6, 0.9, 1.3, 1.7, 2.5, 5.0, 15.0};
 constexpr double typical_share = 40;
 
 }  // namespace

@@ -242,7 +242,11 @@ class Sizer {
           others = others * real(&each < &axis ? each.full : wide(each.size));
       }
       const Expr wanted = points_at_run_time(costs_along(axis, loop_, model_), all) / others;
-      size = ir::convert(ir::apply(ir::Op::min, {real(size), wanted + real(wide(1))}), ir::Type::i64);
+      // Evening the strips out must not make them shorter than that.
+      const Expr span = real(axis.end - axis.begin);
+      const Expr count = ir::combine(ir::Op::max, ir::convert(span / wanted, ir::Type::i64), wide(1));
+      size = ir::convert(ir::apply(ir::Op::min, {real(size), span / real(count) + real(wide(1))}),
+                         ir::Type::i64);
     }
     const Expr extent = axis.end - axis.begin;
     const Expr strips = ir::combine(ir::Op::max, (extent + size - wide(1)) / size, wide(1));

@@ -69,6 +69,25 @@ TEST(Strategies, AreAllNearTheBestOfASweep) {
   }
 }
 
+TEST(Strategies, OptimalWeighsMappingsAndResidentsAgainAtOtherSizes) {
+  const std::string plate =
+      "real u(100,100), v(100,100)\nu = 0\ndo k = 1, 30\n"
+      "v(2:99,2:99) = (u(:98,2:99) + u(3:,2:99) + u(2:99,:98) + u(2:99,3:)) / 4\n"
+      "change = maxval(abs(v(2:99,2:99) - u(2:99,2:99)))\nu(2:99,2:99) = v(2:99,2:99)\n"
+      "if (change < 0) exit\nend do\nprint *, u(5,5)\nend\n";
+  Cycles with_less_room = std::numeric_limits<Cycles>::max() / 2;
+  for (const char* room : {"32KiB", "64KiB", "128KiB", "512KiB"}) {
+    Setting setting{.overrides = {{"srf.size", room}}};
+    const Cycles chosen = outcome_of(plate, setting).cycles();
+    EXPECT_LT(chosen, 1.05 * with_less_room) << room;
+    with_less_room = std::min(with_less_room, chosen);
+    for (const int size : {512, 1024, 4096}) {
+      setting.options.strip_size = size;
+      EXPECT_LT(chosen, 1.05 * outcome_of(plate, setting).cycles()) << room << " at " << size;
+    }
+  }
+}
+
 TEST(Strategies, ModelGrowsWithTheRootOfTheLoopAndLongStreamDoesNot) {
   const auto size_for = [](int length, strips::Strategy strategy) {
     Setting setting{.overrides = {{"srf.size", "4MiB"}}, .machine = "imagine-500"};

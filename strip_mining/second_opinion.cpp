@@ -1,0 +1,56 @@
+#include "strip_mining/second_opinion.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "stream_plan/footprint.h"
+#include "stream_plan/region_time.h"
+
+namespace sf95c::strips {
+namespace {
+
+/// Two plans that differ in more than their sizes differ in the model's error too.
+constexpr double least_gain = 0.97;
+
+/// The first sizes are the SRF's words over this, and over its square and its cube.
+constexpr std::int64_t spacing = 4;
+constexpr int first_sizes = 3;
+
+/// A forced size would replace the one that the host works out from extents that only the run knows.
+bool has_a_choice(const plan::Region& region, bool is_guess) {
+  bool is_cut = false;
+  for (const plan::StripLoop& loop : region.loops) {
+    if (loop.is_spare || loop.axes.empty()) continue;
+    if (is_guess && std::ranges::any_of(loop.axes, [](const plan::Axis& axis) { return !axis.extent; }))
+      return false;
+    is_cut = is_cut || loop.limited_by != "extent";
+  }
+  return is_cut;
+}
+
+}  // namespace
+
+std::optional<std::int64_t> better_points(const plan::Region& region, const Replan& replan,
+                                          plan::Model& model) {
+  const plan::Forecast first = plan::forecast(region, region.statements, model);
+  if (!has_a_choice(region, first.is_guess)) return std::nullopt;
+  double fastest = HUGE_VAL;
+  std::int64_t best = 0;
+  const auto consider = [&](std::int64_t points) {
+    if (points < model.machine.block_words()) return;
+    const plan::Region other = replan(points);
+    const double cycles = plan::forecast(other, other.statements, model).cycles;
+    if (cycles >= fastest) return;
+    fastest = cycles;
+    best = points;
+  };
+  auto points = static_cast<std::int64_t>(
+      std::bit_ceil(static_cast<std::uint64_t>(plan::stream_capacity(model.machine))));
+  for (int count = 0; count < first_sizes; ++count) consider(points /= spacing);
+  if (fastest > first.cycles) return std::nullopt;
+  for (const std::int64_t neighbour : {best * 2, best / 2}) consider(neighbour);
+  return fastest < least_gain * first.cycles ? std::optional(best) : std::nullopt;
+}
+
+}  // namespace sf95c::strips
