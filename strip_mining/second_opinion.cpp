@@ -47,6 +47,9 @@ std::optional<std::int64_t> better_points(const plan::Region& region, const Repl
   };
   auto points = static_cast<std::int64_t>(
       std::bit_ceil(static_cast<std::uint64_t>(plan::stream_capacity(model.machine))));
+  // A tile of a product has more points than words.
+  if (std::ranges::any_of(region.loops, [](const plan::StripLoop& loop) { return loop.axes.size() > 2; }))
+    consider(points);
   for (int count = 0; count < first_sizes; ++count) consider(points /= spacing);
   if (fastest > first.cycles) return std::nullopt;
   for (const std::int64_t neighbour : {best * 2, best / 2}) consider(neighbour);

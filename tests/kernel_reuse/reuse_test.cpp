@@ -67,6 +67,15 @@ TEST(Partial, TheSameDataInAnotherOrder) {
   EXPECT_GT(words(source, {"partial-reuse"}), 180000);
 }
 
+TEST(Partial, APartOfAnArrayDoesNotShutOutTwoWindowsOfIt) {
+  const std::string source = program_of("parameter (n = 3072 + 300 * 256)\ninteger a(n)", R"(
+      do i = 1, n; a(i) = iand(i * i, 63); end do
+      do j = 0, 299; t = iand(sum(ieor(a(j*256+1:j*256+3072), t)), 99); end do
+      do j = 0, 299; t = iand(maxval(ieor(a(j*256+1:j*256+3072), t)), 99); end do
+      print *, t)");
+  EXPECT_LT(words(source, {}, {{"srf.size", "256KiB"}}), 3.2 * (3072 + 300 * 256));
+}
+
 TEST(Partial, AWindowSlidesByAnyHop) {
   for (const std::string hop : {"256", "200", "177"}) {
     const std::string source =
