@@ -73,8 +73,7 @@ class Keeper {
         context_.assumptions.bound(wanted * image_.layout.pitch, scope_.front());
     image_.holds_all = most && *most <= words;
     image_.rows = image_.holds_all ? wanted : ir::combine(Op::min, wanted, wide(words) / image_.layout.pitch);
-    const plan::Values guess =
-        plan::values_before(scope_.front(), region_.procedure, program_, {context_.model.size});
+    const plan::Values& guess = context_.model.values_at(scope_.front(), region_.procedure);
     image_.likely_share = static_cast<double>(guess.of(image_.rows).integer()) /
                           std::max(static_cast<double>(guess.of(wanted).integer()), 1.0);
     return image_.rows.integer() != 0;
@@ -239,8 +238,7 @@ class Search {
         layout_(layout),
         context_(context),
         users_(region, layout, context),
-        guesses_(plan::values_before(region.statements.front(), region.procedure, context.program,
-                                     {context.model.size})),
+        guesses_(context.model.values_at(region.statements.front(), region.procedure)),
         offers_(offers) {}
 
   void run(ir::Statements block) {

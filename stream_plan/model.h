@@ -1,9 +1,13 @@
 #pragma once
 
+#include <map>
+#include <tuple>
+
 #include "ir/program.h"
 #include "machine/machine.h"
 #include "stream_plan/memory_model.h"
 #include "stream_plan/placement.h"
+#include "stream_plan/run_count.h"
 
 namespace sf95c::plan {
 
@@ -20,6 +24,15 @@ struct Model {
   Placement placement;
   MemoryModel memory{machine};
   std::int64_t size = typical_extent;  ///< What an unknown integer is taken to be in the present version.
+  std::map<std::tuple<const ir::Stmt*, int, std::int64_t>, Values> known_values;
+
+  /// Every trial of a plan starts from these, so they are worked out once.
+  const Values& values_at(const ir::Stmt& stmt, int procedure) {
+    const std::tuple key(&stmt, procedure, size);
+    const auto found = known_values.find(key);
+    if (found != known_values.end()) return found->second;
+    return known_values.emplace(key, values_before(stmt, procedure, program, {size})).first->second;
+  }
 };
 
 }  // namespace sf95c::plan

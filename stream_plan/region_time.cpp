@@ -222,7 +222,7 @@ double host_cycles_per_trip(const Stmt& loop, const Machine& machine) {
 }
 
 Forecast forecast(const Region& region, ir::Statements statements, Model& model) {
-  Trace trace(model, values_before(statements.front(), region.procedure, model.program, {model.size}));
+  Trace trace(model, model.values_at(statements.front(), region.procedure));
   RegionTracer(region, trace).run(statements);
   return {trace.timeline.finish(), trace.memory_words, trace.has_guessed};
 }
@@ -230,7 +230,7 @@ Forecast forecast(const Region& region, ir::Statements statements, Model& model)
 double traced_cycles(StripLoop loop, const Region& region, Model& model) {
   RegisterChooser(model.machine).choose(loop);
   place_buffers(loop, 0, model.machine);
-  Trace trace(model, values_before(*loop.source, region.procedure, model.program, {model.size}));
+  Trace trace(model, model.values_at(*loop.source, region.procedure));
   for (const Resident& resident : region.residents) trace.values.pass(resident.when_warm);
   if (loop.coverage) trace.values.pass(loop.coverage->bounds);
   for (const double weight : weights_of_runs(loop, model)) {
@@ -246,8 +246,7 @@ double traced_cycles(StripLoop loop, const Region& region, Model& model) {
 std::optional<Cycles> predict_cycles(const Region& region, Model& model) {
   const std::optional<double> runs = count_runs(region.statements.front(), region.procedure, model.program);
   if (!runs) return std::nullopt;
-  const Values start =
-      values_before(region.statements.front(), region.procedure, model.program, {model.size});
+  const Values& start = model.values_at(region.statements.front(), region.procedure);
   Trace trace(model, start);
   double cycles = 0;
   for (const double weight : {std::min(*runs, 1.0), *runs - 1}) {

@@ -29,10 +29,13 @@ Values::Values(const ir::Program& program, Guess guess) : program_(&program), gu
 }
 
 Value Values::of_variable(ir::VariableId variable, ir::Type type) const {
-  if (variable < std::ssize(values_) && values_[variable]) return *values_[variable];
+  if (const auto found = values_.find(variable); found != values_.end()) return found->second;
+  return {guess_for(variable, type), mix(0, variable)};
+}
+
+isa::Bits Values::guess_for(ir::VariableId variable, ir::Type type) const {
   const auto less = static_cast<std::int64_t>(guess_.sample == 0 ? 0 : mix(guess_.sample, variable) >> 61U);
-  return {isa::is_real(type) ? 0 : static_cast<isa::Bits>(std::max<std::int64_t>(guess_.size - less, 1)),
-          mix(0, variable)};
+  return isa::is_real(type) ? 0 : static_cast<isa::Bits>(std::max<std::int64_t>(guess_.size - less, 1));
 }
 
 Value Values::of(const Expr& expr) const {
@@ -81,10 +84,8 @@ void Values::set(const Expr& scalar, Value value) {
 }
 
 void Values::forget(ir::VariableId variable) {
-  if (variable >= std::ssize(values_)) values_.resize(program_->variables.size());
-  values_[variable].reset();
-  values_[variable] = {of_variable(variable, program_->variables[variable].type).bits,
-                       mix(++forgotten_, variable)};
+  values_.insert_or_assign(
+      variable, Value{guess_for(variable, program_->variables[variable].type), mix(++forgotten_, variable)});
 }
 
 void Values::pass(ir::Statements statements) {
@@ -109,9 +110,10 @@ void Values::skip(ir::Statements statements) {
         if (node.kind() == Expr::Kind::address) forget(node.variable());
       });
     }
-    for (ir::VariableId id = 0; stmt.as<ir::Call>() != nullptr && id < std::ssize(values_); ++id) {
+    if (stmt.as<ir::Call>() == nullptr) return;
+    for (const auto& [id, value] : values_) {
       const ir::Variable& variable = program_->variables[id];
-      if (values_[id] && variable.storage != ir::Storage::local && !variable.is_temporary) forget(id);
+      if (variable.storage != ir::Storage::local && !variable.is_temporary) forget(id);
     }
   });
 }

@@ -3,7 +3,7 @@
 // What the time model knows of the host's scalars at one point of a program.
 
 #include <optional>
-#include <vector>
+#include <unordered_map>
 
 #include "ir/walk.h"
 
@@ -49,10 +49,11 @@ class Values {
 
  private:
   Value of_variable(ir::VariableId variable, ir::Type type) const;
+  isa::Bits guess_for(ir::VariableId variable, ir::Type type) const;
 
   const ir::Program* program_;
   Guess guess_;
-  std::vector<std::optional<Value>> values_;  ///< By variable. Of an array, only a token for its contents.
+  std::unordered_map<ir::VariableId, Value> values_;  ///< Of an array, only a token for its contents.
   std::uint64_t forgotten_ = 0;
 };
 

@@ -8,10 +8,12 @@ fails if some pass changed none.
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from check_program import Mismatch, mismatches
@@ -39,8 +41,12 @@ def output_of(*command: object) -> str:
 
 
 def passes_that_fire(sf95c: Path, source: Path, passes: list[str]) -> list[str]:
-    usual = output_of(sf95c, source, "-o", "-")
-    return [name for name in passes if output_of(sf95c, source, "-o", "-", "--disable", name) != usual]
+    def code_without(name: str) -> str:  # this strategy is the quickest to compile with
+        return output_of(sf95c, source, "-o", "-", "--strip-strategy", "model", "--disable", name)
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        usual, *others = pool.map(code_without, ["none", *passes])
+    return [name for name, code in zip(passes, others) if code != usual]
 
 
 def main() -> int:
