@@ -17,6 +17,9 @@ constexpr double least_gain = 0.97;
 constexpr std::int64_t spacing = 4;
 constexpr int first_sizes = 3;
 
+/// A region with versions is planned many times already.
+constexpr int most_loops_in_a_version = 8;
+
 /// A forced size would replace the one that the host works out from extents that only the run knows.
 bool has_a_choice(const plan::Region& region, bool is_guess) {
   bool is_cut = false;
@@ -33,6 +36,10 @@ bool has_a_choice(const plan::Region& region, bool is_guess) {
 
 std::optional<std::int64_t> better_points(const plan::Region& region, const Replan& replan,
                                           plan::Model& model) {
+  const auto is_main = [](const plan::StripLoop& loop) { return !loop.is_spare && !loop.axes.empty(); };
+  if (model.size != plan::typical_extent &&
+      std::ranges::count_if(region.loops, is_main) > most_loops_in_a_version)
+    return std::nullopt;
   const plan::Forecast first = plan::forecast(region, region.statements, model);
   if (!has_a_choice(region, first.is_guess)) return std::nullopt;
   double fastest = HUGE_VAL;
