@@ -24,6 +24,8 @@ class DataLayout {
   ir::Expr bytes_to_allocate(const ir::Expr& bytes) const;
 
  private:
+  isa::Address add(isa::Data data);
+  isa::Address address_of_block(int block);
   void start_in(int bank);
 
   const ir::Program& program_;
@@ -32,6 +34,7 @@ class DataLayout {
   std::vector<isa::Data>& data_;
   std::set<ir::VariableId> addressed_;
   std::map<ir::VariableId, isa::Address> addresses_;
+  std::map<int, isa::Address> blocks_;
   isa::Address end_ = isa::first_address;
 };
 

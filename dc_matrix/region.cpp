@@ -14,9 +14,15 @@ namespace {
 using ir::Expr;
 using ir::Stmt;
 
+bool reads_clock(const Stmt& stmt) {
+  return stmt.as<ir::CallRoutine>() != nullptr &&
+         stmt.as<ir::CallRoutine>()->routine == isa::Routine::read_clock;
+}
+
 bool is_opaque(const Stmt& stmt) {
   const auto* call = stmt.as<ir::CallRoutine>();
-  return stmt.as<ir::Call>() != nullptr || (call != nullptr && isa::is_input_output(call->routine));
+  return stmt.as<ir::Call>() != nullptr || (call != nullptr && isa::is_input_output(call->routine)) ||
+         reads_clock(stmt);
 }
 
 /// Gathers a region's loops and references. In `k = i + 1; a(k) = 0` the reference is a(i+1).
@@ -97,6 +103,13 @@ class RegionFinder {
       const Stmt& stmt = rest.front();
       std::size_t length = 1;
       if (const Stmt* opaque = ir::find_stmt({&stmt, 1}, is_opaque)) {
+        if (reads_clock(stmt)) {
+          remarks_.add({ir::Severity::remark,
+                        stmt.location,
+                        "this clock waits for all outstanding work",
+                        {"so no loop is fused with, or keeps data in the SRF for, one on the other side",
+                         "--clocks ignore lets work move across it"}});
+        }
         if (ir::is_loop(stmt) && !stmt.is_free) remark_on(stmt, *opaque);
         for (const ir::Block* block : ir::blocks_of(stmt)) search(*block, runs_once && !ir::is_loop(stmt));
       } else if (has_loop(stmt)) {
@@ -136,7 +149,9 @@ class RegionFinder {
     std::vector<std::string> notes = {
         call != nullptr ? fmt::format("it calls {} at line {}", program_.procedures[call->procedure].name,
                                       opaque.location.line)
-                        : fmt::format("it does input or output at line {}", opaque.location.line)};
+                        : fmt::format("it {} at line {}",
+                                      reads_clock(opaque) ? "reads the clock" : "does input or output",
+                                      opaque.location.line)};
     if (is_innermost(loop)) {
       notes.emplace_back(call != nullptr
                              ? "moving the loop into the procedure, or the procedure's work into the loop, "

@@ -155,7 +155,7 @@ std::optional<std::vector<Section>> Sections::of(ir::Statements statements) {
   std::vector<Section> found;
   Nest loops;
   const auto has_one_name = [&](const Section& each) {
-    return program_.variables[each.variable].alias_class == ir::no_alias;
+    return !program_.variables[each.variable].has_aliases;
   };
   if (!gather(statements, loops, found) || !std::ranges::all_of(found, has_one_name)) return std::nullopt;
   for (Section& section : found) {
@@ -170,7 +170,8 @@ std::optional<std::vector<Section>> Sections::of(ir::Statements statements) {
 bool Sections::gather(ir::Statements statements, Nest& loops, std::vector<Section>& found) {
   for (const ir::Stmt& stmt : statements) {
     const auto* call = stmt.as<ir::Call>();
-    bool is_clear = stmt.as<ir::CallRoutine>() == nullptr;
+    bool is_clear = stmt.as<ir::CallRoutine>() == nullptr ||
+                    stmt.as<ir::CallRoutine>()->routine == isa::Routine::glance_at_clock;
     const std::function<void(const Expr&)> note_use = [&](const Expr& node) {
       if (node.variable() == ir::no_variable) return;
       if (node.is_read()) add(over(loops, section_of(node, false)), found);

@@ -84,8 +84,8 @@ std::string stage_text(Stage stage, const Compilation& compilation, const Machin
 }
 
 /// Prints the messages and the stages asked for. Nothing if the source has errors.
-std::optional<isa::Program> compile_and_show(const Job& job, const Options& options,
-                                             const sim::Console& console, const Log& log) {
+std::optional<isa::Program> compile_and_show(Job& job, const Options& options, const sim::Console& console,
+                                             const Log& log) {
   CompileOptions wanted = compile_options(job);
   wanted.dump_ir = std::ranges::count(options.emit, Stage::ir) > 0;
   wanted.dump_dc = std::ranges::count(options.emit, Stage::dc) > 0;
@@ -136,7 +136,7 @@ Exit simulate_and_report(const Job& job, const isa::Program& program, const Opti
 Exit sweep_and_report(Job job, const Options& options, const sim::Console& console) {
   if (!is_stream_file(job.sources.front().name)) {
     ir::Diagnostics diagnostics;
-    job.translated = sf95::translate(job.sources, diagnostics);
+    job.translated = sf95::translate(job.sources, diagnostics, options.run.source);
     show_diagnostics(diagnostics, job, options, console.error);
     if (!job.translated) return Exit::bad_input;
   }

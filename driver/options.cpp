@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <set>
 #include <thread>
+#include <utility>
 
 #include "driver/failure.h"
 #include "machine/presets.h"
@@ -26,6 +27,7 @@ constexpr const char* footer = R"(Examples:
   sf95c jacobi.f95 --simulate                 run it, and report on the run
   sf95c jacobi.f95 --simulate --remarks       and say what became of each loop
   sf95c jacobi.f95 --simulate --set srf.size=64KiB --json result.json
+  sf95c main.f sub.F -DN=500 --machine ft64 --simulate -- ARGUMENTS
   sf95c jacobi.f95 --sweep srf.size=16KiB:1024KiB:x2
   sf95c jacobi.f95 --emit schedule             draw the kernels' VLIW words
   sf95c jacobi.f95 && sf95c jacobi.stream --simulate
@@ -97,6 +99,9 @@ struct Group {
   void flag(const std::string& name, const std::string& help, bool& member) const {
     app.add_flag(name, member, help)->group(heading);
   }
+  void flag(const std::string& name, const std::string& help, const std::function<void()>& act) const {
+    app.add_flag_callback(name, act, help)->group(heading);
+  }
   void value(const std::string& name, const std::string& type, const std::string& help,
              const std::function<void(const std::string&)>& take) const {
     const auto take_all = [=](const CLI::results_t& texts) {
@@ -123,6 +128,40 @@ void declare_actions(const Group& group, Options& options) {
   group.flag("--print-machine", "Print the resolved machine as TOML", options.print_machine);
   group.flag("--list-passes", "Print the passes that --disable takes", options.list_passes);
   group.flag("--validate", "Run micro-benchmarks against published figures", options.validate);
+}
+
+void declare_source(const Group& group, sf95::Options& source) {
+  group.flag("--fixed-form", "Read fixed form, as for .f, .F and .for",
+             [&] { source.form = sf95::SourceForm::fixed; });
+  group.flag("--free-form", "Read free form, as for any other extension",
+             [&] { source.form = sf95::SourceForm::free; });
+  group.value("--fixed-line-length", "N", "Columns of fixed form (default 72), or none", [&](Text text) {
+    constexpr std::int64_t longest = 1'000'000;
+    source.fixed_line_length =
+        text == "none" ? 0 : std::min(positive_number("--fixed-line-length", text), longest);
+    if (text != "none" && source.fixed_line_length < 7)
+      throw misuse("--fixed-line-length leaves no room\nstatements start in column 7");
+  });
+  group.flag("--cpp", "Run the C preprocessor, as for .F and .F90", source.preprocesses);
+  group.value("-D", "NAME[=VALUE]", "Define a macro for it; may repeat",
+              [&](Text text) { source.definitions.push_back(text); });
+  group.value("-I", "FOLDER", "Look there for INCLUDE and #include; may repeat",
+              [&](Text text) { source.include_folders.push_back(text); });
+  const auto precision = [&source](sf95::Precision wanted) {
+    return [&source, wanted] {
+      if (std::exchange(source.precision, wanted) != sf95::Precision::as_written)
+        throw misuse("--real8-as-real4 and --default-real-8 undo each other\ngive one");
+    };
+  };
+  group.flag("--real8-as-real4", "Narrow double precision to single",
+             precision(sf95::Precision::real8_as_real4));
+  group.flag("--default-real-8", "Widen default REAL to double precision",
+             precision(sf95::Precision::default_real_8));
+  group.value("--clocks", "MODE",
+              "exact (default): a timer waits for outstanding work;\nignore: work may move across it",
+              [&](Text text) {
+                source.clocks_wait = choice<int>("--clocks", text, {"exact", "ignore"}) == 0;
+              });
 }
 
 void declare_machine(const Group& group, Options& options) {
@@ -176,6 +215,7 @@ void declare(CLI::App& app, Options& options) {
   app.add_option("FILE", options.run.files, "Fortran sources, or one .stream program")->type_name("");
   app.set_help_flag();
   declare_actions({app, "Actions (with none, the compiled program is written to NAME.stream)"}, options);
+  declare_source({app, "Source"}, options.run.source);
   declare_machine({app, "Machine"}, options);
   declare_compiling({app, "Compiling"}, options);
   declare_simulating({app, "With --simulate"}, options);
@@ -205,6 +245,8 @@ void check_actions(const CLI::App& app, const Options& options) {
     if (app.count(name) > 0 && !options.simulate)
       throw misuse(fmt::format("{} is about a run\nadd --simulate", name));
   }
+  if (!options.run.arguments.empty() && !options.simulate)
+    throw misuse("what follows -- is for a run\nadd --simulate");
   const bool uses_program = options.simulate || options.program_file || !options.emit.empty();
   if (options.run.files.empty() &&
       (uses_program || !(options.print_machine || options.list_passes || options.validate))) {
@@ -262,14 +304,13 @@ void check_stream_input(const Options& options) {
 }  // namespace
 
 std::optional<Options> parse_options(const std::vector<std::string>& arguments, std::ostream& output) {
-  if (std::ranges::count(arguments, "--") > 0) {
-    throw misuse("arguments for the program, after --, are not supported\nit can READ from standard input");
-  }
   Options options{.threads = std::max(std::thread::hardware_concurrency(), 1U)};
+  const auto end = std::ranges::find(arguments, "--");
+  if (end != arguments.end()) options.run.arguments.assign(end + 1, arguments.end());
   CLI::App app(summary, "sf95c");
   declare(app, options);
   try {
-    app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
+    app.parse(std::vector<std::string>(std::make_reverse_iterator(end), arguments.rend()));
   } catch (const CLI::Success& request) {
     app.exit(request, output);
     return std::nullopt;

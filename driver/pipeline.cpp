@@ -9,7 +9,6 @@
 #include "kernel_reuse/reuse_graph.h"
 #include "sf95/front_end.h"
 #include "sf95/interprocedural/propagate.h"
-
 #include "stream_plan/region_time.h"
 #include "stream_plan/register_choice.h"
 #include "stream_plan/remarks.h"
@@ -22,8 +21,10 @@
 #include "stream_xform/fine/small_arrays.h"
 #include "stream_xform/fine/splitting.h"
 #include "stream_xform/fine/unroll.h"
+#include "stream_xform/induction.h"
 #include "stream_xform/kernel_call.h"
 #include "stream_xform/profit.h"
+#include "stream_xform/records.h"
 #include "stream_xform/traffic_matrix.h"
 #include "stream_xform/transfer_order.h"
 #include "stream_xform/versions.h"
@@ -42,6 +43,8 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
     if (passes.has(Pass::shapes)) sf95::propagate(program, calls, remarks);
   };
   simplify({.inlines = passes.has(Pass::inlining), .clones = passes.has(Pass::cloning)});
+  xform::separate_parts(program, remarks);
+  xform::replace_induction_variables(program, remarks);
 
   const auto restore_order = [&] {
     return passes.has(Pass::interchange) && xform::restore_loop_order(program, remarks);
@@ -52,7 +55,7 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
     // loop is better unrolled than split.
     if (passes.has(Pass::unroll)) xform::unroll_short_loops(program, remarks);
     simplify();
-    if (passes.has(Pass::scalars)) xform::replace_small_arrays(program, remarks);
+    if (passes.has(Pass::scalars)) xform::replace_small_arrays(program, xform::Small::arrays, remarks);
     if (passes.has(Pass::splitting) && xform::split_at_boundaries(program, remarks)) {
       simplify();  // which uncovers the tests on what the first round has settled, as in MODULO
       xform::split_at_boundaries(program, remarks);
@@ -146,9 +149,9 @@ std::string matrices_of(const ir::Program& program, dc::Solver& solver) {
 
 }  // namespace
 
-Compilation compile(const std::vector<ir::SourceFile>& files, const Machine& machine,
-                    const CompileOptions& options, ir::Diagnostics& diagnostics) {
-  std::optional<ir::Program> program = sf95::translate(files, diagnostics);
+Compilation compile(std::vector<ir::SourceFile>& files, const Machine& machine, const CompileOptions& options,
+                    ir::Diagnostics& diagnostics) {
+  std::optional<ir::Program> program = sf95::translate(files, diagnostics, options.source);
   return program ? compile_translated(std::move(*program), machine, options, diagnostics) : Compilation{};
 }
 
@@ -165,7 +168,10 @@ Compilation compile_translated(ir::Program program, const Machine& machine, cons
 
   dc::Solver solver;
   if (options.dump_dc) result.dc_dump = matrices_of(program, solver);
-  if (!options.direct) {
+  if (options.direct) {
+    xform::separate_parts(program, diagnostics);
+    xform::replace_induction_variables(program, diagnostics);
+  } else {
     transform(program, machine, options.passes, diagnostics);
     if (options.dump_dc)
       result.dc_dump = "BEFORE\n\n" + result.dc_dump + "AFTER\n\n" + matrices_of(program, solver);

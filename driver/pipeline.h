@@ -8,12 +8,14 @@
 #include "ir/program.h"
 #include "isa/program.h"
 #include "machine/machine.h"
+#include "sf95/options.h"
 #include "stream_xform/passes.h"
 #include "strip_mining/strategy.h"
 
 namespace sf95c::driver {
 
 struct CompileOptions {
+  sf95::Options source;
   bool direct = false;  ///< Stream whatever is legal, whether or not that pays.
   xform::Passes passes;
   bool strict_fp = false;  ///< Never reorder real arithmetic.
@@ -32,9 +34,10 @@ struct Compilation {
   bool lacks_srf = false;  ///< Some loop is on the host because not even its shortest strips fit.
 };
 
-/// From Fortran to a program that the machine can run. Remarks go to `diagnostics` with the other messages.
-Compilation compile(const std::vector<ir::SourceFile>& files, const Machine& machine,
-                    const CompileOptions& options, ir::Diagnostics& diagnostics);
+/// From Fortran to a program that the machine can run. Remarks go to `diagnostics` with the other messages,
+/// and included files to `files`.
+Compilation compile(std::vector<ir::SourceFile>& files, const Machine& machine, const CompileOptions& options,
+                    ir::Diagnostics& diagnostics);
 
 /// The same from the front end's output.
 Compilation compile_translated(ir::Program program, const Machine& machine, const CompileOptions& options,

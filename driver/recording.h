@@ -1,32 +1,11 @@
 #pragma once
 
-// Stream buffers that pass a program's input and output along, and keep a copy.
-
 #include <streambuf>
 #include <string>
 
 namespace sf95c::driver {
 
-/// Takes no more from its source than the program asks for, so a dialogue at a terminal still works.
-class InputRecorder : public std::streambuf {
- public:
-  explicit InputRecorder(std::streambuf& source) : source_(source) {}
-  const std::string& text() const { return text_; }
-
- protected:
-  int_type underflow() override {
-    const int_type next = source_.sbumpc();
-    if (next == traits_type::eof()) return next;
-    text_ += traits_type::to_char_type(next);
-    setg(text_.data(), &text_.back(), text_.data() + text_.size());
-    return next;
-  }
-
- private:
-  std::streambuf& source_;
-  std::string text_;
-};
-
+/// Passes a program's output along, and keeps a copy.
 class OutputRecorder : public std::streambuf {
  public:
   explicit OutputRecorder(std::streambuf& sink) : sink_(sink) {}

@@ -9,6 +9,7 @@
 #include "driver/options.h"
 #include "driver/recording.h"
 #include "driver/stream_input.h"
+#include "imagine_sim/host/io/buffers.h"
 #include "imagine_sim/run_error.h"
 #include "machine/words.h"
 
@@ -29,9 +30,11 @@ void require_room(const isa::Program& program, const Machine& machine) {
 }
 
 sim::Outcome simulate(const Job& job, const isa::Program& program, std::optional<Cycles> max_cycles,
-                      const sim::Console& console) {
-  const sim::Settings settings{
-      .engine = job.options.engine, .max_cycles = max_cycles, .check_streams = is_compiled(job)};
+                      const sim::Console& console, sim::Environment& environment) {
+  const sim::Settings settings{.engine = job.options.engine,
+                               .max_cycles = max_cycles,
+                               .environment = &environment,
+                               .check_streams = is_compiled(job)};
   try {
     return sim::simulate(program, job.machine, settings, console);
   } catch (const sim::RunError& error) {
@@ -45,9 +48,9 @@ sim::Outcome simulate(const Job& job, const isa::Program& program, std::optional
 }
 
 report::Result measure(const Job& job, const isa::Program& program, const sim::Console& console,
-                       const Log& log) {
+                       sim::Environment& environment, const Log& log) {
   const Stopwatch stopwatch;
-  const sim::Outcome outcome = simulate(job, program, job.options.max_cycles, console);
+  const sim::Outcome outcome = simulate(job, program, job.options.max_cycles, console, environment);
   const double seconds = stopwatch.seconds();
   console.output.flush();
   log.phase("simulate", seconds);
@@ -58,9 +61,11 @@ report::Result measure(const Job& job, const isa::Program& program, const sim::C
 
 /// Runs a version of the program that compares each streamed loop with the host. It takes far more cycles
 /// than the measured run, which is known to end, so it has no limit.
-void check(const Job& job, const std::string& given, const std::string& printed, int stop_code) {
+void check(Job job, sim::Environment& environment, const std::string& given, const std::string& printed,
+           int stop_code) {
   CompileOptions options = compile_options(job);
   options.check = true;
+  if (!job.translated) job.sources.resize(job.options.files.size());  // less those that they include
   ir::Diagnostics diagnostics;
   const Compilation checking = build(job, options, diagnostics);
   if (!checking.program) throw std::logic_error("the program compiles, but not under --check");
@@ -68,7 +73,9 @@ void check(const Job& job, const std::string& given, const std::string& printed,
   std::istringstream input(given);
   std::ostringstream output;
   std::ostringstream ignored;
-  const sim::Outcome outcome = simulate(job, *checking.program, std::nullopt, {input, output, ignored});
+  environment.rewind();
+  const sim::Outcome outcome =
+      simulate(job, *checking.program, std::nullopt, {input, output, ignored}, environment);
   const std::string again = output.str();
   if (again == printed && outcome.stop_code == stop_code) return;
   const auto line = 1 + std::count(printed.begin(), std::ranges::mismatch(printed, again).in1, '\n');
@@ -81,22 +88,24 @@ void check(const Job& job, const std::string& given, const std::string& printed,
 }  // namespace
 
 CompileOptions compile_options(const Job& job) {
-  CompileOptions options{
-      .direct = job.options.direct, .strict_fp = job.options.strict_fp, .strip_size = job.options.strip_size};
+  CompileOptions options{.source = job.options.source,
+                         .direct = job.options.direct,
+                         .strict_fp = job.options.strict_fp,
+                         .strip_size = job.options.strip_size};
   options.strategy = strips::strategy_named(job.options.strip_strategy);
   for (const std::string& name : job.options.disabled) options.passes.disable(name);
   return options;
 }
 
-Compilation build(const Job& job, const CompileOptions& options, ir::Diagnostics& diagnostics) {
+Compilation build(Job& job, const CompileOptions& options, ir::Diagnostics& diagnostics) {
   if (job.translated) return compile_translated(*job.translated, job.machine, options, diagnostics);
   if (!is_compiled(job)) return compile(job.sources, job.machine, options, diagnostics);
   if (options.direct || options.strict_fp || options.strip_size ||
-      options.strategy != strips::Strategy::optimal || !job.options.disabled.empty()) {
+      options.strategy != strips::Strategy::optimal || !job.options.disabled.empty() ||
+      options.source != sf95::Options{}) {
     diagnostics.add(
         {.severity = ir::Severity::warning,
-         .message =
-             "--direct, --disable, --strict-fp and the --strip options do not change a compiled program",
+         .message = "the options for the source and for compiling do not change a compiled program",
          .notes = {"give them when compiling the Fortran source"}});
   }
   return {load_stream_program(job.sources.front(), job.machine)};
@@ -104,18 +113,23 @@ Compilation build(const Job& job, const CompileOptions& options, ir::Diagnostics
 
 report::Result run(const Job& job, const isa::Program& program, const sim::Console& console, const Log& log) {
   require_room(program, job.machine);
-  if (!job.options.check) return measure(job, program, console, log);
+  using Use = sim::Environment::Use;
+  std::vector<std::string> arguments = job.options.arguments;
+  arguments.insert(arguments.begin(), std::filesystem::path(job.sources.front().name).stem());
+  sim::Environment environment(std::move(arguments), job.is_isolated     ? Use::isolated
+                                                     : job.options.check ? Use::repeatable
+                                                                         : Use::once);
+  if (!job.options.check) return measure(job, program, console, environment, log);
 
-  InputRecorder given(*console.input.rdbuf());
+  sim::io::RememberedInput given(*console.input.rdbuf());
   OutputRecorder printed(*console.output.rdbuf());
   std::istream input(&given);
   std::ostream output(&printed);
-  input.tie(&output);
-  report::Result result = measure(job, program, {input, output, console.error}, log);
+  report::Result result = measure(job, program, {input, output, console.error}, environment, log);
   console.output.setstate(output.rdstate());
 
   const Stopwatch stopwatch;
-  check(job, given.text(), printed.text(), result.stop_code);
+  check(job, environment, given.text(), printed.text(), result.stop_code);
   log.phase("check", stopwatch.seconds());
   log.note(report::hottest(result.kernels) != nullptr
                ? "check passed: every streamed loop agrees with the host"

@@ -16,13 +16,14 @@ struct Job {
   Machine machine;
   report::RunOptions options;
   std::optional<ir::Program> translated;  ///< If the front end has already read the sources.
+  bool is_isolated = false;               ///< The files that it writes are its own, and go when it ends.
 };
 
 /// What the job's options ask of the compiler.
 CompileOptions compile_options(const Job& job);
 
 /// Compiles the sources, or loads the .stream program. Throws `Failure` if the latter is at fault.
-Compilation build(const Job& job, const CompileOptions& options, ir::Diagnostics& diagnostics);
+Compilation build(Job& job, const CompileOptions& options, ir::Diagnostics& diagnostics);
 
 /// Simulates the job's program, and then checks it if the options say so. Throws `Failure` if either fails.
 report::Result run(const Job& job, const isa::Program& program, const sim::Console& console, const Log& log);

@@ -72,6 +72,7 @@ void run_point(Job job, const Options& options, SharedInput& shared, Point& poin
     point.status = Point::Status::infeasible;
     job.machine = load_machine(options.machine, options.run.overrides);
     job.options = options.run;
+    job.is_isolated = true;
     ir::Diagnostics diagnostics;
     const Compilation compilation = build(job, compile_options(job), diagnostics);
     point.message = messages_of(diagnostics, job);

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "imagine_sim/dram_command.h"
+#include "imagine_sim/environment.h"
 #include "imagine_sim/statistics.h"
 #include "isa/program.h"
 #include "machine/machine.h"
@@ -15,8 +16,9 @@ enum class Engine { fast, reference };
 struct Settings {
   Engine engine = Engine::fast;
   std::optional<Cycles> max_cycles;
-  DramLog* dram_log = nullptr;  ///< If given, receives every DRAM command.
-  bool check_streams = false;   ///< Fail on a missing dependence, an overlap or a read of unwritten data.
+  DramLog* dram_log = nullptr;         ///< If given, receives every DRAM command.
+  Environment* environment = nullptr;  ///< By default, the current folder and no arguments.
+  bool check_streams = false;  ///< Fail on a missing dependence, an overlap or a read of unwritten data.
 };
 
 /// The simulated program's units 5, 6 and 0.

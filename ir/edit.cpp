@@ -85,6 +85,19 @@ void rewrite(Block& block, const Replace& replace) {
   }
 }
 
+void rewrite(Program& program, const Replace& replace) {
+  for (Procedure& procedure : program.procedures) rewrite(procedure.body, replace);
+  const auto rewritten = [&](const Expr& part) { return part ? rewrite(part, replace) : part; };
+  for (std::size_t id = 0; id < program.variables.size(); ++id) {  // NOLINT(modernize-loop-convert): it grows
+    if (program.variables[id].storage != Storage::view) continue;
+    Variable view = program.variables[id];
+    view.base = rewritten(view.base);
+    for (Dimension& each : view.dimensions)
+      each = {rewritten(each.lower), rewritten(each.upper), rewritten(each.stride)};
+    program.variables[id] = std::move(view);
+  }
+}
+
 void substitute(Block& block, const Expr& scalar, const Expr& value) {
   rewrite(block, [&](const Expr& node) { return node == scalar ? convert(value, node.type()) : node; });
 }

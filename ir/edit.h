@@ -16,6 +16,9 @@ std::vector<Block*> blocks_of(Stmt& stmt);
 /// Passes every node of every expression through `replace`, from the leaves up. A target must stay a read.
 void rewrite(Block& block, const Replace& replace);
 
+/// The same in all procedures and all descriptors. `replace` may add variables.
+void rewrite(Program& program, const Replace& replace);
+
 /// Puts `value` wherever the scalar is read. The statements must not assign it.
 void substitute(Block& block, const Expr& scalar, const Expr& value);
 

@@ -11,7 +11,7 @@ namespace {
 void require_types(Op op, Type type, const std::vector<Expr>& operands) {
   bool right = std::ssize(operands) == isa::operand_count(op) && isa::is_defined(op, type);
   for (int i = 0; right && i < std::ssize(operands); ++i) {
-    right = operands[i].type() == isa::operand_type(op, type, i);
+    right = !operands[i].is_pair() && operands[i].type() == isa::operand_type(op, type, i);
   }
   if (!right) throw std::logic_error(fmt::format("wrong operands for {}.{}", name_of(op), name_of(type)));
 }
@@ -95,7 +95,12 @@ Expr read(VariableId variable, Type type, std::vector<Expr> subscripts, Location
                .location = location});
 }
 
+Expr pair(const Expr& first, const Expr& second) {
+  return Expr({.kind = Expr::Kind::pair, .type = first.type(), .operands = {first, second}});
+}
+
 Expr address_of(const Expr& element) {
+  if (element.is_pair()) return address_of(element.operands()[0]);
   Expr::Node node = *element.node_;
   node.kind = Expr::Kind::address;
   node.type = Type::i64;
@@ -119,11 +124,14 @@ Expr apply(Op op, std::vector<Expr> operands) {
 
 Expr convert(const Expr& value, Type type) {
   if (value.type() == type) return value;
+  if (value.is_pair()) return pair(convert(value.operands()[0], type), convert(value.operands()[1], type));
   return apply(static_cast<Op>(static_cast<int>(Op::to_i8) + static_cast<int>(type)), {value});
 }
 
 Expr select(const Expr& condition, const Expr& if_true, const Expr& if_false) {
-  return apply(Op::select, {condition, if_true, if_false});
+  if (!if_true.is_pair()) return apply(Op::select, {condition, if_true, if_false});
+  return pair(select(condition, if_true.operands()[0], if_false.operands()[0]),
+              select(condition, if_true.operands()[1], if_false.operands()[1]));
 }
 
 Expr logical_not(const Expr& condition) {

@@ -29,6 +29,7 @@ class Expr {
     read,       ///< A scalar variable, or the element of an array that the operands subscript.
     address,    ///< The i64 address of the same, whose subscripts are not checked.
     operation,  ///< Its `type()` is the result's; `operation_type()` is what goes with `op()`.
+    pair,       ///< The parts of a complex value, whose type it has. No statement holds one.
   };
 
   Expr() = default;
@@ -46,6 +47,7 @@ class Expr {
   bool is(Op wanted) const { return kind() == Kind::operation && op() == wanted; }
   bool is_constant() const { return kind() == Kind::constant; }
   bool is_read() const { return kind() == Kind::read; }
+  bool is_pair() const { return kind() == Kind::pair; }
   bool is_element() const { return is_read() && !operands().empty(); }
 
   /// The value, if it is an integer constant.
@@ -60,6 +62,7 @@ class Expr {
   friend Expr constant(Type type, Bits bits);
   friend Expr read(VariableId variable, Type type, std::vector<Expr> subscripts, Location location);
   friend Expr address_of(const Expr& element);
+  friend Expr pair(const Expr& first, const Expr& second);
   friend Expr apply(Op op, std::vector<Expr> operands);
 
  private:
@@ -84,6 +87,9 @@ Expr read(VariableId variable, Type type, std::vector<Expr> subscripts = {}, Loc
 
 /// The address of what a read reads.
 Expr address_of(const Expr& element);
+
+/// `convert` and `select` work on each part.
+Expr pair(const Expr& first, const Expr& second);
 
 /// Folds constants and the identities that change no bit, such as i + 0 and (i + 1) - 1 on integers. An
 /// integer division by zero is left for the run to report. Operands of the wrong type are a fault of the

@@ -102,7 +102,7 @@ Liveness::Liveness(const Program& program) : program_(program) {
 }
 
 bool Liveness::is_live_after(const Stmt& loop, VariableId scalar) const {
-  return program_.variables[scalar].alias_class != no_alias || after_.at(&loop).contains(scalar);
+  return program_.variables[scalar].has_aliases || after_.at(&loop).contains(scalar);
 }
 
 }  // namespace sf95c::ir

@@ -55,6 +55,7 @@ class Printer {
       }
       case Expr::Kind::read: return reference(expr);
       case Expr::Kind::address: return "&" + reference(expr);
+      case Expr::Kind::pair: return "pair";
       default: break;
     }
     const Infix infix = infix_of(expr.op());
@@ -135,7 +136,10 @@ class Printer {
         fmt::format("{} {}{}{}", name_of(variable.type), name(id), shape, shape.empty() ? "" : ")");
     if (variable.storage == Storage::global) text += ", global";
     if (variable.storage == Storage::view) text += ", at " + expression(variable.base);
-    if (variable.alias_class != no_alias) text += fmt::format(", alias class {}", variable.alias_class);
+    if (variable.home)
+      text +=
+          fmt::format(", at byte {} of /{}/", variable.home->offset, program_.blocks[variable.home->block]);
+    if (variable.has_aliases) text += ", aliased";
     return text;
   }
 

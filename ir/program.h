@@ -2,10 +2,9 @@
 
 // A program after lowering: scalar statements in loops, over variables that are views of bytes.
 //
-// The IR has machine types only. A character is an array of i8; a complex number or a derived type is one
-// view for each component, all with the record's stride; COMMON and EQUIVALENCE are views into one array of
-// bytes. A descriptor is a set of ordinary scalars that the bounds, strides and base of an array read, so
-// that the passes see run-time shapes as symbols.
+// The IR has machine types only. A text, a complex number or a record is an array with an extra first
+// dimension, which runs over its parts. A descriptor is a set of ordinary scalars, or of a record's parts,
+// that the bounds, strides and base of an array read, so that the passes see run-time shapes as symbols.
 
 #include <optional>
 #include <string>
@@ -25,6 +24,8 @@ struct Dimension {
   Expr lower;
   Expr upper;   ///< Absent where subscripts cannot be checked, as in the last dimension of an assumed size.
   Expr stride;  ///< Bytes, an i64; a multiple of the element's size.
+
+  bool operator==(const Dimension&) const = default;
 };
 
 enum class Storage {
@@ -33,7 +34,12 @@ enum class Storage {
   view,    ///< At the address `base`: a dummy argument, an allocatable or automatic array, a part of a block.
 };
 
-constexpr int no_alias = -1;
+/// Where COMMON or EQUIVALENCE puts a global.
+struct Home {
+  int block = 0;  ///< An index into `Program::blocks`.
+  std::int64_t offset = 0;
+  std::int64_t bytes = 0;
+};
 
 struct Variable {
   std::string name;  ///< For messages; need not be unique.
@@ -43,14 +49,24 @@ struct Variable {
   Expr base;            ///< Of a view: the i64 address of the element at the lower bounds.
   std::string initial;  ///< Of a global: its first bytes; the rest are zero.
 
-  /// Two variables that one procedure uses share no byte that it writes, unless they have the same class.
-  int alias_class = no_alias;
+  std::optional<Home> home;
+
+  /// Two variables that one procedure uses share no byte that it writes, unless both have this: see
+  /// aliasing.h.
+  bool has_aliases = false;
+
+  bool has_parts = false;  ///< It holds complex numbers or records.
+  bool is_component =
+      false;  ///< An allocatable one, so that no other view has its bytes but by its descriptor.
 
   bool is_constant = false;   ///< A global that always holds `initial`.
   bool is_temporary = false;  ///< Made by the compiler.
   Location location;
 
   bool is_array() const { return !dimensions.empty(); }
+
+  /// Its parts are bytes, and each read has the type of the component that starts at its byte.
+  bool is_mixed() const { return has_parts && type == Type::i8; }
 };
 
 struct Stmt;
@@ -137,6 +153,7 @@ struct Procedure {
 struct Program {
   std::vector<std::string> files;  ///< What `Location::file` indexes.
   std::vector<Variable> variables;
+  std::vector<std::string> blocks;  ///< The names of COMMON blocks and of sets of equivalent variables.
   std::vector<Procedure> procedures;
   int main = 0;
   std::vector<Directive> directives;

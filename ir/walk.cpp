@@ -64,16 +64,10 @@ std::set<VariableId> addressed_variables(const Program& program) {
   return addressed;
 }
 
-bool may_alias(const Program& program, VariableId a, VariableId b) {
-  const int shared = program.variables[a].alias_class;
-  return a == b || (shared != no_alias && shared == program.variables[b].alias_class);
-}
-
 Changes::Changes(const Program& program, Statements statements) : program_(&program) {
   const auto add = [&](VariableId variable) {
-    variables_.insert(variable);
-    if (const int shared = program.variables[variable].alias_class; shared != no_alias)
-      alias_classes_.insert(shared);
+    if (variables_.insert(variable).second && program.variables[variable].has_aliases)
+      aliased_.push_back(variable);
   };
   for_each_stmt(statements, [&](const Stmt& stmt) {
     if (const Expr target = target_of(stmt)) add(target.variable());
@@ -87,7 +81,9 @@ Changes::Changes(const Program& program, Statements statements) : program_(&prog
 }
 
 bool Changes::changes(VariableId variable) const {
-  return variables_.contains(variable) || alias_classes_.contains(program_->variables[variable].alias_class);
+  return variables_.contains(variable) || std::ranges::any_of(aliased_, [&](VariableId other) {
+           return may_alias(*program_, variable, other);
+         });
 }
 
 bool Changes::moves(VariableId variable) const {

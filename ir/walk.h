@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "ir/program.h"
+#include "ir/aliasing.h"
 
 namespace sf95c::ir {
 
@@ -63,8 +63,6 @@ Expr trip_count(const Expr& first, const Expr& last, const Expr& step);
 /// The variables whose address some statement or view takes.
 std::set<VariableId> addressed_variables(const Program& program);
 
-bool may_alias(const Program& program, VariableId a, VariableId b);
-
 /// The variables that some statements without calls of procedures may change.
 class Changes {
  public:
@@ -81,7 +79,7 @@ class Changes {
  private:
   const Program* program_;
   std::set<VariableId> variables_;
-  std::set<int> alias_classes_;
+  std::vector<VariableId> aliased_;  ///< Those of them that have aliases.
 };
 
 }  // namespace sf95c::ir

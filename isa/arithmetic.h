@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cmath>
+#include <complex>
 #include <limits>
 #include <type_traits>
 
@@ -107,6 +108,15 @@ template <class T>
     case Op::sinh: return canonical(std::sinh(x));
     case Op::cosh: return canonical(std::cosh(x));
     case Op::tanh: return canonical(std::tanh(x));
+    case Op::asinh: return canonical(std::asinh(x));
+    case Op::acosh: return canonical(std::acosh(x));
+    case Op::atanh: return canonical(std::atanh(x));
+    case Op::erf: return canonical(std::erf(x));
+    case Op::erfc: return canonical(std::erfc(x));
+    case Op::gamma: return canonical(std::tgamma(x));
+    case Op::log_gamma: return canonical(std::lgamma(x));
+    case Op::hypot: return canonical(std::hypot(x, y));
+    case Op::log_hypot: return canonical(std::log(std::complex(x, y)).real());
     default: return 0;
   }
 }

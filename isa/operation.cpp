@@ -62,8 +62,17 @@ constexpr std::array<std::string_view, op_count> op_names = {"copy",
                                                              "atan2",
                                                              "sinh",
                                                              "cosh",
-                                                             "tanh"};
-static_assert(op_names.back() == "tanh");
+                                                             "tanh",
+                                                             "asinh",
+                                                             "acosh",
+                                                             "atanh",
+                                                             "erf",
+                                                             "erfc",
+                                                             "gamma",
+                                                             "log_gamma",
+                                                             "hypot",
+                                                             "log_hypot"};
+static_assert(op_names.back() == "log_hypot");
 
 constexpr std::array<std::string_view, 6> type_names = {"i8", "i16", "i32", "i64", "f32", "f64"};
 

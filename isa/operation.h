@@ -92,13 +92,22 @@ enum class Op : std::uint8_t {
   sinh,
   cosh,
   tanh,
+  asinh,
+  acosh,
+  atanh,
+  erf,
+  erfc,
+  gamma,
+  log_gamma,
+  hypot,
+  log_hypot,  ///< The real part of a complex logarithm.
 };
 
-constexpr int op_count = static_cast<int>(Op::tanh) + 1;
+constexpr int op_count = static_cast<int>(Op::log_hypot) + 1;
 
 constexpr int operand_count(Op op) {
   if (op == Op::select || op == Op::multiply_add) return 3;
-  if (op == Op::power || op == Op::power_integer || op == Op::atan2) return 2;
+  if (op == Op::power || op == Op::power_integer || op == Op::atan2 || op >= Op::hypot) return 2;
   const bool unary = op == Op::copy || op == Op::negate || op == Op::abs || op == Op::sqrt ||
                      op == Op::bit_not || op >= Op::to_i8;
   return unary ? 1 : 2;

@@ -21,7 +21,12 @@ enum class Routine : std::uint8_t {
   stop,          ///< ()
   stop_code,     ///< (code)
   stop_message,  ///< (text)
+  exit,          ///< (code), without a message.
   fail,          ///< (text): a fault of the program, reported at the instruction's source line.
+
+  program_argument,  ///< (number, text to) -> i32 its length, or -1 if there is none. Number 0 is the name.
+  glance_at_clock,   ///< () -> f64 simulated seconds
+  read_clock,        ///< The same, once every stream instruction has ended.
 
   // An I/O statement is a begin, any options, its items, and `end_io`. Statements may nest. A format of
   // address 0 is list-directed. Units 5, 6 and 0 are standard input, output and error.
@@ -29,16 +34,25 @@ enum class Routine : std::uint8_t {
   begin_read,            ///< (unit, text format)
   begin_internal_write,  ///< (text file, text format)
   begin_internal_read,   ///< (text file, text format)
+  begin_file,            ///< (text statement), such as "open" or "rewind".
+  io_integer,            ///< (text keyword, value): a specifier, such as "unit" or "rec".
+  io_text,               ///< (text keyword, text)
+  io_result,             ///< (text keyword, address, bytes): where the answer goes.
   no_advance,            ///< (): ADVANCE='NO'
   catch_io_errors,  ///< (errors, end of file): those that are not 0 go to `end_io`, and do not fail the run.
   write_integer,    ///< (value, kind)
   write_real,       ///< (f32 or f64 value, kind)
   write_logical,    ///< (value, kind)
   write_text,       ///< (text)
+  write_complex,    ///< (real part, imaginary part, kind)
   read_integer,     ///< (address, kind)
   read_real,        ///< (address, kind)
   read_logical,     ///< (address, kind)
   read_text,        ///< (text)
+  read_complex,     ///< (address, kind)
+  begin_object,     ///< (text name, lower, upper, ...): a namelist group, or an object or a component in it.
+  end_object,       ///< (): of any but the group.
+  io_status,        ///< () -> i32 IOSTAT so far.
   end_io,           ///< () -> i32 IOSTAT: 0, -1 at end of file, or gfortran's positive code.
 
   // For --check: code runs on the host, is undone, runs again as streams, and the two are compared. Each of

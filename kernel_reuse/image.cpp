@@ -257,7 +257,7 @@ std::optional<Layout> layout_of(ir::VariableId array, bool has_rows, const ir::P
   const ir::Variable& variable = program.variables[array];
   const int bytes = isa::size_of(variable.type);
   const ir::Dimension& last = variable.dimensions.back();
-  if (variable.alias_class != ir::no_alias || variable.dimensions[0].stride.integer() != bytes || !last.upper)
+  if (variable.has_aliases || variable.dimensions[0].stride.integer() != bytes || !last.upper)
     return std::nullopt;
   const Expr words = divided(last.stride, bytes) * (last.upper - last.lower + wide(1));
   if (!has_rows) return Layout{.array = array, .rows = words};

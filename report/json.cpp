@@ -44,6 +44,15 @@ Json options_json(const RunOptions& options) {
   Json overrides = Json::array();
   for (const Override& each : options.overrides) overrides.push_back(each.key + "=" + each.value);
   return {{"files", options.files},
+          {"arguments", options.arguments},
+          {"form", std::array{"by_extension", "fixed", "free"}.at(static_cast<int>(options.source.form))},
+          {"fixed_line_length", options.source.fixed_line_length},
+          {"cpp", options.source.preprocesses},
+          {"define", options.source.definitions},
+          {"include", options.source.include_folders},
+          {"real8_as_real4", options.source.precision == sf95::Precision::real8_as_real4},
+          {"default_real_8", options.source.precision == sf95::Precision::default_real_8},
+          {"clocks", options.source.clocks_wait ? "exact" : "ignore"},
           {"set", overrides},
           {"direct", options.direct},
           {"disable", options.disabled},

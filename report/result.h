@@ -9,12 +9,15 @@
 #include "imagine_sim/simulate.h"
 #include "isa/program.h"
 #include "machine/machine_file.h"
+#include "sf95/options.h"
 
 namespace sf95c::report {
 
 /// What repeats a run, given its machine.
 struct RunOptions {
   std::vector<std::string> files;
+  std::vector<std::string> arguments;  ///< For the program.
+  sf95::Options source;
   std::vector<Override> overrides;  ///< Already applied to the machine.
   bool direct = false;
   std::vector<std::string> disabled;  ///< Passes and families of them.

@@ -5,10 +5,13 @@
 
 #include "ir/diagnostics.h"
 #include "ir/program.h"
+#include "sf95/options.h"
 
 namespace sf95c::sf95 {
 
-/// Parses, checks and lowers the files of one program. Gives nothing if it has reported an error.
-std::optional<ir::Program> translate(const std::vector<ir::SourceFile>& files, ir::Diagnostics& diagnostics);
+/// Parses, checks and lowers the files of one program, and adds to the list those that they include. Gives
+/// nothing if it has reported an error.
+std::optional<ir::Program> translate(std::vector<ir::SourceFile>& files, ir::Diagnostics& diagnostics,
+                                     const Options& options = {});
 
 }  // namespace sf95c::sf95

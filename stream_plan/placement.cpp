@@ -21,7 +21,7 @@ Placement stagger_arrays(const ir::Program& program, const Machine& machine) {
     ir::for_each_use(program, procedure.body, [&](const ir::Expr& node) {
       const ir::VariableId id = node.variable();
       if (id == ir::no_variable || program.variables[id].storage != ir::Storage::global ||
-          !seen.insert(id).second)
+          program.variables[id].home || !seen.insert(id).second)
         return;
       const std::int64_t bytes = storage_bytes(program.variables[id]);
       taken = std::min(taken + bytes + (bytes >= round ? round : 0), hopeless_bytes);

@@ -80,7 +80,7 @@ void Values::set(const Expr& scalar, Value value) {
   const ir::VariableId id = scalar.variable();
   const ir::Variable& variable = program_->variables[id];
   forget(id);
-  if (!variable.is_array() && variable.alias_class == ir::no_alias) values_[id] = value;
+  if (!variable.is_array() && !variable.has_aliases) values_[id] = value;
 }
 
 void Values::forget(ir::VariableId variable) {

@@ -42,7 +42,7 @@ Expr Assumptions::at_entry(Expr expr, const ir::Stmt& at) const {
     if (ir::Changes(*program_, {&*--stmt, 1}).is_invariant(expr)) continue;
     const auto* assign = stmt->as<ir::Assign>();
     if (assign == nullptr || assign->target.is_element() ||
-        program_->variables[assign->target.variable()].alias_class != ir::no_alias)
+        program_->variables[assign->target.variable()].has_aliases)
       return {};
     expr = ir::rewrite(expr, [&](const Expr& node) { return node == assign->target ? assign->value : node; });
   }

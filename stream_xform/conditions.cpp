@@ -1,4 +1,6 @@
 #include "stream_xform/conditions.h"
+#include <algorithm>
+#include "ir/aliasing.h"
 
 namespace sf95c::xform {
 
@@ -21,6 +23,12 @@ Expr is_within(const Expr& subscript, const ir::Dimension& dimension) {
 
 Expr exists(const ir::Variable& variable) {
   return variable.storage == ir::Storage::view ? is_not_zero(variable.base) : ir::integer(1);
+}
+
+Expr test_of_aliasing(const Expr& a, const Expr& b, const ir::Program& program) {
+  const auto [one, other] = std::minmax({a.variable(), b.variable()});
+  const Expr test = ir::are_apart(program, one, other);
+  return test.is_constant() ? Expr{} : both(is_safe(test, program), test);
 }
 
 Expr is_safe(const Expr& expr, const ir::Program& program) {

@@ -16,4 +16,8 @@ ir::Expr exists(const ir::Variable& variable);
 /// Whether the host can evaluate the expression without a fault. The test itself never faults.
 ir::Expr is_safe(const ir::Expr& expr, const ir::Program& program);
 
+/// Of references to two variables that may be other names for each other, as pointers are: a test that they
+/// are not. Absent if there is none, or no need of one.
+ir::Expr test_of_aliasing(const ir::Expr& a, const ir::Expr& b, const ir::Program& program);
+
 }  // namespace sf95c::xform

@@ -249,9 +249,12 @@ class Coverer {
     return choice.has_value();
   }
 
-  /// Whether there are enough iterations to pay for one strip's instructions.
+  /// Whether there are enough iterations, inside those loops that the host runs, to pay for one strip's
+  /// instructions.
   Expr is_worthwhile(const Choice& choice) const {
-    const Expr points = points_of(choice.nest);
+    Expr points = ir::real(1, ir::Type::f64);
+    for (const int loop : choice.mapping.order) points = points * choice.nest.loops[loop].trips;
+    if (points.is_constant()) points = points_of(choice.nest);
     if (points.is_constant() || choice.nest.is_edge) return ir::integer(1);
     const plan::StripLoop& loop = choice.loops.front();
     const double least =

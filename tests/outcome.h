@@ -34,7 +34,7 @@ inline Outcome outcome_of(const std::string& text, Setting setting = {}) {
   const Machine machine = load_machine(setting.machine, setting.overrides);
   for (const std::string_view name : setting.disabled) setting.options.passes.disable(name);
   ir::Diagnostics diagnostics;
-  const std::vector<ir::SourceFile> files = {{"test.f95", text}};
+  std::vector<ir::SourceFile> files = {{"test.f95", text}};
   const std::optional<isa::Program> program =
       driver::compile(files, machine, setting.options, diagnostics).program;
   Outcome outcome;

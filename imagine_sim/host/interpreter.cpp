@@ -39,7 +39,7 @@ class Interpreter {
         link_(program, machine, settings, memory),
         allocator_(isa::static_end(program, machine), memory.size()),
         sender_(program, machine, link_),
-        runtime_(link_, allocator_, console, memory.size()) {
+        runtime_(link_, allocator_, machine, console, settings.environment) {
     for (const isa::Procedure& procedure : program.procedures)
       procedures_.push_back(decode(procedure, machine));
   }
@@ -102,6 +102,7 @@ Outcome Interpreter::run() {
       error.place = instruction_of(activations_.back()).place;
     throw;
   }
+  runtime_.finish();
   Outcome outcome = {runtime_.stop_code().value_or(0), link_.statistics()};
   outcome.statistics.host = counters_;
   return outcome;

@@ -6,6 +6,7 @@
 #include <ostream>
 
 #include "imagine_sim/run_error.h"
+#include "isa/arithmetic.h"
 
 namespace sf95c::sim {
 namespace {
@@ -38,27 +39,31 @@ class Runtime::Arguments {
   std::int64_t integer(std::size_t index) const { return static_cast<std::int64_t>(values_[index]); }
   std::span<const isa::Bits> from(std::size_t index) const { return values_.subspan(index); }
 
+  std::span<char> bytes(std::size_t index, std::int64_t count, bool writes) const {
+    const std::span<std::byte> found = link_.access(integer(index), count, writes);
+    return {reinterpret_cast<char*>(found.data()), found.size()};
+  }
+
   /// The memory whose address and length are at `index`.
   std::span<char> storage(std::size_t index, bool writes) const {
-    const std::span<std::byte> bytes = link_.access(integer(index), integer(index + 1), writes);
-    return {reinterpret_cast<char*>(bytes.data()), bytes.size()};
+    return bytes(index, integer(index + 1), writes);
   }
   std::string_view text(std::size_t index) const {
     const std::span<char> characters = storage(index, false);
     return {characters.data(), characters.size()};
   }
-  std::optional<std::string_view> format(std::size_t index) const {
-    return integer(index) == 0 ? std::nullopt : std::optional(text(index));
+  std::string word(std::size_t index) const {
+    const std::string_view all = text(index);
+    return std::string(all.substr(0, all.find_last_not_of(' ') + 1));
   }
 
-  /// The second argument, which is the bytes of an I/O item.
+  /// The last argument, which is the kind of an I/O item.
   std::size_t kind(io::Category category) const {
-    const std::int64_t bytes = integer(1);
-    if (bytes == 4 || bytes == 8 || (category != io::Category::real && (bytes == 1 || bytes == 2)))
-      return bytes;
+    const std::int64_t size = integer(values_.size() - 1);
+    if (size == 4 || size == 8 || (category != io::Category::real && (size == 1 || size == 2))) return size;
     throw RunError(
         fmt::format("there is no {} of kind {}\nthe kinds are 4 and 8, and also 1 and 2 unless it is real",
-                    name_of(category), bytes));
+                    name_of(category), size));
   }
 
   isa::Type type(std::size_t index) const {
@@ -72,12 +77,14 @@ class Runtime::Arguments {
   ProcessorLink& link_;
 };
 
-Runtime::Runtime(ProcessorLink& link, Allocator& allocator, const Console& console, std::int64_t memory_bytes)
+Runtime::Runtime(ProcessorLink& link, Allocator& allocator, const Machine& machine, const Console& console,
+                 Environment* environment)
     : link_(link),
       allocator_(allocator),
+      machine_(machine),
       console_(console),
-      memory_bytes_(memory_bytes),
-      input_output_(console),
+      environment_(environment != nullptr ? *environment : usual_environment_),
+      input_output_(console, environment_),
       check_(link) {}
 
 isa::Bits Runtime::call(Routine routine, std::span<const isa::Bits> values) {
@@ -102,6 +109,10 @@ isa::Bits Runtime::call(Routine routine, std::span<const isa::Bits> values) {
       stop(static_cast<int>(arguments.integer(0)), std::to_string(arguments.integer(0)));
       break;
     case Routine::stop_message: stop(0, arguments.text(0)); break;
+    case Routine::exit: stop_code_ = static_cast<int>(arguments.integer(0)); break;
+    case Routine::program_argument: return program_argument(arguments.integer(0), arguments.storage(1, true));
+    case Routine::read_clock: link_.drain(); [[fallthrough]];
+    case Routine::glance_at_clock: return seconds();
     case Routine::fail: throw RunError(std::string(arguments.text(0)));
     default: call_check(routine, arguments);
   }
@@ -113,7 +124,7 @@ isa::Address Runtime::allocate(std::int64_t bytes) {
   throw RunError(
       fmt::format("no memory is left for an allocation of {} bytes\n"
                   "raise memory.size from {} bytes, or make the arrays smaller",
-                  bytes, memory_bytes_));
+                  bytes, machine_.memory_bytes()));
 }
 
 void Runtime::release(isa::Address address) {
@@ -132,6 +143,30 @@ void Runtime::stop(int code, std::string_view message) {
   stop_code_ = code;
 }
 
+isa::Bits Runtime::seconds() {
+  return isa::to_bits(static_cast<double>(environment_.read_clock(link_.now())) / (machine_.clock_mhz * 1e6));
+}
+
+std::int64_t Runtime::program_argument(std::int64_t number, std::span<char> to) const {
+  const std::vector<std::string>& all = environment_.arguments();
+  const bool exists = number >= 0 && number < std::ssize(all);
+  assign_text(to, exists ? all[number] : "");
+  return exists ? std::ssize(all[number]) : -1;
+}
+
+void Runtime::begin_transfer(Routine routine, const Arguments& arguments) {
+  const bool writes = routine == Routine::begin_write || routine == Routine::begin_internal_write;
+  const bool is_internal = routine >= Routine::begin_internal_write;
+  io::InputOutput::Pending& statement = input_output_.begin(writes ? "write" : "read");
+  if (is_internal) {
+    statement.internal_file = arguments.storage(0, writes);
+  } else {
+    statement.specifiers.numbers["unit"] = arguments.integer(0);
+  }
+  const std::size_t format = is_internal ? 2 : 1;
+  if (arguments.integer(format) != 0) statement.format = arguments.text(format);
+}
+
 int Runtime::call_input_output(Routine routine, const Arguments& arguments) {
   using io::Category;
   const auto write_value = [&](Category category) {
@@ -143,24 +178,44 @@ int Runtime::call_input_output(Routine routine, const Arguments& arguments) {
     const std::size_t kind = arguments.kind(category);
     input_output_.transfer(io::Direction::read, {category, arguments.storage(0, true).first(kind)});
   };
+  const auto specifiers = [&]() -> io::Specifiers& { return input_output_.innermost().specifiers; };
   switch (routine) {
     case Routine::begin_write:
-      input_output_.begin(io::Direction::write, arguments.integer(0), arguments.format(1));
-      break;
     case Routine::begin_read:
-      input_output_.begin(io::Direction::read, arguments.integer(0), arguments.format(1));
-      break;
     case Routine::begin_internal_write:
-    case Routine::begin_internal_read: {
-      const bool writes = routine == Routine::begin_internal_write;
-      const std::span<char> file = arguments.storage(0, writes);
-      input_output_.begin(writes ? io::Direction::write : io::Direction::read, file, arguments.format(2));
+    case Routine::begin_internal_read: begin_transfer(routine, arguments); break;
+    case Routine::begin_file: input_output_.begin(arguments.word(0)); break;
+    case Routine::io_integer: specifiers().numbers[arguments.word(0)] = arguments.integer(2); break;
+    case Routine::io_text: specifiers().texts[arguments.word(0)] = arguments.word(2); break;
+    case Routine::io_result:
+      specifiers().results[arguments.word(0)] = {.storage = arguments.storage(2, true)};
+      break;
+    case Routine::no_advance: specifiers().texts["advance"] = "no"; break;
+    case Routine::catch_io_errors:
+      input_output_.innermost().catches_errors = arguments.bits(0) != 0;
+      input_output_.innermost().catches_end_of_file = arguments.bits(1) != 0;
+      break;
+    case Routine::write_complex: {
+      std::string parts(2 * arguments.kind(Category::real), ' ');
+      const io::Item item{Category::complex, parts};
+      for (const int part : {0, 1}) item.part(part).set_bits(arguments.bits(part));
+      input_output_.transfer(io::Direction::write, item);
       break;
     }
-    case Routine::no_advance: input_output_.no_advance(); break;
-    case Routine::catch_io_errors:
-      input_output_.catch_errors(arguments.bits(0) != 0, arguments.bits(1) != 0);
+    case Routine::read_complex:
+      input_output_.transfer(
+          io::Direction::read,
+          {Category::complex, arguments.bytes(0, 2 * arguments.kind(Category::real), true)});
       break;
+    case Routine::begin_object: {
+      io::NamedObject object{io::in_capitals(arguments.text(0))};
+      for (std::size_t i = 2; arguments.from(i).size() >= 2; i += 2)
+        object.shape.push_back({arguments.integer(i), arguments.integer(i + 1)});
+      input_output_.begin_object(std::move(object));
+      break;
+    }
+    case Routine::end_object: input_output_.end_object(); break;
+    case Routine::io_status: return static_cast<int>(input_output_.innermost().status);
     case Routine::write_integer: write_value(Category::integer); break;
     case Routine::write_real: write_value(Category::real); break;
     case Routine::write_logical: write_value(Category::logical); break;

@@ -14,9 +14,12 @@ namespace sf95c::sim {
 /// The routines of isa/routine.h.
 class Runtime {
  public:
-  Runtime(ProcessorLink& link, Allocator& allocator, const Console& console, std::int64_t memory_bytes);
+  Runtime(ProcessorLink& link, Allocator& allocator, const Machine& machine, const Console& console,
+          Environment* environment);
 
   isa::Bits call(isa::Routine routine, std::span<const isa::Bits> values);
+
+  void finish() { input_output_.finish(); }
 
   /// Present once the program has stopped.
   std::optional<int> stop_code() const { return stop_code_; }
@@ -27,13 +30,18 @@ class Runtime {
   isa::Address allocate(std::int64_t bytes);
   void release(isa::Address address);
   void stop(int code, std::string_view message);
+  isa::Bits seconds();
+  std::int64_t program_argument(std::int64_t number, std::span<char> to) const;
+  void begin_transfer(isa::Routine routine, const Arguments& arguments);
   int call_input_output(isa::Routine routine, const Arguments& arguments);
   void call_check(isa::Routine routine, const Arguments& arguments);
 
   ProcessorLink& link_;
   Allocator& allocator_;
+  const Machine& machine_;
   Console console_;
-  std::int64_t memory_bytes_;
+  Environment usual_environment_;
+  Environment& environment_;
   io::InputOutput input_output_;
   ResultCheck check_;
   std::optional<int> stop_code_;

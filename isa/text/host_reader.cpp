@@ -195,6 +195,8 @@ class BodyReader {
     }
     while (fixed != signature.arguments && scanner_.accept(",")) arguments.push_back(operands_.integer());
     if (routine == Routine::write_real) require_real_of_kind(start, arguments[0], arguments[1]);
+    for (int part = 0; routine == Routine::write_complex && part < 2; ++part)
+      require_real_of_kind(start, arguments[part], arguments[2]);
     return call;
   }
 

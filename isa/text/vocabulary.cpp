@@ -34,6 +34,19 @@ Signature signature_of(Routine routine) {
     case Routine::read_real: return {"ai", "read_real ADDRESS, KIND"};
     case Routine::read_logical: return {"ai", "read_logical ADDRESS, KIND"};
     case Routine::read_text: return {"an", "read_text TEXT"};
+    case Routine::exit: return {"i", "exit CODE"};
+    case Routine::program_argument: return {"ian", "[R =] program_argument NUMBER, TO_TEXT"};
+    case Routine::glance_at_clock: return {"", "[R =] glance_at_clock"};
+    case Routine::read_clock: return {"", "[R =] read_clock"};
+    case Routine::begin_file: return {"an", "begin_file STATEMENT_TEXT"};
+    case Routine::io_integer: return {"ani", "io_integer KEYWORD_TEXT, VALUE"};
+    case Routine::io_text: return {"anan", "io_text KEYWORD_TEXT, TEXT"};
+    case Routine::io_result: return {"anai", "io_result KEYWORD_TEXT, ADDRESS, BYTES"};
+    case Routine::write_complex: return {"vvi", "write_complex REAL, IMAGINARY, KIND"};
+    case Routine::read_complex: return {"ai", "read_complex ADDRESS, KIND"};
+    case Routine::begin_object: return {"an*", "begin_object NAME_TEXT, LOWER, UPPER, ..."};
+    case Routine::end_object: return {"", "end_object"};
+    case Routine::io_status: return {"", "[R =] io_status"};
     case Routine::end_io: return {"", "[R =] end_io"};
     case Routine::check_element:
       return {"aian*", "check_element ADDRESS, TYPE_NUMBER, NAME_TEXT, SUBSCRIPT..."};

@@ -25,7 +25,7 @@ bool is_below(Index index, Size size) {
 
 bool has_known_codes(const MicroOp& op) {
   const auto is_known = [](Unit unit) { return unit.kind <= UnitKind::stream; };
-  return is_known(op.unit) && op.action <= Action::scratch_write && op.op <= Op::tanh &&
+  return is_known(op.unit) && op.action <= Action::scratch_write && static_cast<int>(op.op) < op_count &&
          op.type <= Type::f64 &&
          std::ranges::all_of(op.destinations, [&](const LrfRegister& to) { return is_known(to.lrf.unit); });
 }

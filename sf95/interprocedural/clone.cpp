@@ -42,7 +42,7 @@ void Cloner::tell_constants(int procedure, Facts& facts) const {
   const auto known = constants_.find(procedure);
   if (known == constants_.end()) return;
   for (const auto& [scalar, value] : known->second) {
-    if (program_.variables[scalar].alias_class != ir::no_alias) continue;
+    if (program_.variables[scalar].has_aliases) continue;
     facts.learn(program_.scalar(scalar), ir::integer(value, program_.variables[scalar].type));
   }
 }

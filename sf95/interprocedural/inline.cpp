@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "ir/affine.h"
+#include "ir/aliasing.h"
 #include "ir/builder.h"
 #include "ir/edit.h"
 
@@ -86,7 +87,8 @@ class Expansion {
       return;
     }
     const VariableId actual = argument.variable();
-    const bool is_array = program_.variables[actual].is_array();
+    const ir::Variable& given = program_.variables[actual];
+    const bool is_array = given.dimensions.size() > (given.has_parts ? 1 : 0);
     for (const auto& [other, element] : actuals_) {
       if (is_array && ir::may_alias(program_, element.variable(), actual)) {
         throw Refusal(fmt::format("it is given {} twice", program_.variables[actual].name));
@@ -98,8 +100,8 @@ class Expansion {
     }
     std::vector<Expr> subscripts;
     for (const Expr& each : argument.operands()) {
-      subscripts.push_back(code_.temporary("subscript", each.type()));
-      assign(subscripts.back(), each);
+      subscripts.push_back(each.is_constant() ? each : code_.temporary("subscript", each.type()));
+      if (!each.is_constant()) assign(subscripts.back(), each);
     }
     actuals_[parameter] = argument.with_operands(std::move(subscripts));
 
@@ -131,13 +133,15 @@ class Expansion {
     const bool is_view = variable.storage == ir::Storage::view;
     const auto actual =
         is_view && variable.base.is_read() ? actuals_.find(variable.base.variable()) : actuals_.end();
+    const ir::Type type = node.is_read() ? node.type() : variable.type;
     Expr read;
     if (actual == actuals_.end()) {
-      read = ir::read(own_copy(node.variable()), variable.type, node.operands(), node.location());
+      read = ir::read(own_copy(node.variable()), type, node.operands(), node.location());
     } else {
       const VariableId id = actual->second.variable();
-      if (program_.variables[id].type != variable.type) throw Refusal("it sees an argument as another type");
-      read = ir::read(id, variable.type, subscripts_in_actual(node, actual->second), node.location());
+      if (program_.variables[id].type != variable.type && !program_.variables[id].is_mixed())
+        throw Refusal("it sees an argument as another type");
+      read = ir::read(id, type, subscripts_in_actual(node, actual->second), node.location());
     }
     return node.is_read() ? read : ir::address_of(read);
   }
@@ -149,16 +153,24 @@ class Expansion {
     if (const auto known = copies.find(id); known != copies.end()) return known->second;
     if (variable.storage == ir::Storage::global) return id;
     if (variable.storage == ir::Storage::view) {
-      if (variable.base.is_read() &&
-          program_.variables[variable.base.variable()].storage == ir::Storage::view) {
-        throw Refusal("it has an allocatable argument");
-      }
       const std::vector<Expr> before = ir::descriptor_of(variable);
       variable.base = translate_tree(variable.base);
       for (ir::Dimension& each : variable.dimensions) {
         each = {translate_tree(each.lower), translate_tree(each.upper), translate_tree(each.stride)};
       }
       if (ir::descriptor_of(variable) == before) return copies[id] = id;
+
+      // An allocatable or pointer argument or component now has the descriptor of the caller's.
+      if (const VariableId same = ir::find_view(program_, variable); same != ir::no_variable) {
+        ir::Variable& callers = program_.variables[same];
+        callers.has_aliases = callers.has_aliases || variable.has_aliases;
+        callers.is_component = callers.is_component && (variable.is_component || !variable.has_aliases);
+        return copies[id] = same;
+      }
+      const ir::Expr& base = before.front();
+      if (base.is_read() && !base.is_element() &&
+          program_.variables[base.variable()].storage == ir::Storage::view && !variable.has_aliases)
+        throw Refusal("it sees an allocatable argument in its own way");
     }
     return copies[id] = program_.add(std::move(variable));
   }
@@ -194,7 +206,8 @@ class Expansion {
       if (!run) throw refuse();
       runs.push_back(*run);
 
-      const bool is_assumed_shape = !dummy.dimensions[0].stride.is_constant();
+      const bool is_assumed_shape = runs.size() > (dummy.has_parts ? 1 : 0) &&
+                                    !dummy.dimensions[dummy.has_parts ? 1 : 0].stride.is_constant();
       if (is_assumed_shape || run->along + 1 == actual.dimensions.size()) continue;
       if (!dimension.upper) throw refuse();
       const Expr span = translate_tree(dimension.upper - dimension.lower) * ir::integer(run->step);

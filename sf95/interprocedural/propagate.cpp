@@ -46,7 +46,9 @@ struct Setting {
     }
     for (const VariableId id : used) {
       const ir::Variable& variable = program.variables[id];
-      if (variable.storage != ir::Storage::global || variable.is_array() || written.contains(id)) continue;
+      if (variable.storage != ir::Storage::global || variable.is_array() || variable.has_aliases ||
+          written.contains(id))
+        continue;
       isa::Bits bits = 0;
       std::memcpy(&bits, variable.initial.data(), variable.initial.size());
       at_entry.learn(program.scalar(id), ir::constant(variable.type, bits));
@@ -116,9 +118,8 @@ class Propagator {
   bool is_steady(const Expr& expr) const {
     bool steady = true;
     ir::for_each_node(expr, [&](const Expr& node) {
-      steady =
-          steady && (!node.is_read() || (!setting_.escaped.contains(node.variable()) &&
-                                         program_.variables[node.variable()].alias_class == ir::no_alias));
+      steady = steady && (!node.is_read() || (!setting_.escaped.contains(node.variable()) &&
+                                              !program_.variables[node.variable()].has_aliases));
     });
     return steady;
   }
@@ -282,7 +283,7 @@ bool remove_unread(ir::Block& block, const ir::Program& program, const Variables
     const ir::Variable& variable = program.variables[assign->target.variable()];
     bool may_fault = variable.storage == ir::Storage::view;
     ir::for_each_node(assign->value, [&](const Expr& node) { may_fault = may_fault || node.is_element(); });
-    return !may_fault && variable.alias_class == ir::no_alias;
+    return !may_fault && !variable.has_aliases;
   };
   return std::erase_if(block, is_useless) > 0 || removed;
 }

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "sf95/error.h"
 #include "sf95/intrinsics/table.h"
@@ -30,7 +29,7 @@ Exprs without(Exprs list, int position) {
 Expr choose(Code& code, const Type& type, const Expr& condition, const Element& yes, const Element& no) {
   Expr if_true;
   Expr if_false;
-  if (!type.is_text() && code.block([&] { if_true = yes(); }).empty() &&
+  if (!type.is_addressed() && code.block([&] { if_true = yes(); }).empty() &&
       code.block([&] { if_false = no(); }).empty()) {
     return ir::select(index_of(condition), if_true, if_false);
   }
@@ -82,29 +81,30 @@ Exprs short_list(Code& code, const Value& list) {
   return elements;
 }
 
-std::vector<int> filling_order(Code& code, const Value& order, std::size_t rank) {
-  std::vector<int> usual(rank);
-  std::iota(usual.begin(), usual.end(), 0);
-  if (!order) return usual;
-  std::vector<int> given;
-  for (const Expr& each : short_list(code, order)) {
-    if (!each.is_constant()) unsupported(order.location, "an ORDER that is not constant");
-    given.push_back(static_cast<int>(*each.integer()) - 1);
-  }
-  if (!std::ranges::is_permutation(given, usual))
+/// Puts a list with one element for each dimension in the order in which they are filled.
+std::function<Exprs(const Exprs&)> filling_order(Code& code, const Value& order, std::size_t rank) {
+  if (!order) return [](const Exprs& list) { return list; };
+  const Exprs given = short_list(code, order);
+  Exprs usual;
+  while (usual.size() < rank) usual.push_back(ir::integer(std::ssize(usual) + 1));
+  if (given.size() != rank ||
+      (std::ranges::all_of(given, &Expr::is_constant) && !std::ranges::is_permutation(given, usual)))
     fail(order.location, fmt::format("ORDER must have each of 1 to {} once", rank));
-  return given;
+  return [given, usual](const Exprs& list) {
+    Exprs ordered(list.size(), list[0]);
+    for (std::size_t i = 0; i < list.size(); ++i) {
+      for (std::size_t d = 1; d < list.size(); ++d)
+        ordered[i] = ir::select(ir::combine(Op::equal, given[i], usual[d]), list[d], ordered[i]);
+    }
+    return ordered;
+  };
 }
 
 Value reshape(const Arguments& a) {
   Code& code = a.code;
   Exprs extents = short_list(code, a[1]);
   for (Expr& extent : extents) extent = at_least_zero(extent);
-  const auto in_order = [order = filling_order(code, a[3], extents.size())](const Exprs& list) {
-    Exprs ordered;
-    for (const int d : order) ordered.push_back(list[d]);
-    return ordered;
-  };
+  const auto in_order = filling_order(code, a[3], extents.size());
   const Value source = flattened(code, a[0]);
   const Value pad = a[2] ? flattened(code, a[2]) : Value{};
   const Expr count = source.extents[0];
@@ -131,14 +131,34 @@ Value for_each_vector(const Arguments& a, const Value& given, int d) {
     fail(given.location, "this must be a scalar, or have one dimension less than the array");
   }
   common_extents({{.extents = without(a[0].extents, d)}, given});
-  return given.is_array() || given.type.is_text() ? given
-                                                  : scalar_value(given.type, a.code.remember(given.scalar()));
+  return given.is_array() || given.type.is_addressed()
+             ? given
+             : scalar_value(given.type, a.code.remember(given.scalar()));
+}
+
+/// The test is one that the passes can settle for all but the elements that wrap round.
+Value shift_by_constant(const Value& array, int d, const Expr& shift) {
+  const auto at = [=](Exprs indices) {
+    const Expr one = ir::integer(1);
+    const Expr& count = array.extents[d];
+    const Expr moved = indices[d] + shift;
+    const Expr last = count.is(Op::max) && count.operands()[1].integer() == 0 ? count.operands()[0] : count;
+    indices[d] = shift.integer() >= 0
+                     ? ir::select(ir::combine(Op::greater, moved, last),
+                                  ir::combine(Op::remainder, moved - one, count) + one, moved)
+                     : ir::select(ir::combine(Op::less, moved, one),
+                                  count - ir::combine(Op::remainder, ir::integer(0) - moved, count), moved);
+    return array.at(indices);
+  };
+  return {array.type, array.extents, at};
 }
 
 Value circular_shift(const Arguments& a) {
   Code& code = a.code;
   const int d = a.dimension(2, a[0].rank()).value_or(0);
   const Expr count = a[0].extents[d];
+  if (!a[1].is_array() && a[1].scalar().is_constant() && !count.is_constant())
+    return shift_by_constant(a[0], d, index_of(a[1].scalar()));
   const Value shift = hoisted(
       code, elemental(code, {}, {for_each_vector(a, a[1], d)}, a.location, [=, &code](const Exprs& x) {
         return modulo(code, index_of(x[0]), ir::combine(Op::max, count, ir::integer(1)));
@@ -162,6 +182,7 @@ Value end_off_shift(const Arguments& a) {
   Code& code = a.code;
   const int d = a.dimension(3, a[0].rank()).value_or(0);
   const Value shift = for_each_vector(a, a[1], d);
+  if (!a[2] && a[0].type.is_derived()) fail(a.location, "EOSHIFT needs a BOUNDARY for a derived type");
   const Value boundary = a[2] ? for_each_vector(a, a[2], d) : blank_or_zero(code, a[0].type);
   const auto at = [=, &code, array = a[0]](Exprs indices) {
     const Exprs others = without(indices, d);
@@ -219,7 +240,7 @@ Value transfer(const Arguments& a) {
   Code& code = a.code;
   const Type& type = a[1].type;
   const bool gives_array = a[1].is_array() || a[2];
-  if (!gives_array && !a[0].is_array() && !type.is_text() && !a[0].type.is_text() &&
+  if (!gives_array && !a[0].is_array() && !type.has_parts() && !a[0].type.has_parts() &&
       type.kind == a[0].type.kind) {
     return scalar_value(type, type.machine() == a[0].type.machine()
                                   ? a[0].scalar()

@@ -1,7 +1,6 @@
 // Integers as strings of bits.
 
-#include "sf95/intrinsics/arguments.h"
-#include "sf95/intrinsics/intrinsics.h"
+#include "sf95/intrinsics/table.h"
 #include "sf95/lower/assignment.h"
 
 namespace sf95c::sf95 {
@@ -82,6 +81,47 @@ Value test_bit(const Arguments& a) {
   return a.elemental({Category::logical}, [](const Exprs& x) { return field(x[0], x[1], ir::integer(1)); });
 }
 
+Value move_bits(const Arguments& a) {
+  assign(a.code, a[3], a.elemental(a[3].type, [](const Exprs& x) {
+    const Expr kept = both(x[3], inverse(shifted(Op::shift_left, low_bits(x[3], x[2]), x[4])));
+    return either(kept, shifted(Op::shift_left, field(x[0], x[1], x[2]), x[4]));
+  }));
+  return {};
+}
+
+/// Adds neighbouring fields of 1, 2, 4 and more bits.
+Expr count_ones(Code& code, Expr value) {
+  for (int width = 1; width < 8 * isa::size_of(value.type()); width *= 2) {
+    const Expr mask = ir::constant(value.type(), ~isa::Bits{0} / ((isa::Bits{1} << width) + 1));
+    value = code.reuse(value);
+    value = both(value, mask) + both(shifted(Op::shift_right, value, ir::integer(width)), mask);
+  }
+  return value;
+}
+
+Expr count_leading_zeros(Code& code, Expr value) {
+  for (int width = 1; width < 8 * isa::size_of(value.type()); width *= 2) {
+    value = code.reuse(value);
+    value = either(value, shifted(Op::shift_right, value, ir::integer(width)));
+  }
+  return count_ones(code, inverse(value));
+}
+
+Expr count_trailing_zeros(Code& code, Expr value) {
+  value = code.reuse(value);
+  return count_ones(code, both(inverse(value), value - number_like(value, 1)));
+}
+
+Expr parity(Code& code, Expr value) {
+  return ir::combine(Op::bit_and, count_ones(code, std::move(value)), ir::integer(1));
+}
+
+auto counted(Expr (*rule)(Code&, Expr)) {
+  return [rule](const Arguments& a) {
+    return a.elemental({}, [rule, &code = a.code](const Exprs& x) { return rule(code, x[0]); });
+  };
+}
+
 }  // namespace
 
 Intrinsics bit_intrinsics() {
@@ -96,6 +136,10 @@ Intrinsics bit_intrinsics() {
       {"ior", "i:i j:=", bitwise(Op::bit_or)},
       {"ishft", "i:i shift:i", with_code(shift_either_way)},
       {"ishftc", "i:i shift:i size:i?", with_code(rotate)},
+      {"leadz", "i:i", counted(count_leading_zeros)},
+      {"popcnt", "i:i", counted(count_ones)},
+      {"poppar", "i:i", counted(parity)},
+      {"trailz", "i:i", counted(count_trailing_zeros)},
       {"not", "i:i", bitwise(Op::bit_not)},
       {"shifta", "i:i shift:i", shift(Op::shift_right_signed)},
       {"shiftl", "i:i shift:i", shift(Op::shift_left)},
@@ -103,13 +147,8 @@ Intrinsics bit_intrinsics() {
   };
 }
 
-void move_bits(Unit& unit, const syntax::Expr& call) {
-  const Arguments a = evaluate_arguments(unit, call, "from:i frompos:i len:i to:= topos:i");
-  require_definable(unit, a[3]);
-  assign(unit.code, a[3], a.elemental(a[3].type, [](const Exprs& x) {
-    const Expr kept = both(x[3], inverse(shifted(Op::shift_left, low_bits(x[3], x[2]), x[4])));
-    return either(kept, shifted(Op::shift_left, field(x[0], x[1], x[2]), x[4]));
-  }));
+Intrinsics bit_subroutines() {
+  return {{"mvbits", "from:i frompos:i len:i to:=> topos:i", move_bits}};
 }
 
 }  // namespace sf95c::sf95

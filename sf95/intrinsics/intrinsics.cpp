@@ -19,24 +19,80 @@ constexpr auto specific_names = std::to_array<std::pair<std::string_view, std::s
     {"dmod", "mod"},   {"dnint", "anint"},  {"dsign", "sign"},   {"dsin", "sin"},   {"dsinh", "sinh"},
     {"dsqrt", "sqrt"}, {"dtan", "tan"},     {"dtanh", "tanh"},   {"float", "real"}, {"iabs", "abs"},
     {"idim", "dim"},   {"idint", "int"},    {"idnint", "nint"},  {"ifix", "int"},   {"isign", "sign"},
-    {"max0", "max"},   {"min0", "min"},     {"sngl", "real"},
+    {"max0", "max"},   {"min0", "min"},     {"sngl", "real"},    {"cabs", "abs"},   {"ccos", "cos"},
+    {"cexp", "exp"},   {"clog", "log"},     {"csin", "sin"},     {"csqrt", "sqrt"},
+});
+
+/// Likewise, from other compilers.
+constexpr auto other_names = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"algama", "log_gamma"}, {"and", "iand"},         {"cdabs", "abs"},     {"cdcos", "cos"},
+    {"cdexp", "exp"},        {"cdlog", "log"},        {"cdsin", "sin"},     {"cdsqrt", "sqrt"},
+    {"dconjg", "conjg"},     {"derf", "erf"},         {"derfc", "erfc"},    {"dgamma", "gamma"},
+    {"dimag", "aimag"},      {"dlgama", "log_gamma"}, {"dreal", "dble"},    {"imag", "aimag"},
+    {"lgamma", "log_gamma"}, {"lnblnk", "len_trim"},  {"lshift", "shiftl"}, {"or", "ior"},
+    {"rshift", "shifta"},    {"xor", "ieor"},         {"zabs", "abs"},      {"zcos", "cos"},
+    {"zexp", "exp"},         {"zlog", "log"},         {"zsin", "sin"},      {"zsqrt", "sqrt"},
 });
 
 using Table = std::map<std::string_view, Intrinsic>;
 
 Table build_table() {
   Table table;
-  for (const auto& part : {array_intrinsics, bit_intrinsics, inquiry_intrinsics, numeric_intrinsics,
-                           real_model_intrinsics, reduction_intrinsics, text_intrinsics}) {
+  for (const auto& part :
+       {array_intrinsics, bit_intrinsics, complex_intrinsics, inquiry_intrinsics, numeric_intrinsics,
+        real_model_intrinsics, reduction_intrinsics, system_intrinsics, text_intrinsics}) {
     for (const Intrinsic& intrinsic : part()) table.emplace(intrinsic.name, intrinsic);
   }
   for (const auto& [specific, generic] : specific_names) table.emplace(specific, table.at(generic));
+  for (const auto& [other, usual] : other_names) table.emplace(other, table.at(usual));
   return table;
 }
 
 const Table& table() {
   static const Table built = build_table();
   return built;
+}
+
+const Table& subroutines() {
+  static const Table built = [] {
+    Table table;
+    for (const auto& part : {allocation_subroutines, bit_subroutines, system_subroutines}) {
+      for (const Intrinsic& intrinsic : part()) table.emplace(intrinsic.name, intrinsic);
+    }
+    return table;
+  }();
+  return built;
+}
+
+bool is_among(std::string_view names, const std::string& name) {
+  return names.find(fmt::format(" {} ", name)) != std::string_view::npos;
+}
+
+/// With a DIM that only the run knows, the result is made for each that it could be.
+Value lower_for_any_dimension(const Intrinsic& intrinsic, Arguments arguments) {
+  if (!arguments.unknown_dimension) return intrinsic.lower(arguments);
+  Code& code = arguments.code;
+  Value& dim = arguments.values[*arguments.unknown_dimension];
+  const ir::Expr given = code.remember(dim.scalar());
+  const auto lower_with = [&](int d) {
+    dim = scalar_value({}, ir::integer(d));
+    return intrinsic.lower(arguments);
+  };
+  Value sample;
+  code.block([&] { sample = lower_with(1); });
+  Value result = temporary_holder(code, sample.type, sample.rank(), false);
+  for (int d = 1; d <= arguments[0].rank() + (intrinsic.name == "spread" ? 1 : 0); ++d) {
+    code.when(ir::combine(ir::Op::equal, given, ir::integer(d)), [&] {
+      const Value value = lower_with(d);
+      allocate(code, result, shape_from_one(value.extents), value.type.length);
+      copy(code, result, value);
+    });
+  }
+  code.when(
+      ir::logical_not(has_target(result)),
+      [&] { fail_at_run_time(code, "DIM names no dimension of the array"); }, {}, Cost::free);
+  result.place->is_whole = false;
+  return result;
 }
 
 }  // namespace
@@ -47,20 +103,39 @@ bool is_intrinsic_function(const std::string& name) {
 
 Value call_intrinsic_function(Unit& unit, const syntax::Expr& call) {
   const Intrinsic& intrinsic = table().at(syntax::base_of(call).text);
-  Value result = intrinsic.lower(evaluate_arguments(unit, call, intrinsic.signature));
+  Value result = lower_for_any_dimension(intrinsic, evaluate_arguments(unit, call, intrinsic.signature));
   result.location = call.location;
   if (result.place && result.place->symbol != nullptr) result.place.reset();  // a result is never a variable
   return result;
 }
 
+bool is_intrinsic_subroutine(const std::string& name) {
+  return subroutines().contains(name);
+}
+
+void call_intrinsic_subroutine(Unit& unit, const syntax::Expr& call) {
+  const Intrinsic& intrinsic = subroutines().at(syntax::base_of(call).text);
+  intrinsic.lower(evaluate_arguments(unit, call, intrinsic.signature));
+}
+
+bool is_extension(const std::string& name) {
+  constexpr std::string_view later =
+      " acosh asinh atanh dcmplx dfloat erf erfc exit findloc gamma hypot isnan leadz log_gamma move_alloc "
+      "new_line norm2 popcnt poppar shifta shiftl shiftr sizeof storage_size trailz ";
+  return is_among(later, name) ||
+         std::ranges::count(other_names, name, &std::pair<std::string_view, std::string_view>::first) > 0;
+}
+
 void reject_if_missing_intrinsic(const syntax::Expr& name) {
   constexpr std::string_view missing =
-      " abort acosh aimag asinh associated atanh bge bgt ble blt cmplx command_argument_count conjg "
-      "cpu_time date_and_time dcmplx dtime erf erfc etime execute_command_line exit findloc gamma "
-      "get_command get_command_argument get_environment_variable getarg getenv hypot iall iany iargc "
-      "iparity is_contiguous leadz log_gamma move_alloc norm2 null parity popcnt rand random_number "
-      "random_seed rank second selected_char_kind storage_size system system_clock trailz ";
-  if (missing.find(fmt::format(" {} ", name.text)) != std::string_view::npos)
+      " access alarm backtrace besj0 besj1 besjn bessel_j0 bessel_j1 bessel_jn bessel_y0 bessel_y1 "
+      "bessel_yn besy0 besy1 besyn bge bgt ble blt c_associated c_f_pointer c_funloc c_loc c_sizeof chdir "
+      "chmod complex cosd cotan ctime dshiftl dshiftr erfc_scaled execute_command_line fdate fget fgetc "
+      "fnum fput fputc free fseek fstat ftell getcwd getlog getpid getuid gmtime hostnm iall iany idate "
+      "int2 int8 iparity is_contiguous isatty itime kill link loc lstat ltime malloc maskl maskr mclock "
+      "merge_bits null num_images parity perror ran random_init rank reduce rename selected_char_kind "
+      "signal sind sleep stat symlnk system tand this_image time time8 umask unlink ";
+  if (is_among(missing, name.text))
     unsupported(name.location, fmt::format("the intrinsic procedure '{}'", name.text));
 }
 

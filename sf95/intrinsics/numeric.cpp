@@ -1,6 +1,7 @@
 // Arithmetic, conversions and the mathematical functions.
 
 #include "sf95/intrinsics/table.h"
+#include "sf95/lower/complex.h"
 #include "sf95/lower/operators.h"
 
 namespace sf95c::sf95 {
@@ -31,11 +32,15 @@ auto operation(Op op, Category category) {
 
 auto library(Op op) {
   return [op](const Arguments& a) {
-    return a.elemental(a[0].type, [op](const Exprs& x) { return library_function(op, x); });
+    return a.elemental(a[0].type, [op, &code = a.code](const Exprs& x) {
+      return x[0].is_pair()   ? complex_function(code, op, x[0])
+             : op == Op::sqrt ? ir::apply(op, x)
+                              : library_function(op, x);
+    });
   };
 }
 
-auto conversion(Category category, int usual_kind = 4) {
+auto conversion(Category category, std::optional<std::int64_t> usual_kind = {}) {
   return [=](const Arguments& a) { return converted(a.code, a[0], a.result(category, usual_kind)); };
 }
 
@@ -43,6 +48,16 @@ auto whole_real(Op op) {
   return [op](const Arguments& a) {
     return converted(a.code, operation(op)(a), a.result(Category::real, a[0].type.kind));
   };
+}
+
+Value absolute(const Arguments& a) {
+  if (!a[0].type.is_complex()) return operation(Op::abs)(a);
+  return a.elemental({Category::real, a[0].type.kind},
+                     [&code = a.code](const Exprs& x) { return complex_function(code, Op::abs, x[0]); });
+}
+
+Value as_real(const Arguments& a) {
+  return conversion(Category::real, a[0].type.is_complex() ? std::optional(a[0].type.kind) : std::nullopt)(a);
 }
 
 Value sign(const Arguments& a) {
@@ -60,7 +75,7 @@ Value positive_difference(const Arguments& a) {
 }
 
 Value double_product(const Arguments& a) {
-  return a.elemental({Category::real, 8},
+  return a.elemental(a.result(Category::real, 8),
                      [](const Exprs& x) { return ir::convert(x[0], ir::Type::f64) * x[1]; });
 }
 
@@ -88,7 +103,15 @@ Expr modulo(Code& code, const Expr& dividend, const Expr& divisor) {
 
 Intrinsics numeric_intrinsics() {
   return {
-      {"abs", "a:ir", operation(Op::abs)},
+      {"abs", "a:irz", absolute},
+      {"acosh", "x:r", library(Op::acosh)},
+      {"asinh", "x:r", library(Op::asinh)},
+      {"atanh", "x:r", library(Op::atanh)},
+      {"erf", "x:r", library(Op::erf)},
+      {"erfc", "x:r", library(Op::erfc)},
+      {"gamma", "x:r", library(Op::gamma)},
+      {"log_gamma", "x:r", library(Op::log_gamma)},
+      {"hypot", "x:r y:=", library(Op::hypot)},
       {"acos", "x:r", library(Op::acos)},
       {"aint", "a:r kind", whole_real(Op::truncate)},
       {"amax0", "a1:i a2:=+", operation(Op::max, Category::real)},
@@ -98,16 +121,16 @@ Intrinsics numeric_intrinsics() {
       {"atan", "x:r", library(Op::atan)},
       {"atan2", "y:r x:=", library(Op::atan2)},
       {"ceiling", "a:r kind", operation(Op::ceiling, Category::integer)},
-      {"cos", "x:r", library(Op::cos)},
-      {"cosh", "x:r", library(Op::cosh)},
-      {"dble", "a:ir", conversion(Category::real, 8)},
+      {"cos", "x:rz", library(Op::cos)},
+      {"cosh", "x:rz", library(Op::cosh)},
+      {"dble", "a:irz", conversion(Category::real, 8)},
       {"dim", "x:ir y:=", positive_difference},
       {"dprod", "x:r y:=", double_product},
-      {"exp", "x:r", library(Op::exp)},
+      {"exp", "x:rz", library(Op::exp)},
       {"floor", "a:r kind", operation(Op::floor, Category::integer)},
-      {"int", "a:ir kind", conversion(Category::integer)},
+      {"int", "a:irz kind", conversion(Category::integer)},
       {"isnan", "x:r", is_not_a_number},
-      {"log", "x:r", library(Op::log)},
+      {"log", "x:rz", library(Op::log)},
       {"log10", "x:r", library(Op::log10)},
       {"logical", "l:l kind", conversion(Category::logical)},
       {"max", "a1:ir a2:=+", operation(Op::max)},
@@ -117,11 +140,11 @@ Intrinsics numeric_intrinsics() {
       {"mod", "a:ir p:=", operation(Op::remainder)},
       {"modulo", "a:ir p:=", floored_remainder},
       {"nint", "a:r kind", operation(Op::round, Category::integer)},
-      {"real", "a:ir kind", conversion(Category::real)},
+      {"real", "a:irz kind", as_real},
       {"sign", "a:ir b:=", sign},
-      {"sin", "x:r", library(Op::sin)},
-      {"sinh", "x:r", library(Op::sinh)},
-      {"sqrt", "x:r", operation(Op::sqrt)},
+      {"sin", "x:rz", library(Op::sin)},
+      {"sinh", "x:rz", library(Op::sinh)},
+      {"sqrt", "x:rz", library(Op::sqrt)},
       {"tan", "x:r", library(Op::tan)},
       {"tanh", "x:r", library(Op::tanh)},
   };

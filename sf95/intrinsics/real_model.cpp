@@ -112,7 +112,7 @@ Value digits(const Arguments& a) {
 
 Value range(const Arguments& a) {
   const Type& type = a[0].type;
-  return a.integer(ir::integer(type.is(Category::real) ? model_of(type).range : integer_range(type.kind)));
+  return a.integer(ir::integer(type.is(Category::integer) ? integer_range(type.kind) : model_of(type).range));
 }
 
 Expr at_most(const Value& wanted, int limit) {
@@ -162,9 +162,9 @@ Intrinsics real_model_intrinsics() {
       {"maxexponent", "x:r*", property([](M m) { return ir::integer(m.bias + 1); })},
       {"minexponent", "x:r*", property([](M m) { return ir::integer(2 - m.bias); })},
       {"nearest", "x:r s:r", part([](M m, Code&, X x) { return m.nearest(x[0], x[1]); })},
-      {"precision", "x:r*", property([](M m) { return ir::integer(m.precision); })},
+      {"precision", "x:rz*", property([](M m) { return ir::integer(m.precision); })},
       {"radix", "x:ir*", [](const Arguments& a) { return a.integer(ir::integer(2)); }},
-      {"range", "x:ir*", range},
+      {"range", "x:irz*", range},
       {"rrspacing", "x:r",
        part([](M m, Code&, X x) { return ir::apply(Op::abs, {m.fraction(x[0])}) * m.two_to(m.digits); })},
       {"scale", "x:r i:i", part([](M m, Code& code, X x) { return m.scale(code, x[0], x[1]); })},

@@ -7,6 +7,7 @@
 
 #include "sf95/error.h"
 #include "sf95/intrinsics/table.h"
+#include "sf95/lower/complex.h"
 #include "sf95/lower/operators.h"
 
 namespace sf95c::sf95 {
@@ -55,7 +56,7 @@ class Reduction {
 
   void accumulate(const Value& total, Op op, const Expr& operand, const Exprs& indices) const {
     const Expr place = total.at(kept(indices));
-    code_.assign(place, ir::apply(op, {place, ir::convert(operand, place.type())}));
+    code_.assign(place, operate(code_, op, place, as_element_of(total.type, operand)));
   }
 
   Value fold(const Type& type, Op op, const Expr& initial) const {
@@ -110,40 +111,63 @@ auto extreme(Op op) {
   };
 }
 
-/// The first of the best elements. A NaN is chosen only if there is no number.
-auto location_of_extreme(Op is_better) {
-  return [is_better](const Arguments& a) {
-    Code& code = a.code;
-    const Type type = a.result(Category::integer);
-    const Reduction reduction(a);
-    const std::optional<int> dimension = reduction.dimension();
-    const Value best = reduction.accumulator(a[0].type, ir::integer(0));
-    std::vector<Value> positions(dimension ? 1 : a[0].rank());
-    for (Value& position : positions) position = reduction.accumulator(type, ir::integer(0));
-
-    reduction.for_each_chosen([&](const Exprs& indices) {
-      const Exprs kept = reduction.kept(indices);
-      const Expr x = code.reuse(a[0].at(indices));
-      const Expr held = best.at(kept);
-      Expr wins = ir::apply(Op::logical_or, {ir::combine(Op::equal, positions[0].at(kept), ir::integer(0)),
-                                             ir::apply(is_better, {x, held})});
-      if (a[0].type.is(Category::real)) {
-        const Expr is_first_number = ir::apply(
-            Op::logical_and, {ir::apply(Op::not_equal, {held, held}), ir::apply(Op::equal, {x, x})});
-        wins = ir::apply(Op::logical_or, {wins, is_first_number});
-      }
-      code.when(wins, [&] {
-        code.assign(held, x);
-        for (int d = 0; d < std::ssize(positions); ++d)
-          code.assign(positions[d].at(kept), indices[dimension.value_or(d)]);
-      });
-    });
-
-    if (dimension) return positions[0];
-    Exprs list;
-    for (const Value& position : positions) list.push_back(position.scalar());
-    return list_value(code, type, list, a.location);
+/// Where the first, or with BACK the last, of the elements that pass the test lies. That is the least of
+/// their numbers, counted from that end, and so a reduction like any other.
+Value locate(const Arguments& a, const Reduction& reduction,
+             const std::function<Expr(const Exprs& indices)>& test) {
+  Code& code = a.code;
+  const std::optional<int> dimension = reduction.dimension();
+  const Exprs extents = dimension ? Exprs{a[0].extents[*dimension]} : a[0].extents;
+  const Expr none = largest_of({});
+  const Expr goes_back = a[3] ? code.remember(ir::convert(a[3].scalar(), ir::Type::i32)) : ir::integer(0);
+  const auto counted = [goes_back](const Expr& offset) {
+    return ir::select(goes_back, ir::apply(Op::negate, {offset}), offset);
   };
+  const Value least = reduction.accumulator({}, none);
+  reduction.for_each_chosen([&](const Exprs& indices) {
+    const Expr offset = offset_of(dimension ? Exprs{indices[*dimension]} : indices, extents);
+    reduction.accumulate(least, Op::min, ir::select(test(indices), counted(offset), none), indices);
+  });
+  const Type type = a.result(Category::integer);
+  const auto subscript = [=](const Expr& found, std::size_t d) {
+    Expr rest = counted(found) /
+                ir::combine(Op::max, size_of({extents.begin(), extents.begin() + d}), ir::integer(1));
+    if (d + 1 < extents.size())
+      rest = ir::combine(Op::remainder, rest, ir::combine(Op::max, extents[d], ir::integer(1)));
+    return ir::select(ir::combine(Op::equal, found, none), ir::integer(0), rest + ir::integer(1));
+  };
+  if (dimension)
+    return elemental(code, type, {least}, a.location, [=](const Exprs& x) { return subscript(x[0], 0); });
+  Exprs list;
+  for (std::size_t d = 0; d < extents.size(); ++d) list.push_back(subscript(least.scalar(), d));
+  return list_value(code, type, list, a.location);
+}
+
+/// A NaN is chosen only if there is no number.
+auto location_of_extreme(Op op) {
+  return [op](const Arguments& a) {
+    const Reduction reduction(a);
+    const bool is_real = a[0].type.is(Category::real);
+    const Value best = is_real
+                           ? reduction.fold(a[0].type, op, ir::real(std::numeric_limits<double>::quiet_NaN()))
+                           : extreme(op)(a);
+    return locate(a, reduction, [&](const Exprs& indices) {
+      const Expr top = best.at(reduction.kept(indices));
+      const Expr is_best = ir::apply(Op::equal, {a[0].at(indices), top});
+      return is_real ? ir::apply(Op::bit_or, {is_best, ir::apply(Op::not_equal, {top, top})}) : is_best;
+    });
+  };
+}
+
+Value location_of_value(const Arguments& given) {
+  Arguments a = given;
+  a.values.erase(a.values.begin() + 1);
+  const Value is_it =
+      compare(a.code, Op::equal, a[0],
+              a[0].type.is_numeric() ? converted(a.code, given[1], common_type(a[0].type, given[1].type))
+                                     : converted(a.code, given[1], a[0].type),
+              a.location);
+  return locate(a, Reduction(a), is_it.at);
 }
 
 Type product_type(const Arguments& a) {
@@ -161,9 +185,34 @@ Type product_type(const Arguments& a) {
 }
 
 void add_product(Code& code, const Type& type, const Expr& total, const Expr& x, const Expr& y) {
-  const Expr product = ir::apply(type.is_numeric() ? Op::multiply : Op::bit_and,
-                                 {ir::convert(x, total.type()), ir::convert(y, total.type())});
-  code.assign(total, ir::apply(type.is_numeric() ? Op::add : Op::bit_or, {total, product}));
+  const Expr product = operate(code, type.is_numeric() ? Op::multiply : Op::bit_and, as_element_of(type, x),
+                               as_element_of(type, y));
+  code.assign(total, operate(code, type.is_numeric() ? Op::add : Op::bit_or, total, product));
+}
+
+/// As gfortran's: the sum of squares is kept relative to the largest element so far, or to 1.
+Value norm(const Arguments& a) {
+  Code& code = a.code;
+  const Reduction reduction(a);
+  const Type& type = a[0].type;
+  const Value scales = reduction.accumulator(type, ir::real(1));
+  const Value sums = reduction.accumulator(type, ir::real(0));
+  reduction.for_each_chosen([&](const Exprs& indices) {
+    const Expr size = code.reuse(ir::apply(Op::abs, {a[0].at(indices)}));
+    const Expr scale = scales.at(reduction.kept(indices));
+    const Expr sum = sums.at(reduction.kept(indices));
+    const auto rescale = [&] {
+      const Expr ratio = code.reuse(scale / size);
+      code.assign(scale, size);
+      code.assign(sum, ratio * ratio * sum + number_like(sum, 1));
+    };
+    code.when(ir::apply(Op::greater, {size, scale}), rescale, [&] {
+      const Expr ratio = code.reuse(size / scale);
+      code.assign(sum, sum + ratio * ratio);
+    });
+  });
+  return elemental(code, type, {scales, sums}, a.location,
+                   [](const Exprs& x) { return x[0] * ir::apply(Op::sqrt, {x[1]}); });
 }
 
 Value dot_product(const Arguments& a) {
@@ -173,8 +222,9 @@ Value dot_product(const Arguments& a) {
   }
   const Type type = product_type(a);
   Value sum = filled(a.code, type, {}, ir::integer(0));
-  a.code.loop(a[0].extents[0],
-              [&](const Expr& k) { add_product(a.code, type, sum.scalar(), a[0].at({k}), a[1].at({k})); });
+  a.code.loop(a[0].extents[0], [&](const Expr& k) {
+    add_product(a.code, type, sum.scalar(), conjugate(a[0].at({k})), a[1].at({k}));
+  });
   return sum;
 }
 
@@ -206,18 +256,21 @@ Value matrix_product(const Arguments& a) {
 
 Intrinsics reduction_intrinsics() {
   constexpr std::string_view numbers = "array:ir# dim:i!? mask:l?";
+  constexpr std::string_view search = "array:ir# dim:i!? mask:l? kind back:l!?";
   return {
       {"all", "mask:l# dim:i!?", logical_total(Op::bit_and, 1)},
       {"any", "mask:l# dim:i!?", logical_total(Op::bit_or, 0)},
       {"count", "mask:l# dim:i!? kind", count},
-      {"dot_product", "vector_a:irl# vector_b:irl#", dot_product},
-      {"matmul", "matrix_a:irl# matrix_b:irl#", matrix_product},
-      {"maxloc", "array:ir# dim:i!? mask:l? kind", location_of_extreme(Op::greater)},
+      {"dot_product", "vector_a:irlz# vector_b:irlz#", dot_product},
+      {"findloc", "array:irlcz# value:irlcz! dim:i!? mask:l? kind back:l!?", location_of_value},
+      {"matmul", "matrix_a:irlz# matrix_b:irlz#", matrix_product},
+      {"maxloc", search, location_of_extreme(Op::max)},
       {"maxval", numbers, extreme(Op::max)},
-      {"minloc", "array:ir# dim:i!? mask:l? kind", location_of_extreme(Op::less)},
+      {"minloc", search, location_of_extreme(Op::min)},
       {"minval", numbers, extreme(Op::min)},
-      {"product", numbers, total(Op::multiply, 1)},
-      {"sum", numbers, total(Op::add, 0)},
+      {"norm2", "x:r# dim:i!?", norm},
+      {"product", "array:irz# dim:i!? mask:l?", total(Op::multiply, 1)},
+      {"sum", "array:irz# dim:i!? mask:l?", total(Op::add, 0)},
   };
 }
 

@@ -3,129 +3,158 @@
 #include <fmt/core.h>
 
 #include "sf95/error.h"
+#include "sf95/lower/actuals.h"
+#include "sf95/lower/assignment.h"
 #include "sf95/lower/expressions.h"
 
 namespace sf95c::sf95 {
 namespace {
 
 using ir::Expr;
-using ir::Op;
 using Kind = syntax::Expr::Kind;
 
 // What gfortran gives to STAT=.
 constexpr int allocation_failed = 5014;
 constexpr int was_not_allocated = 1;
 
-void set_descriptor(Code& code, const Symbol& array, const Expr& base, const Shape& shape) {
-  auto part = array.descriptor.begin();
-  code.assign(*part++, base, Cost::free);
-  for (const Bounds& bounds : shape) {
-    code.assign(*part++, bounds.lower, Cost::free);
-    code.assign(*part++, bounds.upper, Cost::free);
-  }
-  const Exprs strides = packed_strides(array.type, shape);
-  for (std::size_t d = 1; d < strides.size(); ++d) code.assign(*part++, strides[d], Cost::free);
-}
-
-void allocate(Code& code, const Symbol& array, const Shape& shape) {
-  set_descriptor(code, array, code.call(isa::Routine::allocate, {bytes_of(array.type, shape)}, ir::Type::i64),
-                 shape);
-}
-
-Shape evaluate_shape(Unit& unit, const Symbol& array, const syntax::Expr& object) {
-  if (arguments_of(object).size() != array.shape.size()) {
-    fail(object.location,
-         fmt::format("'{}' has rank {}, so it needs that many bounds", array.name, array.shape.size()));
-  }
-  const auto bound = [&](const syntax::Expr& expr, const syntax::Expr& pair) {
-    if (!expr) fail(pair.location, "a bound is missing here", "write n, or first:last");
-    return unit.code.remember(evaluate_index(unit, expr, "a bound"), Cost::charged);
-  };
-  Shape shape;
-  for (const syntax::Expr& each : arguments_of(object)) {
-    shape.push_back(each.kind == Kind::range
-                        ? Bounds{bound(each.operands[0], each), bound(each.operands[1], each)}
-                        : Bounds{ir::integer(1), bound(each, each)});
-  }
-  return shape;
-}
-
-/// `status` is absent if a failure ends the run.
-void lower_object(Unit& unit, const syntax::Expr& object, bool allocates, const Expr& status) {
-  Code& code = unit.code;
-  const syntax::Expr& name = allocates ? base_of(object) : object;
-  const Symbol* array = name.kind == Kind::name ? &unit.resolve(name) : nullptr;
-  if (array == nullptr || !array->is_allocatable) {
-    fail(name.location, "this is not the name of an allocatable array",
-         "declare one as in REAL, ALLOCATABLE :: a(:)");
-  }
-  require_definable(unit, value_of(unit, *array, name.location));
-  const auto refuse = [&] {
-    if (status) {
-      code.assign(status, ir::integer(allocates ? allocation_failed : was_not_allocated), Cost::free);
-    } else {
-      fail_at_run_time(code, fmt::format("{} is {} allocated", array->name, allocates ? "already" : "not"));
+class Allocator {
+ public:
+  Allocator(Unit& unit, const syntax::Allocation& statement)
+      : unit_(unit), code_(unit.code), word_(statement.word) {
+    for (const syntax::Expr& argument : statement.arguments) {
+      if (argument.kind == Kind::keyword) read_option(argument);
     }
-  };
-  if (!allocates) {
-    code.when(
-        is_allocated(*array), [&] { deallocate(code, *array); }, refuse, Cost::free);
-    return;
   }
-  const Shape shape = evaluate_shape(unit, *array, object);
-  if (!status) {
-    code.when(is_allocated(*array), refuse, {}, Cost::free);
-    allocate(code, *array, shape);
-    return;
+
+  void lower(const syntax::Expr& object) {
+    if (object.kind == Kind::range && object.operands[2]) {  // as CHARACTER(n) :: s looks
+      read_type(object.operands[0]);
+      lower(object.operands[2]);
+      return;
+    }
+    const syntax::Expr& whole =
+        word_ == "allocate" && object.kind == Kind::reference ? object.operands[0] : object;
+    const Value holder = evaluate(unit_, whole);
+    if (word_ == "nullify" ? !is_pointer(holder) : descriptor_of(holder) == nullptr) {
+      fail(whole.location,
+           word_ == "nullify" ? "this is not a pointer"
+                              : "this is not the name of an allocatable array or a pointer",
+           word_ == "nullify" ? "" : "declare one as in REAL, ALLOCATABLE :: a(:)");
+    }
+    require_definable(unit_, holder);
+    if (word_ == "nullify") {
+      nullify(code_, holder);
+    } else if (word_ == "deallocate") {
+      code_.when(
+          has_target(holder), [&] { deallocate(code_, holder); },
+          [&] { refuse(was_not_allocated, whole.text + " is not allocated"); }, Cost::free);
+    } else {
+      allocate_object(holder, shape_of(holder, object), whole.text);
+    }
   }
-  const auto try_allocating = [&] {
-    const Expr base = code.call(isa::Routine::try_allocate, {bytes_of(array->type, shape)}, ir::Type::i64);
-    code.when(
-        ir::combine(Op::equal, base, ir::integer(0)), refuse,
-        [&] { set_descriptor(code, *array, base, shape); }, Cost::free);
-  };
-  code.when(is_allocated(*array), refuse, try_allocating, Cost::free);
-}
+
+ private:
+  void read_option(const syntax::Expr& option) {
+    const Value value = evaluate(unit_, option.operands[0]);
+    if (option.text == "source" || option.text == "mold") {
+      model_ = value;
+      copies_ = option.text == "source";
+      return;
+    }
+    if (option.text != "stat" && option.text != "errmsg")
+      fail(option.location, fmt::format("this statement has no {}=", option.text));
+    require_definable(unit_, value);
+    if (option.text == "errmsg") {
+      require_scalar(value, Category::character, "ERRMSG=");
+      message_ = value;
+      return;
+    }
+    status_ = require_scalar(value, Category::integer, "STAT=");
+    code_.assign(status_, ir::integer(0), Cost::free);
+  }
+
+  /// Only a length can differ from what the objects' declarations say.
+  void read_type(const syntax::Expr& type) {
+    if (base_of(type).text != "character") return;
+    const syntax::Expr* length = match_arguments(type, {"len", "kind"}).front();
+    if (length != nullptr && length->kind == Kind::star) return;
+    model_.type = text_type(length != nullptr
+                                ? code_.remember(at_least_zero(evaluate_index(unit_, *length, "a length")))
+                                : ir::integer(1));
+  }
+
+  void refuse(int code, const std::string& cause) {
+    if (!status_) {
+      fail_at_run_time(code_, cause);
+      return;
+    }
+    code_.assign(status_, ir::integer(code), Cost::free);
+    if (message_) copy(code_, message_, text_value(code_, cause));
+  }
+
+  Shape shape_of(const Value& holder, const syntax::Expr& object) {
+    const bool has_bounds = object.kind == Kind::reference;
+    if (!has_bounds && model_ && model_.rank() == holder.rank())
+      return model_.place && model_.place->is_whole ? model_.place->shape : shape_from_one(model_.extents);
+    if ((has_bounds ? std::ssize(arguments_of(object)) : 0) != holder.rank())
+      fail(object.location, fmt::format("this has rank {}, so it needs that many bounds", holder.rank()));
+    const auto bound = [&](const syntax::Expr& expr, const syntax::Expr& pair) {
+      if (!expr) fail(pair.location, "a bound is missing here", "write n, or first:last");
+      return code_.remember(evaluate_index(unit_, expr, "a bound"), Cost::charged);
+    };
+    Shape shape;
+    for (const syntax::Expr& each : has_bounds ? arguments_of(object) : std::span<const syntax::Expr>{}) {
+      shape.push_back(each.kind == Kind::range
+                          ? Bounds{bound(each.operands[0], each), bound(each.operands[1], each)}
+                          : Bounds{ir::integer(1), bound(each, each)});
+    }
+    return shape;
+  }
+
+  void allocate_object(const Value& holder, const Shape& shape, const std::string& name) {
+    Type type = holder.type;
+    if (descriptor_of(holder)->has_deferred_length) {
+      if (!model_.type.is_text())
+        fail(holder.location, "this has a deferred length, so ALLOCATE must give one",
+             "as in ALLOCATE (CHARACTER(n) :: s)");
+      type.length = model_.type.length;
+    }
+    const auto take = [&](const Expr& base) {
+      allocate(code_, holder, shape, type.length, base);
+      if (copies_) assign(code_, holder, model_);
+    };
+    const Expr is_taken = is_pointer(holder) ? ir::integer(0) : has_target(holder);
+    const auto refuse_again = [&] { refuse(allocation_failed, name + " is already allocated"); };
+    if (!status_) {
+      code_.when(is_taken, refuse_again, {}, Cost::free);
+      take({});
+      return;
+    }
+    const auto try_allocating = [&] {
+      const Expr base = code_.call(isa::Routine::try_allocate, {bytes_of(type, shape)}, ir::Type::i64);
+      code_.when(
+          ir::combine(ir::Op::equal, base, ir::integer(0)),
+          [&] { refuse(allocation_failed, "memory is full"); }, [&] { take(base); }, Cost::free);
+    };
+    code_.when(is_taken, refuse_again, try_allocating, Cost::free);
+  }
+
+  Unit& unit_;
+  Code& code_;
+  const std::string& word_;
+  Expr status_;  ///< Absent if a failure ends the run.
+  Value message_;
+  Value model_;
+  bool copies_ = false;
+};
 
 }  // namespace
 
 void lower_allocation(Unit& unit, const syntax::Allocation& statement) {
-  Expr status;
+  Allocator allocator(unit, statement);
   for (const syntax::Expr& argument : statement.arguments) {
-    if (argument.kind != Kind::keyword) continue;
-    if (argument.text != "stat")
-      unsupported(argument.location, fmt::format("{}= in this statement", argument.text));
-    const Value variable = evaluate(unit, argument.operands[0]);
-    require_definable(unit, variable);
-    status = require_scalar(variable, Category::integer, "STAT=");
-    unit.code.assign(status, ir::integer(0), Cost::free);
+    if (argument.kind != Kind::keyword) allocator.lower(argument);
   }
-  for (const syntax::Expr& argument : statement.arguments) {
-    if (argument.kind != Kind::keyword) lower_object(unit, argument, statement.allocates, status);
-  }
-}
-
-Expr is_allocated(const Symbol& array) {
-  return ir::combine(Op::not_equal, array.descriptor.front(), ir::integer(0));
-}
-
-void deallocate(Code& code, const Symbol& array) {
-  code.call(isa::Routine::release, {array.descriptor.front()});
-  set_descriptor(code, array, ir::integer(0), Shape(array.shape.size(), {ir::integer(1), ir::integer(0)}));
-}
-
-void reallocate(Code& code, const Symbol& array, Shape shape) {
-  Expr differs = ir::logical_not(is_allocated(array));
-  for (std::size_t d = 0; d < shape.size(); ++d) {
-    shape[d] = {code.remember(shape[d].lower), code.remember(shape[d].upper)};
-    differs = ir::combine(Op::logical_or, differs,
-                          ir::combine(Op::not_equal, array.shape[d].extent(), shape[d].extent()));
-  }
-  const auto afresh = [&] {
-    code.call(isa::Routine::release, {array.descriptor.front()});
-    allocate(code, array, shape);
-  };
-  code.when(differs, afresh, {}, Cost::free);
 }
 
 }  // namespace sf95c::sf95

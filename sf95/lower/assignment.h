@@ -11,7 +11,12 @@ const Symbol& assigned_symbol(Unit& unit, const syntax::Assignment& assignment);
 /// there is one, are computed and stored.
 void assign(Code& code, const Value& target, Value source, Value mask = {});
 
-/// An allocatable array takes the shape of the value, as in gfortran.
+/// The same, but an allocatable target takes the shape and the length of the value, as in gfortran.
+void assign_whole(Code& code, const Value& target, Value source, bool source_reads_target);
+
+/// Calls what an interface has for such an assignment, and tells whether there is that.
+bool assign_by_interface(Unit& unit, const Value& target, Value source, Value mask = {});
+
 void lower_assignment(Unit& unit, const syntax::Assignment& assignment);
 
 }  // namespace sf95c::sf95

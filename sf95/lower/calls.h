@@ -1,30 +1,24 @@
 #pragma once
 
-// The whole program is at hand, so every call is checked against its procedure, interface or none.
-//
-// | Dummy                    | What is passed                                                  |
-// | scalar, INTENT(IN)       | its value, unless it is optional or CHARACTER                   |
-// | allocatable              | the address of each part of its descriptor                      |
-// | any other                | its address, 0 if absent; then its length, if it is CHARACTER;  |
-// |                          | then an extent and a stride for each assumed dimension          |
-//
-// A result that is an array or a text is allocated by the function, which returns its address, and is
-// released by the caller.
+// Which procedure a call means. The whole program is at hand, so every call is checked against its
+// procedure, interface or none.
 
-#include <span>
-
-#include "sf95/lower/unit.h"
+#include "sf95/lower/actuals.h"
 
 namespace sf95c::sf95 {
 
-/// The declared procedure of that name. Fails if there is none, or it is not of the kind that `word` names.
-Unit& find_procedure(Unit& caller, const syntax::Expr& name, std::string_view word);
+/// The declared procedure of that name, whose symbol may be null. Fails if there is none, or it is not of the
+/// kind that `word` names, unless that is empty.
+Unit& find_procedure(Unit& caller, const Symbol* symbol, const syntax::Expr& name, std::string_view word);
 
-/// For each of the names, the argument that goes with it by position or keyword, or null.
-std::vector<const syntax::Expr*> match_arguments(const syntax::Expr& call,
-                                                 const std::vector<std::string>& names);
+/// A function of any kind, or a structure constructor.
+Value call_function(Unit& caller, const syntax::Expr& call);
 
-Value call_function(Unit& caller, Unit& function, const syntax::Expr& call);
-void call_subroutine(Unit& caller, const syntax::Expr& call);
+/// Gives the number of the alternate return that was taken, if it may have any.
+Value call_subroutine(Unit& caller, const syntax::Expr& call);
+
+/// Calls what an interface such as "operator(+)" or "assignment(=)" has for these operands, if anything.
+std::optional<Value> call_defined(Unit& caller, const std::string& generic,
+                                  const std::vector<Value>& operands, ir::Location location);
 
 }  // namespace sf95c::sf95

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "ir/affine.h"
 #include "ir/walk.h"
 
 namespace sf95c::sf95 {
@@ -16,22 +17,46 @@ ir::Block Code::block(const Work& work) {
   struct Outside {
     Code& code;
     ir::Block statements = std::exchange(code.statements_, {});
-    std::vector<Expr> releases = std::exchange(code.releases_, {});
+    std::vector<Work> endings = std::exchange(code.endings_, {});
     ir::Location location = code.location;
     ~Outside() {
       code.statements_ = std::move(statements);
-      code.releases_ = std::move(releases);
+      code.endings_ = std::move(endings);
       code.location = location;
     }
   };
   const Outside outside{*this};
   work();
-  for (const Expr& address : releases_) call(isa::Routine::release, {address});
+  while (!endings_.empty()) {
+    const Work ending = std::move(endings_.back());
+    endings_.pop_back();
+    ending();
+  }
   return std::move(statements_);
 }
 
+void Code::release_at_end_of_block(const Expr& address) {
+  at_end_of_block([this, address] { call(isa::Routine::release, {address}); });
+}
+
 void Code::assign(const Expr& target, const Expr& value, Cost cost) {
-  add(ir::Assign{target, ir::convert(value, target.type())}, cost);
+  if (!target.is_pair()) {
+    add(ir::Assign{target, ir::convert(value.is_pair() ? value.operands()[0] : value, target.type())}, cost);
+    return;
+  }
+  const Expr& first = target.operands()[0];
+  Expr second = value.is_pair() ? value.operands()[1] : ir::real(0);
+  bool reads_first = false;
+  ir::for_each_node(second, [&](const Expr& node) {
+    if (!node.is_read() || !ir::may_alias(program, node.variable(), first.variable())) return;
+    const bool is_other_part =
+        node.variable() == first.variable() && node.is_element() &&
+        ir::constant_difference(node.operands()[0], first.operands()[0]).value_or(0) != 0;
+    reads_first = reads_first || !is_other_part;
+  });
+  if (reads_first) second = remember(second, cost);
+  assign(first, value, cost);
+  assign(target.operands()[1], second, cost);
 }
 
 Expr Code::temporary(std::string name, ir::Type type) {
@@ -40,24 +65,33 @@ Expr Code::temporary(std::string name, ir::Type type) {
 }
 
 Expr Code::variable(std::string name, const Expr& initial, Cost cost) {
+  if (initial.is_pair()) {
+    const Expr first = variable(name, initial.operands()[0], cost);
+    return ir::pair(first, variable(std::move(name), initial.operands()[1], cost));
+  }
   Expr scalar = temporary(std::move(name), initial.type());
   assign(scalar, initial, cost);
   return scalar;
 }
 
 Expr Code::remember(const Expr& value, Cost cost) {
-  return !value || value.is_constant() ? value : variable("t", value, cost);
+  if (!value || value.is_constant()) return value;
+  if (!value.is_pair()) return variable("t", value, cost);
+  const Expr first = remember(value.operands()[0], cost);
+  return ir::pair(first, remember(value.operands()[1], cost));
 }
 
 Expr Code::reuse(const Expr& value) {
-  return value.operands().empty() ? value : remember(value, Cost::charged);
+  if (!value.is_pair()) return value.operands().empty() ? value : remember(value, Cost::charged);
+  const Expr first = reuse(value.operands()[0]);
+  return ir::pair(first, reuse(value.operands()[1]));
 }
 
 Expr Code::settle(const std::function<Expr()>& work) {
   Expr value;
   scope([&] {
     value = work();
-    if (!releases_.empty()) value = remember(value, Cost::charged);
+    if (!endings_.empty()) value = remember(value, Cost::charged);
   });
   return value;
 }
@@ -80,7 +114,12 @@ Expr Code::connect(ir::Op op, const Expr& left, const std::function<Expr()>& rig
 }
 
 void Code::when(const Expr& condition, const Work& then, const Work& otherwise, Cost cost) {
-  ir::If test{ir::convert(condition, ir::Type::i32), block(then), otherwise ? block(otherwise) : ir::Block{}};
+  const bool skips =
+      cost == Cost::free && condition.is_constant();  // the source's own branches may have mistakes
+  const auto branch = [&](const Work& work, bool when_true) {
+    return !work || (skips && (condition.bits() != 0) != when_true) ? ir::Block{} : block(work);
+  };
+  ir::If test{ir::convert(condition, ir::Type::i32), branch(then, true), branch(otherwise, false)};
   if (test.condition.is_constant()) {
     append(std::move(test.condition.bits() != 0 ? test.then_body : test.else_body));
   } else {

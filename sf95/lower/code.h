@@ -22,6 +22,15 @@ class Code {
   ir::Location location;  ///< Of the statements to come.
   int label_count = 0;
 
+  /// The view of a pointer or allocatable component. Its descriptor reads copies of the record's subscripts,
+  /// so that a pass may rewrite the subscripts themselves.
+  struct ComponentView {
+    ir::Expr address;  ///< Of the descriptor, as the source has it.
+    ir::Expr steady_address;
+    ir::VariableId variable = ir::no_variable;
+  };
+  std::vector<ComponentView> component_views;
+
   template <class What>
   void add(What what, Cost cost = Cost::charged) {
     statements_.push_back({std::move(what), location, cost == Cost::free});
@@ -31,9 +40,10 @@ class Code {
   /// The statements that `work` adds, and then those that free its temporary arrays.
   ir::Block block(const Work& work);
   void scope(const Work& work) { append(block(work)); }
-  void release_at_end_of_block(const ir::Expr& address) { releases_.push_back(address); }
+  void at_end_of_block(Work work) { endings_.push_back(std::move(work)); }
+  void release_at_end_of_block(const ir::Expr& address);
 
-  /// Converts the value to the target's type.
+  /// Converts the value to the target's type. Both may be pairs, as may the values below.
   void assign(const ir::Expr& target, const ir::Expr& value, Cost cost = Cost::charged);
 
   /// The read of a new local scalar.
@@ -67,7 +77,7 @@ class Code {
 
  private:
   ir::Block statements_;
-  std::vector<ir::Expr> releases_;
+  std::vector<Work> endings_;  ///< The last is done first.
 };
 
 }  // namespace sf95c::sf95

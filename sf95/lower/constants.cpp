@@ -50,6 +50,7 @@ class Machine {
 
   Expr value(const Expr& expr) {
     if (expr.is_constant()) return expr;
+    if (expr.is_pair()) return ir::pair(value(expr.operands()[0]), value(expr.operands()[1]));
     if (expr.is_read()) {
       isa::Bits bits = 0;
       std::memcpy(&bits, bytes(expr, isa::size_of(expr.type())), isa::size_of(expr.type()));
@@ -138,7 +139,7 @@ Constant run(Unit& unit, ir::Location location, const std::function<Value()>& lo
   Constant result{value.type};
   if (value.type.is_text()) result.type.length = machine.value(value.type.length);
   for (const Expr& extent : value.extents) result.extents.push_back(machine.value(extent));
-  result.bytes = value.is_array() || value.type.is_text()
+  result.bytes = value.is_array() || value.type.is_addressed()
                      ? machine.text(address_of(value), bytes_of(result.type, shape_from_one(result.extents)))
                      : bytes_of(machine.value(value.scalar()));
   return result;

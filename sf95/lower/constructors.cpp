@@ -5,7 +5,11 @@
 #include <algorithm>
 
 #include "sf95/error.h"
+#include "sf95/lower/actuals.h"
+#include "sf95/lower/assignment.h"
 #include "sf95/lower/expressions.h"
+#include "sf95/lower/pointers.h"
+#include "sf95/lower/type_specs.h"
 
 namespace sf95c::sf95 {
 namespace {
@@ -35,7 +39,8 @@ using Items = std::vector<Item>;
 /// positions are affine in its counter, so that the loop can be streamed.
 class Constructor {
  public:
-  explicit Constructor(Unit& unit) : unit_(unit), code_(unit.code) {}
+  Constructor(Unit& unit, std::optional<Type> type)
+      : unit_(unit), code_(unit.code), is_typed_(type), type_(std::move(type)) {}
 
   Value build(const syntax::Expr& constructor) {
     const Items items = prepare(constructor.operands);
@@ -55,7 +60,8 @@ class Constructor {
     Items items;
     for (const syntax::Expr& source : sources) {
       if (source.kind != Kind::implied_do) {
-        items.push_back({&source, evaluate(unit_, source)});
+        items.push_back({&source, is_typed_ ? converted(code_, evaluate(unit_, source), *type_)
+                                            : evaluate(unit_, source)});
         continue;
       }
       const Symbol* index = unit_.find(counter_of(source));
@@ -81,7 +87,7 @@ class Constructor {
            fmt::format("this is {}, and the first element is {}", value.type.name(), type_->name()),
            "the elements of a constructor have one type and kind");
     }
-    if (type_->is_text() && type_->length.is_constant() && value.type.length.is_constant() &&
+    if (!is_typed_ && type_->is_text() && type_->length.is_constant() && value.type.length.is_constant() &&
         type_->length != value.type.length) {
       fail(value.location, "this has another length than the first element",
            "pad them to one length with blanks");
@@ -95,19 +101,28 @@ class Constructor {
     work(prepare(items_of(*loop.source)));
   }
 
+  /// All have the length of the first.
+  void measure_texts(const Item& loop) {
+    const Expr length = code_.variable("length", ir::integer(0));
+    code_.when(ir::combine(ir::Op::greater, loop.run.trips, ir::integer(0)), [&] {
+      type_.reset();
+      trip_sizes_.clear();
+      in_trip(loop, ir::integer(1), [&](const Items& items) { count(items); });
+      code_.assign(length, type_->length, Cost::free);
+    });
+    type_->length = length;
+  }
+
   /// The elements that each trip gives; absent if that is not constant.
   Expr trip_size(const Item& loop) {
-    const auto [known, is_new] = trip_sizes_.try_emplace(loop.source);
-    if (!is_new) return known->second;
+    if (const auto known = trip_sizes_.find(loop.source); known != trip_sizes_.end()) return known->second;
     const bool sets_type = !type_;
     Expr size;
     code_.block([&] {
       in_trip(loop, code_.temporary("k", ir::Type::i32), [&](const Items& items) { size = count(items); });
     });
-    if (sets_type && type_->is_text() && !type_->length.is_constant()) {
-      unsupported(loop.source->location, "an implied DO over texts whose length is not constant");
-    }
-    return known->second = size.is_constant() ? size : Expr{};
+    if (sets_type && type_->is_text() && !type_->length.is_constant()) measure_texts(loop);
+    return trip_sizes_[loop.source] = size.is_constant() ? size : Expr{};
   }
 
   Expr count(const Items& items) {
@@ -156,9 +171,10 @@ class Constructor {
 
   /// (/ a, b, c /)
   Value as_list(const Items& items) {
+    if (items.empty()) return {};
     Exprs elements;
     for (const Item& item : items) {
-      if (!item.value || item.value.is_array() || type_->is_text()) return {};
+      if (!item.value || item.value.is_array() || type_->is_addressed()) return {};
       elements.push_back(item.value.scalar());
     }
     return list_value(code_, *type_, elements, {});
@@ -170,7 +186,7 @@ class Constructor {
     Items body;
     const bool is_plain =
         code_.block([&] { in_trip(loop, counter, [&](Items items) { body = std::move(items); }); }).empty();
-    if (!is_plain || body.size() != 1 || !body[0].value || body[0].value.is_array() || type_->is_text())
+    if (!is_plain || body.size() != 1 || !body[0].value || body[0].value.is_array() || type_->is_addressed())
       return {};
     return {*type_, {loop.run.trips}, [counter, element = body[0].value.scalar()](const Exprs& indices) {
               return ir::rewrite(element,
@@ -180,6 +196,7 @@ class Constructor {
 
   Unit& unit_;
   Code& code_;
+  bool is_typed_;
   std::optional<Type> type_;
   std::map<const syntax::Expr*, Expr> trip_sizes_;
   Value result_;
@@ -188,7 +205,41 @@ class Constructor {
 }  // namespace
 
 Value construct_array(Unit& unit, const syntax::Expr& constructor) {
-  return Constructor(unit).build(constructor);
+  if (constructor.kind == Kind::constructor) return Constructor(unit, {}).build(constructor);
+  const syntax::Expr& length = constructor.operands[1];
+  Type type = type_of(unit, {constructor.text, constructor.operands[0], length, constructor.location});
+  if (type.is_text())
+    type.length = length ? at_least_zero(evaluate_index(unit, length, "a length")) : ir::integer(1);
+  return Constructor(unit, type).build(constructor.operands[2]);
+}
+
+Value construct_record(Unit& unit, const Type& type, const syntax::Expr& call) {
+  const std::vector<Component>& components = type.record->components;
+  std::vector<std::string> names;
+  names.reserve(components.size());
+  for (const Component& each : components) names.push_back(each.name);
+  const std::vector<const syntax::Expr*> given = match_arguments(call, names);
+  Value record = new_temporary(unit.code, type, {});
+  record.location = call.location;
+  if (std::ranges::count(given, nullptr) > 0) initialise(unit.code, record);
+  for (std::size_t i = 0; i < components.size(); ++i) {
+    const Component& component = components[i];
+    if (given[i] == nullptr) {
+      if (component.has_initial || (component.type.is_derived() && component.type.record->has_initial))
+        continue;
+      fail(call.location, fmt::format("this gives no value for '{}'", component.name));
+    }
+    const Value part = component_of(unit.code, record, component);
+    if (component.is_pointer || is_null(unit, *given[i])) {
+      assign_pointer(unit, part, *given[i]);
+      continue;
+    }
+    const Value value = evaluate(unit, *given[i]);
+    unit.code.when(
+        component.is_allocatable && is_allocatable(value) ? has_target(value) : ir::integer(1),
+        [&] { assign_whole(unit.code, part, value, false); }, {}, Cost::free);
+  }
+  return record;
 }
 
 }  // namespace sf95c::sf95

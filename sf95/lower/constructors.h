@@ -7,4 +7,7 @@ namespace sf95c::sf95 {
 /// (/ ... /)
 Value construct_array(Unit& unit, const syntax::Expr& constructor);
 
+/// As in point(1.0, y = 2.0).
+Value construct_record(Unit& unit, const Type& type, const syntax::Expr& call);
+
 }  // namespace sf95c::sf95

@@ -6,8 +6,11 @@
 #include <utility>
 
 #include "sf95/error.h"
+#include "sf95/lower/association.h"
 #include "sf95/lower/data.h"
 #include "sf95/lower/entities.h"
+#include "sf95/lower/modules.h"
+#include "sf95/lower/type_specs.h"
 
 namespace sf95c::sf95 {
 namespace {
@@ -26,22 +29,15 @@ constexpr auto attributes = std::to_array<Attribute>({
     {"intrinsic", &Symbol::is_intrinsic},
     {"optional", &Symbol::is_optional},
     {"parameter", &Symbol::is_parameter},
+    {"pointer", &Symbol::is_pointer},
+    {"procedure", &Symbol::is_external},
+    {"value", &Symbol::is_value},
     {"save", &Symbol::is_saved},
     {"target", &Symbol::is_target},
     {"in", &Symbol::is_in},
     {"out", &Symbol::is_out},
     {"inout", &Symbol::is_inout},
 });
-
-/// Calls `visit` on the unit's own statements, at any depth.
-template <class Visit>
-void for_each_statement(const syntax::Block& block, Visit&& visit) {
-  for (const syntax::Stmt& stmt : block) {
-    if (stmt.as<syntax::Heading>() != nullptr) continue;
-    visit(stmt);
-    for_each_statement(stmt.body, visit);
-  }
-}
 
 std::set<std::string> words_of(const syntax::Stmt& unit) {
   std::set<std::string> words(unit.words.begin(), unit.words.end());
@@ -59,56 +55,6 @@ std::set<std::string> words_from_host(const Unit& unit) {
     }
   }
   return words;
-}
-
-Unit& module_named(Unit& user, const syntax::Expr& name) {
-  const auto found = user.world.globals.find(name.text);
-  if (found == user.world.globals.end() || !found->second->is("module")) {
-    if (name.text.starts_with("iso_") || name.text.starts_with("ieee_") || name.text == "omp_lib") {
-      unsupported(name.location, fmt::format("the intrinsic module {}", name.text));
-    }
-    fail(name.location, fmt::format("there is no module '{}'", name.text),
-         "name its file on the command line too");
-  }
-  if (found->second->progress == Progress::under_way) {
-    fail(name.location, fmt::format("the module '{}' would need itself", name.text));
-  }
-  declare(*found->second);
-  return *found->second;
-}
-
-void use_module(Unit& unit, const syntax::Use& use) {
-  const bool lacked_before = std::exchange(unit.lacks_a_module, true);
-  const Unit& module = module_named(unit, use.module);
-  const auto is_public = [&](const std::string& name) {
-    const auto found = module.is_private.find(name);
-    return !(found == module.is_private.end() ? module.is_private_by_default : found->second);
-  };
-  const auto enter = [&](const std::string& name, Symbol* symbol) {
-    const auto [entry, is_new] = unit.names.try_emplace(name, symbol);
-    if (!is_new && entry->second != symbol) entry->second = nullptr;
-  };
-  std::set<std::string> renamed;
-  for (const syntax::Stmt& stmt : unit.source.body) {
-    const auto* other = stmt.as<syntax::Use>();
-    if (other == nullptr || other->module.text != use.module.text) continue;
-    for (const auto& [local, original] : other->renames) {
-      if (local.text != original.text) renamed.insert(original.text);
-    }
-  }
-  for (const auto& [local, original] : use.renames) {
-    const auto found = module.names.find(original.text);
-    if (found == module.names.end() || !is_public(original.text)) {
-      if (module.lacks_a_module) throw AlreadyReported();
-      fail(original.location,
-           fmt::format("the module '{}' has no public '{}'", use.module.text, original.text));
-    }
-    enter(local.text, found->second);
-  }
-  for (const auto& [name, symbol] : module.names) {
-    if (!use.only && is_public(name) && !renamed.contains(name)) enter(name, symbol);
-  }
-  unit.lacks_a_module = lacked_before || module.lacks_a_module;
 }
 
 void set_implicit_types(Unit& unit, const syntax::Implicit& implicit, ir::Location location) {
@@ -134,9 +80,7 @@ void set_implicit_types(Unit& unit, const syntax::Implicit& implicit, ir::Locati
 }
 
 void declare_entity(Unit& unit, const syntax::Declaration& declaration, const syntax::Entity& entity) {
-  const auto has = [&](std::string_view word) {
-    return std::ranges::count(declaration.attributes, word) > 0;
-  };
+  const auto has = [&](std::string_view word) { return declaration.has(word); };
   if (has("private") || has("public")) {
     unit.is_private[entity.name.text] = has("private");
     if (declaration.type.word.empty() && (unit.lacks_a_module || unit.names.contains(entity.name.text)))
@@ -160,7 +104,54 @@ void declare_entity(Unit& unit, const syntax::Declaration& declaration, const sy
   for (const auto& [word, flag] : attributes) symbol.*flag = symbol.*flag || has(word);
 }
 
+/// The whole program is at hand, so a body adds only its dummies' names to the procedure's own declarations.
+void declare_interface(Unit& unit, const syntax::Stmt& block) {
+  std::vector<const Symbol*> specifics;
+  for (const syntax::Stmt& stmt : block.body) {
+    if (const auto* inner = stmt.as<syntax::Heading>()) {
+      Symbol& symbol = unit.own_symbol(inner->name);
+      symbol.is_external = true;
+      symbol.interface = &stmt;
+      specifics.push_back(&symbol);
+    } else if (const auto* list = stmt.as<syntax::Declaration>()) {
+      for (const syntax::Entity& each : list->entities) {
+        specifics.push_back(unit.look_up(each.name));
+        if (specifics.back() != nullptr) continue;
+        excuse_unknown_name(unit);
+        fail(each.name.location, fmt::format("there is no procedure '{}' here", each.name.text));
+      }
+    }
+  }
+  if (const syntax::Expr& name = block.as<syntax::Heading>()->name)
+    std::ranges::copy(specifics, std::back_inserter(own_generic(unit, name).specifics));
+}
+
+void declare_type(Unit& unit, const syntax::Stmt& definition) {
+  const syntax::Heading& heading = *definition.as<syntax::Heading>();
+  unit.own_symbol(heading.name).definition = &definition;
+  if (!heading.access.empty()) unit.is_private[heading.name.text] = heading.access == "private";
+}
+
+void declare_groups(Unit& unit, const syntax::Groups& groups, ir::Location location) {
+  static const syntax::Declaration saved{.attributes = {"save"}};
+  for (const auto& [group, entity] : groups.members) {
+    if (groups.is_common) {
+      declare_entity(unit, saved, entity);
+    } else {
+      unit.own_symbol({Kind::name, group, {}, location}).namelist.push_back(entity.name);
+    }
+  }
+}
+
 void declare_statement(Unit& unit, const syntax::Stmt& stmt) {
+  if (const auto* groups = stmt.as<syntax::Groups>()) declare_groups(unit, *groups, stmt.location);
+  if (const auto* equivalence = stmt.as<syntax::Equivalence>()) {
+    for (const syntax::Exprs& set : equivalence->sets) {
+      for (const syntax::Expr& object : set) {
+        if (base_of(object).kind == Kind::name) unit.own_symbol(base_of(object)).is_saved = true;
+      }
+    }
+  }
   if (const auto* use = stmt.as<syntax::Use>()) use_module(unit, *use);
   if (const auto* implicit = stmt.as<syntax::Implicit>()) set_implicit_types(unit, *implicit, stmt.location);
   if (const auto* declaration = stmt.as<syntax::Declaration>()) {
@@ -175,17 +166,56 @@ void declare_statement(Unit& unit, const syntax::Stmt& stmt) {
       attempt(unit.world.diagnostics, [&] { declare_entity(unit, *declaration, entity); });
     }
   }
-  // The whole program is at hand, so an interface adds nothing to the procedure's own declarations.
-  if (const auto* heading = stmt.as<syntax::Heading>(); heading != nullptr && heading->word == "interface") {
-    for (const syntax::Stmt& body : stmt.body) {
-      if (const auto* inner = body.as<syntax::Heading>()) unit.own_symbol(inner->name).is_external = true;
-    }
+  if (const auto* heading = stmt.as<syntax::Heading>(); heading != nullptr && !heading->is_unit())
+    heading->word == "type" ? declare_type(unit, stmt) : declare_interface(unit, stmt);
+}
+
+/// They stand before the first executable statement.
+void find_statement_functions(Unit& unit) {
+  for (const syntax::Stmt& stmt : unit.source.body) {
+    if (!is_executable(stmt)) continue;
+    if (!may_define_a_function(stmt)) return;
+    const syntax::Expr& name = base_of(stmt.as<syntax::Assignment>()->target);
+    const Symbol* known = unit.look_up(name);
+    if (unit.lacks_a_module || (known != nullptr && (known->declared_bounds != nullptr || known->is_dummy ||
+                                                     known->is_result || known->is_procedure())))
+      return;
+    unit.own_symbol(name).formula = stmt.as<syntax::Assignment>();
+    unit.statement_functions.insert(&stmt);
   }
+}
+
+/// A dummy that is called need not be declared EXTERNAL.
+void find_dummy_procedures(Unit& unit) {
+  for_each_statement(unit.source.body, [&](const syntax::Stmt& stmt) {
+    for (const std::string& name : stmt.called) {
+      const auto found = unit.names.find(name);
+      Symbol* symbol = found == unit.names.end() ? nullptr : found->second;
+      if (symbol != nullptr && symbol->is_dummy && symbol->declared_bounds == nullptr)
+        symbol->is_external = true;
+    }
+  });
+}
+
+const syntax::Expr& result_name(const syntax::Heading& heading) {
+  return heading.result ? heading.result : heading.name;
+}
+
+/// Those of the other ways into the procedure.
+std::vector<const syntax::Heading*> other_headings(const Unit& unit) {
+  std::vector<const syntax::Heading*> headings;
+  if (unit.entry != nullptr) headings.push_back(&unit.primary->heading);
+  for (const syntax::Stmt& stmt : unit.source.body) {
+    if (stmt.as<syntax::Entry>() != nullptr && &stmt != unit.entry)
+      headings.push_back(&stmt.as<syntax::Entry>()->heading);
+  }
+  return headings;
 }
 
 void declare_heading(Unit& unit) {
   for (const syntax::Expr& name : unit.heading.dummies) {
-    if (name.kind == Kind::star) unsupported(name.location, "alternate returns");
+    unit.has_alternate_returns = unit.has_alternate_returns || name.kind == Kind::star;
+    if (name.kind == Kind::star) continue;
     if (name.kind != Kind::name)
       fail(name.location, "a dummy argument must be a plain name", "declare its bounds below");
     Symbol& dummy = unit.own_symbol(name);
@@ -193,14 +223,54 @@ void declare_heading(Unit& unit) {
       fail(name.location, fmt::format("'{}' is in this list twice", name.text));
     unit.dummies.push_back(&dummy);
   }
+  for (const syntax::Heading* other : other_headings(unit)) {
+    for (const syntax::Expr& name : other->dummies) {
+      if (name.kind == Kind::name && !unit.own_symbol(name).is_dummy)
+        unit.own_symbol(name).is_dummy = unit.own_symbol(name).is_foreign = true;
+    }
+    if (!other->type.word.empty()) unit.own_symbol(result_name(*other)).declared_type = &other->type;
+  }
   if (unit.is("function")) {
-    unit.result = &unit.own_symbol(unit.heading.result ? unit.heading.result : unit.heading.name);
+    unit.result = &unit.own_symbol(result_name(unit.heading));
     unit.result->is_result = true;
     if (!unit.heading.type.word.empty()) unit.result->declared_type = &unit.heading.type;
   }
   if (unit.heading.is_recursive && unit.host == nullptr) {
     if (Symbol& self = unit.own_symbol(unit.heading.name); !self.is_result) self.procedure = &unit;
   }
+}
+
+/// The results of a function's entries are one variable, if they have one type.
+void share_results(Unit& unit) {
+  for (const syntax::Heading* other :
+       unit.result != nullptr ? other_headings(unit) : std::vector<const syntax::Heading*>{}) {
+    Symbol& symbol = unit.own_symbol(result_name(*other));
+    if (&symbol == unit.result || !type_of(symbol).matches(type_of(*unit.result))) continue;
+    symbol.progress = Progress::done;
+    unit.names[symbol.name] = unit.result;
+  }
+}
+
+std::vector<const syntax::Data*> saved_by_data(Unit& unit, const syntax::Block& body) {
+  std::vector<const syntax::Data*> data;
+  for_each_statement(body, [&](const syntax::Stmt& stmt) {
+    const auto* declaration = stmt.as<syntax::Declaration>();
+    const syntax::Data* each = declaration != nullptr ? &declaration->data : stmt.as<syntax::Data>();
+    if (each != nullptr && attempt(unit.world.diagnostics, [&] { mark_saved(unit, *each); }))
+      data.push_back(each);
+  });
+  return data;
+}
+
+/// Tells whether the dummies and the result are good.
+bool complete_from(Unit& unit, std::size_t first) {
+  bool is_callable = true;
+  for (std::size_t i = first; i < unit.symbols.size(); ++i) {  // completing one symbol may add others
+    Symbol& symbol = unit.symbols[i];
+    const bool is_good = attempt(unit.world.diagnostics, [&] { complete(symbol); });
+    is_callable = is_callable && (is_good || !(symbol.is_dummy || symbol.is_result));
+  }
+  return is_callable;
 }
 
 void declare_child(Unit& unit, Unit& child) {
@@ -218,11 +288,13 @@ void declare_child(Unit& unit, Unit& child) {
 
 void declare(Unit& unit) {
   if (unit.progress != Progress::waiting) return;
+  if (unit.primary != nullptr) declare(*unit.primary);
   if (unit.host != nullptr) {
     declare(*unit.host);
     unit.implicit_types = unit.host->implicit_types;
     unit.has_implicit_none = unit.host->has_implicit_none;
   }
+  if (unit.progress != Progress::waiting) return;  // its host needed it
   unit.progress = Progress::under_way;
   unit.words = words_of(unit.source);
   ir::Diagnostics& diagnostics = unit.world.diagnostics;
@@ -231,23 +303,44 @@ void declare(Unit& unit) {
   for (const syntax::Stmt& stmt : unit.source.body)
     attempt(diagnostics, [&] { declare_statement(unit, stmt); });
 
-  std::vector<const syntax::Data*> data;
+  attempt(diagnostics, [&] { find_statement_functions(unit); });
+  find_dummy_procedures(unit);
+  attempt(diagnostics, [&] { share_results(unit); });
+
   for_each_statement(unit.source.body, [&](const syntax::Stmt& stmt) {
     if (const auto* format = stmt.as<syntax::Format>()) unit.formats[stmt.label] = format->text;
-    if (stmt.as<syntax::Data>() != nullptr) data.push_back(stmt.as<syntax::Data>());
   });
-  std::erase_if(data, [&](const syntax::Data* each) {
-    return !attempt(diagnostics, [&] { mark_saved(unit, *each); });
-  });
-
-  // NOLINTNEXTLINE(modernize-loop-convert): completing one symbol may add others
-  for (std::size_t i = 0; i < unit.symbols.size(); ++i) {
-    Symbol& symbol = unit.symbols[i];
-    const bool is_good = attempt(diagnostics, [&] { complete(symbol); });
-    is_callable = is_callable && (is_good || !(symbol.is_dummy || symbol.is_result));
-  }
+  const std::vector<const syntax::Data*> data = saved_by_data(unit, unit.source.body);
+  associate_storage(unit);
+  is_callable = complete_from(unit, 0) && is_callable;
   for (const syntax::Data* each : data) initialise(unit, *each);
   unit.progress = is_callable ? Progress::done : Progress::failed;
+}
+
+void with_declarations(Unit& unit, const syntax::Block& body, const Code::Work& work) {
+  const std::map<std::string, Symbol*> outside = unit.names;
+  const std::size_t first = unit.symbols.size();
+  for (const syntax::Stmt& stmt : body) {
+    if (const auto* heading = stmt.as<syntax::Heading>()) unit.names.erase(heading->name.text);
+    if (const auto* declaration = stmt.as<syntax::Declaration>()) {
+      if (!declaration->data.sets.empty()) unsupported(stmt.location, "DATA in a BLOCK");
+      for (const syntax::Entity& entity : declaration->entities) unit.names.erase(entity.name.text);
+    }
+  }
+  ir::Block prologue = std::exchange(unit.prologue, {});
+  ir::Block epilogue = std::exchange(unit.epilogue, {});
+  ++unit.block_depth;
+  for (const syntax::Stmt& stmt : body)
+    attempt(unit.world.diagnostics, [&] { declare_statement(unit, stmt); });
+  complete_from(unit, first);
+  --unit.block_depth;
+  const std::map<std::string, Symbol*> inside = unit.names;
+  unit.code.append(std::exchange(unit.prologue, std::move(prologue)));
+  epilogue = std::exchange(unit.epilogue, std::move(epilogue));
+  work();
+  unit.code.append(std::move(epilogue));
+  std::erase_if(unit.names, [&](const auto& entry) { return inside.contains(entry.first); });
+  unit.names.insert(outside.begin(), outside.end());
 }
 
 }  // namespace sf95c::sf95

@@ -11,6 +11,8 @@ namespace {
 using ir::Expr;
 using Kind = syntax::Expr::Kind;
 
+constexpr const char* two_ranks = "only one part of this may be an array";
+
 bool reads_an_element(const Expr& expr) {
   bool found = false;
   ir::for_each_node(expr, [&](const Expr& node) { found = found || node.is_element(); });
@@ -24,31 +26,75 @@ struct Pick {
   Value vector;
 };
 
+/// What subscripts apply to: a whole array, or the array component of each of some records.
+struct Array {
+  std::string name;
+  Type type;
+  Shape shape;
+  Exprs strides;
+  Value records;  ///< Its extents and place are those that the result starts from.
+  std::function<Expr(const Exprs& record, Exprs subscripts)> element;
+};
+
+Array whole_array(const ir::Program& program, std::string name, const Value& whole, ir::Location location) {
+  return {std::move(name),
+          whole.type,
+          whole.place->shape,
+          whole.place->strides,
+          {.place = whole.place->part()},
+          [&program, variable = whole.place->variable, type = whole.type, location](const Exprs&,
+                                                                                    Exprs subscripts) {
+            return access(program, variable, type, std::move(subscripts), location);
+          }};
+}
+
+Array component_array(const ir::Program& program, Value records, const Component& component) {
+  if (records.place) {
+    const Place whole = *records.place;
+    records.place = whole.part();
+    records.place->strides = whole.strides;
+    records.place->is_scattered = whole.is_scattered;
+    records.place->is_component = true;
+  }
+  return {component.name,
+          component.type,
+          component.shape,
+          packed_strides(component.type, component.shape),
+          records,
+          [&program, &component, at = records.at](const Exprs& record, const Exprs& subscripts) {
+            return access_component(program, at(record), component, subscripts);
+          }};
+}
+
 class Section {
  public:
-  Section(Unit& unit, const Symbol& symbol, const syntax::Expr& reference, Subscripts mode)
-      : unit_(unit), symbol_(symbol), reference_(reference), mode_(mode) {}
+  Section(Unit& unit, Array array, const syntax::Expr& reference, Subscripts mode)
+      : unit_(unit), array_(std::move(array)), reference_(reference), mode_(mode) {}
 
   Value build() {
     const std::span<const syntax::Expr> subscripts = arguments_of(reference_);
-    if (subscripts.size() != symbol_.shape.size()) {
+    if (subscripts.size() != array_.shape.size()) {
       fail(reference_.location, fmt::format("'{}' has rank {}, so it takes that many subscripts, not {}",
-                                            symbol_.name, symbol_.shape.size(), subscripts.size()));
+                                            array_.name, array_.shape.size(), subscripts.size()));
     }
-    const Exprs strides = value_of(unit_, symbol_, {}).place->strides;
-    result_ = {
-        .type = symbol_.type, .location = reference_.location, .place = Place{symbol_.variable, &symbol_}};
+    const Exprs& strides = array_.strides;
+    result_ = {.type = array_.type,
+               .extents = array_.records.extents,
+               .location = reference_.location,
+               .place = array_.records.place.value_or(Place{})};
     std::vector<Pick> picks;
     for (std::size_t d = 0; d < subscripts.size(); ++d) {
       picks.push_back(subscripts[d].kind == Kind::range
-                          ? pick_range(subscripts[d], symbol_.shape[d], strides[d])
+                          ? pick_range(subscripts[d], array_.shape[d], strides[d])
                           : pick_values(subscripts[d]));
     }
-    if (result_.is_array() || mode_ == Subscripts::frozen) {
+    if (array_.records.is_array() && result_.rank() > array_.records.rank())
+      fail(reference_.location, two_ranks);
+    if (result_.is_array()) {
       for (Pick& pick : picks) pick.first = steady(pick.first);
     }
-    result_.at = [&program = unit_.world.program, variable = symbol_.variable, type = symbol_.type, picks,
-                  location = reference_.location](const Exprs& indices) {
+    if (!array_.records.place) result_.place.reset();
+    result_.at = [element = array_.element, picks](const Exprs& indices) {
       Exprs chosen;
       auto index = indices.begin();
       for (const Pick& pick : picks) {
@@ -56,7 +102,7 @@ class Section {
                          : pick.step ? (*index++ - ir::integer(1)) * pick.step + pick.first
                                      : pick.first);
       }
-      return access(program, variable, type, std::move(chosen), location);
+      return element(indices, std::move(chosen));
     };
     return std::move(result_);
   }
@@ -77,7 +123,7 @@ class Section {
     const Expr last = part(1, bounds.upper);
     const Expr step = part(2, ir::integer(1));
     if (!last)
-      fail(range.location, fmt::format("'{}' is declared with *, so this range needs its end", symbol_.name));
+      fail(range.location, fmt::format("'{}' is declared with *, so this range needs its end", array_.name));
     if (step.integer() == 0) fail(range.location, "the step of this range is zero");
     result_.extents.push_back(at_least_zero((last - first + step) / step));
     result_.place->strides.push_back(stride * step);
@@ -86,36 +132,82 @@ class Section {
 
   Pick pick_values(const syntax::Expr& subscript) {
     Value value = evaluate(unit_, subscript);
+    if (value.type.is(Category::real)) value = converted(unit_.code, value, {});  // as old code has it
     if (value.rank() != 1 || !value.type.is(Category::integer)) {
       return {require_scalar(value, Category::integer, "a subscript")};
     }
-    if (mentions(subscript, symbol_.name)) value = materialised(unit_.code, value);
+    if (mentions(subscript, base_of(reference_).text)) value = materialised(unit_.code, value);
     result_.extents.push_back(value.extents[0]);
     result_.place->is_scattered = true;
     return {.vector = std::move(value)};
   }
 
   Unit& unit_;
-  const Symbol& symbol_;
+  Array array_;
   const syntax::Expr& reference_;
   Subscripts mode_;
   Value result_;
 };
 
+const Component& component_named(const Value& record, const syntax::Expr& expr) {
+  if (!record.type.is_derived() && (expr.text == "kind" || expr.text == "len"))
+    unsupported(expr.location, "%KIND and %LEN", "use the function of that name");
+  if (!record.type.is_derived())
+    fail(expr.location, fmt::format("this is {}, which has no components", record.type.name()),
+         "declare it as TYPE(...)");
+  const std::vector<Component>& components = record.type.record->components;
+  const auto found = std::ranges::find(components, expr.text, &Component::name);
+  if (found == components.end())
+    fail(expr.location, fmt::format("{} has no component '{}'", record.type.name(), expr.text));
+  if (found->has_descriptor() && record.is_array())
+    fail(expr.location, fmt::format("each element has its own '{}', so they make no array", expr.text),
+         "take one element at a time");
+  return *found;
+}
+
+Value select_component(Code& code, Value record, const syntax::Expr& expr) {
+  record.location = expr.location;
+  if (record.type.is_complex() && (expr.text == "re" || expr.text == "im")) {
+    record.type.category = Category::real;
+    record.at = [at = record.at, part = expr.text == "im"](const Exprs& indices) {
+      return at(indices).operands()[part ? 1 : 0];
+    };
+    if (record.place) record.place->is_whole = record.place->is_contiguous = false;
+    return record;
+  }
+  const Component& component = component_named(record, expr);
+  if (record.is_array() && !component.shape.empty()) fail(expr.location, two_ranks);
+  return component_of(code, record, component);
+}
+
 }  // namespace
 
 bool is_designator(const Symbol* symbol, const syntax::Expr& expr) {
-  if (symbol == nullptr || symbol->is_procedure()) return false;
+  if (symbol == nullptr || !symbol->is_data()) return false;
   if (expr.kind == Kind::name || symbol->form != Form::scalar) return true;
+  if (expr.kind == Kind::component || expr.operands[0].kind != Kind::name)
+    return is_designator(symbol, expr.operands[0]);
   return symbol->type.is_text() && expr.operands.size() == 2 && expr.operands[1].kind == Kind::range;
 }
 
 Value designate(Unit& unit, const Symbol& symbol, const syntax::Expr& expr, Subscripts mode) {
   if (expr.kind == Kind::name) return value_of(unit, symbol, expr.location);
-  if (symbol.form != Form::scalar && expr.operands[0].kind == Kind::name) {
-    return Section(unit, symbol, expr, mode).build();
+  const syntax::Expr& before = expr.operands[0];
+  if (expr.kind == Kind::component)
+    return select_component(unit.code, designate(unit, symbol, before, mode), expr);
+  const ir::Program& program = unit.world.program;
+  Value whole;
+  if (before.kind == Kind::component) {
+    const Value records = designate(unit, symbol, before.operands[0], mode);
+    const Component& component = component_named(records, before);
+    if (!component.shape.empty() && !component.has_descriptor())
+      return Section(unit, component_array(program, records, component), expr, mode).build();
+    whole = select_component(unit.code, records, before);
+  } else {
+    whole = designate(unit, symbol, before, mode);
   }
-  return substring(unit, designate(unit, symbol, expr.operands[0], mode), expr);
+  if (!whole.is_array() || !whole.place || !whole.place->is_whole) return substring(unit, whole, expr);
+  return Section(unit, whole_array(program, before.text, whole, expr.location), expr, mode).build();
 }
 
 Value substring(Unit& unit, const Value& text, const syntax::Expr& reference) {

@@ -4,15 +4,15 @@
 
 namespace sf95c::sf95 {
 
-/// Whether a name, with or without parentheses, means part of the symbol, and not a call. It may be null.
+/// Whether a name, with whatever follows it, means part of the symbol, and not a call. It may be null.
 bool is_designator(const Symbol* symbol, const syntax::Expr& expr);
 
 enum class Subscripts {
   as_written,
-  frozen,  ///< Copied now, since a call may change their variables while the place is in use.
+  frozen,  ///< Those of a section are copied now, since a call may change their variables while it is in use.
 };
 
-/// The symbol, or the element, section or substring of it that `expr` picks.
+/// The symbol, or the element, section, component or substring of it that `expr` picks.
 Value designate(Unit& unit, const Symbol& symbol, const syntax::Expr& expr,
                 Subscripts mode = Subscripts::as_written);
 

@@ -4,10 +4,11 @@
 
 #include <algorithm>
 
+#include "ir/aliasing.h"
 #include "sf95/error.h"
-#include "sf95/lower/allocation.h"
 #include "sf95/lower/constants.h"
 #include "sf95/lower/expressions.h"
+#include "sf95/lower/type_specs.h"
 
 namespace sf95c::sf95 {
 namespace {
@@ -18,8 +19,11 @@ using Kind = syntax::Expr::Kind;
 
 constexpr std::size_t highest_rank = 7;
 
-/// The alias class of those TARGET variables that a procedure could reach by two names.
-constexpr int targets = 0;
+bool is_static(const Symbol& symbol) {
+  const Unit& unit = *symbol.owner;
+  return symbol.is_saved || symbol.initial != nullptr || unit.is("module") || unit.is("blockdata") ||
+         (unit.saves_all && !symbol.is_dummy && !symbol.is_result);
+}
 
 /// An internal procedure reaches the variables of its host as globals. So that a recursive host still has its
 /// own for each call, its globals only point at them, and are put back when the call ends.
@@ -30,24 +34,26 @@ class Entity {
         unit_(*symbol.owner),
         code_(unit_.code),
         is_shared_(unit_.shared_words.contains(symbol.name)),
-        is_static_(symbol.is_saved || symbol.initial != nullptr || unit_.is("module") ||
-                   (unit_.saves_all && !symbol.is_dummy && !symbol.is_result)) {}
+        is_static_(is_static(symbol)) {}
 
   void complete() {
     code_.location = symbol_.location;
+    if (symbol_.is_procedure()) {
+      symbol_.presence = keep(parameter("number", ir::Type::i32));
+      return;
+    }
     find_type();
     find_form();
     check_attributes();
-    if (symbol_.is_allocatable) {
-      make_allocatable();
-    } else if (symbol_.is_dummy) {
+    if (symbol_.has_descriptor()) {
+      make_holder();
+    } else if (symbol_.is_dummy || (symbol_.is_result && has_assumed_length())) {
       make_dummy();
     } else {
       find_explicit_shape();
       find_length();
-      symbol_.is_parameter ? make_constant() : make_variable();
+      symbol_.is_parameter ? make_constant() : symbol_.is_result ? make_result() : make_variable();
     }
-    if (symbol_.is_result) publish_result();
   }
 
  private:
@@ -56,25 +62,9 @@ class Entity {
   }
 
   void find_type() {
-    const char letter = symbol_.name[0];
-    const syntax::TypeSpec* spec = symbol_.declared_type;
-    if (spec == nullptr) spec = unit_.implicit_types.at(letter - 'a');
-    if (spec == nullptr) {
-      if (unit_.has_implicit_none)
-        object("has no type", "IMPLICIT NONE holds here: declare it, or check its spelling");
-      symbol_.type = {letter >= 'i' && letter <= 'n' ? Category::integer : Category::real};
-      return;
-    }
-    const Category category = spec->word == "integer"     ? Category::integer
-                              : spec->word == "logical"   ? Category::logical
-                              : spec->word == "character" ? Category::character
-                                                          : Category::real;
-    const int usual_kind = spec->word == "double" ? 8 : category == Category::character ? 1 : 4;
-    symbol_.type =
-        type_of_kind(category, spec->kind ? fold_integer(unit_, spec->kind) : usual_kind, spec->location);
-    length_ = symbol_.declared_length != nullptr ? symbol_.declared_length : &spec->length;
-    if (length_->kind == Kind::range) unsupported(length_->location, "allocatable scalars and lengths");
-    if (*length_ && !symbol_.type.is_text()) object("has a length, and is not CHARACTER");
+    symbol_.type = type_of(symbol_);
+    if (symbol_.type.is_text())
+      length_ = symbol_.declared_length != nullptr ? symbol_.declared_length : &spec_of(symbol_)->length;
   }
 
   void find_form() {
@@ -86,7 +76,7 @@ class Entity {
     };
     symbol_.form = upper_of(bounds.back()).kind == Kind::star ? Form::assumed_size
                    : !is_open(bounds.back())                  ? Form::explicit_shape
-                   : symbol_.is_allocatable                   ? Form::deferred_shape
+                   : symbol_.has_descriptor()                 ? Form::deferred_shape
                                                               : Form::assumed_shape;
     for (const syntax::Expr& each : bounds) {
       const bool is_range = each.kind == Kind::range;
@@ -106,11 +96,14 @@ class Entity {
   bool has_assumed_length() const { return length_ != nullptr && length_->kind == Kind::star; }
 
   void check_attributes() const {
-    if (symbol_.is_allocatable && (symbol_.form == Form::scalar || has_assumed_length())) {
-      unsupported(symbol_.location, "allocatable scalars and lengths");
-    }
-    if (symbol_.is_allocatable && symbol_.form != Form::deferred_shape) {
-      object("is allocatable, so its bounds must be colons", "give the bounds in ALLOCATE");
+    if (symbol_.has_descriptor() && has_assumed_length() && !symbol_.is_dummy)
+      object("needs a length", "write LEN=: for one that ALLOCATE gives");
+    if (!symbol_.has_descriptor() && length_ != nullptr && length_->kind == Kind::range)
+      object("has a deferred length, so it must be ALLOCATABLE or a POINTER");
+    if (symbol_.has_descriptor() && symbol_.form != Form::deferred_shape && symbol_.form != Form::scalar) {
+      object(fmt::format("is {}, so its bounds must be colons",
+                         symbol_.is_pointer ? "a pointer" : "allocatable"),
+             "give the bounds in ALLOCATE");
     }
     if (symbol_.is_parameter && symbol_.initial == nullptr) object("is a PARAMETER, and has no value");
     if ((symbol_.is_dummy || symbol_.is_result || symbol_.is_allocatable) && symbol_.initial != nullptr) {
@@ -120,16 +113,15 @@ class Entity {
     if (symbol_.is_in || symbol_.is_out || symbol_.is_inout || symbol_.is_optional) {
       object("is not a dummy argument", "only those have INTENT or OPTIONAL; add it to the procedure's list");
     }
-    if (symbol_.form == Form::assumed_size && symbol_.is_parameter)
-      unsupported(symbol_.location, "implied shapes");
+    if (symbol_.form == Form::assumed_size && symbol_.is_parameter) return;
     if (symbol_.form == Form::assumed_shape || symbol_.form == Form::assumed_size) {
       object("has no bounds, and is not a dummy argument", "give it bounds, or make it ALLOCATABLE");
     }
-    if (has_assumed_length() && symbol_.is_result)
-      unsupported(symbol_.location, "functions of assumed length");
-    if (has_assumed_length() && !symbol_.is_parameter)
+    if (has_assumed_length() && !symbol_.is_parameter && !symbol_.is_result)
       object("needs a length", "only a dummy or a constant can have *");
   }
+
+  bool is_in_main() const { return unit_.is("program") && unit_.block_depth == 0; }
 
   /// A bound or a length, as it is when the procedure starts.
   Expr specification(const syntax::Expr& expr) {
@@ -137,8 +129,7 @@ class Entity {
     if (known && ir::convert(*known, ir::Type::i32).integer() != known->integer()) {
       unsupported(expr.location, "bounds beyond 32 bits");
     }
-    if (!known &&
-        (unit_.is("module") || unit_.is("program") || symbol_.is_saved || symbol_.initial != nullptr)) {
+    if (!known && (unit_.is("module") || is_in_main() || symbol_.is_saved || symbol_.initial != nullptr)) {
       fail(expr.location, fmt::format("the size of '{}' must be constant here", symbol_.name),
            "use a PARAMETER, or make it ALLOCATABLE");
     }
@@ -154,7 +145,7 @@ class Entity {
   }
 
   void find_length() {
-    if (!symbol_.type.is_text() || has_assumed_length()) return;
+    if (!symbol_.type.is_text() || has_assumed_length() || length_->kind == Kind::range) return;
     symbol_.type.length = *length_ ? at_least_zero(specification(*length_)) : ir::integer(1);
   }
 
@@ -175,9 +166,11 @@ class Entity {
     bool is_steady = true;
     ir::for_each_node(value, [&](const Expr& node) {
       if (node.variable() == ir::no_variable) return;
-      is_steady = is_steady && !is_shared_ && std::ranges::any_of(unit_.dummies, [&](const Symbol* dummy) {
-                    return std::ranges::count(dummy->parameters, node) > 0;
-                  });
+      const auto is_given_with = [&](const Symbol* each) {
+        return std::ranges::count(each->parameters, node) > 0;
+      };
+      is_steady = is_steady && !is_shared_ &&
+                  (is_given_with(&symbol_) || std::ranges::any_of(unit_.dummies, is_given_with));
     });
     return is_steady ? value : kept_copy("bound", value);
   }
@@ -205,7 +198,7 @@ class Entity {
     ir::Variable variable = describe(symbol_.name, symbol_.type, symbol_.shape, strides);
     variable.storage = storage;
     variable.base = base;
-    if (symbol_.is_target && (symbol_.is_dummy || is_shared_ || is_static_)) variable.alias_class = targets;
+    variable.has_aliases = symbol_.is_target || symbol_.is_pointer;
     variable.location = symbol_.location;
     symbol_.variable = code_.program.add(std::move(variable));
     return code_.program.variables.back();
@@ -235,6 +228,7 @@ class Entity {
         strides.push_back(keep(parameter("stride", ir::Type::i64)));
       }
       add_variable(Storage::view, strides, symbol_.presence);
+      if (symbol_.is_out && symbol_.type.is_derived()) reset_if_present();
       return;
     }
     find_explicit_shape();
@@ -243,45 +237,62 @@ class Entity {
     if (symbol_.form == Form::explicit_shape && symbol_.shape.back().upper.integer() == 1) {
       variable.dimensions.back().upper = {};
     }
+    if (symbol_.is_out && symbol_.type.is_derived() && symbol_.form != Form::assumed_size) reset_if_present();
   }
 
-  /// A dummy shares the descriptor of its actual argument.
-  Expr allocatable_part(std::string_view part, const Expr& unallocated) {
-    Expr scalar;
-    if (symbol_.is_dummy) {
+  Value whole() const { return value_of(unit_, symbol_, symbol_.location); }
+
+  void reset_if_present() {
+    const auto reset = [&] {
+      if (symbol_.is_allocatable) {
+        deallocate(code_, whole());
+        return;
+      }
+      free_components(code_, whole());
+      initialise(code_, whole());
+    };
+    const Expr is_there = ir::combine(ir::Op::not_equal, symbol_.presence, ir::integer(0));
+    code_.when(symbol_.is_optional || symbol_.is_foreign ? is_there : ir::integer(1), reset, {}, Cost::free);
+  }
+
+  /// A dummy or a result shares the descriptor that its caller has.
+  Expr holder_part(std::string_view part, const Expr& unset) {
+    if (symbol_.is_dummy || symbol_.is_result) {
       const Expr address = keep(parameter(part, ir::Type::i64));
       if (!symbol_.presence) symbol_.presence = address;
-      scalar = view_of(code_, address, {Category::integer, isa::size_of(unallocated.type())}, {}).scalar();
-    } else if (is_static_) {
-      scalar = descriptor_scalar(part, unallocated.type());
-      code_.program.variables[scalar.variable()].initial = bytes_of(unallocated);
-    } else {
-      scalar = descriptor_scalar(part, unallocated.type());
-      code_.assign(scalar, unallocated, Cost::free);
+      return view_of(code_, address, {Category::integer, isa::size_of(unset.type())}, {}).scalar();
     }
-    symbol_.descriptor.push_back(scalar);
+    Expr scalar = descriptor_scalar(part, unset.type());
+    if (is_static_) {
+      code_.program.variables[scalar.variable()].initial = bytes_of(unset);
+    } else {
+      code_.assign(scalar, unset, Cost::free);
+    }
     return scalar;
   }
 
-  void make_allocatable() {
+  void make_holder() {
+    if (symbol_.initial != nullptr && !is_null(unit_, *symbol_.initial))
+      unsupported(symbol_.initial->location, "an initial target other than NULL()");
     find_length();
-    const Expr zero = ir::integer(0, ir::Type::i64);
-    const Expr base = allocatable_part("address", zero);
-    Exprs strides = {symbol_.type.bytes()};
-    for (std::size_t d = 0; d < symbol_.declared_bounds->size(); ++d) {
-      symbol_.shape.push_back(
-          {allocatable_part("lower", ir::integer(1)), allocatable_part("upper", ir::integer(0))});
-    }
-    while (strides.size() < symbol_.shape.size()) strides.push_back(allocatable_part("stride", zero));
-    add_variable(Storage::view, strides, base);
-    if (symbol_.is_out) {
-      code_.when(
-          ir::combine(ir::Op::not_equal, symbol_.presence, zero), [&] { deallocate(code_, symbol_); }, {},
-          Cost::free);
-    }
-    if (!symbol_.is_dummy && !symbol_.is_result && !is_static_ && !unit_.is("program")) {
-      at_exit([&] { code_.call(isa::Routine::release, {base}); });
-    }
+    if (has_assumed_length()) symbol_.type.length = keep(parameter("length", ir::Type::i32));
+    if (symbol_.is_result && symbol_.type.length) unit_.returned_length = published(symbol_.type.length);
+    const int rank = symbol_.form == Form::scalar ? 0 : static_cast<int>(symbol_.declared_bounds->size());
+    const Descriptor& descriptor = symbol_.descriptor.emplace(
+        make_descriptor(symbol_.type, rank, symbol_.is_pointer,
+                        [&](std::string_view part, const Expr& unset) { return holder_part(part, unset); }));
+    symbol_.type = descriptor.type;
+    symbol_.shape = descriptor.shape;
+    add_variable(Storage::view, descriptor.strides, descriptor.base);
+    if (!symbol_.is_allocatable) return;
+    if (symbol_.is_out) reset_if_present();
+    if (symbol_.is_dummy || symbol_.is_result || is_static_ || is_in_main()) return;
+    at_exit([&] {
+      if (owns_memory(symbol_.type))
+        code_.when(
+            has_target(whole()), [&] { free_components(code_, whole()); }, {}, Cost::free);
+      code_.call(isa::Routine::release, {descriptor.base});
+    });
   }
 
   bool has_constant_size() const {
@@ -290,10 +301,10 @@ class Entity {
            });
   }
 
-  bool is_in_memory() const { return symbol_.form != Form::scalar || symbol_.type.is_text(); }
+  bool is_in_memory() const { return symbol_.form != Form::scalar || symbol_.type.has_parts(); }
 
-  void make_variable() {
-    if (!has_constant_size() || (symbol_.is_result && is_in_memory())) {
+  void make_storage() {
+    if (!has_constant_size()) {
       const Expr bytes = bytes_of(symbol_.type, symbol_.shape);
       const Expr base = kept_copy("address", code_.call(isa::Routine::allocate, {bytes}, ir::Type::i64));
       add_variable(Storage::view, kept_strides(), base);
@@ -303,11 +314,38 @@ class Entity {
     const bool is_global =
         is_static_ || (is_shared_ && !unit_.heading.is_recursive) || (unit_.is("program") && is_in_memory());
     add_variable(is_global ? Storage::global : Storage::local, kept_strides());
-    if (is_shared_ && !is_global) {
-      add_variable(Storage::view, kept_strides(),
-                   kept_copy("address", address_of(value_of(unit_, symbol_, {}))));
+    if (is_shared_ && !is_global)
+      add_variable(Storage::view, kept_strides(), kept_copy("address", address_of(whole())));
+  }
+
+  void give_defaults() {
+    const Record& record = *symbol_.type.record;
+    if (!is_static_ || !has_constant_size()) {
+      initialise(code_, whole());
+      if (!symbol_.is_result && !is_in_main()) at_exit([&] { free_components(code_, whole()); });
+    } else if (record.has_initial) {
+      std::string& bytes = code_.program.variables[symbol_.variable].initial;
+      for (std::int64_t at = 0; at < bytes_of(symbol_.type, symbol_.shape).integer(); at += record.bytes)
+        ir::overlay(bytes, at, record.initial);
     }
-    if (symbol_.initial == nullptr) return;
+  }
+
+  void make_result() {
+    if (is_in_memory() && has_constant_size()) {
+      add_variable(Storage::view, kept_strides(), keep(parameter("address", ir::Type::i64)));
+      initialise(code_, whole());
+      return;
+    }
+    make_variable();
+    if (is_in_memory()) publish_result();
+  }
+
+  void make_variable() {
+    make_storage();
+    if (symbol_.initial == nullptr) {
+      if (symbol_.type.is_derived()) give_defaults();
+      return;
+    }
     symbol_.progress = Progress::done;  // the value may ask about it, as in x = huge(x)
     std::string bytes = fold_as(unit_, *symbol_.initial, value_of(unit_, symbol_, symbol_.location));
     bytes.erase(bytes.find_last_not_of('\0') + 1);
@@ -315,6 +353,13 @@ class Entity {
   }
 
   void make_constant() {
+    if (symbol_.form == Form::assumed_size) {
+      const Exprs extents = fold(unit_, *symbol_.initial).extents;
+      if (extents.size() != 1 || symbol_.shape.size() != 1)
+        unsupported(symbol_.location, "implied shapes of several dimensions");
+      symbol_.shape[0].upper = symbol_.shape[0].lower + extents[0] - ir::integer(1);
+      symbol_.form = Form::explicit_shape;
+    }
     if (has_assumed_length()) symbol_.type.length = fold(unit_, *symbol_.initial).type.length;
     if (symbol_.type.is_text() && !symbol_.type.length)
       fail(symbol_.initial->location, "this must be CHARACTER");
@@ -325,18 +370,19 @@ class Entity {
     if (!is_in_memory()) symbol_.value = value_of(unit_, symbol_, {}).scalar();
   }
 
-  /// The caller reads these straight after the call, so recursion does not disturb them.
+  /// The caller reads it straight after the call, so recursion does not disturb it.
+  Expr published(const Expr& size) {
+    if (size.is_constant()) return size;
+    Expr global = code_.temporary(symbol_.name + ".size", ir::Type::i32);
+    code_.program.variables[global.variable()].storage = Storage::global;
+    at_exit([&] { code_.assign(global, size, Cost::free); });
+    return global;
+  }
+
   void publish_result() {
     const Value result = value_of(unit_, symbol_, {});
-    Exprs parts = result.extents;
-    if (result.type.is_text()) parts.insert(parts.begin(), result.type.length);
-    for (const Expr& part : parts) {
-      unit_.returned.push_back(part.is_constant() ? part
-                                                  : code_.temporary(symbol_.name + ".size", ir::Type::i32));
-      if (part.is_constant()) continue;
-      code_.program.variables[unit_.returned.back().variable()].storage = Storage::global;
-      at_exit([&] { code_.assign(unit_.returned.back(), part, Cost::free); });
-    }
+    if (result.type.is_text()) unit_.returned.push_back(published(result.type.length));
+    for (const Expr& extent : result.extents) unit_.returned.push_back(published(extent));
   }
 
   Symbol& symbol_;
@@ -358,8 +404,13 @@ void complete(Symbol& symbol) {
   Unit& unit = *symbol.owner;
   symbol.progress = Progress::under_way;
   const bool is_good = attempt(unit.world.diagnostics, [&] {
-    if (symbol.is_dummy && symbol.is_external) unsupported(symbol.location, "procedures as arguments");
-    if (symbol.is_procedure()) return;
+    if (symbol.definition != nullptr) define_record(symbol);
+    if (!symbol.is_data() && !symbol.is_dummy) return;
+    if (unit.primary != nullptr && unit.block_depth == 0 && is_static(symbol)) {
+      symbol = unit.primary->resolve({Kind::name, symbol.name, {}, symbol.location});
+      symbol.owner = &unit;
+      return;
+    }
     for (ir::Stmt& stmt : unit.code.block([&] { Entity(symbol).complete(); }))
       unit.prologue.push_back(std::move(stmt));
   });

@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include "sf95/error.h"
-#include "sf95/intrinsics/intrinsics.h"
 #include "sf95/lower/calls.h"
 #include "sf95/lower/constants.h"
 #include "sf95/lower/constructors.h"
@@ -19,10 +18,10 @@ namespace {
 
 using Kind = syntax::Expr::Kind;
 
-Type literal_type(Unit& unit, const syntax::Expr& literal, Category category, int usual_kind = 4) {
-  return type_of_kind(category,
-                      literal.operands.empty() ? usual_kind : fold_integer(unit, literal.operands[0]),
-                      literal.location);
+Type literal_type(Unit& unit, const syntax::Expr& literal, Category category,
+                  std::optional<std::int64_t> kind = {}) {
+  if (!literal.operands.empty()) kind = fold_integer(unit, literal.operands[0]);
+  return type_in(unit.world, category, kind, literal.location);
 }
 
 Value integer_literal(Unit& unit, const syntax::Expr& literal) {
@@ -39,7 +38,9 @@ Value integer_literal(Unit& unit, const syntax::Expr& literal) {
 
 Value real_literal(Unit& unit, const syntax::Expr& literal) {
   std::string text = literal.text;
-  const Type type = literal_type(unit, literal, Category::real, text.find('d') != std::string::npos ? 8 : 4);
+  if (text.find('q') != std::string::npos) type_of_kind(Category::real, 16, literal.location);
+  const Type type = literal_type(unit, literal, Category::real,
+                                 text.find('d') != std::string::npos ? std::optional(8) : std::nullopt);
   std::ranges::replace(text, 'd', 'e');
   const double number =
       type.kind == 4 ? std::strtof(text.c_str(), nullptr) : std::strtod(text.c_str(), nullptr);
@@ -62,31 +63,45 @@ Value boz_literal(const syntax::Expr& literal) {
                       literal.location);
 }
 
-/// An intrinsic hides an external function of its name, unless that is declared EXTERNAL.
-Value evaluate_call(Unit& unit, const Symbol* symbol, const syntax::Expr& call) {
-  const syntax::Expr& name = call.operands[0];
-  const bool is_users = symbol != nullptr && (symbol->procedure != nullptr || symbol->is_external);
-  if (symbol != nullptr && (symbol->is_dummy || symbol->is_result || symbol->is_parameter)) {
-    fail(name.location, fmt::format("'{}' is not an array", name.text),
-         symbol->is_result ? "a function that calls itself needs RECURSIVE and RESULT"
-                           : "give it bounds; procedures as arguments are not supported");
+/// Its kind is that of the wider real part.
+Value complex_literal(Unit& unit, const syntax::Expr& expr) {
+  Type type{Category::complex};
+  Exprs parts;
+  for (const syntax::Expr& operand : expr.operands) {
+    const Value part = evaluate(unit, operand);
+    const bool is_real = part.type.is(Category::real);
+    parts.push_back(
+        require_scalar(part, is_real ? Category::real : Category::integer, "a part of a complex constant"));
+    if (is_real) type.kind = std::max(type.kind, part.type.kind);
   }
-  if (!is_users && is_intrinsic_function(name.text)) return call_intrinsic_function(unit, call);
-  return call_function(unit, find_procedure(unit, name, "function"), call);
+  return scalar_value(type,
+                      ir::pair(ir::convert(parts[0], type.machine()), ir::convert(parts[1], type.machine())),
+                      expr.location);
 }
 
 Value evaluate_reference(Unit& unit, const syntax::Expr& expr) {
-  const syntax::Expr& base = expr.operands[0];
-  if (base.kind != Kind::name) return substring(unit, evaluate(unit, base), expr);
-  const Symbol* symbol = unit.find(base);
-  return is_designator(symbol, expr) ? designate(unit, *symbol, expr) : evaluate_call(unit, symbol, expr);
+  const syntax::Expr& base = base_of(expr);
+  const Symbol* symbol = base.kind == Kind::name ? unit.find(base) : nullptr;
+  if (is_designator(symbol, expr)) return designate(unit, *symbol, expr);
+  const syntax::Expr& before = expr.operands[0];
+  if (expr.kind == Kind::component) {
+    if (before.kind == Kind::name) return designate(unit, unit.resolve(before), expr);
+    evaluate(unit, before);
+    fail(expr.location, "only a variable or a constant has components",
+         "assign the value to a variable first");
+  }
+  return before.kind == Kind::name ? call_function(unit, expr)
+                                   : substring(unit, evaluate(unit, before), expr);
 }
 
 Value evaluate_name(Unit& unit, const syntax::Expr& name) {
   const Symbol& symbol = unit.resolve(name);
-  if (symbol.is_procedure()) {
-    fail(name.location, fmt::format("'{}' is a procedure, and has no value", name.text),
-         "a function needs parentheses, even with no arguments; procedures as arguments are not supported");
+  if (!symbol.is_data()) {
+    const bool is_procedure = symbol.definition == nullptr && symbol.namelist.empty();
+    fail(name.location,
+         fmt::format("'{}' is a {}, and has no value", name.text,
+                     is_procedure ? "procedure" : "type or a group"),
+         is_procedure ? "a function needs parentheses, even with no arguments" : "");
   }
   return value_of(unit, symbol, name.location);
 }
@@ -103,9 +118,12 @@ Value evaluate_any_size(Unit& unit, const syntax::Expr& expr) {
     case Kind::text: return text_value(unit.code, expr.text, expr.location);
     case Kind::boz: return boz_literal(expr);
     case Kind::name: return evaluate_name(unit, expr);
+    case Kind::complex: return complex_literal(unit, expr);
+    case Kind::component:
     case Kind::reference: return evaluate_reference(unit, expr);
     case Kind::unary:
     case Kind::binary: return evaluate_operation(unit, expr);
+    case Kind::typed_constructor:
     case Kind::constructor: return construct_array(unit, expr);
     case Kind::parentheses: {
       Value value = evaluate(unit, expr.operands[0]);

@@ -8,10 +8,14 @@ namespace sf95c::sf95 {
 struct IoOutcome {
   ir::Expr status;
   syntax::Expr at_end;
+  syntax::Expr at_end_of_record;
   syntax::Expr on_error;
 };
 
-/// READ, WRITE or PRINT, but for its jumps.
+/// Any I/O statement, but for its jumps.
 IoOutcome lower_input_output(Unit& unit, const syntax::InputOutput& statement, ir::Location location);
+
+/// Writes a line to standard error: the words, and then the value if there is one.
+void write_notice(Code& code, const std::string& words, const Value& value);
 
 }  // namespace sf95c::sf95

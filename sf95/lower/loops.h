@@ -8,4 +8,7 @@ namespace sf95c::sf95 {
 /// mistake, so that its own are reported.
 void counted_loop(Unit& unit, const syntax::Do& header, const Code::Work& body, Cost cost = Cost::charged);
 
+/// DO CONCURRENT. The first index is the outermost, as in gfortran.
+void concurrent_loops(Unit& unit, const syntax::Forall& header, const Code::Work& body);
+
 }  // namespace sf95c::sf95

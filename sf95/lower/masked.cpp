@@ -9,6 +9,7 @@
 #include "sf95/lower/designators.h"
 #include "sf95/lower/expressions.h"
 #include "sf95/lower/overlap.h"
+#include "sf95/lower/pointers.h"
 
 namespace sf95c::sf95 {
 namespace {
@@ -89,8 +90,9 @@ void lower_branches(Unit& unit, const syntax::Stmt& where, Value pending, bool k
       const auto* assignment = stmt.as<syntax::Assignment>();
       if (assignment == nullptr) return is_where(stmt);
       const Value target = evaluate_target(unit, assigned_symbol(unit, *assignment), *assignment);
-      assign(code, target, evaluate(unit, assignment->value), control);
-      return true;
+      const Value source = evaluate(unit, assignment->value);
+      if (!assign_by_interface(unit, target, source, control)) assign(code, target, source, control);
+      return !assignment->is_pointer;
     });
   }
 }
@@ -144,6 +146,7 @@ class Forall {
       unsupported(location, "a FORALL that reads and writes an assumed-size array", "give it its bounds");
     }
     Symbol twin = symbol;
+    twin.descriptor.reset();
     twin.variable = new_array(code_, symbol.type, symbol.shape).place->variable;
     return twin;
   }
@@ -185,23 +188,38 @@ class Forall {
   /// If the loops could read what they store, they store into a twin, which is then copied back.
   void lower_assignment(const syntax::Assignment& assignment) {
     const Symbol& symbol = assigned_symbol(unit_, assignment);
+    Place stored;
     const auto compute_into = [&](const Symbol& array) {
       Nest nest{assignment.target, [&](const Value& mask) {
+                  if (assignment.is_pointer) {
+                    lower_pointer_assignment(unit_, array, assignment);
+                    stored = {.variable = array.variable};
+                    return;
+                  }
                   const Value target = evaluate_target(unit_, array, assignment);
-                  assign(code_, target, evaluate(unit_, assignment.value), mask);
+                  const Value source = evaluate(unit_, assignment.value);
+                  if (!assign_by_interface(unit_, target, source, mask)) assign(code_, target, source, mask);
+                  stored = *target.place;
                 }};
       open(nest, 0, {});
       return nest.counters;
     };
     Exprs counters;
     ir::Block direct = code_.block([&] { counters = compute_into(symbol); });
-    if (safe_order(code_.program, direct, symbol.variable, counters) == Order::any) {
+    const Overlap overlap = find_overlap(code_.program, direct, stored.variable, counters);
+    const bool is_in_symbol = stored.variable == symbol.variable;
+    if (overlap.order == Order::any && overlap.condition.integer() == 1) {
       code_.append(std::move(direct));
+      return;
+    }
+    if (!is_in_symbol || symbol.form == Form::assumed_size) {
+      assign_through_list(symbol, assignment);
       return;
     }
     const std::string& name = base_of(assignment.target).text;
     const auto reads_it = [&](const syntax::Expr& expr) { return mentions(expr, name); };
-    const bool chooses_by_itself = std::ranges::any_of(arguments_of(assignment.target), reads_it) ||
+    const bool chooses_by_itself = symbol.type.is_derived() ||
+                                   std::ranges::any_of(arguments_of(assignment.target), reads_it) ||
                                    std::ranges::any_of(guards_, reads_it, &Guard::reads);
     const Symbol twin = twin_of(symbol, assignment.target.location);
     if (chooses_by_itself) copy_whole(twin, symbol);
@@ -215,6 +233,43 @@ class Forall {
                        designate(unit_, twin, assignment.target), mask);
               }};
     open(back, 0, {});
+  }
+
+  /// A twin of a record would not hold what its components point at. So the elements are counted, listed with
+  /// their addresses, and then stored.
+  void assign_through_list(const Symbol& symbol, const syntax::Assignment& assignment) {
+    Type type;
+    const ir::Expr count = code_.temporary("count", ir::Type::i32);
+    const auto for_each_element =
+        [&](const std::function<void(const Value& target, const Exprs& indices)>& work) {
+          code_.assign(count, ir::integer(0));
+          Nest nest{assignment.target, [&](const Value& mask) {
+                      const Value target = evaluate_target(unit_, symbol, assignment);
+                      type = target.type;
+                      for_each_index(code_, target.extents, [&](const Exprs& indices) {
+                        code_.when(mask ? mask.at(indices) : ir::integer(1), [&] {
+                          code_.assign(count, count + ir::integer(1));
+                          work(target, indices);
+                        });
+                      });
+                    }};
+          open(nest, 0, {});
+        };
+    for_each_element([](const Value&, const Exprs&) {});
+    if (!type.bytes().is_constant())
+      unsupported(assignment.target.location, "this FORALL over texts whose length is not constant");
+    const Value values = new_temporary(code_, type, {count});
+    const Value addresses = new_temporary(code_, {Category::integer, 8}, {count});
+    for_each_element([&](const Value& target, const Exprs& indices) {
+      copy(code_, element_of(values, {count}),
+           element_of(converted(code_, evaluate(unit_, assignment.value), type), indices));
+      code_.assign(addresses.at({count}), address_of(element_of(target, indices)));
+    });
+    code_.loop(count, [&](const ir::Expr& k) {
+      const Value element = view_of(code_, code_.remember(addresses.at({k})), type, {});
+      code_.program.variables[element.place->variable].has_aliases = true;
+      copy(code_, element, element_of(values, {k}));
+    });
   }
 
   template <class Work>

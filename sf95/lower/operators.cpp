@@ -6,6 +6,8 @@
 #include <cmath>
 
 #include "sf95/error.h"
+#include "sf95/lower/calls.h"
+#include "sf95/lower/complex.h"
 #include "sf95/lower/expressions.h"
 
 namespace sf95c::sf95 {
@@ -26,17 +28,11 @@ constexpr auto spellings = std::to_array<Spelling>({
     {"/", Op::divide},
     {"**", Op::power},
     {"==", Op::equal},
-    {".eq.", Op::equal},
     {"/=", Op::not_equal},
-    {".ne.", Op::not_equal},
     {"<", Op::less},
-    {".lt.", Op::less},
     {"<=", Op::less_equal},
-    {".le.", Op::less_equal},
     {">", Op::greater},
-    {".gt.", Op::greater},
     {">=", Op::greater_equal},
-    {".ge.", Op::greater_equal},
     {".and.", Op::logical_and},
     {".or.", Op::logical_or},
     {".eqv.", Op::equal},
@@ -45,15 +41,42 @@ constexpr auto spellings = std::to_array<Spelling>({
 });
 
 /// Multiplies in the order of `isa::real_power`, which is gfortran's.
-Expr multiply_out(Code& code, Expr base, std::int64_t exponent) {
+Expr multiply_out(Code& code, Expr base, std::int64_t exponent, const Expr& one) {
   Expr result;
   for (std::int64_t rest = std::abs(exponent); rest != 0; rest /= 2) {
     if (rest > 1) base = code.reuse(base);
-    if (rest % 2 != 0) result = result ? result * base : base;
-    if (rest > 1) base = base * base;
+    if (rest % 2 != 0) result = result ? operate(code, Op::multiply, result, base) : base;
+    if (rest > 1) base = operate(code, Op::multiply, base, base);
   }
-  const Expr one = ir::convert(ir::integer(1), base.type());
-  return exponent == 0 ? one : exponent < 0 ? one / result : result;
+  return exponent == 0 ? one : exponent < 0 ? operate(code, Op::divide, one, result) : result;
+}
+
+Expr multiply_out(Code& code, const Expr& base, std::int64_t exponent) {
+  return multiply_out(code, base, exponent, ir::convert(ir::integer(1), base.type()));
+}
+
+/// By squaring, as gfortran's library does it: a negative power starts from the inverse.
+Expr complex_power(Code& code, const Type& type, const Expr& base, const Expr& exponent) {
+  if (exponent.is_pair() || isa::is_real(exponent.type()))
+    return operate(code, Op::power, as_element_of(type, base), as_element_of(type, exponent));
+  const Expr one = as_element_of(type, ir::integer(1));
+  if (exponent.is_constant()) return multiply_out(code, base, *exponent.integer(), one);
+  const Expr zero = ir::integer(0);
+  const Expr factor = code.variable("factor", base, Cost::charged);
+  const Expr rest = code.variable("exponent", exponent, Cost::charged);
+  Expr result = code.variable("power", one, Cost::charged);
+  code.when(ir::combine(Op::less, rest, zero),
+            [&] { code.assign(factor, operate(code, Op::divide, one, factor)); });
+  const ir::LabelId done = code.label_count++;
+  code.add(ir::Forever{code.block([&] {
+    code.when(ir::combine(Op::not_equal, ir::combine(Op::bit_and, rest, ir::integer(1)), zero),
+              [&] { code.assign(result, operate(code, Op::multiply, result, factor)); });
+    code.assign(rest, rest / ir::integer(2));
+    code.when(ir::combine(Op::equal, rest, zero), [&] { code.add(ir::Jump{done}); });
+    code.assign(factor, operate(code, Op::multiply, factor, factor));
+  })});
+  code.add(ir::Label{done}, Cost::free);
+  return result;
 }
 
 Expr power(Code& code, const Expr& base, const Expr& exponent) {
@@ -82,11 +105,12 @@ Expr power(Code& code, const Expr& base, const Expr& exponent) {
 Value arithmetic(Code& code, Op op, Value a, Value b, ir::Location location) {
   const Type type = common_type(a.type, b.type);
   if (op == Op::power) {
-    return elemental(code, type, {std::move(a), std::move(b)}, location,
-                     [&code](const Exprs& x) { return power(code, x[0], x[1]); });
+    return elemental(code, type, {std::move(a), std::move(b)}, location, [&code, type](const Exprs& x) {
+      return type.is_complex() ? complex_power(code, type, x[0], x[1]) : power(code, x[0], x[1]);
+    });
   }
   return elemental(code, type, {converted(code, std::move(a), type), converted(code, std::move(b), type)},
-                   location, [op](const Exprs& x) { return ir::apply(op, x); });
+                   location, [op, &code](const Exprs& x) { return operate(code, op, x[0], x[1]); });
 }
 
 Value concatenate(Code& code, Value a, Value b, ir::Location location) {
@@ -104,19 +128,31 @@ Value concatenate(Code& code, Value a, Value b, ir::Location location) {
 Value evaluate_unary(Unit& unit, const syntax::Expr& expr) {
   Value operand = evaluate(unit, expr.operands[0]);
   const Type type = operand.type;
-  if (expr.text == ".not." ? !type.is(Category::logical) : !type.is_numeric()) {
+  if (expr.text == ".not." ? !type.is(Category::logical) : expr.text[0] == '.' || !type.is_numeric()) {
+    if (auto result = call_defined(unit, "operator(" + expr.text + ")", {operand}, expr.location))
+      return std::move(*result);
     fail(expr.location, fmt::format("'{}' does not apply to {}", expr.text, type.name()));
   }
-  return elemental(
-      unit.code, type, {std::move(operand)}, expr.location, [sign = expr.text[0]](const Exprs& x) {
-        return sign == '+' ? x[0] : sign == '-' ? ir::apply(Op::negate, x) : ir::logical_not(x[0]);
-      });
+  return elemental(unit.code, type, {std::move(operand)}, expr.location,
+                   [&code = unit.code, sign = expr.text[0]](const Exprs& x) {
+                     if (sign != '-') return sign == '+' ? x[0] : ir::logical_not(x[0]);
+                     return x[0].is_pair() ? complex_function(code, Op::negate, x[0])
+                                           : ir::apply(Op::negate, x);
+                   });
 }
 
-[[noreturn]] void reject(const syntax::Expr& expr, const Type& a, const Type& b) {
-  const bool compares_logicals = a.is(Category::logical) && b.is(Category::logical);
-  fail(expr.location, fmt::format("'{}' does not apply to {} and {}", expr.text, a.name(), b.name()),
+/// For operands to which the intrinsic operator does not apply.
+Value defined_operation(Unit& unit, const syntax::Expr& expr, const Value& a, const Value& b) {
+  if (auto result = call_defined(unit, "operator(" + expr.text + ")", {a, b}, expr.location))
+    return std::move(*result);
+  const bool compares_logicals = a.type.is(Category::logical) && b.type.is(Category::logical);
+  fail(expr.location,
+       fmt::format("'{}' does not apply to {} and {}", expr.text, a.type.name(), b.type.name()),
        compares_logicals ? "logical values are compared with .EQV. and .NEQV." : "");
+}
+
+bool are_conformable(const Value& a, const Value& b) {
+  return !a.is_array() || !b.is_array() || a.rank() == b.rank();
 }
 
 }  // namespace
@@ -137,9 +173,14 @@ Value evaluate_operation(Unit& unit, const syntax::Expr& expr) {
     if (guarded) return scalar_value(common_type(a.type, b.type), guarded, expr.location);
   }
   b = evaluate(unit, expr.operands[1]);
+  if (!are_conformable(a, b)) {
+    if (auto result = call_defined(unit, "operator(" + expr.text + ")", {a, b}, expr.location))
+      return std::move(*result);
+  }
 
   if (connects || expr.text.ends_with("eqv.") || expr.text == ".xor.") {
-    if (!a.type.is(Category::logical) || !b.type.is(Category::logical)) reject(expr, a.type, b.type);
+    if (!a.type.is(Category::logical) || !b.type.is(Category::logical))
+      return defined_operation(unit, expr, a, b);
     const Type type = common_type(a.type, b.type);
     return elemental(code, type, {std::move(a), std::move(b)}, expr.location, [op](const Exprs& x) {
       return ir::apply(op, {ir::convert(x[0], ir::Type::i32), ir::convert(x[1], ir::Type::i32)});
@@ -148,22 +189,27 @@ Value evaluate_operation(Unit& unit, const syntax::Expr& expr) {
   const bool are_texts = a.type.is_text() && b.type.is_text();
   const bool are_numbers = a.type.is_numeric() && b.type.is_numeric();
   if (expr.text == "//" && are_texts) return concatenate(code, std::move(a), std::move(b), expr.location);
-  if (isa::is_comparison(op) && (are_texts || are_numbers))
+  const bool is_ordered =
+      op == Op::equal || op == Op::not_equal || (!a.type.is_complex() && !b.type.is_complex());
+  if (isa::is_comparison(op) && (are_texts || (are_numbers && is_ordered)))
     return compare(code, op, std::move(a), std::move(b), expr.location);
-  if (expr.text == "//" || !are_numbers) reject(expr, a.type, b.type);
+  if (op == Op::copy || isa::is_comparison(op) || !are_numbers) return defined_operation(unit, expr, a, b);
   return arithmetic(code, op, std::move(a), std::move(b), expr.location);
 }
 
 Type common_type(const Type& a, const Type& b) {
-  return a.machine() >= b.machine() ? a : b;
+  Type type = a.machine() >= b.machine() ? a : b;
+  if (a.is_complex() || b.is_complex()) type.category = Category::complex;
+  return type;
 }
 
 Value compare(Code& code, Op op, Value a, Value b, ir::Location location) {
   const Expr left = a.type.length;
   const Expr right = b.type.length;
+  const Type type = common_type(a.type, b.type);
   return elemental(
       code, {Category::logical}, {std::move(a), std::move(b)}, location, [=, &code](const Exprs& x) {
-        if (!left) return ir::combine(op, x[0], x[1]);
+        if (!left) return operate(code, op, as_element_of(type, x[0]), as_element_of(type, x[1]));
         const Expr order = code.call(isa::Routine::compare_text, {x[0], left, x[1], right}, ir::Type::i32);
         return ir::apply(op, {order, ir::integer(0)});
       });

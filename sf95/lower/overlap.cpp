@@ -51,11 +51,11 @@ class Comparison {
 
 }  // namespace
 
-Order safe_order(const ir::Program& program, const ir::Block& body, ir::VariableId stored,
-                 const Exprs& counters) {
+Overlap find_overlap(const ir::Program& program, const ir::Block& body, ir::VariableId stored,
+                     const Exprs& counters) {
   Exprs writes;
   Exprs reads;
-  bool has_alias = false;
+  std::set<ir::VariableId> aliases;
   bool is_hidden = false;  // a call may read more than its arguments show
   ir::for_each_stmt(body, [&](const ir::Stmt& stmt) {
     const auto* routine = stmt.as<ir::CallRoutine>();
@@ -67,15 +67,22 @@ Order safe_order(const ir::Program& program, const ir::Block& body, ir::Variable
         if (node.variable() == stored) {
           reads.push_back(node);
         } else if (node.variable() != ir::no_variable && ir::may_alias(program, node.variable(), stored)) {
-          has_alias = true;
+          aliases.insert(node.variable());
         }
       });
     }
     is_hidden = is_hidden || stmt.as<ir::Call>() != nullptr;
   });
-  if (has_alias) return Order::none;
-  if (is_hidden && (!reads.empty() || program.variables[stored].storage != ir::Storage::local))
-    return Order::none;
+  const ir::Variable& array = program.variables[stored];
+  if (is_hidden &&
+      (!reads.empty() || !aliases.empty() || array.storage != ir::Storage::local || array.has_aliases))
+    return {Order::none};
+  Expr are_apart = ir::integer(1);
+  const ir::Changes changes(program, body);
+  for (const ir::VariableId other : aliases) {
+    if (changes.moves(other) || changes.moves(stored)) return {Order::none};
+    are_apart = ir::combine(ir::Op::logical_and, are_apart, ir::are_apart(program, stored, other));
+  }
 
   const Comparison comparison(program, body, counters);
   Order order = Order::any;
@@ -85,7 +92,7 @@ Order safe_order(const ir::Program& program, const ir::Block& body, ir::Variable
       if (needed != Order::any) order = order == Order::any || order == needed ? needed : Order::none;
     }
   }
-  return order;
+  return {order, are_apart};
 }
 
 }  // namespace sf95c::sf95

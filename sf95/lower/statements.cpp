@@ -7,6 +7,8 @@
 #include "sf95/lower/assignment.h"
 #include "sf95/lower/calls.h"
 #include "sf95/lower/constants.h"
+#include "sf95/lower/declarations.h"
+#include "sf95/lower/entered_blocks.h"
 #include "sf95/lower/expressions.h"
 #include "sf95/lower/input_output.h"
 #include "sf95/lower/loops.h"
@@ -24,12 +26,18 @@ class Lowering {
  public:
   explicit Lowering(Unit& unit) : unit_(unit), code_(unit.code) {}
 
+  Expr taken_return;  ///< The number of an alternate return.
+
   ir::Block run() {
+    find_targets(unit_.source.body);
     ir::Block body = code_.block([&] {
+      if (unit_.has_alternate_returns) taken_return = code_.variable("return", ir::integer(0));
+      if (unit_.entry != nullptr) jump(start_);
       lower(unit_.source.body);
       code_.add(ir::Label{end_}, Cost::free);
     });
     drop_unused_labels(body);
+    if (enters_a_block_) flatten_entered_blocks(code_, body);
     return body;
   }
 
@@ -42,16 +50,16 @@ class Lowering {
     ir::LabelId next_trip = 0;
   };
 
-  ir::LabelId new_label() { return code_.label_count++; }
+  ir::LabelId new_label() { return *unused_.insert(code_.label_count++).first; }
 
   void jump(ir::LabelId target) {
-    used_.insert(target);
+    unused_.erase(target);
     code_.add(ir::Jump{target});
   }
 
   void drop_unused_labels(ir::Block& block) const {
     std::erase_if(block, [&](const ir::Stmt& stmt) {
-      return stmt.as<ir::Label>() && !used_.contains(stmt.as<ir::Label>()->id);
+      return stmt.as<ir::Label>() && unused_.contains(stmt.as<ir::Label>()->id);
     });
     for (ir::Stmt& stmt : block) {
       if (auto* loop = std::get_if<ir::Do>(&stmt.what)) drop_unused_labels(loop->body);
@@ -66,12 +74,13 @@ class Lowering {
   void lower(const syntax::Block& block) {
     labels_.emplace_back();
     for (const Stmt& stmt : block) {
-      if (stmt.label != 0) labels_.back()[stmt.label] = new_label();
+      if (stmt.label != 0) labels_.back()[stmt.label] = label_of_.at(&stmt);
     }
     for (const Stmt& stmt : block) {
       code_.location = stmt.location;
       if (stmt.label != 0) code_.add(ir::Label{labels_.back().at(stmt.label)}, Cost::free);
-      const bool is_construct = stmt.as<syntax::Do>() != nullptr || stmt.as<syntax::Choice>() != nullptr;
+      const bool is_construct = stmt.as<syntax::Do>() != nullptr || stmt.as<syntax::Choice>() != nullptr ||
+                                stmt.as<syntax::Scope>() != nullptr;
       if (is_construct)
         constructs_.push_back(
             {stmt.construct_name, stmt.as<syntax::Do>() != nullptr, new_label(), new_label()});
@@ -89,13 +98,58 @@ class Lowering {
   template <class NotExecutable>
   void lower(const NotExecutable& /*what*/, const Stmt& /*stmt*/) {}
 
-  void lower(const syntax::Assignment& what, const Stmt& /*stmt*/) { lower_assignment(unit_, what); }
-  void lower(const syntax::Call& what, const Stmt& /*stmt*/) { call_subroutine(unit_, what.procedure); }
+  void lower(const syntax::Assignment& what, const Stmt& stmt) {
+    if (!unit_.statement_functions.contains(&stmt)) lower_assignment(unit_, what);
+  }
+
+  void lower(const syntax::Call& what, const Stmt& /*stmt*/) {
+    Value taken;
+    code_.scope([&] { taken = call_subroutine(unit_, what.procedure); });
+    for (int number = 0; const syntax::Expr& argument : arguments_of(what.procedure)) {
+      if (argument.kind != syntax::Expr::Kind::label) continue;
+      if (!taken) fail(argument.location, "this subroutine has no * among its dummies");
+      jump_if(ir::combine(Op::equal, taken.scalar(), ir::integer(++number)), argument.operands[0]);
+    }
+  }
+
+  void lower(const syntax::Scope& /*what*/, const Stmt& stmt) {
+    with_declarations(unit_, stmt.body, [&] {
+      lower(stmt.body);
+      code_.add(ir::Label{constructs_.back().after}, Cost::free);  // EXIT still frees its arrays
+      constructs_.back().after = new_label();
+    });
+  }
+
+  void lower(const syntax::Entry& /*what*/, const Stmt& stmt) {
+    if (&stmt == unit_.entry) code_.add(ir::Label{start_}, Cost::free);
+  }
+
+  void lower(const syntax::AssignLabel& what, const Stmt& /*stmt*/) {
+    const Value variable = evaluate(unit_, what.variable);
+    require_definable(unit_, variable);
+    code_.assign(require_scalar(variable, Category::integer, "what holds a label"),
+                 evaluate(unit_, what.label).scalar());
+  }
+
   void lower(const syntax::Allocation& what, const Stmt& /*stmt*/) { lower_allocation(unit_, what); }
   void lower(const syntax::Forall& /*what*/, const Stmt& stmt) { lower_forall(unit_, stmt); }
-  void lower(const syntax::Return& /*what*/, const Stmt& /*stmt*/) { jump(end_); }
+
+  void lower(const syntax::Return& what, const Stmt& /*stmt*/) {
+    if (what.alternate && taken_return)
+      code_.scope(
+          [&] { code_.assign(taken_return, evaluate_index(unit_, what.alternate, "an alternate return")); });
+    jump(end_);
+  }
 
   void lower(const syntax::Stop& what, const Stmt& /*stmt*/) {
+    if (what.word != "stop") {
+      const Value code = what.code ? evaluate(unit_, what.code) : Value{};
+      const bool is_number = code && !code.type.is_text();
+      const Expr status = is_number ? require_scalar(code, Category::integer, "a stop code") : ir::integer(1);
+      write_notice(code_, what.word == "pause" ? "PAUSE" : "ERROR STOP", code);
+      if (what.word == "error") code_.call(isa::Routine::exit, {status});
+      return;
+    }
     if (!what.code) {
       code_.call(isa::Routine::stop, {});
     } else if (const Value code = evaluate(unit_, what.code); code.type.is_text() && !code.is_array()) {
@@ -111,6 +165,10 @@ class Lowering {
       lower(stmt.body);
       code_.add(ir::Label{loop.next_trip}, Cost::free);
     };
+    if (!what.concurrent.indices.empty()) {
+      concurrent_loops(unit_, what.concurrent, trip);
+      return;
+    }
     if (what.counter) {
       counted_loop(unit_, what, trip);
       return;
@@ -146,7 +204,8 @@ class Lowering {
     std::map<const Stmt*, Expr> matches;
     code_.scope([&] {
       Value selector = hoisted(code_, evaluate(unit_, what.selector));
-      if (selector.is_array() || selector.type.is(Category::real)) {
+      if (selector.is_array() || selector.type.is(Category::real) || selector.type.is_complex() ||
+          selector.type.is_derived()) {
         fail(selector.location, "SELECT CASE takes an INTEGER, LOGICAL or CHARACTER scalar", "use IF");
       }
       for (const Stmt* branch : branches) matches[branch] = is_case(selector, tests_of(*branch));
@@ -204,13 +263,37 @@ class Lowering {
       const auto found = block->find(static_cast<int>(fold_integer(unit_, label)));
       if (found != block->end()) return found->second;
     }
-    fail(label.location,
-         fmt::format("no statement that can be reached from here has the label {}", label.text),
-         "a jump may leave a construct, but not enter one");
+    const auto found = outermost_.find(static_cast<int>(fold_integer(unit_, label)));
+    if (found == outermost_.end())
+      fail(label.location, fmt::format("no statement that can be jumped to has the label {}", label.text));
+    enters_a_block_ = true;
+    return found->second;
+  }
+
+  /// WHERE and FORALL are lowered as wholes.
+  void find_targets(const syntax::Block& block) {
+    for (const Stmt& stmt : block) {
+      const auto* choice = stmt.as<syntax::Choice>();
+      if (stmt.as<syntax::Heading>() != nullptr) continue;
+      if (stmt.as<syntax::Forall>() == nullptr && (choice == nullptr || choice->word != "where"))
+        find_targets(stmt.body);
+      if (stmt.label != 0 && stmt.as<syntax::Branch>() == nullptr)
+        label_of_[&stmt] = outermost_[stmt.label] = new_label();
+    }
   }
 
   void jump_if(const Expr& test, const syntax::Expr& label) {
     code_.when(test, [&] { jump(target_of(label)); });
+  }
+
+  void jump_to_assigned(const Expr& selector) {
+    for_each_statement(unit_.source.body, [&](const Stmt& stmt) {
+      const auto* assign = stmt.as<syntax::AssignLabel>();
+      const int label = assign != nullptr ? static_cast<int>(fold_integer(unit_, assign->label)) : 0;
+      if (outermost_.contains(label) && !unit_.formats.contains(label))
+        jump_if(ir::combine(Op::equal, selector, ir::integer(label)), assign->label);
+    });
+    fail_at_run_time(code_, "this variable holds no label");
   }
 
   void lower(const syntax::GoTo& what, const Stmt& /*stmt*/) {
@@ -223,6 +306,10 @@ class Lowering {
       const bool may_be_real = what.is_arithmetic_if && value.type.is(Category::real);
       return require_scalar(value, may_be_real ? Category::real : Category::integer, "what chooses a label");
     }));
+    if (what.is_assigned) {
+      jump_to_assigned(selector);
+      return;
+    }
     if (what.is_arithmetic_if) {
       jump_if(ir::combine(Op::less, selector, ir::integer(0)), what.labels[0]);
       jump_if(ir::combine(Op::equal, selector, ir::integer(0)), what.labels[1]);
@@ -238,14 +325,21 @@ class Lowering {
     IoOutcome outcome;
     code_.scope([&] { outcome = lower_input_output(unit_, what, stmt.location); });
     if (outcome.at_end) jump_if(ir::combine(Op::equal, outcome.status, ir::integer(-1)), outcome.at_end);
+    if (outcome.at_end_of_record)
+      jump_if(ir::combine(Op::equal, outcome.status, ir::integer(-2)), outcome.at_end_of_record);
     if (outcome.on_error) jump_if(ir::combine(Op::greater, outcome.status, ir::integer(0)), outcome.on_error);
   }
 
   Unit& unit_;
   Code& code_;
+  std::set<ir::LabelId> unused_;
+  ir::LabelId start_ = new_label();  ///< Of an ENTRY.
   ir::LabelId end_ = new_label();
-  std::set<ir::LabelId> used_;
+
   std::vector<std::map<int, ir::LabelId>> labels_;  ///< Of each block that is open.
+  std::map<const Stmt*, ir::LabelId> label_of_;
+  std::map<int, ir::LabelId> outermost_;  ///< Loops that share a label each have a copy.
+  bool enters_a_block_ = false;
   std::vector<Construct> constructs_;
 };
 
@@ -254,19 +348,27 @@ class Lowering {
 void lower_procedure(Unit& unit) {
   Code& code = unit.code;
   code.location = unit.source.location;
-  ir::Block body = Lowering(unit).run();
+  Lowering lowering(unit);
+  ir::Block body = lowering.run();
   if (unit.progress == Progress::failed) return;
 
   ir::Procedure procedure{.name = unit.heading.name ? unit.heading.name.text : "main",
                           .location = unit.source.location,
                           .label_count = code.label_count};
-  for (const Symbol* dummy : unit.dummies) {
-    for (const Expr& parameter : dummy->parameters) procedure.parameters.push_back(parameter.variable());
+  std::vector<Symbol*> passed = unit.dummies;
+  if (unit.result != nullptr) passed.push_back(unit.result);
+  for (const Symbol* each : passed) {
+    for (const Expr& parameter : each->parameters) procedure.parameters.push_back(parameter.variable());
   }
   procedure.body = code.block([&] {
+    for (const Symbol& symbol : unit.symbols) {
+      for (const Expr& parameter : symbol.is_foreign ? symbol.parameters : Exprs{})
+        code.assign(parameter, ir::integer(0), Cost::free);
+    }
     code.append(std::move(unit.prologue));
     code.append(std::move(body));
-    if (unit.result != nullptr) {
+    if (lowering.taken_return) procedure.result = lowering.taken_return.variable();
+    if (unit.result != nullptr && unit.result->parameters.empty()) {
       const Value result = value_of(unit, *unit.result, {});
       procedure.result =
           code.variable("result", unit.returned.empty() ? result.scalar() : address_of(result)).variable();

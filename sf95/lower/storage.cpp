@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "sf95/lower/record.h"
+
 namespace sf95c::sf95 {
 namespace {
 
@@ -28,8 +30,8 @@ Expr fold_read(const ir::Program& program, const Expr& read) {
   }
   if (offset >= std::ssize(variable.initial)) return read;
   isa::Bits bits = 0;
-  std::memcpy(&bits, &variable.initial[offset], isa::size_of(variable.type));
-  return ir::constant(variable.type, bits);
+  std::memcpy(&bits, &variable.initial[offset], isa::size_of(read.type()));
+  return ir::constant(read.type(), bits);
 }
 
 void remember_shape(Code& code, Type& type, Shape& shape) {
@@ -72,29 +74,49 @@ Exprs packed_strides(const Type& type, const Shape& shape) {
 
 ir::Variable describe(std::string name, const Type& type, const Shape& shape, const Exprs& strides) {
   ir::Variable variable{.name = std::move(name), .type = type.machine()};
-  if (type.is_text())
-    variable.dimensions.push_back({ir::integer(1), type.length, ir::integer(1, ir::Type::i64)});
+  variable.has_parts = type.has_parts() && !type.is_text();
+  if (type.has_parts()) {
+    const Expr unit = ir::integer(isa::size_of(variable.type), ir::Type::i64);
+    variable.dimensions.push_back(
+        {ir::integer(1), type.is_text() ? type.length : ir::convert(type.bytes() / unit, ir::Type::i32),
+         unit});
+  }
   for (std::size_t d = 0; d < shape.size(); ++d) {
     variable.dimensions.push_back({shape[d].lower, shape[d].upper, strides[d]});
   }
   return variable;
 }
 
+Expr skip_bytes(const ir::Program& program, const Expr& address, const Expr& bytes) {
+  return skip_characters(address,
+                         bytes / ir::integer(isa::size_of(program.variables[address.variable()].type)));
+}
+
+Expr element_at(const ir::Program& program, const Expr& address, const Type& type) {
+  const auto part = [&](const Expr& at) {
+    return fold_read(program, ir::read(at.variable(), type.machine(), at.operands(), at.location()));
+  };
+  if (type.is_addressed()) return address;
+  return type.is_complex()
+             ? ir::pair(part(address), part(skip_bytes(program, address, ir::integer(type.kind))))
+             : part(address);
+}
+
 Expr access(const ir::Program& program, ir::VariableId variable, const Type& type, Exprs subscripts,
             ir::Location location) {
-  if (type.is_text()) subscripts.insert(subscripts.begin(), ir::integer(1));
-  const Expr read = ir::read(variable, type.machine(), std::move(subscripts), location);
-  return type.is_text() ? ir::address_of(read) : fold_read(program, read);
+  if (type.has_parts()) subscripts.insert(subscripts.begin(), ir::integer(1));
+  return element_at(
+      program, ir::address_of(ir::read(variable, type.machine(), std::move(subscripts), location)), type);
 }
 
 Value whole_value(const ir::Program& program, ir::VariableId variable, const Type& type, const Shape& shape,
                   ir::Location location) {
   Value value{.type = type, .location = location};
-  value.place = Place{.variable = variable, .is_whole = true, .is_contiguous = true};
+  value.place = Place{.variable = variable, .shape = shape, .is_whole = true, .is_contiguous = true};
   for (std::size_t d = 0; d < shape.size(); ++d) {
     value.extents.push_back(shape[d].extent());
     value.place->strides.push_back(
-        program.variables[variable].dimensions[d + (type.is_text() ? 1 : 0)].stride);
+        program.variables[variable].dimensions[d + (type.has_parts() ? 1 : 0)].stride);
   }
   value.at = [&program, variable, type, shape, location](const Exprs& indices) {
     Exprs subscripts;
@@ -106,7 +128,7 @@ Value whole_value(const ir::Program& program, ir::VariableId variable, const Typ
 }
 
 Expr address_of(const Value& place) {
-  return place.type.is_text() ? place.first() : ir::address_of(place.first());
+  return place.type.is_addressed() ? place.first() : ir::address_of(place.first());
 }
 
 Value new_array(Code& code, Type type, Shape shape, const Expr& is_needed) {
@@ -115,11 +137,22 @@ Value new_array(Code& code, Type type, Shape shape, const Expr& is_needed) {
   const bool is_constant = bytes.is_constant() && std::ranges::all_of(shape, [](const Bounds& each) {
                              return each.lower.is_constant() && each.upper.is_constant();
                            });
-  if (is_constant && bytes.integer() <= largest_in_frame) return add_temporary(code, type, shape, {});
-  const Expr base = code.call(isa::Routine::allocate,
-                              {ir::select(is_needed, bytes, ir::integer(0, ir::Type::i64))}, ir::Type::i64);
-  code.release_at_end_of_block(base);
-  return add_temporary(code, type, shape, base);
+  Expr base;
+  if (!is_constant || bytes.integer() > largest_in_frame) {
+    base = code.call(isa::Routine::allocate, {ir::select(is_needed, bytes, ir::integer(0, ir::Type::i64))},
+                     ir::Type::i64);
+    code.release_at_end_of_block(base);
+  }
+  Value array = add_temporary(code, type, shape, base);
+  if (owns_memory(type)) {
+    code.when(
+        is_needed, [&] { initialise(code, array); }, {}, Cost::free);
+    code.at_end_of_block([&code, array, is_needed] {
+      code.when(
+          is_needed, [&] { free_components(code, array); }, {}, Cost::free);
+    });
+  }
+  return array;
 }
 
 Value new_temporary(Code& code, const Type& type, const Exprs& extents) {
@@ -143,16 +176,16 @@ Value constant_value(Code& code, std::string name, const Type& type, const Shape
 Value list_value(Code& code, const Type& type, const Exprs& elements, ir::Location location) {
   const Exprs extents = {ir::integer(std::ssize(elements))};
   Value list;
-  if (std::ranges::all_of(elements, &Expr::is_constant)) {
+  if (std::ranges::all_of(elements, is_known)) {
     std::string bytes;
-    for (const Expr& element : elements) bytes += bytes_of(ir::convert(element, type.machine()));
+    for (const Expr& element : elements) bytes += bytes_of(as_element_of(type, element));
     list = constant_value(code, "constant", type, shape_from_one(extents), std::move(bytes));
   } else if (elements.size() > longest_choice) {
     list = new_temporary(code, type, extents);
     for (int i = 0; i < std::ssize(elements); ++i) code.assign(list.at({ir::integer(i + 1)}), elements[i]);
   } else {
     Exprs kept;
-    for (const Expr& element : elements) kept.push_back(code.reuse(ir::convert(element, type.machine())));
+    for (const Expr& element : elements) kept.push_back(code.reuse(as_element_of(type, element)));
     list = {type, extents, [kept](const Exprs& indices) {
               Expr chosen = kept.back();
               for (auto i = std::ssize(kept) - 1; i > 0; --i) {
@@ -165,7 +198,13 @@ Value list_value(Code& code, const Type& type, const Exprs& elements, ir::Locati
   return list;
 }
 
+bool is_known(const Expr& element) {
+  return element.is_pair() ? std::ranges::all_of(element.operands(), &Expr::is_constant)
+                           : element.is_constant();
+}
+
 std::string bytes_of(const Expr& constant) {
+  if (constant.is_pair()) return bytes_of(constant.operands()[0]) + bytes_of(constant.operands()[1]);
   const isa::Bits bits = constant.bits();
   return {reinterpret_cast<const char*>(&bits), static_cast<std::size_t>(isa::size_of(constant.type()))};
 }
@@ -175,6 +214,8 @@ void store_element(Code& code, const Value& target, const Value& source, const E
   const Expr to = target.at(indices);
   if (target.type.is_text()) {
     code.call(isa::Routine::assign_text, {to, target.type.length, from, source.type.length});
+  } else if (target.type.is_derived()) {
+    copy_record(code, scalar_value(target.type, to), scalar_value(target.type, from));
   } else {
     code.assign(to, from);
   }

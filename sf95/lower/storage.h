@@ -1,22 +1,13 @@
 #pragma once
 
-// Values in memory. A character variable is an array of i8 with its length as an extra first dimension.
+// Values in memory. The variable of a text, a complex number or a record has an extra first dimension for its
+// parts.
 
 #include <string>
 
 #include "sf95/lower/value.h"
 
 namespace sf95c::sf95 {
-
-/// i32 values. The upper bound of an assumed size is absent.
-struct Bounds {
-  ir::Expr lower;
-  ir::Expr upper;
-
-  ir::Expr extent() const { return upper ? at_least_zero(upper - lower + ir::integer(1)) : ir::Expr{}; }
-};
-
-using Shape = std::vector<Bounds>;
 
 Shape shape_from_one(const Exprs& extents);
 
@@ -29,7 +20,13 @@ Exprs packed_strides(const Type& type, const Shape& shape);
 /// An IR variable of that type and shape; the caller chooses its storage.
 ir::Variable describe(std::string name, const Type& type, const Shape& shape, const Exprs& strides);
 
-/// The read of an element, or the address of a character element.
+/// An element, as `Value::at` gives it, from the address of its first part.
+ir::Expr element_at(const ir::Program& program, const ir::Expr& address, const Type& type);
+
+/// The address so many bytes on, within one element.
+ir::Expr skip_bytes(const ir::Program& program, const ir::Expr& address, const ir::Expr& bytes);
+
+/// The element with those subscripts.
 ir::Expr access(const ir::Program& program, ir::VariableId variable, const Type& type, Exprs subscripts,
                 ir::Location location);
 
@@ -40,6 +37,7 @@ Value whole_value(const ir::Program& program, ir::VariableId variable, const Typ
 ir::Expr address_of(const Value& place);
 
 /// Contiguous storage that lasts until the end of the block. It has no room unless `is_needed` holds.
+/// Allocatable components start unallocated, and are freed with it.
 Value new_array(Code& code, Type type, Shape shape, const ir::Expr& is_needed = ir::integer(1));
 Value new_temporary(Code& code, const Type& type, const Exprs& extents);
 
@@ -51,6 +49,9 @@ Value constant_value(Code& code, std::string name, const Type& type, const Shape
 
 /// An array of rank 1. A short one takes no memory, and gives the very expression for a constant index.
 Value list_value(Code& code, const Type& type, const Exprs& elements, ir::Location location);
+
+/// Whether it is a constant, or a pair of them.
+bool is_known(const ir::Expr& element);
 
 /// The bytes of a constant, as they lie in memory.
 std::string bytes_of(const ir::Expr& constant);

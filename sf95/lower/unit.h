@@ -8,7 +8,9 @@
 #include <map>
 #include <set>
 
-#include "sf95/lower/storage.h"
+#include "sf95/lower/descriptor.h"
+#include "sf95/lower/record.h"
+#include "sf95/options.h"
 #include "sf95/syntax/tree.h"
 
 namespace sf95c::sf95 {
@@ -24,7 +26,12 @@ struct Symbol {
   std::string name;
   ir::Location location;
   Unit* owner = nullptr;
-  Unit* procedure = nullptr;  ///< If it names a contained one.
+  Unit* procedure = nullptr;                    ///< If it names a contained one.
+  std::vector<const Symbol*> specifics;         ///< If it is generic.
+  const syntax::Stmt* interface = nullptr;      ///< If it is external, and a block describes it.
+  const syntax::Assignment* formula = nullptr;  ///< If it is a statement function.
+  const syntax::Stmt* definition = nullptr;     ///< If it names a derived type, which is then `type`.
+  syntax::Exprs namelist;                       ///< If it names a group.
 
   // What the declarations say.
   const syntax::TypeSpec* declared_type = nullptr;
@@ -32,7 +39,10 @@ struct Symbol {
   const syntax::Expr* declared_length = nullptr;
   const syntax::Expr* initial = nullptr;
   bool is_dummy = false;
+  bool is_foreign = false;  ///< A dummy of another ENTRY only.
   bool is_result = false;
+  bool is_pointer = false;
+  bool is_value = false;
   bool is_allocatable = false;
   bool is_external = false;
   bool is_intrinsic = false;
@@ -51,23 +61,46 @@ struct Symbol {
   Shape shape;
   ir::VariableId variable = ir::no_variable;
   ir::Expr value;    ///< Instead of a variable: a scalar constant, or the index of a FORALL or a constructor.
-  Exprs parameters;  ///< Of a dummy: see calls.h.
-  Exprs descriptor;  ///< Of an allocatable: its base, its bounds in pairs, and its strides but the first.
+  Exprs parameters;  ///< Of a dummy, or of a result that the caller holds: see calls.h.
+  std::optional<Descriptor> descriptor;
   ir::Expr presence;  ///< Of an optional dummy: an address, which is 0 if it is absent.
 
-  bool is_procedure() const { return procedure != nullptr || is_external || is_intrinsic; }
+  bool is_procedure() const {
+    return procedure != nullptr || is_external || is_intrinsic || !specifics.empty();
+  }
+  bool is_data() const {
+    return !is_procedure() && formula == nullptr && definition == nullptr && namelist.empty();
+  }
+  bool has_descriptor() const { return is_pointer || is_allocatable; }
 
   /// Nothing may change it during the call, so a copy will do, and the passes see a plain scalar.
   bool is_passed_by_value() const {
-    return is_dummy && is_in && !is_optional && form == Form::scalar && !type.is_text();
+    return is_dummy && (is_in || is_value || is_foreign) && !is_optional && form == Form::scalar &&
+           !type.has_parts() && !has_descriptor();
   }
+};
+
+/// A procedure that some call passes on: a user's, or else an intrinsic one.
+struct Passed {
+  Unit* procedure = nullptr;
+  std::string intrinsic;
+
+  bool operator==(const Passed&) const = default;
 };
 
 struct World {
   ir::Program& program;
   ir::Diagnostics& diagnostics;
+  const Options& options;
   std::list<Unit> units;
   std::map<std::string, Unit*> globals;  ///< Modules and external procedures.
+  std::map<std::string, Unit*> built_in;
+  std::list<syntax::Stmt> sources;
+  std::list<syntax::Heading> entries;
+  std::list<Record> records;
+  std::map<std::string, int> common_blocks;
+  std::map<std::pair<int, std::int64_t>, const Symbol*> common_pointers;  ///< By block and offset.
+  std::vector<Passed> passed;  ///< A dummy procedure holds a position here, counted from 1.
 };
 
 struct Unit {
@@ -75,6 +108,8 @@ struct Unit {
   const syntax::Stmt& source;
   const syntax::Heading& heading;
   Unit* host = nullptr;
+  Unit* primary = nullptr;  ///< An ENTRY is another unit of the same source, and shares what this one saves.
+  const syntax::Stmt* entry = nullptr;
   std::vector<Unit*> children;
   int procedure = -1;  ///< An index into the program's; a module has none.
   Code code{world.program};
@@ -90,19 +125,26 @@ struct Unit {
   bool has_implicit_none = false;
   bool lacks_a_module = false;  ///< So an unknown name is no news.
   bool saves_all = false;
+  int block_depth = 0;  ///< Of the BLOCK constructs that are being lowered.
   bool is_private_by_default = false;
   std::map<std::string, bool> is_private;
 
   std::vector<Symbol*> dummies;
+  bool has_alternate_returns = false;
   Symbol* result = nullptr;
-  Exprs returned;  ///< Of a result in memory: constants or globals, for its length if it has one, and its
+  Exprs returned;  ///< Of a result that the function allocates: globals for its length, if any, and its
                    ///< extents.
+  ir::Expr returned_length;  ///< Likewise, of a result with a descriptor that does not hold it.
   ir::Block prologue;
   ir::Block epilogue;
   std::map<int, std::string> formats;  ///< By label.
+  std::set<const syntax::Stmt*> statement_functions;
   std::set<const Symbol*> active_counters;
 
   bool is(std::string_view word) const { return heading.word == word; }
+
+  /// The symbol that a name has here, which may not be complete yet; or null.
+  Symbol* look_up(const syntax::Expr& name);
 
   /// The completed symbol that a name has here, or null if nothing has declared it.
   const Symbol* find(const syntax::Expr& name);
@@ -133,6 +175,9 @@ class Binding {
   Symbol symbol_;
 };
 
+/// The type of that kind, or of the default one, at the precision that the options ask for.
+Type type_in(const World& world, Category category, std::optional<std::int64_t> kind, ir::Location location);
+
 /// The whole of a variable or a constant.
 Value value_of(const Unit& unit, const Symbol& symbol, ir::Location location);
 
@@ -141,5 +186,8 @@ ir::Expr presence_of(const Value& value);
 
 /// Fails unless the statement may change the value.
 void require_definable(const Unit& unit, const Value& value);
+
+/// Throws AlreadyReported if a name may be unknown only because a module is missing.
+void excuse_unknown_name(const Unit& unit);
 
 }  // namespace sf95c::sf95

@@ -10,20 +10,32 @@ namespace sf95c::sf95 {
 
 using ir::Expr;
 
+Expr Bounds::extent() const {
+  return upper ? at_least_zero(upper - lower + ir::integer(1)) : Expr{};
+}
+
+Expr as_element_of(const Type& type, const Expr& element) {
+  if (type.is_addressed()) return element;
+  if (type.is_complex() == element.is_pair()) return ir::convert(element, type.machine());
+  if (element.is_pair()) return ir::convert(element.operands()[0], type.machine());
+  return ir::pair(ir::convert(element, type.machine()), ir::real(0, type.machine()));
+}
+
 Value scalar_value(Type type, Expr expr, ir::Location location) {
-  if (!type.is_text()) expr = ir::convert(expr, type.machine());
+  expr = as_element_of(type, expr);
   return {std::move(type), {}, [expr](const Exprs&) { return expr; }, location};
 }
 
 Value element_of(const Value& array, const Exprs& indices) {
   if (!array.is_array()) return array;
   Value element = scalar_value(array.type, array.at(indices), array.location);
-  if (array.place) element.place = Place{array.place->variable, array.place->symbol};
+  if (array.place) element.place = array.place->part();
   return element;
 }
 
 Value hoisted(Code& code, Value value) {
-  if (!value || value.is_array() || value.type.is_text() || value.scalar().operands().empty()) return value;
+  if (!value || value.is_array() || value.type.is_addressed() || value.scalar().operands().empty())
+    return value;
   return scalar_value(value.type, code.reuse(value.scalar()), value.location);
 }
 
@@ -60,7 +72,7 @@ Value elemental(Code& code, const Type& type, std::vector<Value> operands, ir::L
              shared = std::make_shared<std::vector<Value>>(std::move(operands))](const Exprs& indices) {
     Exprs elements;
     for (const Value& operand : *shared) elements.push_back(operand ? operand.at(indices) : Expr{});
-    return type.is_text() ? rule(elements) : ir::convert(rule(elements), type.machine());
+    return as_element_of(type, rule(elements));
   };
   if (extents.empty()) return scalar_value(type, at({}), location);
   return {type, std::move(extents), std::move(at), location};
@@ -69,7 +81,8 @@ Value elemental(Code& code, const Type& type, std::vector<Value> operands, ir::L
 Value converted(Code& code, Value value, const Type& type) {
   if (value.type.matches(type)) return value;
   const ir::Location location = value.location;
-  if (value.type.category != type.category && !(value.type.is_numeric() && type.is_numeric())) {
+  if ((value.type.category != type.category || type.is_derived()) &&
+      !(value.type.is_numeric() && type.is_numeric())) {
     fail(location, fmt::format("this is {}, which cannot become {}", value.type.name(), type.name()));
   }
   return elemental(code, type, {std::move(value)}, location, [](const Exprs& x) { return x[0]; });

@@ -17,22 +17,57 @@ struct Symbol;
 
 using Exprs = std::vector<ir::Expr>;
 
+/// i32 values. The upper bound of an assumed size is absent.
+struct Bounds {
+  ir::Expr lower;
+  ir::Expr upper;
+
+  ir::Expr extent() const;
+};
+
+using Shape = std::vector<Bounds>;
+
+/// What locates the elements of a pointer or of an allocatable variable: see descriptor.h.
+struct Descriptor {
+  ir::Expr base;
+  Shape shape;
+  Exprs strides;
+  Type type;
+  Exprs parts;  ///< The reads, among all the above, of what an allocation or an association sets.
+  Exprs unset;  ///< What each holds while there is neither.
+  bool is_pointer = false;
+  bool has_deferred_length = false;
+};
+
 /// Where a value that is a variable, or part of one, lies.
 struct Place {
   ir::VariableId variable = ir::no_variable;
-  const Symbol* symbol = nullptr;  ///< Null for what the compiler made.
-  Exprs strides;                   ///< Bytes, for each dimension of the value.
-  bool is_whole = false;
+  const Symbol* symbol = nullptr;        ///< Null for what the compiler made.
+  Exprs strides;                         ///< Bytes, for each dimension of the value.
+  Shape shape;                           ///< If it is whole.
+  std::optional<Descriptor> descriptor;  ///< Likewise.
+  bool is_whole = false;                 ///< A variable or a component, without subscripts.
+  bool is_component = false;             ///< It is, or lies in, a component of the symbol.
+  bool is_behind_pointer = false;
   bool is_contiguous = false;  ///< If not, it may still turn out to be.
   bool is_scattered = false;   ///< It has a vector subscript, and so no strides.
+
+  /// The start of the place of some part of it.
+  Place part() const {
+    return {.variable = variable,
+            .symbol = symbol,
+            .is_component = is_component,
+            .is_behind_pointer = is_behind_pointer};
+  }
 };
 
 struct Value {
   Type type;
   Exprs extents;  ///< i32 and never negative. The last one of an assumed-size array is absent.
 
-  /// The element at these i32 indices, which count from 1; of a place, its read. For a character type it is
-  /// the address of the first character. It may add statements, so call it where the element is used.
+  /// The element at these i32 indices, which count from 1; of a place, its read. A complex one is a pair, and
+  /// a text or a record is the address of its first part. It may add statements, so call it where the element
+  /// is used.
   std::function<ir::Expr(const Exprs& indices)> at;
 
   ir::Location location;
@@ -47,6 +82,9 @@ struct Value {
   /// The element that is first in memory, or would be if there were any.
   ir::Expr first() const { return at(Exprs(extents.size(), ir::integer(1))); }
 };
+
+/// A number that becomes complex gains a zero, and one that ceases to be loses its imaginary part.
+ir::Expr as_element_of(const Type& type, const ir::Expr& element);
 
 Value scalar_value(Type type, ir::Expr expr, ir::Location location = {});
 

@@ -50,16 +50,21 @@ class GiveUp : public antlr4::DefaultErrorStrategy {
     const std::string word = token.getText();
     const std::string before = statement_.text.substr(0, token.getStartIndex());
     const std::string rest = statement_.text.substr(token.getStartIndex());
-    if (word == "bind") return "BIND";
-    if (word == "impure" || word == "submodule") return word == "impure" ? "IMPURE" : "submodules";
-    if (word == "::" && (before.find('[') != std::string::npos || before.find("(/") != std::string::npos)) {
-      return "a type in an array constructor";
-    }
+    if (before.starts_with("type") && (word == "extends" || word == "abstract")) return "type extension";
+    if (before.starts_with("procedure") || (before.empty() && (word == "final" || word == "generic")))
+      return "type-bound procedures and procedure pointers";
+    if (before.starts_with("type") && (word == "(" || word == "*")) return "type parameters and TYPE(*)";
+    if (before.starts_with("interface") && word == "(") return "defined input and output";
+    if (before.find("concurrent") != std::string::npos && word != "::") return "locality in DO CONCURRENT";
+    if (rest.starts_with("%val") || rest.starts_with("%ref") || rest.starts_with("%loc"))
+      return "%VAL, %REF and %LOC";
+    if (rest.find("quiet") != std::string::npos && word == ",") return "QUIET=";
+    if (word == "[" && !before.ends_with(' ')) return "coarrays";
+    if (word == "::" && before.find_first_of("([") != std::string::npos &&
+        rest.find_first_of(")]") < rest.find('('))
+      return "a type in this statement";
     if (rest.starts_with("..")) return "assumed rank";
     if (rest.starts_with("_\"") || (rest.starts_with('"') && before.ends_with('_'))) return "character kinds";
-    const bool names_label = before.starts_with("call") && before.ends_with('*');
-    if (token.getType() == Grammar::INTEGER && (names_label || before.ends_with("return ")))
-      return "alternate returns";
     return "";
   }
 
@@ -105,14 +110,8 @@ bool stands_alone(const std::string& text) {
          text.starts_with("write") || text.starts_with("read");
 }
 
-}  // namespace
-
-std::optional<syntax::Block> parse(const ir::SourceFile& source, int file, ir::Diagnostics& diagnostics) {
-  ir::Diagnostics of_characters;
-  std::vector<StatementText> texts = prescan(source, file, of_characters);
-  for (ir::Diagnostic& each : of_characters.sorted()) diagnostics.add(std::move(each));
-  bool is_whole = !of_characters.has_errors();
-
+std::optional<syntax::Block> parse_all(std::vector<StatementText>& texts, bool is_whole,
+                                       ir::Diagnostics& diagnostics) {
   syntax::Block statements;
   for (StatementText& text : texts) {
     syntax::Stmt stmt;
@@ -134,6 +133,23 @@ std::optional<syntax::Block> parse(const ir::SourceFile& source, int file, ir::D
   std::optional<syntax::Block> units;
   if (is_whole) attempt(diagnostics, [&] { units = syntax::nest(std::move(statements)); });
   return units;
+}
+
+}  // namespace
+
+std::optional<syntax::Block> parse(const Lines& source, ir::Diagnostics& diagnostics) {
+  ir::Diagnostics of_characters;
+  std::vector<StatementText> texts = prescan(source, of_characters);
+  for (ir::Diagnostic& each : of_characters.sorted()) diagnostics.add(std::move(each));
+  return parse_all(texts, !of_characters.has_errors(), diagnostics);
+}
+
+syntax::Stmt parse_built_in(std::string_view text) {
+  ir::Diagnostics none;
+  std::vector<ir::SourceFile> file = {{"", std::string(text)}};
+  std::vector<StatementText> texts = prescan(read_lines(file, 0, {}), none);
+  for (StatementText& each : texts) std::ranges::fill(each.places, ir::Location{});
+  return std::move(parse_all(texts, true, none).value().front());
 }
 
 }  // namespace sf95c::sf95

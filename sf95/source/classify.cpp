@@ -20,60 +20,35 @@ struct Feature {
 };
 
 constexpr auto unsupported_statements = std::to_array<Feature>({
-    {"abstract", "abstract interfaces"},
-    {"assign", "ASSIGN"},
     {"associate", "ASSOCIATE"},
-    {"backspace", "BACKSPACE"},
-    {"block", "BLOCK and BLOCK DATA"},
-    {"blockdata", "BLOCK DATA"},
-    {"class", "derived types"},
-    {"close", "CLOSE"},
-    {"common", "COMMON"},
-    {"doublecomplex", "COMPLEX"},
-    {"endfile", "ENDFILE"},
-    {"entry", "ENTRY"},
+    {"asynchronous", "ASYNCHRONOUS"},
+    {"class", "polymorphism (CLASS)"},
+    {"codimension", "coarrays"},
+    {"critical", "coarrays"},
+    {"decode", "ENCODE and DECODE"},
+    {"encode", "ENCODE and DECODE"},
     {"enum", "ENUM"},
-    {"equivalence", "EQUIVALENCE"},
-    {"error", "ERROR STOP"},
-    {"flush", "FLUSH"},
-    {"import", "IMPORT"},
-    {"include", "INCLUDE"},
-    {"inquire", "INQUIRE"},
-    {"namelist", "NAMELIST"},
-    {"nullify", "pointers"},
-    {"open", "OPEN"},
-    {"pause", "PAUSE"},
-    {"procedure", "PROCEDURE"},
-    {"rewind", "REWIND"},
-    {"sequence", "derived types"},
-    {"type", "derived types"},
+    {"record", "STRUCTURE and RECORD"},
+    {"selecttype", "SELECT TYPE"},
+    {"structure", "STRUCTURE and RECORD"},
+    {"submodule", "submodules"},
+    {"sync", "coarrays"},
+    {"wait", "asynchronous I/O"},
 });
 
 constexpr auto unsupported_pairs = std::to_array<Feature>({
-    {"module procedure", "generic interfaces"},
-    {"double complex", "COMPLEX"},
-    {"end file", "ENDFILE"},
+    {"module function", "submodules"},
+    {"module subroutine", "submodules"},
+    {"select rank", "SELECT RANK"},
     {"select type", "SELECT TYPE"},
 });
 
 /// Pairs of keywords that may be written as one word.
 constexpr auto joined_keywords = std::to_array<std::string_view>({
-    "double precision",
-    "else if",
-    "else where",
-    "end do",
-    "end forall",
-    "end function",
-    "end if",
-    "end interface",
-    "end module",
-    "end program",
-    "end select",
-    "end subroutine",
-    "end type",
-    "end where",
-    "go to",
-    "select case",
+    "double complex", "double precision", "else if",     "else where",   "end block",
+    "end blockdata",  "end do",           "end forall",  "end function", "end if",
+    "end interface",  "end module",       "end program", "end select",   "end subroutine",
+    "end type",       "end where",        "go to",       "select case",
 });
 
 bool is_letter(char c) {
@@ -117,7 +92,8 @@ class Classifier {
 
   std::string word_at(std::size_t first) const {
     std::size_t end = first;
-    while (is_letter(at(end)) || (end > first && (is_digit(at(end)) || at(end) == '_'))) ++end;
+    while (is_letter(at(end)) || (end > first && (is_digit(at(end)) || at(end) == '_' || at(end) == '$')))
+      ++end;
     return text_.substr(first, end - first);
   }
 
@@ -137,8 +113,7 @@ class Classifier {
     count = skip_blanks(count);
     if (count >= text_.size())
       fail(statement_.span(0, count), "a statement must follow this", "CONTINUE will do");
-    text_.erase(0, count);
-    statement_.places.erase(statement_.places.begin(), statement_.places.begin() + count);
+    erase(0, count);
   }
 
   int take_label() {
@@ -231,10 +206,8 @@ class Classifier {
     for (const auto& [pair, name] : unsupported_pairs) {
       if (fmt::format("{} {}", word, next) == pair) unsupported(word_place(i), std::string(name));
     }
-    if (word == "interface" && !next.empty()) unsupported(word_place(i), "generic interfaces");
-    if (word == "do" && next == "concurrent" && at(after_word(after_word(i))) == '(') {
-      unsupported(word_place(i), "DO CONCURRENT", "FORALL or plain DO loops will do");
-    }
+    if (word == "pointer" && at(after_word(i)) == '(') unsupported(word_place(i), "Cray pointers");
+    if (word == "end" && next == "file") join_with_next(i);
     for (const std::string_view pair : joined_keywords) {
       const std::size_t blank = pair.find(' ');
       if (word.size() + 1 == pair.size() && word.starts_with(pair.substr(0, blank)) &&
@@ -242,6 +215,28 @@ class Classifier {
         statement_.insert(i + blank, " ", statement_.places[i + blank]);
       }
     }
+    if (word == "implicit" || word == "recursive" || word == "pure" || word == "elemental")
+      part_double_types();
+    const std::size_t block = word_at(i) == "end" ? after_word(i) : i;
+    if (word_at(block) == "block" && word_at(after_word(block)) == "data") join_with_next(block);
+  }
+
+  void part_double_types() {
+    constexpr std::string_view prefix = "double";
+    for (std::size_t i = text_.find(prefix); i != std::string::npos; i = text_.find(prefix, i + 1)) {
+      if (word_at(i) == "doubleprecision" || word_at(i) == "doublecomplex")
+        statement_.insert(i + prefix.size(), " ", statement_.places[i]);
+    }
+  }
+
+  void join_with_next(std::size_t i) {
+    const std::size_t end = i + word_at(i).size();
+    erase(end, after_word(i));
+  }
+
+  void erase(std::size_t first, std::size_t end) {
+    text_.erase(first, end - first);
+    statement_.places.erase(statement_.places.begin() + first, statement_.places.begin() + end);
   }
 
   /// In 1.eq.n the dot belongs to the operator.

@@ -14,8 +14,7 @@ namespace {
 
 using Kind = ir::Directive::Kind;
 
-constexpr std::string_view sentinel = "!$sf95";
-constexpr std::string_view blanks = " \t\f\r";
+constexpr std::string_view sentinel = "$sf95";  ///< After the mark of a comment.
 constexpr auto words =
     std::to_array<std::string_view>({"host", "independent", "strip", "tile", "unroll", "kernel"});
 constexpr const char* forms =
@@ -57,25 +56,21 @@ ir::Directive parse_directive(const std::string& text, ir::Location location) {
 
 }  // namespace
 
-std::vector<ir::Directive> read_directives(const ir::SourceFile& source, int file,
-                                           ir::Diagnostics& diagnostics) {
+std::vector<ir::Directive> read_directives(const Lines& source, ir::Diagnostics& diagnostics) {
   std::vector<ir::Directive> directives;
   const auto is_open = [](const ir::Directive& each) {
     return each.kind == Kind::kernel && each.last_line == 0;
   };
-  std::istringstream lines(source.text);
-  int number = 0;
-  for (std::string line; std::getline(lines, line);) {
-    ++number;
-    const std::size_t start = line.find_first_not_of(blanks);
-    if (start == std::string::npos) continue;
-    const ir::Location here{file, number, static_cast<int>(start) + 1,
-                            static_cast<int>(line.find_last_not_of(blanks) - start) + 1};
+  for (const Line& line : source.lines) {
+    const std::size_t start = line.text.find_first_not_of(blanks);
+    ir::Location here = line.place(start);
+    here.length = static_cast<int>(line.text.size() - start);
     for (ir::Directive& each : directives) {
-      if (line[start] != '!' && each.target.line == 0) each.target = here;
+      if (!source.is_comment(line) && each.target.line == 0) each.target = here;
     }
-    if (squeezed(line.substr(start, sentinel.size())) != sentinel) continue;
-    const std::string text = squeezed(line.substr(start)).substr(sentinel.size());
+    if (!source.is_comment(line) || squeezed(line.text.substr(start + 1, sentinel.size())) != sentinel)
+      continue;
+    const std::string text = squeezed(line.text.substr(start + 1)).substr(sentinel.size());
     attempt(diagnostics, [&] {
       const auto open = std::ranges::find_if(directives, is_open);
       if (text == "kernel" && open != directives.end())
@@ -83,7 +78,7 @@ std::vector<ir::Directive> read_directives(const ir::SourceFile& source, int fil
       if (text == "endkernel" && open == directives.end())
         fail(here, "no kernel has started", "put !$sf95 kernel before its loops");
       if (text == "endkernel") {
-        open->last_line = number;
+        open->last_line = line.number;
       } else {
         directives.push_back(parse_directive(text, here));
       }

@@ -3,120 +3,206 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
+#include <utility>
 
-#include "sf95/error.h"
+#include "sf95/source/keywords.h"
 
 namespace sf95c::sf95 {
 namespace {
 
-constexpr std::string_view blanks = " \t\f\r\x1a";
-constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-
-void require_free_form_text(const ir::SourceFile& source, int file) {
-  const std::string& text = source.text;
-  const ir::Location start{file, 1, 1};
-  if (text.find('\0') != std::string::npos) {
-    fail(start, "this file has zero bytes, so it is UTF-16 or not text at all", "save it as UTF-8");
-  }
-  if (text.find('\r') + 1 < text.size() && text.find('\r') != std::string::npos &&
-      text.find('\n') == std::string::npos) {
-    fail(start, "the lines of this file end with CR alone", "save it with LF or CRLF line ends");
-  }
-  const std::filesystem::path extension = std::filesystem::path(source.name).extension();
-  for (const char* fixed : {".f", ".F", ".for", ".FOR", ".ftn"}) {
-    if (extension == fixed)
-      unsupported(start, "fixed-form source", "if it is free form, name it .f90 or .f95");
-  }
-}
+constexpr std::string_view digits = "0123456789";
 
 class Prescanner {
  public:
-  Prescanner(int file, ir::Diagnostics& diagnostics) : file_(file), diagnostics_(diagnostics) {}
+  Prescanner(const Lines& source, ir::Diagnostics& diagnostics)
+      : source_(source), diagnostics_(diagnostics) {}
 
-  std::vector<StatementText> run(std::string_view text) {
-    std::size_t first = text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
-    while (!text.empty()) {
-      const std::size_t length = std::min(text.find('\n'), text.size());
-      ++line_number_;
-      line_ = text.substr(0, length);
-      line_ = line_.substr(0, line_.find_last_not_of(blanks) + 1);
-      attempt(diagnostics_, [&] { scan_line(first); });
-      text.remove_prefix(std::min(length + 1, text.size()));
-      first = 0;
+  std::vector<StatementText> run() {
+    for (const Line& line : source_.lines) {
+      line_ = &line;
+      text_ = line.text;
+      if (source_.is_comment(line) || is_for_preprocessor()) continue;
+      source_.is_fixed_form ? scan_fixed_line() : scan_free_line();
     }
-    if (continued_at_.line != 0) {
-      diagnostics_.error(continued_at_, "the file ends after this '&'",
-                         {"remove it, or finish the statement"});
-    }
+    if (continued_at_.line != 0)
+      reject(continued_at_, "the file ends after this '&'", "remove it, or finish the statement");
+    end_statement();
+    if (source_.is_fixed_form) separate_keywords(statements_);
     return std::move(statements_);
   }
 
  private:
-  ir::Location here(std::size_t at) const { return {file_, line_number_, static_cast<int>(at) + 1}; }
+  ir::Location here(std::size_t at) const { return line_->place(at); }
   void append(std::string_view text, ir::Location place) {
     current_.insert(current_.text.size(), text, place);
   }
 
-  void scan_line(std::size_t first) {
-    std::size_t at = line_.find_first_not_of(blanks, first);
-    if (at == std::string_view::npos) return;
-
-    if (line_[at] == '!') return;
-    if (line_[at] == '#' && quote_ == 0) {
-      unsupported(here(at), "preprocessor lines", "run the file through gfortran -E -P -cpp first");
+  /// Line markers and pragmas mean nothing.
+  bool is_for_preprocessor() {
+    const std::size_t at = text_.find_first_not_of(blanks);
+    if (text_[at] != '#' || (source_.is_fixed_form ? at == mark_column : quote_ != 0)) return false;
+    const std::string_view rest =
+        text_.substr(std::min(text_.find_first_not_of(blanks, at + 1), text_.size()));
+    if (rest.find_first_of(digits) != 0 && !rest.starts_with("pragma")) {
+      diagnostics_.error(
+          here(at), "this line is for the C preprocessor, which has not taken it",
+          {at > 0 ? "its '#' must be in the first column"
+                  : "give --cpp, or the extension .F or .F90; an INCLUDE file needs #include"});
     }
+    return true;
+  }
+
+  void scan_free_line() {
+    std::size_t at = text_.find_first_not_of(blanks);
     if (continued_at_.line != 0) {
-      if (line_[at] == '&') {
+      if (text_[at] == '&') {
         ++at;
-      } else if (quote_ == 0) {
+      } else if (!is_in_literal()) {
         append(" ", here(at));
       }
     }
     continued_at_ = {};
-    while (at < line_.size() && continued_at_.line == 0) at = quote_ != 0 ? scan_literal(at) : scan_code(at);
+    scan(at);
     if (continued_at_.line == 0) end_statement();
   }
 
+  /// A tab among the first six columns ends the label, and a digit after it is a continuation mark.
+  void scan_fixed_line() {
+    const std::size_t label_end = std::min({text_.find('\t'), mark_column, text_.size()});
+    const bool has_tab = label_end < text_.size() && text_[label_end] == '\t';
+    const std::size_t mark = label_end + (has_tab ? 1 : 0);
+    const bool has_mark =
+        mark < text_.size() && (!has_tab || digits.find(text_[mark], 1) != std::string::npos);
+    const bool continues = has_mark && text_[mark] != ' ' && text_[mark] != '0';
+    const std::size_t first = mark + (has_mark ? 1 : 0);
+    if (!continues) end_statement();
+    if (!scan_label(label_end, continues)) return;
+    if (continues && current_.text.empty())
+      reject(here(mark), "this column marks a continuation, and no statement is open",
+             "in fixed form a statement starts in column 7; --free-form reads the other form");
+
+    const std::size_t end = source_.width == 0 ? text_.size() : first + source_.width - (mark_column + 1);
+    const std::string_view beyond = text_.substr(std::min(end, text_.size()));
+    text_ = text_.substr(0, end);
+    if (scan(first) &&
+        beyond.substr(0, beyond.find('!')).find_first_of("(),=+*/'\"") != std::string_view::npos) {
+      diagnostics_.add(
+          {ir::Severity::warning,
+           here(end),
+           fmt::format("fixed form ends at column {}, so the rest of this line is left out", source_.width),
+           {"--fixed-line-length 132 would keep it"}});
+    }
+    for (std::size_t at = text_.size(); at < end && is_in_literal(); ++at) add_to_literal(' ', at);
+  }
+
+  /// Tells whether the line goes on.
+  bool scan_label(std::size_t end, bool continues) {
+    for (std::size_t at = 0; at < end; ++at) {
+      if (text_[at] == '!') return false;
+      if (blanks.find(text_[at]) != std::string_view::npos) continue;
+      if (continues || digits.find(text_[at]) == std::string_view::npos) {
+        if (!std::exchange(has_doubted_form_, true))
+          reject(here(at), "in fixed form, columns 1 to 5 hold only a statement's label",
+                 "start the statement in column 7; for free form, give --free-form or the extension .f90");
+        is_broken_ = true;
+        return false;
+      }
+      append(text_.substr(at, 1), here(at));
+    }
+    return true;
+  }
+
+  /// Tells whether it met no comment.
+  bool scan(std::size_t at) {
+    for (; at < text_.size() && continued_at_.line == 0; ++at) {
+      if (is_in_literal()) {
+        at = scan_literal(at);
+      } else if (text_[at] == '!') {
+        return false;
+      } else {
+        scan_code(at);
+      }
+    }
+    return true;
+  }
+
+  bool is_in_literal() const { return quote_ != 0 || hollerith_left_ > 0; }
+
+  void open_literal(ir::Location place) {
+    append(fmt::format("\"{}", current_.literals.size()), place);
+    current_.literals.emplace_back();
+  }
+
+  void add_to_literal(char c, std::size_t at) {
+    current_.literals.back() += c;
+    if (hollerith_left_ > 0 && --hollerith_left_ == 0) append("\"", here(at));
+  }
+
+  /// Gives the last position that it has taken.
   std::size_t scan_literal(std::size_t at) {
-    if (line_[at] == '&' && at + 1 == line_.size()) {
+    const bool is_last = at + 1 == text_.size();
+    if (text_[at] == '&' && is_last && !source_.is_fixed_form) {
       continued_at_ = here(at);
-    } else if (line_[at] != quote_) {
-      current_.literals.back() += line_[at];
-    } else if (at + 1 < line_.size() && line_[at + 1] == quote_) {
-      current_.literals.back() += line_[at++];
+    } else if (text_[at] != quote_ || (!is_last && text_[at + 1] == quote_)) {
+      add_to_literal(text_[at], at);
+      return text_[at] == quote_ ? at + 1 : at;
     } else {
       append("\"", here(at));
       quote_ = 0;
     }
-    return at + 1;
+    return at;
   }
 
-  std::size_t scan_code(std::size_t at) {
-    const char c = line_[at];
-    if (c == '!') return line_.size();
+  /// Takes back the count of a constant such as 5HHELLO, if the text so far ends with one.
+  bool open_hollerith() {
+    constexpr std::size_t most_digits = 4;
+    std::string& text = current_.text;
+    const std::size_t count = text.find_last_not_of(digits) + 1;
+    if (count == 0 || count == text.size() || text.size() - count > most_digits) return false;
+    std::string before;
+    for (const char c : text.substr(0, count)) {
+      if (c != ' ') before += static_cast<char>(std::tolower(c));
+    }
+    before.erase(0, before.find_first_not_of(digits));
+    const std::string_view leaders = before.starts_with("format(")           ? "(,/:\"x)"
+                                     : before.find('/') != std::string::npos ? "(,/=.*"
+                                                                             : "(,=.";
+    if (before.empty() || leaders.find(before.back()) == std::string_view::npos) return false;
+    hollerith_left_ = std::stoi(text.substr(count));
+    if (hollerith_left_ == 0) return false;
+    const ir::Location place = current_.places[count];
+    text.resize(count);
+    current_.places.resize(count);
+    if (text.ends_with('"')) append(",", place);
+    open_literal(place);
+    return true;
+  }
+
+  void scan_code(std::size_t at) {
+    const char c = text_[at];
     if (c == '\'' || c == '"') {
       quote_ = c;
-      append(fmt::format("\"{}", current_.literals.size()), here(at));
-      current_.literals.emplace_back();
+      open_literal(here(at));
     } else if (c == ';') {
       end_statement();
-    } else if (c == '&') {
-      const std::size_t next = line_.find_first_not_of(blanks, at + 1);
-      if (next == std::string_view::npos || line_[next] == '!') {
+    } else if (const std::size_t next = text_.find_first_not_of(blanks, at + 1);
+               c == '&' && (next == std::string_view::npos || std::isdigit(text_[next]) == 0)) {
+      if (!source_.is_fixed_form && (next == std::string_view::npos || text_[next] == '!')) {
         continued_at_ = here(at);
       } else {
-        reject(here(at), "this '&' continues nothing", "a line that is continued must end with '&'");
+        reject(here(at), "this '&' continues nothing",
+               source_.is_fixed_form
+                   ? "in fixed form the next line has a mark in column 6; or give --free-form"
+                   : "a line that is continued must end with '&'");
       }
     } else if (blanks.find(c) != std::string_view::npos) {
-      if (!current_.text.empty()) append(" ", here(at));
+      if (!current_.text.empty() && !source_.is_fixed_form) append(" ", here(at));
     } else if (c < ' ' || c > '~' || c == '@') {
       reject(here(at), c == '@' ? "Fortran has no use for '@'" : "this character is not plain ASCII",
              "outside comments and quotes, retype it; word processors change quotes, dashes and blanks");
-    } else {
+    } else if ((c != 'h' && c != 'H') || !open_hollerith()) {
       append({&c, 1}, here(at));
     }
-    return at + 1;
   }
 
   void reject(ir::Location place, std::string message, std::string note) {
@@ -125,35 +211,39 @@ class Prescanner {
   }
 
   void end_statement() {
-    if (quote_ != 0) {
+    if (is_in_literal()) {
       reject(current_.places.back(), "this character constant has no end",
-             "close it on this line, or continue it with '&'");
+             source_.is_fixed_form
+                 ? fmt::format("close it by column {}, or raise --fixed-line-length", source_.width)
+                 : "close it on this line, or continue it with '&'");
     }
     current_.text.erase(current_.text.find_last_not_of(' ') + 1);
     current_.places.resize(current_.text.size());
     if (!is_broken_ && !current_.text.empty()) statements_.push_back(std::move(current_));
     current_ = {};
     quote_ = 0;
+    hollerith_left_ = 0;
     is_broken_ = false;
   }
 
-  int file_;
+  const Lines& source_;
   ir::Diagnostics& diagnostics_;
   std::vector<StatementText> statements_;
-  std::string_view line_;
-  int line_number_ = 0;
+  const Line* line_ = nullptr;
+  std::string_view text_;  ///< As much of the line as counts.
+  bool has_doubted_form_ = false;
 
   StatementText current_;
-  char quote_ = 0;             ///< Of the literal that is open.
+  char quote_ = 0;  ///< Of the literal that is open.
+  int hollerith_left_ = 0;
   ir::Location continued_at_;  ///< The '&' that ended the line before.
   bool is_broken_ = false;
 };
 
 }  // namespace
 
-std::vector<StatementText> prescan(const ir::SourceFile& source, int file, ir::Diagnostics& diagnostics) {
-  if (!attempt(diagnostics, [&] { require_free_form_text(source, file); })) return {};
-  return Prescanner(file, diagnostics).run(source.text);
+std::vector<StatementText> prescan(const Lines& source, ir::Diagnostics& diagnostics) {
+  return Prescanner(source, diagnostics).run();
 }
 
 }  // namespace sf95c::sf95

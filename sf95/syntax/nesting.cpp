@@ -23,13 +23,7 @@ std::string upper(std::string word) {
 std::string word_of(const Stmt& stmt) {
   if (const auto* heading = stmt.as<Heading>()) return heading->word;
   if (const auto* choice = stmt.as<Choice>()) return choice->word;
-  return stmt.as<Do>() != nullptr ? "do" : "forall";
-}
-
-bool is_specification(const Stmt& stmt) {
-  const auto* heading = stmt.as<Heading>();
-  return stmt.as<Declaration>() != nullptr || stmt.as<Use>() != nullptr || stmt.as<Implicit>() != nullptr ||
-         (heading != nullptr && heading->word == "interface");
+  return stmt.as<Do>() != nullptr ? "do" : stmt.as<Scope>() != nullptr ? "block" : "forall";
 }
 
 class Nesting {
@@ -66,7 +60,7 @@ class Nesting {
 
   void place(Stmt stmt) {
     const auto* heading = stmt.as<Heading>();
-    if (heading != nullptr && heading->word != "interface") {
+    if (heading != nullptr && heading->is_unit()) {
       open_unit(std::move(stmt));
       return;
     }
@@ -114,6 +108,14 @@ class Nesting {
 
   void check_order(const Stmt& stmt) {
     Open& owner = unit();
+    const auto* declaration = stmt.as<Declaration>();
+    if (word_of(owner.stmt) == "type") {
+      if (stmt.as<Contains>() != nullptr) unsupported(stmt.location, "type-bound procedures");
+      if (declaration == nullptr)
+        fail(stmt.location, "only a component can stand here", closing_advice(owner.stmt));
+      return;
+    }
+    if (word_of(owner.stmt) == "interface" && declaration != nullptr && declaration->has("procedure")) return;
     if (owner.contains || word_of(owner.stmt) == "interface") {
       fail(stmt.location, "only a function or a subroutine can stand here", closing_advice(owner.stmt));
     }
@@ -121,15 +123,19 @@ class Nesting {
       if (&owner != &open_.back())
         fail(stmt.location, "CONTAINS comes too soon", closing_advice(open_.back().stmt));
     } else if (is_specification(stmt)) {
-      if (owner.is_executing) {
+      if (open_.back().stmt.as<Scope>() != nullptr
+              ? !std::ranges::all_of(open_.back().stmt.body, is_specification)
+              : owner.is_executing) {
         fail(stmt.location, "this declaration comes after an executable statement", "move it up");
       }
-    } else if (stmt.as<Data>() == nullptr && stmt.as<Format>() == nullptr) {
+    } else if (is_executable(stmt)) {
+      if (word_of(owner.stmt) == "blockdata")
+        fail(stmt.location, "BLOCK DATA cannot have executable statements");
       if (word_of(owner.stmt) == "module") {
         fail(stmt.location, "a module cannot have executable statements",
              "put them in a procedure, after CONTAINS");
       }
-      owner.is_executing = true;
+      owner.is_executing = owner.is_executing || !may_define_a_function(stmt);
     }
   }
 
@@ -183,7 +189,7 @@ class Nesting {
     const auto* heading = ended.as<Heading>();
     const auto* loop = ended.as<Do>();
     const std::string& word = stmt.as<End>()->word;
-    if ((word.empty() ? heading == nullptr || heading->word == "interface" : word != word_of(ended)) ||
+    if ((word.empty() ? heading == nullptr || !heading->is_unit() : word != word_of(ended)) ||
         (loop != nullptr && loop->last_label != 0 && loop->last_label != stmt.label)) {
       fail(stmt.location, "this END does not fit what is open", closing_advice(ended));
     }

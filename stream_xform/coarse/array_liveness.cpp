@@ -141,8 +141,7 @@ bool is_written_first(const ir::Program& program, ir::VariableId array, const ir
 
 bool is_dead_outside(const ir::Program& program, ir::VariableId array, ir::Statements statements) {
   const ir::Variable& variable = program.variables[array];
-  if (variable.alias_class != ir::no_alias ||
-      (variable.storage == ir::Storage::view && !owns_its_bytes(program, variable)))
+  if (variable.has_aliases || (variable.storage == ir::Storage::view && !owns_its_bytes(program, variable)))
     return false;
   const Search search(program, array, statements);
   return std::ranges::none_of(program.procedures,

@@ -284,8 +284,7 @@ class Distributor {
     const std::array<Scalars, 2> exposed = {ir::exposed_scalars(program_, sides[0]),
                                             ir::exposed_scalars(program_, sides[1])};
     for (const Scalars& side : assigned) {
-      if (std::ranges::any_of(
-              side, [&](VariableId id) { return program_.variables[id].alias_class != ir::no_alias; })) {
+      if (std::ranges::any_of(side, [&](VariableId id) { return program_.variables[id].has_aliases; })) {
         return std::nullopt;
       }
     }

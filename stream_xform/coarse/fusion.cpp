@@ -71,8 +71,7 @@ class Fusion {
               "they share a reduction");
     }
     for (const Scalar& scalar : member.body.scalars) {
-      require(context_.program.variables[scalar.home.variable()].alias_class == ir::no_alias,
-              "a scalar has two names");
+      require(!context_.program.variables[scalar.home.variable()].has_aliases, "a scalar has two names");
     }
     for (std::size_t access = 0; access < member.forms.size(); ++access) {
       for (int loop = 0; loop < part.depth(); ++loop) {

@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include "stream_xform/conditions.h"
 #include "stream_xform/direct/coverage.h"
 #include "stream_xform/direct/if_conversion.h"
 #include "stream_xform/direct/legality.h"
@@ -28,7 +29,7 @@ plan::StripLoop streamize_loop(const dc::Nest& nest, dc::Dependences& dependence
   find_reductions(body, context.program, [&](const ir::Expr& home) {
     return home.is_element() || context.liveness.is_live_after(source, home.variable());
   });
-  require_independence(body, nest, context.program, dependences);
+  const ir::Expr are_apart = require_independence(body, nest, context.program, dependences);
   if (context.strict_fp) require_source_order(body, context.program);
   require_machine_support(body, context.program, context.machine);
 
@@ -36,6 +37,7 @@ plan::StripLoop streamize_loop(const dc::Nest& nest, dc::Dependences& dependence
                        .source = &source,
                        .host_loops = {nest.begin(), nest.end() - 1},
                        .coverage = cover(body, source, context.program)};
+  loop.coverage.value().condition = both(loop.coverage.value().condition, are_apart);
   if (context.passes.has(Pass::scratchpad)) use_tables(body, loop, dependences.changes_in(source), context);
   loop.approximations = body.approximations;
   build_strip_body(loop, body, context, next_register);

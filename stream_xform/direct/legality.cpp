@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include <numeric>
 #include "ir/print.h"
 #include "isa/datapath.h"
+#include "stream_xform/conditions.h"
 #include "stream_xform/direct/obstacle.h"
 
 namespace sf95c::xform {
@@ -21,7 +23,7 @@ class IndependenceTest {
                    dc::Dependences& dependences)
       : body_(body), nest_(nest), program_(program), dependences_(dependences), live_(body.live_nodes()) {}
 
-  void run() {
+  Expr run() {
     for (const Access& write : body_.accesses) {
       if (write.stored == no_node) continue;
       for (const Access& other : body_.accesses) {
@@ -43,17 +45,26 @@ class IndependenceTest {
         if (&other != &scalar) require_apart(scalar.home, other.home);
       }
     }
+    return std::accumulate(tests_.begin(), tests_.end(), ir::integer(1), both);
   }
 
  private:
   bool is_loaded(const Access& access) const { return access.loaded != no_node && live_[access.loaded]; }
   std::string text(const Expr& element) const { return ir::to_string(element, program_); }
 
+  bool is_tested(const Expr& a, const Expr& b) {
+    const Expr test = test_of_aliasing(a, b, program_);
+    if (test && std::ranges::count(tests_, test) == 0) tests_.push_back(test);
+    return static_cast<bool>(test);
+  }
+
   bool carried(const Expr& earlier, const Expr& later) {
-    return dependences_.carried_by(*nest_.back(), {earlier, true, nest_}, {later, false, nest_});
+    return !is_tested(earlier, later) &&
+           dependences_.carried_by(*nest_.back(), {earlier, true, nest_}, {later, false, nest_});
   }
   bool together(const Expr& a, const Expr& b) {
-    return dependences_.within_iteration(*nest_.back(), {a, true, nest_}, {b, false, nest_});
+    return !is_tested(a, b) &&
+           dependences_.within_iteration(*nest_.back(), {a, true, nest_}, {b, false, nest_});
   }
 
   void test_with_itself(const Access& write) const {
@@ -96,6 +107,7 @@ class IndependenceTest {
   const ir::Program& program_;
   dc::Dependences& dependences_;
   std::vector<bool> live_;
+  std::vector<Expr> tests_;
 };
 
 void require_word(Type type, const Expr& reference, const ir::Program& program, const Machine& machine) {
@@ -112,6 +124,7 @@ void require_word(Type type, const Expr& reference, const ir::Program& program, 
       is_wide ? "a 64-bit machine can stream it: try --machine ft64"
               : "with the default kind it could be streamed");
   if (is_named) obstacle.places = {reference.location()};
+  if (is_wide && type == Type::f64) obstacle.remedy += ", or give up digits with --real8-as-real4";
   obstacle.needs_wider_words = is_wide;
   throw obstacle;
 }
@@ -132,9 +145,9 @@ void require_operation(Op op, Type type, const Machine& machine) {
 
 }  // namespace
 
-void require_independence(const LoopBody& body, const dc::Nest& nest, const ir::Program& program,
+Expr require_independence(const LoopBody& body, const dc::Nest& nest, const ir::Program& program,
                           dc::Dependences& dependences) {
-  IndependenceTest(body, nest, program, dependences).run();
+  return IndependenceTest(body, nest, program, dependences).run();
 }
 
 void require_permission(const dc::Nest& nest, const ir::Program& program) {

@@ -11,9 +11,9 @@ namespace sf95c::xform {
 /// Strip by strip, everything is loaded first and stored last. That is right if no element is read after it
 /// is written, or written twice, other than through one reference in one iteration. A scatter may repeat
 /// elements, since its words arrive in order. A stride that is not constant is taken to be other than zero,
-/// which `cover` tests at run time.
-void require_independence(const LoopBody& body, const dc::Nest& nest, const ir::Program& program,
-                          dc::Dependences& dependences);
+/// which `cover` tests at run time. Gives the test that its pointers and their like must pass then.
+ir::Expr require_independence(const LoopBody& body, const dc::Nest& nest, const ir::Program& program,
+                              dc::Dependences& dependences);
 
 /// No directive keeps it, or a loop around it, on the host.
 void require_permission(const dc::Nest& nest, const ir::Program& program);

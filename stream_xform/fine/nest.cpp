@@ -148,6 +148,10 @@ class Analysis {
   }
 
   bool meet(const Expr& a, const Expr& b) {
+    if (const Expr test = test_of_aliasing(a, b, program_)) {
+      require(test);
+      return false;
+    }
     return dependences_.anywhere({a, true, member_.source}, {b, false, member_.source});
   }
 

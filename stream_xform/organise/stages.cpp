@@ -139,8 +139,7 @@ class Organiser {
   bool is_stored(ir::VariableId array) const {
     bool found = false;
     for_each_site([&](const Member& member, Site site) {
-      found = found ||
-              (member.is_kept[site.access] && ir::may_alias(context_.program, nest_.form(site).array, array));
+      found = found || (member.is_kept[site.access] && nest_.form(site).array == array);
     });
     return found;
   }

@@ -169,9 +169,7 @@ void Tiler::order_transfers() {
       transfer_at(store).conflicts.push_back({plan::same_loop, store, level});
     }
     for (const auto& [load, loaded] : sites_) {
-      if (transfer_at(load).is_store ||
-          !ir::may_alias(program_, form.array, trial_.nest.form(loaded.front()).array))
-        continue;
+      if (transfer_at(load).is_store || form.array != trial_.nest.form(loaded.front()).array) continue;
       const std::optional<int> member =
           stored.size() == 1 ? std::optional(stored.front().member) : std::nullopt;
       const auto is_elsewhere = [&](Site site) {

@@ -169,6 +169,23 @@ Term power(Term x, Term y) {
   return select(is_whole(y), when_whole, select(has_no_root, x.number(not_a_number), result));
 }
 
+/// A power of two keeps the squares in range.
+Term hypotenuse(Term x, Term y) {
+  const int bias = format_of(x).bias;
+  const Term larger = apply(Op::max, {magnitude(x), magnitude(y)});
+  const auto two_to = [&](int exponent) { return x.number(std::ldexp(1.0, exponent)); };
+  const Term is_large = two_to(bias / 2 - 3) < larger;
+  const Term is_small = larger < two_to(3 - bias / 2);
+  const auto scale = [&](int exponent) {
+    return select(is_large, two_to(-exponent), select(is_small, two_to(exponent), x.number(1)));
+  };
+  const Term factor = scale(bias * 3 / 4);
+  const Term a = x * factor;
+  const Term b = y * factor;
+  const Term root = apply(Op::sqrt, {a * a + b * b}) * scale(-(bias * 3 / 4));
+  return select(equal(larger, x.number(infinity)), larger, root);
+}
+
 /// The binary places of 2 / pi, after one word of zeros, from Machin's formula.
 std::vector<std::int64_t> words_of_two_over_pi(int width, int count) {
   using Big = boost::multiprecision::cpp_int;
@@ -277,6 +294,7 @@ plan::Recipe function_recipe(ir::Op op, ir::Type type) {
     case Op::sin: sine(x, false); break;
     case Op::cos: sine(x, true); break;
     case Op::power: power(x, argument(recipe, type)); break;
+    case Op::hypot: hypotenuse(x, argument(recipe, type)); break;
     default: return {};
   }
   return recipe;

@@ -10,7 +10,7 @@ namespace sf95c::xform {
 /// most negative divisor.
 plan::Recipe division_recipe(ir::Op op, const ir::Expr& divisor);
 
-/// `exp`, `log`, `sin`, `cos` or `power`, within 2 ulp over the whole range. Empty for any other.
+/// `exp`, `log`, `sin`, `cos`, `hypot` or `power`, within 2 ulp over the whole range. Empty for any other.
 plan::Recipe function_recipe(ir::Op op, ir::Type type);
 
 }  // namespace sf95c::xform

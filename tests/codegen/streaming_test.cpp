@@ -18,7 +18,8 @@ class Streaming : public testing::Test {
   isa::Program compile(const std::string& statements) const {
     ir::Diagnostics diagnostics;
     const std::string text = "real a(200000), b(200000), m(512,300)\n" + statements + "\nend\n";
-    return driver::compile({{"test.f95", text}}, machine, options, diagnostics).program.value();
+    std::vector<ir::SourceFile> files = {{"test.f95", text}};
+    return driver::compile(files, machine, options, diagnostics).program.value();
   }
 
   sim::Statistics run(const isa::Program& program, const std::string& input = "") const {

@@ -16,7 +16,8 @@ class Analysis : public testing::Test {
     ir::Diagnostics diagnostics;
     const std::string text =
         "real a(100,100), b(100,100), v(300)\ninteger at(100)\nread *, n, m\n" + statements + "\nend\n";
-    program = sf95::translate({{"test.f95", text}}, diagnostics).value();
+    std::vector<ir::SourceFile> files = {{"test.f95", text}};
+    program = sf95::translate(files, diagnostics).value();
     regions = find_regions(program, diagnostics);
   }
 

@@ -2,55 +2,13 @@
 
 #include <gtest/gtest.h>
 
-#include "tests/scratch_folder.h"
+#include "tests/driver/command_fixture.h"
 
 namespace sf95c::driver {
 namespace {
 
 using testing::IsNotSubstring;
 using testing::IsSubstring;
-
-constexpr const char* scale = R"(program scale
-  real :: a(3000), factor
-  read *, factor
-  do i = 1, 3000
-    a(i) = factor * i + 1
-  end do
-  print '(f8.1)', a(3000)
-end
-)";
-
-struct Ending {
-  int status;
-  std::string output;
-  std::string error;
-};
-
-class Command : public testing::Test {
- protected:
-  Command() { folder.write("scale.f95", scale); }
-
-  static Ending sf95c(const std::string& line) {
-    std::vector<std::string> arguments;
-    std::istringstream words(line);
-    for (std::string word; words >> word;) arguments.push_back(word);
-    std::istringstream input("2.0\n");
-    std::ostringstream output;
-    std::ostringstream error;
-    const int status = run_command(arguments, {input, output, error});
-    return {status, output.str(), error.str()};
-  }
-
-  /// The JSON result from its output to its last counter.
-  static std::string figures(const std::string& line) {
-    const Ending ending = sf95c(line + " --simulate --json -");
-    EXPECT_EQ(ending.status, 0) << ending.error;
-    const std::size_t first = ending.output.find("\"output\"");
-    return ending.output.substr(first, ending.output.find("\"simulation\"") - first);
-  }
-
-  ScratchFolder folder;
-};
 
 TEST_F(Command, RefusesWithAStatusAndAMessage) {
   folder.write("bad.f95", "x = (1 +\nend\n");
@@ -77,7 +35,6 @@ TEST_F(Command, RefusesWithAStatusAndAMessage) {
       {"bad.f95 --sweep strip-size=8", 1, "bad.f95:1:"},
       {"--simulate --print-machine", 2, "no input file"},
       {"scale.f95 --simulat", 2, "the nearest is --simulate"},
-      {"scale.f95 --simulate -- 5", 2, "not supported"},
       {"scale.f95 bad.toml", 2, "write --machine bad.toml"},
       {"scale.f95 --set srf.size=8K memory.channels=2", 2, "--set memory.channels=2"},
       {"scale.f95 --emit asm", 2, "ir, dc, kernels, schedule or stream"},

@@ -159,8 +159,7 @@ std::map<std::string, Case> cases() {
 
 report::Result run_on(const std::string& source, const std::vector<Override>& overrides,
                       const std::string& machine = "imagine") {
-  const Job job{
-      {{"test.f95", source}}, load_machine(machine, overrides), {.files = {"test.f95"}, .direct = true}};
+  Job job{{{"test.f95", source}}, load_machine(machine, overrides), {.files = {"test.f95"}, .direct = true}};
   ir::Diagnostics diagnostics;
   const Compilation compilation = build(job, compile_options(job), diagnostics);
   if (!compilation.program) throw std::runtime_error(ir::render(diagnostics.sorted().at(0), job.sources));

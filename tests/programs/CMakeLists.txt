@@ -2,7 +2,7 @@ find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 find_program(GFORTRAN gfortran REQUIRED)
 
 # Each program is one test, named as in programs.streams.saxpy. check_program.py says what is checked.
-file(GLOB programs CONFIGURE_DEPENDS */*.f95 ${PROJECT_SOURCE_DIR}/examples/*.f95)
+file(GLOB programs CONFIGURE_DEPENDS */*.f95 */*.f */*.F90 ${PROJECT_SOURCE_DIR}/examples/*.f95)
 foreach(program IN LISTS programs)
   cmake_path(GET program STEM name)
   cmake_path(GET program PARENT_PATH folder)

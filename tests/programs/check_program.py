@@ -8,6 +8,7 @@ Comment lines in the program ask for more:
 
   ! flags: --set clusters.count=2    one more mode, with these flags
   ! tolerance: 1e-4                  printed reals may differ by this share, except under --strict-fp
+  ! arguments: a 'b c'               for the program
   ! remark: TEXT                     --direct --remarks must say TEXT
   ! expect: words.memory <= 3000     on the --direct result; a path may be regions.0.kernels.1.ii
   ! fails: TEXT                      each mode must exit with 3 and say TEXT; gfortran is not run
@@ -99,6 +100,7 @@ class Program:
         self.source, self.sf95c, self.folder = source.resolve(), sf95c.resolve(), folder
         self.text = source.read_text(errors="replace")
         given = source.with_suffix(".in")
+        self.arguments = shlex.split(" ".join(self.directives("arguments")))
         self.given = given.read_bytes() if given.exists() else b""
 
     def directives(self, name: str) -> list[str]:
@@ -112,14 +114,16 @@ class Program:
         return usual + [shlex.split(flags) for flags in self.directives("flags")]
 
     def run(self, *flags: str) -> Ending:
-        return execute([str(self.sf95c), str(self.source), *flags], self.given, self.folder)
+        tail = ["--", *self.arguments] if "--simulate" in flags else []
+        return execute([str(self.sf95c), str(self.source), *flags, *tail], self.given, self.folder)
 
     def run_natively(self, gfortran: str) -> Ending:
-        command = [gfortran, "-O0", "-ffp-contract=off", "-w", str(self.source), "-o", "native"]
+        command = [gfortran, "-O0", "-ffp-contract=off", "-w", "-std=legacy", str(self.source),
+                   "-o", "native"]
         built = execute(command, b"", self.folder)
         if built.status != 0:
             raise Mismatch(f"gfortran refuses the program\n{built.errors}")
-        return execute([str(self.folder / "native")], self.given, self.folder)
+        return execute([str(self.folder / "native"), *self.arguments], self.given, self.folder)
 
     def simulate(self, flags: list[str], expected: Ending) -> Result:
         """The result of a run that ended as expected."""
@@ -152,7 +156,8 @@ class Program:
 
     def check_saved(self, result: Result) -> None:
         """A .stream file runs under the checker, which objects to what any timing could make wrong."""
-        ending = execute([str(self.sf95c), "saved.stream", "--simulate"], self.given, self.folder)
+        command = [str(self.sf95c), "saved.stream", "--simulate", "--", *self.arguments]
+        ending = execute(command, self.given, self.folder)
         if ending.output != result["output"] or f"\n{result['cycles']:,} cycles" not in ending.errors:
             raise Mismatch(f"the saved program runs differently\n{ending.errors}")
 

@@ -14,7 +14,7 @@ namespace sf95c::sf95 {
 namespace {
 
 /// The lowered program, or the messages.
-std::string translated(const std::vector<ir::SourceFile>& files) {
+std::string translated(std::vector<ir::SourceFile> files) {
   ir::Diagnostics diagnostics;
   const std::optional<ir::Program> program = translate(files, diagnostics);
   EXPECT_NE(program.has_value(), diagnostics.has_errors());
@@ -78,7 +78,7 @@ TEST(Errors, OfNesting) {
       {"else", "1:1: error: this branch is in no IF construct"},
       {"exit", "1:1: error: this is not inside a DO loop"},
       {"x = 1\nreal y", "2:1: error: this declaration comes after an executable statement"},
-      {"go to 5\ndo i = 1, 2\n5 x = 1\nend do", "1:7: error: no statement that can be reached from here"},
+      {"go to 5\n6 x = 1", "1:7: error: no statement that can be jumped to has the label 5"},
       {"end\nx = 1", "2:1: error: this starts a second main program"},
   });
 }
@@ -103,7 +103,7 @@ TEST(Errors, OfTypesAndShapes) {
       {"if (i) stop", "1:5: error: a condition must be LOGICAL, and this is INTEGER"},
       {"real a(2), b(3)\na = b", "2:5: error: this has 3 elements in dimension 1"},
       {"real a(2)\nx = a", "2:5: error: an array cannot be assigned to a scalar"},
-      {"real a(2)\nx = a(1.0)", "2:7: error: a subscript must be INTEGER"},
+      {"real a(2)\nx = a(.true.)", "2:7: error: a subscript must be INTEGER"},
       {"do i = 1, 2\ni = 3\nend do", "2:1: error: 'i' counts a DO loop"},
       {"parameter (n = 1)\nn = 2", "2:1: error: this must be a variable"},
       {"real a(2)\nx = sum(a, 2)", "2:12: error: DIM must be from 1 to 1"},
@@ -113,7 +113,8 @@ TEST(Errors, OfTypesAndShapes) {
 
 TEST(Errors, OfCallsEvenWithoutAnInterface) {
   expect_refused({
-      {"call s(1)\nend\nsubroutine s(x)", "1:8: error: this is INTEGER, and 'x' of s is REAL"},
+      {"call s(1)\ncontains\nsubroutine s(x)\nend subroutine",
+       "1:8: error: this is INTEGER, and 'x' of s is REAL"},
       {"call s\nend\nsubroutine s(x)", "1:6: error: this call gives nothing for 'x'"},
       {"call s(x, y)\nend\nsubroutine s(x)", "1:11: error: s has no such argument"},
       {"x = s()\nend\nsubroutine s", "1:5: error: 's' is a subroutine, not a function"},
@@ -122,15 +123,34 @@ TEST(Errors, OfCallsEvenWithoutAnInterface) {
   });
 }
 
+TEST(Errors, OfTypesPointersAndSharedStorage) {
+  expect_refused({
+      {"type(t) x", "1:6: error: there is no type 't'"},
+      {"type t\nreal a\nend type\ntype(t) x\nx%b = 1", "5:1: error: TYPE(t) has no component 'b'"},
+      {"type t\nreal a, b\nend type\nprint *, t(1)", "4:10: error: this gives no value for 'b'"},
+      {"real, pointer :: p\nreal x\np => x", "3:6: error: a pointer cannot point at this"},
+      {"real, pointer :: p(:)\nreal, target :: x\np => x", "3:6: error: this has rank 0"},
+      {"complex z\nprint *, z < 1", "2:10: error: '<' does not apply to COMPLEX"},
+      {"common x /b/ x", "1:14: error: 'x' is in COMMON twice"},
+      {"common x, y\nequivalence (x, y)", "2:17: error: COMMON or EQUIVALENCE has put 'y' elsewhere"},
+      {"real a(2)\ncommon x\nequivalence (x, a(2))", "3:17: error: this would start before its COMMON"},
+      {"include 'absent.h'", "1:10: error: there is no file absent.h"},
+      {"#define N 3", "1:1: error: this line is for the C preprocessor"},
+  });
+}
+
 TEST(Errors, ValidFortranThatIsNotSupportedSaysSo) {
   expect_refused({
-      {"complex z", "1:1: error: not supported: COMPLEX"},
-      {"common /block/ x", "1:1: error: not supported: COMMON"},
-      {"call s(x, *10)", "1:12: error: not supported: alternate returns"},
-      {"print *, [real :: 1]", "1:16: error: not supported: a type in an array constructor"},
-      {"character(:), allocatable :: s", "1:11: error: not supported: allocatable scalars and lengths"},
+      {"class(t) x", "1:1: error: not supported: polymorphism"},
+      {"type, extends(t) :: u", "1:7: error: not supported: type extension"},
+      {"type t(k)", "1:7: error: not supported: type parameters"},
+      {"procedure(f), pointer :: p", "1:1: error: not supported: procedure pointers"},
+      {"real x[*]", "1:7: error: not supported: coarrays"},
       {"real(16) x", "1:1: error: not supported: REAL(kind=16)"},
-      {"call cpu_time(t)", "1:6: error: not supported: the intrinsic procedure 'cpu_time'"},
+      {"print *, max('a', 'b')", "1:14: error: not supported: 'max' of CHARACTER values"},
+      {"call s(%val(n))", "1:8: error: not supported: %VAL"},
+      {"open (1, convert='swap')", "1:18: error: not supported: convert= in I/O"},
+      {"call system('ls')", "1:6: error: not supported: the intrinsic procedure 'system'"},
   });
 }
 
@@ -158,6 +178,18 @@ TEST(Files, AsPeopleSaveThemMeanTheSame) {
   }
   EXPECT_NE(translated(with("\n", "\r")).find("end with CR alone"), std::string::npos);
   EXPECT_NE(translated(std::string("\xff\xfex\0", 4)).find("UTF-16"), std::string::npos);
+}
+
+TEST(Files, InFixedFormMeanTheSameHoweverTheyAreTyped) {
+  const auto fixed = [](const std::string& text) { return translated({{"a.f", text}}); };
+  const std::string wanted = fixed("      X = 1 +\n     &  2\n   10 PRINT *, X\n      END\n");
+  ASSERT_EQ(wanted.find("error"), std::string::npos) << wanted;
+  EXPECT_EQ(fixed("\tX = 1 +\n\t12\n10\tPRINT *, X\n\tEND\n"), wanted);
+  EXPECT_EQ(fixed("\xef\xbb\xbf      X=1+\r\nC note\r\n     !2\r\n1 0   PR INT*,X\r\n      END"), wanted);
+  EXPECT_EQ(
+      fixed(fmt::format("{:72}A010\n{:72}A020\n      PRINT *, X\n      END\n", "     0X = 1 +", "     12")),
+      wanted);
+  EXPECT_NE(fixed("program p\nend\n").find("give --free-form"), std::string::npos);
 }
 
 TEST(Files, MayComeInAnyOrder) {

@@ -126,6 +126,18 @@ TYPED_TEST(Functions, SinAndCosAreWithinTwoUlpEvenNearTheirZeros) {
   this->check_all(Op::cos, cosl, near_a_zero);
 }
 
+TYPED_TEST(Functions, HypotIsWithinTwoUlpAtAnyScale) {
+  const auto check = [&](TypeParam x, TypeParam y) { this->check(Op::hypot, hypotl(x, y), {x, y}); };
+  for (const TypeParam x : this->special_values()) {
+    for (const TypeParam y : this->special_values()) check(x, y);
+  }
+  for (int i = 0; i < TestFixture::samples; ++i) {
+    const TypeParam x = this->any();
+    check(x, this->any());
+    check(x, x * this->between(-2, 2));
+  }
+}
+
 TYPED_TEST(Functions, PowerIsWithinTwoUlpEvenNearOverflow) {
   const auto check = [&](TypeParam x, TypeParam y) { this->check(Op::power, powl(x, y), {x, y}); };
   for (const TypeParam x : this->special_values()) {

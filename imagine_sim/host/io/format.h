@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,13 +12,15 @@ constexpr int absent = -1;
 
 enum class Rounding { nearest_even, nearest_away, up, down, to_zero };
 
-/// What the control descriptors have set so far in a statement.
+/// What OPEN, the statement and its control descriptors have set so far.
 struct Modes {
   int scale = 0;
   bool plus_sign = false;
   bool blanks_are_zeros = false;
   bool decimal_comma = false;
   Rounding rounding = Rounding::nearest_even;
+  bool pads = true;
+  std::optional<std::string> delimiter;  ///< Of a text in a list or a namelist, if one has been chosen.
 };
 
 /// One edit descriptor, or one end of a group.

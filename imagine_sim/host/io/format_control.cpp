@@ -32,8 +32,10 @@ std::string_view descriptors_for(Category category) {
 
 }  // namespace
 
-FormatControl::FormatControl(std::string_view format)
-    : format_(format.substr(0, format.find_last_not_of(' ') + 1)), edits_(parse_format(format)) {}
+FormatControl::FormatControl(std::string_view format, Modes modes)
+    : format_(format.substr(0, format.find_last_not_of(' ') + 1)),
+      edits_(parse_format(format)),
+      modes_(std::move(modes)) {}
 
 const Edit* FormatControl::next(bool has_item) {
   while (position_ < edits_.size()) {

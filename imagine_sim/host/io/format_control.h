@@ -11,7 +11,7 @@ namespace sf95c::sim::io {
 /// Walks a format for one statement: repeat counts, groups, modes and reversion.
 class FormatControl {
  public:
-  explicit FormatControl(std::string_view format);
+  FormatControl(std::string_view format, Modes modes);
 
   /// The next descriptor that takes an item or acts on the file; reversion gives a `next_record`. Null when
   /// the statement has no more items, and the format stops for lack of one.

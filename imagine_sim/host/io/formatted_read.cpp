@@ -30,8 +30,8 @@ std::string number_text(std::string_view field, const Modes& modes) {
 
 class FormattedRead : public Statement {
  public:
-  FormattedRead(RecordReader& file, std::string_view format, bool advances)
-      : file_(file), format_(format), advances_(advances), first_column_(file.column()) {}
+  FormattedRead(RecordReader& file, std::string_view format, const Modes& modes, bool advances)
+      : file_(file), format_(format, modes), advances_(advances), first_column_(file.column()) {}
 
   void transfer(const Item& item) override {
     const Edit* edit = format_.next(true);
@@ -47,14 +47,18 @@ class FormattedRead : public Statement {
     const int width = edit->width != absent ? edit->width : is_text ? item.bytes() : 1;
     if (!advances_ && file_.rest().empty() && file_.is_cut_off()) file_.end_record();
     const std::string_view available = file_.rest().substr(0, width);
+    if (!format_.modes().pads && std::ssize(available) < width) fail_at_end_of_record();
     const std::size_t comma =
         is_text || format_.modes().decimal_comma ? std::string::npos : available.find(',');
     const std::string_view field = available.substr(0, comma);
+    characters_ += std::ssize(field);
     if (is_text) {
       // As in gfortran, the blanks that pad a short record do not push characters out of the item.
       item.set_text(field.substr(std::max<std::int64_t>(std::ssize(field) - item.bytes(), 0)));
     } else if (const Status status = convert(*edit, field, item); status != Status::ok) {
-      throw bad_input(status, field, item, file_);
+      const IoError error = bad_input(status, field, item, file_);
+      if (advances_) file_.end_record();
+      throw IoError(error);
     }
     const bool ends_at_comma = comma != std::string::npos;
     file_.move_to(file_.column() + (ends_at_comma ? std::ssize(field) + 1 : width));
@@ -65,6 +69,8 @@ class FormattedRead : public Statement {
     while (const Edit* edit = format_.next(false)) act(*edit);
     if (advances_) file_.end_record();
   }
+
+  std::int64_t characters_read() const override { return characters_; }
 
  private:
   Status convert(const Edit& edit, std::string_view field, const Item& item) const {
@@ -100,7 +106,7 @@ class FormattedRead : public Statement {
   [[noreturn]] void fail_at_end_of_record() {
     file_.end_record();
     throw IoError(Status::end_of_record,
-                  fmt::format("end of record: a READ that does not advance needs more than {} holds\n"
+                  fmt::format("end of record: a READ that does not advance or pad needs more than {} holds\n"
                               "catch the end with IOSTAT=",
                               file_.place()));
   }
@@ -108,13 +114,14 @@ class FormattedRead : public Statement {
   RecordReader& file_;
   FormatControl format_;
   bool advances_;
+  std::int64_t characters_ = 0;
   std::int64_t first_column_;  ///< No tab goes to the left of where the statement began.
 };
 
 }  // namespace
 
-std::unique_ptr<Statement> formatted_read(RecordReader& file, std::string_view format, bool advances) {
-  return std::make_unique<FormattedRead>(file, format, advances);
+Started formatted_read(RecordReader& file, std::string_view format, const Modes& modes, bool advances) {
+  return std::make_unique<FormattedRead>(file, format, modes, advances);
 }
 
 }  // namespace sf95c::sim::io

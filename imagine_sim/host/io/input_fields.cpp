@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <cstdlib>
 #include <optional>
@@ -34,10 +33,9 @@ std::string_view take_digits(std::string_view& text) {
 }
 
 bool is_non_finite(std::string_view text) {
-  std::string name(text);
-  std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  return name == "inf" || name == "infinity" || name == "nan" ||
-         (name.starts_with("nan(") && name.ends_with(')'));
+  const std::string name = in_capitals(text);
+  return name == "INF" || name == "INFINITY" || name == "NAN" ||
+         (name.starts_with("NAN(") && name.ends_with(')'));
 }
 
 /// The letter, the sign or both, then digits, to the end of the text.

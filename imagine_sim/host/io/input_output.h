@@ -1,20 +1,14 @@
 #pragma once
 
 #include <deque>
-#include <optional>
-#include <variant>
 
+#include "imagine_sim/host/io/namelist.h"
 #include "imagine_sim/host/io/statement.h"
-#include "imagine_sim/simulate.h"
+#include "imagine_sim/host/io/units.h"
 
 namespace sf95c::sim::io {
 
-enum class Direction { read, write };
-
-/// A unit's number, or an internal file.
-using File = std::variant<std::int64_t, std::span<char>>;
-
-/// Fortran's READ and WRITE, piece by piece as isa/routine.h has them. A failure that the statement does not
+/// Fortran's I/O statements, piece by piece as isa/routine.h has them. A failure that the statement does not
 /// catch is thrown as a `RunError`.
 ///
 /// Input and output are gfortran 12's, but follow the standard where that does not: in two tabs with no field
@@ -22,48 +16,53 @@ using File = std::variant<std::int64_t, std::span<char>>;
 /// last place. A last line is read alike with and without its newline.
 class InputOutput {
  public:
-  explicit InputOutput(const Console& console)
-      : console_(console),
-        standard_input_(console.input),
-        standard_output_(console.output),
-        standard_error_(console.error) {}
+  InputOutput(const Console& console, Environment& environment) : units_(console, environment) {}
 
-  /// Without a format, the statement is list-directed.
-  void begin(Direction direction, const File& file, std::optional<std::string_view> format);
-  void no_advance();
-  void catch_errors(bool errors, bool end_of_file);
+  /// A statement starts with its first item or its end, when all its specifiers are known.
+  struct Pending {
+    std::string word;  ///< Such as "read" or "open".
+    std::optional<std::span<char>> internal_file;
+    std::optional<std::string> format;  ///< Without one, a transfer is list-directed.
+    Specifiers specifiers;
+    bool catches_errors = false;
+    bool catches_end_of_file = false;
+    Status status = Status::ok;
+
+    Connection* connection = nullptr;
+    std::optional<InternalFile> buffer;
+    std::optional<std::iostream> stream;
+    std::optional<RecordWriter> internal_writer;
+    std::optional<RecordReader> internal_reader;
+    RecordWriter* writer = nullptr;
+    RecordReader* reader = nullptr;
+    Modes modes;
+    Started statement;
+    std::vector<NamedObject> objects;  ///< The namelist group, and those in it that are not yet ended.
+    std::deque<std::string> values;    ///< Of a namelist that is written.
+  };
+
+  Pending& begin(std::string word);
+  Pending& innermost();
   void transfer(Direction direction, const Item& item);
+  void begin_object(NamedObject object);
+  void end_object();
 
   /// Gives IOSTAT.
   int end();
 
+  /// At the end of the run.
+  void finish();
+
  private:
-  /// A statement starts with its first item or its end, when all its options are known.
-  struct Pending {
-    Direction direction = Direction::write;
-    File file;
-    std::optional<std::string> format;
-    bool advances = true;
-    bool catches_errors = false;
-    bool catches_end_of_file = false;
-
-    RecordWriter* writer = nullptr;
-    std::unique_ptr<RecordWriter> internal_writer;
-    std::optional<RecordReader> internal_reader;
-    std::unique_ptr<Statement> statement;
-    Status status = Status::ok;
-  };
-
-  Pending& innermost();
+  void find_file(Pending& pending);
+  void connect(Pending& pending);
   Statement& started(Pending& pending);
-  RecordWriter& writer_for(Pending& pending);
-  RecordReader& reader_for(Pending& pending);
-  static void fail(Pending& pending, const IoError& error);
+  void finish_namelist(Pending& pending);
+  void act_on_file(Pending& pending);
+  template <class Work>
+  void attempt(Pending& pending, Work&& work);
 
-  Console console_;
-  RecordReader standard_input_;
-  RecordWriter standard_output_;
-  RecordWriter standard_error_;
+  Units units_;
   std::deque<Pending> pending_;  ///< A function in an I/O list may have statements of its own.
 };
 

@@ -12,8 +12,15 @@ std::string_view name_of(Category category) {
     case Category::integer: return "INTEGER";
     case Category::real: return "REAL";
     case Category::logical: return "LOGICAL";
+    case Category::complex: return "COMPLEX";
     default: return "CHARACTER";
   }
+}
+
+std::string in_capitals(std::string_view text) {
+  std::string result(text);
+  std::ranges::transform(result, result.begin(), [](unsigned char c) { return std::toupper(c); });
+  return result;
 }
 
 std::uint64_t Item::bits() const {

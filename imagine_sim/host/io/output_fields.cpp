@@ -40,6 +40,12 @@ std::string general_field(const Edit& edit, const Modes& modes, const Item& item
   }
 }
 
+std::string delimited(std::string_view text, const std::string& quote) {
+  std::string result = quote;
+  for (const char c : text) result.append(quote.starts_with(c) ? 2 : 1, c);
+  return result + quote;
+}
+
 /// Room for the most negative integer of the kind.
 int list_directed_width(int bytes) {
   return static_cast<int>(
@@ -68,13 +74,15 @@ std::string formatted_field(const Edit& edit, const Modes& modes, const Item& it
   }
 }
 
-std::string list_directed_field(const Item& item) {
+std::string list_directed_field(const Item& item, const Modes& modes) {
   switch (item.category) {
     case Category::integer:
-      return integer_field(item.integer(), list_directed_width(item.bytes()), absent, false);
-    case Category::real: return list_directed_real(item.real(), item.bytes());
+      return integer_field(item.integer(), list_directed_width(item.bytes()), absent, modes.plus_sign);
+    case Category::real: return list_directed_real(item.real(), item.bytes(), modes);
+    case Category::complex:
+      return list_directed_complex(item.part(0).real(), item.part(1).real(), item.bytes() / 2, modes);
     case Category::logical: return logical_field(item, 1);
-    default: return std::string(item.text());
+    default: return delimited(item.text(), modes.delimiter.value_or(""));
   }
 }
 

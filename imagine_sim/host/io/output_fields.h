@@ -13,7 +13,7 @@ namespace sf95c::sim::io {
 std::string formatted_field(const Edit& edit, const Modes& modes, const Item& item);
 
 /// Without the blank that separates it from the item before.
-std::string list_directed_field(const Item& item);
+std::string list_directed_field(const Item& item, const Modes& modes);
 
 /// Right-justified, or stars if it does not fit. A width of 0 fits anything.
 std::string fit(std::string_view text, int width);

@@ -7,6 +7,7 @@
 #include <limits>
 #include <optional>
 
+#include <charconv>
 #include "imagine_sim/host/io/output_fields.h"
 
 namespace sf95c::sim::io {
@@ -39,7 +40,8 @@ Decimal exact_decimal(double value) {
 
   // A double has no more decimal digits than binary ones, counting those up to the point.
   const int precision = std::numeric_limits<double>::digits + std::abs(std::ilogb(value));
-  const std::string text = fmt::format("{:.{}e}", std::abs(value), precision);
+  std::string text(precision + sizeof "0.e+308", '\0');
+  std::to_chars(&text.front(), &text.back(), std::abs(value), std::chars_format::scientific, precision);
   const std::size_t mark = text.find('e');
   decimal.digits = text[0] + text.substr(2, mark - 2);
   decimal.digits.erase(decimal.digits.find_last_not_of('0') + 1);
@@ -219,10 +221,26 @@ std::string real_field(const Edit& edit, const Modes& modes, double value, int b
   return general_field(complete, modes, value, bytes, default_digits && modes.scale > 0 ? 1 : 0);
 }
 
-std::string list_directed_real(double value, int bytes) {
+std::string list_directed_real(double value, int bytes, Modes modes) {
   const Edit edit = default_edit(bytes);
-  if (!std::isfinite(value)) return non_finite_field(value, edit.width, {});
-  return general_field(edit, {.scale = 1}, value, bytes, 1);
+  if (!std::isfinite(value)) return non_finite_field(value, edit.width, modes);
+  modes.scale = 1;
+  return general_field(edit, modes, value, bytes, 1);
+}
+
+std::string list_directed_complex(double real, double imaginary, int bytes, Modes modes) {
+  Edit edit = default_edit(bytes);
+  const int width = 2 * edit.width + 3;
+  ++edit.width;
+  modes.scale = 1;
+  const auto part = [&](double value) {
+    std::string field = std::isfinite(value) ? general_field(edit, modes, value, bytes, 0)
+                                             : non_finite_field(value, 0, modes);
+    std::erase(field, ' ');
+    return field;
+  };
+  return fmt::format(
+      "{:>{}}", fmt::format("({}{}{})", part(real), modes.decimal_comma ? ';' : ',', part(imaginary)), width);
 }
 
 }  // namespace sf95c::sim::io

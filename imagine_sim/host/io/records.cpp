@@ -12,18 +12,13 @@ namespace sf95c::sim::io {
 
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
-RecordWriter::~RecordWriter() {
-  if (stream_ != nullptr) *stream_ << record_;
-}
-
 void RecordWriter::put(std::string_view text) {
   const std::size_t end = column_ + text.size();
-  if (stream_ == nullptr && end > internal_file_.size()) {
-    throw IoError(
-        Status::end_of_record,
-        fmt::format("end of record: the output needs {} characters or more, but the internal file has {}\n"
-                    "write to a longer variable, or use a narrower format",
-                    end, internal_file_.size()));
+  if (layout_.length && static_cast<std::int64_t>(end) > *layout_.length) {
+    throw IoError(Status::end_of_record,
+                  fmt::format("end of record: the output needs {} characters or more, but {} has {}\n"
+                              "write to a longer {}, or use a narrower format",
+                              end, layout_.name, *layout_.length, layout_.count ? "variable" : "record"));
   }
   if (end > record_.size()) record_.resize(end, ' ');
   text.copy(&record_[column_], text.size());
@@ -39,64 +34,76 @@ void RecordWriter::move_to(std::int64_t column) {
   column_ = std::max<std::int64_t>(column, 0);
 }
 
-void RecordWriter::next_record() {
-  if (stream_ != nullptr) return finish(true);
+void RecordWriter::require_record() const {
+  if (!layout_.count || records_ < *layout_.count) return;
   throw IoError(Status::end_of_file,
-                "end of file: the statement starts a second record, but the internal file has only one\n"
-                "give the format a descriptor for every item, and no '/'");
+                fmt::format("end of file: the statement starts record {}, but the internal file has only {}\n"
+                            "give the format a descriptor for every item, and no '/'",
+                            records_ + 1, *layout_.count));
+}
+
+void RecordWriter::next_record() {
+  finish(true);
+  require_record();
 }
 
 void RecordWriter::finish(bool advances) {
-  // The next statement may still overwrite what lies to the right of the position.
-  const std::size_t settled = advances ? record_.size() : end_of_last_put_;
-  if (stream_ != nullptr) {
-    *stream_ << record_.substr(0, settled) << (advances ? "\n" : "");
+  if (layout_.length) {
+    record_.resize(*layout_.length, ' ');
+    if (!layout_.count || records_++ < *layout_.count) stream_ << record_;
+    record_.clear();
   } else {
-    Item{Category::character, internal_file_}.set_text(record_);
+    // The next statement may still overwrite what lies to the right of the position.
+    const std::size_t settled = advances ? record_.size() : end_of_last_put_;
+    stream_ << record_.substr(0, settled) << (advances ? "\n" : "");
+    record_.erase(0, settled);
+    is_in_record_ = !advances;
   }
-  record_.erase(0, settled);
   column_ = 0;
   end_of_last_put_ = 0;
 }
 
-RecordReader::RecordReader(std::string_view internal_file) : record_(internal_file), has_record_(true) {}
+void RecordWriter::close_record(bool with_newline) {
+  stream_ << record_ << (is_in_record_ && with_newline ? "\n" : "");
+  record_.clear();
+  is_in_record_ = false;
+}
 
 std::string_view RecordReader::rest() {
-  if (!has_record_) fetch();
+  if (bytes_fetched_ == 0) fetch();
   return std::string_view(record_).substr(std::min<std::size_t>(column_, record_.size()));
 }
 
 void RecordReader::end_record() {
-  if (!has_record_) fetch();
-  has_record_ = false;
+  if (bytes_fetched_ == 0) fetch();
+  bytes_fetched_ = 0;
   column_ = 0;
 }
 
+std::int64_t RecordReader::bytes_ahead() const {
+  return bytes_fetched_ == 0 ? 0 : bytes_fetched_ - std::min(column_, std::ssize(record_));
+}
+
 bool RecordReader::is_cut_off() const {
-  return stream_ != nullptr && stream_->eof() && column_ >= std::ssize(record_);
+  return !layout_.length && stream_.eof() && column_ >= std::ssize(record_);
 }
 
 void RecordReader::fetch() {
-  if (met_end_) {
-    throw IoError(Status::option_conflict,
-                  "an earlier READ has already met the end of standard input\n"
-                  "stop reading once IOSTAT= is negative");
+  record_.resize(layout_.length.value_or(0));
+  if (layout_.length ? layout_.count == line_ || !stream_.read(record_.data(), *layout_.length)
+                     : !std::getline(stream_, record_)) {
+    throw IoError(Status::end_of_file, fmt::format("end of file: the READ needs more than {} holds\n"
+                                                   "supply more input, or catch the end with IOSTAT= or END=",
+                                                   layout_.name));
   }
-  if (stream_ == nullptr || !std::getline(*stream_, record_)) {
-    met_end_ = true;
-    throw IoError(Status::end_of_file,
-                  fmt::format("end of file: the READ needs more than {} holds\n"
-                              "supply more input, or catch the end with IOSTAT= or END=",
-                              stream_ == nullptr ? "the internal file" : "standard input"));
-  }
-  if (record_.ends_with('\r')) record_.pop_back();
-  if (line_ == 0 && record_.starts_with(byte_order_mark)) record_.erase(0, byte_order_mark.size());
-  has_record_ = true;
-  ++line_;
+  bytes_fetched_ = std::ssize(record_) + (stream_.eof() ? 0 : 1);
+  if (++line_ == 1 && !layout_.length && record_.starts_with(byte_order_mark))
+    record_.erase(0, byte_order_mark.size());
+  if (!layout_.length && record_.ends_with('\r')) record_.pop_back();
 }
 
 std::string RecordReader::place() const {
-  return stream_ == nullptr ? "the internal file" : fmt::format("line {} of standard input", line_);
+  return layout_.length || !is_at_start_ ? layout_.name : fmt::format("line {} of {}", line_, layout_.name);
 }
 
 }  // namespace sf95c::sim::io

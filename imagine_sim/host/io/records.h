@@ -1,21 +1,26 @@
 #pragma once
 
-// Files as sequences of records, and a position in the present one.
+// Formatted files as sequences of records, and a position in the present one.
 
+#include <cstdint>
 #include <iosfwd>
-#include <span>
+#include <optional>
 #include <string>
 #include <string_view>
 
 namespace sf95c::sim::io {
 
-/// The records written to a stream or to an internal file. It outlives a statement that does not advance.
+/// How a file is cut into records.
+struct Layout {
+  std::string name;                    ///< For messages.
+  std::optional<std::int64_t> length;  ///< Of every record. Without it they are lines.
+  std::optional<std::int64_t> count;   ///< Of an internal file.
+};
+
+/// It outlives a statement that does not advance.
 class RecordWriter {
  public:
-  explicit RecordWriter(std::ostream& stream) : stream_(&stream) {}
-  explicit RecordWriter(std::span<char> internal_file) : internal_file_(internal_file) {}
-  RecordWriter(const RecordWriter&) = delete;
-  ~RecordWriter();
+  RecordWriter(std::ostream& stream, Layout layout) : stream_(stream), layout_(std::move(layout)) {}
 
   void put(std::string_view text);
 
@@ -31,19 +36,26 @@ class RecordWriter {
   /// Ends the statement. If it does not advance, the next one goes on after the last character put.
   void finish(bool advances);
 
+  /// Writes out what is left of a record that has not been ended, and perhaps ends it.
+  void close_record(bool with_newline);
+
  private:
-  std::ostream* stream_ = nullptr;
-  std::span<char> internal_file_;
+  void require_record() const;
+
+  std::ostream& stream_;
+  Layout layout_;
   std::string record_;  ///< What is not written yet.
   std::int64_t column_ = 0;
   std::size_t end_of_last_put_ = 0;
+  std::int64_t records_ = 0;
+  bool is_in_record_ = false;
 };
 
-/// The records of a stream or of an internal file. It outlives a statement that does not advance.
+/// It outlives a statement that does not advance.
 class RecordReader {
  public:
-  explicit RecordReader(std::istream& stream) : stream_(&stream) {}
-  explicit RecordReader(std::string_view internal_file);
+  RecordReader(std::istream& stream, Layout layout, bool is_at_start = true)
+      : stream_(stream), layout_(std::move(layout)), is_at_start_(is_at_start) {}
 
   /// What is left of the present record, which is fetched if need be. Throws `IoError` at the end of the
   /// file.
@@ -52,9 +64,13 @@ class RecordReader {
   /// Counted from 0. It may lie beyond the end of the record.
   std::int64_t column() const { return column_; }
   void move_to(std::int64_t column) { column_ = column; }
+  void skip(std::size_t count) { column_ += static_cast<std::int64_t>(count); }
 
   /// Leaves the present record, without fetching the next.
   void end_record();
+
+  /// The bytes that the stream has given, and the position has not yet passed.
+  std::int64_t bytes_ahead() const;
 
   /// Whether the position is past the last character of a file that ends without a newline.
   bool is_cut_off() const;
@@ -65,10 +81,11 @@ class RecordReader {
  private:
   void fetch();
 
-  std::istream* stream_ = nullptr;
+  std::istream& stream_;
+  Layout layout_;
+  bool is_at_start_;  ///< It began there, so it knows the number of each line.
   std::string record_;
-  bool has_record_ = false;
-  bool met_end_ = false;
+  std::int64_t bytes_fetched_ = 0;  ///< For the present record; 0 if there is none.
   std::int64_t column_ = 0;
   std::int64_t line_ = 0;
 };

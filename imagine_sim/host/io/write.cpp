@@ -7,8 +7,8 @@ namespace {
 
 class FormattedWrite : public Statement {
  public:
-  FormattedWrite(RecordWriter& file, std::string_view format, bool advances)
-      : file_(file), format_(format), advances_(advances) {}
+  FormattedWrite(RecordWriter& file, std::string_view format, const Modes& modes, bool advances)
+      : file_(file), format_(format, modes), advances_(advances) {}
 
   void transfer(const Item& item) override {
     const Edit* edit = format_.next(true);
@@ -48,12 +48,12 @@ class FormattedWrite : public Statement {
 
 class ListDirectedWrite : public Statement {
  public:
-  explicit ListDirectedWrite(RecordWriter& file) : file_(file) {}
+  ListDirectedWrite(RecordWriter& file, Modes modes) : file_(file), modes_(std::move(modes)) {}
 
   void transfer(const Item& item) override {
-    const bool is_text = item.category == Category::character;
+    const bool is_text = item.category == Category::character && modes_.delimiter.value_or("").empty();
     if (!is_text || !follows_text_) file_.put(" ");
-    file_.put(list_directed_field(item));
+    file_.put(list_directed_field(item, modes_));
     follows_text_ = is_text;
   }
 
@@ -61,17 +61,18 @@ class ListDirectedWrite : public Statement {
 
  private:
   RecordWriter& file_;
+  Modes modes_;
   bool follows_text_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Statement> formatted_write(RecordWriter& file, std::string_view format, bool advances) {
-  return std::make_unique<FormattedWrite>(file, format, advances);
+Started formatted_write(RecordWriter& file, std::string_view format, const Modes& modes, bool advances) {
+  return std::make_unique<FormattedWrite>(file, format, modes, advances);
 }
 
-std::unique_ptr<Statement> list_directed_write(RecordWriter& file) {
-  return std::make_unique<ListDirectedWrite>(file);
+Started list_directed_write(RecordWriter& file, const Modes& modes) {
+  return std::make_unique<ListDirectedWrite>(file, modes);
 }
 
 }  // namespace sf95c::sim::io

@@ -5,6 +5,7 @@
 #include <limits>
 #include <sstream>
 
+#include <variant>
 #include "imagine_sim/host/io/input_output.h"
 #include "imagine_sim/run_error.h"
 #include "tests/imagine_sim/host/rig/rig.h"
@@ -31,10 +32,14 @@ struct Terminal {
   explicit Terminal(const std::string& given = "") : input(given) {}
 
   template <class... Items>
-  int statement(Direction direction, const File& file, Format format, Items&... items) {
-    io.begin(direction, file, format);
-    io.catch_errors(catches, catches);
-    if (!advances) io.no_advance();
+  int statement(Direction direction, const std::variant<int, std::span<char>>& file, Format format,
+                Items&... items) {
+    InputOutput::Pending& pending = io.begin(direction == Direction::read ? "read" : "write");
+    if (const int* unit = std::get_if<int>(&file)) pending.specifiers.numbers["unit"] = *unit;
+    if (const auto* text = std::get_if<std::span<char>>(&file)) pending.internal_file = *text;
+    pending.format = format;
+    pending.catches_errors = pending.catches_end_of_file = catches;
+    if (!advances) pending.specifiers.texts["advance"] = "no";
     (io.transfer(direction, item(items)), ...);
     return io.end();
   }
@@ -49,7 +54,8 @@ struct Terminal {
 
   std::istringstream input;
   std::ostringstream output;
-  InputOutput io{{input, output, output}};
+  Environment environment;
+  InputOutput io{{input, output, output}, environment};
   bool catches = true;
   bool advances = true;
 };
@@ -150,7 +156,7 @@ TEST(Status, ThatIsNotCaughtFailsTheRunWithItsCause) {
   EXPECT_SAYS(fault(Direction::read, 5, list, "\nten\n"),
               "'ten' in line 2 of standard input is not a valid INTEGER");
   EXPECT_SAYS(fault(Direction::read, 5, list), "end of file");
-  EXPECT_SAYS(fault(Direction::write, 7, list), "unit 7 is not open for writing");
+  EXPECT_SAYS(fault(Direction::write, 5, list), "standard input is not open for writing");
   EXPECT_SAYS(fault(Direction::write, 6, "(F5.1)"), "item 1 is INTEGER, but the format (F5.1) has F5.1");
   EXPECT_SAYS(fault(Direction::write, 6, "('a')"), "has no descriptor for item 1");
   EXPECT_SAYS(fault(Direction::write, 6, "(I3,Y)"), "expected here\n(I3,Y)\n    ^");

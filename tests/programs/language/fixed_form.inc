@@ -1,0 +1,3 @@
+C     For fixed_form.f
+      PARAMETER (N =
+     &  3)

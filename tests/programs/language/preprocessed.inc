@@ -1,0 +1,2 @@
+/* For preprocessed.F90 */
+#define SCALED(x, by) ((x) * (by))
