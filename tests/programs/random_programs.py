@@ -1,6 +1,8 @@
 #!/usr/bin/env python3
 """Makes random programs, and checks each as check_program.py does, on random machines with random passes off.
 
+A negative seed gives a program whose names share storage.
+
 A seed always gives the same program, machines and passes. The programs conform to the standard: subscripts
 stay within their bounds, integers cannot overflow, and no real is reduced by a sum. One that fails is kept as
 seed_N.f95. At the end it counts the programs in which each pass changed the code, and with --all-fire it
@@ -19,6 +21,7 @@ from pathlib import Path
 from check_program import Mismatch, mismatches
 from generators.loops import Loops
 from generators.nests import Nests
+from generators.sharing import Sharing
 
 LINE = 100
 ENOUGH = 3  # seeing whether a pass fires takes a compilation of its own
@@ -29,7 +32,7 @@ def continued(line: str) -> str:
 
 
 def program(seed: int, passes: list[str]) -> str:
-    writer: Nests | Loops = Nests(seed) if seed % 3 else Loops(seed)
+    writer: Nests | Loops | Sharing = Sharing(seed) if seed < 0 else Nests(seed) if seed % 3 else Loops(seed)
     body = "".join(continued(line) + "\n" for line in writer.program().splitlines())
     off = "+".join(writer.random.sample(passes, writer.small(1, 4)))
     modes = [["--check"], writer.machine(), [*writer.machine(), writer.pick("--direct", f"--disable {off}")]]
