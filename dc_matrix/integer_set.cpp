@@ -38,6 +38,7 @@ Solver::Solver() : context_(isl_ctx_alloc(), isl_ctx_free) {
 }
 
 bool Solver::proves_empty(const IntegerSet& set) {
+  if (const auto known = answers_.find(set); known != answers_.end()) return known->second;
   isl_ctx* context = context_.get();
   isl_ctx_reset_operations(context);
   isl_ctx_reset_error(context);
@@ -47,7 +48,7 @@ bool Solver::proves_empty(const IntegerSet& set) {
       isl_dim_div);
   const isl_bool is_empty = isl_basic_set_is_empty(points);
   isl_basic_set_free(points);
-  return is_empty == isl_bool_true;
+  return answers_[set] = is_empty == isl_bool_true;
 }
 
 }  // namespace sf95c::dc

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -15,6 +16,7 @@ struct Row {
   std::map<int, std::int64_t> coefficients;
 
   Row& add(const Row& other, std::int64_t scale);
+  auto operator<=>(const Row&) const = default;
 };
 
 /// The integer points at which every equality's row is zero and no inequality's row is negative.
@@ -22,6 +24,8 @@ struct IntegerSet {
   int unknowns = 0;
   std::vector<Row> equalities;
   std::vector<Row> inequalities;
+
+  auto operator<=>(const IntegerSet&) const = default;
 };
 
 /// Answers questions about integer sets exactly, with isl.
@@ -34,6 +38,7 @@ class Solver {
 
  private:
   std::unique_ptr<isl_ctx, void (*)(isl_ctx*)> context_;
+  std::map<IntegerSet, bool> answers_;
 };
 
 }  // namespace sf95c::dc

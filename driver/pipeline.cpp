@@ -37,6 +37,9 @@ namespace {
 
 using xform::Pass;
 
+/// Some seconds of forecasts. A region of a few nests needs at most a third of it.
+constexpr std::int64_t allowance_for_a_plan = 150'000'000;
+
 /// Rewrites the program into perfect nests that lie side by side.
 void transform(ir::Program& program, const Machine& machine, xform::Passes passes, ir::Diagnostics& remarks) {
   const auto simplify = [&](sf95::Calls calls = {}) {
@@ -102,6 +105,7 @@ plan::Region draft(const dc::Matrix& matrix, dc::Dependences& dependences, dc::S
 plan::Region plan_version(const dc::Matrix& matrix, dc::Dependences& dependences, dc::Solver& solver,
                           xform::Context& context, const CompileOptions& options) {
   strips::Wishes wishes{options.strategy, options.strip_size, context.passes.has(Pass::overlap)};
+  context.model.allowance = allowance_for_a_plan;
   const ir::Diagnostics remarks = context.remarks;
   const bool has_warned = context.has_warned_of_word_size;
   const auto draft_with = [&](std::optional<std::int64_t> points) {

@@ -180,7 +180,9 @@ class Planner {
     const bool takes_part = context_.passes.has(Pass::partial_reuse) && offer.can_be_partial;
     const bool takes_whole =
         context_.passes.has(offer.is_whole_stream ? Pass::whole_stream_reuse : Pass::partial_reuse);
-    if (trials_ >= most_trials || offer.saved_cycles <= 0 || !(may_fit ? takes_whole : takes_part)) return {};
+    if (trials_ >= most_trials || context_.model.allowance < 0 || offer.saved_cycles <= 0 ||
+        !(may_fit ? takes_whole : takes_part))
+      return {};
     const double rough = rough_cycles(region_, offer.scope);
     const double held = std::min(
         static_cast<double>(room) / static_cast<double>(offer.words.value_or(offer.likely_words)), 1.0);

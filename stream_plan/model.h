@@ -3,6 +3,7 @@
 #include <map>
 #include <tuple>
 
+#include <limits>
 #include "ir/program.h"
 #include "machine/machine.h"
 #include "stream_plan/memory_model.h"
@@ -25,6 +26,10 @@ struct Model {
   MemoryModel memory{machine};
   std::int64_t size = typical_extent;  ///< What an unknown integer is taken to be in the present version.
   std::map<std::tuple<const ir::Stmt*, int, std::int64_t>, Values> known_values;
+
+  /// The nodes of expressions that forecasts may still evaluate for the present plan. Searches for a better
+  /// one end with it.
+  std::int64_t allowance = std::numeric_limits<std::int64_t>::max();
 
   /// Every trial of a plan starts from these, so they are worked out once.
   const Values& values_at(const ir::Stmt& stmt, int procedure) {

@@ -34,6 +34,18 @@ bool has_loop(ir::Statements statements) {
   return ir::find_stmt(statements, ir::is_loop) != nullptr;
 }
 
+/// The samples of the levels multiply, so with this many loops around the innermost, each takes few.
+constexpr int deep_nest = 5;
+
+int levels_of_loops(const ir::Block& block) {
+  int levels = 0;
+  for (const Stmt& stmt : block) {
+    for (const ir::Block* inner : ir::blocks_of(stmt))
+      levels = std::max(levels, levels_of_loops(*inner) + (ir::is_loop(stmt) ? 1 : 0));
+  }
+  return levels;
+}
+
 class RegionTracer {
  public:
   RegionTracer(const Region& region, Trace& trace) : region_(region), trace_(trace), values_(trace.values) {}
@@ -196,6 +208,7 @@ class RegionTracer {
     int loops = 0;
     ir::for_each_stmt(body, [&](const Stmt& each) { loops += ir::is_loop(each) ? 1 : 0; });
     if (depth_ > 3) return {0, 1, true};
+    if (depth_ + levels_of_loops(body) >= deep_nest) return {0, 2, true};
     if (loops == 0 || depth_ > 2) return {1, 1, true};
     return loops == 1 ? Sampling{3, 6, true} : Sampling{1, 4, true};
   }
@@ -223,7 +236,9 @@ double host_cycles_per_trip(const Stmt& loop, const Machine& machine) {
 
 Forecast forecast(const Region& region, ir::Statements statements, Model& model) {
   Trace trace(model, model.values_at(statements.front(), region.procedure));
+  const std::int64_t effort = trace.values.effort();
   RegionTracer(region, trace).run(statements);
+  model.allowance -= trace.values.effort() - effort;
   return {trace.timeline.finish(), trace.memory_words, trace.has_guessed};
 }
 

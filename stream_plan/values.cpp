@@ -39,6 +39,7 @@ isa::Bits Values::guess_for(ir::VariableId variable, ir::Type type) const {
 }
 
 Value Values::of(const Expr& expr) const {
+  ++effort_;
   if (expr.is_constant()) return {expr.bits()};
   if (expr.is_read() && !expr.is_element()) return of_variable(expr.variable(), expr.type());
   if (expr.kind() == Expr::Kind::operation) {

@@ -38,6 +38,9 @@ class Values {
 
   std::optional<std::int64_t> known(const ir::Expr& expr) const;
 
+  /// The nodes that it has evaluated.
+  std::int64_t effort() const { return effort_; }
+
   void set(const ir::Expr& scalar, Value value);
   void forget(ir::VariableId variable);
 
@@ -55,6 +58,7 @@ class Values {
   Guess guess_;
   std::unordered_map<ir::VariableId, Value> values_;  ///< Of an array, only a token for its contents.
   std::uint64_t forgotten_ = 0;
+  mutable std::int64_t effort_ = 0;
 };
 
 }  // namespace sf95c::plan

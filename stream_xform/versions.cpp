@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "ir/affine.h"
 #include "stream_xform/size_classes.h"
 
 namespace sf95c::xform {
@@ -15,6 +16,33 @@ namespace {
 constexpr double least_share = 0.01;
 constexpr std::array class_shares = {0.25, 0.6, 0.9, 1.3, 1.7, 2.5, 5.0, 15.0};
 constexpr double typical_share = 40;
+
+/// Each version compiles its loops again, so a program has at most this many copies of them in all.
+constexpr std::size_t most_copies = 160;
+
+std::size_t count_loops_of_unknown_length(const ir::Program& program) {
+  std::size_t count = 0;
+  for (const ir::Procedure& procedure : program.procedures) {
+    ir::for_each_stmt(procedure.body, [&](const ir::Stmt& stmt) {
+      const auto* loop = stmt.as<ir::Do>();
+      if (loop != nullptr && !stmt.is_free && dc::is_innermost(stmt) &&
+          !ir::constant_difference(loop->last, loop->first))
+        ++count;
+    });
+  }
+  return count;
+}
+
+/// As many as the program can afford, evenly spread.
+std::vector<double> shares_for(const ir::Program& program) {
+  const std::size_t count = std::min(
+      class_shares.size(), most_copies / std::max<std::size_t>(count_loops_of_unknown_length(program), 1));
+  std::vector<double> shares;
+  shares.reserve(count);
+  for (std::size_t i = 0; i < count; ++i)
+    shares.push_back(class_shares.at((2 * i + 1) * class_shares.size() / (2 * count)));
+  return shares;
+}
 
 }  // namespace
 
@@ -30,7 +58,7 @@ plan::Region plan_versions(const dc::Region& region, Context& context,
   const ir::Diagnostics remarks = context.remarks;
   const bool has_warned = context.has_warned_of_word_size;
   std::int64_t least = classes.size_at(least_share);
-  for (const double share : class_shares) {
+  for (const double share : shares_for(context.program)) {
     const std::int64_t most = classes.size_at(share);
     if (most <= std::max<std::int64_t>(least, context.machine.clusters.count)) continue;
     context.model.size = most;
@@ -41,6 +69,7 @@ plan::Region plan_versions(const dc::Region& region, Context& context,
     if (!classes.are_needed() || version.guard.is_constant()) break;
     versions.push_back(std::move(version));
     sizes.push_back(least = most);
+    if (context.model.allowance < 0) break;
   }
   context.remarks = remarks;
   context.has_warned_of_word_size = has_warned;

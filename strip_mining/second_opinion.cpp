@@ -45,7 +45,7 @@ std::optional<std::int64_t> better_points(const plan::Region& region, const Repl
   double fastest = HUGE_VAL;
   std::int64_t best = 0;
   const auto consider = [&](std::int64_t points) {
-    if (points < model.machine.block_words()) return;
+    if (points < model.machine.block_words() || model.allowance < 0) return;
     const plan::Region other = replan(points);
     const double cycles = plan::forecast(other, other.statements, model).cycles;
     if (cycles >= fastest) return;

@@ -290,14 +290,14 @@ void make_way_for_neighbours(plan::Region& region, const Wishes& wishes, plan::M
     const plan::Demand demand = plan::demand_of(loop, plan::likely_extents(loop), model);
     if (demand.strips <= several_strips) suspects.emplace_back(demand.cycles, &loop);
   }
-  if (suspects.empty()) return;
+  if (suspects.empty() || model.allowance < 0) return;
   std::ranges::stable_sort(suspects, std::greater{}, [](const auto& each) { return each.first; });
   suspects.resize(std::min(suspects.size(), most_traced));
 
   double fastest = cycles_of(region, model);
   for (const auto& [cycles, loop] : suspects) {
     plan::StripLoop best = *loop;
-    for (int misses = 0; misses < 2;) {
+    for (int misses = 0; misses < 2 && model.allowance >= 0;) {
       const std::int64_t words = plan::srf_words(*loop, model.machine);
       if (words == 0 || !resize(*loop, words * 2 / 3, region, wishes, model)) break;
       loop->limited_by = "model";
