@@ -84,7 +84,9 @@ Exprs short_list(Code& code, const Value& list) {
 /// Puts a list with one element for each dimension in the order in which they are filled.
 std::function<Exprs(const Exprs&)> filling_order(Code& code, const Value& order, std::size_t rank) {
   if (!order) return [](const Exprs& list) { return list; };
-  const Exprs given = short_list(code, order);
+  Value sized = order;
+  if (!sized.extents[0].is_constant()) sized.extents[0] = ir::integer(static_cast<std::int64_t>(rank));
+  const Exprs given = short_list(code, sized);
   Exprs usual;
   while (usual.size() < rank) usual.push_back(ir::integer(std::ssize(usual) + 1));
   if (given.size() != rank ||

@@ -25,13 +25,15 @@ constexpr auto specific_names = std::to_array<std::pair<std::string_view, std::s
 
 /// Likewise, from other compilers.
 constexpr auto other_names = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"algama", "log_gamma"}, {"and", "iand"},         {"cdabs", "abs"},     {"cdcos", "cos"},
-    {"cdexp", "exp"},        {"cdlog", "log"},        {"cdsin", "sin"},     {"cdsqrt", "sqrt"},
-    {"dconjg", "conjg"},     {"derf", "erf"},         {"derfc", "erfc"},    {"dgamma", "gamma"},
-    {"dimag", "aimag"},      {"dlgama", "log_gamma"}, {"dreal", "dble"},    {"imag", "aimag"},
-    {"lgamma", "log_gamma"}, {"lnblnk", "len_trim"},  {"lshift", "shiftl"}, {"or", "ior"},
-    {"rshift", "shifta"},    {"xor", "ieor"},         {"zabs", "abs"},      {"zcos", "cos"},
-    {"zexp", "exp"},         {"zlog", "log"},         {"zsin", "sin"},      {"zsqrt", "sqrt"},
+    {"algama", "log_gamma"}, {"and", "iand"},         {"cdabs", "abs"},       {"cdcos", "cos"},
+    {"cdexp", "exp"},        {"cdlog", "log"},        {"cdsin", "sin"},       {"cdsqrt", "sqrt"},
+    {"dconjg", "conjg"},     {"derf", "erf"},         {"derfc", "erfc"},      {"dgamma", "gamma"},
+    {"dimag", "aimag"},      {"dlgama", "log_gamma"}, {"dreal", "dble"},      {"imag", "aimag"},
+    {"imagpart", "aimag"},   {"realpart", "real"},    {"dacosh", "acosh"},    {"dasinh", "asinh"},
+    {"datanh", "atanh"},     {"lgamma", "log_gamma"}, {"lnblnk", "len_trim"}, {"lshift", "shiftl"},
+    {"or", "ior"},           {"rshift", "shifta"},    {"xor", "ieor"},        {"zabs", "abs"},
+    {"zcos", "cos"},         {"zexp", "exp"},         {"zlog", "log"},        {"zsin", "sin"},
+    {"zsqrt", "sqrt"},
 });
 
 using Table = std::map<std::string_view, Intrinsic>;
@@ -128,7 +130,8 @@ bool is_extension(const std::string& name) {
 
 void reject_if_missing_intrinsic(const syntax::Expr& name) {
   constexpr std::string_view missing =
-      " access alarm backtrace besj0 besj1 besjn bessel_j0 bessel_j1 bessel_jn bessel_y0 bessel_y1 "
+      " access acosd alarm asind atan2d atand backtrace besj0 besj1 besjn bessel_j0 bessel_j1 bessel_jn "
+      "bessel_y0 bessel_y1 "
       "bessel_yn besy0 besy1 besyn bge bgt ble blt c_associated c_f_pointer c_funloc c_loc c_sizeof chdir "
       "chmod complex cosd cotan ctime dshiftl dshiftr erfc_scaled execute_command_line fdate fget fgetc "
       "fnum fput fputc free fseek fstat ftell getcwd getlog getpid getuid gmtime hostnm iall iany idate "

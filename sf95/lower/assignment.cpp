@@ -30,6 +30,20 @@ void assign_through_temporary(Code& code, const Value& target, const Value& sour
                  [&](const Exprs& indices) { store_if(code, target, temporary, mask, indices); });
 }
 
+/// Old code assigns the one to the other.
+Value between_integer_and_logical(Unit& unit, Value source, const Type& wanted) {
+  if (std::set{source.type.category, wanted.category} != std::set{Category::integer, Category::logical})
+    return source;
+  const ir::Location location = source.location;
+  unit.world.diagnostics.add(
+      {ir::Severity::warning,
+       location,
+       fmt::format("this is {}, and is assigned to {}", source.type.name(), wanted.name()),
+       {"true is 1, and any number but 0 is true"}});
+  return elemental(unit.code, wanted, {std::move(source)}, location,
+                   [](const Exprs& x) { return ir::combine(ir::Op::not_equal, x[0], ir::integer(0)); });
+}
+
 bool is_same(const syntax::Expr& a, const syntax::Expr& b) {
   return a.kind == b.kind && a.text == b.text && std::ranges::equal(a.operands, b.operands, is_same);
 }
@@ -131,6 +145,7 @@ void lower_assignment(Unit& unit, const syntax::Assignment& assignment) {
   require_known_size(target);
   Value source = evaluate(unit, assignment.value);
   if (assign_by_interface(unit, target, source)) return;
+  source = between_integer_and_logical(unit, std::move(source), target.type);
   if (!target.type.is_addressed() && has_operand(assignment.value, assignment.target)) {
     assign(unit.code, target, std::move(source));
   } else {

@@ -19,20 +19,24 @@ namespace {
 
 using Kind = syntax::Expr::Kind;
 
-/// That of a CHARACTER function as its caller declares it, if that is constant.
-ir::Expr declared_length(const Symbol* symbol) {
+/// That of a CHARACTER function as its caller declares it.
+ir::Expr declared_length(Unit& caller, const Symbol* symbol) {
   const syntax::TypeSpec* spec = symbol != nullptr ? spec_of(*symbol) : nullptr;
   if (spec == nullptr || spec->word != "character") return {};
   const syntax::Expr& length = symbol->declared_length != nullptr ? *symbol->declared_length : spec->length;
   if (length.kind == Kind::star) return {};
-  return length ? ir::integer(fold_integer(*symbol->owner, length)) : ir::integer(1);
+  if (!length) return ir::integer(1);
+  const std::optional<ir::Expr> known =
+      try_fold_scalar(*symbol->owner, length, Category::integer, "a length");
+  return at_least_zero(known ? ir::convert(*known, ir::Type::i32)
+                             : evaluate_index(caller, length, "a length"));
 }
 
-Value at_declared_length(Code& code, Value value, const Symbol* symbol) {
-  const ir::Expr length = declared_length(symbol);
+Value at_declared_length(Unit& caller, Value value, const Symbol* symbol) {
+  const ir::Expr length = declared_length(caller, symbol);
   if (!length) return value;
-  Value text = new_temporary(code, text_type(length), {});
-  copy(code, text, value);
+  Value text = new_temporary(caller.code, text_type(length), {});
+  copy(caller.code, text, value);
   return text;
 }
 
@@ -44,7 +48,7 @@ Value call_specific(Unit& caller, const Symbol* symbol, const syntax::Expr& name
   return make_call(
       caller.code, callee,
       fit_actuals(caller, callee, actuals, location, is_implicit ? Fit::loose : Fit::usual, interface),
-      location, is_implicit ? declared_length(symbol) : ir::Expr{});
+      location, is_implicit ? declared_length(caller, symbol) : ir::Expr{});
 }
 
 syntax::Expr name_of(const Symbol& symbol, ir::Location location) {
@@ -60,6 +64,7 @@ const Symbol* choose_specific(Unit& caller, const std::string& generic, const Ac
     const Symbol* elemental = nullptr;
     for (const Symbol* specific : found->second->specifics) {
       if (specific->procedure == nullptr && find_global(caller.world, specific->name) == nullptr) continue;
+      if (specific->procedure != nullptr && specific->procedure->progress == Progress::under_way) continue;
       const Unit& callee = find_procedure(caller, specific, name_of(*specific, location), "");
       ir::Diagnostics ignored;
       if (!attempt(ignored,
@@ -118,14 +123,14 @@ Value call_statement_function(Unit& caller, const Symbol& function, const syntax
     Value actual =
         hoisted(caller.code, converted(caller.code, evaluate(caller, arguments_of(call)[i]), type));
     if (actual.is_array()) fail(actual.location, "a statement function takes scalars");
-    actual = at_declared_length(caller.code, std::move(actual), declared);
+    actual = at_declared_length(caller, std::move(actual), declared);
     values.push_back(
         {.name = dummies[i].text, .progress = Progress::done, .type = actual.type, .value = actual.scalar()});
   }
   std::list<Binding> bindings;
   for (Symbol& value : values) bindings.emplace_back(caller, std::move(value));
   Value result = converted(caller.code, evaluate(caller, function.formula->value), type_of(function));
-  result = at_declared_length(caller.code, std::move(result), &function);
+  result = at_declared_length(caller, std::move(result), &function);
   result.place.reset();
   result.location = call.location;
   return result;

@@ -101,6 +101,10 @@ void declare_entity(Unit& unit, const syntax::Declaration& declaration, const sy
   if (!entity.bounds.empty()) give(symbol.declared_bounds, entity.bounds, "bounds");
   if (entity.length) give(symbol.declared_length, entity.length, "a length");
   if (entity.initial) give(symbol.initial, entity.initial, "a value");
+  if (const Symbol* like = declaration.interface ? unit.look_up(declaration.interface) : nullptr) {
+    symbol.interface = like->procedure != nullptr ? &like->procedure->source : like->interface;
+    symbol.interface_host = like->procedure != nullptr ? like->owner : like->interface_host;
+  }
   for (const auto& [word, flag] : attributes) symbol.*flag = symbol.*flag || has(word);
 }
 
@@ -112,6 +116,7 @@ void declare_interface(Unit& unit, const syntax::Stmt& block) {
       Symbol& symbol = unit.own_symbol(inner->name);
       symbol.is_external = true;
       symbol.interface = &stmt;
+      symbol.interface_host = &unit;
       specifics.push_back(&symbol);
     } else if (const auto* list = stmt.as<syntax::Declaration>()) {
       for (const syntax::Entity& each : list->entities) {
@@ -182,6 +187,19 @@ void find_statement_functions(Unit& unit) {
       return;
     unit.own_symbol(name).formula = stmt.as<syntax::Assignment>();
     unit.statement_functions.insert(&stmt);
+  }
+}
+
+/// An internal procedure that names a namelist group or a statement function reaches what is in it too.
+void share_what_is_reached(Unit& unit) {
+  for (auto stmt = unit.source.body.rbegin(); stmt != unit.source.body.rend(); ++stmt) {
+    if (unit.statement_functions.contains(&*stmt) &&
+        unit.shared_words.contains(base_of(stmt->as<syntax::Assignment>()->target).text))
+      unit.shared_words.insert(stmt->words.begin(), stmt->words.end());
+  }
+  for (const Symbol& group : unit.symbols) {
+    if (!unit.shared_words.contains(group.name)) continue;
+    for (const syntax::Expr& member : group.namelist) unit.shared_words.insert(member.text);
   }
 }
 
@@ -304,6 +322,7 @@ void declare(Unit& unit) {
     attempt(diagnostics, [&] { declare_statement(unit, stmt); });
 
   attempt(diagnostics, [&] { find_statement_functions(unit); });
+  share_what_is_reached(unit);
   find_dummy_procedures(unit);
   attempt(diagnostics, [&] { share_results(unit); });
 

@@ -206,11 +206,11 @@ Value designate(Unit& unit, const Symbol& symbol, const syntax::Expr& expr, Subs
   } else {
     whole = designate(unit, symbol, before, mode);
   }
-  if (!whole.is_array() || !whole.place || !whole.place->is_whole) return substring(unit, whole, expr);
+  if (!whole.is_array() || !whole.place || !whole.place->is_whole) return substring(unit, whole, expr, mode);
   return Section(unit, whole_array(program, before.text, whole, expr.location), expr, mode).build();
 }
 
-Value substring(Unit& unit, const Value& text, const syntax::Expr& reference) {
+Value substring(Unit& unit, const Value& text, const syntax::Expr& reference, Subscripts mode) {
   const std::span<const syntax::Expr> arguments = arguments_of(reference);
   if (!text.type.is_text() || arguments.size() != 1 || arguments[0].kind != Kind::range ||
       arguments[0].operands[2]) {
@@ -221,7 +221,8 @@ Value substring(Unit& unit, const Value& text, const syntax::Expr& reference) {
     return bound ? unit.code.remember(evaluate_index(unit, bound, "a position"), Cost::charged) : otherwise;
   };
   const Expr first = part(0, ir::integer(1));
-  const Expr last = part(1, text.type.length);
+  Expr last = part(1, text.type.length);
+  if (mode == Subscripts::cut) last = ir::combine(ir::Op::min, last, text.type.length);
   const Expr is_outside = ir::combine(ir::Op::logical_or, ir::combine(ir::Op::less, first, ir::integer(1)),
                                       ir::combine(ir::Op::greater, last, text.type.length));
   const auto stop = [&] { fail_at_run_time(unit.code, "this substring is outside its string"); };

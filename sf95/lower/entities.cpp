@@ -71,6 +71,8 @@ class Entity {
     if (symbol_.declared_bounds == nullptr) return;
     const syntax::Exprs& bounds = *symbol_.declared_bounds;
     if (bounds.size() > highest_rank) object(fmt::format("has more than {} dimensions", highest_rank));
+    if (symbol_.is_parameter && bounds.size() > 1 && upper_of(bounds.back()).kind == Kind::star)
+      unsupported(symbol_.location, "implied shapes of several dimensions");
     const auto is_open = [](const syntax::Expr& each) {
       return each.kind == Kind::range && !each.operands[1];
     };
@@ -355,8 +357,7 @@ class Entity {
   void make_constant() {
     if (symbol_.form == Form::assumed_size) {
       const Exprs extents = fold(unit_, *symbol_.initial).extents;
-      if (extents.size() != 1 || symbol_.shape.size() != 1)
-        unsupported(symbol_.location, "implied shapes of several dimensions");
+      if (extents.size() != 1) fail(symbol_.initial->location, "this must be a vector");
       symbol_.shape[0].upper = symbol_.shape[0].lower + extents[0] - ir::integer(1);
       symbol_.form = Form::explicit_shape;
     }
@@ -405,6 +406,7 @@ void complete(Symbol& symbol) {
   symbol.progress = Progress::under_way;
   const bool is_good = attempt(unit.world.diagnostics, [&] {
     if (symbol.definition != nullptr) define_record(symbol);
+    if (symbol.is_pointer && symbol.is_procedure()) unsupported(symbol.location, "procedure pointers");
     if (!symbol.is_data() && !symbol.is_dummy) return;
     if (unit.primary != nullptr && unit.block_depth == 0 && is_static(symbol)) {
       symbol = unit.primary->resolve({Kind::name, symbol.name, {}, symbol.location});

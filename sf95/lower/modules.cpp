@@ -61,6 +61,9 @@ void use_module(Unit& unit, const syntax::Use& use) {
     const auto found = module.names.find(original.text);
     if (found == module.names.end() || !is_public(original.text)) {
       if (module.lacks_a_module) throw AlreadyReported();
+      if (!unit.world.globals.contains(use.module.text))
+        unsupported(original.location,
+                    fmt::format("'{}' of the intrinsic module {}", original.text, use.module.text));
       fail(original.location,
            fmt::format("the module '{}' has no public '{}'", use.module.text, original.text));
     }

@@ -8,6 +8,7 @@
 #include "sf95/error.h"
 #include "sf95/lower/calls.h"
 #include "sf95/lower/complex.h"
+#include "sf95/lower/designators.h"
 #include "sf95/lower/expressions.h"
 
 namespace sf95c::sf95 {
@@ -151,6 +152,16 @@ Value defined_operation(Unit& unit, const syntax::Expr& expr, const Value& a, co
        compares_logicals ? "logical values are compared with .EQV. and .NEQV." : "");
 }
 
+Value evaluate_operand(Unit& unit, const syntax::Expr& operation, int side) {
+  const syntax::Expr& operand = operation.operands[side];
+  const bool may_be_cut = (operation.text == "==" || operation.text == "/=") &&
+                          operand.kind == syntax::Expr::Kind::reference &&
+                          base_of(operand).kind == syntax::Expr::Kind::name;
+  const Symbol* symbol = may_be_cut ? unit.find(base_of(operand)) : nullptr;
+  return is_designator(symbol, operand) ? designate(unit, *symbol, operand, Subscripts::cut)
+                                        : evaluate(unit, operand);
+}
+
 bool are_conformable(const Value& a, const Value& b) {
   return !a.is_array() || !b.is_array() || a.rank() == b.rank();
 }
@@ -160,7 +171,7 @@ bool are_conformable(const Value& a, const Value& b) {
 Value evaluate_operation(Unit& unit, const syntax::Expr& expr) {
   if (expr.kind == syntax::Expr::Kind::unary) return evaluate_unary(unit, expr);
   Code& code = unit.code;
-  Value a = evaluate(unit, expr.operands[0]);
+  Value a = evaluate_operand(unit, expr, 0);
   const auto* const spelling = std::ranges::find(spellings, expr.text, &Spelling::text);
   const Op op = spelling == spellings.end() ? Op::copy : spelling->op;
   const bool connects = op == Op::logical_and || op == Op::logical_or;
@@ -172,7 +183,7 @@ Value evaluate_operation(Unit& unit, const syntax::Expr& expr) {
     });
     if (guarded) return scalar_value(common_type(a.type, b.type), guarded, expr.location);
   }
-  b = evaluate(unit, expr.operands[1]);
+  b = evaluate_operand(unit, expr, 1);
   if (!are_conformable(a, b)) {
     if (auto result = call_defined(unit, "operator(" + expr.text + ")", {a, b}, expr.location))
       return std::move(*result);

@@ -17,6 +17,9 @@ using Kind = syntax::Expr::Kind;
 
 Passed passed_as(Unit& unit, const Symbol& symbol, ir::Location location) {
   if (symbol.is_intrinsic && is_intrinsic_function(symbol.name)) return {.intrinsic = symbol.name};
+  if (symbol.procedure != nullptr && symbol.procedure->host != nullptr &&
+      symbol.procedure->host->heading.is_recursive)
+    unsupported(location, "an internal procedure of a recursive one as an argument", "put it in a module");
   return {&find_procedure(unit, &symbol, {Kind::name, symbol.name, {}, location}, "")};
 }
 
@@ -77,7 +80,8 @@ class Choice {
   /// The program passes nothing that fits, so only the interface tells the type and the rank.
   Value described_result() {
     World& world = caller_.world;
-    world.units.push_back({world, *dummy_.interface, *dummy_.interface->as<syntax::Heading>(), dummy_.owner});
+    world.units.push_back(
+        {world, *dummy_.interface, *dummy_.interface->as<syntax::Heading>(), dummy_.interface_host});
     Unit& described = world.units.back();
     declare(described);
     if (described.progress == Progress::failed) throw AlreadyReported();

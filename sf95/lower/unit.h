@@ -26,9 +26,10 @@ struct Symbol {
   std::string name;
   ir::Location location;
   Unit* owner = nullptr;
-  Unit* procedure = nullptr;                    ///< If it names a contained one.
-  std::vector<const Symbol*> specifics;         ///< If it is generic.
-  const syntax::Stmt* interface = nullptr;      ///< If it is external, and a block describes it.
+  Unit* procedure = nullptr;                ///< If it names a contained one.
+  std::vector<const Symbol*> specifics;     ///< If it is generic.
+  const syntax::Stmt* interface = nullptr;  ///< If it is external, and a block describes it.
+  Unit* interface_host = nullptr;
   const syntax::Assignment* formula = nullptr;  ///< If it is a statement function.
   const syntax::Stmt* definition = nullptr;     ///< If it names a derived type, which is then `type`.
   syntax::Exprs namelist;                       ///< If it names a group.

@@ -59,6 +59,8 @@ class GiveUp : public antlr4::DefaultErrorStrategy {
     if (rest.starts_with("%val") || rest.starts_with("%ref") || rest.starts_with("%loc"))
       return "%VAL, %REF and %LOC";
     if (rest.find("quiet") != std::string::npos && word == ",") return "QUIET=";
+    if (rest.starts_with("module ")) return "submodules";
+    if (before.find("asynchronous") != std::string::npos || word == "asynchronous") return "ASYNCHRONOUS";
     if (word == "[" && !before.ends_with(' ')) return "coarrays";
     if (word == "::" && before.find_first_of("([") != std::string::npos &&
         rest.find_first_of(")]") < rest.find('('))

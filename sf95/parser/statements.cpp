@@ -124,6 +124,16 @@ class StatementBuilder : public ExpressionBuilder {
     }
     syntax::Declaration result = declaration(stmt.attribute(), stmt.entity());
     if (word == "procedure" && result.has("pointer")) unsupported(place(stmt.word), "procedure pointers");
+    if (word == "procedure" && !stmt.arguments().empty()) {
+      for (const Expr& given : build(stmt.arguments(0))) {
+        const std::string& name = base_of(given).text;
+        if (name != "integer" && name != "real" && name != "complex" && name != "logical") {
+          result.interface = given;
+        } else {
+          result.type = {name, given.operands.empty() ? Expr{} : given.operands.back(), {}, given.location};
+        }
+      }
+    }
     result.attributes.push_back(word);
     return {std::move(result)};
   }

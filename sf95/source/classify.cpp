@@ -28,6 +28,7 @@ constexpr auto unsupported_statements = std::to_array<Feature>({
     {"decode", "ENCODE and DECODE"},
     {"encode", "ENCODE and DECODE"},
     {"enum", "ENUM"},
+    {"enumerator", "ENUM"},
     {"record", "STRUCTURE and RECORD"},
     {"selecttype", "SELECT TYPE"},
     {"structure", "STRUCTURE and RECORD"},

@@ -159,12 +159,27 @@ class Separator {
     return true;
   }
 
+  bool take_prefixes() {
+    const std::size_t start = at_;
+    while (take(prefixes)) {
+    }
+    return at_ > start;
+  }
+
+  /// Within the name that starts here.
+  bool has_word(std::string_view word) const {
+    std::string name;
+    for (std::size_t i = at_; i < after_name(at_); ++i) name += letter(i);
+    return name.find(word) != std::string::npos;
+  }
+
   bool take_statement(bool may_start_unit) {
     if (take({"end"})) return letter(at_) == '\0' || take(units) || !take(constructs);
     const bool opens_list = after("contains") != 0 || after("interface") != 0 || after("abstract") != 0 ||
                             after("module procedure") != 0;
-    bool has_prefix = false;
-    while ((may_start_unit && take(prefixes)) || take_type()) has_prefix = true;
+    bool has_prefix = may_start_unit && take_prefixes();
+    has_prefix = take_type() || has_prefix;
+    if (may_start_unit && has_word("function")) take_prefixes();
     const bool is_heading =
         may_start_unit &&
         (!has_prefix || statement_.text.find('(', at_) != std::string::npos || after("subroutine") != 0);

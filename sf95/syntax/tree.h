@@ -80,7 +80,8 @@ struct Declaration {
   TypeSpec type;
   std::vector<std::string> attributes;  ///< Their keywords; an intent is "in", "out" or "inout".
   std::vector<Entity> entities;
-  Data data;  ///< As in INTEGER i /5/.
+  Data data;       ///< As in INTEGER i /5/.
+  Expr interface;  ///< As in PROCEDURE(name).
 
   bool has(std::string_view attribute) const { return std::ranges::count(attributes, attribute) > 0; }
 };

@@ -24,7 +24,8 @@ class Sharing(Dice):
     def integer(self) -> str:
         first, second = self.integer_variable(), self.pick(self.integer_variable, "i", "k", "lone", "one")
         real = self.pick(*REAL_PARTS).format(self.subscript())
-        return self.pick(*[f"{first} + 3 * {second}"] * 3, f"max({first}, {second}) + 1", f"int({real}) + {first}")
+        return self.pick(*[f"{first} + 3 * {second}"] * 3, f"max({first}, {second}) + 1",
+                         f"int({real}) + {first}")
 
     def complex(self) -> str:
         first, second = (f"{self.pick('z', 'y')}({self.subscript()})" for _ in range(2))
@@ -67,7 +68,8 @@ class Sharing(Dice):
 
     def program(self) -> str:
         steps = "\n".join(self.statement() for _ in range(self.small(3, 6)))
-        vectors = [*PLAIN, "e", "g", "h", "cells%n", "cells%v(1)", "cells%v(2)", "pairs%u", "pairs%w", "box%s"]
+        vectors = [*PLAIN, "e", "g", "h", "cells%n", "cells%v(1)", "cells%v(2)",
+                   "pairs%u", "pairs%w", "box%s"]
         shown = "\n".join(f"print *, sum(mod({each} * [(i, i = 1, 8 * n)], 1009))" for each in vectors)
         return f"""program sharing
 integer, parameter :: n = {self.n}

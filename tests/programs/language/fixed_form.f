@@ -7,6 +7,8 @@ C     Columns, continuation marks, tabs, blanks that mean nothing, Hollerith con
       INTEGER*4 WORDS(2), CALLS
       CHARACTER*70 LONG, SHORT*3
       LOGICAL IF
+      INTEGER BYTES(2), PUREST
+      REAL REALS
       DATA WORDS /4HAB D, 4HE'!;/, CALLS /1 000/
 *     A comment between a line and its continuation
       LONG = 'padded to the end
@@ -34,6 +36,9 @@ c     of the line
       PRINT LABEL, WORDS, CALLS
    30 FORMAT (1X9H'(hello)!, 2A4/1H0I 5)
       PRINT *, LONG, FUNCTIONS, D1, H1, K, TWICE(2.0)
+      BYTES(2) = 3.5
+      REALS = 2.5
+      PRINT *, BYTES(2), REALS
       CALL SHOW(5Hfives, *40)
       PRINT *, 'not reached'
    40 E N D

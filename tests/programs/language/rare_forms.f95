@@ -45,7 +45,7 @@ contains
     shifted = cshift(v, 1, dim)
     if (present(f)) shifted = 0
   end function
-  function never_called(f) result(total)
+  function never_called(f, g, h) result(total)
     interface
       function f(n)
         integer :: n
@@ -53,7 +53,10 @@ contains
       end function
     end interface
     real :: total
+    procedure(tell_real) :: g
+    procedure(logical) :: h
     total = sum(f(3))
+    if (h()) total = iand(g(null()), 1)
   end function
   subroutine reset(fresh)
     type(counter), intent(out) :: fresh
@@ -87,6 +90,31 @@ contains
   end function
 end subroutine
 
+subroutine reached_from_inside(width)
+  integer :: width
+  character(width) :: padded
+  logical :: flag
+  namelist /state/ k, x
+  scaled(y) = factor * y
+  flag = 2
+  k = flag; x = 3; factor = 4
+  print *, padded(), '|', starts('dot'), starts('transposed')
+  call inside
+contains
+  logical function starts(word)
+    character(*) :: word
+    starts = word(1:9) == 'transpose'
+  end function
+  subroutine inside
+    write (*, state)
+    print *, scaled(2.0)
+  end subroutine
+end subroutine
+
+character(*) function padded()
+  padded = 'a'
+end function
+
 subroutine reverse(a, n)
   integer :: a(*)
   integer, pointer :: shared(:)
@@ -112,6 +140,7 @@ program rare_forms
   call twice(v(1:4) + 1, v(2:5))
   call raise(c)
   print *, v, c, tell(null(whole)), least(4, 3), shifted(v(1:3)), factorial(5), skipping(7, 2.0)
+  call reached_from_inside(3)
   call count_up
   call count_twice
   allocate (pair(2))
