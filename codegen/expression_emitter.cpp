@@ -121,7 +121,10 @@ Operand ExpressionEmitter::address(const Expr& element, Price price) {
     Operand index = value(element.operands()[d], std::min(price, Price::accesses));
     const Operand lower = value(dimension.lower);
     if (element.is_read() && dimension.upper) {
-      code_.emit(isa::CheckBounds{index, lower, value(dimension.upper), variable.name, d + 1});
+      const bool is_part = variable.has_parts && d == 0;  // the source does not count that dimension
+      code_.emit(isa::CheckBounds{index, lower, value(dimension.upper),
+                                  is_part ? "the parts of one " + variable.name : variable.name,
+                                  variable.has_parts && !is_part ? d : d + 1});
     }
     if (!is_constant(dimension)) index = compute(Op::subtract, Type::i64, {index, lower, no_operand});
     sum = compute(Op::multiply_add, Type::i64, {index, value(dimension.stride), sum});

@@ -23,6 +23,7 @@
 #include "stream_xform/fine/unroll.h"
 #include "stream_xform/induction.h"
 #include "stream_xform/kernel_call.h"
+#include "stream_xform/organise/planes.h"
 #include "stream_xform/profit.h"
 #include "stream_xform/records.h"
 #include "stream_xform/traffic_matrix.h"
@@ -48,6 +49,7 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
   simplify({.inlines = passes.has(Pass::inlining), .clones = passes.has(Pass::cloning)});
   xform::separate_parts(program, remarks);
   xform::replace_induction_variables(program, remarks);
+  if (passes.has(Pass::planes)) xform::lay_out_in_planes(program, remarks);
 
   const auto restore_order = [&] {
     return passes.has(Pass::interchange) && xform::restore_loop_order(program, remarks);

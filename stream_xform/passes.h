@@ -34,6 +34,7 @@ enum class Pass {
   packing,
   scratchpad,
   placement,
+  planes,
   overlap,
   kernel_reorder,
   whole_stream_reuse,

@@ -1,7 +1,5 @@
 #include "stream_xform/records.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <map>
 
@@ -45,7 +43,7 @@ VariableId add_view(ir::Program& program, VariableId records, ir::Type type) {
   }
   const Expr size = ir::integer(isa::size_of(type));
   view.dimensions[0] = {ir::integer(1), view.dimensions[0].upper / size, ir::convert(size, ir::Type::i64)};
-  return program.add({.name = fmt::format("{}%{}", view.name, name_of(type)),
+  return program.add({.name = view.name,
                       .type = type,
                       .dimensions = view.dimensions,
                       .storage = ir::Storage::view,

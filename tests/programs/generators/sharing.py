@@ -60,9 +60,15 @@ class Sharing(Dice):
         first = self.small(1, 3)
         return f"{self.pick(*PLAIN, *POINTERS)}({self.pick(f'{first}:n+{first - 1}', 'n:1:-1', '2:2*n:2')})"
 
+    def product(self) -> str:
+        loops = [f"do {each} = 1, {self.pick('side', 'side - 1', '6 * two')}" for each in "ijk"]
+        self.random.shuffle(loops)
+        return "\n".join([*loops, "zc(i, j) = zc(i, j) + za(i, k) * conjg(zb(k, j))", *["end do"] * 3])
+
     def statement(self) -> str:
         return self.pick(*[self.loop] * 6, lambda: f"{self.pick(*POINTERS)} => {self.target()}",
-                         "r => p\np => q\nq => r", "call reshaped(n)",
+                         "r => p\np => q\nq => r", "call reshaped(n)", self.product,
+                         "zc = zc + matmul(za, zb)",
                          lambda: f"call blend({self.section()}, {self.section()})",
                          lambda: f"{self.section()} = mod({self.section()} + 2 * {self.section()}, 997)")
 
@@ -92,6 +98,9 @@ integer, pointer :: p(:), q(:), r(:), one
 integer :: e(8*n), f(4*n), g(8*n), h(8*n), two, total, time
 complex :: z(4*n), y(4*n)
 real :: parts(8*n)
+integer, parameter :: side = {self.pick('12', '19')}
+complex :: za(side, side), zb(side, side)
+complex, allocatable :: zc(:, :)
 common /both/ g, h
 equivalence (f, e({self.pick('1', '2', 'n', '4*n+1')})), (lone, e({self.small(1, 12)})), (z, parts)
 two = 2 + command_argument_count()
@@ -104,12 +113,15 @@ cells(i) = cell(mod(i, 19), 0.25 * mod(i, 7), [i / 5, 4]); pairs(i) = pair(mod(i
 box%s(i) = mod(i, 29); parts(i) = mod(i, 5) - 2
 end do
 y = 1
+allocate (zc(side * (two - 1), side))
+forall (i = 1:side, j = 1:side) za(i, j) = cmplx(i, mod(j, 3))
+zb = transpose(za) - 4; zc = 0
 p => a; q => b; r => a(2:); one => {self.pick('a(7)', 'cells(5)%n', 'b(8*n)')}
 do time = 1, {self.small(1, 3)}
 {steps}
 end do
 {shown}
-print *, total, cells(:n:5)%x, z(:2*n:7), y(:2*n:7)
+print *, total, cells(:n:5)%x, z(:2*n:7), y(:2*n:7), zc(::5, ::3)
 contains
 subroutine blend(u, v)
 integer, target :: u(:), v(:)
