@@ -55,7 +55,8 @@ struct Variable {
   /// aliasing.h.
   bool has_aliases = false;
 
-  bool has_parts = false;  ///< It holds complex numbers or records.
+  bool may_be_misaligned = false;  ///< A view that may start at no multiple of its elements' size.
+  bool has_parts = false;          ///< It holds complex numbers or records.
   bool is_component =
       false;  ///< An allocatable one, so that no other view has its bytes but by its descriptor.
 

@@ -40,6 +40,8 @@ std::optional<ir::Program> translate(std::vector<ir::SourceFile>& files, ir::Dia
     if (unit.procedure >= 0) lower_procedure(unit);
     unit.words.clear();
   }
+  for (ir::Variable& each : program.variables)
+    each.may_be_misaligned = world.misaligns && each.storage == ir::Storage::view;
   if (!diagnostics.has_errors()) check_directives(program, diagnostics);
   if (diagnostics.has_errors()) return std::nullopt;
   return program;

@@ -22,7 +22,10 @@ Expr is_within(const Expr& subscript, const ir::Dimension& dimension) {
 }
 
 Expr exists(const ir::Variable& variable) {
-  return variable.storage == ir::Storage::view ? is_not_zero(variable.base) : ir::integer(1);
+  if (variable.storage != ir::Storage::view) return ir::integer(1);
+  if (!variable.may_be_misaligned) return is_not_zero(variable.base);
+  const Expr excess = ir::combine(Op::bit_and, variable.base, ir::integer(isa::size_of(variable.type) - 1));
+  return both(is_not_zero(variable.base), ir::combine(Op::equal, excess, ir::integer(0)));
 }
 
 Expr test_of_aliasing(const Expr& a, const Expr& b, const ir::Program& program) {

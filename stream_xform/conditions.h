@@ -10,7 +10,8 @@ ir::Expr both(const ir::Expr& a, const ir::Expr& b);
 ir::Expr is_not_zero(const ir::Expr& value);
 ir::Expr is_within(const ir::Expr& subscript, const ir::Dimension& dimension);
 
-/// A view has address 0 while it is unallocated or absent.
+/// Whether a stream can reach it: a view has address 0 while it is unallocated or absent, and may be
+/// misaligned.
 ir::Expr exists(const ir::Variable& variable);
 
 /// Whether the host can evaluate the expression without a fault. The test itself never faults.

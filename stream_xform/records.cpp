@@ -49,6 +49,7 @@ VariableId add_view(ir::Program& program, VariableId records, ir::Type type) {
                       .storage = ir::Storage::view,
                       .base = view.base,
                       .has_aliases = true,
+                      .may_be_misaligned = view.may_be_misaligned || view.home,
                       .has_parts = true,
                       .location = view.location});
 }

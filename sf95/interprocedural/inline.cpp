@@ -280,7 +280,8 @@ std::optional<ir::Block> Inliner::expand(const ir::Stmt& call, int caller, const
     ir::Block block = Expansion(program_, callee, summary, call, facts, shared_arrays_[caller])
                           .build(program_.procedures[caller]);
     budget_ -= size;
-    remarks_.add({ir::Severity::remark, call.location, fmt::format("{} is inlined here", callee.name)});
+    if (call.location.line != 0)  // else it is in a built-in procedure
+      remarks_.add({ir::Severity::remark, call.location, fmt::format("{} is inlined here", callee.name)});
     return block;
   } catch (const Refusal& reason) {
     if (summary.computes_in_loops || is_in_loop) {

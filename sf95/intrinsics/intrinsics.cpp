@@ -104,7 +104,9 @@ bool is_intrinsic_function(const std::string& name) {
 }
 
 Value call_intrinsic_function(Unit& unit, const syntax::Expr& call) {
-  const Intrinsic& intrinsic = table().at(syntax::base_of(call).text);
+  const std::string& name = syntax::base_of(call).text;
+  const Intrinsic& intrinsic =
+      table().at(name == "atan" && syntax::arguments_of(call).size() == 2 ? "atan2" : name);
   Value result = lower_for_any_dimension(intrinsic, evaluate_arguments(unit, call, intrinsic.signature));
   result.location = call.location;
   if (result.place && result.place->symbol != nullptr) result.place.reset();  // a result is never a variable

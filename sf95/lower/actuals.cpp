@@ -81,6 +81,7 @@ void check(const Unit& caller, const Unit& callee, const Symbol& dummy, const Ac
   const bool takes_sequence = dummy.form == Form::explicit_shape || dummy.form == Form::assumed_size;
   const bool is_fatal = fit != Fit::loose || dummy.has_descriptor() || dummy.form == Form::assumed_shape;
   if (!value.type.matches(dummy.type)) object(value.type.name(), dummy.type.name(), is_fatal);
+  if (value.type.alignment() < dummy.type.alignment()) caller.world.misaligns = true;
   const Symbol* symbol = value.place ? value.place->symbol : nullptr;
   const bool is_element = symbol != nullptr && (!symbol->shape.empty() || value.place->is_component);
   const bool is_sequence = value.is_array() || value.type.is_text() || is_element;

@@ -111,6 +111,7 @@ class Layout {
   }
 
   void settle(Symbol& symbol, const ir::Home& home) {
+    if (home.offset % symbol.type.alignment() != 0) unit_.world.misaligns = true;
     ir::Variable& own = program_.variables[symbol.variable];
     const auto overlaps = [&](const ir::Variable& other) {
       return other.home && other.home->block == home.block && other.home->offset < home.offset + home.bytes &&

@@ -116,10 +116,9 @@ Value call_statement_function(Unit& caller, const Symbol& function, const syntax
   std::vector<Symbol> values;
   for (std::size_t i = 0; i < dummies.size(); ++i) {
     const Symbol* declared = function.owner->look_up(dummies[i]);
-    const Type type = type_of(
-        declared != nullptr
-            ? *declared
-            : Symbol{.name = dummies[i].text, .location = dummies[i].location, .owner = function.owner});
+    const Symbol implicit{.name = dummies[i].text, .location = dummies[i].location, .owner = function.owner};
+    if (declared == nullptr) declared = &implicit;
+    const Type type = type_of(*declared);
     Value actual =
         hoisted(caller.code, converted(caller.code, evaluate(caller, arguments_of(call)[i]), type));
     if (actual.is_array()) fail(actual.location, "a statement function takes scalars");

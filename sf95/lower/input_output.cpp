@@ -40,6 +40,19 @@ std::string specifiers_of(const std::string& word) {
          common;
 }
 
+/// A file has no padding between components.
+Expr bytes_in_a_file(const Type& type) {
+  if (!type.is_derived()) return type.bytes();
+  Expr sum = ir::integer(0, ir::Type::i64);
+  for (const Component& each : type.record->components) {
+    if (each.has_descriptor()) continue;
+    Expr bytes = bytes_in_a_file(each.type);
+    for (const Bounds& bounds : each.shape) bytes = bytes * bounds.extent();
+    sum = sum + bytes;
+  }
+  return sum;
+}
+
 class Statement {
  public:
   Statement(Unit& unit, const syntax::InputOutput& statement, ir::Location location)
@@ -126,7 +139,7 @@ class Statement {
   void measure_items() {
     const Expr bytes = code_.variable("bytes", ir::integer(0, ir::Type::i64));
     for_each_item(unit_, statement_.items, false, [&](const Value& value) {
-      code_.assign(bytes, bytes + value.type.bytes() * size_of(value.extents), Cost::free);
+      code_.assign(bytes, bytes + bytes_in_a_file(value.type) * size_of(value.extents), Cost::free);
     });
     code_.assign(variable("iolength", Category::integer).scalar(), bytes, Cost::free);
   }

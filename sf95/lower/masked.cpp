@@ -10,6 +10,7 @@
 #include "sf95/lower/expressions.h"
 #include "sf95/lower/overlap.h"
 #include "sf95/lower/pointers.h"
+#include "sf95/lower/tape.h"
 
 namespace sf95c::sf95 {
 namespace {
@@ -131,6 +132,7 @@ class Forall {
     syntax::Expr reads;
     bool wanted = true;
     std::vector<Symbol> snapshots;  ///< Of what it reads and the construct assigns.
+    std::optional<Tape> tape;       ///< Where those would not do.
   };
 
   /// What the loops around an assignment have made so far.
@@ -141,10 +143,7 @@ class Forall {
   };
 
   /// Another array with the same name and bounds.
-  Symbol twin_of(const Symbol& symbol, ir::Location location) {
-    if (symbol.form == Form::assumed_size) {
-      unsupported(location, "a FORALL that reads and writes an assumed-size array", "give it its bounds");
-    }
+  Symbol twin_of(const Symbol& symbol) {
     Symbol twin = symbol;
     twin.descriptor.reset();
     twin.variable = new_array(code_, symbol.type, symbol.shape).place->variable;
@@ -157,6 +156,18 @@ class Forall {
 
   void enter(Guard guard, const syntax::Stmt& construct) {
     const Assignments assignments = assignments_in(construct);
+    const auto is_hidden = [&](const syntax::Assignment* each) {
+      const Symbol& symbol = assigned_symbol(unit_, *each);
+      return may_read_unseen(unit_, guard.reads, symbol) ||
+             (symbol.form == Form::assumed_size && mentions(guard.reads, symbol.name));
+    };
+    if (assignments.size() > 1 && std::ranges::any_of(assignments, is_hidden)) {
+      guards_.push_back(std::move(guard));
+      const syntax::Expr none;
+      Nest nest{none, [](const Value&) {}};
+      guards_.back().tape.emplace().record(code_, [&] { open(nest, 0, {}); });
+      return;
+    }
     for (const syntax::Assignment* assignment : assignments) {
       const syntax::Expr& name = base_of(assignment->target);
       if (assignments.size() == 1 || !mentions(guard.reads, name.text) ||
@@ -165,7 +176,7 @@ class Forall {
       }
       const Symbol& symbol = assigned_symbol(unit_, *assignment);
       require_definable(unit_, value_of(unit_, symbol, name.location));
-      guard.snapshots.push_back(twin_of(symbol, name.location));
+      guard.snapshots.push_back(twin_of(symbol));
       guard.snapshots.back().name = name.text;
       copy_whole(guard.snapshots.back(), symbol);
     }
@@ -217,11 +228,13 @@ class Forall {
       return;
     }
     const std::string& name = base_of(assignment.target).text;
-    const auto reads_it = [&](const syntax::Expr& expr) { return mentions(expr, name); };
+    const auto reads_it = [&](const syntax::Expr& expr) {
+      return mentions(expr, name) || may_read_unseen(unit_, expr, symbol);
+    };
     const bool chooses_by_itself = symbol.type.is_derived() ||
                                    std::ranges::any_of(arguments_of(assignment.target), reads_it) ||
                                    std::ranges::any_of(guards_, reads_it, &Guard::reads);
-    const Symbol twin = twin_of(symbol, assignment.target.location);
+    const Symbol twin = twin_of(symbol);
     if (chooses_by_itself) copy_whole(twin, symbol);
     compute_into(twin);
     if (chooses_by_itself) {
@@ -272,32 +285,39 @@ class Forall {
     });
   }
 
-  template <class Work>
-  auto with_snapshots(const Guard& guard, Work&& work) {
+  /// What `work` gave when the guard was reached.
+  Value as_it_was(const Guard& guard, const std::function<Value()>& work) {
     std::list<Binding> bindings;
     for (const Symbol& snapshot : guard.snapshots) bindings.emplace_back(unit_, snapshot);
-    return work();
+    return guard.tape ? guard.tape->pass(code_, work()) : work();
   }
 
   void open(Nest& nest, std::size_t level, const Value& mask) {
+    for (const Guard& each : guards_) {
+      if (level == 0 && each.tape) each.tape->rewind(code_);
+    }
     if (level == guards_.size()) {
       nest.body(mask);
       return;
     }
     const Guard& guard = guards_[level];
     if (guard.header == nullptr) {
-      const Value own = with_snapshots(guard, [&] { return evaluate_mask(unit_, guard.reads); });
+      const Value own = as_it_was(guard, [&] { return evaluate_mask(unit_, guard.reads); });
       open(nest, level + 1, narrowed(code_, mask, own, guard.wanted));
       return;
     }
+    const bool keeps_order = std::any_of(guards_.begin() + level, guards_.end(),
+                                         [](const Guard& each) { return each.tape.has_value(); });
     std::vector<ir::Do> loops;
     std::list<Binding> indices;
-    const std::vector<const syntax::Expr*> order = innermost_first(guard.header->indices, nest.target);
+    const std::vector<const syntax::Expr*> order =
+        innermost_first(guard.header->indices, keeps_order ? syntax::Expr{} : nest.target);
     for (const syntax::Expr* index : order) {
       const auto part = [&](int i) {
         const syntax::Expr& expr = index->operands[0].operands[i];
-        return !expr ? ir::integer(1)
-                     : with_snapshots(guard, [&] { return evaluate_index(unit_, expr, "a bound"); });
+        return !expr ? ir::integer(1) : as_it_was(guard, [&] {
+                                          return scalar_value({}, evaluate_index(unit_, expr, "a bound"));
+                                        }).scalar();
       };
       loops.push_back({code_.temporary(index->text, ir::Type::i32), part(0), part(1), part(2)});
       if (loops.back().step.integer() == 0) fail(index->location, "the step of this index is zero");
@@ -309,7 +329,11 @@ class Forall {
     ir::Block body = code_.block([&] {
       const syntax::Expr& test = guard.header->mask;
       code_.when(
-          !test ? ir::integer(1) : with_snapshots(guard, [&] { return evaluate_condition(unit_, test); }),
+          !test
+              ? ir::integer(1)
+              : as_it_was(guard,
+                          [&] { return scalar_value({Category::logical}, evaluate_condition(unit_, test)); })
+                    .scalar(),
           [&] { open(nest, level + 1, mask); });
     });
     for (ir::Do& loop : loops) {

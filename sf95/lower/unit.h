@@ -101,6 +101,7 @@ struct World {
   std::list<Record> records;
   std::map<std::string, int> common_blocks;
   std::map<std::pair<int, std::int64_t>, const Symbol*> common_pointers;  ///< By block and offset.
+  bool misaligns = false;      ///< Some call or EQUIVALENCE may put a variable at no multiple of its size.
   std::vector<Passed> passed;  ///< A dummy procedure holds a position here, counted from 1.
 };
 

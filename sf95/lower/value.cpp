@@ -83,7 +83,10 @@ Value converted(Code& code, Value value, const Type& type) {
   const ir::Location location = value.location;
   if ((value.type.category != type.category || type.is_derived()) &&
       !(value.type.is_numeric() && type.is_numeric())) {
-    fail(location, fmt::format("this is {}, which cannot become {}", value.type.name(), type.name()));
+    fail(location, fmt::format("this is {}, which cannot become {}", value.type.name(), type.name()),
+         value.type.is_text()
+             ? "READ makes a number of digits; a Hollerith constant can be given to one only in DATA"
+             : "");
   }
   return elemental(code, type, {std::move(value)}, location, [](const Exprs& x) { return x[0]; });
 }

@@ -129,6 +129,15 @@ void require_word(Type type, const Expr& reference, const ir::Program& program, 
   throw obstacle;
 }
 
+void require_alignment(const Expr& element, const ir::Program& program) {
+  const ir::Variable& array = program.variables[element.variable()];
+  if (!array.home || array.home->offset % isa::size_of(array.type) == 0) return;
+  throw Obstacle(
+      fmt::format("EQUIVALENCE starts {} at byte {}, and a stream starts at a multiple of its elements' size",
+                  array.name, array.home->offset),
+      {}, {element.location()});
+}
+
 void require_operation(Op op, Type type, const Machine& machine) {
   if (isa::clusters_can_compute(machine, op, type)) return;
   const bool is_library = op >= Op::power || (op == Op::remainder && isa::is_real(type));
@@ -163,6 +172,7 @@ void require_machine_support(const LoopBody& body, const ir::Program& program, c
   for (const Access& access : body.accesses) {
     if (access.stored != no_node || (access.loaded != no_node && live[access.loaded])) {
       require_word(access.element.type(), access.element, program, machine);
+      require_alignment(access.element, program);
     }
   }
   for (const Reduction& reduction : body.reductions) {

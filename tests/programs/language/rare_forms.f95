@@ -94,11 +94,18 @@ subroutine reached_from_inside(width)
   integer :: width
   character(width) :: padded
   logical :: flag
+  type mixed
+    integer :: n(3)
+    real(8) :: wide
+  end type
+  type(mixed) :: records(2)
   namelist /state/ k, x
   scaled(y) = factor * y
   flag = 2
   k = flag; x = 3; factor = 4
   print *, padded(), '|', starts('dot'), starts('transposed')
+  inquire (iolength=length) records
+  print *, length, atan(x, 2.0)
   call inside
 contains
   logical function starts(word)
