@@ -56,9 +56,9 @@ class Sharing(Dice):
         return self.pick("a", "b", f"a({first}:)", f"b({first}:4*n+{first}*two)", "a(8*n:1:-1)", "b(::two)",
                          "cells%n", "pairs%w", "box%s", *POINTERS)
 
-    def section(self) -> str:
+    def section(self, names: tuple[str, ...] = PLAIN + POINTERS) -> str:
         first = self.small(1, 3)
-        return f"{self.pick(*PLAIN, *POINTERS)}({self.pick(f'{first}:n+{first - 1}', 'n:1:-1', '2:2*n:2')})"
+        return f"{self.pick(*names)}({self.pick(f'{first}:n+{first - 1}', 'n:1:-1', '2:2*n:2')})"
 
     def product(self) -> str:
         loops = [f"do {each} = 1, {self.pick('side', 'side - 1', '6 * two')}" for each in "ijk"]
@@ -66,10 +66,11 @@ class Sharing(Dice):
         return "\n".join([*loops, "zc(i, j) = zc(i, j) + za(i, k) * conjg(zb(k, j))", *["end do"] * 3])
 
     def statement(self) -> str:
+        """gfortran may copy a pointer's section in and out of a TARGET dummy, so `blend` gets none."""
         return self.pick(*[self.loop] * 6, lambda: f"{self.pick(*POINTERS)} => {self.target()}",
                          "r => p\np => q\nq => r", "call reshaped(n)", self.product,
                          "zc = zc + matmul(za, zb)",
-                         lambda: f"call blend({self.section()}, {self.section()})",
+                         lambda: f"call blend({self.section(PLAIN)}, {self.section(PLAIN)})",
                          lambda: f"{self.section()} = mod({self.section()} + 2 * {self.section()}, 997)")
 
     def program(self) -> str:
