@@ -100,12 +100,10 @@ Value evaluate_argument(Unit& unit, const syntax::Expr& expr, const Parameter& p
 void allow_absence(Arguments& arguments, std::size_t position, const Parameter& parameter) {
   Value& value = arguments.values[position];
   const ir::Expr is_there = presence_of(value);
-  if (!is_there || parameter.has('>') || !(parameter.has('?') || parameter.has('+')) ||
-      parameter.keyword == "put")
-    return;
+  if (!is_there || parameter.has('>') || !(parameter.has('?') || parameter.has('+'))) return;
   if (parameter.has('#') || value.type.is_text()) {
-    unsupported(value.location, fmt::format("an OPTIONAL argument as '{}'", parameter.keyword),
-                "test PRESENT, and pass a copy");
+    arguments.doubtful.push_back(position);
+    return;
   }
   const Value& first = arguments[0];
   const int usual = parameter.keyword == "mask" || parameter.keyword == "dim" ? 1

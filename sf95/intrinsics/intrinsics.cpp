@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include <utility>
 #include "sf95/error.h"
 #include "sf95/intrinsics/arguments.h"
 
@@ -70,29 +71,54 @@ bool is_among(std::string_view names, const std::string& name) {
   return names.find(fmt::format(" {} ", name)) != std::string_view::npos;
 }
 
-/// With a DIM that only the run knows, the result is made for each that it could be.
-Value lower_for_any_dimension(const Intrinsic& intrinsic, Arguments arguments) {
-  if (!arguments.unknown_dimension) return intrinsic.lower(arguments);
+/// The arguments as they are if the condition holds.
+struct Case {
+  ir::Expr condition;
+  Arguments arguments;
+};
+
+/// None, unless only the run knows a DIM, or whether an argument is present.
+std::vector<Case> cases_of(const Intrinsic& intrinsic, Arguments arguments) {
+  std::vector<Case> cases;
+  if (!arguments.doubtful.empty()) {
+    const std::size_t position = arguments.doubtful.back();
+    arguments.doubtful.pop_back();
+    const ir::Expr is_there = presence_of(arguments[position]);
+    cases.push_back({is_there, arguments});
+    arguments.values[position] = {};
+    cases.push_back({ir::logical_not(is_there), arguments});
+  } else if (const auto position = std::exchange(arguments.unknown_dimension, std::nullopt)) {
+    const ir::Expr given = arguments[*position].scalar();
+    for (int d = 1; d <= arguments[0].rank() + (intrinsic.name == "spread" ? 1 : 0); ++d) {
+      arguments.values[*position] = scalar_value({}, ir::integer(d));
+      cases.push_back({ir::combine(ir::Op::equal, given, ir::integer(d)), arguments});
+    }
+  }
+  return cases;
+}
+
+/// The result is made for each case. A mistake in any but the first matters only if the run meets it.
+Value lower_for_any_case(const Intrinsic& intrinsic, const Arguments& arguments) {
+  const std::vector<Case> cases = cases_of(intrinsic, arguments);
+  if (cases.empty()) return intrinsic.lower(arguments);
   Code& code = arguments.code;
-  Value& dim = arguments.values[*arguments.unknown_dimension];
-  const ir::Expr given = code.remember(dim.scalar());
-  const auto lower_with = [&](int d) {
-    dim = scalar_value({}, ir::integer(d));
-    return intrinsic.lower(arguments);
-  };
   Value sample;
-  code.block([&] { sample = lower_with(1); });
+  code.block([&] { sample = lower_for_any_case(intrinsic, cases.front().arguments); });
   Value result = temporary_holder(code, sample.type, sample.rank(), false);
-  for (int d = 1; d <= arguments[0].rank() + (intrinsic.name == "spread" ? 1 : 0); ++d) {
-    code.when(ir::combine(ir::Op::equal, given, ir::integer(d)), [&] {
-      const Value value = lower_with(d);
-      allocate(code, result, shape_from_one(value.extents), value.type.length);
-      copy(code, result, value);
+  for (const Case& each : cases) {
+    ir::Diagnostics ignored;
+    attempt(ignored, [&] {
+      code.when(each.condition, [&] {
+        const Value value = lower_for_any_case(intrinsic, each.arguments);
+        allocate(code, result, shape_from_one(value.extents), value.type.length);
+        copy(code, result, value);
+      });
     });
   }
+  const std::string cause = arguments.doubtful.empty() ? "DIM names no dimension of the array"
+                                                       : "this needs an argument that is absent";
   code.when(
-      ir::logical_not(has_target(result)),
-      [&] { fail_at_run_time(code, "DIM names no dimension of the array"); }, {}, Cost::free);
+      ir::logical_not(has_target(result)), [&] { fail_at_run_time(code, cause); }, {}, Cost::free);
   result.place->is_whole = false;
   return result;
 }
@@ -107,7 +133,7 @@ Value call_intrinsic_function(Unit& unit, const syntax::Expr& call) {
   const std::string& name = syntax::base_of(call).text;
   const Intrinsic& intrinsic =
       table().at(name == "atan" && syntax::arguments_of(call).size() == 2 ? "atan2" : name);
-  Value result = lower_for_any_dimension(intrinsic, evaluate_arguments(unit, call, intrinsic.signature));
+  Value result = lower_for_any_case(intrinsic, evaluate_arguments(unit, call, intrinsic.signature));
   result.location = call.location;
   if (result.place && result.place->symbol != nullptr) result.place.reset();  // a result is never a variable
   return result;

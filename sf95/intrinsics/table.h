@@ -19,6 +19,9 @@ struct Arguments {
   std::optional<std::size_t>
       unknown_dimension;  ///< The position of a DIM that the function needs constant, and is not.
 
+  /// The positions of arrays and texts that are optional arguments of the caller.
+  std::vector<std::size_t> doubtful;
+
   const Value& operator[](std::size_t position) const { return values[position]; }
 
   /// That category, of the kind that was asked for.

@@ -268,17 +268,22 @@ class Forall {
                     }};
           open(nest, 0, {});
         };
-    for_each_element([](const Value&, const Exprs&) {});
-    if (!type.bytes().is_constant())
-      unsupported(assignment.target.location, "this FORALL over texts whose length is not constant");
+    const ir::Expr longest = code_.variable("longest", ir::integer(0));
+    for_each_element([&](const Value& target, const Exprs&) {
+      if (type.is_text()) code_.assign(longest, ir::combine(ir::Op::max, longest, target.type.length));
+    });
+    if (type.is_text()) type.length = longest;
+    const Value lengths = type.is_text() ? new_temporary(code_, {}, {count}) : Value{};
     const Value values = new_temporary(code_, type, {count});
     const Value addresses = new_temporary(code_, {Category::integer, 8}, {count});
     for_each_element([&](const Value& target, const Exprs& indices) {
+      if (lengths) code_.assign(lengths.at({count}), target.type.length);
       copy(code_, element_of(values, {count}),
            element_of(converted(code_, evaluate(unit_, assignment.value), type), indices));
       code_.assign(addresses.at({count}), address_of(element_of(target, indices)));
     });
     code_.loop(count, [&](const ir::Expr& k) {
+      if (lengths) type.length = lengths.at({k});
       const Value element = view_of(code_, code_.remember(addresses.at({k})), type, {});
       code_.program.variables[element.place->variable].has_aliases = true;
       copy(code_, element, element_of(values, {k}));

@@ -45,6 +45,16 @@ contains
     shifted = cshift(v, 1, dim)
     if (present(f)) shifted = 0
   end function
+  subroutine rearrange(words, pad, order, edge)
+    character(*) :: words(*)
+    integer, optional :: pad(:), order(2)
+    character(*), optional :: edge
+    integer :: i
+    forall (i = 1:3) words(i) = words(4 - i)
+    print *, eoshift(words(:3), 1, edge)
+    if (.not. present(pad)) return  ! gfortran 12 fails on the rest where they are absent
+    print *, pack([1, 2], [.false., .true.], pad), reshape([1, 2, 3], [2, 2], pad, order)
+  end subroutine
   function never_called(f, g, h) result(total)
     interface
       function f(n)
@@ -139,6 +149,7 @@ program rare_forms
   character(:), allocatable :: line
   character(2) :: part, joined * 5
   type(counter) :: c
+  character(2) :: words(3) = ['ab', 'cd', 'ef']
   joined(part) = part // '+'
   call fill(short)
   allocate (character(len=v(4)) :: line)
@@ -148,6 +159,8 @@ program rare_forms
   call raise(c)
   print *, v, c, tell(null(whole)), least(4, 3), shifted(v(1:3)), factorial(5), skipping(7, 2.0)
   call reached_from_inside(3)
+  call rearrange(words)
+  call rearrange(words, [7, 8, 9], [2, 1], '**')
   call count_up
   call count_twice
   allocate (pair(2))
