@@ -64,7 +64,14 @@ class CheckBuilder {
         }
         code.add(*notes.front().as<ir::Do>());
       }
+      // The scalar work of a time loop runs again afterwards.
+      std::vector<std::pair<Expr, Expr>> carried;
+      for (const ir::VariableId id : ir::exposed_scalars(program_, cover.afterwards)) {
+        if (ir::Changes(program_, cover.afterwards).changes(id))
+          carried.emplace_back(program_.scalar(id), code.remember("initial", program_.scalar(id)));
+      }
       code.add(ir::If{ir::integer(1), instrumented(cover.statements)});
+      for (const auto& [scalar, initial] : carried) code.assign(scalar, initial);
     });
   }
 

@@ -34,6 +34,7 @@ isa::StripLoop describe_strips(const plan::StripLoop& loop, std::vector<int> ker
   for (auto axis = loop.axes.rbegin(); axis != loop.axes.rend(); ++axis) {
     if (axis->is_parallel) result.shape.push_back(axis->size);
   }
+  if (loop.time_tile) result.shape = loop.time_tile->shape;
   return result;
 }
 
@@ -130,6 +131,7 @@ class ProcedureGenerator {
     std::vector<const plan::StripLoop*> pieces;
     pieces.reserve(cover.loops.size());
     for (const int id : cover.loops) pieces.push_back(&resources_->region.loop(id));
+    target_.host.emit(cover.preparation);
     Expr holds;
     emit_built(cover.statements.front().location,
                [&](ir::Builder& code) { holds = code.remember("holds", cover.condition); });
@@ -139,6 +141,7 @@ class ProcedureGenerator {
       for (const plan::StripLoop* piece : pieces) {
         Expr has_strips = ir::integer(1);
         for (const plan::Axis& axis : piece->axes) {
+          if (piece->time_tile) break;  // its setup gives the extents
           has_strips = ir::apply(Op::logical_and, {has_strips, ir::combine(Op::less, axis.begin, axis.end)});
         }
         target_.host.emit_if(has_strips, [&] { emit_strips_of(*piece); });

@@ -50,8 +50,7 @@ class StripEmitter {
     for (const plan::Accumulator& each : loop_.accumulators)
       write_argument(each.number, value(each.home, Price::all));
     for (const plan::Axis& axis : loop_.axes)
-      assign(axis.full, ir::combine(Op::min, axis.run_time_size ? axis.run_time_size : wide(axis.size),
-                                    axis.end - axis.begin));
+      assign(axis.full, ir::combine(Op::min, axis.size_when_run(), axis.end - axis.begin));
     emit_level(0);
     for (const plan::Accumulator& each : loop_.accumulators) read_accumulator(each);
     target_.host.emit(loop_.afterwards);
@@ -79,7 +78,7 @@ class StripEmitter {
       if (place.second == level) assign(index, wide(0));
     }
     if (level == std::ssize(loop_.axes)) {
-      emit_strip();
+      loop_.time_tile ? emit_in_lockstep() : emit_strip();
     } else {
       emit_transfers(level, false);
       emit_axis(level);
@@ -139,6 +138,44 @@ class StripEmitter {
       }
     }
     if (loop_.stores_trail_kernels) catch_up();
+  }
+
+  void emit_in_lockstep() {
+    latest_transfers_ = temporary("latest");
+    earlier_transfers_ = temporary("earlier");
+    assign(earlier_transfers_, latest_transfers_);
+    emit_steps(0, static_cast<int>(loop_.steps.size()), nullptr);
+  }
+
+  void emit_steps(int step, int end, const plan::Repeat* outer) {
+    while (step < end) {
+      const plan::Repeat* repeat = loop_.time_tile.value().repeat_at(step, outer);
+      if (repeat != nullptr) {
+        emit_repeat(*repeat);
+      } else if (const auto* call = std::get_if<plan::KernelCall>(&loop_.steps[step])) {
+        emit_kernel(*call);
+      } else {
+        emit_transfer(std::get<plan::Transfer>(loop_.steps[step]), step);
+      }
+      step = repeat != nullptr ? repeat->end_step : step + 1;
+    }
+  }
+
+  void emit_repeat(const plan::Repeat& repeat) {
+    const Expr end = temporary("end");
+    const Expr goes_on = ir::combine(Op::less, repeat.counter, end);
+    assign(repeat.counter, repeat.begin);
+    assign(end, repeat.end);
+    emit_if(goes_on, [&] {
+      const int top = code_.new_label();
+      code_.bind(top);
+      written_.clear();
+      target_.host.emit(repeat.head);
+      emit_steps(repeat.first_step, repeat.end_step, &repeat);
+      assign(repeat.counter, repeat.counter + repeat.step);
+      code_.emit(isa::Branch{value(goes_on), true, top});
+    });
+    written_.clear();
   }
 
   /// Goes back to the strip before, sends its stores, and returns.
@@ -222,8 +259,21 @@ class StripEmitter {
     const Operand awaited = value(ir::select(when, part, wide(-1)));
     ordering.tags.push_back(tag_(space + (writes ? "_write" : "_read"),
                                  when.is_constant() ? awaited : value(ir::select(when, part, wide(-2)))));
+    if (loop_.time_tile) return;
     ordering.after_completion.push_back(tag_(space + "_write", awaited));
     if (writes) ordering.after_completion.push_back(tag_(space + "_read", awaited));
+  }
+
+  /// Transfers carry the number of their strip. Those of the last strip that had any stand for all before.
+  void keeps_step(bool is_transfer, Ordering& ordering) {
+    if (!loop_.time_tile) return;
+    const std::string name = fmt::format("loop{}_strip", loop_.id);
+    const bool is_exempt = is_transfer || loop_.time_tile->overlaps;
+    ordering.after_completion.push_back(tag_("kernel"));
+    ordering.after_completion.push_back(tag_(name, is_exempt ? value(earlier_transfers_) : no_operand));
+    if (!is_transfer) return;
+    assign(latest_transfers_, turns_.back());
+    ordering.tags.push_back(tag_(name, value(latest_transfers_)));
   }
 
   /// Waits for the other loops' buffers and the other residents that lie in those words at other times.
@@ -330,6 +380,7 @@ class StripEmitter {
     instruction.address_register = write_address_register(transfer);
     uses_register("address", instruction.address_register, ordering);
     uses_memory(transfer, step, ordering);
+    keeps_step(true, ordering);
     code_.locate(transfer.element().location());
     send(instruction, std::move(ordering));
     code_.locate(loop_.source->location);
@@ -382,6 +433,7 @@ class StripEmitter {
       uses_register("argument", code_.integer(number), ordering);
       ordering.tags.push_back(tag_("argument_write", code_.integer(number)));
     }
+    keeps_step(false, ordering);
     send(std::move(instruction), std::move(ordering));
   }
 
@@ -394,6 +446,8 @@ class StripEmitter {
   std::vector<Expr> turns_;  ///< The strips so far, at each level.
   Expr last_length_;         ///< Of the strip before, or 0; absent unless stores are delayed.
   std::map<std::pair<int, int>, Expr> awaited_index_;  ///< By step and level of conflict.
+  Expr latest_transfers_;                              ///< In lockstep: the last strip that has sent any.
+  Expr earlier_transfers_;                             ///< The same, when the present strip began.
   int next_descriptor_ = 0;
   std::map<int, Operand> written_;  ///< The descriptors that this strip has written, by `Registers::first`.
   std::vector<int> kernels_;

@@ -3,6 +3,7 @@
 #include <isl/ctx.h>
 #include <isl/mat.h>
 #include <isl/options.h>
+#include <isl/point.h>
 #include <isl/set.h>
 #include <isl/space.h>
 #include <isl/val.h>
@@ -24,6 +25,16 @@ isl_mat* to_matrix(isl_ctx* context, const std::vector<Row>& rows, int unknowns)
   return matrix;
 }
 
+/// Each set renews the budget.
+isl_set* to_set(isl_ctx* context, const IntegerSet& set) {
+  isl_ctx_reset_operations(context);
+  isl_ctx_reset_error(context);
+  return isl_set_from_basic_set(isl_basic_set_from_constraint_matrices(
+      isl_space_set_alloc(context, 0, set.unknowns), to_matrix(context, set.equalities, set.unknowns),
+      to_matrix(context, set.inequalities, set.unknowns), isl_dim_cst, isl_dim_param, isl_dim_set,
+      isl_dim_div));
+}
+
 }  // namespace
 
 Row& Row::add(const Row& other, std::int64_t scale) {
@@ -39,16 +50,28 @@ Solver::Solver() : context_(isl_ctx_alloc(), isl_ctx_free) {
 
 bool Solver::proves_empty(const IntegerSet& set) {
   if (const auto known = answers_.find(set); known != answers_.end()) return known->second;
-  isl_ctx* context = context_.get();
-  isl_ctx_reset_operations(context);
-  isl_ctx_reset_error(context);
-  isl_basic_set* points = isl_basic_set_from_constraint_matrices(
-      isl_space_set_alloc(context, 0, set.unknowns), to_matrix(context, set.equalities, set.unknowns),
-      to_matrix(context, set.inequalities, set.unknowns), isl_dim_cst, isl_dim_param, isl_dim_set,
-      isl_dim_div);
-  const isl_bool is_empty = isl_basic_set_is_empty(points);
-  isl_basic_set_free(points);
-  return answers_[set] = is_empty == isl_bool_true;
+  return answers_[set] = proves_covered(set, {});
+}
+
+bool Solver::proves_covered(const IntegerSet& set, const std::vector<IntegerSet>& others) {
+  isl_set* rest = to_set(context_.get(), set);
+  for (const IntegerSet& other : others) rest = isl_set_subtract(rest, to_set(context_.get(), other));
+  const isl_bool is_empty = isl_set_is_empty(rest);
+  isl_set_free(rest);
+  return is_empty == isl_bool_true;
+}
+
+std::optional<std::vector<std::int64_t>> Solver::least_point(const IntegerSet& set) {
+  const std::unique_ptr<isl_point, decltype(&isl_point_free)> point(
+      isl_set_sample_point(isl_set_lexmin(to_set(context_.get(), set))), isl_point_free);
+  if (isl_point_is_void(point.get()) != isl_bool_false) return std::nullopt;
+  std::vector<std::int64_t> coordinates;
+  for (int unknown = 0; unknown < set.unknowns; ++unknown) {
+    isl_val* value = isl_point_get_coordinate_val(point.get(), isl_dim_set, unknown);
+    coordinates.push_back(isl_val_get_num_si(value));
+    isl_val_free(value);
+  }
+  return coordinates;
 }
 
 }  // namespace sf95c::dc

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <vector>
 
 struct isl_ctx;
@@ -35,6 +36,13 @@ class Solver {
 
   /// False also if the question is too hard to be worth the time.
   bool proves_empty(const IntegerSet& set);
+
+  /// Whether each of its points is in one of the others, which have the same unknowns. False also if that is
+  /// too hard to tell.
+  bool proves_covered(const IntegerSet& set, const std::vector<IntegerSet>& others);
+
+  /// The lexicographically least, if it has one.
+  std::optional<std::vector<std::int64_t>> least_point(const IntegerSet& set);
 
  private:
   std::unique_ptr<isl_ctx, void (*)(isl_ctx*)> context_;

@@ -26,6 +26,7 @@
 #include "stream_xform/organise/planes.h"
 #include "stream_xform/profit.h"
 #include "stream_xform/records.h"
+#include "stream_xform/stencil/time_tiling.h"
 #include "stream_xform/traffic_matrix.h"
 #include "stream_xform/transfer_order.h"
 #include "stream_xform/versions.h"
@@ -108,7 +109,7 @@ plan::Region plan_version(const dc::Matrix& matrix, dc::Dependences& dependences
                           xform::Context& context, const CompileOptions& options) {
   strips::Wishes wishes{options.strategy, options.strip_size, context.passes.has(Pass::overlap)};
   context.model.allowance = allowance_for_a_plan;
-  const ir::Diagnostics remarks = context.remarks;
+  ir::Diagnostics remarks = context.remarks;
   const bool has_warned = context.has_warned_of_word_size;
   const auto draft_with = [&](std::optional<std::int64_t> points) {
     context.remarks = remarks;
@@ -116,7 +117,20 @@ plan::Region plan_version(const dc::Matrix& matrix, dc::Dependences& dependences
     wishes.points = points;
     return draft(matrix, dependences, solver, context, options.direct, wishes);
   };
+  context.ready_covers.clear();
   plan::Region region = draft_with(options.strip_size);
+
+  // A time tile must beat the best plan without it, residents and all.
+  if (context.passes.has(Pass::time_tiling)) {
+    ir::Diagnostics reasons;
+    xform::stencil::find_time_tiles(region, options.strip_size, context, solver, reasons);
+    for (const ir::Diagnostic& each : reasons.sorted()) {
+      remarks.add(each);
+      context.remarks.add(each);
+    }
+    if (!context.ready_covers.empty()) region = draft_with(options.strip_size);
+  }
+
   if (options.strip_size) {
     strips::warn_of_short_strips(region, *options.strip_size, context.remarks);
   } else if (!options.direct && options.strategy == strips::Strategy::optimal &&

@@ -273,7 +273,7 @@ bool is_sheet(const Transfer& transfer, const ir::Program& program) {
 
 bool can_attach(const Transfer& transfer, const plan::StripLoop& loop, const Layout& layout,
                 const ir::Program& program) {
-  if (transfer.indices || transfer.is_table || is_taken(transfer, loop)) return false;
+  if (transfer.indices || transfer.is_table || transfer.strays || is_taken(transfer, loop)) return false;
   const bool is_gapless = equal(layout.width, layout.pitch).integer() == 1;
   if (is_run(transfer)) return is_gapless || !spans_rows(transfer, loop);
   return !layout.is_flat() && !loop.is_collapsed && is_sheet(transfer, program);

@@ -133,7 +133,7 @@ const ir::Stmt* repeating_loop(const plan::Transfer& load, const plan::StripLoop
 std::vector<Offer> offer_slots(const plan::Region& region, xform::Context& context) {
   std::vector<Offer> offers;
   for (const plan::StripLoop& loop : region.loops) {
-    for (int step = 0; step < std::ssize(loop.steps) && !loop.is_spare; ++step) {
+    for (int step = 0; step < std::ssize(loop.steps) && !loop.is_spare && !loop.time_tile; ++step) {
       const auto* load = std::get_if<plan::Transfer>(&loop.steps[step]);
       if (load == nullptr || !is_only_read(*load, loop, context.program)) continue;
       const Slots slots = slots_of(*load, loop, context);

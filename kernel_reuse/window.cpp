@@ -138,7 +138,7 @@ std::vector<Offer> offer_windows(const plan::Region& region, xform::Context& con
   for (const plan::StripLoop& loop : region.loops) {
     for (const plan::Transfer* load : loop.transfers()) {
       const std::optional<Slide> slide =
-          loop.is_spare ? std::nullopt : slide_in(loop, load->array(), context);
+          loop.is_spare || loop.time_tile ? std::nullopt : slide_in(loop, load->array(), context);
       if (!slide) continue;
       auto window = std::ranges::find_if(windows, [&](const Window& each) {
         return each.host_loop == loop.host_loops.back() && each.layout.array == load->array() &&

@@ -60,6 +60,8 @@ std::int64_t stream_capacity(const Machine& machine) {
 std::int64_t strip_points(const StripLoop& loop) {
   std::int64_t points = 1;
   for (const Axis& axis : loop.axes) points *= axis.is_parallel ? axis.size : 1;
+  if (!loop.time_tile) return points;
+  for (const std::int64_t size : loop.time_tile->shape) points *= size;
   return points;
 }
 

@@ -46,6 +46,13 @@ struct Axis {
   /// If present, this stands in for `size`. It may read the `full` of outer axes, and fills the same
   /// buffers.
   ir::Expr run_time_size;
+
+  ir::Expr longest;  ///< If present, no strip may be longer, whatever its size.
+
+  ir::Expr size_when_run() const {
+    const ir::Expr chosen = run_time_size ? run_time_size : ir::integer(size, ir::Type::i64);
+    return longest ? ir::combine(ir::Op::min, chosen, longest) : chosen;
+  }
 };
 
 /// Where a buffer lies instead, in the strips in which a resident holds its words.
@@ -151,6 +158,7 @@ struct Transfer {
   /// A store that would overwrite the next strip's halo is sent after that strip's loads.
   bool is_delayed = false;
   bool is_table = false;  ///< It loads all that its reference could reach, for the scratchpad.
+  bool strays = false;    ///< It moves other elements of the array too, and stores them as they were.
 
   bool is_later_piece = false;  ///< Its words of the SRF are free once the loop's first step has issued.
 
@@ -190,6 +198,35 @@ struct Coverage {
   std::int64_t min_trips = 1;  ///< Fewer are not worth streaming.
 };
 
+/// The steps [first_step, end_step), run for each value of `counter` from `begin` up to, but not, `end`.
+struct Repeat {
+  int first_step = 0;
+  int end_step = 0;
+  ir::Expr counter;
+  ir::Expr begin;
+  ir::Expr end;
+  ir::Block head;  ///< Starts each turn, and sets the scalars that its steps and `step` read.
+  ir::Expr step = ir::integer(1, ir::Type::i64);
+};
+
+/// A strip loop that stands for a time loop and all its nests. It comes with its sizes, and its buffers are
+/// rings that all strips share. So the strips go in lockstep: an instruction waits for all earlier kernels,
+/// and for the transfers of earlier strips.
+struct TimeTile {
+  std::vector<Repeat> repeats;      ///< Each before those inside it.
+  std::vector<std::int64_t> shape;  ///< The grid points of a strip along each dimension, without halos.
+  bool overlaps = true;             ///< If not, kernels wait for their own strip's transfers too.
+  double likely_cycles = 0;
+
+  /// The outermost one that starts at the step, among those after `outer`; or null.
+  const Repeat* repeat_at(int step, const Repeat* outer) const {
+    const Repeat* const end = repeats.data() + repeats.size();
+    const Repeat* found =
+        std::ranges::find(outer != nullptr ? outer + 1 : repeats.data(), end, step, &Repeat::first_step);
+    return found != end ? found : nullptr;
+  }
+};
+
 struct StripLoop {
   int id = 0;
   const ir::Stmt* source = nullptr;         ///< The DO that it replaces, or the first of its cover.
@@ -203,6 +240,7 @@ struct StripLoop {
   std::vector<Step> steps;
   std::vector<Accumulator> accumulators;
   std::vector<Approximation> approximations;
+  std::optional<TimeTile> time_tile;
 
   bool stores_trail_kernels = false;  ///< Delayed stores are sent after the next strip's kernels too.
 
@@ -246,6 +284,7 @@ struct StripLoop {
 /// its turn, and at last the loops inside them.
 struct Cover {
   ir::Statements statements;
+  ir::Block preparation;  ///< Runs before the condition is tested.
   ir::Expr condition;
   std::vector<int> loops;  ///< By `id`; they share out the iterations.
   ir::Block afterwards;    ///< Gives the counters their final values.

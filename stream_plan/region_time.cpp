@@ -223,7 +223,7 @@ class RegionTracer {
 /// Runs in a host loop overlap, so the one that counts has others on both sides. With few strips, it takes
 /// several before every copy of a register has been written.
 std::vector<double> weights_of_runs(const StripLoop& loop, Model& model) {
-  if (loop.host_loops.empty()) return {1};
+  if (loop.host_loops.empty() || loop.time_tile) return {1};
   if (demand_of(loop, likely_extents(loop), model).strips > 3) return {0, 1, 0};
   return {0, 0, 0, 0, 0.5, 0.5, 0};
 }

@@ -32,6 +32,7 @@ std::string describe_strips(const StripLoop& loop) {
   for (const Axis& axis : loop.axes) {
     if (axis.size > 1 || axis.freedom != Axis::Freedom::fixed) sizes.push_back(axis.size);
   }
+  if (loop.time_tile) sizes = loop.time_tile->shape;
   return fmt::format("strips of {}, {}", fmt::join(sizes, " x "),
                      loop.limited_by == "user"    ? "as asked"
                      : loop.limited_by == "model" ? "which the time model prefers"
@@ -45,9 +46,10 @@ ir::Diagnostic describe_loop(const StripLoop& loop, const ir::Program& program) 
   for (const Step& step : loop.steps) {
     if (const auto* transfer = std::get_if<Transfer>(&step)) {
       std::vector<std::string>& list = transfer->is_store ? stores : loads;
-      const std::string text = describe_transfer(*transfer, program);
+      const std::string text =
+          loop.time_tile ? program.variables[transfer->array()].name : describe_transfer(*transfer, program);
       if (list.empty() || list.back() != text) list.push_back(text);
-    } else {
+    } else if (!std::get<KernelCall>(step).is_relay) {
       const isa::Kernel& kernel = *std::get<KernelCall>(step).kernel;
 
       const isa::MicroLoop* main = isa::main_loop(kernel.microcode.value());
@@ -74,6 +76,18 @@ ir::Diagnostic describe_loop(const StripLoop& loop, const ir::Program& program) 
   return {ir::Severity::remark, loop.source->location, "this loop runs on the clusters", std::move(notes)};
 }
 
+void describe_sweeps(const ir::Block& block, const ir::Stmt& time_loop, ir::Diagnostics& remarks) {
+  for (const ir::Stmt& stmt : block) {
+    if (ir::is_loop(stmt)) {
+      remarks.add(
+          {ir::Severity::remark, stmt.location,
+           fmt::format("this loop runs in the time tiles of the one at line {}", time_loop.location.line)});
+      continue;
+    }
+    for (const ir::Block* branch : ir::blocks_of(stmt)) describe_sweeps(*branch, time_loop, remarks);
+  }
+}
+
 }  // namespace
 
 void describe(const Region& region, const ir::Program& program, ir::Diagnostics& remarks) {
@@ -85,6 +99,8 @@ void describe(const Region& region, const ir::Program& program, ir::Diagnostics&
     ir::Diagnostic remark = describe_loop(region.loop(cover.loops.front()), program);
     remark.notes.insert(remark.notes.begin(), cover.notes.begin(), cover.notes.end());
     remarks.add(std::move(remark));
+    if (region.loop(cover.loops.front()).time_tile)
+      describe_sweeps(ir::body_of(cover.statements.front()), cover.statements.front(), remarks);
     for (const ir::Stmt& fused : cover.statements.subspan(1)) {
       if (fused.location.line == cover.statements.front().location.line) continue;
       remarks.add({ir::Severity::remark, fused.location,

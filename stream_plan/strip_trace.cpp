@@ -66,8 +66,7 @@ class StripTracer {
 
     for (std::size_t level = 0; level < extents_.size(); ++level) {
       const Axis& axis = loop_.axes[level];
-      const std::int64_t size =
-          axis.run_time_size ? std::max<std::int64_t>(integer(axis.run_time_size), 1) : axis.size;
+      const std::int64_t size = std::max<std::int64_t>(integer(axis.size_when_run()), 1);
       values_.set(axis.full, {static_cast<isa::Bits>(std::min(size, extents_[level]))});
     }
     for (const Buffer& buffer : loop_.buffers) copy_words_.push_back(buffer_words(buffer, loop_, machine_));
@@ -92,7 +91,10 @@ class StripTracer {
 
   void run_level(int level) {
     have_waited_[level].clear();
-    if (level == std::ssize(loop_.axes)) {
+    if (level == std::ssize(loop_.axes) && loop_.time_tile) {
+      beat_ = trace_.beats += 2;
+      run_steps(0, static_cast<int>(loop_.steps.size()), nullptr);
+    } else if (level == std::ssize(loop_.axes)) {
       run_strip();
     } else {
       send_transfers([&](const Transfer& each) { return loop_.level_of(each) == level && !each.is_store; });
@@ -142,8 +144,10 @@ class StripTracer {
     const bool is_innermost = level + 1 == std::ssize(loop_.axes);
     if (is_innermost) previous_.reset();
     const double weight = timeline_.weight;
-    for (const Sample& each :
-         sample(strips_of(level), inside < 4 ? Sampling{3, 6} : Sampling{1, inside < 16 ? 2 : 1}, kinds)) {
+    Sampling sampling = inside < 4 ? Sampling{3, 6} : Sampling{1, inside < 16 ? 2 : 1};
+    if (loop_.time_tile)
+      sampling = is_innermost ? Sampling{3, 24, true} : Sampling{0, 2, true};  // no two are alike
+    for (const Sample& each : sample(strips_of(level), sampling, kinds)) {
       timeline_.weight = weight * each.weight;
       go_to(level, each.iteration);
       run_level(level + 1);
@@ -176,6 +180,32 @@ class StripTracer {
       }
     }
     if (loop_.stores_trail_kernels) send_delayed_stores();
+  }
+
+  void run_steps(int step, int end, const Repeat* outer) {
+    while (step < end) {
+      const Repeat* repeat = loop_.time_tile.value().repeat_at(step, outer);
+      if (repeat != nullptr) {
+        run_repeat(*repeat);
+      } else if (const auto* call = std::get_if<KernelCall>(&loop_.steps[step])) {
+        send_kernel(*call);
+      } else {
+        send_transfer(std::get<Transfer>(loop_.steps[step]), step);
+      }
+      step = repeat != nullptr ? repeat->end_step : step + 1;
+    }
+  }
+
+  /// Guesses count as known, so that equal values of two turns are seen to be equal.
+  void run_repeat(const Repeat& repeat) {
+    const std::int64_t end = integer(repeat.end);
+    for (std::int64_t at = integer(repeat.begin); at < end;
+         at += std::max<std::int64_t>(integer(repeat.step), 1)) {
+      values_.set(repeat.counter, {static_cast<isa::Bits>(at)});
+      for (const ir::Stmt& stmt : repeat.head)
+        values_.set(stmt.as<ir::Assign>()->target, {values_.of(stmt.as<ir::Assign>()->value).bits});
+      run_steps(repeat.first_step, repeat.end_step, &repeat);
+    }
   }
 
   void write_register(int number, std::uint64_t contents) {
@@ -222,7 +252,8 @@ class StripTracer {
 
   void send_to_memory(const Transfer& transfer, int step) {
     const Lookup lookup = [&](const Expr& expr) {
-      return &expr == &transfer.stride || &expr == &transfer.index_limit ? values_.known(expr) : value_(expr);
+      const bool needs_to_know = &expr == &transfer.stride || &expr == &transfer.index_limit;
+      return needs_to_know && !loop_.time_tile ? values_.known(expr) : value_(expr);
     };
     const auto [pattern, words] = cost_of(transfer, lookup, machine_);
     const Value base = values_.of(transfer.base);
@@ -234,7 +265,8 @@ class StripTracer {
         .array = transfer.array(),
         .span = std::max(
             words * static_cast<double>(pattern.stride) / static_cast<double>(pattern.record_words), words),
-        .tag = tag_of(loop_.id, step)};
+        .tag = tag_of(loop_.id, step),
+        .beat = beat_};
     if (base.is_known() && !transfer.indices) instruction.address = base.integer() / transfer.element_bytes;
     use_stream(transfer.data, !transfer.is_store, instruction);
     if (transfer.indices) use_stream(*transfer.indices, false, instruction);
@@ -278,7 +310,8 @@ class StripTracer {
                             .cycles = cost.cycles,
                             .words = cost.srf_words,
                             .reads = {register_of(File::control_store, 0)},
-                            .tag = kernel_tag};
+                            .tag = kernel_tag,
+                            .beat = loop_.time_tile && !loop_.time_tile->overlaps ? beat_ + 1 : beat_};
     for (std::size_t i = 0; i < call.streams.size(); ++i)
       use_stream(call.streams[i], call.code().streams[i].is_output, instruction);
     for (const Argument& argument : call.arguments) {
@@ -304,6 +337,7 @@ class StripTracer {
   std::vector<std::set<int>> have_waited_;  ///< For each level, the steps that its present strip has sent.
   std::optional<std::int64_t> previous_;    ///< The strip before, along the innermost axis.
   int spare_descriptor_ = 0;
+  std::int64_t beat_ = 0;
 };
 
 }  // namespace

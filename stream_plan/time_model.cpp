@@ -18,13 +18,12 @@ class ClosedForm {
       : loop_(loop),
         machine_(model.machine),
         memory_(model.memory),
-        value_([this](const Expr& expr) { return evaluate(expr, loop_, lengths_); }),
+        value_([this](const Expr& expr) { return value_in_full_strip(expr); }),
         visits_{1.0},
         buffer_cycles_(loop.buffers.size()) {
     for (std::size_t level = 0; level < loop.axes.size(); ++level) {
       const Axis& axis = loop.axes[level];
-      const std::int64_t size =
-          axis.run_time_size ? value_(axis.run_time_size).value_or(axis.size) : axis.size;
+      const std::int64_t size = value_(axis.size_when_run()).value_or(axis.size);
       const std::int64_t strips = (extents[level] + size - 1) / size;
       const bool is_fixed = axis.freedom == Axis::Freedom::fixed;
       lengths_.push_back(is_fixed ? std::min(size, extents[level]) : (extents[level] + strips - 1) / strips);
@@ -61,6 +60,17 @@ class ClosedForm {
     double on_channels = 0;
     double cycles() const { return std::max({longest, on_generators, on_channels}); }
   };
+
+  /// What cuts a length short in the last strips is the second operand of a `min`.
+  std::optional<std::int64_t> value_in_full_strip(const Expr& expr) const {
+    if (const std::optional<std::int64_t> value = evaluate(expr, loop_, lengths_);
+        value || loop_.axes.empty() || !loop_.axes.back().longest)
+      return value;
+    const auto uncut = [&](const Expr& node) {
+      return node.is(ir::Op::min) && !evaluate(node, loop_, lengths_) ? node.operands()[0] : node;
+    };
+    return evaluate(ir::rewrite(expr, uncut), loop_, lengths_);
+  }
 
   double instruction_cycles() const {
     return std::max(machine_.host.cycles_per_instruction, machine_.controller.issue_cycles);
@@ -181,6 +191,8 @@ std::vector<std::int64_t> likely_extents(const StripLoop& loop) {
 }
 
 Demand demand_of(const StripLoop& loop, const std::vector<std::int64_t>& extents, Model& model) {
+  if (loop.time_tile)
+    return {.strips = static_cast<double>(extents.back()), .cycles = loop.time_tile->likely_cycles};
   return std::ranges::min(extents) <= 0 ? Demand{} : ClosedForm(loop, extents, model).run();
 }
 

@@ -17,6 +17,8 @@ bool share(const std::vector<int>& a, const std::vector<int>& b) {
 }
 
 bool must_complete_first(const Instruction& earlier, const Instruction& later) {
+  if (later.beat > 0 && (earlier.unit == Unit::clusters || (earlier.beat > 0 && earlier.beat < later.beat)))
+    return true;
   for (const Timeline::Words& a : earlier.srf) {
     for (const Timeline::Words& b : later.srf) {
       if (a.begin < b.end && b.begin < a.end && (a.are_written || b.are_written)) return true;

@@ -36,6 +36,7 @@ class Timeline {
     std::int64_t tag = 0;
     std::vector<std::int64_t> awaited;  ///< The tags of others that must be complete.
     bool keeps_order = false;           ///< It issues after those with its own tag.
+    std::int64_t beat = 0;  ///< In lockstep: it waits for kernels, and for all that have a lower one but 0.
   };
 
   explicit Timeline(Model& model) : model_(model), machine_(model.machine) {}

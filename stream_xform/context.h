@@ -13,6 +13,12 @@
 
 namespace sf95c::xform {
 
+/// A whole loop as one strip loop, which has no `id` yet.
+struct ReadyCover {
+  plan::Cover cover;
+  plan::StripLoop loop;
+};
+
 /// What the streamization of every region shares.
 struct Context {
   ir::Program& program;  ///< Gains scalars; its statements do not change.
@@ -31,6 +37,7 @@ struct Context {
   std::function<bool(ir::Statements nests)> can_be_kernel_set;
 
   Assumptions assumptions;
+  std::map<const ir::Stmt*, ReadyCover> ready_covers;  ///< The time tiles of the present version.
   Schedules schedules{machine};
   Obedience obedience;
   bool has_warned_of_word_size = false;

@@ -62,9 +62,19 @@ class Coverer {
 
   void search_inside(const ir::Stmt& stmt) {
     if (ir::is_loop(stmt) && kernel_of(stmt) != nullptr) return;
+    const bool was_in_time_tile = is_in_time_tile_;
+    if (const auto ready = context_.ready_covers.find(&stmt); ready != context_.ready_covers.end()) {
+      region_.loops.push_back(ready->second.loop);
+      region_.covers.emplace_back(ready->second.cover).loops = {region_.loops.back().id =
+                                                                    context_.loop_count++};
+      if (ready->second.cover.condition.is_constant()) return;
+      is_in_time_tile_ = true;
+    }
+
     if (ir::is_loop(stmt)) host_loops_.push_back(&stmt);
     for (const ir::Block* block : ir::blocks_of(stmt)) search(*block);
     if (ir::is_loop(stmt)) host_loops_.pop_back();
+    is_in_time_tile_ = was_in_time_tile;
   }
 
   double host_cycles_per_point(const Nest& nest) const {
@@ -264,6 +274,7 @@ class Coverer {
   }
 
   void add_cover(Choice choice, bool is_spare) {
+    is_spare = is_spare || is_in_time_tile_;
     plan::Cover cover{.statements = choice.nest.statements,
                       .condition = context_.assumptions.assume(both(choice.condition, is_worthwhile(choice)),
                                                                choice.nest.statements.front()),
@@ -294,7 +305,8 @@ class Coverer {
   dc::Solver& solver_;
   Chooser chooser_;
   dc::Nest host_loops_;
-  ir::Statements block_;  ///< The one that is being searched.
+  ir::Statements block_;          ///< The one that is being searched.
+  bool is_in_time_tile_ = false;  ///< What is found runs only if that tile's condition fails.
 };
 
 }  // namespace

@@ -20,6 +20,8 @@ class Obedience {
     outcomes_.try_emplace(&directive, cause);
   }
 
+  void refused(const ir::Directive& directive, const std::string& cause) { outcomes_[&directive] = cause; }
+
   /// An error for each whose loops the program still has, and that no pass has obeyed.
   void report(const ir::Program& program, ir::Diagnostics& diagnostics) const;
 

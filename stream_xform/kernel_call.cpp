@@ -108,13 +108,18 @@ plan::KernelCall CallBuilder::call_of(KernelDraft draft) {
                                                        : Sketch(draft.graph, machine_).code;
   call.kernel->graph = std::move(draft.graph);
 
+  std::vector<ir::Expr> moving;
+  for (const plan::Axis& axis : loop_.axes) moving.insert(moving.end(), {axis.origin, axis.length});
+  for (const plan::Repeat& repeat :
+       loop_.time_tile ? loop_.time_tile->repeats : std::vector<plan::Repeat>{}) {
+    moving.push_back(repeat.counter);
+    std::ranges::transform(repeat.head, std::back_inserter(moving), ir::target_of);
+  }
   ir::Builder setup(program_, loop_.setup, loop_.source->location);
   for (std::size_t i = 0; i < draft.arguments.size(); ++i) {
     const ir::Expr& value = draft.arguments[i];
-    const bool varies = std::ranges::any_of(loop_.axes, [&](const plan::Axis& axis) {
-      return ir::depends_on(program_, value, axis.origin.variable()) ||
-             ir::depends_on(program_, value, axis.length.variable());
-    });
+    const bool varies = std::ranges::any_of(
+        moving, [&](const ir::Expr& each) { return ir::depends_on(program_, value, each.variable()); });
     call.arguments.push_back(
         {registers[loop_.accumulators.size() + i], varies ? value : setup.evaluate("argument", value)});
   }

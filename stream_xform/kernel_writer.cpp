@@ -96,6 +96,14 @@ isa::KernelLoop KernelWriter::loop(const Expr& count, bool is_dealt, Steps body)
   return {trips, std::move(body)};
 }
 
+isa::KernelLoop KernelWriter::loop_over_output(const Steps& body, int copies) const {
+  const std::vector<isa::KernelStream>& streams = draft_.graph.streams;
+  const auto output = std::ranges::find(streams, true, &isa::KernelStream::is_output) - streams.begin();
+  isa::KernelLoop loop{{isa::TripCount::Source::stream, static_cast<int>(output), copies, true}};
+  for (int copy = 0; copy < copies; ++copy) loop.body.insert(loop.body.end(), body.begin(), body.end());
+  return loop;
+}
+
 void KernelWriter::accumulate(Steps& steps, int reduction, Value term, Value counts) {
   const Op op = reductions_[reduction].op;
   const Type type = reductions_[reduction].home.type();

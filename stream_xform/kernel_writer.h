@@ -74,6 +74,9 @@ class KernelWriter {
   /// `count` is of iterations, or of elements that are dealt to the clusters.
   isa::KernelLoop loop(const ir::Expr& count, bool is_dealt, Steps body);
 
+  /// Runs the body for each round of the first output stream, so many times in each iteration.
+  isa::KernelLoop loop_over_output(const Steps& body, int copies = 1) const;
+
   /// Each cluster reduces its own terms, in a new accumulator. Those where `counts` is false are left out.
   void accumulate(Steps& steps, int reduction, Value term, Value counts = isa::no_value);
 

@@ -23,6 +23,8 @@ constexpr auto table = std::to_array<PassName>({
     {"interchange", "fine", "Choose which loop runs across the clusters, and which inside a kernel"},
     {"collapsing", "fine", "Treat a nest over contiguous memory as one long loop"},
     {"tiling", "fine", "Put more than one loop of a nest into a strip"},
+    {"time-tiling", "fine", "Take each strip of a stencil through several time steps while it is in the SRF"},
+    {"wavefronts", "fine", "Skew a sweep in place, such as Gauss-Seidel, so that each cluster takes a row"},
     {"hoisting", "fine", "Keep a stream in the SRF across the strips that do not move it"},
     {"scalars", "fine", "Replace a small array whose subscripts are all constant by scalars"},
     {"division", "fine", "Divide integers by constants without the divider"},
@@ -49,7 +51,7 @@ std::span<const PassName> pass_names() {
 }
 
 std::vector<std::string_view> names_to_disable() {
-  std::vector<std::string_view> names = {"none", "time-tiling"};  // no nest is tiled in time
+  std::vector<std::string_view> names = {"none"};
   for (const PassName& each : table) {
     if (std::ranges::count(names, each.family) == 0) names.push_back(each.family);
     names.push_back(each.name);

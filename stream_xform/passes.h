@@ -25,6 +25,8 @@ enum class Pass {
   interchange,
   collapsing,
   tiling,
+  time_tiling,
+  wavefronts,
   hoisting,
   scalars,
   division,
@@ -51,7 +53,7 @@ struct PassName {
 /// In the order of `Pass`.
 std::span<const PassName> pass_names();
 
-/// What --disable takes: the passes, their families, and "none" and "time-tiling", which change nothing.
+/// What --disable takes: the passes, their families, and "none".
 std::vector<std::string_view> names_to_disable();
 
 /// Those that are on. At first, all are.

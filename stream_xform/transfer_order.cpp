@@ -19,8 +19,8 @@ std::vector<Site> sites_of(plan::Region& region) {
     for (int step = 0; step < std::ssize(loop.steps); ++step) {
       if (auto* transfer = std::get_if<plan::Transfer>(&loop.steps[step])) {
         // Where its guard is false, a gather reads some element other than the one that it names.
-        const bool strays =
-            transfer->indices || transfer->is_table || (transfer->origins.size() > 1 && !transfer->is_store);
+        const bool strays = transfer->indices || transfer->is_table || transfer->strays ||
+                            (transfer->origins.size() > 1 && !transfer->is_store);
         sites.push_back({&loop, step, transfer});
         for (const plan::Origin& origin : transfer->origins) {
           dc::Nest nest = loop.host_loops;

@@ -268,7 +268,7 @@ class Sizer {
 bool resize(plan::StripLoop& loop, std::int64_t room, const plan::Region& region, const Wishes& wishes,
             plan::Model& model) {
   plan::StripLoop sized = loop;
-  if (!Sizer(sized, room, wishes, model).choose(region)) return false;
+  if (loop.time_tile || !Sizer(sized, room, wishes, model).choose(region)) return false;
   loop = std::move(sized);
   return true;
 }
@@ -316,7 +316,8 @@ void make_way_for_neighbours(plan::Region& region, const Wishes& wishes, plan::M
 }  // namespace
 
 bool sketch_sizes(plan::StripLoop& loop, std::int64_t room, const Wishes& wishes, plan::Model& model) {
-  return Sizer(loop, room, wishes, model).sketch();
+  return loop.time_tile ? plan::srf_words(loop, model.machine) <= room
+                        : Sizer(loop, room, wishes, model).sketch();
 }
 
 void choose_sizes(plan::Region& region, const Wishes& wishes, plan::Model& model) {

@@ -25,6 +25,10 @@ class RowKernel {
     for (int position = begin; position < end; ++position) add(list, list[position], end);
 
     inside_.insert(inside_.end(), advance_.begin(), advance_.end());
+    if (!terms_.width) {
+      row_.emplace_back(kernel_.loop_over_output(inside_, terms_.copies));
+      return kernel_.finish(std::move(row_));
+    }
     const Expr rounds = round_up(terms_.width, kernel_.clusters) / wide(kernel_.clusters);
     row_.emplace_back(kernel_.loop(is_masked_ ? terms_.width : rounds, is_masked_, std::move(inside_)));
     if (!terms_.rows) return kernel_.finish(std::move(row_));
@@ -39,6 +43,8 @@ class RowKernel {
     const int pace = terms_.streams[node.access].pace;
     int& ahead = rounds_ahead_[node.access];
     ahead = std::max(ahead, (node.offset + pace * (kernel_.clusters - 1)) / kernel_.clusters + 1 - pace);
+    int& behind = rounds_behind_[node.access];
+    behind = std::max(behind, (kernel_.clusters - 1 - node.offset) / kernel_.clusters);
     offsets_[node.access][node.offset] = isa::no_value;
     is_masked_ = is_masked_ && ahead == 0 && pace == 1;
   }
@@ -73,24 +79,25 @@ class RowKernel {
     return known != spares_.end() ? &known->second : &spares_.emplace_back(count, Steps{}).second;
   }
 
-  Value count_across(const Expr& first, std::int64_t step) {
-    const Value value = kernel_.copy(row_, kernel_.across_clusters(first, ir::integer(step, first.type())));
-    kernel_.advance(advance_, value, ir::integer(step * kernel_.clusters, first.type()));
+  Value count_across(const Expr& first, const Expr& step) {
+    const Value value = kernel_.copy(row_, kernel_.across_clusters(first, step));
+    kernel_.advance(advance_, value, step * ir::integer(kernel_.clusters, first.type()));
     return value;
   }
 
   Value has_iteration() {
     if (has_iteration_ == isa::no_value) {
       const Value width = kernel_.bring_in(ir::convert(terms_.width, Type::i32));
-      has_iteration_ =
-          kernel_.compute(inside_, Op::less, Type::i32, {count_across(ir::integer(0), 1), width});
+      has_iteration_ = kernel_.compute(inside_, Op::less, Type::i32,
+                                       {count_across(ir::integer(0), ir::integer(1)), width});
     }
     return has_iteration_;
   }
 
   Value counter(const Node& node) {
     const auto role = static_cast<CounterRole>(node.access);
-    if (role == CounterRole::across) return count_across(node.expr, node.offset);
+    if (role == CounterRole::across)
+      return count_across(node.expr, node.slope ? node.slope : ir::integer(node.offset, node.type));
     const Value value = kernel_.bring_in(node.expr);
     if (role == CounterRole::along) kernel_.advance(next_row_, value, ir::integer(node.offset, node.type));
     return value;
@@ -115,8 +122,10 @@ class RowKernel {
     for (const auto& entry : taken) {
       if (entry.first / pace == node.offset / pace) together.push_back(entry.first);
     }
+    std::vector<int> places = together;
+    for (int& each : places) each += rounds_behind_[node.access] * kernel_.clusters;
     const std::vector<Value> fields =
-        swizzles_.apply(kernel_, inside_, window, taken_apart(together, pace, kernel_.clusters));
+        swizzles_.apply(kernel_, inside_, window, taken_apart(places, pace, kernel_.clusters));
     for (std::size_t i = 0; i < together.size(); ++i) taken[together[i]] = fields[i];
     return taken[node.offset];
   }
@@ -130,8 +139,16 @@ class RowKernel {
     if (layout.is_one_for_each_row)
       return window = {swizzles_.broadcast(kernel_, row_, kernel_.read(row_, stream), 0)};
 
-    const int ahead = rounds_ahead_[access];
-    for (int round = 0; round < ahead; ++round) window.push_back(kernel_.read(kernel_.before, stream));
+    if (layout.first_round) {
+      Steps skipping;
+      kernel_.read(skipping, stream);
+      kernel_.before.emplace_back(kernel_.loop(layout.first_round, false, std::move(skipping)));
+    }
+    const int behind = rounds_behind_[access];
+    const int ahead = behind + rounds_ahead_[access];
+    for (int round = 0; round < ahead; ++round)
+      window.push_back(round < behind ? kernel_.bring_in(ir::integer(0))
+                                      : kernel_.read(kernel_.before, stream));
     for (int field = 0; field < layout.fields * layout.pace; ++field)
       window.push_back(kernel_.read(inside_, stream));
     const auto slide = [&](Steps& steps, Value newest) {
@@ -150,6 +167,7 @@ class RowKernel {
   Swizzles& swizzles_;
   KernelWriter kernel_;
   bool is_masked_ = true;
+  std::map<int, int> rounds_behind_;
   std::map<int, int> rounds_ahead_;
   std::map<int, std::vector<Value>> windows_;
   std::map<int, std::map<int, Value>>

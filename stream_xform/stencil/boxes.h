@@ -1,0 +1,54 @@
+#pragma once
+
+// Boxes of grid points, whose corners may be known only at run time.
+
+#include <array>
+#include <span>
+
+#include "dc_matrix/integer_set.h"
+#include "ir/expression.h"
+
+namespace sf95c::xform::stencil {
+
+/// The axes of a grid. Strips slide along `z`, so a grid of two dimensions has no `y`; one of one has only
+/// `x`.
+constexpr int x = 0;
+constexpr int y = 1;
+constexpr int z = 2;
+constexpr std::array axes = {x, y, z};
+
+template <class T>
+using ByAxis = std::array<T, axes.size()>;
+
+/// Both ends are included, as i64.
+struct Interval {
+  ir::Expr low = ir::integer(0, ir::Type::i64);
+  ir::Expr high = low;
+};
+
+using Box = ByAxis<Interval>;
+
+/// Answers with isl, for all values of what the corners read. False is no proof.
+class BoxAlgebra {
+ public:
+  explicit BoxAlgebra(dc::Solver& solver) : solver_(solver) {}
+
+  /// From now on, a <= b is given.
+  void suppose(const ir::Expr& a, const ir::Expr& b);
+
+  /// Whether each point that lies in all of `meeting` lies in one of `others`.
+  bool is_covered(std::span<const Box> meeting, std::span<const Box> others);
+
+  bool holds(const Box& outer, const Box& inner) { return is_covered({&inner, 1}, {&outer, 1}); }
+  bool are_apart(const Box& a, const Box& b) { return is_covered(std::array{a, b}, {}); }
+
+ private:
+  dc::Row row_of(const ir::Expr& expr);
+  void confine(dc::IntegerSet& set, const Box& box);
+
+  dc::Solver& solver_;
+  std::vector<ir::Expr> symbols_;  ///< Their unknowns follow those of a point.
+  dc::IntegerSet given_;
+};
+
+}  // namespace sf95c::xform::stencil

@@ -1,0 +1,223 @@
+#include "stream_xform/stencil/phases.h"
+
+#include <utility>
+
+#include "ir/affine.h"
+#include "stream_xform/conditions.h"
+#include "stream_xform/organise/tiler.h"
+#include "stream_xform/stencil/places.h"
+
+namespace sf95c::xform::stencil {
+namespace {
+
+using ir::Expr;
+using ir::Op;
+using Offset = ByAxis<std::int64_t>;
+
+/// What one store of a sweep gives its field.
+struct Update {
+  const Sweep* sweep = nullptr;
+  const Use* store = nullptr;
+  NodeId value = no_node;
+};
+
+class PhaseBuilder {
+ public:
+  PhaseBuilder(Stencil& stencil, const Whereabouts& where) : stencil_(&stencil), where_(&where) {}
+
+  /// False if the sweep needs the phase's results at other points; then nothing that is live has changed.
+  bool add(std::size_t number) {
+    const Sweep& sweep = stencil_->time_loop.sweeps[number];
+    const std::vector<Use>& uses = stencil_->uses[number];
+    std::vector<Update> updates;
+    for (int access = 0; access < std::ssize(uses); ++access) {
+      if (!sweep.stores(access)) continue;
+      const NodeId value = translate(sweep, uses, access);
+      if (value == no_node) return false;
+      updates.push_back({&sweep, &uses[access], value});
+    }
+    updates_.insert(updates_.end(), updates.begin(), updates.end());
+    return true;
+  }
+
+  bool writes(int field) const {
+    return std::ranges::any_of(updates_, [&](const Update& each) { return each.store->field == field; });
+  }
+
+  /// Unless it `has_values`, nothing reads the field outside the boxes of its updates.
+  void add_output(int field, bool has_values) {
+    const NodeId value = overlay(field, stencil_->fields[field].hull, has_values);
+    phase_.views.push_back({.field = field, .is_output = true});
+    phase_.body.accesses.push_back({.stored = value});
+  }
+
+  Phase finish() {
+    const std::vector<bool> live = phase_.body.live_nodes();
+    for (NodeId id = 0; id < flow().size(); ++id) {
+      if (live[id] && flow()[id].kind == Node::Kind::load) phase_.loads.push_back(id);
+    }
+    for (const auto& [mask, cut] : cuts_) {
+      if (live[mask] && std::ranges::count(phase_.cuts, cut) == 0) phase_.cuts.push_back(cut);
+    }
+    return std::move(phase_);
+  }
+
+ private:
+  Dataflow& flow() { return phase_.body.flow; }
+
+  Expr at_its_time(const Expr& expr) const {
+    const Expr& counter = stencil_->time_loop.loop().counter;
+    return ir::rewrite(expr, [&](const Expr& node) {
+      return node == counter ? ir::convert(where_->time, node.type()) : node;
+    });
+  }
+
+  NodeId load(int field, const Offset& offset) {
+    const View view{field, offset[y], offset[z]};
+    const auto access = static_cast<int>(std::ranges::find(phase_.views, view) - phase_.views.begin());
+    if (access == std::ssize(phase_.views)) {
+      phase_.views.push_back(view);
+      phase_.body.accesses.emplace_back();
+    }
+    const auto [entry, is_new] = loads_.try_emplace({access, offset[x]});
+    if (is_new) {
+      entry->second = flow().add({.kind = Node::Kind::load,
+                                  .type = stencil_->fields[field].element.type(),
+                                  .access = access,
+                                  .offset = static_cast<int>(offset[x])});
+    }
+    return entry->second;
+  }
+
+  /// Whether the update takes place at the cluster's point, given that this lies in `within`.
+  NodeId mask_of(const Update& update, const Box& within) {
+    const Box& hull = stencil_->fields[update.store->field].hull;
+    Expr holds = at_its_time(update.sweep->guard);
+    std::vector<Expr> cuts;
+    NodeId mask = no_node;
+    for (const int axis : {z, y, x}) {
+      const auto& [low, high] = update.store->box[axis];
+      const bool cuts_low = !(ir::constant_difference(within[axis].low, low) >= 0);
+      const bool cuts_high = !(ir::constant_difference(high, within[axis].high) >= 0);
+      if (!cuts_low && !cuts_high) continue;
+      const Interval points{ir::tidy(low - hull[axis].low), ir::tidy(high - hull[axis].low)};
+      if (axis == z) {
+        if (cuts_low)
+          holds = both(holds, ir::combine(Op::less_equal, cuts.emplace_back(points.low), where_->corner[z]));
+        if (cuts_high)
+          holds = both(holds, ir::combine(Op::less, where_->corner[z],
+                                          cuts.emplace_back(ir::tidy(points.high + wide(1)))));
+        continue;
+      }
+      const NodeId test = is_in(flow(), *where_, axis, points, std::exchange(holds, ir::integer(1)));
+      mask = mask == no_node ? test : flow().add_operation(Op::logical_and, {mask, test});
+    }
+    if (mask == no_node) mask = flow().invariant(holds);
+    for (const Expr& cut : cuts) cuts_.emplace_back(mask, cut);
+    return mask;
+  }
+
+  bool covers(const Update& update, const Box& box) const {
+    return update.sweep->guard.integer() == 1 && stencil_->algebra.holds(update.store->box, box);
+  }
+
+  /// The field at the cluster's point, which lies in the box, after the updates so far.
+  NodeId overlay(int field, const Box& box, bool has_values = true) {
+    NodeId value = has_values ? load(field, {}) : no_node;
+    for (const Update& each : updates_) {
+      if (each.store->field != field || stencil_->algebra.are_apart(each.store->box, box)) continue;
+      value = value == no_node || covers(each, box)
+                  ? each.value
+                  : flow().add_operation(Op::select, {mask_of(each, box), each.value, value});
+    }
+    return value;
+  }
+
+  /// The value of an update at another point is at hand only if the update is a copy.
+  NodeId read(const Use& use, Offset offset) {
+    if (offset == Offset{}) return overlay(use.field, use.box);
+    const auto last = std::find_if(updates_.rbegin(), updates_.rend(), [&](const Update& each) {
+      return each.store->field == use.field && !stencil_->algebra.are_apart(each.store->box, use.box);
+    });
+    if (last == updates_.rend()) return load(use.field, offset);
+    const Node& copied = flow()[last->value];
+    if (copied.kind != Node::Kind::load || !covers(*last, use.box)) return no_node;
+    const View view = phase_.views[copied.access];
+    offset = {offset[x] + copied.offset, offset[y] + view.rows, offset[z] + view.slices};
+    for (const int axis : axes) {
+      if (stencil_->fields[view.field].subscripts[axis] == no_subscript) offset[axis] = 0;
+    }
+    return load(view.field, offset);
+  }
+
+  NodeId counter(const Expr& scalar, const Use& store) {
+    const int axis = Stencil::axis_of(scalar, store);
+    const Expr at_corner =
+        ir::tidy(stencil_->fields[store.field].hull[axis].low + scalar - store.place[axis]) +
+        where_->corner[axis];
+    NodeId distance = distance_from_corner(flow(), *where_, axis);
+    if (scalar.type() != ir::Type::i32) distance = flow().add_operation(Op::to_i64, {distance});
+    return flow().add_operation(Op::add, {distance, flow().invariant(ir::convert(at_corner, scalar.type()))});
+  }
+
+  /// The value that one access stores at the cluster's point.
+  NodeId translate(const Sweep& sweep, const std::vector<Use>& uses, int access) {
+    const Dataflow& source = sweep.body.flow;
+    const NodeId stored = sweep.body.accesses[access].stored;
+    const std::vector<bool> needed = source.needed_by({stored});
+    std::vector<NodeId> nodes(source.size(), no_node);
+    for (NodeId id = 0; id <= stored; ++id) {
+      const Node& node = source[id];
+      if (!needed[id]) continue;
+      if (node.is_invariant()) {
+        nodes[id] = flow().invariant(at_its_time(sweep.resolved(node.expr)));
+      } else if (node.kind == Node::Kind::counter) {
+        nodes[id] = counter(node.expr, uses[access]);
+      } else if (node.kind == Node::Kind::load) {
+        nodes[id] = read(uses[node.access], stencil_->offset(uses[access], uses[node.access]));
+        if (nodes[id] == no_node) return no_node;
+      } else {
+        std::vector<NodeId> operands = node.operands;
+        for (NodeId& operand : operands) operand = nodes[operand];
+        nodes[id] = flow().add_operation(node.op, std::move(operands));
+      }
+    }
+    return nodes[stored];
+  }
+
+  Stencil* stencil_;
+  const Whereabouts* where_;
+  Phase phase_;
+  std::vector<Update> updates_;
+  std::map<std::pair<int, std::int64_t>, NodeId> loads_;  ///< By access and offset.
+  std::vector<std::pair<NodeId, Expr>> cuts_;             ///< Each with the mask that needs it.
+};
+
+}  // namespace
+
+std::vector<Phase> form_phases(Stencil& stencil, const Whereabouts& where, bool fuses) {
+  std::vector<PhaseBuilder> builders;
+  for (std::size_t sweep = 0; sweep < stencil.uses.size(); ++sweep) {
+    if (builders.empty() || !fuses || !builders.back().add(sweep))
+      builders.emplace_back(stencil, where).add(sweep);
+  }
+
+  // From the end: a phase writes a field to the SRF only if memory or a later phase takes it from there.
+  std::vector<bool> is_needed;
+  for (const Field& field : stencil.fields) is_needed.push_back(field.is_stored);
+  std::vector<Phase> phases;
+  for (auto builder = builders.rbegin(); builder != builders.rend(); ++builder) {
+    for (int field = 0; field < std::ssize(stencil.fields); ++field) {
+      const auto writes = [&](const PhaseBuilder& each) { return each.writes(field); };
+      if (is_needed[field] && writes(*builder))
+        builder->add_output(
+            field, stencil.fields[field].is_loaded || std::any_of(builder + 1, builders.rend(), writes));
+    }
+    Phase phase = builder->finish();
+    for (const NodeId load : phase.loads) is_needed[phase.views[phase.body.flow[load].access].field] = true;
+    if (std::ranges::any_of(phase.views, &View::is_output)) phases.insert(phases.begin(), std::move(phase));
+  }
+  return phases;
+}
+
+}  // namespace sf95c::xform::stencil

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "stream_xform/stencil/repeat_writer.h"
+
+namespace sf95c::xform::stencil {
+
+/// Adds the loads and the stores of the fields that have rings, and settles the padding of their rows.
+///
+/// A stream must start on a block, so a store cannot leave out a tile's low halos. The columns therefore go
+/// from the high end down, and each overwrites the stale halo of the one before. Their loads need the old
+/// values meanwhile, so where there are several, passes go from the arrays to copies and back.
+void add_transfers(const Design& design, const std::map<int, int>& ring_of, RepeatWriter& writer,
+                   const Machine& machine);
+
+}  // namespace sf95c::xform::stencil

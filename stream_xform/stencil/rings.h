@@ -1,0 +1,45 @@
+#pragma once
+
+// The strip loop of a time tile, for any geometry.
+
+#include "stream_xform/kernel_call.h"
+#include "stream_xform/organise/swizzle.h"
+#include "stream_xform/stencil/geometry.h"
+
+namespace sf95c::xform::stencil {
+
+/// A time loop with its schedule.
+struct Design {
+  Stencil stencil;
+  Whereabouts where;
+  std::vector<Phase> phases;
+  Skew skew;
+};
+
+struct RingLoop {
+  /// Its buffers have no size yet, and its setup does not set the scalars below.
+  plan::StripLoop loop;
+  Geometry geometry;
+  ir::Expr copies;  ///< The address of the fields' copies.
+  ir::Expr copy_bytes;
+
+  int rings = 0;              ///< The first buffers. The rest pass values between the kernels of a phase.
+  std::int64_t row_unit = 0;  ///< Rows are padded to a multiple of so many words.
+
+  struct Calls {
+    int first_step = 0;
+    int end_step = 0;
+    int wraps = 0;  ///< The places in a ring at which one of its streams wraps round, and a call must end.
+  };
+  std::vector<Calls> calls;  ///< By phase.
+
+  std::vector<ir::Expr> conditions;
+  std::vector<std::shared_ptr<const ir::Stmt>> stand_ins;
+};
+
+/// Its axes are the passes, and the strips of all columns in a row. A strip's instructions load the next
+/// strip, store the one before, and take its own through each step of the pass. Throws an `Obstacle` if the
+/// kernels do not fit the machine.
+RingLoop build_ring_loop(const Design& design, Context& context, Effort effort);
+
+}  // namespace sf95c::xform::stencil

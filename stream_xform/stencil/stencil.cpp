@@ -1,0 +1,309 @@
+#include "stream_xform/stencil/stencil.h"
+
+#include <fmt/format.h>
+
+#include "ir/affine.h"
+#include "ir/aliasing.h"
+#include "ir/print.h"
+#include "stream_xform/coarse/array_liveness.h"
+#include "stream_xform/conditions.h"
+#include "stream_xform/direct/obstacle.h"
+#include "stream_xform/organise/tiler.h"
+#include "stream_xform/stencil/hulls.h"
+
+namespace sf95c::xform::stencil {
+namespace {
+
+using ir::Expr;
+using ir::Op;
+
+/// Beyond this, the halos of a few steps would take up a tile.
+constexpr std::int64_t furthest = 16;
+
+/// A loop of unknown length must have so many iterations, which keeps its two edges apart.
+constexpr std::int64_t fewest_trips = 4;
+
+bool moves_with(const Expr& subscript, const Expr& counter) {
+  return ir::affine_form(subscript).coefficient_of(counter) != 0;
+}
+
+class Finder {
+ public:
+  Finder(TimeLoop time_loop, Context& context, dc::Solver& solver)
+      : context_(context),
+        program_(context.program),
+        changes_(program_, {time_loop.source, 1}),
+        stencil_{.time_loop = std::move(time_loop), .algebra = BoxAlgebra(solver)},
+        sweeps_(stencil_.time_loop.sweeps) {}
+
+  Stencil run() {
+    for (const Sweep& sweep : sweeps_) survey(sweep);
+    if (stencil_.dimensions == 0 || stencil_.dimensions > std::ssize(axes))
+      throw Obstacle("its grid has not one, two or three dimensions");
+    for (const Sweep& sweep : sweeps_) add_uses(sweep);
+    for (std::size_t number = 0; number < sweeps_.size(); ++number) require_parallel(number);
+    for (int field = 0; field < std::ssize(stencil_.fields); ++field) find_role(field);
+    require_fields_apart();
+    find_hulls(stencil_, program_);
+    return std::move(stencil_);
+  }
+
+ private:
+  void require(const Expr& condition) { stencil_.time_loop.conditions.push_back(condition); }
+
+  static bool is_moved(const Expr& subscript, const Sweep& sweep) {
+    return std::ranges::any_of(sweep.loops, [&](const ir::Stmt* each) {
+      return moves_with(subscript, each->as<ir::Do>()->counter);
+    });
+  }
+
+  void survey(const Sweep& sweep) {
+    stencil_.dimensions = std::max(stencil_.dimensions, static_cast<int>(sweep.loops.size()));
+    for (const ir::Stmt* each : sweep.loops) {
+      const ir::Do& loop = *each->as<ir::Do>();
+      const Expr span = ir::tidy(sweep.resolved((loop.last - loop.first) * loop.step));
+      const Expr least = wide(span.is_constant() ? 0 : fewest_trips - 1);
+      stencil_.algebra.suppose(least, span);
+      require(ir::combine(Op::less_equal, least, span));
+    }
+    for (const Access& access : sweep.body.accesses) {
+      if (access.is_indexed())
+        throw Obstacle(fmt::format("line {} gathers or scatters", sweep.location.line));
+      for (int d = 0; d < std::ssize(access.element.operands()); ++d) {
+        if (is_moved(access.element.operands()[d], sweep)) moved_[access.element.variable()].insert(d);
+      }
+    }
+  }
+
+  Obstacle misfit(const Expr& element) const {
+    return Obstacle(fmt::format("{} does not follow the grid", ir::to_string(element, program_)));
+  }
+
+  /// An array of fewer dimensions than the grid has its subscripts' axes from a store of the same sweep.
+  ByAxis<int> subscripts_of(const Expr& element, const Sweep& sweep, const Use* store) {
+    ByAxis<int> subscripts = {no_subscript, no_subscript, no_subscript};
+    const std::set<int>& moved = moved_[element.variable()];
+    if (std::ssize(moved) == stencil_.dimensions) {
+      std::ranges::copy(moved, subscripts.begin());
+      if (stencil_.dimensions == 2) std::swap(subscripts[y], subscripts[z]);
+      return subscripts;
+    }
+    if (store == nullptr || changes_.changes(element.variable())) throw misfit(element);
+    for (const ir::Stmt* each : sweep.loops) {
+      const Expr& counter = each->as<ir::Do>()->counter;
+      for (int d = 0; d < std::ssize(element.operands()); ++d) {
+        if (moves_with(element.operands()[d], counter)) subscripts.at(Stencil::axis_of(counter, *store)) = d;
+      }
+    }
+    return subscripts;
+  }
+
+  /// Whether two elements differ only in those subscripts.
+  static bool are_alike(const Expr& a, const Expr& b, const ByAxis<int>& subscripts) {
+    for (int d = 0; a.variable() == b.variable() && d < std::ssize(a.operands()); ++d) {
+      if (std::ranges::count(subscripts, d) == 0 &&
+          ir::constant_difference(a.operands()[d], b.operands()[d]) != 0)
+        return false;
+    }
+    return a.variable() == b.variable();
+  }
+
+  Use use_of(const Access& access, const Sweep& sweep, const Use* store) {
+    const Expr element = sweep.resolved(access.element);
+    const ByAxis<int> subscripts = subscripts_of(element, sweep, store);
+    std::vector<Field>& fields = stencil_.fields;
+    const auto field = std::ranges::find_if(fields, [&](const Field& each) {
+      return each.subscripts == subscripts && are_alike(each.element, element, subscripts);
+    });
+    Use use{static_cast<int>(field - fields.begin()), {wide(0), wide(0), wide(0)}, {}, sweep.location.line};
+    if (field == fields.end()) fields.push_back({element, subscripts});
+
+    const ir::Variable& array = program_.variables[element.variable()];
+    if (!changes_.moves(element.variable())) require(exists(array));
+    for (int d = 0; d < std::ssize(element.operands()); ++d) {
+      const Expr& subscript = element.operands()[d];
+      const auto end = [&](int side) {
+        return ir::tidy(
+            ir::convert(sweep.resolved(dc::extreme(subscript, sweep.loops, side)), ir::Type::i64));
+      };
+      const auto axis = std::ranges::find(subscripts, d);
+      const ir::Dimension& bounds = array.dimensions[d];
+      for (const Expr& each : {end(-1), end(1)}) {
+        const Expr fits = both(is_safe(each, program_), sweep.resolved(is_within(each, bounds)));
+        if (!changes_.is_invariant(each) || !changes_.is_invariant(fits) ||
+            (axis == subscripts.end() && is_moved(subscript, sweep)))
+          throw misfit(access.element);
+        require(fits);
+      }
+      if (axis == subscripts.end()) continue;
+      use.place.at(axis - subscripts.begin()) = subscript;
+      use.box.at(axis - subscripts.begin()) = {end(-1), end(1)};
+    }
+    return use;
+  }
+
+  /// Each loop must step through one axis of each store, which is then dense.
+  void require_dense(const Use& store, const Sweep& sweep, const Expr& element) const {
+    std::set<int> taken;
+    for (const ir::Stmt* each : sweep.loops) {
+      const Expr& counter = each->as<ir::Do>()->counter;
+      const int axis = Stencil::axis_of(counter, store);
+      const auto moves = [&](const Expr& subscript) { return moves_with(subscript, counter); };
+      if (axis == no_subscript || !taken.insert(axis).second || std::ranges::count_if(store.place, moves) > 1)
+        throw misfit(element);
+    }
+  }
+
+  void add_uses(const Sweep& sweep) {
+    std::vector<Use>& uses = stencil_.uses.emplace_back(sweep.body.accesses.size());
+    const Use* store = nullptr;
+    for (int access = 0; access < std::ssize(uses); ++access) {
+      if (!sweep.stores(access)) continue;
+      store = &(uses[access] = use_of(sweep.body.accesses[access], sweep, nullptr));
+      require_dense(*store, sweep, sweep.body.accesses[access].element);
+      stencil_.fields[store->field].is_written = true;
+    }
+    for (int access = 0; access < std::ssize(uses); ++access) {
+      if (sweep.loads(access) && !sweep.stores(access))
+        uses[access] = use_of(sweep.body.accesses[access], sweep, store);
+    }
+  }
+
+  /// Whether the iteration that reads an element comes before that which writes it.
+  static bool reads_first(const Use& load, const Use& store, const Sweep& sweep) {
+    for (const ir::Stmt* each : sweep.loops) {
+      const ir::Do& loop = *each->as<ir::Do>();
+      const int axis = Stencil::axis_of(loop.counter, store);
+      const std::optional<std::int64_t> ahead = ir::constant_difference(load.place[axis], store.place[axis]);
+      if (ahead != 0) return ahead && *ahead * loop.step.integer().value() > 0;
+    }
+    return false;
+  }
+
+  /// Every load of a sweep takes the values from before it.
+  void require_parallel(std::size_t number) {
+    const Sweep& sweep = sweeps_[number];
+    const std::vector<Use>& uses = stencil_.uses[number];
+    for (int store = 0; store < std::ssize(uses); ++store) {
+      for (int other = 0; sweep.stores(store) && other < std::ssize(uses); ++other) {
+        if (other == store || uses[other].field != uses[store].field ||
+            (!sweep.stores(other) && reads_first(uses[other], uses[store], sweep)) ||
+            stencil_.algebra.are_apart(uses[other].box, uses[store].box))
+          continue;
+        throw Obstacle(
+            fmt::format("the loop at line {} reads what it has just written", sweep.location.line));
+      }
+    }
+  }
+
+  void find_role(int number) {
+    Field& field = stencil_.fields[number];
+    std::vector<Box> written;
+    std::vector<Box> surely_written;
+    std::vector<std::pair<Box, std::size_t>> reads;  // each with the sure writes before it
+    for (std::size_t sweep = 0; sweep < sweeps_.size(); ++sweep) {
+      const std::size_t before = surely_written.size();
+      for (int access = 0; access < std::ssize(stencil_.uses[sweep]); ++access) {
+        const Use& use = stencil_.uses[sweep][access];
+        if (use.field != number) continue;
+        if (sweeps_[sweep].loads(access)) reads.emplace_back(use.box, before);
+        if (!sweeps_[sweep].stores(access)) continue;
+        written.push_back(use.box);
+        if (sweeps_[sweep].guard.integer() == 1) surely_written.push_back(use.box);
+      }
+    }
+    for (const auto& [read, before] : reads) {
+      const std::span<const Box> fresh(surely_written.data(), before);
+      if (stencil_.algebra.is_covered({&read, 1}, fresh)) continue;
+      field.is_loaded = true;
+      for (const Box& each : written)
+        field.is_stored = field.is_stored || !stencil_.algebra.is_covered(std::array{read, each}, fresh);
+    }
+    if (field.is_written && !field.is_stored && !is_dead_afterwards(field.array())) {
+      field.is_stored = true;
+      const auto holds_all = [&](const Box& box) {
+        return std::ranges::all_of(written,
+                                   [&](const Box& each) { return stencil_.algebra.holds(box, each); });
+      };
+      field.is_loaded = field.is_loaded || std::ranges::none_of(surely_written, holds_all);
+    }
+    if ((field.is_loaded || field.is_stored) && changes_.moves(field.array()))
+      throw Obstacle(fmt::format("it changes where {} is", program_.variables[field.array()].name),
+                     "two steps in each iteration, one each way, would need no swap");
+  }
+
+  bool is_dead_afterwards(ir::VariableId array) const {
+    return (context_.passes.has(Pass::contraction) || changes_.moves(array)) &&
+           is_dead_outside(program_, array, {stencil_.time_loop.source, 1});
+  }
+
+  void require_fields_apart() {
+    for (const Field& written : stencil_.fields) {
+      for (const Field& other : stencil_.fields) {
+        if (!written.is_written || &other == &written ||
+            !ir::may_alias(program_, written.array(), other.array()))
+          continue;
+        Expr apart = ir::integer(0);
+        if (written.array() != other.array())
+          apart = test_of_aliasing(written.element, other.element, program_);
+        for (int d = 0; written.array() == other.array() && d < std::ssize(written.element.operands()); ++d) {
+          if (std::ranges::count(written.subscripts, d) > 0) continue;
+          const Expr gap = ir::tidy(written.element.operands()[d] - other.element.operands()[d]);
+          apart = ir::apply(Op::logical_or, {apart, is_not_zero(gap)});
+        }
+        if (!apart || !changes_.is_invariant(apart)) throw Obstacle("two of its arrays may overlap");
+        require(apart);
+      }
+    }
+  }
+
+  Context& context_;
+  const ir::Program& program_;
+  ir::Changes changes_;
+  Stencil stencil_;
+  const std::vector<Sweep>& sweeps_;
+  std::map<ir::VariableId, std::set<int>> moved_;  ///< The subscripts of each array that some loop moves.
+};
+
+}  // namespace
+
+Expr Field::element_at(const ByAxis<Expr>& place) const {
+  std::vector<Expr> operands = element.operands();
+  for (const int axis : axes) {
+    if (subscripts[axis] != no_subscript) operands[subscripts[axis]] = place[axis];
+  }
+  return element.with_operands(std::move(operands));
+}
+
+Expr Stencil::extent_of(const Field& field, int axis) const {
+  if (field.subscripts[axis] == no_subscript) return extents[axis];
+  return ir::tidy(field.hull[axis].high - field.hull[axis].low + wide(1));
+}
+
+ByAxis<std::int64_t> Stencil::offset(const Use& store, const Use& load) const {
+  ByAxis<std::int64_t> result = {};
+  for (const int axis : axes) {
+    if (fields[load.field].subscripts[axis] == no_subscript) continue;
+    const std::optional<std::int64_t> points =
+        ir::constant_difference(load.place[axis] - fields[load.field].hull[axis].low,
+                                store.place[axis] - fields[store.field].hull[axis].low);
+    if (!points || std::abs(*points) > furthest) {
+      throw Obstacle(fmt::format(
+          "line {} takes a value from far away on the grid, as a periodic boundary does", store.line));
+    }
+    result[axis] = *points;
+  }
+  return result;
+}
+
+int Stencil::axis_of(const Expr& counter, const Use& store) {
+  const auto* const axis = std::ranges::find_if(
+      axes, [&](int each) { return ir::affine_form(store.place[each]).coefficient_of(counter) == 1; });
+  return axis != axes.end() ? *axis : no_subscript;
+}
+
+Stencil find_stencil(TimeLoop time_loop, Context& context, dc::Solver& solver) {
+  return Finder(std::move(time_loop), context, solver).run();
+}
+
+}  // namespace sf95c::xform::stencil

@@ -1,0 +1,59 @@
+#pragma once
+
+// A time loop as fields on one grid. Each sweep gives some of them new values in a box, from values a few
+// points away.
+
+#include "stream_xform/stencil/boxes.h"
+#include "stream_xform/stencil/time_loop.h"
+
+namespace sf95c::xform::stencil {
+
+constexpr int no_subscript = -1;
+
+/// The elements of an array that differ in the subscripts which the axes move. Time levels such as u(:,:,1)
+/// and u(:,:,2) are two fields.
+struct Field {
+  ir::Expr element;  ///< Any of them, resolved.
+  ByAxis<int> subscripts = {no_subscript, no_subscript, no_subscript};
+
+  /// The subscripts that the tiles hold. Its low corner is the grid's first point.
+  Box hull;
+
+  bool is_written = false;
+  bool is_loaded = false;  ///< Something needs values that it has when a step starts.
+  bool is_stored = false;  ///< A later step needs what one writes, or the rest of the program does.
+
+  ir::VariableId array() const { return element.variable(); }
+  ir::Expr element_at(const ByAxis<ir::Expr>& place) const;
+};
+
+/// One access of a sweep.
+struct Use {
+  int field = -1;  ///< If the sweep has no need of it.
+  ByAxis<ir::Expr> place;
+  Box box;  ///< All that it touches.
+  int line = 0;
+};
+
+struct Stencil {
+  TimeLoop time_loop;
+  int dimensions = 0;
+  std::vector<Field> fields;
+  std::vector<std::vector<Use>> uses;  ///< By sweep and access.
+  ByAxis<ir::Expr> extents;            ///< Of the grid.
+  BoxAlgebra algebra;
+
+  /// The points of a field along an axis, from the grid's first.
+  ir::Expr extent_of(const Field& field, int axis) const;
+
+  /// From the point that a sweep stores to that which it loads. Throws an `Obstacle` if that is not a few.
+  ByAxis<std::int64_t> offset(const Use& store, const Use& load) const;
+
+  /// The axis whose subscript in a store the counter moves, or `no_subscript`.
+  static int axis_of(const ir::Expr& counter, const Use& store);
+};
+
+/// Throws an `Obstacle` if the loop is no such thing. Adds to its conditions.
+Stencil find_stencil(TimeLoop time_loop, Context& context, dc::Solver& solver);
+
+}  // namespace sf95c::xform::stencil

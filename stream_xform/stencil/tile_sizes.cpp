@@ -1,0 +1,238 @@
+#include "stream_xform/stencil/tile_sizes.h"
+
+#include <cmath>
+
+#include "ir/affine.h"
+#include "stream_plan/footprint.h"
+#include "stream_xform/direct/obstacle.h"
+#include "stream_xform/organise/tiler.h"
+#include "stream_xform/stencil/tile_time.h"
+
+namespace sf95c::xform::stencil {
+namespace {
+
+using ir::Expr;
+
+constexpr std::array<std::int64_t, 12> depths = {2, 3, 4, 5, 6, 8, 11, 16, 22, 32, 45, 64};
+constexpr std::size_t most_traced = 6;
+
+/// A ring with so many times the room that it needs wraps round seldom enough.
+constexpr int roomy = 3;
+
+/// An unknown extent is also tried at this multiple of the likely one.
+constexpr int larger = 3;
+
+/// A strip may miss the size that was asked for by this factor.
+constexpr double near_enough = 1.25;
+
+std::int64_t number(const Expr& expr) {
+  return expr.integer().value();
+}
+
+class Sizer {
+ public:
+  Sizer(const Design& design, const RingLoop& rings, const Wishes& wishes, Context& context)
+      : design_(design),
+        rings_(rings),
+        wishes_(wishes),
+        context_(context),
+        source_(*rings.loop.source),
+        block_(context.machine.block_words()) {
+    const ir::Do& loop = design.stencil.time_loop.loop();
+    steps_ = ir::tidy(ir::trip_count(loop.first, loop.last, loop.step));
+    const auto between = std::ssize(rings.loop.buffers) - rings.rings;
+    ring_words_ = plan::stream_capacity(context.machine) * strips_in_a_ring /
+                  (strips_in_a_ring * rings.rings + between) / block_ * block_;
+    for (const Phase& phase : design.phases) {
+      for (const View& view : phase.views) rows_behind_ = std::max(rows_behind_, -view.rows);
+    }
+  }
+
+  std::vector<SizedLoop> run(const plan::Values& guesses) {
+    sample_extents(guesses);
+    likely_steps_ = std::max<std::int64_t>(guesses.known(steps_).value_or(plan::typical_steps), 2);
+    for (const std::int64_t depth : depths) {
+      try_depth(
+          std::min(wishes_.depth.value_or(depth), steps_.is_constant() ? likely_steps_ : depths.back()));
+      if (wishes_.depth || depth >= likely_steps_) break;
+    }
+    if (candidates_.empty()) {
+      throw Obstacle(wishes_.points ? "no tile with strips of that size fits in the SRF"
+                                    : "its tiles do not fit in the SRF");
+    }
+    std::ranges::stable_sort(candidates_, {}, &Candidate::cycles);
+    std::vector<SizedLoop> best;
+    for (auto each = candidates_.begin(); each != candidates_.end() && best.size() < most_traced; ++each) {
+      if (each == candidates_.begin() || each->cycles > each[-1].cycles) best.push_back(complete(*each));
+    }
+    return best;
+  }
+
+ private:
+  struct Candidate {
+    Limits limits;
+    double cycles = 0;
+  };
+
+  void sample_extents(const plan::Values& guesses) {
+    samples_.resize(2);
+    for (const int axis : axes) {
+      const Expr& extent = design_.stencil.extents[axis];
+      const std::optional<std::int64_t> bound = context_.assumptions.bound(extent, source_);
+      std::int64_t likely = std::max<std::int64_t>(bound.value_or(guesses.of(extent).integer()), 1);
+      if (!bound && design_.stencil.dimensions == 1)
+        likely = std::max(likely, plan::typical_extent * plan::typical_extent);
+      samples_[0][axis] = wide(likely);
+      samples_[1][axis] = wide(bound ? likely : larger * likely);
+    }
+    if (samples_[0] == samples_[1]) samples_.pop_back();
+  }
+
+  Geometry geometry_at(const Limits& limits, const ByAxis<Expr>& extents) const {
+    ir::Block none;
+    ir::Builder code(context_.program, none, {});
+    return lay_out(limits, design_.skew, extents, wide(likely_steps_), code);
+  }
+
+  /// Without halos.
+  std::vector<std::int64_t> shape_of(const Geometry& geometry) const {
+    const ByAxis<Expr>& extents = samples_.front();
+    std::vector<std::int64_t> shape;
+    for (int axis = x; axis < (design_.stencil.dimensions == std::ssize(axes) ? z : y); ++axis) {
+      const bool is_whole = number(geometry.tiles[axis]) == 1;
+      shape.push_back(number(is_whole ? extents[axis] : geometry.size[axis] - geometry.overlap[axis]));
+    }
+    if (design_.stencil.dimensions > 1)
+      shape.push_back(std::min(number(geometry.strip_slices), number(extents[z])));
+    return shape;
+  }
+
+  /// The sizes along an axis that are worth a try, up to `most`.
+  std::vector<std::int64_t> sizes_along(int axis, const Limits& limits, std::int64_t most) const {
+    const std::int64_t unit = limits.unit[axis];
+    const Expr& extent = design_.stencil.extents[axis];
+    const std::int64_t whole = number(round_up(samples_.back()[axis], unit));
+    const bool can_be_cut = axis == y || limits.halos[x][1] < unit || unit == block_;  // see `keeps_pitch`
+    const bool must_be_cut = !context_.assumptions.bound(extent, source_);
+    std::vector<std::int64_t> sizes;
+    for (std::int64_t size = std::min(whole, most / unit * unit); size > 0;
+         size = size * 3 / 4 / unit * unit) {
+      if ((size == whole && !must_be_cut) || (can_be_cut && size > 2 * limits.overlap(axis)))
+        sizes.push_back(size);
+    }
+    return sizes;
+  }
+
+  void try_depth(std::int64_t depth) {
+    Limits limits{.depth = depth,
+                  .unit = {rings_.row_unit, block_ / rings_.row_unit},
+                  .halos = {halos(design_.phases, x, depth), halos(design_.phases, y, depth)}};
+    const std::int64_t window = number(design_.skew.window(wide(depth)));
+    const auto largest_slice = [&] {
+      return std::min((ring_words_ - limits.margin) / (window + strips_in_a_ring), longest_call);
+    };
+    std::int64_t widest = largest_slice() / limits.unit[y];
+    if (wishes_.points)
+      widest = std::min(widest, number(round_up(wide(*wishes_.points + limits.overlap(x)), limits.unit[x])));
+    for (const std::int64_t width : sizes_along(x, limits, widest)) {
+      limits.margin = plan::whole_blocks(rows_behind_ * width, context_.machine);
+      for (const std::int64_t rows : sizes_along(y, limits, largest_slice() / width)) {
+        limits.widest = {width, rows};
+        try_strips(limits, window);
+      }
+    }
+  }
+
+  void try_strips(Limits limits, std::int64_t window) {
+    const std::int64_t slice = limits.widest[x] * limits.widest[y];
+    const std::int64_t longest = (ring_words_ - limits.margin - window * slice) / strips_in_a_ring;
+    for (limits.strip_words = longest;; limits.strip_words /= 2) {
+      if (wishes_.points) limits.strip_words = std::min(words_for_points(limits), longest);
+      const std::int64_t needed = strips_in_a_ring * std::max(limits.strip_words, slice) + window * slice;
+      limits.ring_words =
+          std::min(ring_words_, plan::whole_blocks(limits.margin + roomy * needed, context_.machine));
+      consider(limits);
+      if (wishes_.points || limits.strip_words < 2 * slice) break;
+    }
+  }
+
+  std::int64_t words_for_points(Limits limits) const {
+    limits.strip_words = 0;
+    limits.ring_words = ring_words_;
+    const Geometry geometry = geometry_at(limits, samples_.front());
+    return std::llround(static_cast<double>(wishes_.points.value()) / points_of(geometry)) *
+           number(geometry.slice_words);
+  }
+
+  double points_of(const Geometry& geometry) const {
+    double points = 1;
+    for (const std::int64_t size : shape_of(geometry)) points *= static_cast<double>(size);
+    return points;
+  }
+
+  void consider(const Limits& limits) {
+    if (wishes_.points) {
+      const double ratio =
+          points_of(geometry_at(limits, samples_.front())) / static_cast<double>(*wishes_.points);
+      if (std::max(ratio, 1 / ratio) > near_enough) return;
+    }
+    const auto points = [](const ByAxis<Expr>& extents) {
+      return static_cast<double>(number(extents[x])) * static_cast<double>(number(extents[y] * extents[z]));
+    };
+    double cycles = 0;
+    for (const ByAxis<Expr>& extents : samples_) {
+      cycles += cycles_of(design_, rings_, geometry_at(limits, extents), number(extents[z]), context_.model) *
+                points(samples_.front()) / points(extents);
+    }
+    candidates_.push_back({limits, cycles / static_cast<double>(samples_.size())});
+  }
+
+  SizedLoop complete(const Candidate& candidate) const {
+    const Limits& limits = candidate.limits;
+    SizedLoop result{limits, rings_.loop};
+    plan::StripLoop& loop = result.loop;
+    for (int buffer = 0; buffer < std::ssize(loop.buffers); ++buffer)
+      loop.buffers[buffer].words = wide(
+          buffer < rings_.rings ? limits.ring_words : limits.ring_words / strips_in_a_ring / block_ * block_);
+
+    ir::Block setup;
+    ir::Builder code(context_.program, setup, source_.location);
+    Geometry scalars = rings_.geometry;
+    Geometry values = lay_out(limits, design_.skew, design_.stencil.extents, steps_, code);
+    for (std::size_t part = 0; part < scalars.parts().size(); ++part)
+      code.assign(*scalars.parts()[part], *values.parts()[part]);
+    loop.setup.insert(loop.setup.begin(), setup.begin(), setup.end());
+
+    const Geometry likely = geometry_at(limits, samples_.front());
+    loop.axes[0].likely_extent = number(likely.passes);
+    loop.axes[1].likely_extent = number(likely.strips()) + strips_in_a_ring - 1;
+    loop.limited_by = wishes_.points ? "user" : "model";
+    plan::TimeTile& tile = loop.time_tile.value();
+    tile.shape = shape_of(likely);
+    tile.overlaps = wishes_.overlaps;
+    tile.likely_cycles = candidate.cycles;
+    return result;
+  }
+
+  const Design& design_;
+  const RingLoop& rings_;
+  const Wishes& wishes_;
+  Context& context_;
+  const ir::Stmt& source_;
+  std::int64_t block_;
+  Expr steps_;
+  std::int64_t likely_steps_ = 0;
+  std::int64_t ring_words_ = 0;  ///< The most that each can have.
+  std::int64_t rows_behind_ = 0;
+  std::vector<ByAxis<Expr>> samples_;  ///< Constant extents, the likely ones first.
+  std::vector<Candidate> candidates_;
+};
+
+}  // namespace
+
+std::vector<SizedLoop> size_tiles(const Design& design, const RingLoop& rings, const Wishes& wishes,
+                                  const plan::Values& guesses, Context& context) {
+  return Sizer(design, rings, wishes, context).run(guesses);
+}
+
+}  // namespace sf95c::xform::stencil

@@ -1,0 +1,25 @@
+#pragma once
+
+// The limits of a time tile. A closed form sifts depths, widths and strips, and the timeline picks among the
+// best.
+
+#include "stream_xform/stencil/rings.h"
+
+namespace sf95c::xform::stencil {
+
+struct Wishes {
+  std::optional<std::int64_t> depth;
+  std::optional<std::int64_t> points;  ///< In a strip.
+  bool overlaps = true;
+};
+
+struct SizedLoop {
+  Limits limits;
+  plan::StripLoop loop;  ///< Complete; its `likely_cycles` are by the closed form.
+};
+
+/// The best few, the fastest first. Throws an `Obstacle` if none fits the SRF.
+std::vector<SizedLoop> size_tiles(const Design& design, const RingLoop& rings, const Wishes& wishes,
+                                  const plan::Values& guesses, Context& context);
+
+}  // namespace sf95c::xform::stencil

@@ -1,0 +1,292 @@
+#include "stream_xform/stencil/time_tiling.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "ir/affine.h"
+#include "ir/edit.h"
+#include "stream_plan/region_time.h"
+#include "stream_xform/conditions.h"
+#include "stream_xform/direct/legality.h"
+#include "stream_xform/direct/obstacle.h"
+#include "stream_xform/organise/tiler.h"
+#include "stream_xform/stencil/tile_sizes.h"
+
+namespace sf95c::xform::stencil {
+namespace {
+
+using ir::Expr;
+using ir::Op;
+
+/// Two plans that differ so much differ in the model's error too.
+constexpr double least_gain = 0.97;
+
+/// The most of anything that a step is read with.
+constexpr int most_statements = 400;
+
+/// The tile of one loop.
+class TileMaker {
+ public:
+  TileMaker(const ir::Stmt& loop, dc::Nest host_loops, const plan::Region& plan, Wishes wishes,
+            Context& context, dc::Solver& solver)
+      : host_loops_(std::move(host_loops)),
+        plan_(plan),
+        wishes_(wishes),
+        context_(context),
+        solver_(solver),
+        source_(loop),
+        design_{find_stencil(read_time_loop(loop, context), context, solver)} {
+    const auto scalar = [&](const char* name) {
+      return context.program.scalar(
+          context.program.add({.name = name, .type = ir::Type::i64, .is_temporary = true}));
+    };
+    design_.where = {
+        scalar("pitch"), scalar("slice_words"), {scalar("x"), scalar("y"), scalar("z")}, scalar("time")};
+  }
+
+  ReadyCover run() {
+    const double to_beat =
+        wishes_.depth ? HUGE_VAL : least_gain * plan::forecast(plan_, {&source_, 1}, context_.model).cycles;
+    const auto require_gain = [&](double cycles) {
+      if (cycles >= to_beat) throw Obstacle("the time model finds it no faster that way");
+    };
+    require_gain(sized(build(Effort::sketch)).front().loop.time_tile.value().likely_cycles);
+
+    const RingLoop rings = build(Effort::schedule);
+    std::vector<SizedLoop> candidates = sized(rings);
+    for (SizedLoop& each : candidates) {
+      each.loop.host_loops = host_loops_;
+      each.loop.time_tile.value().likely_cycles = plan::traced_cycles(each.loop, plan_, context_.model);
+    }
+    const auto cycles = [](const SizedLoop& each) { return each.loop.time_tile.value().likely_cycles; };
+    SizedLoop& best = *std::ranges::min_element(candidates, {}, cycles);
+    require_gain(cycles(best));
+    return {cover_of(rings, best.limits), std::move(best.loop)};
+  }
+
+ private:
+  /// A phase that is too large for one kernel may overwrite in one what the next needs. Its sweeps then go
+  /// apart.
+  RingLoop build(Effort effort) {
+    for (bool fuses = context_.passes.has(Pass::fusion);; fuses = false) {
+      design_.phases = form_phases(design_.stencil, design_.where, fuses);
+      if (design_.phases.empty()) throw Obstacle("nothing that it computes is used");
+      design_.skew = find_skew(design_.phases, static_cast<int>(design_.stencil.fields.size()), solver_);
+      try {
+        return build_ring_loop(design_, context_, effort);
+      } catch (const Obstacle&) {
+        if (!fuses) throw;
+      }
+    }
+  }
+
+  std::vector<SizedLoop> sized(const RingLoop& rings) const {
+    return size_tiles(design_, rings, wishes_, context_.model.values_at(source_, plan_.procedure), context_);
+  }
+
+  Expr condition_of(const RingLoop& rings) const {
+    const ir::Do& loop = design_.stencil.time_loop.loop();
+    std::vector<Expr> all = design_.stencil.time_loop.conditions;
+    all.insert(all.end(), rings.conditions.begin(), rings.conditions.end());
+    Expr condition = ir::integer(1);
+    for (auto each = all.begin(); each != all.end(); ++each) {
+      if (std::find(all.begin(), each, *each) == each) condition = both(condition, *each);
+    }
+    condition = both(context_.assumptions.assume(condition, source_),
+                     ir::combine(Op::greater, ir::trip_count(loop.first, loop.last, loop.step), wide(1)));
+    if (condition.integer() == 0) throw Obstacle("it has one step, or would reach out of bounds");
+    return condition;
+  }
+
+  plan::Cover cover_of(const RingLoop& rings, const Limits& limits) const {
+    const TimeLoop& time_loop = design_.stencil.time_loop;
+    const ir::Do& loop = time_loop.loop();
+    ir::Program& program = context_.program;
+    plan::Cover cover{.statements = {&source_, 1},
+                      .condition = condition_of(rings),
+                      .stand_ins = rings.stand_ins,
+                      .notes = notes_on(limits)};
+    ir::Builder before(program, cover.preparation, source_.location);
+    ir::Builder after(program, cover.afterwards, source_.location);
+    const auto if_it_holds = [&](const Expr& more, auto what) {
+      before.add(ir::If{both(cover.condition, more), {{std::move(what), source_.location, true}}});
+    };
+
+    if (!time_loop.conditions_of_each_step.empty()) {
+      const Expr holds = before.temporary("holds", ir::Type::i32);
+      before.assign(holds, cover.condition);
+      cover.condition = holds;
+      ir::Do steps{loop.counter, loop.first, loop.last, loop.step};
+      for (const Expr& each : time_loop.conditions_of_each_step)
+        ir::Builder(program, steps.body, source_.location).assign(holds, both(holds, each));
+      if_it_holds(ir::integer(1), std::move(steps));
+    }
+    if (const Expr needs_copies = is_cut(limits, design_.stencil.extents); needs_copies.integer() != 0) {
+      before.assign(rings.copies, wide(0));
+      if_it_holds(needs_copies,
+                  ir::CallRoutine{isa::Routine::try_allocate, {rings.copy_bytes}, rings.copies});
+      cover.condition =
+          both(cover.condition, ir::select(needs_copies, is_not_zero(rings.copies), ir::integer(1)));
+      after.add(ir::CallRoutine{isa::Routine::release, {rings.copies}});
+    }
+    cover.afterwards.push_back(
+        {ir::Do{loop.counter, loop.first, loop.last, loop.step, time_loop.scalar_work}, source_.location});
+    return cover;
+  }
+
+  std::vector<std::string> notes_on(const Limits& limits) const {
+    const Stencil& stencil = design_.stencil;
+    std::vector<std::string> notes = {fmt::format(
+        "it is tiled in time: a strip takes up to {} steps while it is in the SRF", limits.depth)};
+    if (design_.skew.step > 0) {
+      notes.push_back(fmt::format("it is skewed: each step runs {} {}{} behind the one before",
+                                  design_.skew.step, stencil.dimensions == 2 ? "row" : "plane",
+                                  design_.skew.step > 1 ? "s" : ""));
+    }
+    if (const Expr cut = is_cut(limits, stencil.extents); cut.integer() != 0) {
+      const std::size_t count = stencil.dimensions == std::ssize(axes) ? 2 : 1;
+      notes.push_back(
+          fmt::format("{} cut into tiles of at most {} points, which overlap; passes then go to a copy in "
+                      "memory and back",
+                      cut.is_constant() ? "the grid is" : "a large grid is",
+                      fmt::join(std::span(limits.widest).first(count), " x ")));
+    }
+    std::set<std::string> unstored;
+    for (const Field& field : stencil.fields) {
+      if (field.is_written && !field.is_stored)
+        unstored.insert(context_.program.variables[field.array()].name);
+    }
+    if (!unstored.empty())
+      notes.push_back(fmt::format("values of {} stay on the chip", fmt::join(unstored, ", ")));
+    return notes;
+  }
+
+  dc::Nest host_loops_;
+  const plan::Region& plan_;
+  Wishes wishes_;
+  Context& context_;
+  dc::Solver& solver_;
+  const ir::Stmt& source_;
+  Design design_;
+};
+
+class Search {
+ public:
+  Search(const plan::Region& plan, std::optional<std::int64_t> points, Context& context, dc::Solver& solver,
+         ir::Diagnostics& remarks)
+      : plan_(plan),
+        points_(points),
+        context_(context),
+        program_(context.program),
+        solver_(solver),
+        remarks_(remarks) {}
+
+  void run(ir::Statements block) {
+    for (const ir::Stmt& stmt : block) {
+      if (plan::last_cover_of(stmt, plan_) != nullptr) continue;
+      if (ir::is_loop(stmt)) {
+        if (dc::is_innermost(stmt) || (is_time_loop(stmt) && attempt(stmt))) continue;
+        host_loops_.push_back(&stmt);
+      }
+      for (const ir::Block* inner : ir::blocks_of(stmt)) run(*inner);
+      if (ir::is_loop(stmt)) host_loops_.pop_back();
+    }
+  }
+
+ private:
+  /// The references of the nests directly inside.
+  std::vector<dc::Reference> references_in(const ir::Stmt& loop) const {
+    std::vector<dc::Reference> references = dc::region_of(program_, ir::body_of(loop)).references;
+    std::erase_if(references, [](const dc::Reference& each) {
+      return each.nest.empty() || dc::perfect_loops(*each.nest.front()) != each.nest;
+    });
+    return references;
+  }
+
+  /// Each of its iterations writes the same elements again.
+  bool is_time_loop(const ir::Stmt& stmt) const {
+    const auto* loop = stmt.as<ir::Do>();
+    const auto is_repeated = [&](const dc::Reference& each) {
+      const auto moves_it = [&](const ir::Stmt* inner) {
+        return ir::depends_on(program_, each.element, inner->as<ir::Do>()->counter.variable());
+      };
+      return each.is_write && std::ranges::all_of(each.nest, moves_it) &&
+             (loop == nullptr || !moves_it(&stmt));
+    };
+    const auto is_counted = [](const dc::Reference& each) {
+      return each.nest.front()->as<ir::Do>() != nullptr;
+    };
+    const std::vector<dc::Reference> references = references_in(stmt);
+    return std::ranges::all_of(references, is_counted) && std::ranges::any_of(references, is_repeated);
+  }
+
+  /// Some nest reads neighbouring elements of an array that the loop writes.
+  bool has_stencil(const ir::Stmt& loop) const {
+    const std::vector<dc::Reference> references = references_in(loop);
+    const ir::Changes changes(program_, {&loop, 1});
+    const auto is_near = [](const Expr& a, const Expr& b) {
+      return ir::constant_difference(a, b).has_value();
+    };
+    const auto are_neighbours = [&](const dc::Reference& a, const dc::Reference& b) {
+      return a.nest == b.nest && a.element.variable() == b.element.variable() &&
+             changes.changes(a.element.variable()) && !ir::same_element(a.element, b.element) &&
+             std::ranges::equal(a.element.operands(), b.element.operands(), is_near);
+    };
+    return std::ranges::find_first_of(references, references, are_neighbours) != references.end();
+  }
+
+  bool attempt(const ir::Stmt& loop) {
+    const ir::Directive* asked = program_.directive(ir::Directive::Kind::tile, loop);
+    if (asked != nullptr && asked->numbers.size() > 1) return false;
+    Wishes wishes{.points = points_, .overlaps = context_.passes.has(Pass::overlap)};
+    if (asked != nullptr) wishes.depth = asked->numbers[0];
+    try {
+      if (wishes.depth != 1) {
+        require_allowed(loop, asked);
+        context_.ready_covers.emplace(&loop,
+                                      TileMaker(loop, host_loops_, plan_, wishes, context_, solver_).run());
+      }
+      if (asked != nullptr) context_.obedience.obeyed(*asked);
+      return true;
+    } catch (const Obstacle& obstacle) {
+      if (asked != nullptr) context_.obedience.refused(*asked, obstacle.what());
+      std::vector<std::string> notes = {obstacle.what(), obstacle.remedy};
+      std::erase(notes, "");
+      if (has_stencil(loop))
+        remarks_.add(
+            {ir::Severity::remark, loop.location, "this loop is not tiled in time", std::move(notes)});
+      return false;
+    }
+  }
+
+  void require_allowed(const ir::Stmt& loop, const ir::Directive* asked) const {
+    require_permission(host_loops_, program_);
+    require_permission({&loop}, program_);
+    for (const Pass needed : {Pass::tiling, Pass::sharing, Pass::swizzle}) {
+      if (!context_.passes.has(needed))
+        throw Obstacle(fmt::format("it needs the pass {}", pass_names()[static_cast<int>(needed)].name));
+    }
+    if (loop.as<ir::Do>() == nullptr)
+      throw Obstacle("it ends by a test", "a counted loop of several steps between two tests could be");
+    if (std::ssize(directives_on(program_, {&loop, 1})) > (asked != nullptr ? 1 : 0))
+      throw Obstacle("a directive asks for another mapping");
+    if (ir::count_statements({&loop, 1}) > most_statements) throw Obstacle("its steps are too long");
+  }
+
+  const plan::Region& plan_;
+  std::optional<std::int64_t> points_;
+  Context& context_;
+  const ir::Program& program_;
+  dc::Solver& solver_;
+  ir::Diagnostics& remarks_;
+  dc::Nest host_loops_;
+};
+
+}  // namespace
+
+void find_time_tiles(const plan::Region& plan, std::optional<std::int64_t> points, Context& context,
+                     dc::Solver& solver, ir::Diagnostics& remarks) {
+  Search(plan, points, context, solver, remarks).run(plan.statements);
+}
+
+}  // namespace sf95c::xform::stencil

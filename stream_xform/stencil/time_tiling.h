@@ -1,0 +1,18 @@
+#pragma once
+
+// Time tiling: each strip of a grid goes through several time steps while it is in the SRF.
+//
+// time_loop.h and stencil.h read the loop, phases.h and skew.h schedule it, rings.h writes its strips, and
+// tile_sizes.h cuts them.
+
+#include "dc_matrix/integer_set.h"
+#include "stream_xform/context.h"
+
+namespace sf95c::xform::stencil {
+
+/// Gives the context a tile for each time loop that the plan runs more slowly without one, or that a
+/// directive asks it for. `cover_nests` then takes those. Remarks say why a stencil has none.
+void find_time_tiles(const plan::Region& plan, std::optional<std::int64_t> points, Context& context,
+                     dc::Solver& solver, ir::Diagnostics& remarks);
+
+}  // namespace sf95c::xform::stencil
