@@ -15,6 +15,7 @@
 #include "stream_xform/fine/resident_rows.h"
 #include "stream_xform/organise/register_tile.h"
 #include "stream_xform/organise/rows.h"
+#include "stream_xform/organise/wavefront.h"
 
 namespace sf95c::xform {
 namespace {
@@ -120,10 +121,12 @@ std::optional<Choice> Chooser::attempt(const Nest& nest, const Mapping& mapping,
   try {
     const Trial trial{nest, mapping, context_, swizzles_, effort, next_register_};
     demands_ = demands_on(nest, context_.program);
-    Tiled main = mapping.shape == Mapping::Shape::rows ? map_to_rows(trial) : map_to_register_tile(trial);
+    Tiled main = mapping.shape == Mapping::Shape::rows        ? map_to_rows(trial)
+                 : mapping.shape == Mapping::Shape::wavefront ? map_to_wavefront(trial)
+                                                              : map_to_register_tile(trial);
     obey(nest, mapping, main.loop);
     samples_ = sample_trips(nest, mapping, context_);
-    const std::int64_t tile = mapping.shape != Mapping::Shape::rows && mapping.rounds > 1
+    const std::int64_t tile = mapping.shape == Mapping::Shape::register_tile && mapping.rounds > 1
                                   ? std::int64_t{mapping.rounds} * context_.machine.clusters.count
                                   : 1;
     add_piece(

@@ -46,6 +46,10 @@ std::vector<std::string> describe(const Choice& choice, const ir::Program& progr
       std::ranges::any_of(nest.members, [](const Member& each) { return each.stand_in != nullptr; }))
     notes.emplace_back("its bounds move with its counters, so it runs as a rectangle");
   if (mapping.weaves) notes.emplace_back("swizzles take its records apart, or put them together");
+  if (mapping.shape == Mapping::Shape::wavefront) {
+    notes.push_back(
+        fmt::format("it is skewed into a wavefront: each row runs {} behind the one before", mapping.skew));
+  }
   if (mapping.rounds > 1)
     notes.push_back(fmt::format("a register tile holds {} rounds of the clusters", mapping.rounds));
   if (mapping.jammed != no_loop)

@@ -9,18 +9,19 @@ namespace {
 
 using Shape = Mapping::Shape;
 
-/// The first of the host loops' distances that is not zero.
-std::int64_t on_host(const Vector& distance, const Mapping& mapping) {
-  for (int loop = 0; loop < std::ssize(distance); ++loop) {
-    if (mapping.is_host(loop) && distance[loop] != 0) return distance[loop];
-  }
-  return 0;
-}
+/// Each has streams of its own.
+constexpr int most_wave_rounds = 4;
 
 bool respects(const Dependence& dependence, const Mapping& mapping) {
   const Vector& distance = dependence.distance;
-  if (const std::int64_t carried = on_host(distance, mapping); carried != 0) return carried > 0;
+  if (const std::int64_t carried = mapping.on_host(distance); carried != 0) return carried > 0;
   if (mapping.shape == Shape::rows) return !dependence.is_flow;
+  if (mapping.shape == Shape::wavefront) {
+    const std::int64_t lanes = distance[mapping.across];
+    const std::int64_t delay = mapping.skew * lanes + distance[mapping.along];
+    return lanes >= 0 &&
+           (dependence.is_flow ? lanes <= 1 && delay > 0 && delay <= longest_delay : delay >= 0);
+  }
   return distance[mapping.across] == 0 && (mapping.jammed == no_loop || distance[mapping.jammed] == 0) &&
          distance[mapping.along] >= 0 && (!dependence.is_flow || distance[mapping.along] <= longest_delay);
 }
@@ -29,7 +30,8 @@ bool respects(const Dependence& dependence, const Mapping& mapping) {
 bool writes_in_order(const Form& store, const Nest& nest, const Mapping& mapping) {
   for (int loop = 0; loop < nest.depth(); ++loop) {
     if (store.moves_with(loop) || nest.loops[loop].trips.integer() == 1) continue;
-    if (!mapping.is_host(loop) && (loop != mapping.along || mapping.shape == Shape::rows)) return false;
+    if (!mapping.is_host(loop) && (loop != mapping.along || mapping.shape != Shape::register_tile))
+      return false;
     if (mapping.along != no_loop && !store.moves_with(mapping.along) && loop > mapping.along) return false;
   }
   return true;
@@ -39,7 +41,7 @@ bool is_legal(const Nest& nest, const Mapping& mapping) {
   for (const Member& member : nest.members) {
     for (std::size_t access = 0; access < member.forms.size(); ++access) {
       if (member.is_kept[access] && !writes_in_order(member.forms[access], nest, mapping)) return false;
-      if (member.feeds[access] && on_host(member.feeds[access]->distance, mapping) != 0) return false;
+      if (member.feeds[access] && mapping.on_host(member.feeds[access]->distance) != 0) return false;
     }
   }
   return std::ranges::all_of(nest.dependences,
@@ -78,7 +80,29 @@ void add_register_tiles(Mapping mapping, Passes passes, std::vector<Mapping>& ma
   } while (passes.has(Pass::interchange) && std::ranges::next_permutation(mapping.order).found);
 }
 
+/// With the least skew that is legal, if results pass from lane to lane at all.
+void add_wavefronts(const Nest& nest, int across, int along, Passes passes, std::vector<Mapping>& mappings) {
+  Mapping mapping{
+      .shape = Shape::wavefront, .across = across, .along = along, .skew = 1, .order = {across, along}};
+  const auto crosses = [&](const Dependence& each) {
+    return each.is_flow && mapping.on_host(each.distance) == 0 && each.distance[across] != 0;
+  };
+  if (nest.members.size() > 1 || std::ranges::none_of(nest.dependences, crosses)) return;
+  while (!is_legal(nest, mapping)) {
+    if (++mapping.skew > longest_delay) return;
+  }
+  for (; mapping.rounds <= (passes.has(Pass::unroll) ? most_wave_rounds : 1); ++mapping.rounds)
+    mappings.push_back(mapping);
+}
+
 }  // namespace
+
+std::int64_t Mapping::on_host(const Vector& distance) const {
+  for (int loop = 0; loop < std::ssize(distance); ++loop) {
+    if (is_host(loop) && distance[loop] != 0) return distance[loop];
+  }
+  return 0;
+}
 
 std::vector<int> Mapping::axis_order(int depth) const {
   std::vector<int> loops;
@@ -113,6 +137,8 @@ std::vector<Mapping> legal_mappings(const Nest& nest, Passes passes) {
       if (along == across || !passes.has(Pass::tiling)) continue;
       Mapping mapping{.across = across, .along = along, .order = {across, along}};
       if (is_allowed(mapping, {across, along})) mappings.push_back(mapping);
+      if (passes.has(Pass::wavefronts) && passes.has(Pass::swizzle))
+        add_wavefronts(nest, across, along, passes, mappings);
       mapping.shape = Shape::register_tile;
       for (const int jammed : loops) {
         mapping.jammed = jammed == across ? no_loop : jammed;

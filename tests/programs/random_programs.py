@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Makes random programs, and checks each as check_program.py does, on random machines with random passes off.
 
-A negative seed gives a program whose names share storage.
+A negative seed gives a program whose names share storage, and one from 1000 on a stencil.
 
 A seed always gives the same program, machines and passes. The programs conform to the standard: subscripts
 stay within their bounds, integers cannot overflow, and no real is reduced by a sum. One that fails is kept as
@@ -22,8 +22,10 @@ from check_program import Mismatch, mismatches
 from generators.loops import Loops
 from generators.nests import Nests
 from generators.sharing import Sharing
+from generators.stencils import Stencils
 
 LINE = 100
+FIRST_STENCIL = 1000
 ENOUGH = 3  # seeing whether a pass fires takes a compilation of its own
 
 
@@ -31,8 +33,14 @@ def continued(line: str) -> str:
     return "&\n&".join(line[at:at + LINE] for at in range(0, len(line), LINE))
 
 
+def writer_for(seed: int) -> Loops | Nests | Sharing | Stencils:
+    if seed >= FIRST_STENCIL:
+        return Stencils(seed)
+    return Sharing(seed) if seed < 0 else Nests(seed) if seed % 3 else Loops(seed)
+
+
 def program(seed: int, passes: list[str]) -> str:
-    writer: Nests | Loops | Sharing = Sharing(seed) if seed < 0 else Nests(seed) if seed % 3 else Loops(seed)
+    writer = writer_for(seed)
     body = "".join(continued(line) + "\n" for line in writer.program().splitlines())
     off = "+".join(writer.random.sample(passes, writer.small(1, 4)))
     modes = [["--check"], writer.machine(), [*writer.machine(), writer.pick("--direct", f"--disable {off}")]]
@@ -54,8 +62,7 @@ def passes_that_fire(sf95c: Path, source: Path, passes: list[str]) -> list[str]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("first", type=int, help="the first seed")
-    parser.add_argument("last", type=int)
+    parser.add_argument("ends", type=int, nargs="+", help="the first and the last seed of each range")
     parser.add_argument("--sf95c", type=Path, default=Path("build/sf95c"))
     parser.add_argument("--gfortran", default="gfortran")
     parser.add_argument("--all-fire", action="store_true")
@@ -64,8 +71,10 @@ def main() -> int:
     passes = [line.split()[0] for line in output_of(sf95c, "--list-passes").splitlines()]
     fired: Counter[str] = Counter()
     failures = 0
+    ranges = zip(arguments.ends[::2], arguments.ends[1::2], strict=True)
+    seeds = [seed for first, last in ranges for seed in range(first, last + 1)]
     with tempfile.TemporaryDirectory() as folder:
-        for seed in range(arguments.first, arguments.last + 1):
+        for seed in seeds:
             source, text = Path(folder, f"seed_{seed}.f95"), program(seed, passes)
             source.write_text(text)
             try:
