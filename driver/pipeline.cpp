@@ -26,6 +26,7 @@
 #include "stream_xform/organise/planes.h"
 #include "stream_xform/profit.h"
 #include "stream_xform/records.h"
+#include "stream_xform/stencil/time_steps.h"
 #include "stream_xform/stencil/time_tiling.h"
 #include "stream_xform/traffic_matrix.h"
 #include "stream_xform/transfer_order.h"
@@ -50,6 +51,7 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
   simplify({.inlines = passes.has(Pass::inlining), .clones = passes.has(Pass::cloning)});
   xform::separate_parts(program, remarks);
   xform::replace_induction_variables(program, remarks);
+  if (passes.has(Pass::time_tiling)) xform::stencil::even_out_steps(program, remarks);
   if (passes.has(Pass::planes)) xform::lay_out_in_planes(program, remarks);
 
   const auto restore_order = [&] {

@@ -94,7 +94,9 @@ void Values::pass(ir::Statements statements) {
     const auto* test = stmt.as<ir::If>();
     const std::optional<std::int64_t> outcome = test != nullptr ? known(test->condition) : std::nullopt;
     if (const auto* assign = stmt.as<ir::Assign>()) {
-      set(assign->target, of(assign->value));
+      // An address counts from the start of its array, which a pointer does not name.
+      assign->value.kind() == Expr::Kind::address ? forget(assign->target.variable())
+                                                  : set(assign->target, of(assign->value));
     } else if (outcome) {
       pass(*outcome != 0 ? test->then_body : test->else_body);
     } else {

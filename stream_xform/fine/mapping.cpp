@@ -80,14 +80,18 @@ void add_register_tiles(Mapping mapping, Passes passes, std::vector<Mapping>& ma
   } while (passes.has(Pass::interchange) && std::ranges::next_permutation(mapping.order).found);
 }
 
-/// With the least skew that is legal, if results pass from lane to lane at all.
+/// With the least skew that is legal, if neither loop is parallel.
 void add_wavefronts(const Nest& nest, int across, int along, Passes passes, std::vector<Mapping>& mappings) {
   Mapping mapping{
       .shape = Shape::wavefront, .across = across, .along = along, .skew = 1, .order = {across, along}};
-  const auto crosses = [&](const Dependence& each) {
-    return each.is_flow && mapping.on_host(each.distance) == 0 && each.distance[across] != 0;
-  };
-  if (nest.members.size() > 1 || std::ranges::none_of(nest.dependences, crosses)) return;
+  bool has_flow = false;
+  bool crosses = false;
+  for (const Dependence& each : nest.dependences) {
+    if (mapping.on_host(each.distance) != 0) continue;
+    has_flow = has_flow || each.is_flow;
+    crosses = crosses || each.distance[across] != 0;
+  }
+  if (nest.members.size() > 1 || !has_flow || !crosses) return;
   while (!is_legal(nest, mapping)) {
     if (++mapping.skew > longest_delay) return;
   }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "ir/builder.h"
 #include "ir/edit.h"
 #include "ir/print.h"
@@ -81,7 +83,10 @@ class Reader {
     const auto& [target, value] = *stmt.as<ir::Assign>();
     if (program_.variables[target.variable()].has_aliases) throw Obstacle("a scalar has two names");
     require_apart_from_sweeps(value, stmt.location);
-    const Expr definition = ir::select(next_.guard, next_.resolved(value), next_.resolved(target));
+    define(target, next_.resolved(value));
+  }
+
+  void define(const Expr& target, const Expr& definition) {
     int size = 0;
     ir::for_each_node(definition, [&](const Expr&) { ++size; });
     next_.definitions[target.variable()] = size <= largest_definition ? definition : target;
@@ -95,13 +100,23 @@ class Reader {
       result_.conditions.push_back(both(is_safe(condition, program_), condition));
       condition = ir::integer(1);
     }
-    const Expr outside = next_.guard;
+    const Sweep outside = next_;
     ir::If work{test.condition};
-    next_.guard = both(outside, condition);
+    next_.guard = both(outside.guard, condition);
     work.then_body = read(test.then_body);
-    next_.guard = both(outside, ir::logical_not(condition));
+    const Sweep if_true = std::exchange(next_, outside);
+    next_.guard = both(outside.guard, ir::logical_not(condition));
     work.else_body = read(test.else_body);
-    next_.guard = outside;
+    const Sweep if_false = std::exchange(next_, outside);
+    for (const Sweep* known : {&outside, &if_true, &if_false}) {
+      for (const auto& entry : known->definitions) {
+        const Expr scalar = program_.scalar(entry.first);
+        const Expr one = if_true.resolved(scalar);
+        define(scalar, one == if_false.resolved(scalar)
+                           ? one
+                           : ir::select(condition, one, if_false.resolved(scalar)));
+      }
+    }
     return work;
   }
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "ir/affine.h"
 #include "ir/edit.h"
 #include "stream_plan/region_time.h"
 #include "stream_xform/conditions.h"
@@ -11,6 +10,7 @@
 #include "stream_xform/direct/obstacle.h"
 #include "stream_xform/organise/tiler.h"
 #include "stream_xform/stencil/tile_sizes.h"
+#include "stream_xform/stencil/time_steps.h"
 
 namespace sf95c::xform::stencil {
 namespace {
@@ -21,7 +21,7 @@ using ir::Op;
 /// Two plans that differ so much differ in the model's error too.
 constexpr double least_gain = 0.97;
 
-/// The most of anything that a step is read with.
+/// In a step. Longer ones are slow to analyse, and have too many fields for a tile.
 constexpr int most_statements = 400;
 
 /// The tile of one loop.
@@ -220,21 +220,6 @@ class Search {
     return std::ranges::all_of(references, is_counted) && std::ranges::any_of(references, is_repeated);
   }
 
-  /// Some nest reads neighbouring elements of an array that the loop writes.
-  bool has_stencil(const ir::Stmt& loop) const {
-    const std::vector<dc::Reference> references = references_in(loop);
-    const ir::Changes changes(program_, {&loop, 1});
-    const auto is_near = [](const Expr& a, const Expr& b) {
-      return ir::constant_difference(a, b).has_value();
-    };
-    const auto are_neighbours = [&](const dc::Reference& a, const dc::Reference& b) {
-      return a.nest == b.nest && a.element.variable() == b.element.variable() &&
-             changes.changes(a.element.variable()) && !ir::same_element(a.element, b.element) &&
-             std::ranges::equal(a.element.operands(), b.element.operands(), is_near);
-    };
-    return std::ranges::find_first_of(references, references, are_neighbours) != references.end();
-  }
-
   bool attempt(const ir::Stmt& loop) {
     const ir::Directive* asked = program_.directive(ir::Directive::Kind::tile, loop);
     if (asked != nullptr && asked->numbers.size() > 1) return false;
@@ -252,7 +237,7 @@ class Search {
       if (asked != nullptr) context_.obedience.refused(*asked, obstacle.what());
       std::vector<std::string> notes = {obstacle.what(), obstacle.remedy};
       std::erase(notes, "");
-      if (has_stencil(loop))
+      if (has_stencil(loop, program_))
         remarks_.add(
             {ir::Severity::remark, loop.location, "this loop is not tiled in time", std::move(notes)});
       return false;

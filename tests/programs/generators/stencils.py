@@ -85,8 +85,27 @@ class Stencils(Dice):
                          lambda: self.boundary(target))
         return self.pick(*[text] * 9, f"if (mod(t, 3) /= 0) then\n{text}\nend if")
 
+    def turns(self) -> str:
+        """A sweep from one time level to the other."""
+        def level(text: str, place: str) -> str:
+            return text.replace(",2)", f",{place})")
+
+        def between(source: str, target: str) -> str:
+            value = self.mix([level(self.element("c", 1), source) for _ in range(3)] + [self.element("a")])
+            return self.nest(f"{level(self.element('c'), target)} = {value}")
+
+        return self.pick(lambda: between("old", "new") + "\nspare = old\nold = new\nnew = spare",
+                         lambda: between("old", "3 - old") + "\nold = 3 - old",
+                         lambda: between("1 + mod(t, 2)", "2 - mod(t, 2)"),
+                         lambda: f"if (iand(t, 1) == 0) then\n{between('1', '2')}\nelse\n{between('2', '1')}\nend if")
+
+    def residual(self) -> str:
+        test = self.pick("", "", "", "if (mod(t, 4) == 1) ")
+        return f"{test}worst = maxval(abs({self.section('a')} - {self.section('a', 1)}))"
+
     def time_loop(self) -> str:
         body = [self.relaxation("a"), *(self.statement() for _ in range(self.small(0, 2)))]
+        body += [each() for each in (self.turns, self.residual) if self.small(0, 3) == 0]
         self.random.shuffle(body)
         bounds = self.pick("1, steps", "1, steps", "steps, 1, -1", "3, 2 * steps, 2")
         return "\n".join([f"do t = {bounds}", "gain = mod(t, 5)", *body, "total = mod(total + t, 997)", "end do"])
@@ -119,11 +138,12 @@ class Stencils(Dice):
         weights = " + ".join(f"{weight} * {counter}" for weight, counter in zip((7, 131, 977), self.counters))
         start = "\n".join(f"{self.element(name)} = iand({factor} * ({weights}), 4095)"
                           for factor, name in enumerate(("a", "b", "c", "work"), 3))
-        shown = [*self.grids, *["work"] * (self.small(0, 4) == 0)]
+        shown = ["a", "b", "c", *["work"] * (self.small(0, 4) == 0)]
         sums = "\n".join(f"total = total + iand(ieor(int(8 * {self.element(name)}), {weights}), 1023)" for name in shown)
         work = self.time_loop() if self.rank == 1 or self.small(0, 3) else self.sweep_in_place()
         return "\n".join([
-            "program stencils", "implicit none", "integer :: i, j, k, t = 1, gain = 2, total = 0", *head,
+            "program stencils", "implicit none", "integer :: i, j, k, t = 1, gain = 2, total = 0",
+            "integer :: old, new, spare, worst = 0", *head, "levels = 1", "old = 1", "new = 2",
             self.nest(start, whole), self.nest(f"{self.element('f')} = mod({weights}, 61)"),
             f"forall (i = 1:{longest}) v(i) = mod(5 * i, 23)", work, self.nest(sums, whole),
-            "print *, t, gain, total", "end"])
+            "print *, t, gain, total, old, new, worst", "end"])
