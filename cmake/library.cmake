@@ -21,3 +21,18 @@ function(sf95c_test name)
   target_compile_options(${name}_test PRIVATE -O0)  # tests compile several times faster
   gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endfunction()
+
+# Writes OUTPUT for the target to include: a row TYPE{"name", "text"} for each file that matches a pattern in ARGN.
+# PART is NAME, or NAME_WLE to leave out the extension.
+function(sf95c_embed target output type part)
+  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(rows "")
+  foreach(file IN LISTS files)
+    get_filename_component(name ${file} ${part})
+    file(READ ${file} text)
+    string(APPEND rows "${type}{\"${name}\", R\"text(${text})text\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${output} CONTENT "@rows@" @ONLY)
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()

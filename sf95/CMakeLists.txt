@@ -29,6 +29,7 @@ target_include_directories(sf95_grammar SYSTEM PUBLIC ${generated} ${ANTLR_HEADE
 target_link_libraries(sf95_grammar PUBLIC ${ANTLR_RUNTIME})
 
 sf95c_library(sf95 PUBLIC ir PRIVATE sf95_grammar)
+sf95c_embed(sf95 library_texts.inc File NAME ${PROJECT_SOURCE_DIR}/mathlib/*.f95 ${PROJECT_SOURCE_DIR}/mathlib/*.inc)
 
 # Many small closures, each run a few times: -O1 builds in half the time, and runs as fast.
 target_compile_options(sf95 PRIVATE -O1)

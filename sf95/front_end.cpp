@@ -1,6 +1,10 @@
 #include "sf95/front_end.h"
 
+#include <functional>
+
+#include "ir/walk.h"
 #include "sf95/error.h"
+#include "sf95/library.h"
 #include "sf95/lower/declarations.h"
 #include "sf95/lower/passed_procedures.h"
 #include "sf95/lower/statements.h"
@@ -9,6 +13,26 @@
 #include "sf95/source/directives.h"
 
 namespace sf95c::sf95 {
+
+namespace {
+
+void drop_unused_library(ir::Program& program) {
+  std::set<int> used;
+  const std::function<void(int)> use = [&](int number) {
+    if (!used.insert(number).second) return;
+    ir::for_each_stmt(program.procedures[number].body, [&](const ir::Stmt& stmt) {
+      if (const auto* call = stmt.as<ir::Call>()) use(call->procedure);
+    });
+  };
+  for (int number = 0; number < std::ssize(program.procedures); ++number) {
+    if (!is_in_library(program.procedures[number], program)) use(number);
+  }
+  for (int number = 0; number < std::ssize(program.procedures); ++number) {
+    if (!used.contains(number)) program.procedures[number].body.clear();
+  }
+}
+
+}  // namespace
 
 std::optional<ir::Program> translate(std::vector<ir::SourceFile>& files, ir::Diagnostics& diagnostics,
                                      const Options& options) {
@@ -29,7 +53,7 @@ std::optional<ir::Program> translate(std::vector<ir::SourceFile>& files, ir::Dia
   for (const ir::SourceFile& file : files) program.files.push_back(file.name);
   if (!are_whole) return std::nullopt;
 
-  World world{program, diagnostics, options};
+  World world{program, diagnostics, options, files};
   add_units(world, std::move(sources));
   for (Unit& unit : world.units) declare(unit);
   for (Unit& unit : world.units) note_passed_procedures(unit);
@@ -44,6 +68,7 @@ std::optional<ir::Program> translate(std::vector<ir::SourceFile>& files, ir::Dia
     each.may_be_misaligned = world.misaligns && each.storage == ir::Storage::view;
   if (!diagnostics.has_errors()) check_directives(program, diagnostics);
   if (diagnostics.has_errors()) return std::nullopt;
+  drop_unused_library(program);
   return program;
 }
 

@@ -25,6 +25,17 @@ bool is_formula(const Expr& expr) {
   return expr.is_constant() || (is_plain && size <= largest_formula);
 }
 
+/// Such as the 'N' that tells a procedure what to do; absent for any other node.
+Expr letter_of_literal(const Expr& node, const ir::Program& program) {
+  if (!node.is_element() || node.type() != ir::Type::i8 || node.operands().size() > 1) return {};
+  const ir::Variable& text = program.variables[node.variable()];
+  const std::optional<std::int64_t> place =
+      text.is_constant ? ir::constant_difference(node.operands()[0], text.dimensions[0].lower) : std::nullopt;
+  return place >= 0 && place < std::ssize(text.initial)
+             ? ir::integer(static_cast<std::int8_t>(text.initial[*place]), node.type())
+             : Expr{};
+}
+
 }  // namespace
 
 Expr Facts::value(const Expr& expr) const {
@@ -44,6 +55,7 @@ Expr Facts::value(const Expr& expr) const {
 
 Expr Facts::shape(const Expr& expr) const {
   return ir::rewrite(expr, [&](const Expr& node) {
+    if (const Expr letter = letter_of_literal(node, *program_)) return letter;
     const auto known = node.is_read() ? formulas_.find(node.variable()) : formulas_.end();
     if (known != formulas_.end()) return known->second;
     if (node.kind() != Expr::Kind::operation) return node;

@@ -8,6 +8,7 @@
 #include "ir/aliasing.h"
 #include "ir/builder.h"
 #include "ir/edit.h"
+#include "sf95/library.h"
 
 namespace sf95c::sf95 {
 namespace {
@@ -40,6 +41,20 @@ std::optional<std::int64_t> ratio(const Expr& a, const Expr& b) {
       (bottom.terms.empty() ? top.constant : top.coefficient_of(bottom.terms[0].atom)) / unit;
   return c != 0 && ir::constant_difference(a, b * ir::integer(c, ir::Type::i64)) == 0 ? std::optional(c)
                                                                                       : std::nullopt;
+}
+
+/// The user's call stands for the library's lines in remarks, reports and errors.
+void move_to(ir::Block& block, ir::Location location) {
+  const std::function<void(ir::Block&)> move = [&](ir::Block& statements) {
+    for (ir::Stmt& stmt : statements) {
+      stmt.location = location;
+      for (ir::Block* inner : ir::blocks_of(stmt)) move(*inner);
+    }
+  };
+  move(block);
+  ir::rewrite(block, [&](const Expr& node) {
+    return node.is_read() ? ir::read(node.variable(), node.type(), node.operands(), location) : node;
+  });
 }
 
 /// One call's copy of a procedure.
@@ -280,6 +295,7 @@ std::optional<ir::Block> Inliner::expand(const ir::Stmt& call, int caller, const
     ir::Block block = Expansion(program_, callee, summary, call, facts, shared_arrays_[caller])
                           .build(program_.procedures[caller]);
     budget_ -= size;
+    if (is_in_library(callee, program_)) move_to(block, call.location);
     if (call.location.line != 0)  // else it is in a built-in procedure
       remarks_.add({ir::Severity::remark, call.location, fmt::format("{} is inlined here", callee.name)});
     return block;

@@ -93,6 +93,7 @@ struct World {
   ir::Program& program;
   ir::Diagnostics& diagnostics;
   const Options& options;
+  std::vector<ir::SourceFile>& files;
   std::list<Unit> units;
   std::map<std::string, Unit*> globals;  ///< Modules and external procedures.
   std::map<std::string, Unit*> built_in;

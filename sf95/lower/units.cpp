@@ -4,6 +4,7 @@
 
 #include "sf95/error.h"
 #include "sf95/intrinsics/built_in.h"
+#include "sf95/library.h"
 #include "sf95/parser/parser.h"
 
 namespace sf95c::sf95 {
@@ -59,6 +60,21 @@ std::vector<Unit*> add_global(World& world, syntax::Stmt source) {
   return add_unit(world, world.sources.emplace_back(std::move(source)), nullptr);
 }
 
+/// Only what the program asks for is added, so it may define the rest itself.
+Unit* find_in_library(World& world, const std::string& name) {
+  const std::optional<int> file = library_file_for(name, world.files);
+  if (!file) return nullptr;
+  Unit*& unit = world.built_in[name];
+  if (unit != nullptr) return unit;
+  for (const ir::SourceFile& each : std::span(world.files).subspan(world.program.files.size()))
+    world.program.files.push_back(each.name);
+  syntax::Block units = parse(read_lines(world.files, *file, {}), world.diagnostics).value();
+  const auto has_name = [&](const syntax::Stmt& each) {
+    return each.as<syntax::Heading>()->name.text == name;
+  };
+  return unit = add_global(world, std::move(*std::ranges::find_if(units, has_name))).front();
+}
+
 }  // namespace
 
 void add_units(World& world, syntax::Block sources) {
@@ -91,7 +107,8 @@ Unit* find_global(World& world, const std::string& name, std::string_view word) 
   if (const auto found = world.globals.find(name); found != world.globals.end()) return found->second;
   const std::string key = word == "subroutine" ? "call " + name : name;
   const std::string_view text = built_in_source(key);
-  if (text.empty()) return nullptr;
+  if (text.empty()) return find_in_library(world, name);
+
   Unit*& unit = world.built_in[key];
   if (unit == nullptr) unit = add_global(world, parse_built_in(text)).front();
   return unit;

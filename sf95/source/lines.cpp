@@ -149,6 +149,9 @@ class Reader {
                                      fs::path(files_[open_.front()].name).parent_path()};
     folders.insert(folders.end(), options_.include_folders.begin(), options_.include_folders.end());
     for (const fs::path& folder : folders) {
+      if (std::ranges::count(files_, (folder / name).string(), &ir::SourceFile::name) > 0)
+        return folder / name;
+
       if (std::error_code error; fs::is_regular_file(folder / name, error) && std::ifstream(folder / name))
         return folder / name;
     }

@@ -46,7 +46,7 @@ class PhaseBuilder {
 
   /// Unless it `has_values`, nothing reads the field outside the boxes of its updates.
   void add_output(int field, bool has_values) {
-    const NodeId value = overlay(field, stencil_->fields[field].hull, has_values);
+    const NodeId value = overlay(field, stencil_->fields[field].hull, ir::integer(1), has_values);
     phase_.views.push_back({.field = field, .is_output = true});
     phase_.body.accesses.push_back({.stored = value});
   }
@@ -117,16 +117,18 @@ class PhaseBuilder {
     return mask;
   }
 
-  bool covers(const Update& update, const Box& box) const {
-    return update.sweep->guard.integer() == 1 && stencil_->algebra.holds(update.store->box, box);
+  /// Whenever the guard holds.
+  bool covers(const Update& update, const Box& box, const Expr& guard) const {
+    return (update.sweep->guard.integer() == 1 || update.sweep->guard == guard) &&
+           stencil_->algebra.holds(update.store->box, box);
   }
 
   /// The field at the cluster's point, which lies in the box, after the updates so far.
-  NodeId overlay(int field, const Box& box, bool has_values = true) {
+  NodeId overlay(int field, const Box& box, const Expr& guard, bool has_values = true) {
     NodeId value = has_values ? load(field, {}) : no_node;
     for (const Update& each : updates_) {
       if (each.store->field != field || stencil_->algebra.are_apart(each.store->box, box)) continue;
-      value = value == no_node || covers(each, box)
+      value = value == no_node || covers(each, box, guard)
                   ? each.value
                   : flow().add_operation(Op::select, {mask_of(each, box), each.value, value});
     }
@@ -134,14 +136,14 @@ class PhaseBuilder {
   }
 
   /// The value of an update at another point is at hand only if the update is a copy.
-  NodeId read(const Use& use, Offset offset) {
-    if (offset == Offset{}) return overlay(use.field, use.box);
+  NodeId read(const Use& use, Offset offset, const Expr& guard) {
+    if (offset == Offset{}) return overlay(use.field, use.box, guard);
     const auto last = std::find_if(updates_.rbegin(), updates_.rend(), [&](const Update& each) {
       return each.store->field == use.field && !stencil_->algebra.are_apart(each.store->box, use.box);
     });
     if (last == updates_.rend()) return load(use.field, offset);
     const Node& copied = flow()[last->value];
-    if (copied.kind != Node::Kind::load || !covers(*last, use.box)) return no_node;
+    if (copied.kind != Node::Kind::load || !covers(*last, use.box, guard)) return no_node;
     const View view = phase_.views[copied.access];
     offset = {offset[x] + copied.offset, offset[y] + view.rows, offset[z] + view.slices};
     for (const int axis : axes) {
@@ -174,7 +176,7 @@ class PhaseBuilder {
       } else if (node.kind == Node::Kind::counter) {
         nodes[id] = counter(node.expr, uses[access]);
       } else if (node.kind == Node::Kind::load) {
-        nodes[id] = read(uses[node.access], stencil_->offset(uses[access], uses[node.access]));
+        nodes[id] = read(uses[node.access], stencil_->offset(uses[access], uses[node.access]), sweep.guard);
         if (nodes[id] == no_node) return no_node;
       } else {
         std::vector<NodeId> operands = node.operands;

@@ -199,21 +199,27 @@ class Finder {
   void find_role(int number) {
     Field& field = stencil_.fields[number];
     std::vector<Box> written;
-    std::vector<Box> surely_written;
-    std::vector<std::pair<Box, std::size_t>> reads;  // each with the sure writes before it
+    std::vector<Expr> guards;
+    std::vector<std::pair<Box, std::vector<Box>>> reads;  // each with what its step is sure to have written
+    const auto sure_under = [&](const Expr& guard) {
+      std::vector<Box> boxes;
+      for (std::size_t i = 0; i < written.size(); ++i) {
+        if (guards[i].integer() == 1 || guards[i] == guard) boxes.push_back(written[i]);
+      }
+      return boxes;
+    };
     for (std::size_t sweep = 0; sweep < sweeps_.size(); ++sweep) {
-      const std::size_t before = surely_written.size();
+      const std::vector<Box> fresh = sure_under(sweeps_[sweep].guard);
       for (int access = 0; access < std::ssize(stencil_.uses[sweep]); ++access) {
         const Use& use = stencil_.uses[sweep][access];
         if (use.field != number) continue;
-        if (sweeps_[sweep].loads(access)) reads.emplace_back(use.box, before);
+        if (sweeps_[sweep].loads(access)) reads.emplace_back(use.box, fresh);
         if (!sweeps_[sweep].stores(access)) continue;
         written.push_back(use.box);
-        if (sweeps_[sweep].guard.integer() == 1) surely_written.push_back(use.box);
+        guards.push_back(sweeps_[sweep].guard);
       }
     }
-    for (const auto& [read, before] : reads) {
-      const std::span<const Box> fresh(surely_written.data(), before);
+    for (const auto& [read, fresh] : reads) {
       if (stencil_.algebra.is_covered({&read, 1}, fresh)) continue;
       field.is_loaded = true;
       for (const Box& each : written)
@@ -225,7 +231,7 @@ class Finder {
         return std::ranges::all_of(written,
                                    [&](const Box& each) { return stencil_.algebra.holds(box, each); });
       };
-      field.is_loaded = field.is_loaded || std::ranges::none_of(surely_written, holds_all);
+      field.is_loaded = field.is_loaded || std::ranges::none_of(sure_under(ir::integer(1)), holds_all);
     }
     if ((field.is_loaded || field.is_stored) && changes_.moves(field.array()))
       throw Obstacle(fmt::format("it changes where {} is", program_.variables[field.array()].name),
