@@ -204,7 +204,12 @@ class StripEmitter {
     return ir::combine(Op::remainder, turns_[loop_.buffers[buffer].level], ir::integer(copies));
   }
 
-  Expr copy_of(int buffer) const { return turn_among(loop_.buffers[buffer].depth, buffer); }
+  Expr copy_of(int number) const {
+    const plan::Buffer& buffer = loop_.buffers[number];
+    if (buffer.stay && buffer.stay->turn)
+      return ir::combine(Op::remainder, buffer.stay->turn, wide(buffer.depth));
+    return turn_among(buffer.depth, number);
+  }
 
   Operand number_of(plan::Registers registers, int buffer, int file_size) {
     const int first = registers.first % file_size;

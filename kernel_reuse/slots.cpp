@@ -74,7 +74,7 @@ bool take(plan::Region& region, int id, int step, const Offer& offer, std::int64
   const std::string name = ir::to_string(load.element(), context.program);
   resident.remark = all && *all <= words
                         ? fmt::format("{} stays in the SRF through this loop", name)
-                        : fmt::format("the first strips of {} stay in the SRF through this loop", name);
+                        : fmt::format("some strips of {} stay in the SRF through this loop", name);
   Expr is_loaded = slots.is_repeated;
   if (slots.host_loop != nullptr) {
     const Expr has_run = new_flag("has_run", context.program);
@@ -83,11 +83,16 @@ bool take(plan::Region& region, int id, int step, const Offer& offer, std::int64
     is_loaded = either(is_loaded, has_run);
   }
 
-  const Expr offset = slots.number * slots.words;
-  const Expr has_slot = ir::combine(Op::less_equal, offset + slots.words, wide(words));
+  const Expr kept = ir::combine(Op::min, wide(words) / slots.words, slots.count);
+  const auto kept_before = [&](const Expr& strip) {
+    return (strip * kept + slots.count / wide(2)) / slots.count;
+  };
+  const Expr slot = kept_before(slots.number);
+  const Expr has_slot = ir::combine(Op::less, slot, kept_before(slots.number + wide(1)));
   plan::Buffer& buffer = loop.buffers[load.data.buffer];
 
-  buffer.stay = {static_cast<int>(region.residents.size()), has_slot, offset, slots.number};
+  buffer.stay = {static_cast<int>(region.residents.size()), has_slot, slot * slots.words, slot};
+  if (!all || *all > words) buffer.stay->turn = slots.number - slot;
   if (all)
     buffer.words = ir::select(ir::combine(Op::less_equal, slots.count * slots.words, wide(words)), wide(0),
                               ir::convert(buffer.words, ir::Type::i64));

@@ -1,7 +1,8 @@
 #pragma once
 
 // Strips that an outer loop would load again stay in the SRF as they were loaded, each in a slot of its own.
-// If not all fit, the first ones stay. Any layout will do, but nothing may write the array meanwhile.
+// If not all fit, those that stay are spread evenly, so that the others are loaded while their kernels run.
+// Any layout will do, but nothing may write the array meanwhile.
 
 #include "kernel_reuse/offer.h"
 

@@ -61,6 +61,9 @@ struct Stay {
   ir::Expr when;
   ir::Expr offset;                                ///< A whole number of blocks.
   ir::Expr slot = ir::integer(0, ir::Type::i64);  ///< Users of different slots need not wait for each other.
+
+  /// If strips that stay are spread among the others: how many of those came before, which picks the copy.
+  ir::Expr turn;
 };
 
 /// SRF space for one strip's worth of a stream.

@@ -53,7 +53,9 @@ void RegisterChooser::choose_descriptors(StripLoop& loop) {
   if (spare < 0) chosen.clear();
   for (auto& [stream, registers] : chosen) {
     const Buffer& buffer = loop.buffers[stream.buffer];
-    const int depth = std::max(buffer.depth, buffer.stay ? 2 : 1);
+    const int stays_between = buffer.stay && buffer.stay->turn ? 2 * buffer.depth : 0;
+    const int depth = std::max(buffer.depth, buffer.stay ? 2 : 1) +
+                      (buffer.depth + stays_between <= spare ? stays_between : 0);
     registers = {next, depth - 1 <= spare ? depth : 1};
     spare -= registers.copies - 1;
     next += registers.copies;

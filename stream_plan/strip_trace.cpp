@@ -226,7 +226,9 @@ class StripTracer {
 
   void use_stream(const Stream& stream, bool writes, Instruction& instruction) {
     const Buffer& buffer = loop_.buffers[stream.buffer];
-    std::int64_t start = buffer.start + turn(buffer.level) % buffer.depth * copy_words_[stream.buffer];
+    const std::int64_t copy =
+        buffer.stay && buffer.stay->turn ? integer(buffer.stay->turn) : turn(buffer.level);
+    std::int64_t start = buffer.start + copy % buffer.depth * copy_words_[stream.buffer];
     if (buffer.stay && holds(buffer.stay->when))
       start = residents_[buffer.stay->resident].start + integer(buffer.stay->offset);
     start += integer(stream.offset);
