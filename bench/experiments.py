@@ -1,13 +1,12 @@
 #!/usr/bin/env python3
 """Measures the four experiments of docs/experiments.md, and rewrites the tables of that page."""
 
-import re
 import statistics
 from collections.abc import Iterator
 
+from pages import Row, rewrite
 from sweeps import BENCH, MACHINES, error, sweep
 
-PAGE = BENCH.parent / "docs" / "experiments.md"
 WORKLOADS = sorted((BENCH / "workloads").glob("*.f95"))
 SIZES = "256:16384:x2,768:12288:x2"
 STRATEGIES = ("model", "empirical", "long-stream", "optimal")
@@ -22,8 +21,6 @@ LOOPS = {"triad": "c = a + 2 * b",
 REUSE = {"Long-stream": "workloads/swim", "Sliding window": "programs/frames",
          "Part of an array": "workloads/jacobi", "Across time steps": "programs/plate",
          "Overlapping streams": "programs/trimmed"}
-
-Row = list[str]
 
 
 def gains() -> Iterator[Row]:
@@ -74,22 +71,11 @@ def reuse() -> Iterator[Row]:
     for machine in MACHINES:
         for kind, name in REUSE.items():
             whole, every = sweep(BENCH / f"{name}.f95", "disable", "long-stream-reuse+partial-reuse,none",
-                                 "--machine", machine, "--disable", "fusion")
+                                 "--machine", machine, "--disable", "fusion+time-tiling")
             before, after = whole["words"]["memory"], every["words"]["memory"]
             yield [machine, kind, name.partition("/")[2], f"{before:,}", f"{after:,}",
                    f"{1 - after / before:.0%}", f"{whole['cycles'] / every['cycles']:.2f}"]
 
 
-def table(rows: Iterator[Row]) -> str:
-    heading, *body = rows
-    rule = ["---" if body[0][column][0].isalpha() else "---:" for column in range(len(heading))]
-    return "".join(f"| {' | '.join(row)} |\n" for row in (heading, rule, *body))
-
-
-def main() -> None:
-    tables = iter([table(experiment()) for experiment in (gains, one_generator, strategies, reuse)])
-    PAGE.write_text(re.sub(r"(^\|.*\n)+", lambda _: next(tables), PAGE.read_text(), flags=re.MULTILINE))
-
-
 if __name__ == "__main__":
-    main()
+    rewrite("experiments.md", gains(), one_generator(), strategies(), reuse())

@@ -21,6 +21,7 @@ struct Slots {
   const ir::Stmt* host_loop = nullptr;
   Expr number = wide(0);
   Expr count = wide(1);               ///< At most, while the strips are full.
+  Expr strips = wide(1);              ///< In the present run.
   Expr words;                         ///< Of each.
   Expr is_repeated = ir::integer(0);  ///< An earlier strip of this run has loaded the same.
   double likely_words = 1;            ///< Of all.
@@ -46,6 +47,7 @@ Slots slots_of(const plan::Transfer& load, const plan::StripLoop& loop, const xf
     } else if (has_begun) {
       const Expr strips = (axis.end - axis.begin + axis.full - wide(1)) / axis.full;
       slots.number = slots.number * strips + axis.number;
+      slots.strips = slots.strips * strips;
       slots.count = slots.count * (axis.extent ? (wide(*axis.extent - 1) + axis.full) / axis.full : strips);
       slots.likely_words *= likely;
     }
@@ -83,9 +85,9 @@ bool take(plan::Region& region, int id, int step, const Offer& offer, std::int64
     is_loaded = either(is_loaded, has_run);
   }
 
-  const Expr kept = ir::combine(Op::min, wide(words) / slots.words, slots.count);
+  const Expr kept = ir::combine(Op::min, wide(words) / slots.words, slots.strips);
   const auto kept_before = [&](const Expr& strip) {
-    return (strip * kept + slots.count / wide(2)) / slots.count;
+    return (strip * kept + slots.strips / wide(2)) / slots.strips;
   };
   const Expr slot = kept_before(slots.number);
   const Expr has_slot = ir::combine(Op::less, slot, kept_before(slots.number + wide(1)));

@@ -16,7 +16,7 @@ using ir::Expr;
 constexpr std::array<std::int64_t, 12> depths = {2, 3, 4, 5, 6, 8, 11, 16, 22, 32, 45, 64};
 constexpr std::size_t most_traced = 6;
 
-/// A ring with so many times the room that it needs wraps round seldom enough.
+/// A ring with so many times the room that it needs wraps round seldom, but takes longer to clear.
 constexpr int roomy = 3;
 
 /// An unknown extent is also tried at this multiple of the likely one.
@@ -145,13 +145,17 @@ class Sizer {
 
   void try_strips(Limits limits, std::int64_t window) {
     const std::int64_t slice = limits.widest[x] * limits.widest[y];
-    const std::int64_t longest = (ring_words_ - limits.margin - window * slice) / strips_in_a_ring;
+    std::int64_t longest = (ring_words_ - limits.margin - window * slice) / strips_in_a_ring;
+    if (const auto slices = context_.assumptions.bound(design_.stencil.extents[z], source_))
+      longest = std::min(longest, (*slices + number(design_.skew.lag(wide(limits.depth)))) * slice);
     for (limits.strip_words = longest;; limits.strip_words /= 2) {
       if (wishes_.points) limits.strip_words = std::min(words_for_points(limits), longest);
       const std::int64_t needed = strips_in_a_ring * std::max(limits.strip_words, slice) + window * slice;
-      limits.ring_words =
-          std::min(ring_words_, plan::whole_blocks(limits.margin + roomy * needed, context_.machine));
-      consider(limits);
+      for (const int room : {roomy, 1}) {
+        limits.ring_words =
+            std::min(ring_words_, plan::whole_blocks(limits.margin + room * needed, context_.machine));
+        consider(limits);
+      }
       if (wishes_.points || limits.strip_words < 2 * slice) break;
     }
   }

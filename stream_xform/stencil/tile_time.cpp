@@ -68,7 +68,9 @@ double cycles_of(const Design& design, const RingLoop& rings, const Geometry& ge
   constexpr double power = 8;
   double sum = 0;
   for (const double each : demands) sum += std::pow(each, power);
-  return std::pow(sum, 1 / power) + passes * memory * std::min(2 / strips, 1.0);
+  const double clearing =
+      rings.rings * real(geometry.ring_slices * geometry.slice_words) / machine.clusters.count;
+  return clearing + std::pow(sum, 1 / power) + passes * memory * std::min(2 / strips, 1.0);
 }
 
 }  // namespace sf95c::xform::stencil

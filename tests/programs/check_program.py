@@ -30,6 +30,8 @@ from typing import Any
 
 TIMEOUT_SECONDS = 300
 FAILED_RUN = 3
+MATHLIB = Path(__file__).resolve().parents[2] / "mathlib"
+USES_LIBRARY = re.compile(r"\b(mathlib|[sd](gemm|gemv|axpy|dot|scal))\b", re.IGNORECASE)
 REAL = re.compile(r"[-+]?(?:\d+\.\d*|\.\d+)(?:[ED][-+]\d+)?")
 OPERATORS = {"<": operator.lt, "<=": operator.le, "==": operator.eq, "!=": operator.ne,
              ">=": operator.ge, ">": operator.gt}
@@ -118,8 +120,15 @@ class Program:
         return execute([str(self.sf95c), str(self.source), *flags, *tail], self.given, self.folder)
 
     def run_natively(self, gfortran: str) -> Ending:
-        command = [gfortran, "-O0", "-ffp-contract=off", "-w", "-std=legacy", str(self.source),
-                   "-o", "native"]
+        flags = ["-O0", "-ffp-contract=off", "-w"]
+        library = []
+        if USES_LIBRARY.search(self.source.read_text(errors="replace")):
+            library = ["mathlib.a"]  # from which the linker takes only what the program lacks
+            for step in ([gfortran, *flags, "-std=f95", "-c", *map(str, sorted(MATHLIB.glob("*.f95")))],
+                         ["ar", "rc", *library, "mathlib.o", "blas.o"]):
+                if (made := execute(step, b"", self.folder)).status != 0:
+                    raise Mismatch(f"gfortran refuses the library\n{made.errors}")
+        command = [gfortran, *flags, "-std=legacy", str(self.source), *library, "-o", "native"]
         built = execute(command, b"", self.folder)
         if built.status != 0:
             raise Mismatch(f"gfortran refuses the program\n{built.errors}")

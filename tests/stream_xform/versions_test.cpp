@@ -35,7 +35,7 @@ TEST(Versions, SmallArraysStayInTheSrfAsConstantOnesDo) {
   EXPECT_TRUE(read.says("these loops have versions for sizes of up to"));
   EXPECT_EQ(read.output, twin.output);
   EXPECT_LT(static_cast<double>(read.cycles()), 1.15 * static_cast<double>(twin.cycles()));
-  EXPECT_LT(4 * read.words(), outcome_of(source, {{"versions"}}).words());
+  EXPECT_LT(4 * read.words(), outcome_of(source, {{"versions", "time-tiling"}}).words());
 }
 
 TEST(Versions, SizesOnEitherSideOfAClassGiveTheSameOutputAsTheHost) {

@@ -1,0 +1,62 @@
+#!/usr/bin/env python3
+"""Measures the library's routines and the stencils, and rewrites the tables of docs/performance.md."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from pages import Row, rewrite
+from sweeps import BENCH, Result, sweep
+
+MACHINES = {"imagine": [], "imagine-500": [], "ft64": ["--default-real-8"]}
+
+# The sizes, and the floating-point operations that the routine's loops ask for at a size.
+ROUTINES: dict[str, tuple[tuple[int, ...], Callable[[int], int]]] = {
+    "jacobi": ((101, 256, 700), lambda n: 40 * (2 * n * n + 3 * n)),
+    "gemm": ((61, 256, 400), lambda n: 2 * n**3),
+    "transp": ((101, 512, 1000), lambda n: 0),
+    "laplace": ((101, 512, 1100), lambda n: 32 * 4 * (n - 2)**2),
+    "swim": ((61, 256, 400), lambda n: 16 * (24 * (n + 1)**2 + 41 * n * n))}
+
+
+def share_of_limit(result: Result) -> float:
+    """Of the clusters' or the host's time, or of the peak bandwidth of the SRF or the memory."""
+    machine, cycles = result["machine"], result["cycles"]
+    srf, memory = machine["srf"], machine["memory"]
+    shares: dict[str, float] = {
+        "compute": result["breakdown"]["kernel_loop"] / cycles,
+        "srf_bandwidth": result["words"]["srf"] * srf["cycles_per_block"] / srf["block_words"] / cycles,
+        "memory": result["words"]["memory"] / (memory["channels"] * memory["clock_mhz"] * 1e6 * result["seconds"]),
+        "host": result["busy"]["host"] / cycles}
+    return shares[result["limit"]]
+
+
+def routines() -> Iterator[Row]:
+    yield ["Routine", "Machine", "n", "Cycles", "GFLOPS", "Limit", "Its share", "Gain over `--direct`"]
+    for name, (sizes, operations) in ROUTINES.items():
+        for machine, flags in MACHINES.items():
+            for n in sizes:
+                source = (BENCH / "library" / f"{name}.f95").read_text().replace("n = 256", f"n = {n}")
+                best, direct = sweep(source, "disable", "none,direct", "--machine", machine, *flags)
+                yield [name, machine, str(n), f"{best['cycles']:,}", f"{operations(n) / best['seconds'] / 1e9:.2f}",
+                       best["limit"], f"{share_of_limit(best):.0%}", f"{direct['cycles'] / best['cycles']:.1f}"]
+
+
+def organisations() -> Iterator[Row]:
+    yield ["Organisation", *(f"Cycles on `{machine}`" for machine in MACHINES)]
+    for name in ("dot_product", "row_product", "scratchpad", "multi_row_product"):
+        source = BENCH / "organisations" / f"{name}.f95"
+        flags = " ".join(re.findall(r"^! flags: (.*)", source.read_text(), flags=re.MULTILINE)).split()
+        results = sweep(source, "machine", ",".join(MACHINES), *flags)
+        yield [name, *(f"{each['cycles']:,}" for each in results)]
+
+
+def stencils() -> Iterator[Row]:
+    yield ["Program", "Cycles", "Memory words", "Cycles without", "Words without", "Gain"]
+    for source in sorted((BENCH / "stencils").glob("*.f95")):
+        best, without = sweep(source, "disable", "none,time-tiling+wavefronts")
+        yield [source.stem, f"{best['cycles']:,}", f"{best['words']['memory']:,}", f"{without['cycles']:,}",
+               f"{without['words']['memory']:,}", f"{without['cycles'] / best['cycles']:.1f}"]
+
+
+if __name__ == "__main__":
+    rewrite("performance.md", routines(), organisations(), stencils())

@@ -1,0 +1,28 @@
+! Scratchpad: x lies in each cluster's scratchpad, and each cluster takes whole rows of the matrix.
+program organisation
+  implicit none
+  integer, parameter :: n = 256, steps = 40
+  real :: a(n,n), b(n), d(n), x(n), r(n)
+  integer :: i, j, step
+
+  do j = 1, n
+    do i = 1, n
+      a(i,j) = 0.03125 * real(1 + iand(ishft((i + 7) * (j + 7), -4), 31))  ! symmetric
+    end do
+    b(j) = real(100 + iand(ishft(j*j, -3), 63))
+  end do
+  d = real(n)
+  x = 0
+
+  do step = 1, steps
+    r = b
+    !$sf95 tile(24, 256)
+    do i = 1, n
+      do j = 1, n
+        r(i) = r(i) - a(j,i) * x(j)
+      end do
+    end do
+    x = r / d
+  end do
+  print '(3es12.3)', x(1), x(n), sum(x)
+end program organisation

@@ -1,0 +1,135 @@
+// Time tiles and wavefronts, seen by what the machine moved and printed with and without them.
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include "tests/outcome.h"
+
+namespace sf95c {
+namespace {
+
+const std::string grids =
+    "parameter (n = 250)\nreal, dimension(n,n) :: a, b, c\nreal w(n,n,0:1), v(n*n), g(40,40,40), "
+    "h(40,40,40)\n";
+const std::string start =
+    "forall (i = 1:n, j = 1:n) a(i,j) = iand(i * j, 63)\nb = a\nw(:,:,0) = a\nw(:,:,1) = a\n"
+    "forall (i = 1:n*n) v(i) = iand(i, 15)\nforall (i = 1:40, j = 1:40, k = 1:40) g(i,j,k) = iand(i * j + k, "
+    "7)\n";
+
+std::string sweep(const std::string& from, const std::string& to, const std::string& bounds = "2, n-1") {
+  return fmt::format(
+      "do j = {2}; do i = {2}; {1}(i,j) = 0.25 * ({0}(i-1,j) + {0}(i+1,j) + {0}(i,j-1) + {0}(i,j+1)); end "
+      "do; end do\n",
+      from, to, bounds);
+}
+
+const std::string relaxation = sweep("a", "b") + "a(2:n-1,2:n-1) = b(2:n-1,2:n-1)\n";
+
+std::string program(const std::string& statements, const std::string& shown = "a",
+                    const std::string& declarations = "") {
+  return grids + declarations + start + statements + "print *, sum(iand(int(64 * " + shown +
+         "), 1023))\nend\n";
+}
+
+std::string steps(const std::string& body) {
+  return "do it = 1, 25\n" + body + "end do\n";
+}
+
+/// It must give the same, with under half of the traffic and in less time.
+void expect_tiled(const std::string& source, Setting setting = {}) {
+  const Outcome with = outcome_of(source, setting);
+  setting.disabled = {"time-tiling"};
+  const Outcome without = outcome_of(source, setting);
+  EXPECT_EQ(with.output, without.output) << source;
+  EXPECT_LT(2 * with.words(), without.words()) << source << with.messages;
+  EXPECT_LT(with.cycles(), without.cycles()) << source;
+}
+
+TEST(TimeTiling, TakesGridsOfOneToThreeDimensions) {
+  expect_tiled(program(steps("v(2:n*n-1) = 0.5 * (v(:n*n-2) + v(3:))\n"), "v"));
+  expect_tiled(program(steps(relaxation)));
+  expect_tiled(program(
+      steps("h = g\ng(2:39,2:39,2:39) = 0.3 * (h(:38,2:39,2:39) + h(2:39,3:,2:39) + h(2:39,2:39,:38))\n"),
+      "g"));
+}
+
+TEST(TimeTiling, TakesEveryWayToChangeTimeLevels) {
+  const std::string levels = "w(2:n-1,2:n-1,new) = 0.5 * (w(:n-2,2:n-1,1-new) + w(2:n-1,3:,1-new))\n";
+  expect_tiled(program(steps(sweep("a", "b") + sweep("b", "a"))));
+  expect_tiled(program(
+      steps("if (mod(it, 2) == 1) then\n" + sweep("a", "b") + "else\n" + sweep("b", "a") + "end if\n")));
+  expect_tiled(program("new = 1\n" + steps(levels + "new = 1 - new\n"), "w"));
+  expect_tiled(program(steps("new = mod(it, 2)\n" + levels), "w"));
+  expect_tiled(program("p => a\nq => b\n" + steps(sweep("p", "q") + "r => p\np => q\nq => r\n"), "p",
+                       "target a, b\nreal, pointer :: p(:,:), q(:,:), r(:,:)\n"));
+  expect_tiled(program(
+      "allocate (p(n,n), q(n,n))\np = a\nq = a\n" +
+          steps(sweep("p", "q") + "call move_alloc(p, r)\ncall move_alloc(q, p)\ncall move_alloc(r, q)\n"),
+      "p", "real, allocatable :: p(:,:), q(:,:), r(:,:)\n"));
+}
+
+TEST(TimeTiling, TakesSourcesEdgesAndALastResidual) {
+  expect_tiled(program(steps(relaxation + "a(1,:) = it\na(99,7) = a(99,7) + v(it)\n")));
+  expect_tiled(program(steps(sweep("a", "b") + "worst = maxval(abs(a - b))\na = b\n"), "(a + worst)"));
+}
+
+TEST(TimeTiling, CutsAGridWhoseRowsDoNotFit) {
+  const Setting small{.overrides = {{"srf.size", "16KiB"}, {"host.cycles_per_instruction", "5"}}};
+  expect_tiled(program(steps(relaxation)), small);
+  EXPECT_TRUE(outcome_of(program(steps(relaxation)), small).says("passes then go to a copy"));
+}
+
+TEST(TimeTiling, ADirectiveSetsTheDepth) {
+  const auto passes = [](int depth) {
+    const std::string source = fmt::format(
+        "{}!$sf95 tile({})\ndo it = 1, 24\n{}end do\nprint *, a(9,9)\nend\n", grids, depth, relaxation);
+    return static_cast<double>(outcome_of(source).words()) / (2 * 250 * 250);
+  };
+  EXPECT_NEAR(passes(3), 8, 0.1);
+  EXPECT_NEAR(passes(12), 2, 0.1);
+  EXPECT_GT(passes(1), 12);
+  EXPECT_TRUE(outcome_of(program("!$sf95 tile(200)\ndo it = 1, 900\n" + relaxation + "end do\n"))
+                  .says("do not fit in the SRF"));
+}
+
+TEST(TimeTiling, AStripHasTheSizeThatIsAskedFor) {
+  const Outcome outcome =
+      outcome_of(grids + steps(relaxation) + "print *, a(9,9)\nend\n", {.options = {.strip_size = 2000}});
+  EXPECT_TRUE(outcome.says("it is tiled in time"));
+  EXPECT_NEAR(static_cast<double>(outcome.first_loop().size), 2000, 250);
+}
+
+TEST(TimeTiling, RemarksSayWhatIsInTheWay) {
+  const auto says = [](const std::string& more, std::string_view text) {
+    return outcome_of(program(steps(relaxation + more))).says(text);
+  };
+  EXPECT_TRUE(says("a(1,:) = a(n-1,:)\n", "as a periodic boundary does"));
+  EXPECT_TRUE(says("if (it > n) exit\nif (x > 1) exit\n", "may end a step early"));
+  EXPECT_TRUE(says("time = time + 0.1\na(5,5) = time\n", "a step needs time from the one before"));
+  EXPECT_TRUE(says("total = total + sum(a)\n", "leaves a scalar in each step"));
+}
+
+void expect_wavefront(const std::string& source) {
+  const Outcome with = outcome_of(source);
+  const Outcome without = outcome_of(source, {{"wavefronts"}});
+  EXPECT_EQ(with.output, without.output) << source;
+  EXPECT_LT(4 * with.cycles(), without.cycles()) << source << with.messages;
+}
+
+TEST(Wavefronts, SweepsInPlaceBeatTheHost) {
+  expect_wavefront(program(sweep("a", "a")));
+  expect_wavefront(program(sweep("a", "a", "n-1, 2, -1")));
+  expect_wavefront(
+      program("do j = 2, n-1; do i = 2, n-1; a(i,j) = (a(i+1,j-1) + a(i-1,j) + a(i-1,j+1) + b(i,j)) / 4; end "
+              "do; end do\n"));
+  expect_wavefront(
+      program("do j = 2, n; do i = 2, n; a(i,j) = max(a(i-1,j-1) + merge(1, 0, v(i) == v(3*j)), a(i-1,j), "
+              "a(i,j-1)); end do; end do\n"));
+}
+
+TEST(Wavefronts, ASmallOneStaysOnTheHost) {
+  EXPECT_FALSE(outcome_of(program(sweep("a", "a", "2, 5"))).says("wavefront"));
+}
+
+}  // namespace
+}  // namespace sf95c
