@@ -99,10 +99,12 @@ class HullFinder {
     for (std::size_t number = 0; number < fields_.size(); ++number) {
       Field& field = fields_[number];
       const Expr start = ir::tidy(starts[number] - wide(excess));
-      if (field.subscripts[axis_] == no_subscript) continue;
-      if (is_on_chip(field) ||
-          (field.is_loaded && ir::constant_difference(start, bounds_of(field).lower) >= 0))
-        field.hull[axis_].low = start;
+      if (field.subscripts[axis_] == no_subscript ||
+          ir::constant_difference(start, field.hull[axis_].low) == 0)
+        continue;
+      if (!is_on_chip(field) && !(ir::constant_difference(start, bounds_of(field).lower) >= 0)) continue;
+      field.hull[axis_].low = start;
+      field.is_loaded = field.is_loaded || field.is_stored;
     }
   }
 

@@ -216,7 +216,7 @@ std::vector<Phase> form_phases(Stencil& stencil, const Whereabouts& where, bool 
             field, stencil.fields[field].is_loaded || std::any_of(builder + 1, builders.rend(), writes));
     }
     Phase phase = builder->finish();
-    for (const NodeId load : phase.loads) is_needed[phase.views[phase.body.flow[load].access].field] = true;
+    for (const View& view : phase.inputs()) is_needed[view.field] = true;
     if (std::ranges::any_of(phase.views, &View::is_output)) phases.insert(phases.begin(), std::move(phase));
   }
   return phases;

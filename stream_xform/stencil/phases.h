@@ -33,6 +33,13 @@ struct Phase {
   std::vector<View> views;     ///< By access.
   std::vector<ir::Expr> cuts;  ///< Slices at which an argument changes, and so a new call must start.
   std::vector<NodeId> loads;   ///< Those that its outputs need.
+
+  /// The view of each of those.
+  std::vector<View> inputs() const {
+    std::vector<View> found(loads.size());
+    std::ranges::transform(loads, found.begin(), [&](NodeId load) { return views[body.flow[load].access]; });
+    return found;
+  }
 };
 
 /// With `fuses`, a phase takes sweeps until one needs its results at another point. Otherwise each sweep has

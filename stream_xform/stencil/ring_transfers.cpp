@@ -173,13 +173,12 @@ class FieldMover {
 
 }  // namespace
 
-void add_transfers(const Design& design, const std::map<int, int>& ring_of, RepeatWriter& writer,
-                   const Machine& machine) {
+void add_transfers(const Design& design, RepeatWriter& writer, const Machine& machine) {
   const Stencil& stencil = design.stencil;
   writer.result.copies = writer.scalar("copies");
   writer.result.copy_bytes = wide(0);
   std::vector<FieldMover> movers;
-  for (const auto& [field, ring] : ring_of) {
+  for (const auto& [field, ring] : writer.result.ring_of) {
     if (stencil.fields[field].is_loaded || stencil.fields[field].is_stored)
       movers.emplace_back(design, field, ring, writer);
   }

@@ -1,15 +1,7 @@
 #include "stream_xform/stencil/rings.h"
 
-#include <fmt/format.h>
-
-#include <cmath>
-
-#include "isa/outline.h"
-#include "kernel_sched/bounds.h"
-#include "kernel_sched/schedule.h"
-#include "stream_xform/direct/obstacle.h"
-#include "stream_xform/organise/row_kernel.h"
 #include "stream_xform/organise/tiler.h"
+#include "stream_xform/stencil/phase_kernels.h"
 #include "stream_xform/stencil/ring_transfers.h"
 
 namespace sf95c::xform::stencil {
@@ -17,9 +9,6 @@ namespace {
 
 using ir::Expr;
 using ir::Op;
-
-/// In cycles. A longer interval loses little to rounding, and is slow to schedule.
-constexpr int longest_unrolled = 16;
 
 class RingPlanner {
  public:
@@ -33,7 +22,7 @@ class RingPlanner {
         geometry_(result_.geometry),
         writer_(result_, context.program),
         calls_(loop_, {}, context, 0, effort),
-        effort_(effort) {}
+        kernels_(design, result_, calls_, context, effort) {}
 
   RingLoop run() {
     loop_.source = stencil_.time_loop.source;
@@ -47,7 +36,7 @@ class RingPlanner {
     add_axis(geometry_.strips() + wide(strips_in_a_ring - 1));
     add_rings();
     clear_rings();
-    add_transfers(design_, ring_of_, writer_, machine_);
+    add_transfers(design_, writer_, machine_);
     add_steps();
     return std::move(result_);
   }
@@ -66,24 +55,18 @@ class RingPlanner {
                           .is_parallel = false});
   }
 
-  int add_buffer(std::string name) {
-    loop_.buffers.push_back(
-        {.name = std::move(name), .depth = 1, .level = static_cast<int>(loop_.axes.size())});
-    return static_cast<int>(loop_.buffers.size()) - 1;
-  }
-
   void add_rings() {
     const auto add = [&](int field) {
-      if (!ring_of_.contains(field))
-        ring_of_[field] = add_buffer(context_.program.variables[stencil_.fields[field].array()].name);
+      if (!result_.ring_of.contains(field))
+        result_.ring_of[field] =
+            result_.add_buffer(context_.program.variables[stencil_.fields[field].array()].name);
     };
     for (const Phase& phase : design_.phases) {
-      for (const NodeId load : phase.loads) add(phase.views[phase.body.flow[load].access].field);
+      for (const View& view : phase.inputs()) add(view.field);
       for (const View& view : phase.views) {
         if (view.is_output) add(view.field);
       }
     }
-    result_.rings = static_cast<int>(loop_.buffers.size());
   }
 
   /// Kernels read past the edges of the grid, and must find words that have been written.
@@ -98,7 +81,7 @@ class RingPlanner {
 
     const int repeat =
         writer_.open(writer_.scalar("first"), loop_.axes[0].origin + loop_.axes[1].origin, wide(1));
-    for (int ring = 0; ring < result_.rings; ++ring) {
+    for (int ring = 0; ring < result_.rings(); ++ring) {
       call.streams = {{ring, geometry_.margin + geometry_.ring_slices * geometry_.slice_words}};
       loop_.steps.emplace_back(call);
     }
@@ -134,10 +117,7 @@ class RingPlanner {
     std::vector<Expr> starts(phase.views.size());
     for (std::size_t access = 0; access < phase.views.size(); ++access) {
       const View& view = phase.views[access];
-      const auto is_its = [&](NodeId load) {
-        return phase.body.flow[load].access == static_cast<int>(access);
-      };
-      if (!view.is_output && std::ranges::none_of(phase.loads, is_its)) continue;
+      if (!view.is_output && std::ranges::count(phase.inputs(), view) == 0) continue;
       const std::int64_t ahead = view.slices - skew.shifts[number + (view.is_output ? 1 : 0)][view.field];
       const std::int64_t shift = skew.shifts.back()[view.field];
       Expr& place = places[{ahead, shift}];
@@ -149,99 +129,44 @@ class RingPlanner {
     }
     count = writer_.step_by(repeat, count);
 
+    const Expr words = count * geometry_.slice_words;
+    LoopBody usual = phase.body;
+    Expr is_last = wide(0);
+    if (drop_last_results(number, usual)) {
+      is_last = ir::convert(ir::combine(Op::equal, strip.earlier_steps + step + wide(1), geometry_.steps),
+                            ir::Type::i64);
+      const int once = writer_.open(writer_.scalar("last"), wide(0), is_last);
+      kernels_.add(phase, phase.body, starts, words);
+      writer_.close(once);
+    }
     const auto first_step = static_cast<int>(loop_.steps.size());
-    add_kernels(phase, starts, count * geometry_.slice_words);
+    if (std::ranges::max(usual.accesses, {}, &Access::stored).stored != no_node) {
+      const int otherwise = writer_.open(writer_.scalar("usual"), is_last, wide(1));
+      kernels_.add(phase, usual, starts, words);
+      writer_.close(otherwise);
+    }
     result_.calls.push_back(
         {first_step, static_cast<int>(loop_.steps.size()), static_cast<int>(places.size())});
     writer_.close(repeat);
   }
 
-  /// From a slice's start to the block in which the view's first word lies.
-  Expr block_of(const View& view) const {
-    const Expr block = wide(machine_.block_words());
-    return view.rows == 0
-               ? wide(0)
-               : (wide(view.rows) * where_.pitch + geometry_.margin) / block * block - geometry_.margin;
-  }
-
-  void add_kernels(const Phase& phase, const std::vector<Expr>& starts, const Expr& words) {
-    RowTerms terms;
-    for (const View& view : phase.views) {
-      RowStream& stream = terms.streams.emplace_back();
-      if (view.rows != 0 && result_.row_unit < machine_.block_words())
-        stream.first_round =
-            (wide(view.rows) * where_.pitch - block_of(view)) / wide(machine_.clusters.count);
+  /// Takes out of a phase's body the outputs that only the rest of the program needs, and so only the last
+  /// step need write. Tells whether there are any.
+  bool drop_last_results(std::size_t number, LoopBody& body) const {
+    bool has_dropped = false;
+    for (std::size_t access = 0; access < body.accesses.size(); ++access) {
+      const View& view = design_.phases[number].views[access];
+      const auto reads_it = [&](const Phase& later) {
+        return std::ranges::count(later.inputs(), view.field, &View::field) > 0;
+      };
+      if (!view.is_output || stencil_.fields[view.field].is_carried ||
+          design_.skew.shifts.back()[view.field] != 0 ||
+          std::ranges::any_of(std::span(design_.phases).subspan(number + 1), reads_it))
+        continue;
+      body.accesses[access].stored = no_node;
+      has_dropped = true;
     }
-    const WorkList work(phase.body);
-    std::map<NodeId, int> between;
-    std::set<int> overwritten;
-    split_into_kernels(work, machine_, [&](int begin, int end) {
-      KernelDraft draft = best_unrolled([&](int copies) {
-        terms.copies = copies;
-        KernelDraft each = build_row_kernel(phase.body, work, begin, end, terms, machine_, swizzles_);
-        for (std::size_t i = 0; i < each.streams.size(); ++i)
-          each.graph.streams[i].name = name_of(phase, each.streams[i]);
-        return each;
-      });
-      const std::vector<Cargo> cargoes = draft.streams;
-
-      plan::KernelCall call = calls_.call_of(std::move(draft));
-      for (const Cargo cargo : cargoes) {
-        if (cargo.kind == Cargo::Kind::node) {
-          if (!between.contains(cargo.number)) between[cargo.number] = add_buffer(name_of(phase, cargo));
-          call.streams.push_back({between.at(cargo.number), words});
-          continue;
-        }
-        const View& view = phase.views[cargo.number];
-        if (overwritten.contains(view.field))
-          throw Obstacle("a sweep needs more streams than one kernel has");
-        const Expr last = words + wide(std::min<std::int64_t>(view.rows, 0)) * where_.pitch;
-        call.streams.push_back(
-            {ring_of_.at(view.field), last - block_of(view), starts[cargo.number] + block_of(view)});
-      }
-      for (const Cargo cargo : cargoes) {
-        if (cargo.kind == Cargo::Kind::stored) overwritten.insert(phase.views[cargo.number].field);
-      }
-      loop_.steps.emplace_back(std::move(call));
-    });
-  }
-
-  /// An interval is a whole number of cycles, which wastes much of a short one. Calls take whole blocks, so
-  /// an iteration may take several rounds.
-  KernelDraft best_unrolled(const std::function<KernelDraft(int copies)>& draft_of) {
-    KernelDraft best = draft_of(1);
-    const double port = static_cast<double>(std::ssize(best.streams) * machine_.clusters.count) /
-                        machine_.peak_srf_words_per_cycle();
-    double cycles = interval_of(best);
-    for (int copies = 2; copies * machine_.clusters.count <= machine_.block_words() && cycles > port &&
-                         copies * cycles <= longest_unrolled;
-         copies *= 2) {
-      KernelDraft draft = draft_of(copies);
-      const double own = interval_of(draft) / copies;
-      if (own >= cycles) continue;
-      best = std::move(draft);
-      cycles = own;
-    }
-    return best;
-  }
-
-  double interval_of(const KernelDraft& draft) {
-    try {
-      if (effort_ == Effort::schedule) return isa::main_loop(context_.schedules.of(draft.graph, 0))->interval;
-    } catch (const sched::DoesNotFit&) {
-      return HUGE_VAL;
-    }
-    const sched::KernelBounds bounds = sched::bound_kernel(draft.graph, machine_);
-    return bounds.misfit.empty() ? bounds.loops.back().interval : HUGE_VAL;
-  }
-
-  std::string name_of(const Phase& phase, Cargo cargo) const {
-    if (cargo.kind == Cargo::Kind::node) return fmt::format("value{}", cargo.number);
-    const View& view = phase.views[cargo.number];
-    const std::string& name = loop_.buffers[ring_of_.at(view.field)].name;
-    if (view.is_output || stencil_.dimensions == 1) return view.is_output ? "new " + name : name;
-    if (stencil_.dimensions == 2) return fmt::format("{} row {}", name, view.slices);
-    return fmt::format("{} plane {} row {}", name, view.slices, view.rows);
+    return has_dropped;
   }
 
   const Design& design_;
@@ -254,9 +179,7 @@ class RingPlanner {
   Geometry& geometry_;
   RepeatWriter writer_;
   CallBuilder calls_;
-  Effort effort_;
-  Swizzles swizzles_;
-  std::map<int, int> ring_of_;  ///< By field.
+  PhaseKernels kernels_;
 };
 
 }  // namespace

@@ -3,7 +3,6 @@
 // The strip loop of a time tile, for any geometry.
 
 #include "stream_xform/kernel_call.h"
-#include "stream_xform/organise/swizzle.h"
 #include "stream_xform/stencil/geometry.h"
 
 namespace sf95c::xform::stencil {
@@ -23,18 +22,27 @@ struct RingLoop {
   ir::Expr copies;  ///< The address of the fields' copies.
   ir::Expr copy_bytes;
 
-  int rings = 0;              ///< The first buffers. The rest pass values between the kernels of a phase.
-  std::int64_t row_unit = 0;  ///< Rows are padded to a multiple of so many words.
+  std::map<int, int> ring_of;  ///< By field. They are the first buffers; the rest pass values between the
+                               ///< kernels of a phase.
+  std::int64_t row_unit = 0;   ///< Rows are padded to a multiple of so many words.
 
   struct Calls {
     int first_step = 0;
     int end_step = 0;
     int wraps = 0;  ///< The places in a ring at which one of its streams wraps round, and a call must end.
   };
-  std::vector<Calls> calls;  ///< By phase.
+  std::vector<Calls> calls;  ///< By phase, in all steps but the last.
 
   std::vector<ir::Expr> conditions;
   std::vector<std::shared_ptr<const ir::Stmt>> stand_ins;
+
+  int rings() const { return static_cast<int>(ring_of.size()); }
+
+  int add_buffer(std::string name) {
+    loop.buffers.push_back(
+        {.name = std::move(name), .depth = 1, .level = static_cast<int>(loop.axes.size())});
+    return static_cast<int>(loop.buffers.size()) - 1;
+  }
 };
 
 /// Its axes are the passes, and the strips of all columns in a row. A strip's instructions load the next

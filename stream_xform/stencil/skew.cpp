@@ -31,8 +31,7 @@ class Constraints {
     for (const auto& [output, shift] : shifts)
       require(lag(writer(output.second, output.first + 1, 1)), lag(output.first), 0);
     for (int phase = 0; phase < count_; ++phase) {
-      for (const NodeId load : phases[phase].loads)
-        add_read(phase, phases[phase].views[phases[phase].body.flow[load].access]);
+      for (const View& view : phases[phase].inputs()) add_read(phase, view);
     }
   }
 
@@ -100,10 +99,7 @@ Skew find_skew(const std::vector<Phase>& phases, int fields, dc::Solver& solver)
       skew.reaches[field] = std::max(skew.reaches[field], skew.lags[number] + after[field] + back);
     };
     const Phase& phase = phases[number];
-    for (const NodeId load : phase.loads) {
-      const View& view = phase.views[phase.body.flow[load].access];
-      reach(view.field, -first_slice(view));
-    }
+    for (const View& view : phase.inputs()) reach(view.field, -first_slice(view));
     for (const View& view : phase.views) {
       if (!view.is_output) continue;
       after[view.field] += (*least)[constraints.shifts.at({number, view.field})];

@@ -223,8 +223,9 @@ class Finder {
       if (stencil_.algebra.is_covered({&read, 1}, fresh)) continue;
       field.is_loaded = true;
       for (const Box& each : written)
-        field.is_stored = field.is_stored || !stencil_.algebra.is_covered(std::array{read, each}, fresh);
+        field.is_carried = field.is_carried || !stencil_.algebra.is_covered(std::array{read, each}, fresh);
     }
+    field.is_stored = field.is_carried;
     if (field.is_written && !field.is_stored && !is_dead_afterwards(field.array())) {
       field.is_stored = true;
       const auto holds_all = [&](const Box& box) {

@@ -20,8 +20,9 @@ struct Field {
   Box hull;
 
   bool is_written = false;
-  bool is_loaded = false;  ///< Something needs values that it has when a step starts.
-  bool is_stored = false;  ///< A later step needs what one writes, or the rest of the program does.
+  bool is_loaded = false;   ///< Something needs values that it has when a step starts.
+  bool is_carried = false;  ///< A later step needs what one writes.
+  bool is_stored = false;   ///< It is carried, or the rest of the program needs it.
 
   ir::VariableId array() const { return element.variable(); }
   ir::Expr element_at(const ByAxis<ir::Expr>& place) const;

@@ -40,9 +40,9 @@ class Sizer {
         block_(context.machine.block_words()) {
     const ir::Do& loop = design.stencil.time_loop.loop();
     steps_ = ir::tidy(ir::trip_count(loop.first, loop.last, loop.step));
-    const auto between = std::ssize(rings.loop.buffers) - rings.rings;
+    const auto between = std::ssize(rings.loop.buffers) - rings.rings();
     ring_words_ = plan::stream_capacity(context.machine) * strips_in_a_ring /
-                  (strips_in_a_ring * rings.rings + between) / block_ * block_;
+                  (strips_in_a_ring * rings.rings() + between) / block_ * block_;
     for (const Phase& phase : design.phases) {
       for (const View& view : phase.views) rows_behind_ = std::max(rows_behind_, -view.rows);
     }
@@ -196,8 +196,9 @@ class Sizer {
     SizedLoop result{limits, rings_.loop};
     plan::StripLoop& loop = result.loop;
     for (int buffer = 0; buffer < std::ssize(loop.buffers); ++buffer)
-      loop.buffers[buffer].words = wide(
-          buffer < rings_.rings ? limits.ring_words : limits.ring_words / strips_in_a_ring / block_ * block_);
+      loop.buffers[buffer].words =
+          wide(buffer < rings_.rings() ? limits.ring_words
+                                       : limits.ring_words / strips_in_a_ring / block_ * block_);
 
     ir::Block setup;
     ir::Builder code(context_.program, setup, source_.location);

@@ -69,7 +69,7 @@ double cycles_of(const Design& design, const RingLoop& rings, const Geometry& ge
   double sum = 0;
   for (const double each : demands) sum += std::pow(each, power);
   const double clearing =
-      rings.rings * real(geometry.ring_slices * geometry.slice_words) / machine.clusters.count;
+      rings.rings() * real(geometry.ring_slices * geometry.slice_words) / machine.clusters.count;
   return clearing + std::pow(sum, 1 / power) + passes * memory * std::min(2 / strips, 1.0);
 }
 

@@ -73,6 +73,14 @@ TEST(TimeTiling, TakesSourcesEdgesAndALastResidual) {
   expect_tiled(program(steps(sweep("a", "b") + "worst = maxval(abs(a - b))\na = b\n"), "(a + worst)"));
 }
 
+TEST(TimeTiling, AWorkArrayThatIsPrintedIsWrittenByTheLastStepAlone) {
+  expect_tiled(program(steps(relaxation), "b"));
+  const auto through_srf = [](const char* shown) {
+    return static_cast<double>(outcome_of(program(steps(relaxation), shown)).counted.srf_words);
+  };
+  EXPECT_LT(through_srf("b"), 1.15 * through_srf("a"));
+}
+
 TEST(TimeTiling, CutsAGridWhoseRowsDoNotFit) {
   const Setting small{.overrides = {{"srf.size", "16KiB"}, {"host.cycles_per_instruction", "5"}}};
   expect_tiled(program(steps(relaxation)), small);

@@ -1,0 +1,110 @@
+#include "stream_xform/stencil/phase_kernels.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "isa/outline.h"
+#include "kernel_sched/bounds.h"
+#include "kernel_sched/schedule.h"
+#include "stream_xform/direct/obstacle.h"
+#include "stream_xform/organise/row_kernel.h"
+#include "stream_xform/organise/tiler.h"
+
+namespace sf95c::xform::stencil {
+
+using ir::Expr;
+
+/// In cycles. A longer interval loses little to rounding, and is slow to schedule.
+constexpr int longest_unrolled = 16;
+
+/// From a slice's start to the block in which the view's first word lies.
+Expr PhaseKernels::block_of(const View& view) const {
+  const Expr block = wide(machine_.block_words());
+  return view.rows == 0 ? wide(0)
+                        : (wide(view.rows) * design_.where.pitch + result_.geometry.margin) / block * block -
+                              result_.geometry.margin;
+}
+
+void PhaseKernels::add(const Phase& phase, const LoopBody& body, const std::vector<Expr>& starts,
+                       const Expr& words) {
+  RowTerms terms;
+  for (const View& view : phase.views) {
+    RowStream& stream = terms.streams.emplace_back();
+    if (view.rows != 0 && result_.row_unit < machine_.block_words())
+      stream.first_round =
+          (wide(view.rows) * design_.where.pitch - block_of(view)) / wide(machine_.clusters.count);
+  }
+  const WorkList work(body);
+  std::map<NodeId, int> between;
+  std::set<int> overwritten;
+  split_into_kernels(work, machine_, [&](int begin, int end) {
+    KernelDraft draft = best_unrolled([&](int copies) {
+      terms.copies = copies;
+      KernelDraft each = build_row_kernel(body, work, begin, end, terms, machine_, swizzles_);
+      for (std::size_t i = 0; i < each.streams.size(); ++i)
+        each.graph.streams[i].name = name_of(phase, each.streams[i]);
+      return each;
+    });
+    const std::vector<Cargo> cargoes = draft.streams;
+
+    plan::KernelCall call = calls_.call_of(std::move(draft));
+    for (const Cargo cargo : cargoes) {
+      if (cargo.kind == Cargo::Kind::node) {
+        if (!between.contains(cargo.number))
+          between[cargo.number] = result_.add_buffer(name_of(phase, cargo));
+        call.streams.push_back({between.at(cargo.number), words});
+        continue;
+      }
+      const View& view = phase.views[cargo.number];
+      if (overwritten.contains(view.field)) throw Obstacle("a sweep needs more streams than one kernel has");
+      const Expr last = words + wide(std::min<std::int64_t>(view.rows, 0)) * design_.where.pitch;
+      call.streams.push_back(
+          {result_.ring_of.at(view.field), last - block_of(view), starts[cargo.number] + block_of(view)});
+    }
+    for (const Cargo cargo : cargoes) {
+      if (cargo.kind == Cargo::Kind::stored) overwritten.insert(phase.views[cargo.number].field);
+    }
+    result_.loop.steps.emplace_back(std::move(call));
+  });
+}
+
+/// An interval is a whole number of cycles, which wastes much of a short one. Calls take whole blocks, so
+/// an iteration may take several rounds.
+KernelDraft PhaseKernels::best_unrolled(const std::function<KernelDraft(int copies)>& draft_of) {
+  KernelDraft best = draft_of(1);
+  const double port = static_cast<double>(std::ssize(best.streams) * machine_.clusters.count) /
+                      machine_.peak_srf_words_per_cycle();
+  double cycles = interval_of(best);
+  for (int copies = 2; copies * machine_.clusters.count <= machine_.block_words() && cycles > port &&
+                       copies * cycles <= longest_unrolled;
+       copies *= 2) {
+    KernelDraft draft = draft_of(copies);
+    const double own = interval_of(draft) / copies;
+    if (own >= cycles) continue;
+    best = std::move(draft);
+    cycles = own;
+  }
+  return best;
+}
+
+double PhaseKernels::interval_of(const KernelDraft& draft) {
+  try {
+    if (effort_ == Effort::schedule) return isa::main_loop(context_.schedules.of(draft.graph, 0))->interval;
+  } catch (const sched::DoesNotFit&) {
+    return HUGE_VAL;
+  }
+  const sched::KernelBounds bounds = sched::bound_kernel(draft.graph, machine_);
+  return bounds.misfit.empty() ? bounds.loops.back().interval : HUGE_VAL;
+}
+
+std::string PhaseKernels::name_of(const Phase& phase, Cargo cargo) const {
+  if (cargo.kind == Cargo::Kind::node) return fmt::format("value{}", cargo.number);
+  const View& view = phase.views[cargo.number];
+  const std::string& name = result_.loop.buffers[result_.ring_of.at(view.field)].name;
+  if (view.is_output || design_.stencil.dimensions == 1) return view.is_output ? "new " + name : name;
+  if (design_.stencil.dimensions == 2) return fmt::format("{} row {}", name, view.slices);
+  return fmt::format("{} plane {} row {}", name, view.slices, view.rows);
+}
+
+}  // namespace sf95c::xform::stencil
