@@ -14,5 +14,5 @@ program solve
   call jacobi(a, b, x, max_steps=100, tolerance=1e-6, steps=steps)
 
   print '(a,i0,a,3f10.6)', 'after ', steps, ' steps, x begins with', x(1:3)
-  print '(a,es9.2)', 'the largest residual is', maxval(abs(b - matmul(a, x)))
+  print '(a,l1)', 'every residual is below 1e-5: ', all(abs(b - matmul(a, x)) < 1e-5)
 end program solve

@@ -182,7 +182,7 @@ plan::KernelCall make_relay(const RelayTerms& terms, plan::StripLoop& loop, cons
       terms.is_store ? std::vector{terms.buffer, terms.image} : std::vector{terms.image, terms.buffer};
   if (terms.spares_rest) {
     call.streams.push_back(terms.image);
-    if (!terms.rows) call.streams.back().length = ir::combine(Op::max, terms.lead, wide(1));
+    if (!terms.rows) call.streams.back().length = terms.lead;
   }
   return call;
 }

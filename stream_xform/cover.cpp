@@ -269,8 +269,15 @@ class Coverer {
     const plan::StripLoop& loop = choice.loops.front();
     const double least =
         plan::streamed_cycles(loop, std::vector<std::int64_t>(loop.axes.size(), 1), region_, context_.model);
+    Expr strips = ir::real(1, ir::Type::f64);
+    if (const plan::Axis& along = loop.axes.back();
+        along.longest) {  // the short rows of a wavefront make many
+      const plan::Axis& across = loop.axes[loop.axes.size() - 2];
+      strips = strips * (round_up(across.end, across.size) / wide(across.size) *
+                         ((along.end + along.longest - wide(1)) / along.longest));
+    }
     return ir::combine(ir::Op::greater, points,
-                       ir::real(least / host_cycles_per_point(choice.nest), ir::Type::f64));
+                       strips * ir::real(least / host_cycles_per_point(choice.nest), ir::Type::f64));
   }
 
   void add_cover(Choice choice, bool is_spare) {

@@ -29,7 +29,7 @@ struct Setting {
   driver::CompileOptions options;
 };
 
-/// Its input is "200".
+/// Its input is "200". It runs under the checker, as a `.stream` file would.
 inline Outcome outcome_of(const std::string& text, Setting setting = {}) {
   const Machine machine = load_machine(setting.machine, setting.overrides);
   for (const std::string_view name : setting.disabled) setting.options.passes.disable(name);
@@ -42,7 +42,8 @@ inline Outcome outcome_of(const std::string& text, Setting setting = {}) {
   if (!program) return outcome;
   std::istringstream input("200");
   std::ostringstream output;
-  outcome.counted = sim::simulate(*program, machine, {}, {input, output, output}).statistics;
+  outcome.counted =
+      sim::simulate(*program, machine, {.check_streams = true}, {input, output, output}).statistics;
   outcome.output = output.str();
   outcome.regions = program->regions;
   return outcome;

@@ -1,10 +1,13 @@
 #include "stream_xform/fine/nest.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "ir/affine.h"
+#include "ir/print.h"
 #include "stream_plan/time_model.h"
 #include "stream_xform/conditions.h"
 #include "stream_xform/direct/if_conversion.h"
@@ -87,8 +90,18 @@ class Analysis {
       return home.is_element() ||
              context_.liveness.is_live_after(region_.statements.front(), home.variable());
     });
-    if (std::ranges::count(body.reductions, Op::copy, &Reduction::op) > 0)
-      throw Obstacle("it leaves a last value");
+    for (const Reduction& each : body.reductions) {
+      if (each.op != Op::copy) continue;
+      const std::string cause =
+          fmt::format("the program needs the last value of {}", ir::to_string(each.home, program_));
+      if (member_.source.size() > 1) {
+        context_.remarks.add({ir::Severity::remark,
+                              region_.statements.front().location,
+                              "this nest is not streamed whole",
+                              {cause}});
+      }
+      throw Obstacle(cause);
+    }
     if (context_.strict_fp) require_source_order(body, program_);
     require_machine_support(body, program_, context_.machine);
     member_.live = body.live_nodes();

@@ -131,8 +131,11 @@ class Unroller {
     for (const ir::Stmt& stmt : block) {
       const auto* assign = stmt.as<ir::Assign>();
       const auto* test = stmt.as<ir::If>();
+      const bool had_gained = has_gained;
       if (const Expr outcome = test != nullptr ? translated(test->condition) : Expr{};
           outcome && outcome.is_constant()) {
+        if (test->else_body.empty()) has_gained = had_gained;  // a tile can skip such a sweep by itself
+
         add(outcome.bits() != 0 ? test->then_body : test->else_body);
         continue;
       }

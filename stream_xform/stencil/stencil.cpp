@@ -69,14 +69,18 @@ class Finder {
     for (const Access& access : sweep.body.accesses) {
       if (access.is_indexed())
         throw Obstacle(fmt::format("line {} gathers or scatters", sweep.location.line));
+      std::set<int>& moved = moved_[access.element.variable()];
       for (int d = 0; d < std::ssize(access.element.operands()); ++d) {
-        if (is_moved(access.element.operands()[d], sweep)) moved_[access.element.variable()].insert(d);
+        if (is_moved(access.element.operands()[d], sweep)) moved.insert(d);
       }
     }
   }
 
   Obstacle misfit(const Expr& element) const {
-    return Obstacle(fmt::format("{} does not follow the grid", ir::to_string(element, program_)));
+    const bool is_record = changes_.changes(element.variable()) && moved_.at(element.variable()).empty();
+    return Obstacle(
+        fmt::format("{} does not follow the grid", ir::to_string(element, program_)),
+        is_record ? "to record a value only between counted loops of several steps would allow that" : "");
   }
 
   /// An array of fewer dimensions than the grid has its subscripts' axes from a store of the same sweep.
@@ -296,7 +300,7 @@ ByAxis<std::int64_t> Stencil::offset(const Use& store, const Use& load) const {
                                 store.place[axis] - fields[store.field].hull[axis].low);
     if (!points || std::abs(*points) > furthest) {
       throw Obstacle(fmt::format(
-          "line {} takes a value from far away on the grid, as a periodic boundary does", store.line));
+          "line {} takes a value from no nearby point of the grid, as a periodic boundary does", store.line));
     }
     result[axis] = *points;
   }

@@ -174,8 +174,12 @@ class Reader {
       throw Obstacle(fmt::format("line {} cannot run on the clusters", sweep.location.line));
     }
     if (!sweep.body.reductions.empty()) {
-      throw Obstacle(fmt::format("the loop at line {} leaves a scalar in each step", sweep.location.line),
-                     "one that did so only after several steps could be");
+      const Expr& home = sweep.body.reductions.front().home;
+      const bool is_named = !program_.variables[home.variable()].is_temporary;
+      throw Obstacle(
+          fmt::format("the loop at line {} leaves {} for the host in each step", sweep.location.line,
+                      is_named ? ir::to_string(home, program_) : "a reduction"),
+          "one that did so only after several steps could be");
     }
     sweep.live = sweep.body.live_nodes();
     require_known(sweep.guard);

@@ -94,7 +94,7 @@ class TileMaker {
     }
     condition = both(context_.assumptions.assume(condition, source_),
                      ir::combine(Op::greater, ir::trip_count(loop.first, loop.last, loop.step), wide(1)));
-    if (condition.integer() == 0) throw Obstacle("it has one step, or would reach out of bounds");
+    if (condition.integer() == 0) throw Obstacle("a nest would reach out of bounds, or has no iterations");
     return condition;
   }
 
@@ -226,7 +226,11 @@ class Search {
     Wishes wishes{.points = points_, .overlaps = context_.passes.has(Pass::overlap)};
     if (asked != nullptr) wishes.depth = asked->numbers[0];
     try {
-      if (wishes.depth != 1) {
+      const auto* counted = loop.as<ir::Do>();
+      const bool has_steps =
+          counted == nullptr ||
+          ir::trip_count(counted->first, counted->last, counted->step).integer().value_or(2) > 1;
+      if (wishes.depth != 1 && has_steps) {
         require_allowed(loop, asked);
         context_.ready_covers.emplace(&loop,
                                       TileMaker(loop, host_loops_, plan_, wishes, context_, solver_).run());
@@ -252,7 +256,8 @@ class Search {
         throw Obstacle(fmt::format("it needs the pass {}", pass_names()[static_cast<int>(needed)].name));
     }
     if (loop.as<ir::Do>() == nullptr)
-      throw Obstacle("it ends by a test", "a counted loop of several steps between two tests could be");
+      throw Obstacle("it has no trip count",
+                     "a DO with a counter could be, even if it runs only the steps between two tests");
     if (std::ssize(directives_on(program_, {&loop, 1})) > (asked != nullptr ? 1 : 0))
       throw Obstacle("a directive asks for another mapping");
     if (ir::count_statements({&loop, 1}) > most_statements) throw Obstacle("its steps are too long");

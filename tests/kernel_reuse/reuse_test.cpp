@@ -169,6 +169,27 @@ TEST(TimeLoop, ARemarkNamesAnArrayThatFitsButIsFasterInMemory) {
                   .says("w would fit in the SRF, but does not stay there"));
 }
 
+TEST(Partial, ARelayReadsNoWordOfAnImageThatIsYetToBeWritten) {
+  const std::string source = R"(
+integer :: i, t = 1, total = 0
+integer, parameter :: n = 5203
+integer :: a(-1:n+2), work(-1:n+2), levels(-1:n+2,2), v(n)
+levels = 1
+do i = -1, n + 2; a(i) = iand(21 * i, 4095); end do
+forall (i = 1:n) v(i) = mod(5 * i, 23)
+do t = 1, 9
+  do i = 1, n; end do
+  a(1:n) = work(1:n)
+end do
+do i = -1, n + 2; total = total + iand(ieor(8 * levels(i,2), 7 * i), 1023); end do
+print '(i0)', total
+end
+)";
+  const Setting setting{.overrides = {{"srf.size", "64KiB"}},
+                        .options = {.strategy = strips::Strategy::model}};
+  EXPECT_EQ(outcome_of(source, setting).output, "2645490\n");
+}
+
 TEST(Partial, AResidentOfRunTimeSizeStartsOnABlock) {
   const std::string source =
       program_of("real, allocatable :: a(:,:), r(:), c(:)\ncharacter(4) :: sizes = '33 2'",

@@ -114,7 +114,7 @@ TEST(TimeTiling, RemarksSayWhatIsInTheWay) {
   EXPECT_TRUE(says("a(1,:) = a(n-1,:)\n", "as a periodic boundary does"));
   EXPECT_TRUE(says("if (it > n) exit\nif (x > 1) exit\n", "may end a step early"));
   EXPECT_TRUE(says("time = time + 0.1\na(5,5) = time\n", "a step needs time from the one before"));
-  EXPECT_TRUE(says("total = total + sum(a)\n", "leaves a scalar in each step"));
+  EXPECT_TRUE(says("total = total + sum(a)\n", "leaves a reduction for the host in each step"));
 }
 
 void expect_wavefront(const std::string& source) {
@@ -133,6 +133,21 @@ TEST(Wavefronts, SweepsInPlaceBeatTheHost) {
   expect_wavefront(
       program("do j = 2, n; do i = 2, n; a(i,j) = max(a(i-1,j-1) + merge(1, 0, v(i) == v(3*j)), a(i-1,j), "
               "a(i,j-1)); end do; end do\n"));
+}
+
+TEST(Wavefronts, ShortRowsOfRunTimeLengthStayOnTheHost) {
+  const std::string source =
+      "real, allocatable :: a(:,:)\nread *, n\nm = n / 50\nallocate (a(m,n))\na = 1\n"
+      "do j = 2, n-1; do i = 2, m-1; a(i,j) = a(i-1,j) + a(i,j-1); end do; end do\nprint *, a(2,9)\nend\n";
+  EXPECT_LE(outcome_of(source).cycles(), outcome_of(source, {{"wavefronts"}}).cycles());
+}
+
+TEST(Wavefronts, ARemarkNamesAScalarThatIsInTheWay) {
+  EXPECT_TRUE(
+      outcome_of(
+          program("do j = 2, n; do i = 2, n; r = a(i-1,j) + a(i,j-1); a(i,j) = r / 2; end do; end do\n",
+                  "(a + r)"))
+          .says("needs the last value of r"));
 }
 
 TEST(Wavefronts, ASmallOneStaysOnTheHost) {
