@@ -1,13 +1,12 @@
 #!/usr/bin/env python3
 """Measures the library's routines and the stencils, and rewrites the tables of docs/performance.md."""
 
-import re
 from collections.abc import Callable, Iterator
 
 from pages import Row, rewrite
 from sweeps import BENCH, Result, sweep
 
-MACHINES = {"imagine": [], "imagine-500": [], "ft64": ["--default-real-8"]}
+MACHINES: dict[str, list[str]] = {"imagine": [], "imagine-500": [], "ft64": ["--default-real-8"]}
 
 # The sizes, and the floating-point operations that the routine's loops ask for at a size.
 ROUTINES: dict[str, tuple[tuple[int, ...], Callable[[int], int]]] = {
@@ -22,10 +21,11 @@ def share_of_limit(result: Result) -> float:
     """Of the clusters' or the host's time, or of the peak bandwidth of the SRF or the memory."""
     machine, cycles = result["machine"], result["cycles"]
     srf, memory = machine["srf"], machine["memory"]
+    peak_words = memory["channels"] * memory["clock_mhz"] * 1e6 * result["seconds"]
     shares: dict[str, float] = {
         "compute": result["breakdown"]["kernel_loop"] / cycles,
         "srf_bandwidth": result["words"]["srf"] * srf["cycles_per_block"] / srf["block_words"] / cycles,
-        "memory": result["words"]["memory"] / (memory["channels"] * memory["clock_mhz"] * 1e6 * result["seconds"]),
+        "memory": result["words"]["memory"] / peak_words,
         "host": result["busy"]["host"] / cycles}
     return shares[result["limit"]]
 
@@ -37,16 +37,16 @@ def routines() -> Iterator[Row]:
             for n in sizes:
                 source = (BENCH / "library" / f"{name}.f95").read_text().replace("n = 256", f"n = {n}")
                 best, direct = sweep(source, "disable", "none,direct", "--machine", machine, *flags)
-                yield [name, machine, str(n), f"{best['cycles']:,}", f"{operations(n) / best['seconds'] / 1e9:.2f}",
-                       best["limit"], f"{share_of_limit(best):.0%}", f"{direct['cycles'] / best['cycles']:.1f}"]
+                gflops, gain = operations(n) / best["seconds"] / 1e9, direct["cycles"] / best["cycles"]
+                yield [name, machine, str(n), f"{best['cycles']:,}", f"{gflops:.2f}", best["limit"],
+                       f"{share_of_limit(best):.0%}", f"{gain:.1f}"]
 
 
 def organisations() -> Iterator[Row]:
     yield ["Organisation", *(f"Cycles on `{machine}`" for machine in MACHINES)]
     for name in ("dot_product", "row_product", "scratchpad", "multi_row_product"):
-        source = BENCH / "organisations" / f"{name}.f95"
-        flags = " ".join(re.findall(r"^! flags: (.*)", source.read_text(), flags=re.MULTILINE)).split()
-        results = sweep(source, "machine", ",".join(MACHINES), *flags)
+        flags = [f"-D{name.upper()}", "--disable", "expansion" if name == "dot_product" else "none"]
+        results = sweep(BENCH / "organisations.F95", "machine", ",".join(MACHINES), *flags)
         yield [name, *(f"{each['cycles']:,}" for each in results)]
 
 

@@ -21,7 +21,7 @@ class Stencils(Dice):
     def element(self, name: str, reach: int = 0, axes: int = 2) -> str:
         moved = self.random.sample(range(self.rank), min(axes, self.rank))
         offsets = [self.small(-reach, reach) if axis in moved else 0 for axis in range(self.rank)]
-        places = [f"{counter}{offset:+}".removesuffix("+0") for counter, offset in zip(self.counters, offsets)]
+        places = [f"{each}{offset:+}".removesuffix("+0") for each, offset in zip(self.counters, offsets)]
         return self.at(name, places)
 
     def at(self, name: str, places: list[str]) -> str:
@@ -29,7 +29,7 @@ class Stencils(Dice):
 
     def side_term(self) -> str:
         counter = self.pick(*self.counters)
-        return self.pick(self.element("f"), self.element("f"), f"v({counter})", counter, "t", "v(t)", "gain", "3")
+        return self.pick(*[self.element("f")] * 2, f"v({counter})", counter, "t", "v(t)", "gain", "3")
 
     def mix(self, terms: list[str]) -> str:
         if self.small(0, 3) == 0:
@@ -39,7 +39,8 @@ class Stencils(Dice):
         return f"iand({' + '.join(f'{self.small(1, 5)} * {term}' for term in terms)} + 1, 4095)"
 
     def value(self, sources: list[str], reach: int) -> str:
-        return self.mix([self.element(self.pick(*sources), reach, self.small(1, 2)) for _ in range(self.small(1, 4))])
+        count = self.small(1, 4)
+        return self.mix([self.element(self.pick(*sources), reach, self.small(1, 2)) for _ in range(count)])
 
     def nest(self, body: str, bounds: list[str] | None = None) -> str:
         for counter, size, own in zip(self.counters, SIZES, bounds or [""] * self.rank):
@@ -67,17 +68,19 @@ class Stencils(Dice):
             lambda: self.nest(f"{self.element('work')} = {self.value(self.grids, reach)}")
             + f"\n{self.section(target)} = {self.section('work')}",
             lambda: f"work = a\n{self.nest(self.element(target) + ' = ' + self.value(['work'], reach))}",
-            lambda: f"{self.section(target)} = ({self.section(target, reach)} + {self.section(target, 1)}) / 2")
+            lambda: f"{self.section(target)} = "
+                    f"({self.section(target, reach)} + {self.section(target, 1)}) / 2")
 
     def boundary(self, target: str) -> str:
         axis = self.small(0, self.rank - 1)
         edge, inside = self.random.choice([("0", "1"), (f"{SIZES[axis]}+1", SIZES[axis]), ("3", "3")])
 
         def plane(place: str) -> str:
-            return self.at(target, [place if each == axis else f"1:{SIZES[each]}" for each in range(self.rank)])
+            return self.at(target, [place if d == axis else f"1:{SIZES[d]}" for d in range(self.rank)])
 
         point = self.at(target, [self.pick("4", f"{size}/2") for size in SIZES[:self.rank]])
-        return self.pick(f"{plane(edge)} = {plane(inside)}", f"{plane(edge)} = v(t)", f"{point} = {point} / 2 + t")
+        return self.pick(f"{plane(edge)} = {plane(inside)}", f"{plane(edge)} = v(t)",
+                         f"{point} = {point} / 2 + t")
 
     def statement(self) -> str:
         target = self.pick(*self.grids)
@@ -97,7 +100,8 @@ class Stencils(Dice):
         return self.pick(lambda: between("old", "new") + "\nspare = old\nold = new\nnew = spare",
                          lambda: between("old", "3 - old") + "\nold = 3 - old",
                          lambda: between("1 + mod(t, 2)", "2 - mod(t, 2)"),
-                         lambda: f"if (iand(t, 1) == 0) then\n{between('1', '2')}\nelse\n{between('2', '1')}\nend if")
+                         lambda: f"if (iand(t, 1) == 0) then\n{between('1', '2')}\n"
+                                 f"else\n{between('2', '1')}\nend if")
 
     def residual(self) -> str:
         test = self.pick("", "", "", "if (mod(t, 4) == 1) ")
@@ -108,10 +112,12 @@ class Stencils(Dice):
         body += [each() for each in (self.turns, self.residual) if self.small(0, 3) == 0]
         self.random.shuffle(body)
         bounds = self.pick("1, steps", "1, steps", "steps, 1, -1", "3, 2 * steps, 2")
-        return "\n".join([f"do t = {bounds}", "gain = mod(t, 5)", *body, "total = mod(total + t, 997)", "end do"])
+        return "\n".join([f"do t = {bounds}", "gain = mod(t, 5)", *body,
+                          "total = mod(total + t, 997)", "end do"])
 
     def sweep_in_place(self) -> str:
-        before = [f"{counter}-1" if axis == self.small(0, 2) else counter for axis, counter in enumerate(self.counters)]
+        before = [f"{counter}-1" if axis == self.small(0, 2) else counter
+                  for axis, counter in enumerate(self.counters)]
         terms = [self.at("a", before), *(self.element("a", 1) for _ in range(self.small(2, 5)))]
         body = f"{self.element('a')} = {self.mix(terms)}"
         if not self.is_real and self.small(0, 2) == 0:
@@ -127,19 +133,21 @@ class Stencils(Dice):
                   "f": self.pick(ghosted, ",".join(SIZES[:self.rank]))}
         shapes = ", ".join(f"{name}({shape})" for name, shape in arrays.items())
         if self.small(0, 3) == 0:
-            deferred = ", ".join(f"{name}({','.join(':' for _ in shape.split(','))})" for name, shape in arrays.items())
+            deferred = ", ".join(f"{name}({','.join(':' for _ in shape.split(','))})"
+                                 for name, shape in arrays.items())
             head = [f"integer :: {', '.join(numbers)}", f"{kind}, allocatable :: {deferred}",
                     f"character(40) :: text = '{' '.join(map(str, numbers.values()))}'",
                     f"read (text, *) {', '.join(numbers)}", f"allocate ({shapes})"]
         else:
-            head = [f"integer, parameter :: {', '.join(f'{name} = {value}' for name, value in numbers.items())}",
+            head = [*(f"integer, parameter :: {name} = {value}" for name, value in numbers.items()),
                     f"{kind} :: {shapes}"]
         whole = [f"{1 - GHOSTS}, {size} + {GHOSTS}" for size in SIZES]
         weights = " + ".join(f"{weight} * {counter}" for weight, counter in zip((7, 131, 977), self.counters))
         start = "\n".join(f"{self.element(name)} = iand({factor} * ({weights}), 4095)"
                           for factor, name in enumerate(("a", "b", "c", "work"), 3))
         shown = ["a", "b", "c", *["work"] * (self.small(0, 4) == 0)]
-        sums = "\n".join(f"total = total + iand(ieor(int(8 * {self.element(name)}), {weights}), 1023)" for name in shown)
+        sums = "\n".join(f"total = total + iand(ieor(int(8 * {self.element(name)}), {weights}), 1023)"
+                         for name in shown)
         work = self.time_loop() if self.rank == 1 or self.small(0, 3) else self.sweep_in_place()
         return "\n".join([
             "program stencils", "implicit none", "integer :: i, j, k, t = 1, gain = 2, total = 0",

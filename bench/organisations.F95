@@ -1,5 +1,4 @@
-! Dot product: a kernel call takes one row of the matrix across the clusters, and reduces it to one element.
-! flags: --disable expansion
+! Jacobi steps in the stream organisation that a macro names. DOT_PRODUCT needs --disable expansion.
 program organisation
   implicit none
   integer, parameter :: n = 256, steps = 40
@@ -17,9 +16,27 @@ program organisation
 
   do step = 1, steps
     r = b
+#if defined(DOT_PRODUCT)
     do i = 1, n
       r(i) = r(i) - dot_product(a(:,i), x)
     end do
+#elif defined(SCRATCHPAD)
+    !$sf95 tile(24, 256)
+    do i = 1, n
+      do j = 1, n
+        r(i) = r(i) - a(j,i) * x(j)
+      end do
+    end do
+#else
+#ifdef ROW_PRODUCT
+    !$sf95 tile(1, 256)
+#endif
+    do j = 1, n
+      do i = 1, n
+        r(i) = r(i) - a(i,j) * x(j)
+      end do
+    end do
+#endif
     x = r / d
   end do
   print '(3es12.3)', x(1), x(n), sum(x)
