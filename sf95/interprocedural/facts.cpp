@@ -55,7 +55,7 @@ Expr Facts::value(const Expr& expr) const {
 
 Expr Facts::shape(const Expr& expr) const {
   return ir::rewrite(expr, [&](const Expr& node) {
-    if (const Expr letter = letter_of_literal(node, *program_)) return letter;
+    if (Expr letter = letter_of_literal(node, *program_)) return letter;
     const auto known = node.is_read() ? formulas_.find(node.variable()) : formulas_.end();
     if (known != formulas_.end()) return known->second;
     if (node.kind() != Expr::Kind::operation) return node;

@@ -1,5 +1,7 @@
 #include "stream_xform/stencil/rings.h"
 
+#include "kernel_sched/schedule.h"
+#include "stream_xform/direct/obstacle.h"
 #include "stream_xform/organise/tiler.h"
 #include "stream_xform/stencil/phase_kernels.h"
 #include "stream_xform/stencil/ring_transfers.h"
@@ -185,7 +187,11 @@ class RingPlanner {
 }  // namespace
 
 RingLoop build_ring_loop(const Design& design, Context& context, Effort effort) {
-  return RingPlanner(design, context, effort).run();
+  try {
+    return RingPlanner(design, context, effort).run();
+  } catch (const sched::DoesNotFit& failure) {  // the kernel that clears the rings
+    throw Obstacle(failure.what());
+  }
 }
 
 }  // namespace sf95c::xform::stencil

@@ -17,8 +17,7 @@ std::int64_t first_slice(const View& view) {
 /// each phase's lag. Phases are numbered on through the steps.
 class Constraints {
  public:
-  explicit Constraints(const std::vector<Phase>& phases)
-      : phases_(phases), count_(static_cast<int>(phases.size())) {
+  explicit Constraints(const std::vector<Phase>& phases) : count_(static_cast<int>(phases.size())) {
     set.unknowns = 1;
     for (int phase = 0; phase < count_; ++phase) {
       for (const View& view : phases[phase].views) {
@@ -67,7 +66,6 @@ class Constraints {
             -first_slice(view));
   }
 
-  const std::vector<Phase>& phases_;
   int count_;
 };
 
