@@ -85,10 +85,9 @@ bool take(plan::Region& region, int id, int step, const Offer& offer, std::int64
     is_loaded = either(is_loaded, has_run);
   }
 
-  const Expr kept = ir::combine(Op::min, wide(words) / slots.words, slots.strips);
-  const auto kept_before = [&](const Expr& strip) {
-    return (strip * kept + slots.strips / wide(2)) / slots.strips;
-  };
+  const Expr kept = wide(words) / slots.words;
+  const Expr among = ir::combine(Op::max, slots.strips, kept);
+  const auto kept_before = [&](const Expr& strip) { return (strip * kept + among / wide(2)) / among; };
   const Expr slot = kept_before(slots.number);
   const Expr has_slot = ir::combine(Op::less, slot, kept_before(slots.number + wide(1)));
   plan::Buffer& buffer = loop.buffers[load.data.buffer];

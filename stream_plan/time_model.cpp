@@ -41,7 +41,7 @@ class ClosedForm {
     for (std::size_t buffer = 0; buffer < buffer_cycles_.size(); ++buffer)
       steady = std::max(steady, buffer_cycles_[buffer] / loop_.buffers[buffer].depth);
 
-    // The strips that an image holds come first, and the memory is idle meanwhile.
+    // The memory has few buffers to load ahead into, so it idles through the strips that a resident holds.
     steady = std::max(steady, demand_.memory + resident_strips_ * std::max(demand_.clusters, demand_.host));
 
     // Where the pipeline fills, a strip's loads, kernels and stores take turns.
@@ -127,7 +127,7 @@ class ClosedForm {
     if (moves_between_visits(transfer.base)) demand_.host += kept * instruction_cycles();  // its descriptor
     const double visits = all_visits - kept;
     if (visits <= 0) return;
-    if (kept > 0 && !transfer.may_stay && transfer.slot_words == 0 && moves_with_all(transfer.base))
+    if (kept > 0 && moves_with_all(transfer.base))
       resident_strips_ = std::max(resident_strips_, kept / all_visits);
 
     const auto [pattern, words] = cost_of(transfer, value_, machine_);
