@@ -93,6 +93,14 @@ class Expansion {
     facts_.learn(scalar, facts_.shape(value));
   }
 
+  /// Through its dummy, or any other name that it might give the argument.
+  bool may_write(VariableId parameter) const {
+    return std::ranges::any_of(summary_.written, [&](VariableId id) {
+      const ir::Variable& written = program_.variables[id];
+      return written.has_aliases || written.base == program_.scalar(parameter);
+    });
+  }
+
   void bind(VariableId parameter, const Expr& argument) {
     const Expr own = translate(program_.scalar(parameter));
     if (argument.kind() != Expr::Kind::address) {
@@ -105,7 +113,8 @@ class Expansion {
     const ir::Variable& given = program_.variables[actual];
     const bool is_array = given.dimensions.size() > (given.has_parts ? 1 : 0);
     for (const auto& [other, element] : actuals_) {
-      if (is_array && ir::may_alias(program_, element.variable(), actual)) {
+      if (is_array && ir::may_alias(program_, element.variable(), actual) &&
+          (may_write(other) || may_write(parameter))) {
         throw Refusal(fmt::format("it is given {} twice", program_.variables[actual].name));
       }
     }

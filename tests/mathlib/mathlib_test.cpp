@@ -47,6 +47,16 @@ TEST_P(Mathlib, GemmDoesNotReadWhatAZeroMultiplies) {
   expect("a" + poison + "call gemm(zero, a, b, -one, c)", "c", -add("c", 40, 40));
 }
 
+TEST_P(Mathlib, GemmIsInlinedWithOneArrayForBothFactors) {
+  const std::string gram = "call gemm(one, a, a, zero, c, transa=.true.)";
+  const Matrix a = add("a", 50, 30);
+  add("c", 30, 30);
+  expect(gram, "c", a.transpose() * a);
+  add("a", 50, 30);
+  add("c", 30, 30);
+  EXPECT_TRUE(run(gram).says("mathlib_gemm is inlined here"));
+}
+
 TEST_P(Mathlib, RoutinesTakeSections) {
   const Matrix a = add("a", 60, 50);
   Matrix c = add("c", 60, 50);
