@@ -279,8 +279,9 @@ TEST(Procedures, NestsFuseAcrossCalls) {
 
 TEST(Procedures, ACallThatIsNotInlinedGetsItsConstants) {
   const std::string call =
-      "call add(r, r, w, 3, n*n)\nend\nsubroutine add(x, y, z, k, m)\nreal x(k,m), y(k,m), z(m)\n"
-      "do i = 1, m; z(i) = sum(x(:,i) * y(:,i)); end do";
+      "call add(r, r(1,n*n/2+1), w, 3, n*n/2)\nend\nsubroutine add(x, y, z, k, m)\nreal x(k,m), y(k,m), "
+      "z(m)\n"
+      "do i = 1, m; z(i) = sum(x(:,i) * y(:,i)); end do\nx(1,1) = 0";
   EXPECT_TRUE(run(call).says("it is given r twice"));
   EXPECT_TRUE(run(call).says("a loop of 3 iterations is unrolled"));
   EXPECT_FALSE(run(call, "cloning").says("a loop of 3 iterations is unrolled"));
