@@ -4,7 +4,6 @@
 #include <limits>
 #include <utility>
 
-#include "kernel_sched/schedule.h"
 #include "stream_xform/direct/obstacle.h"
 #include "stream_xform/organise/tile_kernel.h"
 
@@ -322,27 +321,13 @@ class TilePlanner {
 
   void add_kernel() {
     const Machine& machine = trial_.context.machine;
-    if (std::ssize(streams_) > std::min(machine.srf.cluster_buffers, machine.srf.descriptors))
-      throw Obstacle("it has too many streams");
+    tiler_.require_few(streams_);
     TileTerms terms{mapping_, jam_, tiler_.axis(mapping_.across).length, tiler_.axis(mapping_.along).length};
     if (mapping_.swept != no_loop)
       terms.tiles = round_up(tiler_.axis(mapping_.swept).length, clusters_) / wide(clusters_);
     for (int loop = 0; loop < trial_.nest.depth(); ++loop)
       terms.first_counters.push_back(tiler_.counter_at(member_, loop, 0));
-    KernelDraft draft = build_tile_kernel(member_, operands_, terms, machine, trial_.swizzles);
-    draft.scratchpad_words = tiler_.result.scratchpad_words;
-    for (std::size_t i = 0; i < streams_.size(); ++i)
-      draft.graph.streams[i].name = tiler_.result.loop.buffers[streams_[i].buffer].name;
-    CallBuilder calls(tiler_.result.loop, member_.body.reductions, trial_.context, trial_.first_register,
-                      trial_.effort);
-    try {
-      plan::KernelCall call = calls.call_of(std::move(draft));
-      call.streams = streams_;
-      tiler_.result.loop.steps.emplace_back(std::move(call));
-    } catch (const sched::DoesNotFit& failure) {
-      throw Obstacle(failure.what());
-    }
-    tiler_.result.registers_used = calls.registers_used();
+    tiler_.add_kernel(build_tile_kernel(member_, operands_, terms, machine, trial_.swizzles), streams_);
   }
 
   const Trial& trial_;

@@ -4,6 +4,7 @@
 
 #include "ir/builder.h"
 #include "ir/print.h"
+#include "kernel_sched/schedule.h"
 #include "stream_plan/time_model.h"
 #include "stream_xform/conditions.h"
 #include "stream_xform/direct/obstacle.h"
@@ -128,6 +129,28 @@ void Tiler::add_transfer(plan::Transfer transfer, const std::vector<Site>& sites
   for (const Site site : sites) transfer.origins.push_back(trial_.nest.origin(site));
   sites_[static_cast<int>(result.loop.steps.size())] = sites;
   result.loop.steps.emplace_back(std::move(transfer));
+}
+
+void Tiler::require_few(const std::vector<plan::Stream>& streams) const {
+  const Machine& machine = trial_.context.machine;
+  if (std::ssize(streams) > std::min(machine.srf.cluster_buffers, machine.srf.descriptors))
+    throw Obstacle("it has too many streams");
+}
+
+void Tiler::add_kernel(KernelDraft draft, const std::vector<plan::Stream>& streams) {
+  draft.scratchpad_words = result.scratchpad_words;
+  for (std::size_t i = 0; i < streams.size(); ++i)
+    draft.graph.streams[i].name = result.loop.buffers[streams[i].buffer].name;
+  CallBuilder calls(result.loop, trial_.nest.members.front().body.reductions, trial_.context,
+                    trial_.first_register, trial_.effort);
+  try {
+    plan::KernelCall call = calls.call_of(std::move(draft));
+    call.streams = streams;
+    result.loop.steps.emplace_back(std::move(call));
+  } catch (const sched::DoesNotFit& failure) {
+    throw Obstacle(failure.what());
+  }
+  result.registers_used = calls.registers_used();
 }
 
 int Tiler::level_of_repeats(const Form& store) const {

@@ -74,6 +74,12 @@ class Tiler {
   /// Adds a step that moves the elements of those sites.
   void add_transfer(plan::Transfer transfer, const std::vector<Site>& sites);
 
+  /// Throws an `Obstacle` if one kernel cannot have them all.
+  void require_few(const std::vector<plan::Stream>& streams) const;
+
+  /// Adds the one kernel of a nest of one member. Throws an `Obstacle` if it does not fit.
+  void add_kernel(KernelDraft draft, const std::vector<plan::Stream>& streams);
+
   /// Orders the transfers that may touch the same memory in one run. Call it when all have been added.
   void order_transfers();
 

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "ir/affine.h"
-#include "kernel_sched/schedule.h"
 #include "stream_xform/conditions.h"
 #include "stream_xform/direct/obstacle.h"
 #include "stream_xform/organise/wave_kernel.h"
@@ -40,7 +39,8 @@ class WavePlanner {
     }
     share_scratchpad();
     for (WaveOperand& operand : operands_) add_streams(operand);
-    add_kernel();
+    tiler_.require_few(streams_);
+    tiler_.add_kernel(build_wave_kernel(trial_, tiler_, operands_, terms_), streams_);
     for (auto& [transfer, sites] : stores_) tiler_.add_transfer(std::move(transfer), sites);
     order_strips();
     return std::move(tiler_.result);
@@ -252,25 +252,6 @@ class WavePlanner {
         add_stream(operand, std::move(transfer), words);
       }
     }
-  }
-
-  void add_kernel() {
-    if (std::ssize(streams_) > std::min(machine_.srf.cluster_buffers, machine_.srf.descriptors))
-      throw Obstacle("it has too many streams");
-    plan::StripLoop& loop = tiler_.result.loop;
-    KernelDraft draft = build_wave_kernel(trial_, tiler_, operands_, terms_);
-    draft.scratchpad_words = tiler_.result.scratchpad_words;
-    for (std::size_t i = 0; i < streams_.size(); ++i)
-      draft.graph.streams[i].name = loop.buffers[streams_[i].buffer].name;
-    CallBuilder calls(loop, member_.body.reductions, trial_.context, trial_.first_register, trial_.effort);
-    try {
-      plan::KernelCall call = calls.call_of(std::move(draft));
-      call.streams = streams_;
-      loop.steps.emplace_back(std::move(call));
-    } catch (const sched::DoesNotFit& failure) {
-      throw Obstacle(failure.what());
-    }
-    tiler_.result.registers_used = calls.registers_used();
   }
 
   /// The stores of one strip take different words. Any other two transfers of an array may meet.

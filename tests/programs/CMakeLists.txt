@@ -1,4 +1,4 @@
-find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 find_program(GFORTRAN gfortran REQUIRED)
 
 # Each program is one test, named as in programs.streams.saxpy. check_program.py says what is checked.
