@@ -6,9 +6,20 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Unoptimised, the simulator is many times slower" FORCE)
+endif()
+
 find_program(CCACHE ccache)
 if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+# Conda's compiler goes with conda's libraries. With any other, an active environment is ignored.
+set(conda "$ENV{CONDA_PREFIX}")
+cmake_path(IS_PREFIX conda ${CMAKE_CXX_COMPILER} has_compiler)
+if(conda AND has_compiler)
+  list(APPEND CMAKE_PREFIX_PATH ${conda})
 endif()
 
 include(cmake/library.cmake)
@@ -21,3 +32,5 @@ foreach(folder machine isa ir kernel_sched stream_plan sf95 dc_matrix stream_xfo
                imagine_sim validation report driver tests)
   add_subdirectory(${folder})
 endforeach()
+
+include(cmake/packages.cmake)

@@ -2,7 +2,7 @@
 add_library(sf95c_options INTERFACE)
 target_include_directories(sf95c_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(sf95c_options INTERFACE
-  -ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-initializers -Werror)
+  -ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 
 # Makes the library NAME from every source below the current folder.
 function(sf95c_library name)

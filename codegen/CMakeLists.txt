@@ -1,1 +1,1 @@
-sf95c_library(codegen PUBLIC stream_plan)
+sf95c_library(code_generation PUBLIC stream_plan)  # CMake keeps the name codegen for itself

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 
 #include "codegen/host_part.h"
 #include "ir/builder.h"
@@ -86,15 +87,25 @@ class CheckBuilder {
       before.assign(scalars_.back().terms, wide(1));
       before.assign(scalars_.back().magnitude, magnitude(each.home));
     }
+    for (const ir::VariableId id : loop_.inexact) {
+      if (!largest_.contains(id))
+        before.assign(largest_[id] = before.temporary("largest", Type::f64), wide(0));
+    }
     run_on_host(before);
-
     ir::Builder after = builder(check.after);
+    for (const auto& [id, largest] : largest_) {
+      std::vector<Expr> arguments;
+      add_text(arguments, std::string(program_.variables[id].name));
+      arguments.push_back(slack_of(id));
+      after.add(ir::CallRoutine{Routine::check_allow, std::move(arguments)});
+    }
     after.add(ir::CallRoutine{Routine::check_compare});
     for (const Watched& scalar : scalars_) {
       const Expr& home = scalar.accumulator->home;
       const Expr expected = before.remember("expected", home);
       before.assign(home, scalar.initial);
-      std::vector<Expr> arguments = {expected, home, type_code(home.type()), tolerance(scalar, expected)};
+      std::vector<Expr> arguments = {expected, home, type_code(home.type()),
+                                     tolerance(scalar, expected) + slack_of(home.variable())};
       const bool is_named = !program_.variables[home.variable()].is_temporary;
       add_text(arguments, is_named ? ir::to_string(home, program_) : "the reduction");
       after.add(ir::CallRoutine{Routine::check_scalar, std::move(arguments)});
@@ -129,7 +140,7 @@ class CheckBuilder {
     std::vector<plan::Origin> stores;
     for (const plan::Step& step : loop_.steps) {
       const auto* transfer = std::get_if<plan::Transfer>(&step);
-      if (transfer == nullptr || !transfer->is_store || transfer->indices) continue;
+      if (transfer == nullptr || !transfer->is_store || transfer->indices || transfer->is_table) continue;
       stores.insert(stores.end(), transfer->origins.begin(), transfer->origins.end());
     }
     return stores;
@@ -138,7 +149,7 @@ class CheckBuilder {
   bool is_scattered(const Expr& target) const {
     return std::ranges::any_of(loop_.steps, [&](const plan::Step& step) {
       const auto* transfer = std::get_if<plan::Transfer>(&step);
-      return transfer != nullptr && transfer->is_store && transfer->indices &&
+      return transfer != nullptr && transfer->is_store && (transfer->indices || transfer->is_table) &&
              transfer->element().variable() == target.variable();
     });
   }
@@ -178,6 +189,8 @@ class CheckBuilder {
       if (const auto* assign = stmt.as<ir::Assign>()) {
         if (is_scattered(assign->target)) add_note(result, assign->target);
         for (const Watched& scalar : scalars_) measure(code, scalar, *assign);
+        if (const auto largest = largest_.find(assign->target.variable()); largest != largest_.end())
+          code.assign(largest->second, ir::apply(Op::max, {largest->second, magnitude(assign->value)}));
       }
       result.push_back(stmt);
       for (ir::Block* inner : ir::blocks_of(result.back())) *inner = instrumented(*inner);
@@ -195,21 +208,33 @@ class CheckBuilder {
     code.assign(scalar.terms, scalar.terms + wide(static_cast<double>(terms.size())));
   }
 
+  static double twice_roundoff(Type type) {
+    return type == Type::f32 ? std::numeric_limits<float>::epsilon() : std::numeric_limits<double>::epsilon();
+  }
+
+  /// For what a reordered real scan or indexed sum leads to. Nothing bounds the effect on an integer.
+  Expr slack_of(ir::VariableId id) const {
+    if (!largest_.contains(id)) return wide(0);
+    const Type type = program_.variables[id].type;
+    if (!isa::is_real(type)) return wide(std::numeric_limits<double>::infinity());
+    return wide(twice_roundoff(type)) * ir::convert(loop_.coverage.value().trips, Type::f64) *
+           largest_.at(id);
+  }
+
   static Expr tolerance(const Watched& scalar, const Expr& expected) {
     const Op op = scalar.accumulator->op;
     if (!isa::is_real(expected.type()) || op == Op::copy) return wide(0);
     Expr least = wide(std::numeric_limits<double>::denorm_min());
     if (op == Op::min || op == Op::max) return least;
-    const double twice_roundoff = expected.type() == Type::f32 ? std::numeric_limits<float>::epsilon()
-                                                               : std::numeric_limits<double>::epsilon();
-    return least +
-           wide(twice_roundoff) * scalar.terms * (op == Op::add ? scalar.magnitude : magnitude(expected));
+    return least + wide(twice_roundoff(expected.type())) * scalar.terms *
+                       (op == Op::add ? scalar.magnitude : magnitude(expected));
   }
 
   const plan::StripLoop& loop_;
   ir::Program& program_;
 
   std::vector<Watched> scalars_;
+  std::map<ir::VariableId, Expr> largest_;  ///< The greatest magnitude that each inexact result is given.
 };
 
 }  // namespace

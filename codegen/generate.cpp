@@ -1,11 +1,13 @@
 #include "codegen/generate.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "codegen/check.h"
 #include "codegen/host_emitter.h"
 #include "codegen/host_part.h"
 #include "codegen/strip_emitter.h"
+#include "ir/affine.h"
 #include "stream_plan/footprint.h"
 
 namespace sf95c::codegen {
@@ -17,7 +19,9 @@ using ir::Type;
 
 isa::Region describe_region(const plan::Region& region) {
   const ir::Location start = region.statements.front().location;
-  isa::Region result{.place = {start.file, start.line}, .predicted_cycles = region.predicted_cycles};
+  isa::Region result{.place = {start.file, start.line},
+                     .predicted_cycles = region.predicted_cycles,
+                     .predicted_runs = region.predicted_runs};
   ir::for_each_stmt(region.statements, [&](const ir::Stmt& stmt) {
     if (stmt.location.file == start.file) result.last_line = std::max(result.last_line, stmt.location.line);
   });
@@ -153,11 +157,16 @@ class ProcedureGenerator {
     return cover.statements.size();
   }
 
-  /// The host takes the iterations before the strips' and after them, or all.
   std::size_t emit_loop(const ir::Stmt& stmt) {
     const plan::StripLoop* loop = resources_->region.direct_loop(stmt);
-    if (loop == nullptr) return 0;
-    const plan::Coverage& coverage = loop->coverage.value();
+    if (loop != nullptr) emit_direct(*loop);
+    return loop != nullptr ? 1 : 0;
+  }
+
+  /// The host takes the iterations before the strips' and after them; or all, unless there is a spare.
+  void emit_direct(const plan::StripLoop& loop) {
+    const ir::Stmt& stmt = *loop.source;
+    const plan::Coverage& coverage = loop.coverage.value();
     const ir::Do& source = *stmt.as<ir::Do>();
     const Expr zero = ir::integer(0, Type::i64);
     const Expr is_worthwhile =
@@ -170,28 +179,56 @@ class ProcedureGenerator {
       is_streamed =
           code.remember("is_streamed", ir::select(coverage.condition, is_worthwhile, ir::integer(0)));
       rest = code.remember("rest", ir::select(is_streamed, coverage.end, zero));
+      if (loop.stop && rest.is_constant()) {
+        const Expr end = std::exchange(rest, code.temporary("rest", Type::i64));
+        code.assign(rest, end);
+      }
     });
     target_.host.emit_if(is_streamed, [&] {
       emit_built(stmt.location, [&](ir::Builder& code) {
-        add_host_part(code, *loop, zero, code.remember("begin", coverage.begin), source.body);
+        add_host_part(code, loop, zero, code.remember("begin", coverage.begin), source.body);
       });
-      const Check check = check_ ? make_check(*loop, target_.source) : Check{};
+      const Check check = check_ && !loop.stop ? make_check(loop, target_.source) : Check{};
       target_.host.emit_copy(check.before);
-      emit_strips_of(*loop);
+      emit_strips_of(loop);
       target_.host.emit(check.after);
+      if (!loop.stop) return;
+      emit_built(stmt.location, [&](ir::Builder& code) {
+        code.assign(rest, ir::select(loop.stop->is_reached, loop.stop->iteration, rest));
+      });
     });
-    emit_built(stmt.location, [&](ir::Builder& code) {
-      add_host_part(code, *loop, rest, coverage.trips, source.body);
-      code.assign(source.counter, coverage.first + coverage.trips * coverage.step);
+    const plan::StripLoop* spare = resources_->region.direct_loop(stmt, &loop);
+    if (spare != nullptr) target_.host.emit_if(ir::logical_not(is_streamed), [&] { emit_direct(*spare); });
+    target_.host.emit_if(spare != nullptr ? is_streamed : ir::integer(1), [&] {
+      emit_built(stmt.location, [&](ir::Builder& code) {
+        add_host_part(code, loop, rest, coverage.trips, source.body);
+        code.assign(source.counter, coverage.first + coverage.trips * coverage.step);
+      });
     });
-    return 1;
   }
 
   void emit_strips_of(const plan::StripLoop& loop) {
     target_.host.code().locate(loop.source->location);
     std::vector<int> kernels = emit_strips(loop, *resources_, target_);
-    target_.program.regions[region_number_].strip_loops.push_back(
-        describe_strips(loop, std::move(kernels), target_.machine));
+    std::vector<isa::StripLoop>& described = target_.program.regions[region_number_].strip_loops;
+    if (!loop.time_tile && !std::ranges::all_of(loop.axes, is_known)) note_strip(loop, std::ssize(described));
+    described.push_back(describe_strips(loop, std::move(kernels), target_.machine));
+  }
+
+  static bool is_known(const plan::Axis& axis) {
+    return !axis.run_time_size && !axis.longest && ir::tidy(axis.end - axis.begin).is_constant();
+  }
+
+  void note_strip(const plan::StripLoop& loop, std::int64_t number) {
+    std::vector<Expr> arguments = {ir::integer(region_number_), ir::integer(number), ir::integer(1)};
+    for (auto axis = loop.axes.rbegin(); axis != loop.axes.rend(); ++axis) {
+      if (axis->is_parallel) arguments.push_back(axis->full);
+      arguments[2] =
+          ir::apply(Op::logical_and, {arguments[2], ir::combine(Op::equal, axis->number, ir::integer(1))});
+    }
+    emit_built(loop.source->location, [&](ir::Builder& code) {
+      code.add(ir::CallRoutine{isa::Routine::note_strip, arguments});
+    });
   }
 
   Target target_;

@@ -1,6 +1,6 @@
 #include "codegen/strip_emitter.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
@@ -67,8 +67,21 @@ class StripEmitter {
   void assign(const Expr& scalar, const Expr& expr) {
     target_.host.expressions().assign(scalar, ir::convert(expr, scalar.type()));
   }
-  void send(isa::StreamInstruction instruction, Ordering ordering) {
-    code_.emit(isa::Send{std::move(instruction), std::move(ordering)});
+  void send(isa::StreamInstruction instruction, Ordering ordering,
+            const std::vector<plan::Stream>& streams = {}) {
+    isa::Send whole{std::move(instruction), std::move(ordering)};
+    for (const plan::Stream& stream : streams) whole.arrays.push_back(contents_of(stream.buffer));
+    code_.emit(std::move(whole));
+  }
+
+  std::string contents_of(int number) const {
+    const plan::Buffer& buffer = loop_.buffers[number];
+    ir::VariableId array = buffer.stay ? region_.residents[buffer.stay->resident].array : ir::no_variable;
+    for (const plan::Transfer* each : loop_.transfers()) {
+      if (array == ir::no_variable && each->data.buffer == number) array = each->array();
+    }
+    if (array != ir::no_variable) return target_.source.variables[array].name;
+    return buffer.name.substr(0, buffer.name.find('('));  // of values that never leave the chip
   }
 
   /// One strip of the outer `level` axes. Turns run on from one run of the loop to the next, so short runs
@@ -99,12 +112,16 @@ class StripEmitter {
     if (delays) assign(last_length_ = temporary("last_length"), ir::integer(0));
     const int top = code_.new_label();
     code_.bind(top);
-    assign(axis.length, ir::combine(Op::min, end - axis.origin, axis.full));
+    Expr longest = axis.full;
+    if (loop_.stop) longest = ir::combine(Op::min, longest, axis.origin * wide(loop_.stop->growth));
+    assign(axis.length, ir::combine(Op::min, end - axis.origin, longest));
+    if (loop_.stop) stopped_ = code_.new_label();
     emit_level(level + 1);
     if (delays) assign(last_length_, axis.length);
     assign(axis.origin, axis.origin + axis.length);
     assign(axis.number, axis.number + wide(1));
     code_.emit(isa::Branch{value(ir::combine(Op::less, axis.origin, end)), true, top});
+    if (loop_.stop) code_.bind(stopped_);
     if (delays) emit_delayed_stores();
   }
 
@@ -128,9 +145,11 @@ class StripEmitter {
                              [&] { emit_delayed_stores(); });
     };
     bool awaits_stores = !loop_.stores_trail_kernels;
+    bool may_stop = loop_.stop.has_value();
     for (int step = 0; step < std::ssize(loop_.steps); ++step) {
       const plan::Step& next = loop_.steps[step];
       if (const auto* call = std::get_if<plan::KernelCall>(&next)) {
+        if (std::exchange(may_stop, false)) stop_if_reached();
         if (std::exchange(awaits_stores, false)) catch_up();
         emit_kernel(*call);
       } else if (loop_.level_of(next) == std::ssize(loop_.axes) && !is_delayed(next)) {
@@ -138,6 +157,15 @@ class StripEmitter {
       }
     }
     if (loop_.stores_trail_kernels) catch_up();
+  }
+
+  /// By now the strip's loads are under way, and overlap the wait for the strip before.
+  void stop_if_reached() {
+    const plan::Stop& stop = loop_.stop.value();
+    target_.host.emit_if(ir::combine(Op::greater, loop_.axes.front().number, wide(0)), [&] {
+      read_accumulator(loop_.accumulators[stop.accumulator]);
+      code_.emit(isa::Branch{value(stop.is_reached, Price::all), true, stopped_});
+    });
   }
 
   void emit_in_lockstep() {
@@ -373,7 +401,7 @@ class StripEmitter {
 
   void emit_memory_transfer(const plan::Transfer& transfer, int step) {
     Ordering ordering;
-    isa::Transfer instruction{.is_store = transfer.is_store};
+    isa::Transfer instruction{.is_store = transfer.is_store, .adds = transfer.adds};
     instruction.descriptor = uses_stream(transfer.data, !transfer.is_store, ordering);
     if (transfer.is_later_piece) {
       const int written =
@@ -387,7 +415,7 @@ class StripEmitter {
     uses_memory(transfer, step, ordering);
     keeps_step(true, ordering);
     code_.locate(transfer.element().location());
-    send(instruction, std::move(ordering));
+    send(instruction, std::move(ordering), {transfer.data});
     code_.locate(loop_.source->location);
     for (const auto& [place, index] : awaited_index_) {
       if (place.first == step) assign(index, wide(-1));
@@ -429,6 +457,8 @@ class StripEmitter {
     for (std::size_t i = 0; i < call.streams.size(); ++i) {
       const bool writes = call.code().streams[i].is_output;
       instruction.descriptors.push_back(uses_stream(call.streams[i], writes, ordering));
+      if (call.code().streams[i].sets_length())
+        ordering.tags.push_back(tag_("descriptor_write", instruction.descriptors.back()));
     }
     for (const plan::Argument& argument : call.arguments) {
       write_argument(argument.number, value(argument.value, Price::accesses));
@@ -439,7 +469,7 @@ class StripEmitter {
       ordering.tags.push_back(tag_("argument_write", code_.integer(number)));
     }
     keeps_step(false, ordering);
-    send(std::move(instruction), std::move(ordering));
+    send(std::move(instruction), std::move(ordering), call.streams);
   }
 
   const plan::StripLoop& loop_;
@@ -453,6 +483,7 @@ class StripEmitter {
   std::map<std::pair<int, int>, Expr> awaited_index_;  ///< By step and level of conflict.
   Expr latest_transfers_;                              ///< In lockstep: the last strip that has sent any.
   Expr earlier_transfers_;                             ///< The same, when the present strip began.
+  int stopped_ = 0;                                    ///< The label after the strips of a loop with an exit.
   int next_descriptor_ = 0;
   std::map<int, Operand> written_;  ///< The descriptors that this strip has written, by `Registers::first`.
   std::vector<int> kernels_;

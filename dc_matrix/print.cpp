@@ -1,6 +1,6 @@
 #include "dc_matrix/print.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -26,21 +26,6 @@ class MatrixPrinter {
  public:
   MatrixPrinter(const Matrix& matrix, const ir::Program& program, Dependences& dependences)
       : matrix_(matrix), program_(program), dependences_(dependences) {}
-
-  std::string overview() const {
-    Table table = {{"nest"}, {"line"}};
-    for (std::size_t c = 0; c < matrix_.columns.size(); ++c) {
-      table[0].push_back(std::to_string(c + 1));
-      table[1].push_back(std::to_string(matrix_.columns[c].nest.back()->location.line));
-    }
-    for (const ir::VariableId array : matrix_.rows) {
-      table.push_back({program_.variables[array].name});
-      for (const Column& column : matrix_.columns) {
-        table.back().push_back(column.cells.contains(array) ? summary(column.cells.at(array)) : ".");
-      }
-    }
-    return aligned(table, 2);
-  }
 
   std::string loops(const Column& column) {
     Table table;
@@ -145,10 +130,26 @@ std::string heading(ir::Statements region, int procedure, const ir::Program& pro
                      program.procedures[procedure].name);
 }
 
+Table overview(const Matrix& matrix, const ir::Program& program) {
+  Table table = {{"nest"}, {"line"}};
+  for (std::size_t c = 0; c < matrix.columns.size(); ++c) {
+    table[0].push_back(std::to_string(c + 1));
+    table[1].push_back(std::to_string(matrix.columns[c].nest.back()->location.line));
+  }
+  for (const ir::VariableId array : matrix.rows) {
+    table.push_back({program.variables[array].name});
+    for (const Column& column : matrix.columns) {
+      table.back().push_back(column.cells.contains(array) ? summary(column.cells.at(array)) : ".");
+    }
+  }
+  return table;
+}
+
 std::string to_string(const Matrix& matrix, const ir::Program& program, Dependences& dependences) {
   MatrixPrinter printer(matrix, program, dependences);
-  std::string text = fmt::format(
-      "{}\n\n{}", heading(matrix.region.statements, matrix.region.procedure, program), printer.overview());
+  std::string text =
+      fmt::format("{}\n\n{}", heading(matrix.region.statements, matrix.region.procedure, program),
+                  aligned(overview(matrix, program), 2));
   for (std::size_t c = 0; c < matrix.columns.size(); ++c) {
     const Column& column = matrix.columns[c];
     text += fmt::format("\n  nest {}, line {}\n{}{}", c + 1, column.nest.back()->location.line,

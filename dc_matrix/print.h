@@ -16,6 +16,9 @@ std::string uses(std::int64_t reads, std::int64_t writes);
 
 std::string heading(ir::Statements region, int procedure, const ir::Program& program);
 
+/// The matrix at a glance: two rows that head the nests, and one for each array.
+Table overview(const Matrix& matrix, const ir::Program& program);
+
 /// For `--emit dc`: the matrix at a glance, and then each column's cells and dependences.
 std::string to_string(const Matrix& matrix, const ir::Program& program, Dependences& dependences);
 

@@ -1,6 +1,6 @@
 #include "dc_matrix/region.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -14,15 +14,14 @@ namespace {
 using ir::Expr;
 using ir::Stmt;
 
-bool reads_clock(const Stmt& stmt) {
-  return stmt.as<ir::CallRoutine>() != nullptr &&
-         stmt.as<ir::CallRoutine>()->routine == isa::Routine::read_clock;
+bool calls(const Stmt& stmt, isa::Routine routine) {
+  return stmt.as<ir::CallRoutine>() != nullptr && stmt.as<ir::CallRoutine>()->routine == routine;
 }
 
 bool is_opaque(const Stmt& stmt) {
   const auto* call = stmt.as<ir::CallRoutine>();
-  return stmt.as<ir::Call>() != nullptr || (call != nullptr && isa::is_input_output(call->routine)) ||
-         reads_clock(stmt);
+  return stmt.as<ir::Call>() != nullptr ||
+         (call != nullptr && (isa::is_input_output(call->routine) || isa::takes_the_time(call->routine)));
 }
 
 /// Gathers a region's loops and references. In `k = i + 1; a(k) = 0` the reference is a(i+1).
@@ -103,7 +102,7 @@ class RegionFinder {
       const Stmt& stmt = rest.front();
       std::size_t length = 1;
       if (const Stmt* opaque = ir::find_stmt({&stmt, 1}, is_opaque)) {
-        if (reads_clock(stmt)) {
+        if (calls(stmt, isa::Routine::read_clock)) {
           remarks_.add({ir::Severity::remark,
                         stmt.location,
                         "this clock waits for all outstanding work",
@@ -145,12 +144,20 @@ class RegionFinder {
   }
 
   void remark_on(const Stmt& loop, const Stmt& opaque) {
+    if (calls(opaque, isa::Routine::begin_measure)) {
+      remarks_.add({ir::Severity::remark,
+                    loop.location,
+                    "this loop stays on the host",
+                    {"the part that --measure names is inside it"}});
+      return;
+    }
     const auto* call = opaque.as<ir::Call>();
     std::vector<std::string> notes = {
         call != nullptr ? fmt::format("it calls {} at line {}", program_.procedures[call->procedure].name,
                                       opaque.location.line)
                         : fmt::format("it {} at line {}",
-                                      reads_clock(opaque) ? "reads the clock" : "does input or output",
+                                      calls(opaque, isa::Routine::read_clock) ? "reads the clock"
+                                                                              : "does input or output",
                                       opaque.location.line)};
     if (is_innermost(loop)) {
       notes.emplace_back(call != nullptr

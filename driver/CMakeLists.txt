@@ -3,7 +3,7 @@ find_package(spdlog REQUIRED)
 find_package(Threads REQUIRED)
 sf95c_library(driver
   PUBLIC imagine_sim ir isa machine report stream_xform strip_mining
-  PRIVATE sf95 dc_matrix kernel_reuse codegen kernel_sched validation CLI11::CLI11 spdlog::spdlog Threads::Threads)
+  PRIVATE sf95 dc_matrix kernel_reuse code_generation kernel_sched validation CLI11::CLI11 spdlog::spdlog Threads::Threads)
 
 # These run once, and their libraries' templates are slow to optimise.
 set_source_files_properties(options.cpp log.cpp PROPERTIES COMPILE_OPTIONS -O0)

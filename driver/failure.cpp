@@ -1,6 +1,6 @@
 #include "driver/failure.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <sstream>
@@ -58,6 +58,10 @@ std::string error_text(const std::string& message, const SourcePlace& place,
 
 Failure failure(Exit status, const std::string& message) {
   return {status, error_text(message)};
+}
+
+Failure misuse(const std::string& message) {
+  return failure(Exit::usage, message);
 }
 
 std::string internal_fault_text(const std::string& cause, const std::vector<std::string>& arguments) {

@@ -40,6 +40,9 @@ std::string error_text(const std::string& message, const SourcePlace& place = {}
 /// A failure that has no place.
 Failure failure(Exit status, const std::string& message);
 
+/// A failure of wrong usage.
+Failure misuse(const std::string& message);
+
 /// Says that the fault is ours, and how to repeat it.
 std::string internal_fault_text(const std::string& cause, const std::vector<std::string>& arguments);
 

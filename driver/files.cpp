@@ -1,24 +1,20 @@
 #include "driver/files.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
-#include <sstream>
 
 #include "driver/failure.h"
+
+#include "machine/bounded_read.h"
 
 namespace sf95c::driver {
 namespace {
 
 namespace fs = std::filesystem;
-
-Failure cannot(const char* verb, const std::string& path, int error) {
-  return failure(Exit::bad_input,
-                 fmt::format("cannot {} {}: {}", verb, path, std::generic_category().message(error)));
-}
 
 /// Through any links, so that a link is not replaced by a file.
 fs::path resolved(const std::string& path) {
@@ -28,33 +24,35 @@ fs::path resolved(const std::string& path) {
   return error ? absolute : result;
 }
 
-/// Such as a pipe or a terminal, which can only be written in place.
-bool is_device(const std::string& path) {
-  std::error_code error;
-  return fs::is_other(path, error);
-}
-
 bool is_folder(const std::string& path) {
   std::error_code error;
   return fs::is_directory(path, error);
 }
 
-bool write_in_place(const fs::path& path, const std::string& text) {
-  std::ofstream file(path, std::ios::binary);
-  file << text;
-  file.close();
-  return file.good();
+}  // namespace
+
+Failure cannot(const char* verb, const std::string& path, int error) {
+  return failure(Exit::bad_input,
+                 fmt::format("cannot {} {}: {}", verb, path, std::generic_category().message(error)));
 }
 
-}  // namespace
+bool is_device(const std::string& path) {
+  std::error_code error;
+  return fs::is_other(path, error);
+}
 
 ir::SourceFile read_file(const std::string& path) {
   if (is_folder(path)) throw cannot("read", path, EISDIR);
   std::ifstream file(path, std::ios::binary);
   if (!file) throw cannot("read", path, errno);
-  std::ostringstream text;
-  text << file.rdbuf();
-  return {path, std::move(text).str()};
+  const fs::path extension = fs::path(path).extension();
+  const bool is_ours = extension == ".stream" || extension == ".json" || extension == ".csv";
+  const std::size_t most = is_ours ? most_stored_bytes : most_source_bytes;
+  if (std::optional<std::string> text = read_at_most(file, most)) return {path, std::move(*text)};
+  throw failure(
+      Exit::bad_input,
+      fmt::format("{} is larger than {} MiB, the most that sf95c reads\nsplit it into several files", path,
+                  most >> 20U));
 }
 
 void check_output(const std::string& path, const std::vector<std::string>& others) {
@@ -63,7 +61,7 @@ void check_output(const std::string& path, const std::vector<std::string>& other
   for (const std::string& other : others) {
     if (resolved(other) != target) continue;
     throw failure(Exit::usage, fmt::format("writing {} would overwrite {}, which this command uses\n"
-                                           "name another file with -o or --json",
+                                           "name another file for the output",
                                            path, other));
   }
   if (is_folder(path)) throw cannot("write", path, EISDIR);
@@ -71,17 +69,40 @@ void check_output(const std::string& path, const std::vector<std::string>& other
   if (access(target.c_str(), W_OK) != 0 && errno != ENOENT) throw cannot("write", path, errno);
 }
 
+OutputFile::OutputFile(const std::string& path)
+    : path_(path),
+      partial_(is_device(path) ? "" : fmt::format("{}.{}.partial", resolved(path).string(), getpid())) {
+  stream_.open(partial_.empty() ? fs::path(path) : partial_, std::ios::binary);
+  check();
+}
+
+OutputFile::~OutputFile() {
+  if (!partial_.empty()) std::remove(partial_.c_str());
+}
+
+void OutputFile::check() const {
+  if (!stream_) throw cannot("write", path_, errno);
+}
+
+void OutputFile::complete() {
+  stream_.close();
+  check();
+  if (!partial_.empty() && std::rename(partial_.c_str(), resolved(path_).c_str()) != 0)
+    throw cannot("write", path_, errno);
+}
+
 void write_file(const std::string& path, const std::string& text) {
-  if (is_device(path)) {
-    if (!write_in_place(path, text)) throw cannot("write", path, errno);
-    return;
+  OutputFile file(path);
+  file.stream() << text;
+  file.complete();
+}
+
+void deliver(const std::string& text, const std::string& name, std::ostream& output) {
+  if (name == standard_output) {
+    output << text;
+  } else {
+    write_file(name, text);
   }
-  const fs::path target = resolved(path);
-  const fs::path partial = fmt::format("{}.{}.partial", target.string(), getpid());
-  if (write_in_place(partial, text) && std::rename(partial.c_str(), target.c_str()) == 0) return;
-  const int error = errno;
-  std::remove(partial.c_str());
-  throw cannot("write", path, error);
 }
 
 }  // namespace sf95c::driver

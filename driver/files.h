@@ -2,9 +2,12 @@
 
 // The files that the command reads and writes. Each function throws `Failure` with the system's reason.
 
+#include <filesystem>
+#include <fstream>
 #include <string>
 #include <vector>
 
+#include "driver/failure.h"
 #include "ir/diagnostics.h"
 
 namespace sf95c::driver {
@@ -14,7 +17,38 @@ ir::SourceFile read_file(const std::string& path);
 /// Refuses, before any work is spent, a path that is one of `others` or cannot be written.
 void check_output(const std::string& path, const std::vector<std::string>& others);
 
+/// Such as a pipe or a terminal, which can only be written in place.
+bool is_device(const std::string& path);
+
+/// Says why the system has refused.
+Failure cannot(const char* verb, const std::string& path, int error);
+
+/// A file that takes the place of an older one only once it is complete.
+class OutputFile {
+ public:
+  explicit OutputFile(const std::string& path);
+  OutputFile(const OutputFile&) = delete;
+  ~OutputFile();
+
+  std::ostream& stream() { return stream_; }
+
+  /// Throws if some write has failed.
+  void check() const;
+  void complete();
+
+ private:
+  std::string path_;
+  std::filesystem::path partial_;  ///< Empty for a device.
+  std::ofstream stream_;
+};
+
 /// Leaves either all of `text` at `path`, or what was there before.
 void write_file(const std::string& path, const std::string& text);
+
+/// As the name of an output file.
+constexpr std::string_view standard_output = "-";
+
+/// The same, or to `output` if the name stands for that.
+void deliver(const std::string& text, const std::string& name, std::ostream& output);
 
 }  // namespace sf95c::driver

@@ -1,16 +1,18 @@
 #include "driver/options.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <sched.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <charconv>
 #include <filesystem>
-#include <set>
 #include <thread>
 #include <utility>
 
 #include "driver/failure.h"
+#include "driver/files.h"
+#include "driver/usage.h"
 #include "machine/presets.h"
 #include "machine/words.h"
 #include "report/version.h"
@@ -29,7 +31,10 @@ constexpr const char* footer = R"(Examples:
   sf95c jacobi.f95 --simulate --set srf.size=64KiB --json result.json
   sf95c main.f sub.F -DN=500 --machine ft64 --simulate -- ARGUMENTS
   sf95c jacobi.f95 --sweep srf.size=16KiB:1024KiB:x2
-  sf95c jacobi.f95 --emit schedule             draw the kernels' VLIW words
+  sf95c jacobi.f95 --sweep param.n=100,200 --sweep strip-size=256:8192:x2 \
+      --csv study.csv --resume --html study.html
+  sf95c jacobi.f95 --simulate --measure jacobi.f95:24 --measure-count 10
+  sf95c jacobi.f95 --emit schedule            draw the kernels' VLIW words
   sf95c jacobi.f95 && sf95c jacobi.stream --simulate
   sf95c --machine ft64 --print-machine > mine.toml
 
@@ -39,10 +44,6 @@ Exit status:
   2  wrong usage
   3  a failed run or check, or a STOP code other than 0
   4  a fault of sf95c itself)";
-
-Failure misuse(const std::string& message) {
-  return failure(Exit::usage, message);
-}
 
 std::int64_t positive_number(const std::string& option, std::string_view text) {
   std::int64_t number = 0;
@@ -60,13 +61,43 @@ Enum choice(const std::string& option, const std::string& text, const std::vecto
   throw misuse(fmt::format("{} cannot be '{}'\nit must be {}", option, text, alternatives(names)));
 }
 
-Override override_from(const std::string& text) {
+Override pair_from(const std::string& option, const std::string& text, const char* form) {
   const std::size_t equals = text.find('=');
-  if (equals == std::string::npos) {
-    throw misuse(fmt::format("--set {} has no value\nwrite KEY=VALUE, as in --set srf.size=64KiB", text));
+  if (equals == std::string::npos)
+    throw misuse(fmt::format("{} {} has no value\nwrite {}", option, text, form));
+  return {CLI::detail::trim_copy(text.substr(0, equals)), CLI::detail::trim_copy(text.substr(equals + 1))};
+}
+
+Override override_from(const std::string& text) {
+  Override setting = pair_from("--set", text, "KEY=VALUE, as in --set srf.size=64KiB");
+  CLI::detail::remove_quotes(setting.value);
+  return setting;
+}
+
+void set_parameter(const Override& setting, sf95::Options& source) {
+  source.parameters.push_back(setting.key + "=" + setting.value);
+}
+
+Shard shard_from(const std::string& text) {
+  const std::vector<std::string> parts = CLI::detail::split(text, '/');
+  const auto is_number = [](const std::string& each) {
+    return !each.empty() && each.size() < 10 && each.find_first_not_of("0123456789") == std::string::npos;
+  };
+  if (parts.size() == 2 && std::ranges::all_of(parts, is_number)) {
+    const Shard shard{std::stoul(parts[0]), std::stoul(parts[1])};
+    if (shard.number >= 1 && shard.number <= shard.count) return shard;
   }
-  std::string value = CLI::detail::trim_copy(text.substr(equals + 1));
-  return {CLI::detail::trim_copy(text.substr(0, equals)), CLI::detail::remove_quotes(value)};
+  throw misuse(fmt::format("--shard cannot be '{}'\nwrite I/N, where I counts from 1 to N", text));
+}
+
+std::string target_from(const std::string& text) {
+  const std::size_t colon = text.rfind(':');
+  if (colon != std::string::npos)
+    positive_number("the line of --measure", std::string_view(text).substr(colon + 1));
+  if (colon == 0 || (colon == std::string::npos && (std::isalpha(static_cast<unsigned char>(text[0])) == 0 ||
+                                                    text.find('.') != std::string::npos)))
+    throw misuse(fmt::format("--measure cannot be '{}'\nwrite the name of a procedure, or FILE:LINE", text));
+  return text;
 }
 
 void disable(const std::string& text, report::RunOptions& run) {
@@ -147,6 +178,9 @@ void declare_source(const Group& group, sf95::Options& source) {
               [&](Text text) { source.definitions.push_back(text); });
   group.value("-I", "FOLDER", "Look there for INCLUDE and #include; may repeat",
               [&](Text text) { source.include_folders.push_back(text); });
+  group.value("--param", "NAME=VALUE", "Give a scalar PARAMETER another value; may repeat", [&](Text text) {
+    set_parameter(pair_from("--param", text, "NAME=VALUE, as in --param n=512"), source);
+  });
   const auto precision = [&source](sf95::Precision wanted) {
     return [&source, wanted] {
       if (std::exchange(source.precision, wanted) != sf95::Precision::as_written)
@@ -181,6 +215,11 @@ void declare_compiling(const Group& group, Options& options) {
               [&](Text text) { run.strip_size = positive_number("--strip-size", text); });
   group.value("--strip-strategy", "S", "model, empirical, long-stream or optimal (default)",
               [&](Text text) { set_strategy(text, run); });
+  group.value("--measure", "PART",
+              "Count only PROCEDURE or the loop at FILE:LINE,\nand apply --strip-size only there",
+              [&](Text text) { run.measure = target_from(text); });
+  group.value("--measure-count", "N", "Stop after N of its calls or iterations",
+              [&](Text text) { run.measure_count = positive_number("--measure-count", text); });
   group.flag("--strict-fp", "Never reorder reals: every bit as gfortran -O0", run.strict_fp);
   group.flag("--remarks", "Say what became of each loop, and what would help", options.remarks);
 }
@@ -191,6 +230,12 @@ void declare_simulating(const Group& group, Options& options) {
               [&](Text text) { options.json_file = text; });
   group.value("--csv", "FILE", "Write it as CSV, with a row for each point of a sweep",
               [&](Text text) { options.csv_file = text; });
+  group.value("--html", "FILE", "Write a page of figures about the run or the sweep",
+              [&](Text text) { options.html_file = text; });
+  group.value("--trace", "FILE", "Write a timeline for Perfetto",
+              [&](Text text) { options.trace_file = text; });
+  group.value("--dram-trace", "FILE", "Write each DRAM request: ADDRESS READ|WRITE CYCLE",
+              [&](Text text) { options.dram_trace_file = text; });
   group.flag("--check", "Compare each streamed loop with a run on the host", run.check);
   group.value("--engine", "NAME", "fast (default) or reference; their results are equal", [&](Text text) {
     run.engine = choice<sim::Engine>("--engine", text, {"fast", "reference"});
@@ -202,10 +247,16 @@ void declare_simulating(const Group& group, Options& options) {
 void declare_sweeping(const Group& group, Options& options) {
   group.value("--sweep", "KEY=VALUES",
               "Simulate at a,b,c or lo:hi:step or lo:hi:x2; may repeat.\nKEY is a machine key, machine, "
-              "strip-size,\nstrip-strategy or disable",
+              "strip-size,\nstrip-strategy, disable, program, args,\nparam.NAME or define.NAME",
               [&](Text text) { options.sweeps.push_back(parse_sweep(text)); });
   group.value("-j", "N", "Points to run at once (default: one for each core)",
               [&](Text text) { options.threads = positive_number("-j", text); });
+  group.value("--shard", "I/N", "Run only every Nth point, from the Ith on",
+              [&](Text text) { options.shard = shard_from(text); });
+  group.flag("--resume", "Run only the points that --csv or --json lacks", options.resume);
+  group.value("--keep-output", "FOLDER", "Keep what each point prints and writes",
+              [&](Text text) { options.kept_output = text; });
+  group.flag("--dry-run", "Print the points and the files as JSON; run nothing", options.dry_run);
 }
 
 void declare(CLI::App& app, Options& options) {
@@ -240,71 +291,35 @@ void refuse_unknown(const CLI::App& app) {
   }
 }
 
-void check_actions(const CLI::App& app, const Options& options) {
-  for (const char* name : {"--json", "--csv", "--check", "--engine", "--max-cycles"}) {
-    if (app.count(name) > 0 && !options.simulate)
-      throw misuse(fmt::format("{} is about a run\nadd --simulate", name));
+void require_company(const CLI::App& app, std::initializer_list<const char*> names, bool has_it,
+                     const char* complaint) {
+  for (const char* name : names) {
+    if (app.count(name) > 0 && !has_it) throw misuse(fmt::format("{} {}", name, complaint));
   }
-  if (!options.run.arguments.empty() && !options.simulate)
-    throw misuse("what follows -- is for a run\nadd --simulate");
-  const bool uses_program = options.simulate || options.program_file || !options.emit.empty();
-  if (options.run.files.empty() &&
-      (uses_program || !(options.print_machine || options.list_passes || options.validate))) {
-    throw misuse("no input file\ntry sf95c FILE.f95 --simulate, or sf95c --help");
-  }
-  const bool prints = options.print_machine || options.list_passes || options.validate ||
-                      !options.emit.empty() || options.program_file == standard_output;
-  if (options.json_file == standard_output && (prints || options.csv_file == standard_output)) {
-    throw misuse("--json - must have standard output to itself\ngive --json a file name");
-  }
-  if (options.csv_file == standard_output && prints)
-    throw misuse("--csv - must have standard output to itself\ngive --csv a file name");
 }
 
-void check_sweeps(const Options& options) {
-  if (!options.sweeps.empty() && (options.program_file || !options.emit.empty() || options.remarks)) {
-    throw misuse(
-        "-o, --emit and --remarks are about one compilation\nleave out --sweep, and give the values of one "
-        "point");
-  }
-  std::set<std::string> keys;
+/// A batch system may allow only some of the cores.
+std::int64_t usable_cores() {
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+#endif
+  return std::max(std::thread::hardware_concurrency(), 1U);
+}
+
+/// A file that is one of the swept programs is not also part of the others.
+void keep_shared_files(Options& options) {
   for (const auto& [key, values] : options.sweeps) {
-    if (!keys.insert(key).second)
-      throw misuse(fmt::format("{} is swept twice\njoin its values with commas", key));
-    const bool is_for_compiler = key == "disable" || key.starts_with("strip-");
-    if (is_for_compiler && is_stream_file(options.run.files.front()))
-      throw misuse(fmt::format("{} does not change a compiled program\nsweep the Fortran source", key));
-    Options trial;
-    for (const std::string& value : values) apply_swept({key, value}, trial);
-  }
-}
-
-/// Catches the value of an option that has been left out.
-void check_inputs(const std::vector<std::string>& files) {
-  for (const std::string& file : files) {
-    std::error_code error;
-    if (file.ends_with(".toml")) throw misuse(fmt::format("{0} is not a program\nwrite --machine {0}", file));
-    if (file.find('=') != std::string::npos && !std::filesystem::exists(file, error)) {
-      throw misuse(fmt::format("there is no file {0}\neach override needs its own option: --set {0}", file));
-    }
-  }
-}
-
-void check_stream_input(const Options& options) {
-  const std::vector<std::string>& files = options.run.files;
-  const auto stream = std::ranges::find_if(files, is_stream_file);
-  if (stream == files.end()) return;
-  if (files.size() > 1) throw misuse(fmt::format("{} is a whole program\ngive it alone", *stream));
-  if (options.run.check || std::ranges::any_of(options.emit, [](Stage each) { return each <= Stage::dc; })) {
-    throw misuse(fmt::format(
-        "{} is already compiled\n--check, --emit ir and --emit dc need the Fortran source", *stream));
+    if (key == "program")
+      std::erase_if(options.run.files,
+                    [&all = values](const std::string& each) { return std::ranges::count(all, each) > 0; });
   }
 }
 
 }  // namespace
 
 std::optional<Options> parse_options(const std::vector<std::string>& arguments, std::ostream& output) {
-  Options options{.threads = std::max(std::thread::hardware_concurrency(), 1U)};
+  Options options{.threads = usable_cores()};
   const auto end = std::ranges::find(arguments, "--");
   if (end != arguments.end()) options.run.arguments.assign(end + 1, arguments.end());
   CLI::App app(summary, "sf95c");
@@ -319,10 +334,17 @@ std::optional<Options> parse_options(const std::vector<std::string>& arguments, 
   }
   refuse_unknown(app);
   options.simulate = options.simulate || !options.sweeps.empty();
-  check_actions(app, options);
-  check_sweeps(options);
-  check_inputs(options.run.files);
-  check_stream_input(options);
+  require_company(app, {"--shard", "--resume", "--dry-run", "--keep-output"}, !options.sweeps.empty(),
+                  "is about a sweep\nadd --sweep KEY=VALUES");
+  require_company(
+      app, {"--json", "--csv", "--html", "--trace", "--dram-trace", "--check", "--engine", "--max-cycles"},
+      options.simulate, "is about a run\nadd --simulate");
+  require_company(app, {"-o", "--emit", "--remarks", "--trace", "--dram-trace"}, options.sweeps.empty(),
+                  "is about one compilation or run\nleave out --sweep, and give the values of one point");
+  require_company(app, {"--measure-count"}, options.run.measure.has_value(),
+                  "needs something to count\nadd --measure PROCEDURE or --measure FILE:LINE");
+  keep_shared_files(options);
+  check_usage(options);
 
   const bool has_action = options.simulate || options.print_machine || options.list_passes ||
                           options.validate || !options.emit.empty();
@@ -341,9 +363,41 @@ void apply_swept(const Override& setting, Options& options) {
     set_strategy(setting.value, options.run);
   } else if (setting.key == "disable") {
     disable(setting.value, options.run);
+  } else if (setting.key == "program") {
+    const std::vector<std::string> files = files_of_program(setting.value);
+    options.run.files.insert(options.run.files.begin(), files.begin(), files.end());
+  } else if (setting.key == "args") {
+    std::istringstream words(setting.value);
+    std::copy(std::istream_iterator<std::string>(words), {}, std::back_inserter(options.run.arguments));
+  } else if (setting.key.starts_with("param.")) {
+    set_parameter({setting.key.substr(setting.key.find('.') + 1), setting.value}, options.run.source);
+  } else if (setting.key.starts_with("define.")) {
+    options.run.source.definitions.push_back(setting.key.substr(setting.key.find('.') + 1) + "=" +
+                                             setting.value);
   } else {
     options.run.overrides.push_back(setting);
   }
+}
+
+std::vector<std::string> files_of_program(const std::string& value) {
+  std::error_code error;
+  return std::filesystem::exists(value, error) ? std::vector{value} : CLI::detail::split(value, '+');
+}
+
+std::vector<std::pair<std::string, std::string>> Options::outputs() const {
+  std::vector<std::pair<std::string, std::string>> named;
+  for (const auto& [option, file] :
+       {std::pair("-o", program_file), std::pair("--json", json_file), std::pair("--csv", csv_file),
+        std::pair("--html", html_file), std::pair("--trace", trace_file),
+        std::pair("--dram-trace", dram_trace_file)}) {
+    if (file) named.emplace_back(option, *file);
+  }
+  return named;
+}
+
+bool Options::takes_standard_output() const {
+  return std::ranges::any_of(
+      outputs(), [](const auto& each) { return each.first != "-o" && each.second == standard_output; });
 }
 
 bool is_stream_file(std::string_view path) {

@@ -22,6 +22,9 @@
 #include "stream_xform/fine/splitting.h"
 #include "stream_xform/fine/unroll.h"
 #include "stream_xform/induction.h"
+#include "stream_xform/irregular/flatten.h"
+#include "stream_xform/irregular/searches.h"
+#include "stream_xform/irregular/separation.h"
 #include "stream_xform/kernel_call.h"
 #include "stream_xform/organise/planes.h"
 #include "stream_xform/profit.h"
@@ -44,13 +47,11 @@ using xform::Pass;
 constexpr std::int64_t allowance_for_a_plan = 150'000'000;
 
 /// Rewrites the program into perfect nests that lie side by side.
-void transform(ir::Program& program, const Machine& machine, xform::Passes passes, ir::Diagnostics& remarks) {
-  const auto simplify = [&](sf95::Calls calls = {}) {
-    if (passes.has(Pass::shapes)) sf95::propagate(program, calls, remarks);
+void transform(ir::Program& program, const Machine& machine, xform::Passes passes, bool strict_fp,
+               ir::Diagnostics& remarks) {
+  const auto simplify = [&] {
+    if (passes.has(Pass::shapes)) sf95::propagate(program, {}, remarks);
   };
-  simplify({.inlines = passes.has(Pass::inlining), .clones = passes.has(Pass::cloning)});
-  xform::separate_parts(program, remarks);
-  xform::replace_induction_variables(program, remarks);
   if (passes.has(Pass::time_tiling)) xform::stencil::even_out_steps(program, remarks);
   if (passes.has(Pass::planes)) xform::lay_out_in_planes(program, remarks);
 
@@ -70,9 +71,22 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
     }
     simplify();
 
+    // Distribution would take ragged nests apart.
+    if (passes.has(Pass::flatten)) {
+      xform::Probe probe(program, machine, passes, strict_fp);
+      xform::flatten_ragged_nests(probe, remarks);
+    }
     // The peeled iterations stand beside their loops, so this comes after.
     if (passes.has(Pass::distribution)) xform::distribute(program, machine, passes, remarks);
   } while (restore_order());  // of the nests that have only now become perfect
+  if (passes.has(Pass::searches)) {
+    xform::Probe probe(program, machine, passes, strict_fp);
+    xform::prepare_searches(probe);
+  }
+  if (passes.has(Pass::indexed_updates)) {
+    xform::Probe probe(program, machine, passes, strict_fp);
+    xform::separate_updates(probe, remarks);
+  }
   if (passes.has(Pass::reordering)) xform::reorder(program, remarks);
   if (passes.has(Pass::kernel_reorder)) reuse::order_kernels(program, remarks);
 }
@@ -146,7 +160,7 @@ plan::Region plan_version(const dc::Matrix& matrix, dc::Dependences& dependences
     }
   }
   xform::name_kernels(region, context.program);
-  region.predicted_cycles = plan::predict_cycles(region, context.model);
+  plan::predict_cycles(region, context.model);
   plan::describe(region, context.program, context.remarks);
   return region;
 }
@@ -158,15 +172,45 @@ plan::Region plan_region(const dc::Matrix& matrix, dc::Solver& solver, xform::Co
                               [&] { return plan_version(matrix, dependences, solver, context, options); });
 }
 
-std::string matrices_of(const ir::Program& program, dc::Solver& solver) {
-  std::string text;
+/// For --emit dc and --html.
+void show_matrices(const ir::Program& program, const std::string& stage, const CompileOptions& options,
+                   dc::Solver& solver, Compilation& result) {
+  if (!options.dump_dc && !options.keeps_matrices) return;
   ir::Diagnostics ignored;
+  if (options.dump_dc && !options.direct) result.dc_dump += stage == "before" ? "BEFORE\n\n" : "AFTER\n\n";
   for (dc::Region& region : dc::find_regions(program, ignored)) {
+    const std::string heading = dc::heading(region.statements, region.procedure, program);
     const dc::Matrix matrix = dc::build_matrix(program, std::move(region));
+    result.matrices.push_back({stage, heading, dc::overview(matrix, program)});
+    if (!options.dump_dc) continue;
     dc::Dependences dependences(program, matrix.region, solver);
-    text += dc::to_string(matrix, program, dependences);
+    result.dc_dump += dc::to_string(matrix, program, dependences);
   }
-  return text;
+}
+
+void show_traffic(const plan::Plan& plan, const ir::Program& program, const CompileOptions& options,
+                  Compilation& result) {
+  const bool dumps = options.dump_dc && !options.direct;
+  if (dumps) result.dc_dump += "STREAMED\n\n";
+  for (const plan::Region& region : plan) {
+    const report::Matrix matrix{"streamed", dc::heading(region.statements, region.procedure, program),
+                                xform::traffic_matrix(region, program)};
+    if (matrix.cells.empty()) continue;
+    result.matrices.push_back(matrix);
+    if (dumps) result.dc_dump += matrix.heading + "\n\n" + dc::aligned(matrix.cells, 2) + "\n";
+  }
+}
+
+/// The baseline has no mappings to choose from, and --strip-size speaks for every loop that is measured.
+void drop_overruled_directives(ir::Program& program, const CompileOptions& options) {
+  using Kind = ir::Directive::Kind;
+  const std::set<const ir::Stmt*> measured = xform::measured_statements(program);
+  std::erase_if(program.directives, [&](const ir::Directive& each) {
+    const auto is_its_loop = [&](const ir::Stmt* stmt) { return each.applies_to(stmt->location); };
+    return (options.direct && each.kind >= Kind::strip) ||
+           (options.strip_size && (each.kind == Kind::strip || each.kind == Kind::tile) &&
+            (measured.empty() || std::ranges::any_of(measured, is_its_loop)));
+  });
 }
 
 }  // namespace
@@ -181,40 +225,40 @@ Compilation compile_translated(ir::Program program, const Machine& machine, cons
                                ir::Diagnostics& diagnostics) {
   Compilation result;
 
-  // The baseline has no mappings to choose from, and --strip-size speaks for every loop.
-  using Kind = ir::Directive::Kind;
-  std::erase_if(program.directives, [&](const ir::Directive& each) {
-    return (options.direct && each.kind >= Kind::strip) ||
-           (options.strip_size && (each.kind == Kind::strip || each.kind == Kind::tile));
-  });
+  const xform::Passes passes = options.direct ? xform::Passes::none() : options.passes;
+  const bool measures = !options.measure.target.empty();
+  if (measures) xform::mark_measured_part(program, options.measure, diagnostics);
+  if (diagnostics.has_errors()) return result;
+  drop_overruled_directives(program, options);
 
   dc::Solver solver;
-  if (options.dump_dc) result.dc_dump = matrices_of(program, solver);
-  if (options.direct) {
-    xform::separate_parts(program, diagnostics);
-    xform::replace_induction_variables(program, diagnostics);
-  } else {
-    transform(program, machine, options.passes, diagnostics);
-    if (options.dump_dc)
-      result.dc_dump = "BEFORE\n\n" + result.dc_dump + "AFTER\n\n" + matrices_of(program, solver);
+  show_matrices(program, "before", options, solver, result);
+  if (passes.has(Pass::shapes))
+    sf95::propagate(program, {.inlines = passes.has(Pass::inlining), .clones = passes.has(Pass::cloning)},
+                    diagnostics);
+  if (measures) xform::count_measured_iterations(program, options.measure, diagnostics);
+  xform::separate_parts(program, diagnostics);
+  xform::replace_induction_variables(program, diagnostics);
+  if (!options.direct) {
+    transform(program, machine, passes, options.strict_fp, diagnostics);
+    show_matrices(program, "after", options, solver, result);
   }
   if (options.dump_ir) result.ir_dump = ir::to_string(program);
 
   const ir::Liveness liveness(program);
-  const xform::Passes passes = options.direct ? xform::Passes::none() : options.passes;
   plan::Model model{program, machine,
                     passes.has(Pass::placement) ? plan::stagger_arrays(program, machine) : plan::Placement{}};
   xform::Context context{program, liveness, machine, model, options.strict_fp, passes, diagnostics};
   context.anticipate_reuse = [&](plan::StripLoop& loop) { reuse::anticipate(loop, context); };
   context.can_be_kernel_set = [&](ir::Statements nests) { return reuse::are_connected(program, nests); };
   plan::Plan plan;
+  const std::set<const ir::Stmt*> measured = xform::measured_statements(program);
   for (dc::Region& region : dc::find_regions(program, diagnostics)) {
-    plan.push_back(plan_region(dc::build_matrix(program, std::move(region)), solver, context, options));
+    CompileOptions own = options;
+    if (measures && !measured.contains(region.statements.data())) own.strip_size.reset();
+    plan.push_back(plan_region(dc::build_matrix(program, std::move(region)), solver, context, own));
   }
-  if (options.dump_dc && !options.direct) {
-    result.dc_dump += "STREAMED\n\n";
-    for (const plan::Region& region : plan) result.dc_dump += xform::traffic_matrix(region, program);
-  }
+  show_traffic(plan, program, options, result);
   result.lacks_srf = std::ranges::any_of(plan, &plan::Region::lacks_srf);
   context.obedience.report(program, diagnostics);
   if (diagnostics.has_errors()) return result;

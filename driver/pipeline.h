@@ -8,7 +8,9 @@
 #include "ir/program.h"
 #include "isa/program.h"
 #include "machine/machine.h"
+#include "report/matrix.h"
 #include "sf95/options.h"
+#include "stream_xform/measure.h"
 #include "stream_xform/passes.h"
 #include "strip_mining/strategy.h"
 
@@ -22,6 +24,8 @@ struct CompileOptions {
   bool check = false;  ///< Run each streamed loop on the host too, and compare. The cycles then mean nothing.
   std::optional<std::int64_t> strip_size;
   strips::Strategy strategy = strips::Strategy::optimal;
+  xform::Measure measure;
+  bool keeps_matrices = false;
   bool dump_ir = false;
   bool dump_dc = false;
 };
@@ -31,6 +35,7 @@ struct Compilation {
       program;  ///< Absent after an error. Kernels have their graph and their microcode.
   std::string ir_dump;
   std::string dc_dump;
+  std::vector<report::Matrix> matrices;
   bool lacks_srf = false;  ///< Some loop is on the host because not even its shortest strips fit.
 };
 

@@ -1,16 +1,18 @@
 #include "driver/run.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <sstream>
 
 #include "driver/failure.h"
+#include "driver/files.h"
 #include "driver/options.h"
 #include "driver/recording.h"
 #include "driver/stream_input.h"
 #include "imagine_sim/host/io/buffers.h"
 #include "imagine_sim/run_error.h"
+#include "machine/machine_error.h"
 #include "machine/words.h"
 
 namespace sf95c::driver {
@@ -31,10 +33,12 @@ void require_room(const isa::Program& program, const Machine& machine) {
 
 sim::Outcome simulate(const Job& job, const isa::Program& program, std::optional<Cycles> max_cycles,
                       const sim::Console& console, sim::Environment& environment) {
-  const sim::Settings settings{.engine = job.options.engine,
-                               .max_cycles = max_cycles,
-                               .environment = &environment,
-                               .check_streams = is_compiled(job)};
+  sim::Settings settings{.engine = job.options.engine,
+                         .max_cycles = max_cycles,
+                         .environment = &environment,
+                         .check_streams = is_compiled(job),
+                         .observers = job.recorders};
+  std::ranges::copy(job.watchers, std::back_inserter(settings.observers));
   try {
     return sim::simulate(program, job.machine, settings, console);
   } catch (const sim::RunError& error) {
@@ -54,6 +58,11 @@ report::Result measure(const Job& job, const isa::Program& program, const sim::C
   const double seconds = stopwatch.seconds();
   console.output.flush();
   log.phase("simulate", seconds);
+  if (outcome.measured && outcome.measured->entries == 0) {
+    throw failure(Exit::failed_run,
+                  fmt::format("the program has ended without reaching {}\nname a part that it runs",
+                              job.options.measure.value_or("the part to measure")));
+  }
   report::Result result = report::make_result(program, job.machine, job.options, outcome);
   result.wall_seconds = seconds;
   return result;
@@ -63,8 +72,9 @@ report::Result measure(const Job& job, const isa::Program& program, const sim::C
 /// than the measured run, which is known to end, so it has no limit.
 void check(Job job, sim::Environment& environment, const std::string& given, const std::string& printed,
            int stop_code) {
-  CompileOptions options = compile_options(job);
+  CompileOptions options = compile_options(job.options);
   options.check = true;
+  job.recorders.clear();
   if (!job.translated) job.sources.resize(job.options.files.size());  // less those that they include
   ir::Diagnostics diagnostics;
   const Compilation checking = build(job, options, diagnostics);
@@ -85,16 +95,57 @@ void check(Job job, sim::Environment& environment, const std::string& given, con
                             line));
 }
 
+report::Result measure_and_check(const Job& job, const isa::Program& program, const sim::Console& console,
+                                 sim::Environment& environment, const Log& log) {
+  if (!job.options.check) return measure(job, program, console, environment, log);
+
+  sim::io::RememberedInput given(*console.input.rdbuf());
+  OutputRecorder printed(*console.output.rdbuf());
+  std::istream input(&given);
+  std::ostream output(&printed);
+  report::Result result = measure(job, program, {input, output, console.error}, environment, log);
+  console.output.setstate(output.rdstate());
+
+  const Stopwatch stopwatch;
+  check(job, environment, given.text(), printed.text(), result.stop_code);
+  log.phase("check", stopwatch.seconds());
+  log.note(report::hottest(result.kernels) != nullptr
+               ? "check passed: every streamed loop agrees with the host"
+               : "check passed, with nothing to compare: no loop was streamed");
+  return result;
+}
+
 }  // namespace
 
-CompileOptions compile_options(const Job& job) {
-  CompileOptions options{.source = job.options.source,
-                         .direct = job.options.direct,
-                         .strict_fp = job.options.strict_fp,
-                         .strip_size = job.options.strip_size};
-  options.strategy = strips::strategy_named(job.options.strip_strategy);
-  for (const std::string& name : job.options.disabled) options.passes.disable(name);
-  return options;
+CompileOptions compile_options(const report::RunOptions& options) {
+  CompileOptions wanted{.source = options.source,
+                        .direct = options.direct,
+                        .strict_fp = options.strict_fp,
+                        .strip_size = options.strip_size,
+                        .strategy = strips::strategy_named(options.strip_strategy),
+                        .measure = {options.measure.value_or(""), options.measure_count.value_or(0)}};
+  for (const std::string& name : options.disabled) wanted.passes.disable(name);
+  return wanted;
+}
+
+Machine resolve_machine(const Options& options) {
+  try {
+    return load_machine(options.machine, options.run.overrides);
+  } catch (const MachineError& error) {
+    const MachineError::Place& at = error.place;
+    std::vector<ir::SourceFile> sources;
+    if (at.line > 0 && std::filesystem::is_regular_file(at.file)) sources.push_back(read_file(at.file));
+    throw Failure(Exit::bad_input, error_text(error.what(), {at.file, at.line, at.column}, sources));
+  }
+}
+
+void show_diagnostics(const ir::Diagnostics& diagnostics, const std::vector<ir::SourceFile>& sources,
+                      const Options& options, std::ostream& error) {
+  for (const ir::Diagnostic& each : diagnostics.sorted()) {
+    if (each.severity == ir::Severity::remark && !options.remarks) continue;
+    if (each.severity == ir::Severity::warning && options.verbosity == Verbosity::quiet) continue;
+    error << ir::render(each, sources);
+  }
 }
 
 Compilation build(Job& job, const CompileOptions& options, ir::Diagnostics& diagnostics) {
@@ -119,22 +170,17 @@ report::Result run(const Job& job, const isa::Program& program, const sim::Conso
   sim::Environment environment(std::move(arguments), job.is_isolated     ? Use::isolated
                                                      : job.options.check ? Use::repeatable
                                                                          : Use::once);
-  if (!job.options.check) return measure(job, program, console, environment, log);
-
-  sim::io::RememberedInput given(*console.input.rdbuf());
-  OutputRecorder printed(*console.output.rdbuf());
-  std::istream input(&given);
-  std::ostream output(&printed);
-  report::Result result = measure(job, program, {input, output, console.error}, environment, log);
-  console.output.setstate(output.rdstate());
-
-  const Stopwatch stopwatch;
-  check(job, environment, given.text(), printed.text(), result.stop_code);
-  log.phase("check", stopwatch.seconds());
-  log.note(report::hottest(result.kernels) != nullptr
-               ? "check passed: every streamed loop agrees with the host"
-               : "check passed, with nothing to compare: no loop was streamed");
-  return result;
+  const auto keep_files = [&] {
+    if (!job.keeps_files_in.empty()) environment.keep_files(job.keeps_files_in);
+  };
+  try {
+    report::Result result = measure_and_check(job, program, console, environment, log);
+    keep_files();
+    return result;
+  } catch (const Failure&) {
+    keep_files();
+    throw;
+  }
 }
 
 }  // namespace sf95c::driver

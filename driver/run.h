@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "driver/log.h"
+#include "driver/options.h"
 #include "driver/pipeline.h"
 #include "imagine_sim/simulate.h"
 #include "report/result.h"
@@ -17,10 +17,20 @@ struct Job {
   report::RunOptions options;
   std::optional<ir::Program> translated;  ///< If the front end has already read the sources.
   bool is_isolated = false;               ///< The files that it writes are its own, and go when it ends.
+  std::string keeps_files_in;             ///< If so, a folder for copies of them.
+  std::vector<sim::Observer*> recorders;  ///< Of the run that counts.
+  std::vector<sim::Observer*> watchers;   ///< Of the one for --check too.
 };
 
-/// What the job's options ask of the compiler.
-CompileOptions compile_options(const Job& job);
+/// What the options ask of the compiler.
+CompileOptions compile_options(const report::RunOptions& options);
+
+/// Throws `Failure` if the machine is at fault.
+Machine resolve_machine(const Options& options);
+
+/// Those that the options ask for.
+void show_diagnostics(const ir::Diagnostics& diagnostics, const std::vector<ir::SourceFile>& sources,
+                      const Options& options, std::ostream& error);
 
 /// Compiles the sources, or loads the .stream program. Throws `Failure` if the latter is at fault.
 Compilation build(Job& job, const CompileOptions& options, ir::Diagnostics& diagnostics);

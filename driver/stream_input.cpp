@@ -1,6 +1,6 @@
 #include "driver/stream_input.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "driver/failure.h"
 #include "isa/text.h"

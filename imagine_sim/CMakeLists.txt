@@ -1,3 +1,3 @@
-find_package(Boost REQUIRED)
+find_package(Boost REQUIRED CONFIG)
 find_package(hwy CONFIG REQUIRED)
 sf95c_library(imagine_sim PUBLIC isa machine PRIVATE Boost::headers hwy::hwy)

@@ -3,6 +3,7 @@
 // A stream instruction as the host sends it: its operands are values.
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "isa/bytecode.h"
@@ -22,8 +23,9 @@ struct Command {
     write_address_register,  ///< `number`, `access`
     write_argument,          ///< `number`, `value`
     read_result,             ///< `number`
+    read_length,             ///< `number` of the descriptor
     load,                    ///< `number` of the address register; `streams`: the data, then any indices
-    store,                   ///< The same.
+    store,                   ///< The same, and `adds`.
     load_microcode,          ///< `kernel`; `descriptor` is the staging area
     run_kernel,              ///< `kernel`, `streams`
     barrier,
@@ -35,6 +37,7 @@ struct Command {
   isa::Bits value = 0;
   isa::Descriptor descriptor;
   isa::AddressRegister access;
+  std::optional<isa::Type> adds;
   std::vector<int> streams;  ///< Descriptor numbers.
 
   std::vector<TagValue> tags;
@@ -42,6 +45,9 @@ struct Command {
   std::vector<TagValue> after_completion;
 
   isa::Place place;
+  std::span<const std::string> arrays;  ///< As in isa::Send.
+
+  bool has_answer() const { return kind == Kind::read_result || kind == Kind::read_length; }
 };
 
 }  // namespace sf95c::sim

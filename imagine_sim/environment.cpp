@@ -39,9 +39,24 @@ fs::path Environment::path_of(const std::string& name, bool may_change) {
   const auto copy = [&] { return folder() / "files" / real.relative_path(); };
   if (may_change && copied_.insert(real).second) {
     fs::create_directories(copy().parent_path());
-    if (fs::exists(real)) fs::copy_file(real, copy());
+    if (fs::exists(real)) {
+      fs::copy_file(real, copy());
+      fs::last_write_time(copy(), fs::last_write_time(real));
+    }
   }
   return use_ == Use::isolated && copied_.contains(real) ? copy() : fs::path(name);
+}
+
+void Environment::keep_files(const fs::path& to) const {
+  for (const fs::path& real : copied_) {
+    const fs::path copy = folder_ / "files" / real.relative_path();
+    if (!fs::exists(copy)) continue;
+    if (fs::exists(real) && fs::last_write_time(copy) == fs::last_write_time(real)) continue;  // only read
+    const fs::path relative = real.lexically_relative(fs::current_path());
+    const fs::path kept = to / (*relative.begin() == ".." ? "outside" / real.relative_path() : relative);
+    fs::create_directories(kept.parent_path());
+    fs::copy_file(copy, kept, fs::copy_options::overwrite_existing);
+  }
 }
 
 fs::path Environment::new_scratch_path() {

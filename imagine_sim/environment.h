@@ -33,6 +33,10 @@ class Environment {
   std::filesystem::path path_of(const std::string& name, bool may_change);
   std::filesystem::path new_scratch_path();
 
+  /// Of an isolated run: copies the files that it has written. Those below the current folder keep their
+  /// relative paths, and the others lie below `to`/outside.
+  void keep_files(const std::filesystem::path& to) const;
+
   Cycles read_clock(Cycles now);
 
  private:

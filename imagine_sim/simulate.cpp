@@ -1,6 +1,6 @@
 #include "imagine_sim/simulate.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <iosfwd>
+#include <map>
 #include <optional>
 
 #include "imagine_sim/dram_command.h"
 #include "imagine_sim/environment.h"
+#include "imagine_sim/observer.h"
 #include "imagine_sim/statistics.h"
 #include "isa/program.h"
 #include "machine/machine.h"
@@ -19,6 +21,7 @@ struct Settings {
   DramLog* dram_log = nullptr;         ///< If given, receives every DRAM command.
   Environment* environment = nullptr;  ///< By default, the current folder and no arguments.
   bool check_streams = false;  ///< Fail on a missing dependence, an overlap or a read of unwritten data.
+  std::vector<Observer*> observers;
 };
 
 /// The simulated program's units 5, 6 and 0.
@@ -28,9 +31,29 @@ struct Console {
   std::ostream& error;
 };
 
+/// How the part between `begin_measure` and `end_measure` ran.
+struct Measured {
+  std::int64_t entries = 0;
+  std::int64_t count = 0;  ///< Calls or iterations.
+  bool reached_limit = false;
+  Cycles whole_cycles = 0;  ///< With all that lies outside it.
+};
+
+/// The largest strip that a loop has noted.
+struct NotedStrip {
+  std::int64_t size = 0;
+  std::vector<std::int64_t> shape;
+  bool is_whole = true;  ///< One strip covered the loop, whenever it ran.
+};
+
+/// By the numbers of the region and of its loop.
+using NotedStrips = std::map<std::pair<std::int64_t, std::int64_t>, NotedStrip>;
+
 struct Outcome {
   int stop_code = 0;
   Statistics statistics;
+  std::optional<Measured> measured;  ///< If present, the statistics are of that part alone.
+  NotedStrips strips;
 };
 
 /// Throws `RunError` if the program's static data cannot fit the machine's memory. `simulate` begins with it.

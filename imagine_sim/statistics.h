@@ -54,6 +54,7 @@ struct ClusterCounters {
 struct HostCounters {
   std::int64_t flops = 0;
   std::int64_t arithmetic = 0;
+  std::int64_t clock_reads = 0;
   bool operator==(const HostCounters&) const = default;
 };
 
@@ -77,6 +78,7 @@ struct Statistics {
   /// For each region of the program. A cycle counts for the region of the oldest instruction in the
   /// scoreboard, or for the host's if there is none.
   std::vector<Activity> regions;
+  std::vector<std::int64_t> region_runs;
   std::vector<KernelCounters> kernels;
 
   ClusterCounters clusters;
@@ -91,5 +93,10 @@ struct Statistics {
 
   bool operator==(const Statistics&) const = default;
 };
+
+/// Adds `part` to `sum`, or with a `sign` of -1 takes it away. The SRF's peak and the footprint are no sums,
+/// and are left as they are.
+void accumulate(Statistics& sum, const Statistics& part, int sign);
+void accumulate(Activity& sum, const Activity& part, int sign);
 
 }  // namespace sf95c::sim

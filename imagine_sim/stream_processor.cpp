@@ -2,7 +2,7 @@
 
 #include "imagine_sim/stream_processor.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 
@@ -11,8 +11,6 @@
 
 namespace sf95c::sim {
 namespace {
-
-enum class HostState { computing, sending, waiting };
 
 constexpr Cause kernel_causes[] = {Cause::kernel_loop, Cause::kernel_startup, Cause::srf_stall};
 
@@ -38,11 +36,21 @@ class StreamProcessor::Parts {
         units_(program, machine_, settings, memory),
         controller_(program, machine_, engine_, units_),
         activities_(program.regions.size() + 1),
+        region_runs_(program.regions.size()),
         next_watch_(patience_) {}
 
   Cycles now() const { return now_; }
   const Controller& controller() const { return controller_; }
-  void enter_region(int region) { host_region_ = region; }
+  void enter_region(int region) {
+    host_region_ = region;
+    if (region != isa::no_region) ++region_runs_[region];
+  }
+
+  void set_measuring(bool is_on) {
+    is_on ? units_.audience.resume(now_) : units_.audience.pause(now_);
+    units_.memory.exchange_footprint();
+    controller_.exchange_srf_usage();
+  }
 
   void spend(Cycles cycles, HostState host, isa::Place place = {}) {
     for (const Cycles end = now_ + cycles; now_ < end;) pass_time(end, host, place);
@@ -58,7 +66,7 @@ class StreamProcessor::Parts {
     wait_while([this] { return controller_.scoreboard().is_full(); }, command.place);
     spend(machine_.host.cycles_per_instruction, HostState::sending, command.place);
     controller_.accept(command, host_region_, now_);
-    if (command.kind != Command::Kind::read_result) return 0;
+    if (!command.has_answer()) return 0;
     wait_while([this] { return !controller_.answer(); }, command.place);
     return controller_.answer().value_or(0);
   }
@@ -85,6 +93,7 @@ class StreamProcessor::Parts {
   Cycles now_ = 0;
   int host_region_ = isa::no_region;
   std::vector<Activity> activities_;  ///< Outside all regions, and then for each.
+  std::vector<std::int64_t> region_runs_;
   Activity kernels_counted_;
   Cycles next_watch_;
   std::int64_t progress_ = -1;
@@ -121,6 +130,7 @@ void StreamProcessor::Parts::pass_time(Cycles end, HostState host, isa::Place pl
   }
   if (host != HostState::waiting) activity.host_busy += now_ - start;
   if (memory_is_busy) activity.memory_busy += now_ - start;
+  units_.audience.host_spends(host, start, now_, host == HostState::sending ? place : isa::Place{});
   controller_.tick(now_);
 }
 
@@ -175,17 +185,14 @@ void StreamProcessor::Parts::watch_progress(HostState host) {
   }
   progress_ = units_are_busy() ? progress : -1;
   next_watch_ = now_ + patience_;
+  units_.audience.time_passes(now_);
 }
 
 Statistics StreamProcessor::Parts::statistics() const {
   Statistics statistics;
   statistics.regions.assign(activities_.begin() + 1, activities_.end());
-  for (const Activity& activity : activities_) {
-    for (int cause = 0; cause < cause_count; ++cause)
-      statistics.total.breakdown[cause] += activity.breakdown[cause];
-    statistics.total.host_busy += activity.host_busy;
-    statistics.total.memory_busy += activity.memory_busy;
-  }
+  statistics.region_runs = region_runs_;
+  for (const Activity& activity : activities_) accumulate(statistics.total, activity, 1);
   controller_.add_counters(statistics);
   statistics.clusters = units_.kernels.clusters().counters();
   statistics.dram = units_.memory.counters();
@@ -231,6 +238,10 @@ void StreamProcessor::wait_for_access(isa::Address address, std::int64_t bytes, 
 
 void StreamProcessor::drain() {
   parts_->wait_while([this] { return !parts_->controller().scoreboard().instructions().empty(); });
+}
+
+void StreamProcessor::set_measuring(bool is_on) {
+  parts_->set_measuring(is_on);
 }
 
 Statistics StreamProcessor::statistics() const {

@@ -25,7 +25,7 @@ class StreamProcessor {
   void enter_region(int region);
 
   /// The host waits for a place in the scoreboard, and spends `host.cycles_per_instruction` filling it. For a
-  /// `read_result` it also waits for the answer, which is returned.
+  /// read of a register it also waits for the answer, which is returned.
   isa::Bits send(const Command& command);
 
   /// Whether an unfinished transfer could stand in the way of the host's access: any that covers the bytes if
@@ -40,6 +40,10 @@ class StreamProcessor {
 
   /// The host waits until every instruction is complete.
   void drain();
+
+  /// Once drained. While it is off, observers hear nothing, and neither the footprint nor the SRF's peak
+  /// grows. It is on at first, and each call must change it.
+  void set_measuring(bool is_on);
 
   /// All but `Statistics::host`.
   Statistics statistics() const;

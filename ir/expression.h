@@ -50,6 +50,9 @@ class Expr {
   bool is_pair() const { return kind() == Kind::pair; }
   bool is_element() const { return is_read() && !operands().empty(); }
 
+  /// The same for all copies of one tree, and for no other while it lives.
+  const void* identity() const { return node_.get(); }
+
   /// The value, if it is an integer constant.
   std::optional<std::int64_t> integer() const;
 

@@ -86,6 +86,8 @@ struct If {
   Expr condition;  ///< An i32.
   Block then_body;
   Block else_body;
+  /// The ELSE is the source of what a pass has put in the THEN. It runs on the host, in the rare case.
+  bool is_fallback = false;
 };
 
 /// Fortran's DO: the bounds, which have the type of the counter, are evaluated once, and afterwards the

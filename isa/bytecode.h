@@ -4,6 +4,7 @@
 
 #include <array>
 #include <limits>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -81,11 +82,21 @@ struct ReadResult {
   bool operator==(const ReadResult&) const = default;
 };
 
+/// Reads the length of a descriptor; the host waits for the answer.
+struct ReadLength {
+  Operand result = no_operand;
+  Operand descriptor = no_operand;
+
+  bool operator==(const ReadLength&) const = default;
+};
+
+/// If a kernel has set the length of its index stream, it moves no more records than that has words.
 struct Transfer {
   bool is_store = false;
   Operand descriptor = no_operand;
   Operand address_register = no_operand;
   Operand index_descriptor = no_operand;
+  std::optional<Type> adds;  ///< A store adds its words, of this type, to those in memory, in their order.
   bool operator==(const Transfer&) const = default;
 };
 
@@ -111,13 +122,14 @@ struct Barrier {
 };
 
 using StreamInstruction = std::variant<WriteDescriptor, WriteAddressRegister, WriteArgument, ReadResult,
-                                       Transfer, LoadMicrocode, RunKernel, Barrier>;
+                                       ReadLength, Transfer, LoadMicrocode, RunKernel, Barrier>;
 
 // The host's own instructions. A target is an index into the procedure's code.
 
 struct Send {
   StreamInstruction instruction;
   Ordering ordering;
+  std::vector<std::string> arrays;  ///< For reports: what each of its streams holds. May be empty.
   bool operator==(const Send&) const = default;
 };
 

@@ -1,6 +1,6 @@
 #include "isa/datapath.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace sf95c::isa {
 namespace {
@@ -88,7 +88,10 @@ bool can_execute(const Machine& machine, UnitKind unit, Action action, Op op, Ty
     case Action::read: return unit == UnitKind::stream;
     case Action::write: return false;  // in microcode, a write is a destination of a result
     case Action::scratch_read:
-    case Action::scratch_write: return unit == UnitKind::scratchpad;
+    case Action::scratch_write:
+    case Action::read_if:
+    case Action::write_if: return unit == UnitKind::scratchpad;
+    case Action::read_at: return unit == UnitKind::comm && machine.srf.indexed;
     default: return unit == UnitKind::comm;
   }
 }
@@ -107,6 +110,10 @@ int latency(const Machine& machine, Action action, Op op, Type type) {
     case Action::write: return stream_read_latency;
     case Action::scratch_read:
     case Action::scratch_write: return machine.latency.scratchpad;
+    case Action::read_if:
+    case Action::write_if: return machine.latency.scratchpad + machine.latency.comm;
+    // There and back through the switch, with time for two turns of the SRF's port.
+    case Action::read_at: return 2 * (machine.latency.comm + machine.srf.cycles_per_block);
     default: return machine.latency.comm;
   }
 }

@@ -14,8 +14,9 @@ enum class UnitKind : std::uint8_t { adder, multiplier, divider, comm, scratchpa
 
 /// A unit starts one operation a cycle and drives one result a cycle. There are two exceptions: a divider
 /// starts one every `latency.divide_interval` cycles, and the scratchpad may start a read and a write
-/// together. Each input stream of a kernel is a unit too, without inputs; `index` is then the stream's
-/// number.
+/// together. A conditional read or write issues on the scratchpad, and takes both of those slots and that of
+/// the last communication unit. Each input stream of a kernel is a unit too, without inputs; `index` is then
+/// the stream's number.
 struct Unit {
   UnitKind kind = UnitKind::adder;
   int index = 0;

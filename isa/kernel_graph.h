@@ -23,7 +23,26 @@ enum class Action : std::uint8_t {
   write,          ///< The operand becomes the next word of output stream `immediate`; dropped past its end.
   scratch_read,   ///< Scratchpad word `immediate` + operand 0, an i32 that may be absent; zero out of range.
   scratch_write,  ///< Operand 1 goes to the word that `scratch_read` would read; dropped out of range.
+  /// The clusters whose operand 0 is not zero take the next words of conditional stream `immediate`, in their
+  /// order. The others get zero.
+  read_if,
+  write_if,  ///< Those clusters append operand 1 to conditional stream `immediate`.
+  read_at,   ///< The word of indexed stream `immediate` that operand 0 numbers; zero out of range.
 };
+
+constexpr bool gives_value(Action action) {
+  return action != Action::result && action != Action::write && action != Action::scratch_write &&
+         action != Action::write_if;
+}
+
+constexpr bool is_conditional(Action action) {
+  return action == Action::read_if || action == Action::write_if;
+}
+
+/// Whether it uses a stream in a way that depends on values.
+constexpr bool is_irregular(Action action) {
+  return action >= Action::read_if;
+}
 
 /// From which cluster each cluster takes a word. Only a table ties a kernel to one number of clusters.
 struct Permutation {
@@ -64,10 +83,27 @@ struct TripCount {
 };
 
 struct KernelStream {
+  enum class Kind : std::uint8_t {
+    sequential,
+    /// For `read_if` or `write_if`. When the kernel ends, an output's descriptor has the length written.
+    conditional,
+    indexed,  ///< An input for `read_at`.
+  };
+
   std::string name;
   bool is_output = false;
+  Kind kind = Kind::sequential;
+
+  bool sets_length() const { return is_output && kind == Kind::conditional; }
   bool operator==(const KernelStream&) const = default;
 };
+
+/// The kind of stream that a reading or writing action takes.
+constexpr KernelStream::Kind stream_kind_for(Action action) {
+  return is_conditional(action)      ? KernelStream::Kind::conditional
+         : action == Action::read_at ? KernelStream::Kind::indexed
+                                     : KernelStream::Kind::sequential;
+}
 
 /// One word in each cluster, numbered from 0. It may be assigned many times, which is how a loop carries it.
 using Value = int;

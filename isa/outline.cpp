@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <tuple>
 
-#include <algorithm>
-
 namespace sf95c::isa {
 namespace {
 

@@ -51,6 +51,7 @@ struct Region {
   int last_line = 0;
   std::optional<Cycles> predicted_cycles;
   std::vector<StripLoop> strip_loops;
+  std::int64_t predicted_runs = 1;  ///< Those that `predicted_cycles` covers.
   bool operator==(const Region&) const = default;
 };
 

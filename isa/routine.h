@@ -28,6 +28,14 @@ enum class Routine : std::uint8_t {
   glance_at_clock,   ///< () -> f64 simulated seconds
   read_clock,        ///< The same, once every stream instruction has ended.
 
+  // A program that has these is counted only between them. They nest, and wait for every stream instruction.
+  begin_measure,  ///< (limit, or 0 for none) -> i64 what is left of the limit.
+  end_measure,    ///< (calls or iterations done). The run ends once they add up to the limit.
+
+  /// (region, its strip loop, whether one strip covered it, extents...): for the report, where only the run
+  /// knows them.
+  note_strip,
+
   // An I/O statement is a begin, any options, its items, and `end_io`. Statements may nest. A format of
   // address 0 is list-directed. Units 5, 6 and 0 are standard input, output and error.
   begin_write,           ///< (unit, text format)
@@ -58,6 +66,7 @@ enum class Routine : std::uint8_t {
   // For --check: code runs on the host, is undone, runs again as streams, and the two are compared. Each of
   // these first waits for every stream instruction.
   check_element,  ///< (address, Type, text name, subscripts...): remembers the element and what it holds.
+  check_allow,    ///< (text name, f64 tolerance): the elements of that array may differ by so much.
   check_rewind,   ///< (): what the remembered elements hold now is expected; they get their old values back.
   check_compare,  ///< (): fails the run at the first remembered element that differs, and forgets them all.
   check_scalar,  ///< (expected, found, Type, f64 tolerance, text name): fails the run if they differ by more.
@@ -71,6 +80,11 @@ std::optional<Routine> routine_named(std::string_view name);
 /// Whether it reads or writes a file.
 constexpr bool is_input_output(Routine routine) {
   return routine >= Routine::begin_write && routine <= Routine::end_io;
+}
+
+/// Whether work may not move across it, since it tells when the work was done.
+constexpr bool takes_the_time(Routine routine) {
+  return routine >= Routine::read_clock && routine <= Routine::end_measure;
 }
 
 }  // namespace sf95c::isa

@@ -1,2 +1,2 @@
-find_package(Boost REQUIRED)
+find_package(Boost REQUIRED CONFIG)
 sf95c_library(kernel_reuse PUBLIC stream_xform PRIVATE kernel_sched Boost::headers)

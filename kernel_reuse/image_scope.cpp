@@ -2,7 +2,7 @@
 
 #include "kernel_reuse/patch.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "kernel_reuse/reuse_graph.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/pending/disjoint_sets.hpp>

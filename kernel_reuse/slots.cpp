@@ -1,6 +1,6 @@
 #include "kernel_reuse/slots.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -106,9 +106,10 @@ bool take(plan::Region& region, int id, int step, const Offer& offer, std::int64
 }
 
 bool is_only_read(const plan::Transfer& load, const plan::StripLoop& loop, const ir::Program& program) {
-  return !load.indices && std::ranges::none_of(loop.transfers(), [&](const plan::Transfer* each) {
-    return each->is_store && ir::may_alias(program, each->array(), load.array());
-  });
+  return !load.indices && !(load.is_table && loop.level_of(load) > 0) &&
+         std::ranges::none_of(loop.transfers(), [&](const plan::Transfer* each) {
+           return each->is_store && ir::may_alias(program, each->array(), load.array());
+         });
 }
 
 }  // namespace
@@ -139,7 +140,8 @@ const ir::Stmt* repeating_loop(const plan::Transfer& load, const plan::StripLoop
 std::vector<Offer> offer_slots(const plan::Region& region, xform::Context& context) {
   std::vector<Offer> offers;
   for (const plan::StripLoop& loop : region.loops) {
-    for (int step = 0; step < std::ssize(loop.steps) && !loop.is_spare && !loop.time_tile; ++step) {
+    for (int step = 0; step < std::ssize(loop.steps) && !loop.is_spare && !loop.time_tile && !loop.stop;
+         ++step) {
       const auto* load = std::get_if<plan::Transfer>(&loop.steps[step]);
       if (load == nullptr || !is_only_read(*load, loop, context.program)) continue;
       const Slots slots = slots_of(*load, loop, context);

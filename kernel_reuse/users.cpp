@@ -35,6 +35,10 @@ bool Users::is_read_by(const ir::Stmt& stmt) const {
 }
 
 bool Users::can_use(const plan::StripLoop& loop) const {
+  // Relays add streams, and a conditional one cannot give up its descriptor.
+  if (loop.has_conditional_transfers() &&
+      std::ssize(loop.buffers) + 2 * std::ssize(loop.transfers()) > descriptors_)
+    return false;
   std::vector<Expr> on_host;
   ir::for_each_stmt(loop.setup, [&](const ir::Stmt& each) {
     std::ranges::move(ir::inputs_of(each), std::back_inserter(on_host));

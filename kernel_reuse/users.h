@@ -39,7 +39,8 @@ class Users {
       : region_(region),
         layout_(std::move(layout)),
         program_(context.program),
-        assumptions_(context.assumptions) {}
+        assumptions_(context.assumptions),
+        descriptors_(context.machine.srf.descriptors) {}
 
   std::vector<Unit> units_of(ir::Statements block) const;
 
@@ -62,6 +63,7 @@ class Users {
   Layout layout_;
   const ir::Program& program_;
   xform::Assumptions& assumptions_;
+  int descriptors_;
 };
 
 }  // namespace sf95c::reuse

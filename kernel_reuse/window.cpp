@@ -1,6 +1,6 @@
 #include "kernel_reuse/window.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 
@@ -116,7 +116,8 @@ std::optional<Slide> slide_of(const plan::Transfer& load, const plan::StripLoop&
                               const xform::Context& context) {
   const ir::Program& program = context.program;
   const auto* host = loop.host_loops.empty() ? nullptr : loop.host_loops.back()->as<ir::Do>();
-  if (host == nullptr || loop.axes.size() != 1) return std::nullopt;
+  if (host == nullptr || loop.axes.size() != 1 || loop.stop || loop.has_conditional_transfers())
+    return std::nullopt;
   const std::optional<Layout> layout = layout_of(load.array(), false, program, context.machine);
   const ir::Changes changes(program, {loop.host_loops.back(), 1});
   const plan::Axis& axis = loop.axes.front();

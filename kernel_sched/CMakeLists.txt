@@ -1,2 +1,2 @@
-find_package(Boost REQUIRED)
+find_package(Boost REQUIRED CONFIG)
 sf95c_library(kernel_sched PUBLIC isa machine PRIVATE Boost::headers)

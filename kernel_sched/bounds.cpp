@@ -1,6 +1,6 @@
 #include "kernel_sched/bounds.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

@@ -1,6 +1,6 @@
 #include "kernel_sched/cluster.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -17,6 +17,10 @@ std::string why_no_unit(const isa::KernelOp& op, const Machine& machine) {
   if (op.action == Action::scratch_read || op.action == Action::scratch_write) {
     return "the kernel uses the scratchpad, but clusters.scratchpad_words is 0";
   }
+  if (isa::is_conditional(op.action)) {
+    return "a conditional stream needs the scratchpad, but clusters.scratchpad_words is 0";
+  }
+  if (op.action == Action::read_at) return "the kernel has an indexed stream, but srf.indexed is false";
   if (op.action != Action::compute) {
     return "the kernel has constants, arguments, results or exchanges, but clusters.comm_units is 0";
   }
@@ -42,6 +46,7 @@ Cluster::Cluster(const Machine& machine, int streams)
     for (int input = 0; input < isa::inputs_per_unit; ++input) {
       capacities_.push_back(isa::lrf_capacity(machine, {units_[unit], input}));
     }
+    if (units_[unit].kind == UnitKind::comm) conditional_unit_ = unit;
     if (isa::can_execute(machine, units_[unit].kind, Action::compute, Op::copy, isa::Type::i32)) {
       copy_files_.push_back(file_of(unit, 0));
     }

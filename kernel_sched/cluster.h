@@ -30,6 +30,8 @@ class Cluster {
   int file_count() const { return static_cast<int>(capacities_.size()); }
   isa::Unit unit(int number) const { return units_[number]; }
   int count_of(isa::UnitKind kind) const;
+  /// The communication unit that conditional streams occupy.
+  int conditional_unit() const { return conditional_unit_; }
 
   isa::Lrf lrf(File file) const { return {units_[unit_of(file)], file % isa::inputs_per_unit}; }
   int capacity(File file) const { return capacities_[file]; }
@@ -48,6 +50,7 @@ class Cluster {
   std::vector<isa::Unit> units_;
   std::vector<int> capacities_;
   std::vector<File> copy_files_;
+  int conditional_unit_ = 0;
 };
 
 }  // namespace sf95c::sched

@@ -47,7 +47,7 @@ struct Node {
   int occupancy = 1;  ///< Cycles until its unit can start another.
   bool commutes = false;
 
-  bool drives_bus() const { return step.action != Action::scratch_write; }
+  bool drives_bus() const { return step.action != Action::scratch_write && step.action != Action::write_if; }
 
   /// Cycles from its issue until it has left no trace in the pipelines.
   int duration() const { return std::max(latency, occupancy); }

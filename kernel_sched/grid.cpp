@@ -1,6 +1,6 @@
 #include "kernel_sched/grid.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <tuple>
@@ -48,6 +48,9 @@ std::string action_text(const MicroOp& op, const Microcode& code) {
     case Action::exchange: return permutation_text(code.permutations.at(op.immediate));
     case Action::scratch_read: return fmt::format("load [{}{}]", index, static_cast<int>(op.immediate));
     case Action::scratch_write: return fmt::format("store [{}{}]", index, static_cast<int>(op.immediate));
+    case Action::read_if: return "read if <" + code.streams.at(op.immediate).name;
+    case Action::write_if: return "write if >" + code.streams.at(op.immediate).name;
+    case Action::read_at: return "look up <" + code.streams.at(op.immediate).name;
     default: return "read";
   }
 }
@@ -76,6 +79,8 @@ std::string use_text(const MicroLoop& loop, const Microcode& code, const Machine
     std::int64_t used = 0;
     for (int word = loop.begin; word < loop.begin + loop.interval; ++word) {
       used += std::ranges::count(code.words[word].ops, kind, [](const MicroOp& op) { return op.unit.kind; });
+      if (kind == UnitKind::comm || kind == UnitKind::scratchpad)
+        used += std::ranges::count_if(code.words[word].ops, isa::is_conditional, &MicroOp::action);
     }
     std::int64_t slots = std::ranges::count(units, kind, &isa::Unit::kind) * loop.interval;
     if (kind == UnitKind::divider) used *= machine.latency.divide_interval;
@@ -164,7 +169,7 @@ std::string aligned(const std::vector<Row>& rows) {
 
 }  // namespace
 
-std::string draw_schedule(const isa::Kernel& kernel, const Machine& machine) {
+Grid grid_of(const isa::Kernel& kernel, const Machine& machine) {
   const Microcode& code = kernel.microcode.value();
   std::string text = fmt::format("kernel {}: {}\n", kernel.name, counted(std::ssize(code.words), "word"));
   for (std::size_t number = 0; number < code.loops.size(); ++number) {
@@ -177,7 +182,12 @@ std::string draw_schedule(const isa::Kernel& kernel, const Machine& machine) {
     rows[0].push_back(unit.kind == UnitKind::stream ? code.streams.at(unit.index).name : name_of(unit));
   }
   for (int word = 0; word < std::ssize(code.words); ++word) rows.push_back(word_row(code, word, units));
-  return text + "\n" + aligned(rows);
+  return {text, rows};
+}
+
+std::string draw_schedule(const isa::Kernel& kernel, const Machine& machine) {
+  const Grid grid = grid_of(kernel, machine);
+  return grid.heading + "\n" + aligned(grid.rows);
 }
 
 }  // namespace sf95c::sched

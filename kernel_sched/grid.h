@@ -1,14 +1,23 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "isa/program.h"
 #include "machine/machine.h"
 
 namespace sf95c::sched {
 
-/// Draws a scheduled kernel with a row for each word and a column for each unit that it uses. Above the grid
-/// are each loop's interval, its lower bound and what sets that, and how busy the units are.
+/// A scheduled kernel, with a row for each word and a column for each unit that it uses.
+struct Grid {
+  std::string
+      heading;  ///< Each loop's interval, its lower bound and what sets that, and how busy the units are.
+  std::vector<std::vector<std::string>> rows;  ///< The first names the columns.
+};
+
+Grid grid_of(const isa::Kernel& kernel, const Machine& machine);
+
+/// The grid as text.
 std::string draw_schedule(const isa::Kernel& kernel, const Machine& machine);
 
 }  // namespace sf95c::sched

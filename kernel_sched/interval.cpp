@@ -79,11 +79,14 @@ bool cycles_fit(const DependenceGraph& graph, int interval) {
 IntervalBound resource_bound(const DependenceGraph& graph, const Blocks& kernel, const Cluster& cluster) {
   std::map<UnitKind, int> only;  // nodes that no other kind of unit can take
   int either = 0;
+  int conditional = 0;
   std::vector<int> words(kernel.streams.size());
   for (const Node& node : graph.nodes) {
     const UnitKind kind = cluster.unit(node.units.front()).kind;
     ++(kind == cluster.unit(node.units.back()).kind ? only[kind] : either);
-    if (node.step.action == Action::read) ++words.at(node.step.immediate);
+    if (isa::is_conditional(node.step.action)) ++conditional;
+    if (node.step.action == Action::read || node.step.action == Action::read_at)
+      ++words.at(node.step.immediate);
     if (node.output_stream != none) ++words.at(node.output_stream);
   }
 
@@ -98,8 +101,8 @@ IntervalBound resource_bound(const DependenceGraph& graph, const Blocks& kernel,
                   cluster.count_of(UnitKind::adder) + cluster.count_of(UnitKind::multiplier)),
         "adders and multipliers");
   raise(turns(UnitKind::divider) * cluster.machine().latency.divide_interval, "dividers");
-  raise(turns(UnitKind::comm), "communication");
-  raise(scratchpad_cycles(graph), "scratchpad");
+  raise(divide_up(only[UnitKind::comm] + conditional, cluster.count_of(UnitKind::comm)), "communication");
+  raise(scratchpad_cycles(graph) + conditional, "scratchpad");
   for (std::size_t stream = 0; stream < words.size(); ++stream) {
     raise(words[stream], "stream " + kernel.streams[stream].name);
   }

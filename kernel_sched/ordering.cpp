@@ -64,7 +64,8 @@ std::optional<int> collision_distance(const DependenceGraph& graph, const Node& 
 }  // namespace
 
 void order_streams(DependenceGraph& graph, const std::vector<std::pair<int, int>>& reads_before_write) {
-  chain_by_immediate(graph, Action::read);
+  for (const Action action : {Action::read, Action::read_if, Action::write_if, Action::read_at})
+    chain_by_immediate(graph, action);
   std::map<int, std::vector<int>> writers;
   for (int number = 0; number < graph.size(); ++number) {
     const int stream = graph.nodes[number].output_stream;

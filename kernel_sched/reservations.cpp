@@ -29,6 +29,11 @@ int Reservations::issue_row(int node, int unit) const {
   return graph_.nodes[node].step.action == Action::scratch_write ? cluster_.unit_count() : unit;
 }
 
+/// The rows that a conditional read or write holds besides its own.
+std::array<int, 2> Reservations::conditional_rows() const {
+  return {cluster_.unit_count(), cluster_.conditional_unit()};
+}
+
 bool Reservations::is_unit_free(int node, Placement at) const {
   const Node& candidate = graph_.nodes[node];
   return issuer(node, at) == none &&
@@ -62,7 +67,9 @@ void Reservations::conflicts(int node, Placement at, std::vector<Conflict>& foun
   const int row = issue_row(node, at.unit);
   for (int cycle = 0; cycle < candidate.occupancy; ++cycle) note(issue_[cell(row, at.time + cycle)]);
   if (candidate.drives_bus()) note(bus_[cell(at.unit, at.time + candidate.latency)]);
-  if (cluster_.unit(at.unit).kind == isa::UnitKind::scratchpad) {
+  if (isa::is_conditional(candidate.step.action)) {
+    for (const int other : conditional_rows()) note(issue_[cell(other, at.time)]);
+  } else if (cluster_.unit(at.unit).kind == isa::UnitKind::scratchpad) {
     const int partner = issue_[cell(row == at.unit ? cluster_.unit_count() : at.unit, at.time)];
     if (partner != none && !shares_index(node, at, partner)) note(partner);
   }
@@ -108,6 +115,9 @@ void Reservations::hold_unit(int node, int holder) {
   const Placement at = *placements_[node];
   for (int cycle = 0; cycle < held.occupancy; ++cycle) {
     issue_[cell(issue_row(node, at.unit), at.time + cycle)] = holder;
+  }
+  if (isa::is_conditional(held.step.action)) {
+    for (const int other : conditional_rows()) issue_[cell(other, at.time)] = holder;
   }
   if (held.drives_bus()) bus_[cell(at.unit, landing(node))] = holder;
 }

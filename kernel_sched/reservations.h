@@ -84,6 +84,7 @@ class Reservations {
  private:
   int cell(int row, int time) const { return row * interval_ + modulo(time, interval_); }
   int issue_row(int node, int unit) const;
+  std::array<int, 2> conditional_rows() const;
   int landing(int node) const { return placements_[node]->time + graph_.nodes[node].latency; }
   bool shares_index(int node, Placement at, int other) const;
   void result_conflicts(int node, Placement at, std::vector<Conflict>& found) const;

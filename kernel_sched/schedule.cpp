@@ -9,7 +9,7 @@
 
 #include "kernel_sched/schedule.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -13,12 +13,7 @@ namespace {
 using isa::Op;
 
 bool has_effect(Action action) {
-  return action == Action::read || action == Action::write || action == Action::result ||
-         action == Action::scratch_write;
-}
-
-bool has_result(Action action) {
-  return action == Action::read || !has_effect(action);
+  return action == Action::read || action == Action::read_if || !isa::gives_value(action);
 }
 
 void collect_assigned(const std::vector<isa::KernelStep>& steps, std::set<Value>& variables) {
@@ -61,7 +56,7 @@ class Renamer {
   }
 
   Value append(Step step, int at_depth) {
-    step.result = has_result(step.action) ? new_value(step, at_depth) : no_value;
+    step.result = isa::gives_value(step.action) ? new_value(step, at_depth) : no_value;
     kernel_.blocks[open_blocks_[at_depth]].push_back(step);
     return step.result;
   }
@@ -100,7 +95,7 @@ class Renamer {
       if (operand != no_value) operand = value_of(operand);
     }
     Value result = step.operands[0];
-    if (has_effect(op.action) || op.action == Action::scratch_read) {
+    if (has_effect(op.action) || op.action == Action::scratch_read || op.action == Action::read_at) {
       result = append(step, depth());
     } else if (op.action != Action::compute || op.op != Op::copy) {
       result = share(step);

@@ -1,6 +1,6 @@
 #include "machine/consistency.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "machine/machine_error.h"
 #include "machine/words.h"

@@ -62,6 +62,7 @@ struct Machine {
     int cluster_buffers = 0;
     int buffer_blocks = 0;
     int descriptors = 0;
+    bool indexed = false;  ///< A kernel may read any word of a stream.
   } srf;
 
   struct Controller {
@@ -91,6 +92,7 @@ struct Machine {
     int queue_entries = 0;
     DramScheduler scheduler = DramScheduler::in_order;
     RowPolicy row_policy = RowPolicy::open;
+    bool scatter_add = false;  ///< A store may add its words to those in memory.
   } memory;
 
   struct Host {

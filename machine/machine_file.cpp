@@ -1,6 +1,6 @@
 #include "machine/machine_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <toml++/toml.h>
 
 #include <algorithm>
@@ -10,6 +10,7 @@
 #include <set>
 #include <sstream>
 
+#include "machine/bounded_read.h"
 #include "machine/consistency.h"
 #include "machine/machine_error.h"
 #include "machine/parameters.h"
@@ -82,9 +83,10 @@ std::string contents_of(const std::string& source) {
   if (!file) {
     throw MachineError(fmt::format("cannot read {}: {}", source, std::generic_category().message(errno)));
   }
-  std::ostringstream text;
-  text << file.rdbuf();
-  return text.str();
+  if (std::optional<std::string> text = read_at_most(file, most_machine_file_bytes)) return std::move(*text);
+  throw MachineError(
+      fmt::format("{} is larger than {} MiB, so it is no machine file\n--print-machine shows what one holds",
+                  source, most_machine_file_bytes >> 20U));
 }
 
 /// A line that looks right may be refused for what an editor has put into it.
@@ -181,7 +183,7 @@ void read(Draft& draft, const std::string& source, const MachineError::Place& fr
 void check_complete(const Draft& draft, const std::string& source) {
   std::vector<std::string_view> missing;
   for (const Parameter& each : parameters_of(draft.machine)) {
-    if (!draft.given.contains(std::string(each.key))) missing.push_back(each.key);
+    if (!each.is_optional && !draft.given.contains(std::string(each.key))) missing.push_back(each.key);
   }
   if (missing.empty()) return;
   throw MachineError(

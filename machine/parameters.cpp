@@ -1,6 +1,6 @@
 #include "machine/parameters.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
@@ -103,6 +103,7 @@ struct Declaration {
   std::string_view key;
   std::variant<Count, Size, Switch, Text, Choice<DramScheduler>, Choice<RowPolicy>> member;
   std::string_view help;
+  bool is_optional = false;
 };
 
 std::vector<Declaration> declarations(Machine& machine) {
@@ -156,6 +157,7 @@ std::vector<Declaration> declarations(Machine& machine) {
       {"srf.cluster_buffers", Count{&srf.cluster_buffers, 2, 64}, "the most streams of one kernel"},
       {"srf.buffer_blocks", Count{&srf.buffer_blocks, 1, 64}, "blocks in each stream buffer"},
       {"srf.descriptors", Count{&srf.descriptors, 2, 1024}, "stream descriptor registers"},
+      {"srf.indexed", Switch{&srf.indexed}, "kernels may look words up in the SRF", true},
 
       {"controller.scoreboard", Count{&controller.scoreboard, 1, 1024}, "stream instructions in flight"},
       {"controller.issue_cycles", Count{&controller.issue_cycles, 1, longest_wait},
@@ -189,6 +191,7 @@ std::vector<Declaration> declarations(Machine& machine) {
        "which ready DRAM command goes first"},
       {"memory.row_policy", Choice<RowPolicy>{&memory.row_policy, {"open", "closed"}},
        "whether an idle row stays open"},
+      {"memory.scatter_add", Switch{&memory.scatter_add}, "a store may add to the words in memory", true},
 
       {"host.cycles_per_instruction", Count{&host.cycles_per_instruction, 1, longest_wait},
        "core cycles to send a stream instruction"},
@@ -217,7 +220,7 @@ std::vector<Parameter> parameters_of(const Machine& machine) {
   for (const Declaration& each : declarations(copy)) {
     std::visit(
         [&](const auto& member) {
-          parameters.push_back({each.key, each.help, member.allowed(), member.get()});
+          parameters.push_back({each.key, each.help, member.allowed(), member.get(), each.is_optional});
         },
         each.member);
   }

@@ -17,6 +17,7 @@ struct Parameter {
   std::string_view help;
   std::string allowed;                                  ///< As in "a power of two from 1 to 64".
   std::variant<std::int64_t, bool, std::string> value;  ///< A size is in bytes.
+  bool is_optional = false;                             ///< A switch that is off unless a file sets it.
 };
 
 /// No member of a machine, but shorthand for enough `memory.rows`.

@@ -1,6 +1,6 @@
 #include "machine/words.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -13,12 +13,6 @@ namespace sf95c {
 namespace {
 
 constexpr std::array<std::string_view, 5> units = {"", "KiB", "MiB", "GiB", "TiB"};
-
-std::string lower_case(std::string_view text) {
-  std::string result(text);
-  for (char& each : result) each = static_cast<char>(std::tolower(static_cast<unsigned char>(each)));
-  return result;
-}
 
 std::optional<int> power_of_1024(const std::string& unit) {
   if (unit.empty() || unit == "b") return 0;
@@ -61,6 +55,12 @@ std::size_t unlikeness(std::string_view typed, std::string_view candidate) {
 }
 
 }  // namespace
+
+std::string lower_case(std::string_view text) {
+  std::string result(text);
+  for (char& each : result) each = static_cast<char>(std::tolower(static_cast<unsigned char>(each)));
+  return result;
+}
 
 std::optional<std::int64_t> parse_size(std::string_view text) {
   double number = 0;

@@ -10,6 +10,8 @@
 
 namespace sf95c {
 
+std::string lower_case(std::string_view text);
+
 /// The bytes in "4096", "64KiB", "64 KB", "64k" or "1.5MiB". Every prefix is a power of 1024.
 std::optional<std::int64_t> parse_size(std::string_view text);
 

@@ -1,5 +1,7 @@
 find_package(nlohmann_json REQUIRED)
-sf95c_library(report PUBLIC imagine_sim isa machine PRIVATE nlohmann_json::nlohmann_json)
+find_package(Boost REQUIRED CONFIG)
+sf95c_library(report PUBLIC imagine_sim ir isa machine PRIVATE kernel_sched Boost::headers nlohmann_json::nlohmann_json)
+sf95c_embed(report page_assets.inc Asset NAME ${CMAKE_CURRENT_SOURCE_DIR}/page/assets/*)
 
 # A published result should say which commit gave it. The log of HEAD grows whenever that changes.
 set(version ${PROJECT_VERSION})
@@ -14,5 +16,5 @@ if(EXISTS ${head_log})
 endif()
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS SF95C_VERSION="${version}")
 
-# It runs once, and the library's templates are slow to optimise.
-set_source_files_properties(json.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# They run once, and the JSON library's templates are slow to optimise.
+set_source_files_properties(json.cpp sweep/origin.cpp page/run_page.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -1,6 +1,6 @@
 #include "report/advice.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "report/figures.h"
 #include "report/limit.h"

@@ -1,6 +1,6 @@
 #include "report/figures.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "report/result.h"
 
@@ -20,6 +20,10 @@ std::string duration(double seconds) {
   if (seconds >= 1) return fmt::format("{:.2f} s", seconds);
   if (seconds >= 1e-3) return fmt::format("{:.2f} ms", seconds * 1e3);
   return fmt::format("{:.2f} us", seconds * 1e6);
+}
+
+std::string base_name(const std::string& path) {
+  return path.substr(path.rfind('/') + 1);
 }
 
 }  // namespace sf95c::report

@@ -1,6 +1,6 @@
 #pragma once
 
-// Numbers as reports show them.
+// Numbers and names as reports show them.
 
 #include <cstdint>
 #include <string>
@@ -15,5 +15,7 @@ std::string percent(double part, double whole);
 
 /// As in "6.25 ms".
 std::string duration(double seconds);
+
+std::string base_name(const std::string& path);
 
 }  // namespace sf95c::report

@@ -1,20 +1,13 @@
 #include "report/json.h"
 
-#include <fmt/format.h>
-
-#include <nlohmann/json.hpp>
-
 #include "machine/machine_file.h"
 #include "machine/parameters.h"
+#include "report/json_tree.h"
 #include "report/limit.h"
 #include "report/version.h"
 
 namespace sf95c::report {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-constexpr int schema = 1;
 
 constexpr std::array<const char*, sim::cause_count> cause_keys = {
     "kernel_loop", "kernel_startup", "srf_stall",  "microcode_load",
@@ -27,41 +20,6 @@ Json or_null(const std::optional<Value>& value) {
 
 const char* engine_name(sim::Engine engine) {
   return engine == sim::Engine::fast ? "fast" : "reference";
-}
-
-Json machine_json(const Machine& machine) {
-  Json json = {{machine_format_key, machine_format_version}};
-  for (const Parameter& each : parameters_of(machine)) {
-    const std::string key(each.key);
-    const std::size_t dot = key.find('.');
-    Json& table = dot == std::string::npos ? json : json[key.substr(0, dot)];
-    std::visit([&](const auto& value) { table[key.substr(dot + 1)] = value; }, each.value);
-  }
-  return json;
-}
-
-Json options_json(const RunOptions& options) {
-  Json overrides = Json::array();
-  for (const Override& each : options.overrides) overrides.push_back(each.key + "=" + each.value);
-  return {{"files", options.files},
-          {"arguments", options.arguments},
-          {"form", std::array{"by_extension", "fixed", "free"}.at(static_cast<int>(options.source.form))},
-          {"fixed_line_length", options.source.fixed_line_length},
-          {"cpp", options.source.preprocesses},
-          {"define", options.source.definitions},
-          {"include", options.source.include_folders},
-          {"real8_as_real4", options.source.precision == sf95::Precision::real8_as_real4},
-          {"default_real_8", options.source.precision == sf95::Precision::default_real_8},
-          {"clocks", options.source.clocks_wait ? "exact" : "ignore"},
-          {"set", overrides},
-          {"direct", options.direct},
-          {"disable", options.disabled},
-          {"strip_size", or_null(options.strip_size)},
-          {"strip_strategy", options.strip_strategy},
-          {"strict_fp", options.strict_fp},
-          {"check", options.check},
-          {"engine", engine_name(options.engine)},
-          {"max_cycles", or_null(options.max_cycles)}};
 }
 
 Json breakdown_json(const sim::Activity& activity) {
@@ -131,6 +89,52 @@ Json dram_json(const Result& result) {
           {"row_hit_rate", result.row_hit_rate()}};
 }
 
+Json measured_json(const std::optional<sim::Measured>& measured) {
+  if (!measured) return nullptr;
+  return {
+      {"entries", measured->entries}, {"count", measured->count}, {"whole_cycles", measured->whole_cycles}};
+}
+
+}  // namespace
+
+Json machine_json(const Machine& machine) {
+  Json json = {{machine_format_key, machine_format_version}};
+  for (const Parameter& each : parameters_of(machine)) {
+    const std::string key(each.key);
+    const std::size_t dot = key.find('.');
+    Json& table = dot == std::string::npos ? json : json[key.substr(0, dot)];
+    std::visit([&](const auto& value) { table[key.substr(dot + 1)] = value; }, each.value);
+  }
+  return json;
+}
+
+Json options_json(const RunOptions& options) {
+  Json overrides = Json::array();
+  for (const Override& each : options.overrides) overrides.push_back(each.key + "=" + each.value);
+  return {{"files", options.files},
+          {"arguments", options.arguments},
+          {"form", std::array{"by_extension", "fixed", "free"}.at(static_cast<int>(options.source.form))},
+          {"fixed_line_length", options.source.fixed_line_length},
+          {"cpp", options.source.preprocesses},
+          {"define", options.source.definitions},
+          {"include", options.source.include_folders},
+          {"real8_as_real4", options.source.precision == sf95::Precision::real8_as_real4},
+          {"default_real_8", options.source.precision == sf95::Precision::default_real_8},
+          {"clocks", options.source.clocks_wait ? "exact" : "ignore"},
+          {"set", overrides},
+          {"direct", options.direct},
+          {"disable", options.disabled},
+          {"strip_size", or_null(options.strip_size)},
+          {"strip_strategy", options.strip_strategy},
+          {"strict_fp", options.strict_fp},
+          {"check", options.check},
+          {"engine", engine_name(options.engine)},
+          {"max_cycles", or_null(options.max_cycles)},
+          {"param", options.source.parameters},
+          {"measure", or_null(options.measure)},
+          {"measure_count", or_null(options.measure_count)}};
+}
+
 Json result_json(const Result& result) {
   const sim::Statistics& counted = result.statistics;
   return {
@@ -140,7 +144,7 @@ Json result_json(const Result& result) {
       {"options", options_json(result.options)},
       {"output", or_null(result.output)},
       {"stop_code", result.stop_code},
-      {"truncated", result.truncated},
+      {"truncated", result.is_truncated()},
       {"cycles", result.cycles()},
       {"predicted_cycles", or_null(result.predicted_cycles())},
       {"seconds", result.seconds()},
@@ -160,60 +164,18 @@ Json result_json(const Result& result) {
       {"kernels", kernels_json(result.kernels)},
       {"strip", strip_json(result.strip)},
       {"simulation", {{"engine", engine_name(result.options.engine)}, {"wall_seconds", result.wall_seconds}}},
+      {"measured", measured_json(result.measured)},
+      {"operations", counted.clusters.arithmetic + counted.host.arithmetic},
+      {"clock_reads", counted.host.clock_reads},
   };
 }
 
-std::string text_of(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+std::string text_of(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
-
-void add_scalars(const std::string& name, const Json& json, std::vector<Scalar>& scalars) {
-  if (json.is_object()) {
-    for (const auto& item : json.items())
-      add_scalars(name.empty() ? item.key() : name + "." + item.key(), item.value(), scalars);
-  } else if (!json.is_array()) {
-    scalars.push_back({name,
-                       json.is_string() ? json.get<std::string>()
-                       : json.is_null() ? ""
-                                        : json.dump(),
-                       json.is_string()});
-  }
-}
-
-}  // namespace
 
 std::string to_json(const Result& result) {
-  return text_of(result_json(result));
-}
-
-std::string to_json(const std::vector<Point>& points) {
-  Json all = Json::array();
-  for (const Point& point : points) {
-    Json json = {{"schema", schema},
-                 {"sweep", Json::object()},
-                 {"status", name_of(point.status)},
-                 {"message", point.message}};
-    for (const auto& [key, value] : point.settings) {
-      const Json number = Json::parse(value, nullptr, false);
-      json["sweep"][key] = number.is_number() || number.is_boolean() ? number : Json(value);
-    }
-    if (point.result) json.update(result_json(*point.result));
-    all.push_back(std::move(json));
-  }
-  return text_of(all);
-}
-
-std::vector<Scalar> scalars_of(const Result& result) {
-  Json json = result_json(result);
-  for (const char* key : {"schema", "machine", "options", "output"}) json.erase(key);
-  if (!result.strip) {
-    json["strip"] = strip_json(StripResult{});
-    for (Json& each : json["strip"]) each = nullptr;
-  }
-  json["strip"]["shape"] = result.strip ? fmt::to_string(fmt::join(result.strip->loop.shape, "x")) : "";
-  std::vector<Scalar> scalars;
-  add_scalars("", json, scalars);
-  return scalars;
+  return text_of(result_json(result), 2) + "\n";
 }
 
 }  // namespace sf95c::report

@@ -6,6 +6,10 @@
 
 namespace sf95c::report {
 
+constexpr std::array<const char*, sim::cause_count> cause_labels = {
+    "kernel loops",       "kernel start and finish",   "kernels waiting for SRF", "loading microcode",
+    "waiting for memory", "host issuing instructions", "host running scalar code"};
+
 enum class Limit { compute, srf_bandwidth, memory, host };
 
 /// Cycles in which a kernel was running or stalled.

@@ -1,6 +1,7 @@
 #include "report/result.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <tuple>
 
@@ -23,13 +24,23 @@ void keep_hotter(std::optional<StripResult>& best, const StripResult& other) {
   if (!best || other.kernel_cycles > best->kernel_cycles) best = other;
 }
 
-RegionResult region_result(const isa::Program& program, int index, const Result& whole) {
+RegionResult region_result(const isa::Program& program, int index, const Result& whole,
+                           const sim::NotedStrips& noted) {
   const isa::Region& region = program.regions[index];
   RegionResult result{region.place.line > 0 ? program.files.at(region.place.file) : "", region.place.line,
                       region.last_line, whole.statistics.regions.at(index), region.predicted_cycles};
+  if (whole.measured && result.predicted_cycles) {
+    const double share = ratio(whole.statistics.region_runs.at(index), region.predicted_runs);
+    result.predicted_cycles = std::llround(share * static_cast<double>(*result.predicted_cycles));
+  }
   std::set<int> kernels;
   for (const isa::StripLoop& loop : region.strip_loops) {
     StripResult strip{loop};
+    if (const auto used = noted.find({index, &loop - region.strip_loops.data()}); used != noted.end()) {
+      strip.loop.size = used->second.size;
+      strip.loop.shape = used->second.shape;
+      if (used->second.is_whole) strip.loop.limited_by = "extent";
+    }
     for (const int kernel : loop.kernels) strip.kernel_cycles += whole.kernels.at(kernel).counters.cycles;
     keep_hotter(result.strip, strip);
     kernels.insert(loop.kernels.begin(), loop.kernels.end());
@@ -75,14 +86,23 @@ Result make_result(const isa::Program& program, const Machine& machine, const Ru
   Result result{.machine = machine,
                 .options = options,
                 .stop_code = outcome.stop_code,
+                .measured = outcome.measured,
                 .statistics = outcome.statistics};
+  if (options.files.size() > 1) {
+    const std::vector<isa::HostInstruction>& main = program.procedures.at(program.main).code;
+    const auto placed = std::ranges::find_if(main, [](const auto& each) { return each.place.line > 0; });
+    if (placed != main.end()) result.main_file = program.files.at(placed->place.file);
+  }
   for (std::size_t i = 0; i < program.kernels.size(); ++i) {
     result.kernels.push_back(kernel_result(program.kernels[i], outcome.statistics.kernels.at(i)));
   }
   for (int i = 0; i < std::ssize(program.regions); ++i) {
-    result.regions.push_back(region_result(program, i, result));
+    if (result.measured && result.statistics.region_runs.at(i) == 0) continue;
+    result.regions.push_back(region_result(program, i, result, outcome.strips));
     if (const auto& strip = result.regions.back().strip) keep_hotter(result.strip, *strip);
   }
+  if (result.measured)
+    std::erase_if(result.kernels, [](const KernelResult& each) { return each.counters.calls == 0; });
   return result;
 }
 

@@ -27,6 +27,8 @@ struct RunOptions {
   std::string strip_strategy = "optimal";
   sim::Engine engine = sim::Engine::fast;
   std::optional<Cycles> max_cycles;
+  std::optional<std::string> measure;
+  std::optional<std::int64_t> measure_count;
 };
 
 struct KernelResult {
@@ -60,14 +62,17 @@ struct Result {
   RunOptions options;
   std::optional<std::string> output;  ///< Present if it was captured rather than printed.
   int stop_code = 0;
-  bool truncated = false;
+  std::optional<sim::Measured> measured;
   sim::Statistics statistics;
   std::vector<RegionResult> regions;
   std::vector<KernelResult> kernels;
   std::optional<StripResult> strip;  ///< The hottest of all.
   double wall_seconds = 0;
+  std::optional<std::string> main_file;  ///< If there are several.
 
   Cycles cycles() const { return statistics.total.cycles(); }
+
+  bool is_truncated() const { return measured && measured->reached_limit; }
 
   /// The sum over the regions; nothing if one that ran has no prediction.
   std::optional<Cycles> predicted_cycles() const;

@@ -1,6 +1,6 @@
 #include "report/text.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -18,31 +18,12 @@ constexpr std::size_t label_columns = 28;
 constexpr std::size_t listed_regions = 3;
 constexpr int bar_columns = 25;
 
-constexpr std::array<const char*, sim::cause_count> cause_labels = {
-    "kernel loops",       "kernel start and finish",   "kernels waiting for SRF", "loading microcode",
-    "waiting for memory", "host issuing instructions", "host running scalar code"};
-
-std::string base_name(const std::string& path) {
-  return path.substr(path.rfind('/') + 1);
-}
-
 /// The end of a place tells more than its beginning.
 std::string shortened(const std::string& text, std::size_t columns) {
   if (text.size() <= columns) return text;
   std::size_t start = text.size() - columns + 3;
   while ((text[start] & 0xc0) == 0x80) ++start;  // not inside a UTF-8 character
   return "..." + text.substr(start);
-}
-
-std::string wrapped(std::string text) {
-  for (std::size_t start = 0; text.size() - start > screen_columns;) {
-    std::size_t space = text.rfind(' ', start + screen_columns);
-    if (space == std::string::npos || space < start) space = text.find(' ', start);
-    if (space == std::string::npos) break;
-    text[space] = '\n';
-    start = space + 1;
-  }
-  return text + "\n";
 }
 
 /// The tables share their first two columns.
@@ -52,27 +33,12 @@ std::string row(const std::string& label, const std::string& count, const std::s
   return line + "\n";
 }
 
-/// What makes this run differ from a plain one on the named machine.
-std::string departures(const RunOptions& options) {
-  std::string text;
-  const auto add = [&](const std::string& item) { text += (text.empty() ? " with " : ", ") + item; };
-  for (const Override& each : options.overrides) add(fmt::format("{}={}", each.key, each.value));
-  if (options.direct) add("--direct");
-  if (!options.disabled.empty()) add(fmt::format("--disable {}", fmt::join(options.disabled, "+")));
-  if (options.strict_fp) add("--strict-fp");
-  if (options.strip_size) add(fmt::format("--strip-size {}", *options.strip_size));
-  return text;
-}
-
-std::string headline(const Result& result) {
-  const Machine& machine = result.machine;
-  const double peak = static_cast<double>(machine.peak_flops_per_cycle()) * machine.clock_mhz / 1e3;
-  return wrapped(fmt::format("{} on {} ({} cluster{}, {} MHz, {} SRF){}",
-                             base_name(result.options.files.at(0)), machine.name, machine.clusters.count,
-                             machine.clusters.count == 1 ? "" : "s", machine.clock_mhz,
-                             format_size(machine.srf.size), departures(result.options))) +
-         fmt::format("{} cycles in {}: {:.3f} GFLOPS, {} of peak\n", grouped(result.cycles()),
-                     duration(result.seconds()), result.gflops(), percent(result.gflops(), peak));
+std::string measured_part(const Result& result, const sim::Measured& measured) {
+  const auto times = [](std::int64_t count) { return count == 1 ? "once" : grouped(count) + " times"; };
+  std::string text = fmt::format("Only the measured part is counted. It ran {}", times(measured.entries));
+  if (measured.count > measured.entries) text += fmt::format(", for {} iterations", grouped(measured.count));
+  if (measured.reached_limit) return text + ", and the program was stopped there.";
+  return text + fmt::format(": {} of the program's cycles.", percent(result.cycles(), measured.whole_cycles));
 }
 
 std::string breakdown(const Result& result) {
@@ -106,7 +72,8 @@ std::string region_row(const RegionResult& region, Cycles total) {
   if (region.last_line > region.line) place += fmt::format("-{}", region.last_line);
   const Cycles cycles = region.activity.cycles();
   std::string rest = fmt::format("{:>8}  {:13}", percent(cycles, total), name_of(limit_of(region.activity)));
-  if (region.strip) rest += fmt::format("{:>6}{:>8}", region.strip->loop.place.line, region.strip->loop.size);
+  if (region.strip)
+    rest += fmt::format("{:>6} {:>7}", region.strip->loop.place.line, region.strip->loop.size);
   return row("  " + shortened(place, label_columns - 2), grouped(cycles), rest);
 }
 
@@ -136,9 +103,48 @@ std::string verdict(const Result& result) {
 
 }  // namespace
 
+std::string departures(const RunOptions& options) {
+  std::string text;
+  const auto add = [&](const std::string& item) { text += (text.empty() ? " with " : ", ") + item; };
+  for (const Override& each : options.overrides) add(fmt::format("{}={}", each.key, each.value));
+  for (const std::string& each : options.source.parameters) add(each);
+  if (options.direct) add("--direct");
+  if (!options.disabled.empty()) add(fmt::format("--disable {}", fmt::join(options.disabled, "+")));
+  if (options.strict_fp) add("--strict-fp");
+  if (options.strip_size) add(fmt::format("--strip-size {}", *options.strip_size));
+  if (options.measure) add("--measure " + *options.measure);
+  return text;
+}
+
+std::string wrapped(std::string text) {
+  for (std::size_t start = 0; text.size() - start > screen_columns;) {
+    std::size_t space = text.rfind(' ', start + screen_columns);
+    if (space == std::string::npos || space < start) space = text.find(' ', start);
+    if (space == std::string::npos) break;
+    text[space] = '\n';
+    start = space + 1;
+  }
+  return text + "\n";
+}
+
+std::vector<std::string> headline(const Result& result) {
+  const Machine& machine = result.machine;
+  const double peak = static_cast<double>(machine.peak_flops_per_cycle()) * machine.clock_mhz / 1e3;
+  std::vector<std::string> lines = {
+      fmt::format("{} on {} ({} cluster{}, {} MHz, {} SRF){}",
+                  base_name(result.main_file.value_or(result.options.files.at(0))), machine.name,
+                  machine.clusters.count, machine.clusters.count == 1 ? "" : "s", machine.clock_mhz,
+                  format_size(machine.srf.size), departures(result.options))};
+  if (result.measured) lines.push_back(measured_part(result, *result.measured));
+  lines.push_back(fmt::format("{} cycles in {}: {:.3f} GFLOPS, {} of peak", grouped(result.cycles()),
+                              duration(result.seconds()), result.gflops(), percent(result.gflops(), peak)));
+  return lines;
+}
+
 std::string to_text(const Result& result) {
-  return headline(result) + "\n" + breakdown(result) + traffic(result) + regions(result) + "\n" +
-         verdict(result);
+  std::string text;
+  for (const std::string& line : headline(result)) text += wrapped(line);
+  return text + "\n" + breakdown(result) + traffic(result) + regions(result) + "\n" + verdict(result);
 }
 
 }  // namespace sf95c::report

@@ -25,7 +25,7 @@ void drop_unused_library(ir::Program& program) {
     });
   };
   for (int number = 0; number < std::ssize(program.procedures); ++number) {
-    if (!is_in_library(program.procedures[number], program)) use(number);
+    if (!is_in_library(program.procedures[number].location, program)) use(number);
   }
   for (int number = 0; number < std::ssize(program.procedures); ++number) {
     if (!used.contains(number)) program.procedures[number].body.clear();
@@ -66,6 +66,7 @@ std::optional<ir::Program> translate(std::vector<ir::SourceFile>& files, ir::Dia
   }
   for (ir::Variable& each : program.variables)
     each.may_be_misaligned = world.misaligns && each.storage == ir::Storage::view;
+  if (!diagnostics.has_errors()) world.parameters.check_all_found(world);
   if (!diagnostics.has_errors()) check_directives(program, diagnostics);
   if (diagnostics.has_errors()) return std::nullopt;
   drop_unused_library(program);

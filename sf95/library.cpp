@@ -32,7 +32,7 @@ std::optional<int> library_file_for(std::string_view name, std::vector<ir::Sourc
   const auto* const found =
       std::ranges::find_if(texts, [&](const File& each) { return defines(each, name); });
   if (found == texts.end()) return std::nullopt;
-  const auto is_of_library = [](const ir::SourceFile& each) { return each.name.starts_with(folder); };
+
   if (std::ranges::none_of(files, is_of_library)) {
     for (const File& each : texts)
       files.push_back({fmt::format("{}{}", folder, each.name), std::string(each.text)});
@@ -41,8 +41,19 @@ std::optional<int> library_file_for(std::string_view name, std::vector<ir::Sourc
                           (found - texts.begin()));
 }
 
-bool is_in_library(const ir::Procedure& procedure, const ir::Program& program) {
-  return procedure.location.line > 0 && program.files[procedure.location.file].starts_with(folder);
+/// Programs were written for a module without these.
+bool gives_way(std::string_view name) {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"sort", "search", "prefix_sum", "expand", "reduce_by_key", "spmv", "cg"});
+  return std::ranges::count(names, name) > 0;
+}
+
+bool is_of_library(const ir::SourceFile& file) {
+  return file.name.starts_with(folder);
+}
+
+bool is_in_library(ir::Location location, const ir::Program& program) {
+  return location.line > 0 && program.files[location.file].starts_with(folder);
 }
 
 }  // namespace sf95c::sf95

@@ -15,6 +15,10 @@ namespace sf95c::sf95 {
 /// added to the list.
 std::optional<int> library_file_for(std::string_view name, std::vector<ir::SourceFile>& files);
 
-bool is_in_library(const ir::Procedure& procedure, const ir::Program& program);
+/// Whether a program may give this name of the module `mathlib` a meaning of its own, which then holds.
+bool gives_way(std::string_view name);
+
+bool is_of_library(const ir::SourceFile& file);
+bool is_in_library(ir::Location location, const ir::Program& program);
 
 }  // namespace sf95c::sf95

@@ -15,6 +15,7 @@ struct Options {
   bool preprocesses = false;             ///< Whatever the extension.
   std::vector<std::string> definitions;  ///< NAME or NAME=VALUE.
   std::vector<std::string> include_folders;
+  std::vector<std::string> parameters;  ///< NAME=VALUE or UNIT.NAME=VALUE, in place of what the source says.
   Precision precision = Precision::as_written;
   bool clocks_wait = true;
 

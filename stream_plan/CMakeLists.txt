@@ -1,1 +1,2 @@
-sf95c_library(stream_plan PUBLIC ir isa machine)
+find_package(Boost REQUIRED CONFIG GLOBAL)
+sf95c_library(stream_plan PUBLIC ir isa machine Boost::headers)

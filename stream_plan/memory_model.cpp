@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "machine/divisor.h"
 #include "stream_plan/memory_queues.h"
 #include "stream_plan/placement.h"
 
@@ -35,6 +36,8 @@ class Batches {
       : patterns_(patterns),
         memory_(machine.memory),
         page_(page_words(machine)),
+        channel_count_(memory_.channels),
+        bank_count_(memory_.banks),
         queued_loads_(std::max<std::int64_t>(memory_.reorder_entries - memory_.pipeline_cycles -
                                                  std::llround(memory_.t_cas * clock_ratio(machine)),
                                              (memory_.reorder_entries + 1) / 2)),
@@ -44,16 +47,19 @@ class Batches {
   /// The DRAM cycles for which a request keeps its channel busy.
   double mean_service(const Stretch& stretch) {
     position_ = stretch.position;
-    next(stretch.bases);  // only to open the rows
+    walks_.clear();
+    for (const AccessPattern& pattern : patterns_)
+      walks_.emplace_back(pattern, stretch.bases[walks_.size()], position_);
+    next();  // only to open the rows
     const std::int64_t first = position_;
     double busy = 0;
-    for (int batch = 0; batch < batches_per_sample; ++batch) busy += next(stretch.bases);
+    for (int batch = 0; batch < batches_per_sample; ++batch) busy += next();
     return busy / static_cast<double>((position_ - first) * std::ssize(patterns_));
   }
 
  private:
-  /// The DRAM cycles of all channels for the next batch of the transfers that start at these addresses.
-  double next(const std::vector<std::int64_t>& bases) {
+  /// The DRAM cycles of all channels for the next batch.
+  double next() {
     // While one of n transfers is served it refills one in n of the places, so its run is n / (n - 1) shares.
     const std::int64_t count = std::ssize(patterns_);
     const std::int64_t room = memory_.queue_entries * count / std::max<std::int64_t>(count - 1, 1);
@@ -61,10 +67,8 @@ class Batches {
     const std::int64_t end = position_ + (has_loads ? queued_loads_ : room * memory_.channels);
     bool is_full = false;
     for (; !is_full && position_ < end; ++position_) {
-      for (std::size_t number = 0; number < patterns_.size(); ++number) {
-        const std::int64_t address = bases[number] + patterns_[number].address_at(position_);
-        is_full = add(address, patterns_[number].is_store).accesses > room || is_full;
-      }
+      for (std::size_t number = 0; number < walks_.size(); ++number)
+        is_full = add(walks_[number].next(), patterns_[number].is_store).accesses > room || is_full;
     }
 
     double busy = 0;
@@ -83,13 +87,15 @@ class Batches {
   };
 
   Channel& add(std::int64_t address, bool is_store) {
-    const std::int64_t page = address / page_;
-    Channel& channel = channels_[address % memory_.channels];
-    Bank& bank = banks_[address % memory_.channels * memory_.banks + page % memory_.banks];
+    const std::int64_t page = page_.quotient(address);
+    const std::int64_t number = channel_count_.remainder(address);
+    Channel& channel = channels_[number];
+    Bank& bank = banks_[number * memory_.banks + bank_count_.remainder(page)];
     ++channel.accesses;
     ++bank.accesses;
     channel.stores += is_store ? 1 : 0;
-    if (std::ranges::count(bank.wanted, page) == 0) bank.wanted.push_back(page);
+    if (std::find(bank.wanted.rbegin(), bank.wanted.rend(), page) == bank.wanted.rend())
+      bank.wanted.push_back(page);
     return channel;
   }
 
@@ -120,10 +126,13 @@ class Batches {
 
   const std::vector<AccessPattern>& patterns_;
   const Machine::Memory& memory_;
-  std::int64_t page_;
+  Divisor page_;
+  Divisor channel_count_;
+  Divisor bank_count_;
   std::int64_t queued_loads_;  ///< The entries of a reorder buffer whose words are not already on their way.
   std::vector<Bank> banks_;
   std::vector<Channel> channels_;
+  std::vector<AddressWalk> walks_;
   std::int64_t position_ = 0;
 };
 
@@ -199,7 +208,12 @@ const std::vector<double>& MemoryModel::speeds(const std::vector<AccessPattern>&
     if (gap)
       gap = banks_count ? rounded_gap(*gap, gaps.size(), machine_) : (*gap % channels + channels) % channels;
   }
-  const auto [entry, is_new] = known_.try_emplace({patterns, gaps});
+  key_.clear();
+  for (const AccessPattern& each : patterns)
+    key_.insert(key_.end(), {each.record_words, each.stride, each.interleaved, each.scattered_over,
+                             each.is_store ? 1 : 0});
+  for (const std::optional<std::int64_t>& gap : gaps) key_.push_back(gap.value_or(INT64_MIN));
+  const auto [entry, is_new] = known_.try_emplace(key_);
   if (is_new) entry->second = sampled_speeds(patterns, gaps, machine_);
   return entry->second;
 }

@@ -3,9 +3,11 @@
 // What the DRAM charges for the addresses of transfers that run side by side. docs/time-model.md has the
 // formula.
 
+#include <boost/container/small_vector.hpp>
+#include <boost/container_hash/hash.hpp>
 #include <cstdint>
-#include <map>
 #include <optional>
+#include <unordered_map>
 #include <vector>
 
 #include "machine/machine.h"
@@ -14,7 +16,7 @@
 namespace sf95c::plan {
 
 /// For each transfer after the first, how many words it is ahead of that one in memory, where this is known.
-using Gaps = std::vector<std::optional<std::int64_t>>;
+using Gaps = boost::container::small_vector<std::optional<std::int64_t>, 3>;
 
 /// Remembers its answers.
 class MemoryModel {
@@ -33,7 +35,9 @@ class MemoryModel {
 
  private:
   const Machine& machine_;
-  std::map<std::pair<std::vector<AccessPattern>, Gaps>, std::vector<double>> known_;
+  using Key = std::vector<std::int64_t>;  ///< The numbers of the patterns and the gaps.
+  Key key_;
+  std::unordered_map<Key, std::vector<double>, boost::hash<Key>> known_;
 };
 
 }  // namespace sf95c::plan

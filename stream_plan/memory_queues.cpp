@@ -1,8 +1,10 @@
 #include "stream_plan/memory_queues.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
+#include "machine/divisor.h"
 #include "stream_plan/placement.h"
 
 namespace sf95c::plan {
@@ -18,17 +20,20 @@ constexpr int least_turnover = 64;
 /// Places that are taken in turn, each until a known time.
 class Slots {
  public:
-  explicit Slots(int count) : free_at_(count) {}
+  explicit Slots(int count) : free_at_(count), count_(count) {}
 
-  double next_free() const { return free_at_[next_]; }
+  double next_free() const { return next_free_; }
   void take_until(double time) {
     free_at_[next_] = time;
-    next_ = next_ + 1 == free_at_.size() ? 0 : next_ + 1;
+    next_ = next_ + 1 == count_ ? 0 : next_ + 1;
+    next_free_ = free_at_[next_];
   }
 
  private:
   std::vector<double> free_at_;
-  std::size_t next_ = 0;
+  int count_;
+  int next_ = 0;
+  double next_free_ = 0;
 };
 
 /// A request's time depends only on those before it, so it is known on arrival.
@@ -39,7 +44,7 @@ class Channel {
         page_(page_words(machine)),
         mean_service_(mean_service),
         queue_(memory_.queue_entries),
-        banks_(memory_.banks) {}
+        banks_(mean_service ? 0 : memory_.banks) {}
 
   double has_room_at() const { return queue_.next_free(); }
 
@@ -79,13 +84,14 @@ class Channel {
 
 struct Generator {
   Slots reorder_buffer;
-  std::int64_t position = 0;
+  AddressWalk walk;
+  bool is_store = false;
   std::int64_t address = 0;
   Channel* channel = nullptr;
   double ready = 0;
+  int words = 0;
 
-  /// Of those that wait for one place, the one that has waited longest gets it.
-  std::pair<double, double> turn() const { return {std::max(ready, channel->has_room_at()), ready}; }
+  double turn() const { return std::max(ready, channel->has_room_at()); }
 };
 
 }  // namespace
@@ -96,36 +102,44 @@ Progress progress_through_queues(const Stretch& stretch, std::optional<double> m
   const double core_cycle = 1.0 * memory.clock_mhz / machine.clock_mhz;
   const double way_back = memory.t_cas + 1 + (memory.pipeline_cycles + 1) * core_cycle;
   std::vector<Channel> channels(memory.channels, Channel(machine, mean_service));
-  std::vector<Generator> generators(stretch.patterns.size(),
-                                    {Slots(memory.reorder_entries), stretch.position});
-  const auto find_word = [&](std::size_t number) {
-    Generator& each = generators[number];
-    each.address = stretch.bases[number] + stretch.patterns[number].address_at(each.position++);
-    each.channel = &channels[each.address % memory.channels];
+  const Divisor channel_count(memory.channels);
+  const auto find_word = [&](Generator& each) {
+    each.address = each.walk.next();
+    each.channel = &channels[channel_count.remainder(each.address)];
   };
-  for (std::size_t number = 0; number < generators.size(); ++number) find_word(number);
+  std::vector<Generator> generators;
+  generators.reserve(stretch.patterns.size());
+  for (const AccessPattern& pattern : stretch.patterns) {
+    find_word(generators.emplace_back(Generator{Slots(memory.reorder_entries),
+                                                {pattern, stretch.bases[generators.size()], stretch.position},
+                                                pattern.is_store}));
+  }
 
+  // Gives the time of the last. Of those that wait for one place, the one that has waited longest gets it.
+  const auto send_requests = [&](std::int64_t count) {
+    double now = 0;
+    for (; count > 0; --count) {
+      Generator* next = generators.data();
+      now = next->turn();
+      for (Generator& other : std::span(generators).subspan(1)) {
+        const double turn = other.turn();
+        next = turn < now || (turn == now && other.ready < next->ready) ? &other : next;
+        now = std::min(now, turn);
+      }
+      const double served = next->channel->serve(now, next->address, next->is_store);
+      if (!next->is_store) next->reorder_buffer.take_until(served + way_back);
+      next->ready = std::max(now + core_cycle, next->reorder_buffer.next_free());
+      ++next->words;
+      find_word(*next);
+    }
+    return now;
+  };
   const std::int64_t turnover =
       std::max(memory.queue_entries * memory.channels, least_turnover) * std::ssize(generators);
-  Progress progress{.words = std::vector<double>(generators.size())};
-  double start = 0;
-  for (std::int64_t request = -settling_turnovers * turnover; request < timed_turnovers * turnover;
-       ++request) {
-    const auto next = std::ranges::min_element(generators, {}, &Generator::turn);
-    const auto number = static_cast<std::size_t>(next - generators.begin());
-    const bool is_store = stretch.patterns[number].is_store;
-    const double now = next->turn().first;
-    const double served = next->channel->serve(now, next->address, is_store);
-    if (!is_store) next->reorder_buffer.take_until(served + way_back);
-    next->ready = std::max(now + core_cycle, next->reorder_buffer.next_free());
-    find_word(number);
-    if (request < 0) {
-      start = now;
-    } else {
-      progress.dram_cycles = now - start;
-      ++progress.words[number];
-    }
-  }
+  const double start = send_requests(settling_turnovers * turnover);
+  for (Generator& each : generators) each.words = 0;
+  Progress progress{.dram_cycles = send_requests(timed_turnovers * turnover) - start};
+  for (const Generator& each : generators) progress.words.push_back(each.words);
   return progress;
 }
 

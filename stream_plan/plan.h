@@ -7,6 +7,7 @@
 // footprint is a function of the strip's sizes.
 
 #include <algorithm>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
@@ -39,7 +40,8 @@ struct Axis {
   };
   Freedom freedom = Freedom::any;
   std::int64_t least = 1;  ///< A strip is no shorter, but for the last.
-  std::int64_t unit = 1;   ///< Its size is a multiple of this, or the whole extent.
+  std::int64_t most = std::numeric_limits<std::int64_t>::max();
+  std::int64_t unit = 1;  ///< Its size is a multiple of this, or the whole extent.
   bool crosses_clusters = true;
   bool is_parallel = true;  ///< Its size counts in the strip's grid points.
 
@@ -160,8 +162,12 @@ struct Transfer {
 
   /// A store that would overwrite the next strip's halo is sent after that strip's loads.
   bool is_delayed = false;
-  bool is_table = false;  ///< It loads all that its reference could reach, for the scratchpad.
-  bool strays = false;    ///< It moves other elements of the array too, and stores them as they were.
+  bool is_table = false;         ///< It moves all that its reference could reach.
+  std::optional<ir::Type> adds;  ///< As in isa::Transfer.
+  bool is_conditional = false;   ///< A kernel decides how many words it moves.
+  bool is_in_order = false;      ///< Its indices rise, as those of a running counter do.
+  std::string role;              ///< For the remark, such as "as a table for the scratchpad".
+  bool strays = false;           ///< It moves other elements of the array too, and stores them as they were.
 
   bool is_later_piece = false;  ///< Its words of the SRF are free once the loop's first step has issued.
 
@@ -199,6 +205,14 @@ struct Coverage {
   ir::Expr begin;      ///< In the iterations [begin, end), every stream is within its array.
   ir::Expr end;
   std::int64_t min_trips = 1;  ///< Fewer are not worth streaming.
+};
+
+/// How the strips of a loop with an exit end. The host goes on from the iteration that may take the exit.
+struct Stop {
+  int accumulator = 0;  ///< The host reads it before the first kernel of every strip but the first.
+  ir::Expr is_reached;
+  ir::Expr iteration;
+  int growth = 1;  ///< No strip is longer than so many times the iterations before it.
 };
 
 /// The steps [first_step, end_step), run for each value of `counter` from `begin` up to, but not, `end`.
@@ -243,6 +257,9 @@ struct StripLoop {
   std::vector<Step> steps;
   std::vector<Accumulator> accumulators;
   std::vector<Approximation> approximations;
+  std::vector<ir::VariableId> inexact;  ///< Results of real sums that it reorders, other than its reductions.
+  std::vector<std::string> notes;       ///< For the remark.
+  std::optional<Stop> stop;
   std::optional<TimeTile> time_tile;
 
   bool stores_trail_kernels = false;  ///< Delayed stores are sent after the next strip's kernels too.
@@ -254,7 +271,7 @@ struct StripLoop {
   std::optional<std::int64_t> asked_points;  ///< By a directive.
   const ir::Directive* sized_by = nullptr;   ///< Of a direct loop.
   bool is_collapsed = false;                 ///< Some axis stands for several loops.
-  bool is_spare = false;                     ///< It runs only if the condition of a cover fails.
+  bool is_spare = false;  ///< It runs only if a condition of a cover, or of its source's first loop, fails.
 
   std::vector<const Transfer*> transfers() const {
     std::vector<const Transfer*> found;
@@ -273,6 +290,10 @@ struct StripLoop {
       if (transfer != nullptr && transfer->relay) found.push_back(&transfer->relay->call);
     }
     return found;
+  }
+
+  bool has_conditional_transfers() const {
+    return std::ranges::any_of(transfers(), &Transfer::is_conditional);
   }
 
   /// A transfer is outside the axes that do not move its buffer, and a kernel inside all.
@@ -332,6 +353,7 @@ struct Region {
   std::vector<Resident> residents;
   std::vector<Errand> errands;
   std::optional<Cycles> predicted_cycles;
+  std::int64_t predicted_runs = 1;
 
   /// Other plans of the same statements, for small sizes. The first whose `guard` holds runs instead.
   std::vector<Region> versions;
@@ -348,10 +370,10 @@ struct Region {
     return found != covers.end() ? &*found : nullptr;
   }
 
-  /// The strip loop that replaces this one DO, or null.
-  const StripLoop* direct_loop(const ir::Stmt& stmt) const {
+  /// The strip loop that replaces this one DO, or null. If there is one `after` it, that is its spare.
+  const StripLoop* direct_loop(const ir::Stmt& stmt, const StripLoop* after = nullptr) const {
     for (const StripLoop& loop : loops) {
-      if (loop.source == &stmt && loop.coverage) return &loop;
+      if (loop.source == &stmt && loop.coverage && (after == nullptr || &loop > after)) return &loop;
     }
     return nullptr;
   }

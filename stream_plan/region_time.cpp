@@ -121,19 +121,24 @@ class RegionTracer {
       run((outcome.is_known() ? outcome.bits != 0 : !has_loop(test->else_body) || has_loop(test->then_body))
               ? test->then_body
               : test->else_body);
-    } else if (const StripLoop* loop = region_.direct_loop(stmt); loop == nullptr || !run_direct(*loop)) {
-      run_host_loop(stmt);
+    } else {
+      const StripLoop* loop = region_.direct_loop(stmt);
+      while (loop != nullptr && !run_direct(*loop)) loop = region_.direct_loop(stmt, loop);
+      if (loop == nullptr) run_host_loop(stmt);
     }
   }
 
   bool run_direct(const StripLoop& loop) {
     const Coverage& coverage = loop.coverage.value();
     trace_.run_scalar(coverage.bounds);
+    if (region_.direct_loop(*loop.source, &loop) != nullptr && !values_.known(coverage.condition))
+      trace_.has_guessed = true;
     const std::optional<std::int64_t> streamed = values_.known(coverage.end - coverage.begin);
     if (values_.known(coverage.condition) == 0 || streamed.value_or(coverage.min_trips) < coverage.min_trips)
       return false;
     run_strips(loop);
-    const std::int64_t rest = streamed ? values_.known(coverage.trips).value_or(*streamed) - *streamed : 0;
+    const std::int64_t rest =
+        streamed && !loop.stop ? values_.known(coverage.trips).value_or(*streamed) - *streamed : 0;
     trace_.timeline.work(static_cast<double>(rest) *
                          host_cycles_per_trip(*loop.source, trace_.model.machine));
     values_.skip({loop.source, 1});
@@ -258,9 +263,9 @@ double traced_cycles(StripLoop loop, const Region& region, Model& model) {
   return trace.timeline.finish();
 }
 
-std::optional<Cycles> predict_cycles(const Region& region, Model& model) {
+void predict_cycles(Region& region, Model& model) {
   const std::optional<double> runs = count_runs(region.statements.front(), region.procedure, model.program);
-  if (!runs) return std::nullopt;
+  if (!runs) return;
   const Values& start = model.values_at(region.statements.front(), region.procedure);
   Trace trace(model, start);
   double cycles = 0;
@@ -271,8 +276,9 @@ std::optional<Cycles> predict_cycles(const Region& region, Model& model) {
     cycles = trace.timeline.finish();
     trace.values = start;
   }
-  if (trace.has_guessed || cycles >= 0x1p62) return std::nullopt;
-  return std::llround(cycles);
+  if (trace.has_guessed || std::max(cycles, *runs) >= 0x1p53) return;
+  region.predicted_cycles = std::llround(cycles);
+  region.predicted_runs = std::llround(*runs);
 }
 
 }  // namespace sf95c::plan

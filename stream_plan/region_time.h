@@ -24,7 +24,7 @@ Forecast forecast(const Region& region, ir::Statements statements, Model& model)
 /// One run of a loop by itself, as it would be among others if it has host loops.
 double traced_cycles(StripLoop loop, const Region& region, Model& model);
 
-/// All runs of the region; nothing if that would be a guess.
-std::optional<Cycles> predict_cycles(const Region& region, Model& model);
+/// Gives the region its prediction, for all its runs, unless that would be a guess.
+void predict_cycles(Region& region, Model& model);
 
 }  // namespace sf95c::plan

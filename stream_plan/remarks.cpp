@@ -1,9 +1,10 @@
 #include "stream_plan/remarks.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
+#include "ir/fallback.h"
 #include "ir/print.h"
 #include "isa/outline.h"
 #include "stream_plan/footprint.h"
@@ -17,8 +18,7 @@ std::string counted(std::size_t count, std::string_view noun) {
 
 std::string describe_transfer(const Transfer& transfer, const ir::Program& program) {
   std::string element = ir::to_string(transfer.element(), program);
-  if (transfer.is_table) return element + " as a table for the scratchpad";
-  if (transfer.indices) return element + " by index";
+  if (!transfer.role.empty()) return element + " " + transfer.role;
   if (transfer.origins.size() > 1)
     return fmt::format("{} and {} more as one", element, transfer.origins.size() - 1);
   const std::optional<std::int64_t> bytes = transfer.stride.integer();
@@ -30,7 +30,8 @@ std::string describe_strips(const StripLoop& loop) {
   if (loop.limited_by == "extent") return "all its iterations are one strip";
   std::vector<std::int64_t> sizes;
   for (const Axis& axis : loop.axes) {
-    if (axis.size > 1 || axis.freedom != Axis::Freedom::fixed) sizes.push_back(axis.size);
+    if (axis.is_parallel && (axis.size > 1 || axis.freedom != Axis::Freedom::fixed))
+      sizes.push_back(axis.size);
   }
   if (loop.time_tile) sizes = loop.time_tile->shape;
   return fmt::format("strips of {}, {}", fmt::join(sizes, " x "),
@@ -57,18 +58,25 @@ ir::Diagnostic describe_loop(const StripLoop& loop, const ir::Program& program) 
                                         : fmt::format("{} (interval {})", kernel.name, main->interval));
     }
   }
-  std::vector<std::string> notes;
+  std::vector<std::string> notes = loop.notes;
   if (!loads.empty()) notes.push_back(fmt::format("it loads {}", fmt::join(loads, ", ")));
   if (!stores.empty()) notes.push_back(fmt::format("it stores {}", fmt::join(stores, ", ")));
   for (const Accumulator& each : loop.accumulators) {
     if (ir::Changes(program, loop.setup).changes(each.home.variable())) continue;  // not the source's
     const bool is_named = !program.variables[each.home.variable()].is_temporary;
     const std::string home = is_named ? ir::to_string(each.home, program) : "a scalar";
+    const auto is_about_it = [&](const std::string& note) {
+      return note.starts_with((is_named ? home : "a counter") + " is ");
+    };
+    if (std::ranges::any_of(loop.notes, is_about_it)) continue;
     notes.push_back(each.op == ir::Op::copy ? fmt::format("it returns the last value of {}", home)
                                             : fmt::format("it reduces {} by {}", home, name_of(each.op)));
   }
   notes.push_back(fmt::format("{}: {}", counted(kernels.size(), "kernel"), fmt::join(kernels, ", ")));
   notes.push_back(describe_strips(loop));
+  if (loop.limited_by != "extent" && !loop.time_tile && !(loads.empty() && stores.empty()) &&
+      std::ranges::all_of(loop.buffers, [](const Buffer& each) { return each.depth == 1 && !each.stay; }))
+    notes.emplace_back("its buffers have one copy each, so a strip's transfers and kernels take turns");
   if (loop.coverage && !loop.coverage->trips.is_constant() && loop.coverage->min_trips > 1) {
     notes.push_back(
         fmt::format("with fewer than {} iterations it runs on the host", loop.coverage->min_trips));
@@ -115,8 +123,9 @@ void describe(const Region& region, const ir::Program& program, ir::Diagnostics&
                  resident.remark,
                  {fmt::format("it takes {} words there", resident.words)}});
   }
+  const std::set<const ir::Stmt*> fallbacks = ir::fallbacks_in(region.statements);
   ir::for_each_stmt(region.statements, [&](const ir::Stmt& stmt) {
-    if (!ir::is_loop(stmt) || last_cover_of(stmt, region) != nullptr) return;
+    if (!ir::is_loop(stmt) || last_cover_of(stmt, region) != nullptr || fallbacks.contains(&stmt)) return;
     // The outer loops of an array statement have the place of its inner one, which speaks for them.
     const ir::Stmt* inner = ir::find_stmt(ir::body_of(stmt), ir::is_loop);
     if (inner == nullptr || inner->location == stmt.location) return;

@@ -55,10 +55,10 @@ TransferCost cost_of(const Transfer& transfer, const Lookup& value, const Machin
   // Whole rows of the DRAM lie between the jumps of long records.
   const bool is_one_run = pattern.stride == record || records == 1 || record >= page_words(machine);
   if (is_one_run && pattern.interleaved == 1) pattern.record_words = pattern.stride = 1;
-  if (transfer.indices)
+  if (transfer.indices && !transfer.is_in_order)
     pattern.scattered_over =
         std::max<std::int64_t>(value(transfer.index_limit).value_or(typical_extent * typical_extent), 1);
-  return {pattern, static_cast<double>(record) * static_cast<double>(records)};
+  return {pattern, static_cast<double>(record) * static_cast<double>(records) * (transfer.adds ? 2 : 1)};
 }
 
 KernelCost cost_of(const KernelCall& call, const Lookup& value, const Machine& machine) {

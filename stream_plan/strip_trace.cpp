@@ -53,10 +53,15 @@ class StripTracer {
         values_(trace.values),
         timeline_(trace.timeline),
         value_([this](const Expr& expr) { return std::optional(values_.of(expr).integer()); }),
-        have_waited_(loop.axes.size() + 1) {}
+        transfers_(loop.transfers()),
+        have_waited_(loop.axes.size() + 1, std::vector<bool>(loop.steps.size())) {
+    for (int level = 0; level <= std::ssize(loop.axes); ++level)
+      turns_.push_back(&trace.turns[{loop.id, level}]);
+  }
 
   void run() {
     trace_.run_scalar(loop_.setup);
+    trace_.has_guessed = trace_.has_guessed || loop_.stop || loop_.has_conditional_transfers();
     for (const Axis& axis : loop_.axes) {
       const Value extent = values_.of(axis.end - axis.begin);
       trace_.has_guessed = trace_.has_guessed || !extent.is_known();
@@ -78,19 +83,19 @@ class StripTracer {
       timeline_.work(host_cycles(each.home, machine_));
       values_.forget(each.home.variable());
     }
-    for (const Transfer* transfer : loop_.transfers()) {
+    for (const Transfer* transfer : transfers_) {
       if (transfer->is_store) values_.forget(transfer->array());
     }
     values_.pass(loop_.afterwards);
   }
 
  private:
-  std::int64_t& turn(int level) { return trace_.turns[{loop_.id, level}]; }
+  std::int64_t& turn(int level) { return *turns_[level]; }
   std::int64_t integer(const Expr& expr) const { return values_.of(expr).integer(); }
   bool holds(const Expr& condition) const { return values_.of(condition).bits != 0; }
 
   void run_level(int level) {
-    have_waited_[level].clear();
+    std::fill(have_waited_[level].begin(), have_waited_[level].end(), false);
     if (level == std::ssize(loop_.axes) && loop_.time_tile) {
       beat_ = trace_.beats += 2;
       run_steps(0, static_cast<int>(loop_.steps.size()), nullptr);
@@ -127,7 +132,7 @@ class StripTracer {
   std::uint64_t kind_of(int level, std::int64_t strip) {
     for (int inner = level; inner < std::ssize(loop_.axes); ++inner) go_to(inner, inner == level ? strip : 0);
     std::uint64_t kind = 0;
-    for (const Transfer* transfer : loop_.transfers()) kind = mix(kind, holds(transfer->is_needed) ? 1 : 0);
+    for (const Transfer* transfer : transfers_) kind = mix(kind, holds(transfer->is_needed) ? 1 : 0);
     return kind;
   }
 
@@ -136,8 +141,8 @@ class StripTracer {
     double inside = 1;
     for (int inner = level + 1; inner < std::ssize(loop_.axes); ++inner)
       inside *= static_cast<double>(strips_of(inner));
-    const bool varies = std::ranges::any_of(
-        loop_.transfers(), [](const Transfer* each) { return !each->is_needed.is_constant(); });
+    const bool varies =
+        std::ranges::any_of(transfers_, [](const Transfer* each) { return !each->is_needed.is_constant(); });
     std::function<std::uint64_t(std::int64_t)> kinds;
     if (varies) kinds = [&](std::int64_t strip) { return kind_of(level, strip); };
 
@@ -158,7 +163,7 @@ class StripTracer {
   }
 
   void send_delayed_stores() {
-    if (!previous_ || std::ranges::none_of(loop_.transfers(), &Transfer::is_delayed)) return;
+    if (!previous_ || std::ranges::none_of(transfers_, &Transfer::is_delayed)) return;
     const int level = static_cast<int>(loop_.axes.size()) - 1;
     const std::int64_t present = integer(loop_.axes.back().number);
     go_to(level, *previous_);
@@ -208,10 +213,14 @@ class StripTracer {
     }
   }
 
+  std::optional<std::uint64_t>& contents_of(int number) {
+    if (number >= std::ssize(trace_.registers)) trace_.registers.resize(number + 1);
+    return trace_.registers[number];
+  }
+
   void write_register(int number, std::uint64_t contents) {
     timeline_.work(machine_.host.cycles_per_operation);
-    const auto [entry, is_new] = trace_.registers.try_emplace(number, contents);
-    if (is_new || std::exchange(entry->second, contents) != contents) timeline_.send({.writes = {number}});
+    if (std::exchange(contents_of(number), contents) != contents) timeline_.send_write(number);
   }
 
   void write_argument(int number, const Expr& value) {
@@ -279,14 +288,14 @@ class StripTracer {
                                mix(pattern.stride, integer(transfer.record_words))));
     instruction.reads.push_back(number);
     for (const Conflict& conflict : transfer.conflicts) {
-      if (!conflict.level || !have_waited_[*conflict.level].contains(step))
+      if (!conflict.level || !have_waited_[*conflict.level][step])
         instruction.awaited.push_back(
             tag_of(conflict.loop == same_loop ? loop_.id : conflict.loop, conflict.step));
       instruction.keeps_order = instruction.keeps_order || conflict.level.has_value();
     }
-    for (std::set<int>& steps : have_waited_) steps.insert(step);
+    for (std::vector<bool>& steps : have_waited_) steps[step] = true;
     trace_.memory_words += words * timeline_.weight;
-    timeline_.send(std::move(instruction));
+    timeline_.send(instruction);
   }
 
   void load_microcode(const KernelCall& call) {
@@ -314,17 +323,21 @@ class StripTracer {
                             .reads = {register_of(File::control_store, 0)},
                             .tag = kernel_tag,
                             .beat = loop_.time_tile && !loop_.time_tile->overlaps ? beat_ + 1 : beat_};
-    for (std::size_t i = 0; i < call.streams.size(); ++i)
+    for (std::size_t i = 0; i < call.streams.size(); ++i) {
       use_stream(call.streams[i], call.code().streams[i].is_output, instruction);
+      if (!call.code().streams[i].sets_length()) continue;
+      instruction.writes.push_back(instruction.reads.back());
+      contents_of(instruction.writes.back()).reset();
+    }
     for (const Argument& argument : call.arguments) {
       write_argument(argument.number, argument.value);
       instruction.reads.push_back(register_of(File::arguments, argument.number));
     }
     for (const int number : call.accumulators) {
       instruction.writes.push_back(register_of(File::arguments, number));
-      trace_.registers.erase(instruction.writes.back());
+      contents_of(instruction.writes.back()).reset();
     }
-    timeline_.send(std::move(instruction));
+    timeline_.send(instruction);
   }
 
   const StripLoop& loop_;
@@ -334,10 +347,13 @@ class StripTracer {
   Values& values_;
   Timeline& timeline_;
   Lookup value_;
+  std::vector<const Transfer*> transfers_;
+  std::vector<std::int64_t*> turns_;
   std::vector<std::int64_t> extents_;
   std::vector<std::int64_t> copy_words_;
-  std::vector<std::set<int>> have_waited_;  ///< For each level, the steps that its present strip has sent.
-  std::optional<std::int64_t> previous_;    ///< The strip before, along the innermost axis.
+  std::vector<std::vector<bool>>
+      have_waited_;                       ///< For each level, the steps that its present strip has sent.
+  std::optional<std::int64_t> previous_;  ///< The strip before, along the innermost axis.
   int spare_descriptor_ = 0;
   std::int64_t beat_ = 0;
 };

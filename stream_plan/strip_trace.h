@@ -17,10 +17,10 @@ struct Trace {
   Model& model;
   Timeline timeline;
   Values values;
-  std::map<int, std::uint64_t> registers;             ///< What the host last wrote to each.
-  std::vector<const isa::Kernel*> control_store;      ///< The oldest first.
-  std::map<std::pair<int, int>, std::int64_t> turns;  ///< By loop and level.
-  std::int64_t beats = 0;                             ///< The strips so far that have gone in lockstep.
+  std::vector<std::optional<std::uint64_t>> registers;  ///< What the host last wrote to each.
+  std::vector<const isa::Kernel*> control_store;        ///< The oldest first.
+  std::map<std::pair<int, int>, std::int64_t> turns;    ///< By loop and level.
+  std::int64_t beats = 0;                               ///< The strips so far that have gone in lockstep.
   double memory_words = 0;
   bool has_guessed = false;  ///< Some trip count, or whether some loop runs.
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace sf95c::plan {
 namespace {
@@ -12,10 +13,17 @@ using Unit = Timeline::Unit;
 /// What is left of a duration after rounding.
 constexpr double nothing = 1e-6;
 
-bool share(const std::vector<int>& a, const std::vector<int>& b) {
+bool share(const Timeline::Few<int>& a, const Timeline::Few<int>& b) {
   return std::ranges::find_first_of(a, b) != a.end();
 }
 
+__uint128_t bits_of(const Timeline::Few<int>& registers) {
+  __uint128_t bits = 0;
+  for (const int number : registers) bits |= __uint128_t{1} << (static_cast<unsigned>(number) % 128);
+  return bits;
+}
+
+/// For other reasons than registers.
 bool must_complete_first(const Instruction& earlier, const Instruction& later) {
   if (later.beat > 0 && (earlier.unit == Unit::clusters || (earlier.beat > 0 && earlier.beat < later.beat)))
     return true;
@@ -24,8 +32,7 @@ bool must_complete_first(const Instruction& earlier, const Instruction& later) {
       if (a.begin < b.end && b.begin < a.end && (a.are_written || b.are_written)) return true;
     }
   }
-  return share(earlier.writes, later.reads) || share(earlier.writes, later.writes) ||
-         std::ranges::count(later.awaited, earlier.tag) > 0;
+  return std::ranges::find(later.awaited, earlier.tag) != later.awaited.end();
 }
 
 }  // namespace
@@ -42,22 +49,65 @@ void Timeline::wait() {
 
 template <class Test>
 void Timeline::run_while(Test&& is_in_the_way) {
-  while (std::ranges::any_of(scoreboard_, is_in_the_way)) wait();
+  while (std::ranges::any_of(scoreboard_, [&](const Entry* each) { return is_in_the_way(*each); })) wait();
 }
 
-void Timeline::send(Instruction instruction) {
+/// The host sends an instruction, for which this is the place.
+Timeline::Entry& Timeline::admit() {
   while (std::ssize(scoreboard_) >= machine_.controller.scoreboard) wait();
   work(machine_.host.cycles_per_instruction);
-  Entry entry{std::move(instruction), weight, host_total_, sent_++};
-  for (const Entry& earlier : scoreboard_) {
-    if (must_complete_first(earlier.what, entry.what)) {
-      entry.after.push_back(earlier.serial);
-    } else if (!earlier.is_issued && (share(earlier.what.reads, entry.what.writes) ||
-                                      (entry.what.keeps_order && earlier.what.tag == entry.what.tag))) {
-      entry.after_issue.push_back(earlier.serial);
+  if (unused_.empty()) unused_.push_back(&entries_.emplace_back());
+  Entry& entry = *unused_.back();
+  unused_.pop_back();
+  entry.is_issued = false;
+  entry.weight = weight;
+  entry.sent_at = host_total_;
+  entry.serial = sent_++;
+  entry.speed = 1;
+  entry.moved = 0;
+  return entry;
+}
+
+void Timeline::enter(Entry& entry) {
+  const Instruction& what = entry.what;
+  entry.read_bits = bits_of(what.reads);
+  entry.written_bits = bits_of(what.writes);
+  const __uint128_t used_bits = entry.read_bits | entry.written_bits;
+  const bool has_unit = what.unit != Unit::controller;
+  for (Entry* earlier : scoreboard_) {
+    if (((earlier->written_bits & used_bits) != 0 &&
+         (share(earlier->what.writes, what.reads) || share(earlier->what.writes, what.writes))) ||
+        (has_unit && earlier->what.unit != Unit::controller && must_complete_first(earlier->what, what))) {
+      earlier->await_completion.push_back(&entry);
+      ++entry.unmet;
+    } else if (!earlier->is_issued &&
+               (((earlier->read_bits & entry.written_bits) != 0 && share(earlier->what.reads, what.writes)) ||
+                (what.keeps_order && earlier->what.tag == what.tag))) {
+      earlier->await_issue.push_back(&entry);
+      ++entry.unmet;
     }
   }
-  scoreboard_.push_back(std::move(entry));
+  scoreboard_.push_back(&entry);
+  may_be_ready_ = may_be_ready_ || entry.unmet == 0;
+}
+
+void Timeline::send(const Instruction& instruction) {
+  Entry& entry = admit();
+  entry.what = instruction;
+  enter(entry);
+}
+
+void Timeline::send_write(int number) {
+  Entry& entry = admit();
+  Instruction& what = entry.what;
+  what.unit = Unit::controller;
+  what.cycles = 0;
+  what.array = ir::no_variable;
+  what.reads.clear();
+  what.writes = {number};
+  what.tag = 0;
+  what.keeps_order = false;
+  enter(entry);
 }
 
 void Timeline::await_answer() {
@@ -80,20 +130,38 @@ double Timeline::finish() {
 /// The oldest that is ready.
 void Timeline::pick() {
   const auto running = [&](Unit unit) {
-    return std::ranges::count_if(scoreboard_,
-                                 [&](const Entry& each) { return each.is_issued && each.what.unit == unit; });
+    return std::ranges::count_if(running_, [&](const Entry* each) { return each->what.unit == unit; });
   };
   const bool has_generator = running(Unit::generator) < machine_.memory.address_generators;
   const bool has_clusters = running(Unit::clusters) == 0;
-  for (const Entry& entry : scoreboard_) {
-    const bool has_unit = entry.what.unit == Unit::generator
-                              ? has_generator
-                              : entry.what.unit == Unit::controller || has_clusters;
-    if (entry.is_issued || !has_unit || !entry.after.empty() || !entry.after_issue.empty()) continue;
-    issuing_ = entry.serial;
-    issue_left_ = machine_.controller.issue_cycles;
-    return;
+  for (Entry* entry : scoreboard_) {
+    if (entry->unmet > 0 || entry->is_issued) continue;
+    if (entry->what.unit == Unit::generator ? has_generator
+                                            : entry->what.unit == Unit::controller || has_clusters) {
+      issuing_ = entry;
+      issue_left_ = machine_.controller.issue_cycles;
+      return;
+    }
   }
+  may_be_ready_ = false;
+}
+
+void Timeline::issue() {
+  Entry* const entry = std::exchange(issuing_, nullptr);
+  entry->is_issued = true;
+  speeds_are_set_ = speeds_are_set_ && entry->what.unit == Unit::controller;
+  for (Entry* later : entry->await_issue) --later->unmet;
+  entry->await_issue.clear();
+  running_.insert(std::ranges::upper_bound(running_, entry->serial, {}, &Entry::serial), entry);
+}
+
+void Timeline::complete(Entry* entry) {
+  if (scoreboard_.front() == entry) total_ = std::max(total_, entry->sent_at);
+  scoreboard_.erase(std::ranges::find(scoreboard_, entry));
+  for (Entry* later : entry->await_completion) --later->unmet;
+  entry->await_completion.clear();
+  unused_.push_back(entry);
+  may_be_ready_ = true;
 }
 
 /// Known within one array, or between two that have been placed, unless one transfer overtakes the other by a
@@ -130,78 +198,79 @@ std::optional<std::int64_t> Timeline::gap_between(const Entry& first, const Entr
 
 /// The transfers share the DRAM, and a kernel gets what they leave of the SRF's port.
 void Timeline::set_speeds() {
-  std::vector<Entry*> moving;
-  std::vector<AccessPattern> patterns;
-  for (Entry& entry : scoreboard_) {
-    if (!entry.is_issued || entry.what.unit != Unit::generator || entry.what.cycles > nothing) continue;
-    moving.push_back(&entry);
-    patterns.push_back(entry.what.pattern);
+  Few<Entry*> moving;
+  patterns_.clear();
+  for (Entry* entry : running_) {
+    if (entry->what.unit != Unit::generator || entry->what.cycles > nothing) continue;
+    moving.push_back(entry);
+    patterns_.push_back(entry->what.pattern);
   }
   const double port = machine_.peak_srf_words_per_cycle();
   for (Entry* entry : moving) entry->speed = 0;
+  const std::vector<double>* speeds = nullptr;
+  Gaps last_gaps;
   for (int side = -1; side <= 1 && !moving.empty(); ++side) {
     Gaps gaps;
     for (std::size_t number = 1; number < moving.size(); ++number)
       gaps.push_back(gap_between(*moving[0], *moving[number], number % 2 == 1 ? side : -side));
-    const std::vector<double>& speeds = model_.memory.speeds(patterns, gaps);
+    if (speeds == nullptr || gaps != last_gaps) speeds = &model_.memory.speeds(patterns_, last_gaps = gaps);
     for (std::size_t number = 0; number < moving.size(); ++number)
-      moving[number]->speed += 1 / speeds[number] / 3;
+      moving[number]->speed += 1 / (*speeds)[number] / 3;
   }
   double left = port;
   for (Entry* entry : moving) {
     entry->speed = std::min(1 / entry->speed, port / static_cast<double>(moving.size() + 1));
     left -= entry->speed;
   }
-  for (Entry& entry : scoreboard_) {
-    if (entry.what.unit != Unit::clusters || !entry.is_issued) continue;
-    const double wanted = entry.what.words / (entry.what.cycles + entry.moved);
-    entry.speed = std::min(1.0, left / std::max(wanted, nothing));
+  for (Entry* entry : running_) {
+    if (entry->what.unit != Unit::clusters) continue;
+    const double wanted = entry->what.words / (entry->what.cycles + entry->moved);
+    entry->speed = std::min(1.0, left / std::max(wanted, nothing));
   }
   speeds_are_set_ = true;
 }
 
 /// Goes to the next event, and gives the time that has passed.
 double Timeline::step(double at_most) {
-  if (issuing_ < 0) pick();
+  if (issuing_ == nullptr && may_be_ready_) pick();
   if (!speeds_are_set_) set_speeds();
-  const auto has_cycles = [](const Entry& each) {
-    return each.what.unit != Unit::generator || each.what.cycles > nothing;
+  const auto is_moving = [](const Entry* each) {
+    return each->what.unit == Unit::generator && each->what.cycles <= nothing;
   };
-  double time = issuing_ >= 0 ? std::min(at_most, issue_left_) : at_most;
-  for (const Entry& each : scoreboard_) {
-    if (each.is_issued)
-      time = std::min(time, (has_cycles(each) ? each.what.cycles : each.what.words) / each.speed);
+  double time = issuing_ != nullptr ? std::min(at_most, issue_left_) : at_most;
+  double moving = 0;
+  for (const Entry* each : running_) {
+    time = std::min(time, (is_moving(each) ? each->what.words : each->what.cycles) / each->speed);
+    moving += is_moving(each) ? 1 : 0;
   }
-  total_ += time * (scoreboard_.empty() ? weight : scoreboard_.front().weight);
+  total_ += time * (scoreboard_.empty() ? weight : scoreboard_.front()->weight);
 
-  const auto is_moving = [&](const Entry& each) { return each.is_issued && !has_cycles(each); };
-  const auto moving = static_cast<double>(std::ranges::count_if(scoreboard_, is_moving));
-  for (const Entry& each : scoreboard_) memory_total_ += is_moving(each) ? time * each.weight / moving : 0;
-
+  bool has_event = false;
+  for (Entry* entry : running_) {
+    const bool was_moving = is_moving(entry);
+    if (was_moving) memory_total_ += time * entry->weight / moving;
+    double& left = was_moving ? entry->what.words : entry->what.cycles;
+    left = time >= left / entry->speed ? 0 : left - time * entry->speed;
+    if (was_moving || entry->what.unit != Unit::generator) entry->moved += time * entry->speed;
+    has_event = has_event || left <= nothing;
+  }
+  speeds_are_set_ = !has_event;
   issue_left_ -= time;
-  std::vector<std::int64_t> complete;
-  for (Entry& entry : scoreboard_) {
-    Instruction& what = entry.what;
-    if (entry.is_issued) {
-      const bool was_starting = what.unit == Unit::generator && has_cycles(entry);
-      double& left = has_cycles(entry) ? what.cycles : what.words;
-      left = time >= left / entry.speed ? 0 : left - time * entry.speed;
-      entry.moved += was_starting ? 0 : time * entry.speed;
-      speeds_are_set_ = speeds_are_set_ && left > nothing;
-    } else if (entry.serial == issuing_ && issue_left_ <= nothing) {
-      entry.is_issued = true;
-      speeds_are_set_ = speeds_are_set_ && what.unit == Unit::controller;
-      for (Entry& other : scoreboard_) std::erase(other.after_issue, entry.serial);
-      issuing_ = -1;
+  if (issuing_ != nullptr && issue_left_ <= nothing) {
+    issue();
+  } else if (!has_event) {
+    return time;
+  }
+  std::size_t kept = 0;
+  for (Entry* entry : running_) {
+    const Instruction& what = entry->what;
+    if (what.cycles <= nothing && (what.unit != Unit::generator || what.words <= nothing)) {
+      complete(entry);
+    } else {
+      running_[kept++] = entry;
     }
-    if (entry.is_issued && what.cycles <= nothing && (what.unit != Unit::generator || what.words <= nothing))
-      complete.push_back(entry.serial);
   }
-  for (const std::int64_t serial : complete) {
-    if (scoreboard_.front().serial == serial) total_ = std::max(total_, scoreboard_.front().sent_at);
-    scoreboard_.erase(std::ranges::find(scoreboard_, serial, &Entry::serial));
-    for (Entry& other : scoreboard_) std::erase(other.after, serial);
-  }
+  running_.resize(kept);
   return time;
 }
 

@@ -3,6 +3,8 @@
 // When stream instructions start and end, given how long each takes. An instruction starts once the host has
 // sent it, those that it depends on are done, and its unit is free. No data moves, and no cycle is stepped.
 
+#include <boost/container/small_vector.hpp>
+#include <deque>
 #include <optional>
 #include <vector>
 
@@ -12,6 +14,9 @@ namespace sf95c::plan {
 
 class Timeline {
  public:
+  template <class T>
+  using Few = boost::container::small_vector<T, 8>;
+
   enum class Unit { controller, generator, clusters };
 
   struct Words {
@@ -30,12 +35,12 @@ class Timeline {
 
     double span = 0;  ///< The words of memory from its first to its last.
 
-    std::vector<Words> srf;
-    std::vector<int> reads;  ///< Registers, of all files in one numbering.
-    std::vector<int> writes;
+    Few<Words> srf;
+    Few<int> reads;  ///< Registers, of all files in one numbering.
+    Few<int> writes;
     std::int64_t tag = 0;
-    std::vector<std::int64_t> awaited;  ///< The tags of others that must be complete.
-    bool keeps_order = false;           ///< It issues after those with its own tag.
+    Few<std::int64_t> awaited;  ///< The tags of others that must be complete.
+    bool keeps_order = false;   ///< It issues after those with its own tag.
     std::int64_t beat = 0;  ///< In lockstep: it waits for kernels, and for all that have a lower one but 0.
   };
 
@@ -46,7 +51,10 @@ class Timeline {
   double weight = 1;
 
   void work(double host_cycles);
-  void send(Instruction instruction);
+  void send(const Instruction& instruction);
+
+  /// The same for one that only writes a register.
+  void send_write(int number);
 
   /// The host waits for the last instruction.
   void await_answer();
@@ -60,17 +68,25 @@ class Timeline {
 
  private:
   struct Entry {
+    // A bit for each register, of which several may share one. They rule most dependences out at once.
+    __uint128_t read_bits = 0;
+    __uint128_t written_bits = 0;
+    int unmet = 0;  ///< Dependences.
+    bool is_issued = false;
     Instruction what;
     double weight = 1;
     double sent_at = 0;
     std::int64_t serial = 0;
-    bool is_issued = false;
-    std::vector<std::int64_t> after;
-    std::vector<std::int64_t> after_issue;
+    std::vector<Entry*> await_issue;  ///< Later ones.
+    std::vector<Entry*> await_completion;
     double speed = 1;  ///< Words, or for a kernel cycles, in a cycle.
     double moved = 0;
   };
 
+  Entry& admit();
+  void enter(Entry& entry);
+  void issue();
+  void complete(Entry* entry);
   template <class Test>
   void run_while(Test&& is_in_the_way);
   void wait();
@@ -81,9 +97,14 @@ class Timeline {
 
   Model& model_;
   const Machine& machine_;
-  std::vector<Entry> scoreboard_;
+  std::deque<Entry> entries_;
+  std::vector<Entry*> unused_;
+  std::vector<Entry*> scoreboard_;  ///< The oldest first.
+  std::vector<Entry*> running_;     ///< Likewise.
+  std::vector<AccessPattern> patterns_;
   std::int64_t sent_ = 0;
-  std::int64_t issuing_ = -1;
+  Entry* issuing_ = nullptr;
+  bool may_be_ready_ = false;  ///< Something has happened since `pick` found nothing.
   double issue_left_ = 0;
   bool speeds_are_set_ = false;
   double total_ = 0;

@@ -2,10 +2,15 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <utility>
 
 namespace sf95c::plan {
 
 using ir::Expr;
+
+/// It remembers the values of two to this power of expressions.
+constexpr int memory_bits = 9;
 
 std::uint64_t mix(std::uint64_t a, std::uint64_t b) {
   const std::uint64_t sum = (a ^ a >> 31U) * 0x9e3779b97f4a7c15U + b + 1;
@@ -29,8 +34,13 @@ Values::Values(const ir::Program& program, Guess guess) : program_(&program), gu
 }
 
 Value Values::of_variable(ir::VariableId variable, ir::Type type) const {
-  if (const auto found = values_.find(variable); found != values_.end()) return found->second;
-  return {guess_for(variable, type), mix(0, variable)};
+  std::optional<std::pair<ir::VariableId, Value>>& recent =
+      recent_[static_cast<unsigned>(variable) % classes];
+  if (recent && recent->first == variable) return recent->second;
+  const auto found = values_.find(variable);
+  if (found == values_.end()) return {guess_for(variable, type), mix(0, variable)};
+  recent.emplace(*found);
+  return found->second;
 }
 
 isa::Bits Values::guess_for(ir::VariableId variable, ir::Type type) const {
@@ -39,18 +49,53 @@ isa::Bits Values::guess_for(ir::VariableId variable, ir::Type type) const {
 }
 
 Value Values::of(const Expr& expr) const {
+  std::uint64_t inputs = 0;
+  return of(expr, inputs);
+}
+
+bool Values::still_holds(const Remembered& remembered) const {
+  for (std::uint64_t rest = remembered.time == time_ ? 0 : remembered.inputs; rest != 0; rest &= rest - 1) {
+    if (changed_at_[std::countr_zero(rest)] > remembered.time) return false;
+  }
+  return true;
+}
+
+inline Value Values::of(const Expr& expr, std::uint64_t& inputs) const {
   ++effort_;
   if (expr.is_constant()) return {expr.bits()};
-  if (expr.is_read() && !expr.is_element()) return of_variable(expr.variable(), expr.type());
+  if (expr.is_read() && expr.operands().empty()) {
+    inputs |= std::uint64_t{1} << static_cast<unsigned>(expr.variable()) % classes;
+    return of_variable(expr.variable(), expr.type());
+  }
+  if (memory_.empty()) memory_.resize(1U << memory_bits);
+  Remembered& place =
+      memory_[std::bit_cast<std::uintptr_t>(expr.identity()) * 0x9e3779b97f4a7c15U >> (64 - memory_bits)];
+  if (place.expr.identity() != expr.identity() || !still_holds(place)) {
+    std::uint64_t own = 0;
+    const std::int64_t before = effort_;
+    const Value value = compute(expr, own);
+    if (place.expr.identity() != expr.identity()) place.expr = expr;
+    place.value = value;
+    place.inputs = own;
+    place.effort = effort_ - before;
+  } else {
+    effort_ += place.effort;
+  }
+  place.time = time_;
+  inputs |= place.inputs;
+  return place.value;
+}
+
+Value Values::compute(const Expr& expr, std::uint64_t& inputs) const {
   if (expr.kind() == Expr::Kind::operation) {
     std::array<isa::Bits, 3> bits = {};
     auto token = static_cast<std::uint64_t>(expr.op());
     bool is_known = true;
     for (std::size_t i = 0; i < expr.operands().size(); ++i) {
-      const Value operand = of(expr.operands()[i]);
+      const Value operand = of(expr.operands()[i], inputs);
       if (i == 0 && operand.is_known() && expr.is(ir::Op::select))
-        return of(expr.operands()[operand.bits != 0 ? 1 : 2]);
-      bits.at(i) = operand.bits;
+        return of(expr.operands()[operand.bits != 0 ? 1 : 2], inputs);
+      bits[i] = operand.bits;
       token = mix(token, operand.identity());
       is_known = is_known && operand.is_known();
     }
@@ -60,14 +105,15 @@ Value Values::of(const Expr& expr) const {
   Value offset;
   bool is_known = true;
   for (std::size_t d = 0; d < expr.operands().size(); ++d) {
-    const Value subscript = of(expr.operands()[d]);
-    const Value lower = of(array.dimensions[d].lower);
-    const Value stride = of(array.dimensions[d].stride);
+    const Value subscript = of(expr.operands()[d], inputs);
+    const Value lower = of(array.dimensions[d].lower, inputs);
+    const Value stride = of(array.dimensions[d].stride, inputs);
     offset = {offset.bits + (subscript.bits - lower.bits) * stride.bits,
               mix(offset.token, subscript.identity())};
     is_known = is_known && subscript.is_known() && lower.is_known() && stride.is_known();
   }
   if (!expr.is_read()) return {offset.bits, is_known ? 0 : offset.token};
+  inputs |= std::uint64_t{1} << static_cast<unsigned>(expr.variable()) % classes;
   const Value contents = of_variable(expr.variable(), expr.type());
   return {contents.bits, mix(contents.token, offset.token)};
 }
@@ -80,13 +126,21 @@ std::optional<std::int64_t> Values::known(const Expr& expr) const {
 void Values::set(const Expr& scalar, Value value) {
   const ir::VariableId id = scalar.variable();
   const ir::Variable& variable = program_->variables[id];
-  forget(id);
-  if (!variable.is_array() && !variable.has_aliases) values_[id] = value;
+  if (variable.is_array() || variable.has_aliases) return forget(id);
+  ++forgotten_;
+  assign(id, value);
 }
 
 void Values::forget(ir::VariableId variable) {
-  values_.insert_or_assign(
-      variable, Value{guess_for(variable, program_->variables[variable].type), mix(++forgotten_, variable)});
+  assign(variable, {guess_for(variable, program_->variables[variable].type), mix(++forgotten_, variable)});
+}
+
+void Values::assign(ir::VariableId variable, Value value) {
+  const auto [entry, is_new] = values_.try_emplace(variable, value);
+  if (!is_new && std::exchange(entry->second, value) == value) return;
+  const unsigned its_class = static_cast<unsigned>(variable) % classes;
+  changed_at_[its_class] = ++time_;
+  recent_[its_class].emplace(variable, value);
 }
 
 void Values::pass(ir::Statements statements) {

@@ -2,8 +2,10 @@
 
 // What the time model knows of the host's scalars at one point of a program.
 
+#include <array>
 #include <optional>
 #include <unordered_map>
+#include <vector>
 
 #include "ir/walk.h"
 
@@ -18,6 +20,7 @@ struct Value {
   bool is_known() const { return token == 0; }
   std::int64_t integer() const { return static_cast<std::int64_t>(bits); }
   std::uint64_t identity() const { return is_known() ? bits : token; }
+  bool operator==(const Value&) const = default;
 };
 
 /// One number for two, in their order.
@@ -38,7 +41,7 @@ class Values {
 
   std::optional<std::int64_t> known(const ir::Expr& expr) const;
 
-  /// The nodes that it has evaluated.
+  /// The nodes that it would have evaluated, had it remembered none.
   std::int64_t effort() const { return effort_; }
 
   void set(const ir::Expr& scalar, Value value);
@@ -51,6 +54,21 @@ class Values {
   void skip(ir::Statements statements);
 
  private:
+  /// Variables share so many bits, in the sets that say what a value was computed from.
+  static constexpr int classes = 64;
+
+  struct Remembered {
+    ir::Expr expr;
+    Value value;
+    std::uint64_t inputs = 0;
+    std::int64_t time = 0;
+    std::int64_t effort = 0;
+  };
+
+  Value of(const ir::Expr& expr, std::uint64_t& inputs) const;
+  Value compute(const ir::Expr& expr, std::uint64_t& inputs) const;
+  bool still_holds(const Remembered& remembered) const;
+  void assign(ir::VariableId variable, Value value);
   Value of_variable(ir::VariableId variable, ir::Type type) const;
   isa::Bits guess_for(ir::VariableId variable, ir::Type type) const;
 
@@ -59,6 +77,11 @@ class Values {
   std::unordered_map<ir::VariableId, Value> values_;  ///< Of an array, only a token for its contents.
   std::uint64_t forgotten_ = 0;
   mutable std::int64_t effort_ = 0;
+
+  std::int64_t time_ = 0;  ///< It counts changes.
+  std::array<std::int64_t, classes> changed_at_ = {};
+  mutable std::array<std::optional<std::pair<ir::VariableId, Value>>, classes> recent_;
+  mutable std::vector<Remembered> memory_;
 };
 
 }  // namespace sf95c::plan

@@ -1,6 +1,6 @@
 #include "stream_xform/choice.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "stream_xform/choice_notes.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

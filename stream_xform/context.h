@@ -1,6 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <tuple>
 
 #include "ir/liveness.h"
 #include "machine/machine.h"
@@ -40,6 +42,10 @@ struct Context {
   std::map<const ir::Stmt*, ReadyCover> ready_covers;  ///< The time tiles of the present version.
   Schedules schedules{machine};
   Obedience obedience;
+
+  /// The answers of `is_dead_outside`, which reads the whole program.
+  std::map<std::tuple<ir::VariableId, const ir::Stmt*, std::size_t>, bool> dead_arrays;
+
   bool has_warned_of_word_size = false;
   int loop_count = 0;  ///< Gives each strip loop its `id`.
 };

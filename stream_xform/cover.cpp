@@ -72,6 +72,8 @@ class Coverer {
     }
 
     if (ir::is_loop(stmt)) host_loops_.push_back(&stmt);
+    if (const auto* test = stmt.as<ir::If>(); test != nullptr && test->is_fallback)
+      return search(test->then_body);
     for (const ir::Block* block : ir::blocks_of(stmt)) search(*block);
     if (ir::is_loop(stmt)) host_loops_.pop_back();
     is_in_time_tile_ = was_in_time_tile;

@@ -1,6 +1,6 @@
 #include "stream_xform/kernel_call.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -13,10 +13,7 @@ using isa::Action;
 using isa::no_value;
 
 Value KernelWriter::emit(Steps& steps, isa::KernelOp op) {
-  if (op.result == no_value && op.action != Action::write && op.action != Action::result &&
-      op.action != Action::scratch_write) {
-    op.result = draft_.graph.value_count++;
-  }
+  if (op.result == no_value && isa::gives_value(op.action)) op.result = draft_.graph.value_count++;
   steps.emplace_back(op);
   return op.result;
 }
@@ -54,9 +51,9 @@ void KernelWriter::advance(Steps& steps, Value value, const Expr& step) {
   compute(steps, Op::add, step.type(), {value, bring_in(step)}, value);
 }
 
-isa::Bits KernelWriter::add_stream(Cargo cargo, bool is_output) {
+isa::Bits KernelWriter::add_stream(Cargo cargo, bool is_output, isa::KernelStream::Kind kind) {
   draft_.streams.push_back(cargo);
-  draft_.graph.streams.push_back({.is_output = is_output});
+  draft_.graph.streams.push_back({.is_output = is_output, .kind = kind});
   return draft_.streams.size() - 1;
 }
 
@@ -66,6 +63,20 @@ Value KernelWriter::read(Steps& steps, isa::Bits stream) {
 
 void KernelWriter::write(Steps& steps, isa::Bits stream, Value value) {
   emit(steps, {.action = Action::write, .operands = {value, no_value, no_value}, .immediate = stream});
+}
+
+Value KernelWriter::read_if(Steps& steps, isa::Bits stream, Value condition) {
+  return emit(steps,
+              {.action = Action::read_if, .operands = {condition, no_value, no_value}, .immediate = stream});
+}
+
+void KernelWriter::write_if(Steps& steps, isa::Bits stream, Value condition, Value value) {
+  emit(steps, {.action = Action::write_if, .operands = {condition, value, no_value}, .immediate = stream});
+}
+
+Value KernelWriter::read_at(Steps& steps, isa::Bits stream, Value index) {
+  return emit(steps,
+              {.action = Action::read_at, .operands = {index, no_value, no_value}, .immediate = stream});
 }
 
 Value KernelWriter::read_scratchpad(Steps& steps, int word, Value index) {
@@ -113,13 +124,19 @@ void KernelWriter::accumulate(Steps& steps, int reduction, Value term, Value cou
   compute(steps, op, type, {total, term}, total);
 }
 
+Value KernelWriter::earlier(Steps& steps, int reduction) {
+  if (std::ranges::count(draft_.reductions, reduction) == 0) draft_.reductions.push_back(reduction);
+  return emit(steps, {.action = Action::argument,
+                      .type = reductions_[reduction].home.type(),
+                      .immediate = static_cast<isa::Bits>(reduction)});
+}
+
 void KernelWriter::deliver(int reduction, const std::function<Value(Value)>& outcome) {
   const Type type = reductions_[reduction].home.type();
   const auto place = static_cast<isa::Bits>(reduction);
-  const Value value = outcome(emit(after, {.action = Action::argument, .type = type, .immediate = place}));
+  const Value value = outcome(earlier(after, reduction));
   emit(after,
        {.action = Action::result, .type = type, .operands = {value, no_value, no_value}, .immediate = place});
-  draft_.reductions.push_back(reduction);
 }
 
 KernelDraft KernelWriter::finish(Steps middle) {

@@ -19,9 +19,13 @@ struct Cargo {
     loaded,  ///< What an access loads.
     stored,
     index,  ///< An access's indices.
+    input,  ///< One of an update's, which `part` numbers.
+    table,  ///< All the elements that an access can reach, or those that a strip's marks stand for.
+    mark,   ///< For each iteration, the last of the strip that picks the same element.
   };
   Kind kind = Kind::node;
   int number = 0;  ///< Of the node or the access.
+  int part = 0;
   auto operator<=>(const Cargo&) const = default;
 };
 
@@ -64,9 +68,12 @@ class KernelWriter {
   /// value = value + step
   void advance(Steps& steps, Value value, const ir::Expr& step);
 
-  isa::Bits add_stream(Cargo cargo, bool is_output);
+  isa::Bits add_stream(Cargo cargo, bool is_output, isa::KernelStream::Kind kind = {});
   Value read(Steps& steps, isa::Bits stream);
   void write(Steps& steps, isa::Bits stream, Value value);
+  Value read_if(Steps& steps, isa::Bits stream, Value condition);
+  void write_if(Steps& steps, isa::Bits stream, Value condition, Value value);
+  Value read_at(Steps& steps, isa::Bits stream, Value index);
   Value read_scratchpad(Steps& steps, int word, Value index);
   void write_scratchpad(Steps& steps, int word, Value index, Value value);
   Value exchange(Steps& steps, Value value, const isa::Permutation& permutation);
@@ -79,6 +86,9 @@ class KernelWriter {
 
   /// Each cluster reduces its own terms, in a new accumulator. Those where `counts` is false are left out.
   void accumulate(Steps& steps, int reduction, Value term, Value counts = isa::no_value);
+
+  /// What the reduction's register held when the kernel started.
+  Value earlier(Steps& steps, int reduction);
 
   /// Sets the reduction's register, from what it held when the kernel started.
   void deliver(int reduction, const std::function<Value(Value earlier)>& outcome);

@@ -42,6 +42,11 @@ constexpr auto table = std::to_array<PassName>({
     {"long-stream-reuse", "reuse", "Run a set of kernels in one strip loop, passing streams through the SRF"},
     {"partial-reuse", "reuse",
      "Keep streams that overlap in part, sliding windows, and a part of a large array"},
+    {"scans", "irregular", "Compute running sums, counters and extremes across the clusters"},
+    {"conditional-streams", "irregular", "Gather and scatter only where a condition holds, as filters do"},
+    {"indexed-updates", "irregular", "Stream histograms and other updates whose indices may repeat"},
+    {"searches", "irregular", "Stream a loop that may end early, up to its exit"},
+    {"flatten", "irregular", "Run a ragged nest, such as one over sparse rows, as flat loops"},
 });
 
 }  // namespace

@@ -42,6 +42,11 @@ enum class Pass {
   whole_stream_reuse,
   long_stream_reuse,
   partial_reuse,
+  scans,
+  conditional_streams,
+  indexed_updates,
+  searches,
+  flatten,
 };
 
 struct PassName {

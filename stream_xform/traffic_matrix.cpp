@@ -1,6 +1,6 @@
 #include "stream_xform/traffic_matrix.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -37,9 +37,9 @@ std::string lines_of(ir::Statements statements) {
 
 }  // namespace
 
-std::string traffic_matrix(const plan::Region& region, const ir::Program& program) {
+dc::Table traffic_matrix(const plan::Region& region, const ir::Program& program) {
   const std::vector<Column> columns = columns_of(region);
-  if (columns.empty()) return "";
+  if (columns.empty()) return {};
   dc::Table table = {{"line"}};
   std::vector<ir::VariableId> arrays;
   for (const Column& column : columns) {
@@ -59,8 +59,7 @@ std::string traffic_matrix(const plan::Region& region, const ir::Program& progra
       table.back().push_back(dc::uses(count(false), count(true)));
     }
   }
-  return fmt::format("{}\n\n{}\n", dc::heading(region.statements, region.procedure, program),
-                     dc::aligned(table, 2));
+  return table;
 }
 
 }  // namespace sf95c::xform

@@ -1,6 +1,6 @@
 #include "stream_xform/versions.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "strip_mining/longest.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>
@@ -49,7 +49,7 @@ bool choose_size(plan::StripLoop& loop, const Machine& machine, std::optional<st
   const std::int64_t legal =
       wanted ? std::max<std::int64_t>((std::min(*wanted, 2 * longest) + round / 2) / round, 1) * round
              : extent;
-  axis.size = std::min({legal, extent, longest});
+  axis.size = std::min({legal, extent, longest, axis.most});
   const bool covers_all = axis.size == extent || (loop.buffers.empty() && !wanted);
   loop.limited_by = covers_all ? "extent" : axis.size == legal ? "user" : "srf_capacity";
   if (is_directed && loop.limited_by == "srf_capacity") {

@@ -13,6 +13,12 @@ namespace {
 /// Two plans that differ in more than their sizes differ in the model's error too.
 constexpr double least_gain = 0.97;
 
+/// A size that gains less than this has found the first plan again, and its neighbours are not tried.
+constexpr double least_promise = 0.995;
+
+/// Shorter strips are given up once a step down has cost this much.
+constexpr double clear_loss = 1.02;
+
 /// The first sizes are the SRF's words over this, and over its square and its cube.
 constexpr std::int64_t spacing = 4;
 constexpr int first_sizes = 3;
@@ -44,21 +50,24 @@ std::optional<std::int64_t> better_points(const plan::Region& region, const Repl
   if (!has_a_choice(region, first.is_guess)) return std::nullopt;
   double fastest = HUGE_VAL;
   std::int64_t best = 0;
+  // Returns whether it is near the best so far.
   const auto consider = [&](std::int64_t points) {
-    if (points < model.machine.block_words() || model.allowance < 0) return;
+    if (points < model.machine.block_words() || model.allowance < 0) return false;
     const plan::Region other = replan(points);
     const double cycles = plan::forecast(other, other.statements, model).cycles;
-    if (cycles >= fastest) return;
-    fastest = cycles;
-    best = points;
+    if (cycles < fastest) {
+      fastest = cycles;
+      best = points;
+    }
+    return cycles < clear_loss * fastest;
   };
   auto points = static_cast<std::int64_t>(
       std::bit_ceil(static_cast<std::uint64_t>(plan::stream_capacity(model.machine))));
   // A tile of a product has more points than words.
   if (std::ranges::any_of(region.loops, [](const plan::StripLoop& loop) { return loop.axes.size() > 2; }))
     consider(points);
-  for (int count = 0; count < first_sizes; ++count) consider(points /= spacing);
-  if (fastest > first.cycles) return std::nullopt;
+  for (int count = 0; count < first_sizes && consider(points /= spacing); ++count) continue;
+  if (fastest > least_promise * first.cycles) return std::nullopt;
   for (const std::int64_t neighbour : {best * 2, best / 2}) consider(neighbour);
   return fastest < least_gain * first.cycles ? std::optional(best) : std::nullopt;
 }

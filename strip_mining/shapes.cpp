@@ -17,7 +17,7 @@ constexpr std::int64_t longest_strip = std::int64_t{1} << 30;
 constexpr std::size_t most_widths = 5;
 
 std::int64_t most_of(const Axis& axis) {
-  return std::clamp<std::int64_t>(axis.extent.value_or(longest_strip), 1, longest_strip);
+  return std::clamp<std::int64_t>(axis.extent.value_or(longest_strip), 1, std::min(axis.most, longest_strip));
 }
 
 /// The nearest legal size that is no shorter.

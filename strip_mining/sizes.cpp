@@ -1,6 +1,6 @@
 #include "strip_mining/sizes.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "imagine_sim/checks/effects.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 
@@ -18,6 +18,7 @@ std::string name_of(const Command& command, const isa::Program& program) {
     case Kind::write_address_register: return "the write_address_register";
     case Kind::write_argument: return "the write_argument";
     case Kind::read_result: return "the read_result";
+    case Kind::read_length: return "the read_length";
     case Kind::load: return "the load";
     case Kind::store: return "the store";
     case Kind::load_microcode: return "the microcode load of " + program.kernels[command.kernel].name;
@@ -69,6 +70,7 @@ Effects EffectFinder::find(const Command& command) {
       scalars_[command.number] = command.value;
       break;
     case Kind::read_result: use_register(Space::scalar_register, command.number, false); break;
+    case Kind::read_length: use_register(Space::descriptor, command.number, false); break;
     case Kind::load:
     case Kind::store: find_transfer(command); break;
     case Kind::load_microcode: find_microcode_load(command); break;
@@ -125,13 +127,17 @@ void EffectFinder::find_kernel(const Command& command) {
   // Without the trip counts, the kernel is taken to write all of each output and to read nothing unwritten.
   for (int stream = 0; trips && stream < std::ssize(streams); ++stream) {
     const double words = usage.rounds(stream, *trips) * machine_.clusters.count;
-    if (words < static_cast<double>(streams[stream].length))
+    if (declared[stream].kind == isa::KernelStream::Kind::conditional && !declared[stream].is_output)
+      continue;
+    if (declared[stream].kind == isa::KernelStream::Kind::sequential &&
+        words < static_cast<double>(streams[stream].length))
       streams[stream].length = static_cast<std::int64_t>(words);
     if (!declared[stream].is_output) require_written(Space::srf, words_of(streams[stream]));
   }
   check_kernel_streams(streams, trips);
   for (std::size_t stream = 0; stream < streams.size(); ++stream) {
     if (declared[stream].is_output) written_[Space::srf].add(words_of(streams[stream]));
+    if (declared[stream].sets_length()) use_register(Space::descriptor, command.streams[stream], true);
   }
   for (const int number : usage.results()) {
     use_register(Space::scalar_register, number, true);
@@ -151,7 +157,9 @@ void EffectFinder::check_kernel_streams(const std::vector<isa::Descriptor>& stre
         return fmt::format("has its streams {} and {} overlap in {}{}", declared[output].name,
                            declared[other].name, name_of(Space::srf, shared), detail);
       };
-      if (declared[other].is_output) object(fault(""), "give each output stream words of its own");
+      if (declared[other].is_output || declared[other].kind != declared[output].kind ||
+          declared[output].sets_length())
+        object(fault(""), "give each output stream words of its own");
       if (!trips) continue;
 
       // An output that starts inside an input is safe only if it is written after the last read.

@@ -1,6 +1,6 @@
 #include "imagine_sim/checks/stream_checker.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "imagine_sim/run_error.h"
 
@@ -40,7 +40,7 @@ void StreamChecker::sends(const Command& command) {
   if (recent_.size() > window) recent_.pop_back();
   known_.issued <<= 1;
   known_.complete <<= 1;
-  if (command.kind == Kind::read_result) learn(known_, 0, true);
+  if (command.has_answer()) learn(known_, 0, true);
   if (++sent_ % window == 0) list_transfers();
 }
 

@@ -24,6 +24,10 @@ class SrfPorts : public StreamPorts {
     for (int word = 0; word < active && word < rest.length; ++word) srf_.set(rest.start + word, round[word]);
   }
 
+  isa::Bits word_at(int stream, std::int64_t position) const override {
+    return srf_.get(rest_[stream].start + position);
+  }
+
  private:
   isa::Descriptor take(int stream, std::int64_t words) {
     const isa::Descriptor rest = rest_[stream];
@@ -78,12 +82,17 @@ void ClusterArray::tick(StreamPorts& ports) {
   state_->words.tick(ports);
 }
 
+void ClusterArray::flush(int stream, StreamPorts& ports) {
+  state_->words.flush(stream, ports);
+}
+
 bool ClusterArray::evaluate(const Launch& launch, SrfArray& srf) {
   if (!state_->vectors) state_->vectors.emplace(state_->program, state_->machine, state_->clusters);
   if (state_->vectors->evaluate(launch, srf)) return true;
   SrfPorts ports(launch, srf);
   start(launch);
   while (!done()) tick(ports);
+  for (int stream = 0; stream < std::ssize(launch.streams); ++stream) flush(stream, ports);
   return false;
 }
 
@@ -92,6 +101,10 @@ void ClusterArray::deliver_results(std::span<isa::Bits> registers) const {
   for (std::size_t number = 0; number < results.size(); ++number) {
     if (const auto& result = results[number]) registers[number] = *result;
   }
+}
+
+const StreamLog& ClusterArray::log(int stream) const {
+  return state_->clusters.logs[stream];
 }
 
 const ClusterCounters& ClusterArray::counters() const {

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "imagine_sim/clusters/launch.h"
+#include "imagine_sim/clusters/stream_log.h"
 #include "imagine_sim/srf/srf_array.h"
 #include "imagine_sim/statistics.h"
 #include "isa/program.h"
@@ -20,6 +21,9 @@ class StreamPorts {
   /// Only the first `active` words are written; the others, and those past the stream's end, leave the SRF as
   /// it was.
   virtual void write(int stream, std::span<const isa::Bits> round, int active) = 0;
+
+  /// Of an indexed stream, within its length.
+  virtual isa::Bits word_at(int stream, std::int64_t position) const = 0;
 };
 
 /// The clusters, with their LRFs and scratchpads, which keep their contents between kernels.
@@ -34,6 +38,8 @@ class ClusterArray {
   StreamMask demand() const;  ///< Of the next tick.
   bool in_loop() const;       ///< Whether the next tick counts as `Cause::kernel_loop`.
   void tick(StreamPorts& ports);
+  /// Once done: writes the words that fill no round of a conditional output.
+  void flush(int stream, StreamPorts& ports);
 
   /// The fast engine: all that `start` and every tick would do to the streams, the clusters and the counters.
   /// Returns whether it took the vector path, rather than going word by word.
@@ -41,6 +47,9 @@ class ClusterArray {
 
   /// After a kernel: writes its results, and only those, to the microcontroller's registers.
   void deliver_results(std::span<isa::Bits> registers) const;
+
+  /// Of the present or last kernel. It has every use that `demand` has shown.
+  const StreamLog& log(int stream) const;
 
   const ClusterCounters& counters() const;
 

@@ -1,5 +1,7 @@
 #include "imagine_sim/clusters/cluster_state.h"
 
+#include <algorithm>
+
 namespace sf95c::sim {
 
 ClusterState::ClusterState(const Machine& machine)
@@ -7,6 +9,15 @@ ClusterState::ClusterState(const Machine& machine)
       registers(machine, map.size()),
       scratchpad(machine, machine.clusters.scratchpad_words),
       results(machine.microcontroller.registers) {}
+
+void ClusterState::begin_kernel(std::size_t streams) {
+  std::ranges::fill(results, std::nullopt);
+  logs.resize(std::max(logs.size(), streams));
+  for (StreamLog& log : logs) {
+    log.uses.clear();
+    log.words = 0;
+  }
+}
 
 ClusterCounters counted_for(const isa::MicroOp& op) {
   ClusterCounters counted;
@@ -16,7 +27,7 @@ ClusterCounters counted_for(const isa::MicroOp& op) {
   }
   counted.lrf_words = std::ssize(op.destinations);
   for (const int number : op.registers) counted.lrf_words += number != isa::no_register ? 1 : 0;
-  counted.comm_words = op.action == isa::Action::exchange ? 1 : 0;
+  counted.comm_words = op.action == isa::Action::exchange || isa::is_irregular(op.action) ? 1 : 0;
   counted.scratchpad_words = op.unit.kind == isa::UnitKind::scratchpad ? 1 : 0;
   return counted;
 }

@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "imagine_sim/clusters/stream_log.h"
 #include "imagine_sim/statistics.h"
 #include "isa/register_map.h"
 
@@ -48,7 +49,11 @@ struct ClusterState {
   Rows registers;
   Rows scratchpad;
   std::vector<std::optional<isa::Bits>> results;  ///< Of the last kernel, by microcontroller register.
+  std::vector<StreamLog> logs;                    ///< Of the last kernel, by stream.
   ClusterCounters counters;
+
+  /// Forgets what the last kernel left behind.
+  void begin_kernel(std::size_t streams);
 };
 
 /// The scratchpad word that an access names; it may be out of range.

@@ -34,11 +34,18 @@ class Timeline {
     for (const isa::MicroWord& word : microcode.words) {
       std::vector<Demand>& uses = uses_.emplace_back();
       for (const isa::MicroOp& op : word.ops) {
-        if (op.action == isa::Action::read) uses.push_back({op.stage, 0, StreamMask{1} << op.immediate});
-        if (op.output_stream == isa::no_stream) continue;
-        const int delay = isa::latency(machine, op.action, op.op, op.type) - 1;
-        uses.push_back({op.stage, delay, StreamMask{1} << op.output_stream});
-        longest_delay_ = std::max(longest_delay_, delay);
+        const int lands = isa::latency(machine, op.action, op.op, op.type) - 1;
+        const int stream = static_cast<int>(op.immediate);
+        const auto use = [&](int bit, int delay) {
+          uses.push_back({op.stage, delay, StreamMask{1} << bit});
+          longest_delay_ = std::max(longest_delay_, delay);
+        };
+        if (op.action == isa::Action::read || isa::is_conditional(op.action)) use(stream, 0);
+        if (op.action == isa::Action::read_at) {
+          use(address_bit(stream), 0);
+          use(stream, lands);
+        }
+        if (op.output_stream != isa::no_stream) use(op.output_stream, lands);
       }
     }
   }

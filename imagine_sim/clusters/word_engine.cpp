@@ -1,6 +1,6 @@
 #include "imagine_sim/clusters/word_engine.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -20,7 +20,8 @@ void WordEngine::start(const isa::Kernel& kernel, const isa::Outline& outline, c
   arguments_.assign(launch.arguments.begin(), launch.arguments.end());
   streams_.assign(launch.streams.begin(), launch.streams.end());
   words_moved_.assign(streams_.size(), 0);
-  std::ranges::fill(state_.results, std::nullopt);
+  in_hand_.assign(streams_.size(), {});
+  state_.begin_kernel(streams_.size());
 
   int longest = 1;
   for (const isa::MicroWord& each : code_->words) {
@@ -61,6 +62,7 @@ Bits WordEngine::operand(const MicroOp& op, int index, int cluster) const {
 void WordEngine::issue(const MicroOp& op, int active, StreamPorts& ports) {
   add(state_.counters, counted_for(op), active);
   if (op.action == Action::scratch_write) return;
+  if (op.action == Action::write_if) return write_conditionally(op, active, ports);
   if (op.action == Action::result) {
     state_.results[op.immediate] = operand(op, 0, 0);
     return;
@@ -71,16 +73,57 @@ void WordEngine::issue(const MicroOp& op, int active, StreamPorts& ports) {
   buses.results.push_back({&op, active});
   buses.words.resize(buses.words.size() + clusters);
   const std::span<Bits> round = std::span(buses.words).last(clusters);
-  if (op.action == Action::read) {
-    const int stream = static_cast<int>(op.immediate);
-    check_not_overwritten(stream);
-    ports.read(stream, round);
-    words_moved_[stream] += clusters;
-    return;
-  }
+  if (op.action == Action::read) return read_round(static_cast<int>(op.immediate), round, ports);
+  if (op.action == Action::read_if) return read_conditionally(op, round.first(active), ports);
+  if (op.action == Action::read_at) return look_up(op, round.first(active), ports);
   const Bits word_mask = ~Bits{0} >> (64 - machine_.word_bits);
   for (int cluster = 0; cluster < active; ++cluster)
     round[cluster] = result_of(op, cluster, active) & word_mask;
+}
+
+void WordEngine::read_round(int stream, std::span<Bits> round, StreamPorts& ports) {
+  check_not_overwritten(stream);
+  ports.read(stream, round);
+  words_moved_[stream] += std::ssize(round);
+}
+
+void WordEngine::read_conditionally(const MicroOp& op, std::span<Bits> results, StreamPorts& ports) {
+  std::vector<Bits>& words = in_hand_[op.immediate];
+  for (int cluster = 0; cluster < std::ssize(results); ++cluster) {
+    if (!holds(op, cluster)) continue;
+    if (words.empty()) {
+      words.resize(machine_.clusters.count);
+      read_round(static_cast<int>(op.immediate), words, ports);
+    }
+    results[cluster] = words.front();
+    words.erase(words.begin());
+  }
+}
+
+void WordEngine::write_conditionally(const MicroOp& op, int active, StreamPorts& ports) {
+  std::vector<Bits>& words = in_hand_[op.immediate];
+  for (int cluster = 0; cluster < active; ++cluster) {
+    if (holds(op, cluster)) words.push_back(operand(op, 1, cluster));
+    if (std::ssize(words) == machine_.clusters.count) flush(static_cast<int>(op.immediate), ports);
+  }
+}
+
+void WordEngine::flush(int stream, StreamPorts& ports) {
+  std::vector<Bits>& words = in_hand_[stream];
+  const int count = static_cast<int>(words.size());
+  if (count == 0 || !code_->streams[stream].is_output) return;
+  words.resize(machine_.clusters.count);
+  ports.write(stream, words, count);
+  words_moved_[stream] += std::ssize(words);
+  words.clear();
+}
+
+void WordEngine::look_up(const MicroOp& op, std::span<Bits> results, const StreamPorts& ports) const {
+  const int stream = static_cast<int>(op.immediate);
+  for (int cluster = 0; cluster < std::ssize(results); ++cluster) {
+    const auto index = static_cast<std::int32_t>(operand(op, 0, cluster));
+    if (index >= 0 && index < streams_[stream].length) results[cluster] = ports.word_at(stream, index);
+  }
 }
 
 Bits WordEngine::result_of(const MicroOp& op, int cluster, int active) const {
@@ -153,15 +196,31 @@ void WordEngine::check_not_overwritten(int input) const {
   }
 }
 
+void WordEngine::log_use(const MicroOp& op, int active) {
+  std::vector<std::int32_t> firsts(active);
+  for (int cluster = 0; cluster < active; ++cluster)
+    firsts[cluster] = static_cast<std::int32_t>(operand(op, 0, cluster));
+  StreamLog& log = state_.logs[op.immediate];
+  if (op.action == Action::read_at) {
+    log.uses.push_back(indexed_use(firsts, streams_[op.immediate].length, machine_));
+  } else {
+    log.add_conditional(active - static_cast<int>(std::ranges::count(firsts, 0)),
+                        op.action == Action::write_if, machine_.clusters.count);
+  }
+}
+
 StreamMask WordEngine::next_demand() {
   if (done()) return 0;
   StreamMask mask = 0;
   for (const Result& result : buses_after(0).results) {
     if (result.op->output_stream != isa::no_stream) mask |= StreamMask{1} << result.op->output_stream;
+    if (result.op->action == Action::read_at) mask |= StreamMask{1} << result.op->immediate;
   }
   for (const MicroOp& op : word().ops) {
     if (control_.active(op.stage) == 0) continue;
-    if (op.action == Action::read) mask |= StreamMask{1} << op.immediate;
+    if (isa::is_irregular(op.action)) log_use(op, control_.active(op.stage));
+    if (op.action == Action::read || isa::is_conditional(op.action)) mask |= StreamMask{1} << op.immediate;
+    if (op.action == Action::read_at) mask |= StreamMask{1} << address_bit(static_cast<int>(op.immediate));
     if (op.output_stream != isa::no_stream && latency(op) == 1) mask |= StreamMask{1} << op.output_stream;
   }
   return mask;

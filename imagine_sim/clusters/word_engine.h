@@ -20,6 +20,7 @@ class WordEngine {
   StreamMask demand() const { return demand_; }
   bool in_loop() const { return !done() && control_.in_loop(); }
   void tick(StreamPorts& ports);
+  void flush(int stream, StreamPorts& ports);
 
  private:
   struct Result {
@@ -39,10 +40,18 @@ class WordEngine {
   isa::Bits operand(const isa::MicroOp& op, int index, int cluster) const;
 
   void issue(const isa::MicroOp& op, int active, StreamPorts& ports);
+  void read_round(int stream, std::span<isa::Bits> round, StreamPorts& ports);
+  void read_conditionally(const isa::MicroOp& op, std::span<isa::Bits> results, StreamPorts& ports);
+  void write_conditionally(const isa::MicroOp& op, int active, StreamPorts& ports);
+  void look_up(const isa::MicroOp& op, std::span<isa::Bits> results, const StreamPorts& ports) const;
+  bool holds(const isa::MicroOp& op, int cluster) const {
+    return static_cast<std::uint32_t>(operand(op, 0, cluster)) != 0;
+  }
   isa::Bits result_of(const isa::MicroOp& op, int cluster, int active) const;
   void write_scratchpad(const isa::MicroOp& op, int active);
   void drive_buses(StreamPorts& ports);
   void check_not_overwritten(int input) const;
+  void log_use(const isa::MicroOp& op, int active);
   StreamMask next_demand();
 
   const Machine& machine_;
@@ -54,7 +63,8 @@ class WordEngine {
   const isa::Microcode* code_ = nullptr;
   std::vector<isa::Bits> arguments_;
   std::vector<isa::Descriptor> streams_;
-  std::vector<std::int64_t> words_moved_;  ///< For each stream.
+  std::vector<std::int64_t> words_moved_;        ///< For each stream.
+  std::vector<std::vector<isa::Bits>> in_hand_;  ///< Words between a conditional stream and its buffer.
   std::vector<Trips> trips_;
   std::size_t cycle_ = 0;
   int word_in_group_ = 0;

@@ -1,6 +1,6 @@
 #include "imagine_sim/controller/controller.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
@@ -30,7 +30,7 @@ void Controller::accept(const Command& command, int region, Cycles now) {
   sent_registers_.write(instruction);
   srf_usage_.add(instruction.streams);
   if (instruction.uses_memory()) ++unfinished_transfers_;
-  if (command.kind == Kind::read_result) answer_.reset();
+  if (command.has_answer()) answer_.reset();
   tick(now);
 }
 
@@ -62,16 +62,38 @@ void Controller::complete_finished(Cycles now) {
   if (kernel_ != nullptr && !units_.kernels.is_running()) {
     units_.kernels.clusters().deliver_results(registers_.scalars());
     registers_.write(*kernel_);
-    kernel_counters_[kernel_->command.kernel].cycles += now - kernel_start_;
-    complete(*std::exchange(kernel_, nullptr));
+    registers_.set_lengths(*kernel_, [&](int stream) { return units_.kernels.length_written(stream); });
+    kernel_counters_[kernel_->command.kernel].cycles += now - kernel_->issued_at;
+    finish_task(*std::exchange(kernel_, nullptr), now);
   }
   for (const int generator : units_.memory.finished()) {
     Instruction& user = *generator_users_[generator];
-    &user == microcode_load_ ? units_.loader.store_piece() : complete(user);
+    &user == microcode_load_ ? units_.loader.store_piece() : finish_task(user, now);
   }
   units_.memory.finished().clear();
   if (is_loading_microcode() && units_.loader.proceed(now))
-    complete(*std::exchange(microcode_load_, nullptr));
+    finish_task(*std::exchange(microcode_load_, nullptr), now);
+}
+
+void Controller::finish_task(Instruction& instruction, Cycles now) {
+  if (units_.audience.is_listening()) {
+    const Command& command = instruction.command;
+    const auto generator = std::ranges::find(generator_users_, &instruction) - generator_users_.begin();
+    units_.audience.task_ends({.kind = command.kind == Kind::load         ? Task::Kind::load
+                                       : command.kind == Kind::store      ? Task::Kind::store
+                                       : command.kind == Kind::run_kernel ? Task::Kind::kernel
+                                                                          : Task::Kind::microcode,
+                               .generator = static_cast<int>(generator),
+                               .kernel = command.kernel,
+                               .start = instruction.issued_at,
+                               .end = now,
+                               .words = instruction.uses_memory() ? instruction.transfer.words() : 0,
+                               .place = command.place,
+                               .streams = instruction.streams,
+                               .written_streams = instruction.written_streams,
+                               .arrays = command.arrays});
+  }
+  complete(instruction);
 }
 
 void Controller::complete(Instruction& instruction) {
@@ -86,6 +108,7 @@ void Controller::complete(Instruction& instruction) {
 void Controller::issue(Instruction& instruction, Cycles now) {
   take_operands(instruction);
   scoreboard_.mark_issued(instruction);
+  instruction.issued_at = now;
   switch (instruction.command.kind) {
     case Kind::load:
     case Kind::store: {
@@ -95,9 +118,13 @@ void Controller::issue(Instruction& instruction, Cycles now) {
       break;
     }
     case Kind::load_microcode: start_microcode_load(instruction, now); break;
-    case Kind::run_kernel: start_kernel(instruction, now); break;
+    case Kind::run_kernel: start_kernel(instruction); break;
     case Kind::read_result:
       answer_ = registers_.scalars()[instruction.command.number];
+      complete(instruction);
+      break;
+    case Kind::read_length:
+      answer_ = registers_.length_of(instruction.command.number);
       complete(instruction);
       break;
     default: registers_.write(instruction); complete(instruction);
@@ -107,18 +134,23 @@ void Controller::issue(Instruction& instruction, Cycles now) {
 /// The reference engine takes whatever the registers hold, as the chip would. The fast engine objects.
 void Controller::take_operands(Instruction& instruction) {
   if (engine_ == Engine::reference) {
-    if (registers_.changed_source(instruction) == nullptr) return;
-    srf_usage_.remove(instruction.streams);
-    registers_.bind(instruction);
-    srf_usage_.add(instruction.streams);
+    if (instruction.has_variable_length || registers_.changed_source(instruction) != nullptr)
+      rebind(instruction);
     return;
   }
   dependence_check_.check_registers(instruction, scoreboard_, registers_);
+  if (instruction.has_variable_length) rebind(instruction);
   if (!instruction.streams.empty()) dependence_check_.check_srf(instruction, scoreboard_);
   if (instruction.uses_memory()) {
     read_indices(instruction.transfer, units_.srf, machine_.memory_bytes(), instruction.indices);
     dependence_check_.check_memory(instruction, scoreboard_);
   }
+}
+
+void Controller::rebind(Instruction& instruction) {
+  srf_usage_.remove(instruction.streams);
+  registers_.bind(instruction);
+  srf_usage_.add(instruction.streams);
 }
 
 void Controller::start_microcode_load(Instruction& instruction, Cycles now) {
@@ -134,7 +166,7 @@ void Controller::start_microcode_load(Instruction& instruction, Cycles now) {
   units_.loader.start(instruction, generator, now);
 }
 
-void Controller::start_kernel(Instruction& instruction, Cycles now) {
+void Controller::start_kernel(Instruction& instruction) {
   const int kernel = instruction.command.kernel;
   if (!units_.loader.holds(kernel)) {
     throw RunError(
@@ -144,7 +176,7 @@ void Controller::start_kernel(Instruction& instruction, Cycles now) {
         instruction.command.place);
   }
   kernel_ = &instruction;
-  kernel_start_ = now;
+
   ++kernel_counters_[kernel].calls;
   units_.kernels.start(instruction, registers_.scalars());
 }

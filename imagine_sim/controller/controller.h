@@ -16,12 +16,14 @@ namespace sf95c::sim {
 struct Units {
   Units(const isa::Program& program, const Machine& machine, const Settings& settings,
         MainMemory& main_memory)
-      : srf(machine),
+      : audience(settings.observers, machine),
+        srf(machine),
         port(machine, settings.engine, srf),
-        memory(machine, settings, main_memory, srf, port),
+        memory(machine, settings, main_memory, srf, port, audience),
         kernels(program, machine, settings.engine, srf, port),
         loader(program, machine, memory, port) {}
 
+  Audience audience;
   SrfArray srf;
   SrfPort port;
   MemorySystem memory;
@@ -50,7 +52,7 @@ class Controller {
   bool has_transfers() const { return unfinished_transfers_ > 0; }
   bool is_contended(isa::Address address, std::int64_t bytes, bool host_writes) const;
 
-  /// Of the last `read_result`; nothing until it has issued.
+  /// Of the last read of a register; nothing until it has issued.
   std::optional<isa::Bits> answer() const { return answer_; }
 
   /// A line for each instruction, which says what it waits for.
@@ -58,15 +60,20 @@ class Controller {
 
   void add_counters(Statistics& statistics) const;
 
+  /// While the scoreboard is empty: sets the SRF's peak aside, and goes on with the one that was set aside.
+  void exchange_srf_usage() { std::swap(srf_usage_, other_srf_usage_); }
+
  private:
   int free_generator() const;
   bool has_unit(const Instruction& instruction) const;
   void complete_finished(Cycles now);
   void complete(Instruction& instruction);
+  void finish_task(Instruction& instruction, Cycles now);
   void issue(Instruction& instruction, Cycles now);
   void take_operands(Instruction& instruction);
+  void rebind(Instruction& instruction);
   void start_microcode_load(Instruction& instruction, Cycles now);
-  void start_kernel(Instruction& instruction, Cycles now);
+  void start_kernel(Instruction& instruction);
   std::string waits_for(const Instruction& instruction) const;
 
   const isa::Program& program_;
@@ -84,13 +91,14 @@ class Controller {
   Instruction* issuing_ = nullptr;
   Cycles next_issue_ = never;
   Instruction* kernel_ = nullptr;
-  Cycles kernel_start_ = 0;
+
   Instruction* microcode_load_ = nullptr;
   std::vector<Instruction*> generator_users_;
   int unfinished_transfers_ = 0;
   std::optional<isa::Bits> answer_;
 
   SrfUsage srf_usage_;
+  SrfUsage other_srf_usage_;
   std::vector<KernelCounters> kernel_counters_;
   std::int64_t microcode_loads_ = 0;
 };

@@ -1,6 +1,6 @@
 #include "imagine_sim/controller/dependence_check.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "imagine_sim/controller/instruction.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace sf95c::sim {
 namespace {
@@ -12,6 +12,7 @@ std::string name_of(const Command& command, const isa::Program& program) {
     case Kind::write_address_register: return fmt::format("the write of address register {}", command.number);
     case Kind::write_argument: return fmt::format("the write of microcontroller register {}", command.number);
     case Kind::read_result: return fmt::format("the read of microcontroller register {}", command.number);
+    case Kind::read_length: return fmt::format("the read of descriptor {}", command.number);
     case Kind::load: return "the load";
     case Kind::store: return "the store";
     case Kind::load_microcode: return "the microcode load of " + program.kernels[command.kernel].name;

@@ -15,6 +15,7 @@ struct Instruction {
   std::int64_t serial = 0;  ///< Its place in program order, from 1.
   int region = isa::no_region;
   bool is_issued = false;
+  Cycles issued_at = 0;
 
   int unmet_dependences = 0;
   std::vector<Instruction*> waiting_for_issue;
@@ -30,6 +31,8 @@ struct Instruction {
   /// The SRF words that it uses, and a bit for each stream that it writes.
   std::vector<isa::Descriptor> streams;
   std::uint64_t written_streams = 0;
+
+  bool has_variable_length = false;  ///< A kernel sets that of some stream, so it is known only at issue.
 
   /// Of a load or a store. For microcode, it spans the whole image.
   Transfer transfer;

@@ -1,6 +1,6 @@
 #include "imagine_sim/controller/kernel_runner.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "imagine_sim/run_error.h"
 #include "imagine_sim/srf/srf_usage.h"
@@ -17,7 +17,8 @@ KernelRunner::KernelRunner(const isa::Program& program, const Machine& machine, 
       cluster_count_(machine.clusters.count),
       launch_cycles_(machine.microcontroller.launch_cycles),
       clusters_(program, machine),
-      sequencer_(program, machine) {}
+      sequencer_(program, machine),
+      irregular_(clusters_, port) {}
 
 void KernelRunner::start(const Instruction& instruction, std::span<const isa::Bits> registers) {
   instruction_ = &instruction;
@@ -26,8 +27,11 @@ void KernelRunner::start(const Instruction& instruction, std::span<const isa::Bi
   is_draining_ = false;
   check_outputs();
   for (int stream = 0; stream < std::ssize(instruction.streams); ++stream) {
-    port_.open(buffers_[stream], instruction.streams[stream], instruction.writes(stream));
+    declared()[stream].kind == isa::KernelStream::Kind::indexed
+        ? port_.open_indexed(buffers_[stream])
+        : port_.open(buffers_[stream], instruction.streams[stream], instruction.writes(stream));
   }
+  irregular_.start(declared());
 
   const Launch launch = {instruction.command.kernel, instruction.streams, arguments_};
   if (engine_ == Engine::reference) {
@@ -68,9 +72,28 @@ bool KernelRunner::step_between_stretches() {
   return step();
 }
 
+/// Gives the buffers the words that fill no round of a conditional output. Returns whether all had room.
+bool KernelRunner::flush() {
+  bool is_flushed = true;
+  for (int stream = 0; stream < std::ssize(instruction_->streams); ++stream) {
+    if (!declared()[stream].sets_length()) continue;
+    StreamBuffer& buffer = buffers_[stream];
+    const std::int64_t end = std::min(clusters_.log(stream).words, buffer.length());
+    if (buffer.position() == end) continue;
+    if (!buffer.can_reach(end)) {
+      is_flushed = false;
+      continue;
+    }
+    if (engine_ == Engine::reference) clusters_.flush(stream, *this);
+    port_.pass(buffer, end);
+  }
+  return is_flushed;
+}
+
 bool KernelRunner::drain() {
   const std::span<StreamBuffer> used = buffers_.first(instruction_->streams.size());
   if (!is_draining_) {
+    if (!flush()) return spend(Cause::srf_stall);
     for (StreamBuffer& buffer : used) port_.close(buffer);
     is_draining_ = true;
   }
@@ -96,25 +119,32 @@ void KernelRunner::write(int stream, std::span<const isa::Bits> round, int activ
   }
 }
 
-/// Which of two streams wrote a word last would depend on the port's timing.
+isa::Bits KernelRunner::word_at(int stream, std::int64_t position) const {
+  return srf_.get(instruction_->streams[stream].start + position);
+}
+
+/// Which of two streams wrote a word last, or whether a lookup found it, would depend on the port's timing.
 void KernelRunner::check_outputs() const {
   const Instruction& instruction = *instruction_;
   const std::vector<isa::Descriptor>& streams = instruction.streams;
   for (int one = 0; one < std::ssize(streams); ++one) {
     if (!instruction.writes(one)) continue;
-    for (int other = one + 1; other < std::ssize(streams); ++other) {
-      if (!instruction.writes(other) || !overlap(streams[one], streams[other])) continue;
-      throw RunError(fmt::format("output streams {} and {} of kernel {} overlap in the SRF\n"
+    for (int other = 0; other < std::ssize(streams); ++other) {
+      const bool is_indexed = declared()[other].kind == isa::KernelStream::Kind::indexed;
+      if (!(is_indexed || (other > one && instruction.writes(other))) ||
+          !overlap(streams[one], streams[other]))
+        continue;
+      throw RunError(fmt::format("{}streams {} and {} of kernel {} overlap in the SRF\n"
                                  "give each output stream words of its own",
-                                 stream_name(one), stream_name(other),
+                                 is_indexed ? "" : "output ", declared()[one].name, declared()[other].name,
                                  program_.kernels[instruction.command.kernel].name),
                      instruction.command.place);
     }
   }
 }
 
-const std::string& KernelRunner::stream_name(int stream) const {
-  return program_.kernels[instruction_->command.kernel].microcode.value().streams[stream].name;
+const std::vector<isa::KernelStream>& KernelRunner::declared() const {
+  return program_.kernels[instruction_->command.kernel].microcode.value().streams;
 }
 
 std::string KernelRunner::waits_for() const {
@@ -124,7 +154,7 @@ std::string KernelRunner::waits_for() const {
   for (int stream = 0; stream < std::ssize(instruction_->streams); ++stream) {
     if (can_pass(demand & StreamMask{1} << stream)) continue;
     return fmt::format("{} the buffer of stream {}", instruction_->writes(stream) ? "room in" : "words from",
-                       stream_name(stream));
+                       declared()[stream].name);
   }
   return "the clusters";
 }

@@ -2,11 +2,13 @@
 
 #include <bit>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "imagine_sim/clusters/cluster_array.h"
 #include "imagine_sim/clusters/sequencer.h"
 #include "imagine_sim/controller/instruction.h"
+#include "imagine_sim/controller/irregular_streams.h"
 #include "imagine_sim/srf/srf_port.h"
 
 namespace sf95c::sim {
@@ -45,12 +47,16 @@ class KernelRunner : private StreamPorts {
 
   const ClusterArray& clusters() const { return clusters_; }
 
+  /// Once it has finished: the words in one of its output streams.
+  std::int64_t length_written(int stream) const { return buffers_[stream].length(); }
+
   /// For a report of deadlock.
   std::string waits_for() const;
 
  private:
   void read(int stream, std::span<isa::Bits> round) override;
   void write(int stream, std::span<const isa::Bits> round, int active) override;
+  isa::Bits word_at(int stream, std::int64_t position) const override;
 
   bool spend(Cause cause) {
     ++activity_[cause];
@@ -60,6 +66,10 @@ class KernelRunner : private StreamPorts {
     return std::min(buffer.position() + cluster_count_, buffer.length());
   }
   bool can_pass(StreamMask demand) const {
+    if ((demand & irregular_.bits()) != 0) {
+      if (irregular_.late(demand) != 0) return false;
+      demand = irregular_.rounds(demand);
+    }
     for (; demand != 0; demand &= demand - 1) {
       const StreamBuffer& buffer = buffers_[std::countr_zero(demand)];
       if (!buffer.can_reach(round_end(buffer))) return false;
@@ -67,15 +77,17 @@ class KernelRunner : private StreamPorts {
     return true;
   }
   void pass(StreamMask demand) {
+    if ((demand & irregular_.bits()) != 0) irregular_.pass(std::exchange(demand, irregular_.rounds(demand)));
     for (; demand != 0; demand &= demand - 1) {
       StreamBuffer& buffer = buffers_[std::countr_zero(demand)];
       port_.pass(buffer, round_end(buffer));
     }
   }
   bool step_between_stretches();
+  bool flush();
   bool drain();
   void check_outputs() const;
-  const std::string& stream_name(int stream) const;
+  const std::vector<isa::KernelStream>& declared() const;
 
   const isa::Program& program_;
   Engine engine_;
@@ -86,6 +98,7 @@ class KernelRunner : private StreamPorts {
   int launch_cycles_;
   ClusterArray clusters_;
   Sequencer sequencer_;
+  IrregularStreams irregular_;
 
   const Instruction* instruction_ = nullptr;
   std::vector<isa::Bits> arguments_;

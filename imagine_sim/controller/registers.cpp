@@ -1,6 +1,6 @@
 #include "imagine_sim/controller/registers.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -36,6 +36,7 @@ ControllerRegisters::ControllerRegisters(const isa::Program& program, const Mach
     : program_(program),
       machine_(machine),
       descriptors_(machine.srf.descriptors),
+      is_variable_(machine.srf.descriptors),
       addresses_(machine.memory.address_registers),
       scalars_(machine.microcontroller.registers),
       writers_(descriptors_.size() + addresses_.size() + scalars_.size()) {
@@ -54,6 +55,9 @@ ControllerRegisters::KernelRegisters ControllerRegisters::registers_of(const isa
   for (const isa::MicroLoop& loop : microcode.loops) {
     if (loop.trips.source == isa::TripCount::Source::argument) add_once(used.arguments, loop.trips.value);
   }
+  for (int stream = 0; stream < std::ssize(microcode.streams); ++stream) {
+    if (microcode.streams[stream].sets_length()) used.variable_streams.push_back(stream);
+  }
   return used;
 }
 
@@ -61,8 +65,10 @@ void ControllerRegisters::bind(Instruction& instruction) const {
   instruction.sources.clear();
   instruction.streams.clear();
   instruction.written_streams = 0;
+  instruction.has_variable_length = false;
   switch (instruction.command.kind) {
     case Kind::read_result: add_source(instruction, scalar_slot(instruction.command.number)); break;
+    case Kind::read_length: add_source(instruction, instruction.command.number); break;
     case Kind::load:
     case Kind::store: bind_transfer(instruction); break;
     case Kind::load_microcode: bind_microcode_load(instruction); break;
@@ -86,6 +92,7 @@ void ControllerRegisters::add_stream(Instruction& instruction, isa::Descriptor s
 void ControllerRegisters::add_described_stream(Instruction& instruction, int descriptor,
                                                bool is_written) const {
   add_source(instruction, descriptor);
+  instruction.has_variable_length |= is_variable_[descriptor];
   add_stream(instruction, descriptors_[descriptor], is_written);
 }
 
@@ -103,8 +110,12 @@ void ControllerRegisters::bind_transfer(Instruction& instruction) const {
   add_source(instruction, address_slot(command.number));
   add_described_stream(instruction, command.streams[0], !is_store);
   if (access.indexed) add_described_stream(instruction, command.streams[1], false);
-  instruction.transfer = plan_transfer(is_store, access, instruction.streams.front(),
-                                       instruction.streams.back(), command.place, machine_);
+  isa::Descriptor& data = instruction.streams.front();
+  const isa::Descriptor indices = instruction.streams.back();
+  if (access.indexed && is_variable_[command.streams[1]])
+    data.length = std::min(data.length, words_for_records(indices.length, access, machine_));
+  instruction.transfer = plan_transfer(is_store, access, data, indices, command.place, machine_);
+  if (command.adds) make_adding(instruction.transfer, *command.adds, machine_);
   if (access.indexed) instruction.streams.back() = instruction.transfer.indices;
 }
 
@@ -158,6 +169,7 @@ void ControllerRegisters::write(const Instruction& instruction) {
   switch (command.kind) {
     case Kind::write_descriptor:
       descriptors_[command.number] = command.descriptor;
+      is_variable_[command.number] = false;
       writers_[command.number] = instruction.serial;
       break;
     case Kind::write_address_register:
@@ -171,6 +183,10 @@ void ControllerRegisters::write(const Instruction& instruction) {
     case Kind::run_kernel:
       for (const int number : kernels_[command.kernel].results) {
         writers_.at(scalar_slot(number)) = instruction.serial;
+      }
+      for (const int stream : kernels_[command.kernel].variable_streams) {
+        writers_[command.streams[stream]] = instruction.serial;
+        is_variable_[command.streams[stream]] = true;
       }
       break;
     default: break;

@@ -18,8 +18,18 @@ class ControllerRegisters {
   /// make no sense.
   void bind(Instruction& instruction) const;
 
-  /// Does a register write, or notes a kernel as the writer of its results.
+  /// Does a register write, or notes a kernel as the writer of its results and its conditional outputs'
+  /// descriptors.
   void write(const Instruction& instruction);
+
+  /// Until then, such a descriptor has the most that the kernel could write.
+  template <class LengthOfStream>
+  void set_lengths(const Instruction& kernel, LengthOfStream length_of_stream) {
+    for (const int stream : kernels_[kernel.command.kernel].variable_streams)
+      descriptors_[kernel.command.streams[stream]].length = length_of_stream(stream);
+  }
+
+  std::int64_t length_of(int descriptor) const { return descriptors_[descriptor].length; }
 
   /// A source that holds another instruction's value than the one that it was bound to, if there is one.
   const Instruction::Source* changed_source(const Instruction& instruction) const;
@@ -29,10 +39,11 @@ class ControllerRegisters {
   std::span<isa::Bits> scalars() { return scalars_; }
 
  private:
-  /// The microcontroller registers that a kernel reads and writes.
+  /// The microcontroller registers that a kernel reads and writes, and the streams whose length it sets.
   struct KernelRegisters {
     std::vector<int> arguments;
     std::vector<int> results;
+    std::vector<int> variable_streams;
   };
   static KernelRegisters registers_of(const isa::Microcode& microcode);
 
@@ -49,6 +60,7 @@ class ControllerRegisters {
   const Machine& machine_;
   std::vector<KernelRegisters> kernels_;
   std::vector<isa::Descriptor> descriptors_;
+  std::vector<bool> is_variable_;  ///< For each descriptor: a kernel wrote it last.
   std::vector<isa::AddressRegister> addresses_;
   std::vector<isa::Bits> scalars_;
   std::vector<std::int64_t> writers_;

@@ -1,10 +1,13 @@
 #include "imagine_sim/host/interpreter.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
+#include <utility>
 
 #include "imagine_sim/host/decoder.h"
+#include "imagine_sim/host/meter.h"
+#include "imagine_sim/host/profile.h"
 #include "imagine_sim/host/runtime.h"
 #include "imagine_sim/host/sender.h"
 #include "imagine_sim/run_error.h"
@@ -39,15 +42,19 @@ class Interpreter {
         link_(program, machine, settings, memory),
         allocator_(isa::static_end(program, machine), memory.size()),
         sender_(program, machine, link_),
-        runtime_(link_, allocator_, machine, console, settings.environment) {
+        meter_(program, link_, counters_),
+        runtime_(link_, allocator_, meter_, machine, console, settings.environment) {
     for (const isa::Procedure& procedure : program.procedures)
       procedures_.push_back(decode(procedure, machine));
+    if (std::ranges::any_of(settings.observers, &Observer::profiles))
+      profiles_ = std::vector<Profile>(procedures_.begin(), procedures_.end());
   }
 
   Outcome run();
 
  private:
-  void run_scalar_code();
+  template <bool is_profiled>
+  void run_scalar_code(Profile* profile);
   void execute(const isa::HostInstruction& instruction);
   void call(const isa::Call& call);
   void enter(const DecodedProcedure& procedure);
@@ -55,6 +62,12 @@ class Interpreter {
   void call_routine(const isa::CallRoutine& call);
   void access_memory(const isa::HostInstruction& instruction);
   void pause();
+
+  /// That of the innermost activation; null unless its steps are to be counted.
+  Profile* profile() {
+    if (profiles_.empty() || !meter_.is_on()) return nullptr;
+    return &profiles_[activations_.back().procedure - procedures_.data()];
+  }
 
   void charge(const Work& work) {
     link_.charge(work.cycles);
@@ -72,13 +85,14 @@ class Interpreter {
   ProcessorLink link_;
   Allocator allocator_;
   Sender sender_;
+  HostCounters counters_;
+  Meter meter_;
   Runtime runtime_;
-
   std::vector<DecodedProcedure> procedures_;
+  std::vector<Profile> profiles_;
   std::vector<Activation> activations_;
   std::vector<Bits> values_;
   std::vector<Bits> arguments_;
-  HostCounters counters_;
 
   int jumps_to_pause_ = jumps_between_pauses;
   Cycles last_pause_ = 0;
@@ -89,7 +103,8 @@ Outcome Interpreter::run() {
   try {
     enter(procedures_.at(program_.main));
     while (!activations_.empty() && !runtime_.stop_code()) {
-      run_scalar_code();
+      Profile* const counts = profile();
+      counts != nullptr ? run_scalar_code<true>(counts) : run_scalar_code<false>(nullptr);
       if (jumps_to_pause_ == 0) {
         pause();
       } else {
@@ -103,8 +118,11 @@ Outcome Interpreter::run() {
     throw;
   }
   runtime_.finish();
-  Outcome outcome = {runtime_.stop_code().value_or(0), link_.statistics()};
-  outcome.statistics.host = counters_;
+  for (Observer* observer : settings_.observers) {
+    for (const Profile& each : profiles_) each.tell(*observer);
+  }
+  Outcome outcome = meter_.finish(runtime_.stop_code().value_or(0));
+  outcome.strips = runtime_.strips();
   return outcome;
 }
 
@@ -180,11 +198,13 @@ constexpr int code(Opcode opcode) {
 }
 
 /// Runs the innermost activation up to a step that needs `execute`, or until it is time to `pause`.
-void Interpreter::run_scalar_code() {
+template <bool is_profiled>
+void Interpreter::run_scalar_code(Profile* profile) {
   Activation& activation = activations_.back();
   const Registers registers = registers_of(activation);
   const DirectMemory memory(memory_, link_.watches_memory());
   const Step* step = activation.step;
+  [[maybe_unused]] const Step* run_start = step;
   int jumps_left = jumps_to_pause_;
   Work work = Work{} - step->before;  // what has been done is always this plus `step->before`
   while (true) {
@@ -224,6 +244,7 @@ void Interpreter::run_scalar_code() {
         [[fallthrough]];
       case code(Opcode::jump):
         work = work + step[1].before - step[step->result].before;
+        if constexpr (is_profiled) profile->count(std::exchange(run_start, step + step->result), step + 1);
         step += step->result;
         if (--jumps_left > 0) continue;
         done = false;
@@ -233,6 +254,7 @@ void Interpreter::run_scalar_code() {
     if (!done) break;
     ++step;
   }
+  if constexpr (is_profiled) profile->count(run_start, step);
   activation.step = step;
   jumps_to_pause_ = jumps_left;
   charge(work + step->before);
@@ -256,6 +278,12 @@ void Interpreter::pause() {
 }
 
 [[noreturn]] void fail_bounds(const isa::CheckBounds& check, Registers registers) {
+  if (registers.integer(check.lower) == 1 && registers.integer(check.upper) == 0) {
+    throw RunError(
+        fmt::format("subscript {0} of {1} is out of bounds: {1} is not allocated, or has no elements\n"
+                    "allocate it before this line",
+                    check.dimension, check.array));
+  }
   throw RunError(
       fmt::format("subscript {} of {} is out of bounds: it is {}, and the bounds are {}:{}\n"
                   "keep the subscript within the bounds, or make the array larger",
@@ -267,6 +295,7 @@ void Interpreter::pause() {
 void Interpreter::execute(const isa::HostInstruction& instruction) {
   Activation& activation = activations_.back();
   const Work work = activation.step[1].before - activation.step->before;
+  if (Profile* counts = profile()) counts->count(activation.step, activation.step + 1);
   const isa::HostInstruction::What& what = instruction.what;
   if (const auto* callee = std::get_if<isa::Call>(&what)) {
     charge(work);
@@ -313,6 +342,8 @@ void Interpreter::call_routine(const isa::CallRoutine& call) {
   arguments_.clear();
   for (const isa::Operand argument : call.arguments) arguments_.push_back(registers[argument]);
   if (settings_.max_cycles) link_.catch_up();  // nothing is printed after the limit
+  if (call.routine == isa::Routine::read_clock || call.routine == isa::Routine::glance_at_clock)
+    ++counters_.clock_reads;
   const Bits result = runtime_.call(call.routine, arguments_);
   if (call.result != isa::no_operand) registers[call.result] = result;
 }

@@ -1,6 +1,6 @@
 #include "imagine_sim/host/processor_link.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

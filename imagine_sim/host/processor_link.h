@@ -32,6 +32,7 @@ class ProcessorLink {
   /// While this is false, an access that is within memory may bypass `access`.
   bool watches_memory() const;
 
+  void set_measuring(bool is_on) { processor_.set_measuring(is_on); }
   Statistics statistics() const { return processor_.statistics(); }
 
  private:

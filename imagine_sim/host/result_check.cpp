@@ -1,6 +1,6 @@
 #include "imagine_sim/host/result_check.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -68,10 +68,11 @@ void ResultCheck::rewind() {
 void ResultCheck::compare() {
   for (const Element& element : elements_) {
     const isa::Bits found = load(element);
-    if (!are_same(element.type, element.value, found)) {
-      fail(name_of(element), element.type, element.value, found, "");
-    }
+    if (!are_same(element.type, element.value, found))
+      compare_scalar(name_of(element), element.type, element.value, found,
+                     tolerances_[arrays_[element.array]]);
   }
+  tolerances_.clear();
   elements_.clear();
   addresses_ = std::unordered_set<isa::Address>();  // `clear` would visit the buckets of the largest loop
   arrays_.clear();

@@ -2,6 +2,7 @@
 
 // For --check: compares what a loop gives as streams with what it gave on the host.
 
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -19,6 +20,9 @@ class ResultCheck {
   /// The host is about to assign the element.
   void remember(isa::Address address, isa::Type type, std::string_view array,
                 std::span<const isa::Bits> subscripts);
+
+  /// Until `compare`, the elements of the array may differ by so much.
+  void allow(std::string_view array, double tolerance) { tolerances_[std::string(array)] = tolerance; }
 
   /// Takes the elements' values as the expected ones, and gives them back those that they had at first.
   void rewind();
@@ -43,6 +47,7 @@ class ResultCheck {
   std::vector<Element> elements_;
   std::unordered_set<isa::Address> addresses_;
   std::vector<std::string> arrays_;
+  std::map<std::string, double> tolerances_;
   std::vector<std::int64_t> subscripts_;
 };
 

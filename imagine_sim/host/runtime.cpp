@@ -1,8 +1,9 @@
 #include "imagine_sim/host/runtime.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
+#include <numeric>
 #include <ostream>
 
 #include "imagine_sim/run_error.h"
@@ -77,10 +78,11 @@ class Runtime::Arguments {
   ProcessorLink& link_;
 };
 
-Runtime::Runtime(ProcessorLink& link, Allocator& allocator, const Machine& machine, const Console& console,
-                 Environment* environment)
+Runtime::Runtime(ProcessorLink& link, Allocator& allocator, Meter& meter, const Machine& machine,
+                 const Console& console, Environment* environment)
     : link_(link),
       allocator_(allocator),
+      meter_(meter),
       machine_(machine),
       console_(console),
       environment_(environment != nullptr ? *environment : usual_environment_),
@@ -113,6 +115,12 @@ isa::Bits Runtime::call(Routine routine, std::span<const isa::Bits> values) {
     case Routine::program_argument: return program_argument(arguments.integer(0), arguments.storage(1, true));
     case Routine::read_clock: link_.drain(); [[fallthrough]];
     case Routine::glance_at_clock: return seconds();
+    case Routine::begin_measure: return meter_.begin(arguments.integer(0));
+    case Routine::end_measure:
+      meter_.end(arguments.integer(0));
+      if (meter_.has_reached_limit()) stop_code_ = 0;
+      break;
+    case Routine::note_strip: note_strip(arguments); break;
     case Routine::fail: throw RunError(std::string(arguments.text(0)));
     default: call_check(routine, arguments);
   }
@@ -145,6 +153,15 @@ void Runtime::stop(int code, std::string_view message) {
 
 isa::Bits Runtime::seconds() {
   return isa::to_bits(static_cast<double>(environment_.read_clock(link_.now())) / (machine_.clock_mhz * 1e6));
+}
+
+void Runtime::note_strip(const Arguments& arguments) {
+  NotedStrip& strip = strips_[{arguments.integer(0), arguments.integer(1)}];
+  const std::span<const isa::Bits> extents = arguments.from(3);
+  const auto size =
+      static_cast<std::int64_t>(std::reduce(extents.begin(), extents.end(), isa::Bits{1}, std::multiplies{}));
+  strip.is_whole = strip.is_whole && arguments.bits(2) != 0;
+  if (size > strip.size) strip = {size, {extents.begin(), extents.end()}, strip.is_whole};
 }
 
 std::int64_t Runtime::program_argument(std::int64_t number, std::span<char> to) const {
@@ -238,6 +255,8 @@ void Runtime::call_check(Routine routine, const Arguments& arguments) {
   switch (routine) {
     case Routine::check_element:
       return check_.remember(arguments.integer(0), arguments.type(1), arguments.text(2), arguments.from(4));
+    case Routine::check_allow:
+      return check_.allow(arguments.text(0), isa::real_value(isa::Type::f64, arguments.bits(2)));
     case Routine::check_rewind: return check_.rewind();
     case Routine::check_compare: return check_.compare();
     default:

@@ -6,6 +6,7 @@
 
 #include "imagine_sim/host/allocator.h"
 #include "imagine_sim/host/io/input_output.h"
+#include "imagine_sim/host/meter.h"
 #include "imagine_sim/host/processor_link.h"
 #include "imagine_sim/host/result_check.h"
 
@@ -14,8 +15,8 @@ namespace sf95c::sim {
 /// The routines of isa/routine.h.
 class Runtime {
  public:
-  Runtime(ProcessorLink& link, Allocator& allocator, const Machine& machine, const Console& console,
-          Environment* environment);
+  Runtime(ProcessorLink& link, Allocator& allocator, Meter& meter, const Machine& machine,
+          const Console& console, Environment* environment);
 
   isa::Bits call(isa::Routine routine, std::span<const isa::Bits> values);
 
@@ -24,6 +25,8 @@ class Runtime {
   /// Present once the program has stopped.
   std::optional<int> stop_code() const { return stop_code_; }
 
+  const NotedStrips& strips() const { return strips_; }
+
  private:
   class Arguments;
 
@@ -31,6 +34,7 @@ class Runtime {
   void release(isa::Address address);
   void stop(int code, std::string_view message);
   isa::Bits seconds();
+  void note_strip(const Arguments& arguments);
   std::int64_t program_argument(std::int64_t number, std::span<char> to) const;
   void begin_transfer(isa::Routine routine, const Arguments& arguments);
   int call_input_output(isa::Routine routine, const Arguments& arguments);
@@ -38,6 +42,7 @@ class Runtime {
 
   ProcessorLink& link_;
   Allocator& allocator_;
+  Meter& meter_;
   const Machine& machine_;
   Console console_;
   Environment usual_environment_;
@@ -45,6 +50,7 @@ class Runtime {
   io::InputOutput input_output_;
   ResultCheck check_;
   std::optional<int> stop_code_;
+  NotedStrips strips_;
 };
 
 }  // namespace sf95c::sim

@@ -1,6 +1,6 @@
 #include "imagine_sim/host/sender.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "imagine_sim/run_error.h"
 
@@ -56,11 +56,14 @@ void Sender::send(const isa::Send& send, isa::Place place, Registers registers) 
   evaluate_tags(send.ordering.after_issue, std::nullopt, registers, command_.after_issue);
   evaluate_tags(send.ordering.after_completion, std::nullopt, registers, command_.after_completion);
   command_.place = place;
+  command_.arrays = send.arrays;
   const isa::Bits answer = link_.send(command_);
   const auto* read = std::get_if<isa::ReadResult>(&send.instruction);
   if (read != nullptr && read->result != isa::no_operand) {
     registers[read->result] = isa::normalise(read->type, answer);
   }
+  const auto* length = std::get_if<isa::ReadLength>(&send.instruction);
+  if (length != nullptr && length->result != isa::no_operand) registers[length->result] = answer;
 }
 
 template <class Value>
@@ -107,7 +110,14 @@ bool Sender::prepare(const isa::ReadResult& read, Registers registers) {
   return true;
 }
 
+bool Sender::prepare(const isa::ReadLength& read, Registers registers) {
+  command_.kind = Command::Kind::read_length;
+  command_.number = descriptor_number(registers.integer(read.descriptor));
+  return true;
+}
+
 bool Sender::prepare(const isa::Transfer& transfer, Registers registers) {
+  command_.adds = transfer.adds;
   command_.kind = transfer.is_store ? Command::Kind::store : Command::Kind::load;
   command_.number = address_register_number(registers.integer(transfer.address_register));
   command_.streams.push_back(descriptor_number(registers.integer(transfer.descriptor)));
@@ -141,8 +151,11 @@ bool Sender::prepare(const isa::RunKernel& run, Registers registers) {
   }
   command_.kind = Command::Kind::run_kernel;
   command_.kernel = run.kernel;
-  for (const isa::Operand descriptor : run.descriptors) {
-    command_.streams.push_back(descriptor_number(registers.integer(descriptor)));
+  const std::vector<isa::KernelStream>& streams = program_.kernels[run.kernel].microcode.value().streams;
+  for (std::size_t stream = 0; stream < run.descriptors.size(); ++stream) {
+    command_.streams.push_back(descriptor_number(registers.integer(run.descriptors[stream])));
+    if (stream < streams.size() && streams[stream].sets_length())
+      descriptors_[command_.streams.back()].reset();
   }
   for (const std::int64_t number : result_registers_[run.kernel]) arguments_[argument_number(number)].reset();
   return true;

@@ -21,6 +21,7 @@ class Sender {
   bool prepare(const isa::WriteAddressRegister& write, Registers registers);
   bool prepare(const isa::WriteArgument& write, Registers registers);
   bool prepare(const isa::ReadResult& read, Registers registers);
+  bool prepare(const isa::ReadLength& read, Registers registers);
   bool prepare(const isa::Transfer& transfer, Registers registers);
   bool prepare(const isa::LoadMicrocode& load, Registers registers);
   bool prepare(const isa::RunKernel& run, Registers registers);

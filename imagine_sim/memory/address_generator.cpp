@@ -1,6 +1,6 @@
 #include "imagine_sim/memory/address_generator.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 
@@ -21,7 +21,9 @@ AddressGenerator::AddressGenerator(const Machine& machine, Engine engine, int nu
       memory_bytes_(machine.memory_bytes()),
       lane_indices_(machine.clusters.count),
       reorder_(std::bit_ceil<unsigned>(entries_)),
-      ring_mask_(std::ssize(reorder_) - 1) {
+      ring_mask_(std::ssize(reorder_) - 1),
+      integer_add_(machine.latency.int_add),
+      real_add_(machine.latency.float_add) {
   // As if the last write had ended before the first cycle.
   writes_.last_column = -bus_delay_ - clocks_.to_dram(way_out_);
 }
@@ -39,6 +41,33 @@ void AddressGenerator::start(const Transfer& transfer, std::span<const std::int3
 DramRequest AddressGenerator::request() {
   return {&receipt(is_store()), address_, is_store() ? data_.get(position_) : 0,
           transfer_.access.element_bytes, is_store()};
+}
+
+const CombiningStore::Entry* AddressGenerator::finished_sum(Cycles now) const {
+  if (sums_.is_empty()) return nullptr;
+  const CombiningStore::Entry& oldest = sums_.oldest();
+  const Cycles started = now - (isa::is_real(transfer_.adds.value()) ? real_add_ : integer_add_);
+  const bool is_added =
+      oldest.reads ? has_crossed_bus(oldest.receipt, started - round_trip_) : oldest.passed_at <= started;
+  return is_added ? &oldest : nullptr;
+}
+
+DramRequest AddressGenerator::retire_sum(Cycles now) {
+  const CombiningStore::Entry& oldest = sums_.oldest();
+  const isa::Bits sum =
+      isa::evaluate(isa::Op::add, transfer_.adds.value(), oldest.receipt.value, oldest.addend);
+  const DramRequest write = {&writes_, oldest.address, sum, transfer_.access.element_bytes, true};
+  if (oldest.successor == nullptr) ++writes_.unserved;
+  sums_.retire(sum, now);
+  return write;
+}
+
+DramRequest AddressGenerator::take_addend(CombiningStore::Entry* predecessor) {
+  const isa::Bits addend = engine_ == Engine::reference ? data_.get(position_) : 0;
+  CombiningStore::Entry& entry = sums_.add({address_, location_, addend}, predecessor);
+  next_element();
+  port_.pass(data_, position_);
+  return {&entry.receipt, entry.address, 0, transfer_.access.element_bytes, false};
 }
 
 /// The first word of an indexed record has no address until `take_index`.
@@ -79,6 +108,7 @@ std::string AddressGenerator::waits_for() const {
   for (std::int64_t read = delivered_; read < requested_; ++read) {
     unserved += reorder_[read & ring_mask_].receipt.unserved;
   }
+  if (!sums_.is_empty()) return "the DRAM to read or write the words that it adds to";
   if (unserved > 0) return fmt::format("the DRAM to serve {} of its accesses", unserved);
   if (delivered_ < requested_) return "room in its stream buffer";
   if (cursor_.done()) return "the SRF's port";

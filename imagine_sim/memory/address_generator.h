@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "imagine_sim/memory/combining_store.h"
 #include "imagine_sim/memory/request_queue.h"
 #include "imagine_sim/memory/transfer.h"
 #include "imagine_sim/srf/srf_port.h"
@@ -20,6 +21,7 @@ class AddressGenerator {
   void start(const Transfer& transfer, std::span<const std::int32_t> indices);
 
   bool is_store() const { return transfer_.is_store; }
+  bool adds() const { return transfer_.adds.has_value(); }
   int number() const { return number_; }
 
   /// Of a load: passes the oldest word on, if it has arrived.
@@ -39,6 +41,7 @@ class AddressGenerator {
     return is_store ? data_.can_reach(position_ + 1) : requested_ - delivered_ < entries_;
   }
 
+  isa::Address address() const { return address_; }
   const DramLocation& location() const { return location_; }
   Receipt& receipt(bool is_store) { return is_store ? writes_ : reorder_[requested_ & ring_mask_].receipt; }
 
@@ -47,14 +50,7 @@ class AddressGenerator {
 
   /// A channel has accepted the request.
   void next_request(bool is_store) {
-    if (run_left_ > 0) {
-      --run_left_;
-      ++position_;
-      map_.move(location_, address_ += run_step_);
-    } else {
-      cursor_.next();
-      find_address();
-    }
+    next_element();
     if (is_store) {
       ++writes_.unserved;
       port_.pass(data_, position_);
@@ -63,8 +59,23 @@ class AddressGenerator {
     }
   }
 
+  // An adding store.
+
+  /// The oldest word in the combining store, once it has been added to its element.
+  const CombiningStore::Entry* finished_sum(Cycles now) const;
+
+  /// Takes that word out. Gives the write of its sum, which is wanted unless it has a successor.
+  DramRequest retire_sum(Cycles now);
+
+  bool has_addend() { return sums_.size() < entries_ && has_request(true); }
+  CombiningStore::Entry* sum_in_hand() { return sums_.find(address_); }
+
+  /// Moves the next word into the combining store. Gives the read that is wanted if it has no predecessor.
+  DramRequest take_addend(CombiningStore::Entry* predecessor);
+
   bool is_finished(Cycles now) const {
-    return cursor_.done() && data_.is_finished() && has_crossed_bus(writes_, now - way_out_);
+    return cursor_.done() && data_.is_finished() && sums_.is_empty() &&
+           has_crossed_bus(writes_, now - way_out_);
   }
 
   /// For a report of deadlock.
@@ -81,6 +92,17 @@ class AddressGenerator {
   bool has_crossed_bus(const Receipt& receipt, Cycles cycle) const {
     return receipt.unserved == 0 && clocks_.has_begun(receipt.last_column + bus_delay_, cycle);
   }
+  void next_element() {
+    if (run_left_ > 0) {
+      --run_left_;
+      ++position_;
+      map_.move(location_, address_ += run_step_);
+    } else {
+      cursor_.next();
+      find_address();
+    }
+  }
+
   void find_address();
   void set_address(std::int64_t record_number);
   bool take_index();
@@ -119,6 +141,10 @@ class AddressGenerator {
   std::int64_t requested_ = 0;  ///< Reads.
   std::int64_t delivered_ = 0;
   Receipt writes_;
+
+  CombiningStore sums_;
+  Cycles integer_add_;
+  Cycles real_add_;
 };
 
 }  // namespace sf95c::sim

@@ -24,6 +24,19 @@ void copy(std::byte* to, std::int64_t to_step, const std::byte* from, std::int64
   }
 }
 
+void add(std::byte* to, std::int64_t to_step, const std::byte* from, std::int64_t from_step,
+         std::int64_t elements, isa::Type type) {
+  const std::size_t bytes = isa::size_of(type);
+  for (; elements > 0; --elements, to += to_step, from += from_step) {
+    isa::Bits sum = 0;
+    isa::Bits addend = 0;
+    std::memcpy(&sum, to, bytes);
+    std::memcpy(&addend, from, bytes);
+    sum = isa::evaluate(isa::Op::add, type, sum, addend);
+    std::memcpy(to, &sum, bytes);
+  }
+}
+
 }  // namespace
 
 void read_indices(const Transfer& transfer, const SrfArray& srf, std::int64_t memory_bytes,
@@ -51,8 +64,9 @@ void move_in_bulk(const Transfer& transfer, std::span<const std::int32_t> indice
     const isa::Address address = transfer.start_of(number) + cursor.word() * element_bytes;
     std::byte* const words = srf.at(transfer.data.start + cursor.position());
     const std::int64_t elements = 1 + cursor.skip_run();
-    transfer.is_store ? copy(memory.at(address), step, words, word_bytes, elements, element_bytes)
-                      : copy(words, word_bytes, memory.at(address), step, elements, element_bytes);
+    transfer.adds       ? add(memory.at(address), step, words, word_bytes, elements, *transfer.adds)
+    : transfer.is_store ? copy(memory.at(address), step, words, word_bytes, elements, element_bytes)
+                        : copy(words, word_bytes, memory.at(address), step, elements, element_bytes);
     if (step == element_bytes && elements > 1) {
       footprint.add(address, elements, element_bytes);
     } else {

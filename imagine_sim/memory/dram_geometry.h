@@ -5,8 +5,8 @@
 #include <bit>
 
 #include "imagine_sim/dram_command.h"
-#include "imagine_sim/memory/divisor.h"
 #include "isa/transfer.h"
+#include "machine/divisor.h"
 #include "machine/machine.h"
 
 namespace sf95c::sim {

@@ -7,12 +7,14 @@
 namespace sf95c::sim {
 
 MemorySystem::MemorySystem(const Machine& machine, const Settings& settings, MainMemory& memory,
-                           SrfArray& srf, SrfPort& port)
+                           SrfArray& srf, SrfPort& port, const Audience& audience)
     : engine_(settings.engine),
       memory_(memory),
       srf_(srf),
       clocks_(machine),
-      footprint_(machine.memory_bytes()) {
+      audience_(audience),
+      footprint_(machine.memory_bytes()),
+      other_footprint_(machine.memory_bytes()) {
   generators_.reserve(machine.memory.address_generators);
   for (int number = 0; number < machine.memory.address_generators; ++number) {
     generators_.emplace_back(machine, engine_, number, port);
@@ -41,6 +43,43 @@ void MemorySystem::tick(Cycles now) {
       if (const std::optional<DramRequest> served = channel.tick(dram_now_)) access_memory(*served);
     }
   }
+}
+
+/// In a cycle, one sum can leave the combining store and one word can enter it. They share one request, and
+/// the write goes first. Returns whether a channel has accepted one.
+bool MemorySystem::run_adder(AddressGenerator& generator, Cycles now) {
+  const auto has_room = [&](const DramLocation& location) {
+    return channels_[location.channel].has_room(dram_now_);
+  };
+  bool has_sent = false;
+  if (const CombiningStore::Entry* sum = generator.finished_sum(now)) {
+    const DramLocation location = sum->location;
+    if (sum->successor != nullptr) {
+      generator.retire_sum(now);
+    } else if (has_room(location)) {
+      send(generator.retire_sum(now), location);
+      has_sent = true;
+    }
+  }
+  if (!generator.has_addend()) return has_sent;
+  const DramLocation location = generator.location();
+  if (CombiningStore::Entry* const predecessor = generator.sum_in_hand()) {
+    generator.take_addend(predecessor);
+  } else if (!has_sent && has_room(location)) {
+    send(generator.take_addend(nullptr), location);
+    has_sent = true;
+  }
+  return has_sent;
+}
+
+void MemorySystem::send(const DramRequest& request, const DramLocation& location) {
+  Channel& channel = channels_[location.channel];
+  audience_.dram_request(request.address, request.is_write, dram_now_);
+  if (engine_ == Engine::fast &&
+      channel.serve_on_arrival(location, request.is_write, dram_now_, *request.receipt))
+    return;
+  channel.push(location, request.is_write, dram_now_) = request;
+  wake_ = std::min(wake_, channel.wake());
 }
 
 void MemorySystem::advance_channels() {

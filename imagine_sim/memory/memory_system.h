@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "imagine_sim/audience.h"
 #include "imagine_sim/main_memory.h"
 #include "imagine_sim/memory/address_generator.h"
 #include "imagine_sim/memory/channel.h"
@@ -14,7 +15,7 @@ namespace sf95c::sim {
 class MemorySystem {
  public:
   MemorySystem(const Machine& machine, const Settings& settings, MainMemory& memory, SrfArray& srf,
-               SrfPort& port);
+               SrfPort& port, const Audience& audience);
 
   /// The generator is free. In the fast engine the values move now, and `indices` must outlast the transfer.
   void start(int generator, const Transfer& transfer, std::span<const std::int32_t> indices, Cycles now);
@@ -38,11 +39,16 @@ class MemorySystem {
   DramCounters counters() const;
   std::int64_t footprint_words() const { return footprint_.count(); }
 
+  /// Sets the footprint aside, and goes on with the one that was set aside.
+  void exchange_footprint() { std::swap(footprint_, other_footprint_); }
+
  private:
   template <Engine engine>
   void run_generators(Cycles now);
   template <Engine engine, bool is_store>
   bool run_generator(AddressGenerator& generator, Cycles now);
+  bool run_adder(AddressGenerator& generator, Cycles now);
+  void send(const DramRequest& request, const DramLocation& location);
   void advance_channels();
   void access_memory(const DramRequest& request);
 
@@ -50,7 +56,9 @@ class MemorySystem {
   MainMemory& memory_;
   SrfArray& srf_;
   Clocks clocks_;
+  const Audience& audience_;
   Footprint footprint_;
+  Footprint other_footprint_;
 
   std::vector<AddressGenerator> generators_;
   std::vector<AddressGenerator*> turns_;  ///< The busy ones; the one that has waited longest is first.
@@ -66,8 +74,9 @@ void MemorySystem::run_generators(Cycles now) {
   auto waiting_end = turns_.begin();
   for (auto turn = turns_.begin(); turn != turns_.end();) {
     AddressGenerator& generator = **turn;
-    if (generator.is_store() ? run_generator<engine, true>(generator, now)
-                             : run_generator<engine, false>(generator, now)) {
+    if (!generator.is_store() ? run_generator<engine, false>(generator, now)
+        : generator.adds()    ? run_adder(generator, now)
+                              : run_generator<engine, true>(generator, now)) {
       ++turn;
     } else if (generator.is_finished(now)) {
       finished_.push_back(generator.number());
@@ -88,6 +97,7 @@ bool MemorySystem::run_generator(AddressGenerator& generator, Cycles now) {
   const DramLocation& location = generator.location();
   Channel& channel = channels_[location.channel];
   if (!channel.has_room(dram_now_)) return false;
+  audience_.dram_request(generator.address(), is_store, dram_now_);
 
   if constexpr (engine == Engine::reference) {
     channel.push(location, is_store, dram_now_) = generator.request();

@@ -1,6 +1,6 @@
 #include "imagine_sim/memory/transfer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "imagine_sim/run_error.h"
 #include "imagine_sim/srf/srf_usage.h"
@@ -36,6 +36,14 @@ void check_register(const Transfer& transfer, const Machine& machine) {
   }
 }
 
+/// The words of a record that is dealt by word, with its padding.
+std::int64_t padded_words(const isa::AddressRegister& access, const Machine& machine) {
+  const std::int64_t unit = access.dealing == isa::Dealing::by_word            ? 1
+                            : access.dealing == isa::Dealing::padded_to_rounds ? machine.clusters.count
+                                                                               : machine.block_words();
+  return (access.record_words + unit - 1) / unit * unit;
+}
+
 void lay_out_records(Transfer& transfer, const Machine& machine) {
   isa::AddressRegister& access = transfer.access;
   const std::int64_t length = transfer.data.length;
@@ -49,10 +57,7 @@ void lay_out_records(Transfer& transfer, const Machine& machine) {
     transfer.lanes = clusters;
     transfer.pitch = access.record_words * clusters;
   } else {
-    const std::int64_t unit = access.dealing == isa::Dealing::by_word            ? 1
-                              : access.dealing == isa::Dealing::padded_to_rounds ? clusters
-                                                                                 : machine.block_words();
-    transfer.pitch = (access.record_words + unit - 1) / unit * unit;
+    transfer.pitch = padded_words(access, machine);
     // Records that follow each other in memory and in the SRF are one long record.
     if (!access.indexed && transfer.pitch == access.record_words &&
         access.stride == access.record_words * access.element_bytes) {
@@ -137,6 +142,33 @@ Transfer plan_transfer(bool is_store, const isa::AddressRegister& access, isa::D
     find_strided_range(transfer, machine.memory_bytes());
   }
   return transfer;
+}
+
+void make_adding(Transfer& store, isa::Type type, const Machine& machine) {
+  if (!machine.memory.scatter_add) {
+    throw RunError(fmt::format("this store adds, and the memory of {} cannot\nset memory.scatter_add = true",
+                               machine.name),
+                   store.place);
+  }
+  if (isa::size_of(type) != store.access.element_bytes) {
+    throw RunError(fmt::format("this store adds {} values, but its elements have {} bytes\n"
+                               "give its address register 'element {}'",
+                               isa::name_of(type), store.access.element_bytes, isa::size_of(type)),
+                   store.place);
+  }
+  store.adds = type;
+}
+
+std::int64_t words_for_records(std::int64_t records, const isa::AddressRegister& access,
+                               const Machine& machine) {
+  if (records == 0) return 0;
+  isa::AddressRegister bounded = access;
+  const std::int64_t words = bounded.record_words =
+      std::clamp<std::int64_t>(access.record_words, 1, machine.srf_words());
+  if (access.dealing != isa::Dealing::by_record)
+    return (records - 1) * padded_words(bounded, machine) + words;
+  const int lanes = machine.clusters.count;
+  return ((records - 1) / lanes * words + words - 1) * lanes + (records - 1) % lanes + 1;
 }
 
 std::int32_t checked_index(const Transfer& transfer, std::int64_t record, isa::Bits word,

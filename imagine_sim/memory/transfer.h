@@ -1,8 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 
 #include "isa/bytecode.h"
+#include "isa/operation.h"
 #include "machine/machine.h"
 
 namespace sf95c::sim {
@@ -15,6 +17,7 @@ struct Transfer {
   isa::Descriptor data;
   isa::Descriptor indices;  ///< One word for each record, if it is indexed.
   isa::Place place;
+  std::optional<isa::Type> adds;  ///< Of a store: see isa::Transfer.
 
   int lanes = 1;
   std::int64_t pitch = 1;
@@ -28,6 +31,11 @@ struct Transfer {
 
   std::int64_t words_in(std::int64_t record) const {
     return record < last_group ? access.record_words : last_words;
+  }
+
+  /// Without padding.
+  std::int64_t words() const {
+    return last_group * access.record_words + (records - last_group) * last_words;
   }
 
   /// Where the record of this number, or of this index, starts.
@@ -45,6 +53,13 @@ struct Transfer {
 /// streams must lie in the SRF.
 Transfer plan_transfer(bool is_store, const isa::AddressRegister& access, isa::Descriptor data,
                        isa::Descriptor indices, isa::Place place, const Machine& machine);
+
+/// Throws `RunError` unless the machine can add words of that type with this store.
+void make_adding(Transfer& store, isa::Type type, const Machine& machine);
+
+/// The length of a stream of so many whole records.
+std::int64_t words_for_records(std::int64_t records, const isa::AddressRegister& access,
+                               const Machine& machine);
 
 /// The index in an SRF word. Throws `RunError` if it is out of its limit or leads out of the memory.
 std::int32_t checked_index(const Transfer& transfer, std::int64_t record, isa::Bits word,

@@ -26,9 +26,22 @@ void SrfPort::open(StreamBuffer& buffer, isa::Descriptor stream, bool writes_srf
   buffer.start_ = stream.start;
   buffer.length_ = stream.length;
   buffer.writes_srf_ = writes_srf;
+  buffer.is_indexed_ = false;
   buffer.position_ = 0;
   buffer.moved_ = 0;
   plan_next_block(buffer);
+}
+
+void SrfPort::open_indexed(StreamBuffer& buffer) {
+  open(buffer, {}, false);
+  buffer.is_indexed_ = true;
+}
+
+void SrfPort::ask(StreamBuffer& buffer, int turns, int words) {
+  const bool was_idle = buffer.is_finished();
+  buffer.position_ = buffer.length_ += std::int64_t{turns} * block_words_;
+  words_moved_ += words;
+  if (was_idle) plan_next_block(buffer);
 }
 
 void SrfPort::close(StreamBuffer& buffer) {
@@ -63,7 +76,7 @@ void SrfPort::begin_move(Cycles now) {
 
   moving_->last_served_ = now;
   moving_words_ = std::min<std::int64_t>(block_words_, moving_->length_ - moving_->moved_);
-  words_moved_ += moving_words_;
+  if (!moving_->is_indexed_) words_moved_ += moving_words_;
   free_at_ = now + cycles_per_block_;
 }
 
@@ -71,7 +84,7 @@ void SrfPort::end_move() {
   if (moving_ == nullptr) return;
   StreamBuffer& buffer = *moving_;
   moving_ = nullptr;
-  if (moves_words_) copy_block(buffer);
+  if (moves_words_ && !buffer.is_indexed_) copy_block(buffer);
   buffer.moved_ += moving_words_;
   plan_next_block(buffer);
 }

@@ -23,6 +23,12 @@ class SrfPort {
 
   void open(StreamBuffer& buffer, isa::Descriptor stream, bool writes_srf);
 
+  void open_indexed(StreamBuffer& buffer);
+
+  /// An indexed buffer needs so many more turns, for so many words. They are there once it can reach its
+  /// present length.
+  void ask(StreamBuffer& buffer, int turns, int words);
+
   /// The client has taken or given the words before `end`.
   void pass(StreamBuffer& buffer, std::int64_t end) {
     buffer.position_ = end;

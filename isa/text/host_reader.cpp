@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -14,7 +14,8 @@ using What = HostInstruction::What;
 
 bool can_give_value(const What& what) {
   if (const auto* send = std::get_if<Send>(&what))
-    return std::holds_alternative<ReadResult>(send->instruction);
+    return std::holds_alternative<ReadResult>(send->instruction) ||
+           std::holds_alternative<ReadLength>(send->instruction);
   if (const auto* call = std::get_if<CallRoutine>(&what)) return signature_of(call->routine).has_result();
   return std::holds_alternative<Compute>(what) || std::holds_alternative<Load>(what) ||
          std::holds_alternative<FrameAddress>(what) || std::holds_alternative<Call>(what);
@@ -33,7 +34,7 @@ std::vector<std::string_view> instruction_names() {
       "load",           "store",       "frame_address", "check_bounds",     "jump",
       "call",           "return",      "enter",         "write_descriptor", "write_address_register",
       "write_argument", "load_stream", "store_stream",  "load_microcode",   "run",
-      "barrier",        "read_result"};
+      "barrier",        "read_result", "read_length",   "add_stream"};
   for (int routine = 0; routine < routine_count; ++routine)
     names.push_back(name_of(static_cast<Routine>(routine)));
   return names;

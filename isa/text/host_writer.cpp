@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -161,9 +161,12 @@ class ProcedureWriter {
     return enter.region == no_region ? "enter none" : fmt::format("enter region{}", enter.region);
   }
   std::string text_of(const Send& send) const {
+    std::vector<std::string> arrays(send.arrays.size());
+    std::ranges::transform(send.arrays, arrays.begin(), [](const std::string& each) { return quoted(each); });
     return std::visit([this](const auto& what) { return this->text_of(what); }, send.instruction) +
            clause("tag", send.ordering.tags) + clause("after_issue", send.ordering.after_issue) +
-           clause("after", send.ordering.after_completion);
+           clause("after", send.ordering.after_completion) +
+           (arrays.empty() ? "" : fmt::format(" holds({})", comma_list(arrays)));
   }
 
   static const char* if_changed(bool present) { return present ? " if_changed" : ""; }
@@ -192,10 +195,16 @@ class ProcedureWriter {
     return fmt::format("{}read_result.{} {}", assignment(read.result), name_of(read.type),
                        operand(read.number));
   }
+  std::string text_of(const ReadLength& read) const {
+    return fmt::format("{}read_length {}", assignment(read.result), operand(read.descriptor));
+  }
+
   std::string text_of(const Transfer& transfer) const {
-    return fmt::format("{} {} address {}{}", transfer.is_store ? "store_stream" : "load_stream",
-                       operand(transfer.descriptor), operand(transfer.address_register),
-                       clause("index", transfer.index_descriptor));
+    const std::string name = transfer.adds       ? fmt::format("add_stream.{}", name_of(*transfer.adds))
+                             : transfer.is_store ? "store_stream"
+                                                 : "load_stream";
+    return fmt::format("{} {} address {}{}", name, operand(transfer.descriptor),
+                       operand(transfer.address_register), clause("index", transfer.index_descriptor));
   }
   std::string text_of(const LoadMicrocode& load) const {
     return fmt::format("load_microcode {} start {} length {}", spellings_.kernels[load.kernel],

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
@@ -19,7 +19,8 @@ constexpr int deepest_nest = 64;
 constexpr auto action_forms = std::to_array<std::string_view>(
     {"", "V = constant[.TYPE] NUMBER", "V = argument REGISTER_NUMBER", "V = cluster_number",
      "result REGISTER_NUMBER, V", "V = exchange V, PERMUTATION", "V = read STREAM", "write STREAM, V",
-     "V = scratch_read WORD, or WORD[INDEX]", "scratch_write WORD, V, or WORD[INDEX], V"});
+     "V = scratch_read WORD, or WORD[INDEX]", "scratch_write WORD, V, or WORD[INDEX], V",
+     "V = read_if STREAM, CONDITION", "write_if STREAM, CONDITION, V", "V = read_at STREAM, INDEX"});
 
 /// What all kernels have, however their operations are written.
 struct Interface {
@@ -82,10 +83,20 @@ class BodyReader {
     return trips;
   }
 
-  int read_stream(bool is_output) {
+  int read_stream(Action action) {
     const Token name = scanner_.peek();
     const int stream = interface_.stream_names.read(scanner_);
-    if (interface_.streams[stream].is_output == is_output) return stream;
+    const KernelStream& declared = interface_.streams[stream];
+    const bool is_output = !gives_value(action);
+    if (const KernelStream::Kind kind = stream_kind_for(action); declared.kind != kind) {
+      fail(name,
+           fmt::format("{} takes {} streams, and {} is {}", action_names.at(static_cast<int>(action)),
+                       stream_kind_names.at(static_cast<int>(kind)), name.text,
+                       stream_kind_names.at(static_cast<int>(declared.kind))),
+           fmt::format("declare it as '{}{} {}'", stream_kind_prefix(kind), is_output ? "out" : "in",
+                       name.text));
+    }
+    if (declared.is_output == is_output) return stream;
     fail(name,
          fmt::format("{} is an {} stream, so it cannot be {}", name.text, is_output ? "input" : "output",
                      is_output ? "written" : "read"),
@@ -136,7 +147,14 @@ class BodyReader {
       case Action::argument:
       case Action::result: op.immediate = scanner_.count("the number of a register"); break;
       case Action::read:
-      case Action::write: op.immediate = read_stream(op.action == Action::write); break;
+      case Action::write: op.immediate = read_stream(op.action); break;
+      case Action::read_if:
+      case Action::write_if:
+      case Action::read_at:
+        op.immediate = read_stream(op.action);
+        scanner_.expect(",");
+        op.operands[0] = read_operand(Type::i32);
+        break;
       case Action::scratch_read:
       case Action::scratch_write:
         op.immediate = std::int64_t{scanner_.count("a scratchpad word", std::numeric_limits<int>::min())};
@@ -149,7 +167,8 @@ class BodyReader {
     }
     if (gives_value(op.action)) return;
     scanner_.expect(",");
-    op.operands.at(op.action == Action::scratch_write ? 1 : 0) = read_operand(type);
+    op.operands.at(op.action == Action::scratch_write || op.action == Action::write_if ? 1 : 0) =
+        read_operand(type);
   }
 };
 
@@ -327,7 +346,7 @@ class MicrocodeReader : BodyReader {
     if (!scanner_.second_is("[")) {
       if (op.output_stream != no_stream)
         fail(name, "a result can go to one stream only", "copy it for the other");
-      op.output_stream = read_stream(true);
+      op.output_stream = read_stream(Action::write);
       return;
     }
     const std::size_t dot = scanner_.name("a register file").text.find('.');
@@ -368,14 +387,23 @@ class MicrocodeReader : BodyReader {
 }  // namespace
 
 Kernel read_kernel(Scanner& scanner, const Token& opening, Declarations& declarations) {
-  scanner.set_form("kernel NAME(in|out STREAM, ...) [at PLACE] [values COUNT | scheduled]");
+  scanner.set_form(
+      "kernel NAME([conditional|indexed] in|out STREAM, ...) [at PLACE] [values COUNT | scheduled]");
   Kernel kernel = {.name =
                        declarations.kernels.read_declaration(scanner, declarations.program.kernels.size())};
   Interface interface;
   scanner.parenthesised_list([&] {
+    using Kind = KernelStream::Kind;
+    const Token first = scanner.peek();
+    const Kind kind = scanner.accept("conditional") ? Kind::conditional
+                      : scanner.accept("indexed")   ? Kind::indexed
+                                                    : Kind::sequential;
     const bool is_output = read_choice(scanner, std::to_array<std::string_view>({"in", "out"})) == 1;
+    if (is_output && kind == Kind::indexed)
+      fail(first, "an indexed stream cannot be an output",
+           "write the words in order, or scatter them with a store");
     interface.streams.push_back(
-        {interface.stream_names.read_declaration(scanner, interface.streams.size()), is_output});
+        {interface.stream_names.read_declaration(scanner, interface.streams.size()), is_output, kind});
   });
   kernel.place = declarations.read_at(scanner, opening);
   if (scanner.accept("scheduled")) {

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "isa/text/literal.h"
 #include "isa/text/vocabulary.h"
@@ -14,7 +14,8 @@ class KernelWriter {
     std::vector<std::string> list;
     for (const KernelStream& stream : streams) {
       streams_.add(stream.name);
-      list.push_back((stream.is_output ? "out " : "in ") + streams_.declaration(list.size()));
+      list.push_back(stream_kind_prefix(stream.kind) + (stream.is_output ? "out " : "in ") +
+                     streams_.declaration(list.size()));
     }
     open(fmt::format("kernel {}({}){}", declaration, comma_list(list), clauses));
     for (std::size_t index = 0; index < permutations.size(); ++index) write(permutations[index], index);
@@ -111,7 +112,10 @@ class KernelWriter {
       case Action::result: return {number, operand(0)};
       case Action::exchange: return {operand(0), 'p' + number};
       case Action::read: return {streams_[op.immediate]};
-      case Action::write: return {streams_[op.immediate], operand(0)};
+      case Action::write:
+      case Action::read_if:
+      case Action::read_at: return {streams_[op.immediate], operand(0)};
+      case Action::write_if: return {streams_[op.immediate], operand(0), operand(1)};
       case Action::scratch_read: return {scratch};
       case Action::scratch_write: return {scratch, operand(1)};
       case Action::compute: break;

@@ -1,6 +1,6 @@
 #include "isa/text/literal.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 

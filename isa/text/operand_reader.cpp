@@ -1,6 +1,6 @@
 #include "isa/text/operand_reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "isa/text/literal.h"
 

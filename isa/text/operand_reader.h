@@ -46,7 +46,7 @@ class OperandReader {
   std::map<Operand, Token> unassigned_;  ///< With the place where each is first read.
 };
 
-/// Nothing if the mnemonic is not that of a stream instruction. A `ReadResult` gets `result`.
+/// Nothing if the mnemonic is not that of a stream instruction. One that reads gets `result`.
 std::optional<Send> read_send(const Mnemonic& mnemonic, Operand result, Scanner& scanner,
                               OperandReader& operands, Declarations& declarations);
 

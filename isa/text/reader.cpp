@@ -1,6 +1,6 @@
 #include "isa/text/reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>
@@ -174,12 +174,13 @@ class Reader {
   }
 
   void read_region(const Token& opening) {
-    scanner_.set_form("region NAME [at PLACE] [to LINE] [predicted CYCLES]");
+    scanner_.set_form("region NAME [at PLACE] [to LINE] [predicted CYCLES [runs N]]");
     declarations_.regions.declare(scanner_.name("the name of the region"),
                                   static_cast<int>(program().regions.size()));
     Region region = {.place = declarations_.read_at(scanner_, opening)};
     region.last_line = scanner_.accept("to") ? scanner_.count("the last line") : region.place.line;
     if (scanner_.accept("predicted")) region.predicted_cycles = read_size("the number of cycles");
+    if (scanner_.accept("runs")) region.predicted_runs = read_size("the number of runs");
     scanner_.end_line();
     while (!scanner_.accept_end(opening))
       region.strip_loops.push_back(read_strip_loop(region.strip_loops.size()));

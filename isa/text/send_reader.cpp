@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "isa/text/operand_reader.h"
 #include "isa/text/vocabulary.h"
@@ -17,6 +17,11 @@ class SendReader {
     if (name == "write_address_register") return read_write_address_register();
     if (name == "write_argument") return read_write_argument();
     if (name == "load_stream" || name == "store_stream") return read_transfer(name == "store_stream");
+    if (mnemonic.stem == "add_stream") return read_transfer(true, mnemonic.required_type());
+    if (name == "read_length") {
+      scanner_.set_form("R = read_length DESCRIPTOR [ORDERING]");
+      return ReadLength{result, operands_.integer()};
+    }
     if (name == "load_microcode") return read_load_microcode();
     if (name == "run") return read_run();
     if (name == "barrier") {
@@ -84,10 +89,12 @@ class SendReader {
     return {number, operands_.value(), scanner_.accept("if_changed")};
   }
 
-  Transfer read_transfer(bool is_store) {
+  Transfer read_transfer(bool is_store, std::optional<Type> adds = std::nullopt) {
     scanner_.set_form(
-        "load_stream|store_stream DESCRIPTOR address ADDRESS_REGISTER [index DESCRIPTOR] [ORDERING]");
-    return {is_store, operands_.integer(), operands_.clause("address"), operands_.optional_clause("index")};
+        "load_stream|store_stream|add_stream.TYPE DESCRIPTOR address ADDRESS_REGISTER [index DESCRIPTOR] "
+        "[ORDERING]");
+    return {is_store, operands_.integer(), operands_.clause("address"), operands_.optional_clause("index"),
+            adds};
   }
 
   LoadMicrocode read_load_microcode() {
@@ -147,7 +154,10 @@ std::optional<Send> read_send(const Mnemonic& mnemonic, Operand result, Scanner&
   SendReader reader(scanner, operands, declarations);
   std::optional<StreamInstruction> instruction = reader.read_instruction(mnemonic, result);
   if (!instruction) return std::nullopt;
-  return Send{std::move(*instruction), reader.read_ordering()};
+  Send send{std::move(*instruction), reader.read_ordering()};
+  if (scanner.accept("holds"))
+    scanner.parenthesised_list([&] { send.arrays.push_back(scanner.string("the name of an array")); });
+  return send;
 }
 
 }  // namespace sf95c::isa::text

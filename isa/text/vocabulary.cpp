@@ -38,6 +38,9 @@ Signature signature_of(Routine routine) {
     case Routine::program_argument: return {"ian", "[R =] program_argument NUMBER, TO_TEXT"};
     case Routine::glance_at_clock: return {"", "[R =] glance_at_clock"};
     case Routine::read_clock: return {"", "[R =] read_clock"};
+    case Routine::begin_measure: return {"i", "[R =] begin_measure LIMIT"};
+    case Routine::end_measure: return {"i", "end_measure COUNT"};
+    case Routine::note_strip: return {"iii*", "note_strip REGION_NUMBER, STRIP_NUMBER, IS_WHOLE, EXTENT..."};
     case Routine::begin_file: return {"an", "begin_file STATEMENT_TEXT"};
     case Routine::io_integer: return {"ani", "io_integer KEYWORD_TEXT, VALUE"};
     case Routine::io_text: return {"anan", "io_text KEYWORD_TEXT, TEXT"};
@@ -50,6 +53,7 @@ Signature signature_of(Routine routine) {
     case Routine::end_io: return {"", "[R =] end_io"};
     case Routine::check_element:
       return {"aian*", "check_element ADDRESS, TYPE_NUMBER, NAME_TEXT, SUBSCRIPT..."};
+    case Routine::check_allow: return {"and", "check_allow NAME_TEXT, TOLERANCE"};
     case Routine::check_rewind: return {"", "check_rewind"};
     case Routine::check_compare: return {"", "check_compare"};
     case Routine::check_scalar:

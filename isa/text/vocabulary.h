@@ -4,6 +4,7 @@
 
 #include <array>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "isa/program.h"
@@ -18,15 +19,18 @@ constexpr auto dealing_names =
     std::to_array<std::string_view>({"by_word", "padded_to_rounds", "padded_to_blocks", "by_record"});
 constexpr auto permutation_names =
     std::to_array<std::string_view>({"rotate", "butterfly", "broadcast", "table"});
-constexpr auto action_names =
-    std::to_array<std::string_view>({"compute", "constant", "argument", "cluster_number", "result",
-                                     "exchange", "read", "write", "scratch_read", "scratch_write"});
+constexpr auto action_names = std::to_array<std::string_view>(
+    {"compute", "constant", "argument", "cluster_number", "result", "exchange", "read", "write",
+     "scratch_read", "scratch_write", "read_if", "write_if", "read_at"});
+constexpr auto stream_kind_names = std::to_array<std::string_view>({"sequential", "conditional", "indexed"});
 
 /// The inputs of a unit, by number.
 constexpr auto input_names = std::to_array<std::string_view>({"a", "b", "condition", "addend"});
 
-constexpr bool gives_value(Action action) {
-  return action != Action::result && action != Action::write && action != Action::scratch_write;
+/// What stands before "in" or "out".
+inline std::string stream_kind_prefix(KernelStream::Kind kind) {
+  if (kind == KernelStream::Kind::sequential) return "";
+  return std::string(stream_kind_names.at(static_cast<int>(kind))) + " ";
 }
 
 /// What an instruction is charged if its line does not say.

@@ -1,6 +1,6 @@
 #include "isa/text/writer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -33,6 +33,7 @@ std::string region_text(const Region& region, std::size_t index, const ProgramSp
   std::string text =
       fmt::format("region region{} at {} to {}", index, spellings.place(region.place), region.last_line);
   if (region.predicted_cycles) text += fmt::format(" predicted {}", *region.predicted_cycles);
+  if (region.predicted_runs != 1) text += fmt::format(" runs {}", region.predicted_runs);
   text += '\n';
   for (const StripLoop& loop : region.strip_loops) {
     std::vector<std::string> shape;

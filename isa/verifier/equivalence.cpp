@@ -1,6 +1,6 @@
 #include "isa/verifier/equivalence.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
@@ -89,6 +89,7 @@ class GraphRun {
     }
     const Terms result = clusters.perform(op.action, op.op, op.type, op.immediate, operands,
                                           op.operands[0] != no_value, is_masked);
+    if (op.action == Action::write_if) outputs.write(op.immediate, {result}, is_masked);
     if (op.result != no_value) assign(values_.at(op.result), result, is_masked);
     if (setting_.graph_values != nullptr) setting_.graph_values->insert(result[0].bits);
   }
@@ -167,6 +168,7 @@ class MicrocodeRun {
     }
     value.terms = clusters.perform(op.action, op.op, op.type, op.immediate, operands,
                                    op.registers[0] != no_register, is_masked);
+    if (op.action == Action::write_if) return outputs.write(op.immediate, value, is_masked);
     if (op.action == Action::scratch_write) {
       if (!scratchpad_write.is_astray) scratchpad_write = value;
       return;

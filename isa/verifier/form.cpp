@@ -1,9 +1,11 @@
 #include "isa/verifier/form.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>
+
+#include "isa/text/vocabulary.h"
 
 namespace sf95c::isa::verifier {
 namespace {
@@ -14,10 +16,6 @@ constexpr int most_streams = std::numeric_limits<std::uint64_t>::digits;
 /// Everything that walks the loops recurses.
 constexpr std::size_t deepest_nest = 256;
 
-constexpr std::array<std::string_view, 10> action_names = {
-    "compute",  "constant", "argument", "cluster_number", "result",
-    "exchange", "read",     "write",    "scratch_read",   "scratch_write"};
-
 template <class Index, class Size>
 bool is_below(Index index, Size size) {
   return static_cast<std::uint64_t>(index) < static_cast<std::uint64_t>(size);
@@ -25,7 +23,7 @@ bool is_below(Index index, Size size) {
 
 bool has_known_codes(const MicroOp& op) {
   const auto is_known = [](Unit unit) { return unit.kind <= UnitKind::stream; };
-  return is_known(op.unit) && op.action <= Action::scratch_write && static_cast<int>(op.op) < op_count &&
+  return is_known(op.unit) && op.action <= Action::read_at && static_cast<int>(op.op) < op_count &&
          op.type <= Type::f64 &&
          std::ranges::all_of(op.destinations, [&](const LrfRegister& to) { return is_known(to.lrf.unit); });
 }
@@ -35,8 +33,11 @@ int operands_of(const MicroOp& op) {
     case Action::compute: return operand_count(op.op);
     case Action::result:
     case Action::exchange:
-    case Action::scratch_read: return 1;
-    case Action::scratch_write: return 2;
+    case Action::scratch_read:
+    case Action::read_if:
+    case Action::read_at: return 1;
+    case Action::scratch_write:
+    case Action::write_if: return 2;
     default: return 0;
   }
 }
@@ -80,6 +81,11 @@ class FormChecker {
       object("the kernel has {} streams, but the clusters have {} buffers (srf.cluster_buffers)",
              code_.streams.size(), buffers);
     }
+    // An indexed stream takes a second bit, for its addresses.
+    if (std::ssize(code_.streams) > most_streams / 2 &&
+        std::ranges::count(code_.streams, KernelStream::Kind::indexed, &KernelStream::kind) > 0) {
+      object("a kernel with an indexed stream may have {} streams at most", most_streams / 2);
+    }
   }
 
   void check_permutations() {
@@ -108,17 +114,27 @@ class FormChecker {
       check_destinations(*op);
       std::for_each(word.ops.begin(), op, [&](const MicroOp& other) { check_together(other, *op); });
     }
+    const auto communicates = [](const MicroOp& op) {
+      return op.unit.kind == UnitKind::comm || is_conditional(op.action);
+    };
+    if (std::ranges::any_of(word.ops, is_conditional, &MicroOp::action) &&
+        std::ranges::count_if(word.ops, communicates) > machine_.clusters.comm_units) {
+      object("a conditional stream needs a communication unit, and the word leaves none idle");
+    }
   }
 
-  bool is_stream(Bits stream, bool is_output) const {
-    return is_below(stream, code_.streams.size()) && code_.streams[stream].is_output == is_output;
+  bool is_stream(Bits stream, Action use) const {
+    return is_below(stream, code_.streams.size()) && code_.streams[stream].is_output != gives_value(use) &&
+           code_.streams[stream].kind == stream_kind_for(use);
   }
 
   bool check_unit(const MicroOp& op) {
-    if (op.unit.kind == UnitKind::stream && !is_stream(op.unit.index, false)) {
+    if (op.unit.kind == UnitKind::stream && !is_stream(op.unit.index, Action::read)) {
       object("{}: the kernel has no input stream {}", describe(op), op.unit.index);
     } else if (op.unit.kind != UnitKind::stream && std::ranges::find(units_, op.unit) == units_.end()) {
       object("{}: the machine has no unit {}", describe(op), name_of(op.unit));
+    } else if (op.action == Action::read_at && !machine_.srf.indexed) {
+      object("{}: the machine reads streams only in order (srf.indexed)", describe(op));
     } else if (!can_execute(machine_, op.unit.kind, op.action, op.op, op.type)) {
       object("{}: the unit cannot do that{}", describe(op),
              op.action == Action::compute ? fmt::format(" for {}", name_of(op.type)) : "");
@@ -148,6 +164,8 @@ class FormChecker {
       object("{}: the kernel has no permutation {}", describe(op), op.immediate);
     } else if (op.action == Action::read && op.immediate != static_cast<Bits>(op.unit.index)) {
       object("{}: it names stream {}, which is not its unit's", describe(op), op.immediate);
+    } else if (is_irregular(op.action) && !is_stream(op.immediate, op.action)) {
+      object("{}: the kernel has no stream {} of that kind", describe(op), op.immediate);
     }
   }
 
@@ -163,7 +181,8 @@ class FormChecker {
   void check_operands(const MicroOp& op) {
     const int count = operands_of(op);
     for (int index = 0; index < std::ssize(op.registers); ++index) {
-      const bool is_optional = index == 0 && op.unit.kind == UnitKind::scratchpad;
+      const bool is_optional =
+          index == 0 && op.unit.kind == UnitKind::scratchpad && !is_conditional(op.action);
       if (op.registers[index] == no_register) {
         if (index < count && !is_optional) object("{}: operand {} has no register", describe(op), index);
       } else if (index >= count) {
@@ -188,14 +207,17 @@ class FormChecker {
     if (op.output_stream == no_stream) return;
     if (op.action == Action::read) {
       object("{}: an input stream feeds only LRFs; copy the word to the output on an adder", describe(op));
-    } else if (!is_stream(op.output_stream, true)) {
+    } else if (!is_stream(op.output_stream, Action::write)) {
       object("{}: the kernel has no output stream {}", describe(op), op.output_stream);
     }
   }
 
   void check_together(const MicroOp& a, const MicroOp& b) {
+    if (a.action == Action::read_at && b.action == a.action && a.immediate == b.immediate)
+      object("two units read indexed stream {} in one cycle", a.immediate);
     if (a.unit != b.unit) return;
-    if (a.unit.kind != UnitKind::scratchpad || a.action == b.action) {
+    if (a.unit.kind != UnitKind::scratchpad || a.action == b.action || is_conditional(a.action) ||
+        is_conditional(b.action)) {
       object("{} starts two operations in one cycle", name_of(a.unit));
     } else if (a.registers[0] != b.registers[0] && a.registers[0] != no_register &&
                b.registers[0] != no_register) {
@@ -303,7 +325,7 @@ std::string describe(const LrfRegister& place) {
 
 std::string describe(const MicroOp& op) {
   const std::string_view what =
-      op.action == Action::compute ? name_of(op.op) : action_names.at(static_cast<int>(op.action));
+      op.action == Action::compute ? name_of(op.op) : text::action_names.at(static_cast<int>(op.action));
   return fmt::format("{} on {}", what, name_of(op.unit));
 }
 

@@ -9,7 +9,7 @@ namespace sf95c::isa::verifier {
 std::vector<Objection> check_form(const Microcode& microcode, const Machine& machine);
 
 inline bool drives_bus(const MicroOp& op) {
-  return op.action != Action::result && op.action != Action::scratch_write;
+  return gives_value(op.action);
 }
 
 inline LrfRegister operand_register(const MicroOp& op, int index) {

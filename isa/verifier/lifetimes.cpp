@@ -1,6 +1,6 @@
 #include "isa/verifier/lifetimes.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

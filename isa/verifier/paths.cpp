@@ -5,7 +5,7 @@
 
 #include "isa/verifier/paths.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -34,6 +34,7 @@ SymbolicClusters::SymbolicClusters(const std::vector<Permutation>& permutations,
 Terms SymbolicClusters::perform(Action action, Op op, Type type, Bits immediate,
                                 const std::array<Terms, 3>& operands, bool is_indexed, bool is_masked) {
   if (action == Action::exchange) return exchange(permutations_.at(immediate), operands[0], is_masked);
+  if (action == Action::read_if) return read_conditionally(immediate, operands[0], is_masked);
   const Bits round = action == Action::read ? rounds_read_[immediate]++ : 0;
   Terms result;
   for (int cluster = 0; cluster < (is_masked ? 1 : 2); ++cluster) {
@@ -46,6 +47,8 @@ Terms SymbolicClusters::perform(Action action, Op op, Type type, Bits immediate,
       case Action::argument: result[cluster] = expression(action, {immediate}); break;
       case Action::cluster_number: result[cluster] = expression(action, {Bits(cluster)}); break;
       case Action::read: result[cluster] = expression(action, {immediate, round, Bits(cluster)}); break;
+      case Action::read_at: result[cluster] = expression(action, {immediate}, {a}); break;
+      case Action::write_if: result[cluster] = expression(action, {}, {a, b}); break;
       case Action::scratch_read: result[cluster] = access_scratchpad(cluster, immediate, index, {}); break;
       case Action::scratch_write: access_scratchpad(cluster, immediate, index, b); break;
       default: break;
@@ -91,6 +94,13 @@ Terms SymbolicClusters::exchange(const Permutation& permutation, const Terms& of
   const Term second = is_masked ? constant(0) : offered[1];
   return {expression(Action::exchange, {sources, 0}, {offered[0], second}),
           expression(Action::exchange, {sources, 1}, {offered[0], second})};
+}
+
+/// Which word a cluster gets depends on every condition so far.
+Terms SymbolicClusters::read_conditionally(Bits stream, const Terms& conditions, bool is_masked) {
+  Term& all = conditions_so_far_.try_emplace(stream, constant(0)).first->second;
+  all = expression(Action::read_if, {stream}, {all, conditions[0], is_masked ? constant(0) : conditions[1]});
+  return {expression(Action::read, {0}, {all}), expression(Action::read, {1}, {all})};
 }
 
 Term SymbolicClusters::scratchpad_word(int cluster, Bits address) const {

@@ -30,7 +30,8 @@ class SymbolicClusters {
   SymbolicClusters(const std::vector<Permutation>& permutations, const std::vector<Bits>& spills,
                    const Machine& machine);
 
-  /// Any action but `write` and `result`. `is_indexed` is for the scratchpad.
+  /// Any action but `write` and `result`. `is_indexed` is for the scratchpad. A `write_if` gives what it
+  /// offers.
   Terms perform(Action action, Op op, Type type, Bits immediate, const std::array<Terms, 3>& operands,
                 bool is_indexed, bool is_masked);
 
@@ -43,12 +44,14 @@ class SymbolicClusters {
   Term constant(Bits bits) const;
   Term compute(Op op, Type type, Term a, Term b, Term c) const;
   Terms exchange(const Permutation& permutation, const Terms& offered, bool is_masked) const;
+  Terms read_conditionally(Bits stream, const Terms& conditions, bool is_masked);
   Term access_scratchpad(int cluster, Bits immediate, std::optional<Term> index, std::optional<Term> written);
 
   const std::vector<Permutation>& permutations_;
   const std::vector<Bits>& spills_;
   const Machine& machine_;
   std::map<Bits, Bits> rounds_read_;
+  std::map<Bits, Term> conditions_so_far_;  ///< By stream.
   Words scratchpad_;
   Words spilled_;
 };

@@ -1,6 +1,6 @@
 #include "isa/verifier/trials.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "sf95/interprocedural/clone.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace sf95c::sf95 {
 namespace {

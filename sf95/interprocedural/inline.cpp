@@ -1,6 +1,6 @@
 #include "sf95/interprocedural/inline.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -304,7 +304,7 @@ std::optional<ir::Block> Inliner::expand(const ir::Stmt& call, int caller, const
     ir::Block block = Expansion(program_, callee, summary, call, facts, shared_arrays_[caller])
                           .build(program_.procedures[caller]);
     budget_ -= size;
-    if (is_in_library(callee, program_)) move_to(block, call.location);
+    if (is_in_library(callee.location, program_)) move_to(block, call.location);
     if (call.location.line != 0)  // else it is in a built-in procedure
       remarks_.add({ir::Severity::remark, call.location, fmt::format("{} is inlined here", callee.name)});
     return block;

@@ -1,6 +1,6 @@
 #include "sf95/intrinsics/arguments.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <sstream>
 

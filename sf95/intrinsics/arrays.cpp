@@ -1,6 +1,6 @@
 // Functions that rearrange elements. Most give a new rule for the indices, and copy nothing.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "sf95/intrinsics/intrinsics.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

@@ -1,7 +1,7 @@
 // Reductions and products. Each becomes the loops that a person would write, in the order of the elements, so
 // the passes need know nothing of them.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

@@ -1,6 +1,6 @@
 #include "sf95/lower/actuals.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "sf95/error.h"
 #include "sf95/lower/designators.h"

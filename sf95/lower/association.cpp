@@ -1,6 +1,6 @@
 #include "sf95/lower/association.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "ir/aliasing.h"
 #include "sf95/error.h"

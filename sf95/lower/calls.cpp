@@ -1,6 +1,6 @@
 #include "sf95/lower/calls.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <utility>
 #include "sf95/error.h"

@@ -1,6 +1,6 @@
 #include "sf95/lower/data.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

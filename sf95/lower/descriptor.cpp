@@ -1,6 +1,6 @@
 #include "sf95/lower/descriptor.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sf95/lower/record.h"
 

@@ -1,6 +1,6 @@
 #include "sf95/lower/entities.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -355,6 +355,7 @@ class Entity {
   }
 
   void make_constant() {
+    if (symbol_.form == Form::scalar) unit_.world.parameters.apply_to(symbol_);
     if (symbol_.form == Form::assumed_size) {
       const Exprs extents = fold(unit_, *symbol_.initial).extents;
       if (extents.size() != 1) fail(symbol_.initial->location, "this must be a vector");

@@ -1,10 +1,12 @@
 #include "sf95/lower/modules.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "sf95/error.h"
+#include "sf95/library.h"
 #include "sf95/lower/declarations.h"
 #include "sf95/lower/units.h"
 
@@ -27,17 +29,48 @@ Unit& module_named(Unit& user, const syntax::Expr& name) {
   return *module;
 }
 
+bool is_library_routine(const Unit& unit, const std::string& name, const Symbol* symbol) {
+  return symbol != nullptr && gives_way(name) && is_in_library(symbol->location, unit.world.program) &&
+         !is_in_library(unit.source.location, unit.world.program);
+}
+
+/// Whether the statement declares or assigns the name. A generic interface adds to the library's instead.
+bool defines(const syntax::Stmt& stmt, const std::string& name) {
+  const auto is_it = [&](const syntax::Entity& entity) { return entity.name.text == name; };
+  const auto* heading = stmt.as<syntax::Heading>();
+  if (heading != nullptr && heading->word != "interface") return heading->name.text == name;
+  if (const auto* declaration = stmt.as<syntax::Declaration>()) {
+    const bool only_exports =
+        declaration->type.word.empty() && (declaration->has("public") || declaration->has("private"));
+    return !only_exports && std::ranges::any_of(declaration->entities, is_it);
+  }
+  if (const auto* groups = stmt.as<syntax::Groups>())
+    return std::ranges::any_of(groups->members, is_it, &syntax::Groups::Member::entity);
+  if (const auto* assignment = stmt.as<syntax::Assignment>()) return assignment->target.text == name;
+  return std::ranges::any_of(stmt.body, [&](const syntax::Stmt& inner) { return defines(inner, name); });
+}
+
+bool has_own_meaning(const Unit& unit, const std::string& name) {
+  const auto is_defined = [&](const syntax::Stmt& stmt) { return defines(stmt, name); };
+  return unit.world.globals.contains(name) || unit.heading.name.text == name ||
+         std::ranges::count(unit.heading.dummies, name, &syntax::Expr::text) > 0 ||
+         std::ranges::any_of(unit.source.body, is_defined) ||
+         (unit.host != nullptr && has_own_meaning(*unit.host, name));
+}
+
 /// Generic names that meet are merged.
 void enter(Unit& unit, const std::string& name, Symbol* symbol) {
   const auto [entry, is_new] = unit.names.try_emplace(name, symbol);
   if (is_new || entry->second == symbol) return;
   if (entry->second == nullptr || symbol == nullptr || entry->second->specifics.empty() ||
       symbol->specifics.empty()) {
-    entry->second = nullptr;
+    if (!is_library_routine(unit, name, symbol))
+      entry->second = is_library_routine(unit, name, entry->second) ? symbol : nullptr;
     return;
   }
-  std::ranges::copy(symbol->specifics,
-                    std::back_inserter(own_generic(unit, {syntax::Expr::Kind::name, name}).specifics));
+  Symbol& merged =
+      own_generic(unit, {.kind = syntax::Expr::Kind::name, .text = name, .location = symbol->location});
+  std::ranges::copy(symbol->specifics, std::back_inserter(merged.specifics));
 }
 
 }  // namespace
@@ -70,7 +103,8 @@ void use_module(Unit& unit, const syntax::Use& use) {
     enter(unit, local.text, found->second);
   }
   for (const auto& [name, symbol] : module.names) {
-    if (!use.only && is_public(name) && !renamed.contains(name)) enter(unit, name, symbol);
+    if (use.only || !is_public(name) || renamed.contains(name)) continue;
+    if (!is_library_routine(unit, name, symbol) || !has_own_meaning(unit, name)) enter(unit, name, symbol);
   }
   unit.lacks_a_module = lacked_before || module.lacks_a_module;
 }

@@ -1,6 +1,6 @@
 #include "sf95/lower/pointers.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sf95/error.h"
 #include "sf95/lower/designators.h"

@@ -1,6 +1,6 @@
 #include "sf95/lower/type_specs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sf95/error.h"
 #include "sf95/lower/constants.h"

@@ -1,6 +1,6 @@
 #include "sf95/lower/unit.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sf95/error.h"
 #include "sf95/lower/entities.h"

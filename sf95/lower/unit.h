@@ -9,6 +9,7 @@
 #include <set>
 
 #include "sf95/lower/descriptor.h"
+#include "sf95/lower/parameters.h"
 #include "sf95/lower/record.h"
 #include "sf95/options.h"
 #include "sf95/syntax/tree.h"
@@ -104,6 +105,7 @@ struct World {
   std::map<std::pair<int, std::int64_t>, const Symbol*> common_pointers;  ///< By block and offset.
   bool misaligns = false;      ///< Some call or EQUIVALENCE may put a variable at no multiple of its size.
   std::vector<Passed> passed;  ///< A dummy procedure holds a position here, counted from 1.
+  GivenParameters parameters;
 };
 
 struct Unit {

@@ -1,6 +1,6 @@
 #include "sf95/lower/units.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sf95/error.h"
 #include "sf95/intrinsics/built_in.h"

@@ -1,7 +1,7 @@
 #include "sf95/parser/parser.h"
 
 #include <FortranLexer.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "sf95/error.h"
 #include "sf95/parser/statements.h"
@@ -137,6 +137,16 @@ std::optional<syntax::Block> parse_all(std::vector<StatementText>& texts, bool i
   return units;
 }
 
+std::optional<syntax::Block> parse_placeless(std::string text) {
+  ir::Diagnostics mistakes;
+  std::vector<ir::SourceFile> file = {{"", std::move(text)}};
+  std::vector<StatementText> texts;
+  attempt(mistakes, [&] { texts = prescan(read_lines(file, 0, {}), mistakes); });
+  for (StatementText& each : texts) std::ranges::fill(each.places, ir::Location{});
+  std::optional<syntax::Block> units = parse_all(texts, true, mistakes);
+  return mistakes.has_errors() ? std::nullopt : std::move(units);
+}
+
 }  // namespace
 
 std::optional<syntax::Block> parse(const Lines& source, ir::Diagnostics& diagnostics) {
@@ -147,11 +157,14 @@ std::optional<syntax::Block> parse(const Lines& source, ir::Diagnostics& diagnos
 }
 
 syntax::Stmt parse_built_in(std::string_view text) {
-  ir::Diagnostics none;
-  std::vector<ir::SourceFile> file = {{"", std::string(text)}};
-  std::vector<StatementText> texts = prescan(read_lines(file, 0, {}), none);
-  for (StatementText& each : texts) std::ranges::fill(each.places, ir::Location{});
-  return std::move(parse_all(texts, true, none).value().front());
+  return std::move(parse_placeless(std::string(text)).value().front());
+}
+
+std::optional<syntax::Expr> parse_expression(const std::string& text) {
+  const std::optional<syntax::Block> units = parse_placeless("program p\nx = " + text + "\nend\n");
+  if (!units || units->size() != 1 || units->front().body.size() != 1) return std::nullopt;
+  const auto* assignment = units->front().body.front().as<syntax::Assignment>();
+  return assignment != nullptr ? std::optional(assignment->value) : std::nullopt;
 }
 
 }  // namespace sf95c::sf95

@@ -14,4 +14,7 @@ std::optional<syntax::Block> parse(const Lines& source, ir::Diagnostics& diagnos
 /// One unit that has no mistakes. Nothing in it has a place.
 syntax::Stmt parse_built_in(std::string_view text);
 
+/// Nothing unless the text is one expression. Nothing in it has a place.
+std::optional<syntax::Expr> parse_expression(const std::string& text);
+
 }  // namespace sf95c::sf95

@@ -1,6 +1,6 @@
 #include "sf95/source/classify.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cctype>

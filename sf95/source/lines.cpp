@@ -10,6 +10,7 @@
 #include <optional>
 #include <sstream>
 
+#include "machine/bounded_read.h"
 #include "sf95/error.h"
 #include "sf95/source/preprocessor.h"
 
@@ -18,6 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr int deepest_include = 64;
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
 bool has_extension(const std::string& name, std::initializer_list<std::string_view> extensions) {
@@ -80,12 +82,19 @@ class Reader {
   }
 
  private:
-  int file_named(const std::string& name) {
+  [[noreturn]] static void fail_for_size(ir::Location place) {
+    fail(place,
+         fmt::format("with what it includes, this source is larger than {} MiB", most_source_bytes >> 20U),
+         "split it into several files, and name them all on the command line");
+  }
+
+  int file_named(const std::string& name, ir::Location place) {
     const auto known = std::ranges::find(files_, name, &ir::SourceFile::name);
     if (known != files_.end()) return static_cast<int>(known - files_.begin());
-    std::ostringstream text;
-    text << std::ifstream(name, std::ios::binary).rdbuf();
-    files_.push_back({name, std::move(text).str()});
+    std::ifstream stream(name, std::ios::binary);
+    std::optional<std::string> text = read_at_most(stream, most_source_bytes);
+    if (!text) fail_for_size(place);
+    files_.push_back({name, std::move(*text)});
     return static_cast<int>(files_.size()) - 1;
   }
 
@@ -98,7 +107,8 @@ class Reader {
       std::istringstream words(line.text);
       std::string name;
       if (int next = 0; words.get() == '#' && words >> next >> std::quoted(name)) {
-        if (std::error_code error; fs::is_regular_file(name, error)) file = file_named(name);
+        if (std::error_code error; fs::is_regular_file(name, error))
+          file = file_named(name, {open_.front(), 1, 1});
         number = next;
         continue;
       }
@@ -122,8 +132,13 @@ class Reader {
     place.length = static_cast<int>(name.size());
     const std::optional<fs::path> path = find(name, place);
     if (!path) return;
-    const int file = file_named(path->lexically_normal().string());
+    const int file = file_named(path->lexically_normal().string(), place);
     if (std::ranges::count(open_, file) > 0) fail(place, "this file would include itself");
+    if (std::ssize(open_) > deepest_include)
+      fail(place, fmt::format("INCLUDE lines are nested more than {} deep", deepest_include),
+           "include the files side by side");
+    included_bytes_ += files_[file].text.size();
+    if (included_bytes_ > most_source_bytes) fail_for_size(place);
     require_text(files_[file].text, file);
     open_.push_back(file);
     for (Line& each : split(files_[file].text, file)) add(std::move(each));
@@ -162,6 +177,7 @@ class Reader {
   std::vector<ir::SourceFile>& files_;
   const Options& options_;
   std::vector<int> open_;
+  std::size_t included_bytes_ = 0;
   Lines result_;
 };
 

@@ -1,6 +1,6 @@
 #include "sf95/source/preprocessor.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 #include "stream_xform/coarse/distribution.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -65,6 +65,7 @@ class Distributor {
         continue;
       }
       result.push_back(source);
+      if (source.as<ir::If>() != nullptr && source.as<ir::If>()->is_fallback) continue;
       const std::vector<const Block*> inside = ir::blocks_of(source);
       for (std::size_t i = 0; i < inside.size(); ++i) *ir::blocks_of(result.back())[i] = run(*inside[i]);
     }

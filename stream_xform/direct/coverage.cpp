@@ -104,9 +104,15 @@ plan::Coverage cover(const LoopBody& body, const ir::Stmt& loop, ir::Program& pr
   return CoverageBuilder(body, loop, program).build();
 }
 
+Expr with_value(const Expr& expr, const Expr& scalar, const Expr& value) {
+  if (expr == scalar) return ir::convert(value, scalar.type());
+  std::vector<Expr> operands = expr.operands();
+  for (Expr& operand : operands) operand = with_value(operand, scalar, value);
+  return operands.empty() ? expr : expr.with_operands(std::move(operands));
+}
+
 Expr at_counter(const Expr& expr, const ir::Do& loop, const Expr& value) {
-  return ir::rewrite(
-      expr, [&](const Expr& node) { return node == loop.counter ? ir::convert(value, node.type()) : node; });
+  return with_value(expr, loop.counter, value);
 }
 
 Expr byte_stride(const Access& access, const LoopBody& body, const Expr& step, const ir::Program& program) {

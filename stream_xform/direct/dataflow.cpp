@@ -1,6 +1,7 @@
 #include "stream_xform/direct/dataflow.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace sf95c::xform {
 namespace {
@@ -104,12 +105,26 @@ Type Dataflow::operation_type(NodeId id) const {
 
 std::vector<bool> Dataflow::needed_by(const std::vector<NodeId>& roots) const {
   std::vector<bool> needed(nodes_.size());
-  for (const NodeId root : roots) needed[root] = true;
-  for (NodeId id = size() - 1; id >= 0; --id) {
-    if (!needed[id]) continue;
-    for (const NodeId operand : nodes_[id].operands) needed[operand] = true;
+  for (std::vector<NodeId> pending = roots; !pending.empty();) {
+    const NodeId id = pending.back();
+    pending.pop_back();
+    if (id == no_node || needed[id]) continue;
+    needed[id] = true;
+    pending.insert(pending.end(), nodes_[id].operands.begin(), nodes_[id].operands.end());
   }
   return needed;
+}
+
+std::vector<bool> Dataflow::computed_from(NodeId source) const {
+  std::vector<bool> marks(nodes_.size());
+  marks[source] = true;
+  const auto is_marked = [&](NodeId id) { return marks[id]; };
+  for (bool has_grown = true; std::exchange(has_grown, false);) {
+    for (NodeId id = 0; id < size(); ++id) {
+      if (!marks[id] && std::ranges::any_of(nodes_[id].operands, is_marked)) marks[id] = has_grown = true;
+    }
+  }
+  return marks;
 }
 
 }  // namespace sf95c::xform

@@ -8,7 +8,7 @@
 
 namespace sf95c::xform {
 
-/// An index into a `Dataflow`. A node's operands have lower numbers than it has.
+/// An index into a `Dataflow`. A node's operands have lower numbers than it has, until `edit`.
 using NodeId = int;
 constexpr NodeId no_node = -1;
 
@@ -21,6 +21,12 @@ struct Node {
     load,     ///< Through the strided access `access`.
     gather,   ///< Through the indexed access `access`; the operand is the index.
     operation,
+    /// A `carried` node that the clusters compute, for reduction `offset`. From one iteration to the next it
+    /// becomes itself `op` operand 0; or just operand 0, if there is an operand 1 and that holds.
+    scan,
+    /// The iterations of the strip before this one. Unless `offset` is negative, it counts on from what that
+    /// reduction had when the strip began.
+    position,
   };
   Kind kind = Kind::invariant;
   ir::Type type = ir::Type::i32;
@@ -37,6 +43,8 @@ struct Node {
 
   bool is_invariant() const { return kind == Kind::invariant; }
   bool is_lookup() const { return kind == Kind::operation && access >= 0; }
+  bool is_computed() const { return kind == Kind::operation || kind == Kind::scan; }
+  bool is(ir::Op wanted) const { return kind == Kind::operation && access < 0 && op == wanted; }
   bool is_linear() const { return static_cast<bool>(slope); }
 };
 
@@ -46,11 +54,8 @@ class Dataflow {
   const Node& operator[](NodeId id) const { return nodes_[id]; }
   int size() const { return static_cast<int>(nodes_.size()); }
 
-  /// A gather becomes an operation that reads the scratchpad, at its index from `first_word`.
-  void make_lookup(NodeId gather, int first_word) {
-    nodes_[gather].kind = Node::Kind::operation;
-    nodes_[gather].offset = first_word;
-  }
+  /// For a node that stands for an access or a scalar, once it is known how the clusters get that.
+  Node& edit(NodeId id) { return nodes_[id]; }
 
   NodeId invariant(const ir::Expr& value);
   NodeId add(Node node);
@@ -63,6 +68,10 @@ class Dataflow {
     return apply(ir::Op::select, {condition, if_true, if_false});
   }
 
+  NodeId both(NodeId a, NodeId b) { return apply(ir::Op::logical_and, {a, b}); }
+  NodeId either(NodeId a, NodeId b) { return apply(ir::Op::logical_or, {a, b}); }
+  NodeId opposite(NodeId condition) { return apply(ir::Op::bit_xor, {condition, invariant(ir::integer(1))}); }
+
   /// The type that goes with an operation node's `op`.
   ir::Type operation_type(NodeId id) const;
 
@@ -72,6 +81,11 @@ class Dataflow {
 
   /// For each node, whether one of `roots` is computed from it.
   std::vector<bool> needed_by(const std::vector<NodeId>& roots) const;
+
+  /// For each node, whether it is `source` or computed from it.
+  std::vector<bool> computed_from(NodeId source) const;
+
+  bool needs_itself(NodeId id) const { return needed_by(nodes_[id].operands)[id]; }
 
  private:
   NodeId simplify(ir::Op op, const std::vector<NodeId>& operands) const;

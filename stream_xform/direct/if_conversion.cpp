@@ -1,6 +1,6 @@
 #include "stream_xform/direct/if_conversion.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>
@@ -9,8 +9,12 @@
 #include <utility>
 
 #include "ir/affine.h"
+#include "ir/edit.h"
 #include "ir/print.h"
+#include "stream_xform/conditions.h"
+#include "stream_xform/direct/legality.h"
 #include "stream_xform/direct/obstacle.h"
+#include "stream_xform/irregular/truth.h"
 #include "stream_xform/recipes/recipes.h"
 
 namespace sf95c::xform {
@@ -35,12 +39,14 @@ struct Path {
 
 class IfConversion {
  public:
-  IfConversion(const Context& context, const std::vector<const ir::Stmt*>& loops, const ir::Changes& changes)
+  IfConversion(const Context& context, const std::vector<const ir::Stmt*>& loops, const ir::Changes& changes,
+               bool is_irregular)
       : context_(context),
         program_(context.program),
         loops_(loops),
         loop_(*loops.back()->as<ir::Do>()),
         changes_(changes),
+        is_irregular_(is_irregular),
         flow_(body_.flow) {}
 
   LoopBody run() {
@@ -53,10 +59,14 @@ class IfConversion {
     }
     ir::for_each_stmt(loop_.body, [&](const ir::Stmt& stmt) { survey(stmt); });
     path_ = Path{flow_.invariant(ir::integer(1))};
+    if (may_end_early_) body_.exit = flow_.invariant(ir::integer(0));
     execute(loop_.body);
+    if (!path_) throw Obstacle("it always ends in its first iteration");
+    if (may_end_early_) spare_later_elements();
     for (const auto& [slot, value] : path_.value().assigned) {
       (slot.is_scalar ? body_.scalars[slot.index].final : body_.accesses[slot.index].stored) = value;
     }
+    for (const auto& [location, is_zero] : zero_divisors_) watch_division(location, is_zero);
     return std::move(body_);
   }
 
@@ -76,10 +86,81 @@ class IfConversion {
       ahead_.insert(label->id);
     } else if (const auto* call = stmt.as<ir::CallRoutine>()) {
       const bool ends = call->routine >= isa::Routine::stop && call->routine <= isa::Routine::fail;
-      throw Obstacle(ends ? "it may stop the program" : "it allocates memory or works on text", {},
-                     {stmt.location});
-    } else if (stmt.as<ir::Return>() != nullptr) {
-      throw early_exit(stmt);
+      if (!ends || !may_search())
+        throw Obstacle(ends ? "it may stop the program" : "it allocates memory or works on text", {},
+                       {stmt.location});
+      may_end_early_ = true;
+    } else if (stmt.as<ir::Return>() != nullptr ||
+               (stmt.as<ir::Jump>() != nullptr && !has_label(stmt.as<ir::Jump>()->target))) {
+      if (!may_search()) throw early_exit(stmt);
+      may_end_early_ = true;
+    }
+  }
+
+  bool may_search() const { return is_irregular_ && context_.passes.has(Pass::searches); }
+
+  bool has_label(ir::LabelId id) const {
+    return ir::find_stmt(loop_.body, [id](const ir::Stmt& each) {
+             return each.as<ir::Label>() != nullptr && each.as<ir::Label>()->id == id;
+           }) != nullptr;
+  }
+
+  /// The host runs this iteration again, so it needs the scalars that the path has not yet assigned.
+  void leave() {
+    body_.exit = flow_.either(body_.exit, path_.value().taken);
+    const std::set<ir::VariableId> exposed = ir::exposed_scalars(program_, loop_.body);
+    for (int number = 0; number < std::ssize(body_.scalars); ++number) {
+      Scalar& scalar = body_.scalars[number];
+      scalar.is_needed = scalar.is_needed || !path_.value().assigned.contains({true, number}) ||
+                         exposed.contains(scalar.home.variable());
+    }
+    path_.reset();
+    ++jumps_;
+  }
+
+  void spare_later_elements() {
+    const Expr stopped =
+        context_.program.scalar(context_.program.add({.name = "stopped", .is_temporary = true}));
+    const NodeId before = flow_.add({.kind = Node::Kind::carried, .expr = stopped});
+    body_.scalars.push_back({.home = stopped,
+                             .initial = before,
+                             .final = flow_.either(before, body_.exit),
+                             .start = ir::integer(0)});
+    body_.goes_on = flow_.opposite(body_.scalars.back().final);
+    for (auto& [slot, value] : path_.value().assigned) {
+      if (slot.is_scalar) continue;
+      value = flow_.select(body_.goes_on, value, value_on({}, slot));
+    }
+  }
+
+  void watch_division(ir::Location location, NodeId is_zero) {
+    const Expr home =
+        context_.program.scalar(context_.program.add({.name = "by_zero", .is_temporary = true}));
+    const NodeId before = flow_.add({.kind = Node::Kind::carried, .expr = home});
+    body_.scalars.push_back(
+        {.home = home, .initial = before, .final = flow_.either(before, is_zero), .is_needed = true});
+    body_.divisions.push_back({home, location});
+  }
+
+  /// The clusters never trap, so the host must learn of a zero in another way.
+  void check_divisor(NodeId& divisor, NodeId guard) {
+    const Node node = flow_[divisor];
+    if (node.is_invariant()) {
+      // It has the same value, but is not safe to evaluate if that is zero, which leaves the loop to the
+      // host.
+      if (node.expr.integer().value_or(0) == 0)
+        divisor = flow_.invariant(
+            ir::select(is_not_zero(node.expr), node.expr, ir::integer(1, node.type) / node.expr));
+      return;
+    }
+    const NodeId is_zero =
+        flow_.both(guard, flow_.apply(Op::equal, {divisor, flow_.invariant(ir::integer(0, node.type))}));
+    if (may_end_early_) {
+      body_.exit = flow_.either(body_.exit, is_zero);
+    } else if (!zero_divisors_.empty() && zero_divisors_.back().first == location_) {
+      zero_divisors_.back().second = flow_.either(zero_divisors_.back().second, is_zero);
+    } else {
+      zero_divisors_.emplace_back(location_, is_zero);
     }
   }
 
@@ -92,6 +173,7 @@ class IfConversion {
 
   void execute(const ir::Block& block) {
     for (const ir::Stmt& stmt : block) {
+      location_ = stmt.location;
       if (const auto* label = stmt.as<ir::Label>()) {
         ahead_.erase(label->id);
         for (Path& jump : waiting_[label->id]) join(jump.taken, std::move(jump));
@@ -102,9 +184,13 @@ class IfConversion {
       } else if (const auto* test = stmt.as<ir::If>()) {
         execute_test(*test);
       } else {
-        const ir::LabelId target = stmt.as<ir::Jump>()->target;
-        if (!ahead_.contains(target)) throw early_exit(stmt);
-        waiting_[target].push_back(std::move(*path_));
+        const auto* jump = stmt.as<ir::Jump>();
+        if (jump == nullptr || !has_label(jump->target)) {
+          leave();
+          continue;
+        }
+        if (!ahead_.contains(jump->target)) throw Obstacle("it jumps back", {}, {stmt.location});
+        waiting_[jump->target].push_back(std::move(*path_));
         path_.reset();
         ++jumps_;
       }
@@ -115,10 +201,10 @@ class IfConversion {
     const Path before = path_.value();
     const NodeId condition = evaluate(test.condition, before.taken);
     const int jumps_before = jumps_;
-    path_->taken = both(before.taken, condition);
+    path_->taken = flow_.both(before.taken, condition);
     execute(test.then_body);
     std::optional<Path> if_true = std::exchange(path_, before);
-    path_->taken = both(before.taken, opposite(condition));
+    path_->taken = flow_.both(before.taken, flow_.opposite(condition));
     execute(test.else_body);
     if (if_true) join(condition, std::move(*if_true));
     if (jumps_ == jumps_before) path_->taken = before.taken;
@@ -137,19 +223,15 @@ class IfConversion {
       const NodeId theirs = value_on(other, slot);
       path_->assigned[slot] = flow_.select(chooses_other, theirs, value_on(*path_, slot));
     }
-    path_->taken = flow_.apply(Op::logical_or, {other.taken, path_->taken});
-  }
-
-  NodeId both(NodeId a, NodeId b) { return flow_.apply(Op::logical_and, {a, b}); }
-  NodeId opposite(NodeId condition) {
-    return flow_.apply(Op::bit_xor, {condition, flow_.invariant(ir::integer(1))});
+    path_->taken = flow_.either(other.taken, path_->taken);
   }
 
   NodeId value_on(const Path& path, Slot slot) {
     if (const auto found = path.assigned.find(slot); found != path.assigned.end()) return found->second;
     if (slot.is_scalar) return body_.scalars[slot.index].initial;
     Access& access = body_.accesses[slot.index];
-    if (access.is_indexed() && access.first_write >= 0) throw conditional_scatter(access.element);
+    if (access.is_indexed() && access.first_write >= 0 && !is_irregular_)
+      throw conditional_scatter(access.element, program_);
     if (access.loaded == no_node) {
       Node node{.kind = Node::Kind::load, .type = access.element.type(), .access = slot.index};
       if (access.is_indexed()) {
@@ -159,13 +241,6 @@ class IfConversion {
       access.loaded = flow_.add(std::move(node));
     }
     return access.loaded;
-  }
-
-  Obstacle conditional_scatter(const Expr& element) const {
-    return Obstacle(
-        fmt::format("only some iterations write {}, whose place is computed, and a scatter writes for all",
-                    ir::to_string(element, program_)),
-        {}, {element.location()});
   }
 
   void execute_assignment(const ir::Assign& assign) {
@@ -193,10 +268,13 @@ class IfConversion {
       NodeId inner = guard;
       if (!operands.empty() && (expr.is(Op::select) || expr.is(Op::logical_and) || expr.is(Op::logical_or))) {
         const bool if_false = expr.is(Op::logical_or) || operands.size() == 2;
-        inner = both(guard, if_false ? opposite(operands[0]) : operands[0]);
+        inner = flow_.both(guard, if_false ? flow_.opposite(operands[0]) : operands[0]);
       }
       operands.push_back(evaluate(operand, inner));
     }
+    if ((expr.is(Op::divide) || expr.is(Op::remainder)) && !isa::is_real(expr.type()) &&
+        !(flow_[operands[0]].is_invariant() && flow_[operands[1]].is_invariant()))
+      check_divisor(operands[1], guard);
     const plan::Recipe recipe = recipe_for(expr, operands);
     if (recipe.empty()) return flow_.apply(expr.op(), std::move(operands));
     if (isa::is_real(expr.type())) body_.approximations.push_back({expr, recipe});
@@ -260,9 +338,38 @@ class IfConversion {
     }
     if (!all_are(&Node::is_linear)) {
       compute_index(access);
+      if (is_irregular_) return guarded_slot(std::move(access), guard);
       if (!to_write) access.index = flow_.select(guard, access.index, flow_.invariant(ir::integer(0)));
     }
     return access_slot(std::move(access));
+  }
+
+  /// All references to an element that the loop writes are one access, made if any of them is.
+  Slot guarded_slot(Access access, NodeId guard) {
+    if (may_end_early_) guard = leave_if_outside(access, guard);
+    for (int number = 0; number < std::ssize(body_.accesses); ++number) {
+      Access& other = body_.accesses[number];
+      if (other.element.variable() != access.element.variable() || other.subscripts != access.subscripts)
+        continue;
+      if (implies(flow_, guard, other.guard)) return {false, number};
+      if (!changes_.changes(access.element.variable())) continue;
+      other.guard = flow_.either(other.guard, guard);
+      return {false, number};
+    }
+    access.guard = guard;
+    body_.accesses.push_back(std::move(access));
+    return {false, static_cast<int>(body_.accesses.size()) - 1};
+  }
+
+  /// The clusters run iterations past the exit too, so an index out of range is left to the host, as an exit
+  /// is. Gives the guard that remains.
+  NodeId leave_if_outside(const Access& access, NodeId guard) {
+    const NodeId limit = flow_.invariant(ir::convert(access.index_limit, Type::i32));
+    const NodeId is_inside =
+        flow_.both(flow_.apply(Op::greater_equal, {access.index, flow_.invariant(ir::integer(0))}),
+                   flow_.apply(Op::less, {access.index, limit}));
+    body_.exit = flow_.either(body_.exit, flow_.both(guard, flow_.opposite(is_inside)));
+    return flow_.both(guard, is_inside);
   }
 
   Slot access_slot(Access access) {
@@ -282,6 +389,7 @@ class IfConversion {
     std::vector<Expr> lowest = access.element.operands();
     Expr offset = ir::integer(0);
     Expr limit = ir::integer(1, Type::i64);
+    Expr elements = limit;
     NodeId index = flow_.invariant(offset);
     for (std::size_t d = 0; d < array.dimensions.size(); ++d) {
       NodeId subscript = access.subscripts[d];
@@ -295,10 +403,12 @@ class IfConversion {
       const Expr extent = upper ? ir::combine(Op::max, ir::convert(upper, Type::i64) - lower, ir::integer(-1))
                                 : ir::integer(std::numeric_limits<std::int32_t>::max());
       limit = limit + extent * ir::apply(Op::abs, {stride});
+      elements = elements * (ir::convert(extent, Type::i64) + ir::integer(1));
       if (flow_[subscript].type != Type::i32) subscript = flow_.apply(Op::to_i32, {subscript});
       index = flow_.apply(Op::add, {index, flow_.apply(Op::multiply, {subscript, flow_.invariant(stride)})});
     }
     access.index = flow_.apply(Op::subtract, {index, flow_.invariant(offset)});
+    access.is_dense = ir::combine(Op::equal, ir::tidy(elements - limit), ir::integer(0));
     access.base = ir::address_of(access.element.with_operands(std::move(lowest)));
     access.index_limit = ir::combine(Op::min, limit, ir::integer(std::numeric_limits<std::int32_t>::max()));
   }
@@ -308,12 +418,16 @@ class IfConversion {
   const std::vector<const ir::Stmt*>& loops_;
   const ir::Do& loop_;
   const ir::Changes& changes_;
+  bool is_irregular_;
+  bool may_end_early_ = false;
   LoopBody body_;
   Dataflow& flow_;
 
   std::optional<Path> path_;  ///< Absent after a jump.
   std::set<ir::LabelId> ahead_;
   std::map<ir::LabelId, std::vector<Path>> waiting_;
+  ir::Location location_;  ///< Of the present statement.
+  std::vector<std::pair<ir::Location, NodeId>> zero_divisors_;
   int jumps_ = 0;
   int position_ = 0;
 };
@@ -322,7 +436,11 @@ class IfConversion {
 
 LoopBody convert_body(const Context& context, const std::vector<const ir::Stmt*>& loops,
                       const ir::Changes& changes) {
-  return IfConversion(context, loops, changes).run();
+  return IfConversion(context, loops, changes, false).run();
+}
+
+LoopBody convert_irregular_body(const Context& context, const ir::Stmt& loop, const ir::Changes& changes) {
+  return IfConversion(context, {&loop}, changes, true).run();
 }
 
 }  // namespace sf95c::xform

@@ -16,4 +16,8 @@ namespace sf95c::xform {
 LoopBody convert_body(const Context& context, const std::vector<const ir::Stmt*>& loops,
                       const ir::Changes& changes);
 
+/// The same for one loop, with what irregular/ can stream. An indexed access has a guard, and a gather is
+/// made where an IF spares a scattered element. If the loop may end early, it stores nothing from then on.
+LoopBody convert_irregular_body(const Context& context, const ir::Stmt& loop, const ir::Changes& changes);
+
 }  // namespace sf95c::xform

@@ -1,11 +1,18 @@
 #include "stream_xform/direct/kernel_builder.h"
 
+#include <map>
+#include <optional>
+
+#include "stream_xform/irregular/scan_kernel.h"
+#include "stream_xform/organise/tables.h"
+
 namespace sf95c::xform {
 namespace {
 
 using ir::Expr;
 using ir::Op;
 using ir::Type;
+using StreamKind = isa::KernelStream::Kind;
 
 class KernelBuilder {
  public:
@@ -20,22 +27,20 @@ class KernelBuilder {
       for (const NodeId input : work.inputs) inputs.push_back(value_of(input));
       switch (work.kind) {
         case Work::Kind::compute:
-          values_[work.number] = body_.flow[work.number].is_lookup()
-                                     ? look_up(body_.flow[work.number], inputs[0])
-                                     : kernel_.compute(inside_, body_.flow[work.number].op,
-                                                       body_.flow.operation_type(work.number), inputs);
+          values_[work.number] = compute(work.number, inputs);
           if (list.is_read_from(work.number, end))
-            write({Cargo::Kind::node, work.number}, values_[work.number]);
+            write({Cargo::Kind::node, work.number}, {values_[work.number]});
           break;
-        case Work::Kind::put_value: write({Cargo::Kind::stored, work.number}, inputs[0]); break;
-        case Work::Kind::put_index: write({Cargo::Kind::index, work.number}, inputs[0]); break;
+        case Work::Kind::put_value: write({Cargo::Kind::stored, work.number}, inputs); break;
+        case Work::Kind::put_index: write({Cargo::Kind::index, work.number}, inputs); break;
+        case Work::Kind::put_input: write({Cargo::Kind::input, work.number, work.part}, inputs); break;
         case Work::Kind::reduce: reduce(work.number, inputs); break;
       }
     }
     inside_.insert(inside_.end(), advance_.begin(), advance_.end());
-    if (has_streams_ && loops_.empty()) {
-      loops_.emplace_back(isa::KernelLoop{{.source = isa::TripCount::Source::stream, .across_clusters = true},
-                                          std::move(inside_)});
+    if (whole_stream_ && loops_.empty()) {
+      loops_.emplace_back(
+          isa::KernelLoop{{isa::TripCount::Source::stream, *whole_stream_, 1, true}, std::move(inside_)});
     } else {
       loops_.emplace_back(kernel_.loop(strip_.length, true, std::move(inside_)));
     }
@@ -50,25 +55,72 @@ class KernelBuilder {
     return value;
   }
 
-  /// A loop of its own first copies the table into every cluster's scratchpad.
-  Value look_up(const Node& node, Value index) {
-    Steps fill;
-    const Value round = kernel_.read(fill, kernel_.add_stream({Cargo::Kind::loaded, node.access}, false));
-    const Value filled = kernel_.bring_in(ir::integer(0));
-    for (int cluster = 0; cluster < kernel_.clusters; ++cluster) {
-      const Value word = kernel_.exchange(fill, round, {isa::Permutation::Kind::broadcast, cluster});
-      kernel_.write_scratchpad(fill, node.offset + cluster, filled, word);
+  Value compute(NodeId id, const std::vector<Value>& inputs) {
+    const Node& node = body_.flow[id];
+    if (node.kind == Node::Kind::scan) return scan(node, inputs);
+    if (node.is_lookup()) return look_up(node, inputs[0]);
+    if (node.kind == Node::Kind::operation)
+      return kernel_.compute(inside_, node.op, body_.flow.operation_type(id), inputs);
+    return kernel_.read_if(
+        inside_, kernel_.add_stream({Cargo::Kind::loaded, node.access}, false, StreamKind::conditional),
+        inputs[0]);
+  }
+
+  Value scan(const Node& node, const std::vector<Value>& inputs) {
+    const ScanRound round = {node.op, node.type, inputs[0], inputs.size() > 1 ? inputs[1] : isa::no_value,
+                             kernel_.earlier(kernel_.before, node.offset)};
+    if (body_.reductions[node.offset].is_scanned) {
+      kernel_.deliver(node.offset, [&](Value /*earlier*/) { return round.carry; });
+    } else if (node.op == Op::copy && body_.flow.is_integer(node.operands[1], 1)) {
+      return write_shift(kernel_, inside_, round);
     }
-    kernel_.advance(fill, filled, ir::integer(kernel_.clusters));
-    const Expr rounds = (body_.accesses[node.access].index_limit + ir::integer(kernel_.clusters - 1)) /
-                        ir::integer(kernel_.clusters);
-    loops_.emplace_back(kernel_.loop(rounds, false, std::move(fill)));
+    return write_scan(kernel_, inside_, round);
+  }
+
+  Value look_up(const Node& node, Value index) {
+    const Access& access = body_.accesses[node.access];
+    const bool is_in_srf = access.way == Access::Way::in_srf;
+    const auto [table, is_new] = tables_.try_emplace(node.access);
+    if (is_new)
+      table->second = kernel_.add_stream({Cargo::Kind::table, node.access}, false,
+                                         is_in_srf ? StreamKind::indexed : StreamKind::sequential);
+    if (is_in_srf) return kernel_.read_at(inside_, table->second, index);
+    const bool is_window = access.way == Access::Way::window;
+    if (is_new)
+      fill_scratchpad(table->second, node.offset,
+                      is_window ? window_words(access, body_, strip_.length) : access.index_limit);
+    if (is_window)
+      index =
+          kernel_.compute(inside_, Op::subtract, Type::i32,
+                          {index, kernel_.bring_in(window_subscript(access, body_, strip_.first_counter))});
     return kernel_.read_scratchpad(inside_, node.offset, index);
   }
 
-  void write(Cargo cargo, Value value) {
-    has_streams_ = true;
-    kernel_.write(inside_, kernel_.add_stream(cargo, true), value);
+  /// A loop of its own first copies the table into every cluster's scratchpad.
+  void fill_scratchpad(isa::Bits stream, int first_word, const Expr& words) {
+    Steps fill;
+    const Value round = kernel_.read(fill, stream);
+    const Value filled = kernel_.bring_in(ir::integer(0));
+    for (int cluster = 0; cluster < kernel_.clusters; ++cluster) {
+      const Value word = kernel_.exchange(fill, round, {isa::Permutation::Kind::broadcast, cluster});
+      kernel_.write_scratchpad(fill, first_word + cluster, filled, word);
+    }
+    kernel_.advance(fill, filled, ir::integer(kernel_.clusters));
+    const Expr rounds = (words + ir::integer(kernel_.clusters - 1)) / ir::integer(kernel_.clusters);
+    loops_.emplace_back(kernel_.loop(rounds, false, std::move(fill)));
+  }
+
+  /// One with a word for each iteration.
+  isa::Bits add_whole_stream(Cargo cargo, bool is_output) {
+    const isa::Bits stream = kernel_.add_stream(cargo, is_output);
+    if (!whole_stream_) whole_stream_ = static_cast<int>(stream);
+    return stream;
+  }
+
+  /// A word, and perhaps its condition.
+  void write(Cargo cargo, const std::vector<Value>& inputs) {
+    if (inputs.size() == 1) return kernel_.write(inside_, add_whole_stream(cargo, true), inputs[0]);
+    kernel_.write_if(inside_, kernel_.add_stream(cargo, true, StreamKind::conditional), inputs[1], inputs[0]);
   }
 
   Value value_of(NodeId id) {
@@ -76,10 +128,16 @@ class KernelBuilder {
     const Node& node = body_.flow[id];
     if (node.is_invariant()) return values_[id] = kernel_.bring_in(node.expr);
     if (node.kind == Node::Kind::counter) return values_[id] = count_from(strip_.first_counter, strip_.step);
-    has_streams_ = true;
-    const Cargo cargo = node.kind != Node::Kind::operation ? Cargo{Cargo::Kind::loaded, node.access}
-                                                           : Cargo{Cargo::Kind::node, id};
-    return values_[id] = kernel_.read(inside_, kernel_.add_stream(cargo, false));
+    if (node.kind == Node::Kind::position) {
+      const Value position = values_[id] = count_from(ir::integer(0), ir::integer(1));
+      if (node.offset >= 0)
+        kernel_.compute(kernel_.before, Op::add, Type::i32,
+                        {position, kernel_.earlier(kernel_.before, node.offset)}, position);
+      return position;
+    }
+    const bool is_loaded = !node.is_computed() && !body_.accesses[node.access].is_conditional;
+    const Cargo cargo = is_loaded ? Cargo{Cargo::Kind::loaded, node.access} : Cargo{Cargo::Kind::node, id};
+    return values_[id] = kernel_.read(inside_, add_whole_stream(cargo, false));
   }
 
   void reduce(int number, const std::vector<Value>& inputs) {
@@ -118,7 +176,8 @@ class KernelBuilder {
   Steps loops_;
   Steps inside_;
   Steps advance_;  ///< The end of the loop's body.
-  bool has_streams_ = false;
+  std::optional<int> whole_stream_;
+  std::map<int, isa::Bits> tables_;  ///< Their streams, by access.
 };
 
 }  // namespace

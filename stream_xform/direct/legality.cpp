@@ -1,10 +1,10 @@
 #include "stream_xform/direct/legality.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-
 #include <numeric>
+
 #include "ir/print.h"
 #include "isa/datapath.h"
 #include "stream_xform/conditions.h"
@@ -31,7 +31,7 @@ class IndependenceTest {
           test_with_itself(write);
         } else if (other.stored != no_node) {
           require_apart(write.element, other.element);
-        } else if (is_loaded(other)) {
+        } else if (is_loaded(other) && !is_settled(write, other)) {
           test_flow(write, other);
         }
       }
@@ -39,6 +39,7 @@ class IndependenceTest {
       require_apart(write.element, nest_.back()->as<ir::Do>()->counter);
     }
     for (const Scalar& scalar : body_.scalars) {
+      if (scalar.start) continue;
       for (const Access& other : body_.accesses) require_apart(scalar.home, other.element);
       for (const Expr& fixed : body_.fixed_reads) require_apart(scalar.home, fixed);
       for (const Scalar& other : body_.scalars) {
@@ -50,6 +51,12 @@ class IndependenceTest {
 
  private:
   bool is_loaded(const Access& access) const { return access.loaded != no_node && live_[access.loaded]; }
+  /// Either way, the write is the only one to its array.
+  static bool is_settled(const Access& write, const Access& read) {
+    return write.element.variable() == read.element.variable() &&
+           (write.stays_behind || read.way == Access::Way::carried);
+  }
+
   std::string text(const Expr& element) const { return ir::to_string(element, program_); }
 
   bool is_tested(const Expr& a, const Expr& b) {
@@ -68,7 +75,7 @@ class IndependenceTest {
   }
 
   void test_with_itself(const Access& write) const {
-    if (write.is_indexed() && is_loaded(write) &&
+    if (write.is_indexed() && is_loaded(write) && !write.is_update() &&
         program_.directive(ir::Directive::Kind::independent, *nest_.back()) == nullptr) {
       throw Obstacle(
           fmt::format("it updates {}, and two iterations may pick the same element", text(write.element)),
@@ -77,26 +84,21 @@ class IndependenceTest {
   }
 
   void test_flow(const Access& write, const Access& read) {
-    const std::vector<ir::Location> places = {write.element.location(), read.element.location()};
-    if (carried(write.element, read.element)) {
-      throw Obstacle(
-          fmt::format("{} may read an element that an earlier iteration wrote as {}", text(read.element),
-                      text(write.element)),
-          "if it should see the old values, writing to a second array would let the loop run on the clusters",
-          places);
-    }
+    if (carried(write.element, read.element)) throw flow_between(write.element, read.element, program_);
     if (write.first_write < read.last_read && together(write.element, read.element)) {
       throw Obstacle(fmt::format("{} may read the element that the same iteration has just written as {}",
                                  text(read.element), text(write.element)),
                      "reading it into a scalar before the write would let the loop run on the clusters",
-                     places);
+                     {write.element.location(), read.element.location()});
     }
   }
 
   void require_apart(const Expr& written, const Expr& other) {
     if (together(written, other) || carried(written, other) || carried(other, written)) {
       throw Obstacle(
-          fmt::format("it writes {}, which may be the same element as {}", text(written), text(other)),
+          text(written) == text(other)
+              ? fmt::format("it writes {} in two statements, with a subscript that changes", text(written))
+              : fmt::format("it writes {}, which may be the same element as {}", text(written), text(other)),
           "loop bounds that keep the two apart, or a loop for each, would let it run on the clusters",
           {written.location(), other.location()});
     }
@@ -159,6 +161,22 @@ Expr require_independence(const LoopBody& body, const dc::Nest& nest, const ir::
   return IndependenceTest(body, nest, program, dependences).run();
 }
 
+Obstacle flow_between(const Expr& write, const Expr& read, const ir::Program& program) {
+  return Obstacle(
+      fmt::format("{} may read an element that an earlier iteration wrote as {}",
+                  ir::to_string(read, program), ir::to_string(write, program)),
+      "if it should see the old values, writing to a second array would let the loop run on the clusters",
+      {write.location(), read.location()});
+}
+
+Obstacle conditional_scatter(const Expr& element, const ir::Program& program) {
+  return Obstacle(
+      fmt::format(
+          "only some iterations write {}, whose place is computed, and that takes a conditional stream",
+          ir::to_string(element, program)),
+      {}, {element.location()});
+}
+
 void require_permission(const dc::Nest& nest, const ir::Program& program) {
   for (const ir::Stmt* loop : nest) {
     if (const ir::Directive* directive = program.directive(ir::Directive::Kind::host, *loop)) {
@@ -184,12 +202,20 @@ void require_machine_support(const LoopBody& body, const ir::Program& program, c
     const Node& node = body.flow[id];
     require_word(node.type, node.expr, program, machine);
     if (node.kind == Node::Kind::operation) require_operation(node.op, body.flow.operation_type(id), machine);
+    if (node.kind == Node::Kind::scan) require_operation(node.op, node.type, machine);
   }
 }
 
 void require_source_order(const LoopBody& body, const ir::Program& program) {
-  for (const Reduction& reduction : body.reductions) {
-    if (reduction.op == Op::copy || !isa::is_real(reduction.home.type())) continue;
+  for (int number = 0; number < std::ssize(body.reductions); ++number) {
+    const Reduction& reduction = body.reductions[number];
+    const auto is_its_scan = [&](const Scalar& scalar) {
+      const Node& node = body.flow[scalar.initial];
+      return node.kind == Node::Kind::scan && node.offset == number && node.op != Op::copy;
+    };
+    if (!isa::is_real(reduction.home.type()) ||
+        (reduction.op == Op::copy && std::ranges::none_of(body.scalars, is_its_scan)))
+      continue;
     const bool is_named = !program.variables[reduction.home.variable()].is_temporary;
     throw Obstacle(fmt::format("the clusters would reorder its reduction{}, which --strict-fp forbids",
                                is_named ? " into " + ir::to_string(reduction.home, program) : ""),

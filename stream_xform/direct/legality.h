@@ -5,6 +5,7 @@
 #include "dc_matrix/dependence.h"
 #include "machine/machine.h"
 #include "stream_xform/direct/loop_body.h"
+#include "stream_xform/direct/obstacle.h"
 
 namespace sf95c::xform {
 
@@ -14,6 +15,9 @@ namespace sf95c::xform {
 /// which `cover` tests at run time. Gives the test that its pointers and their like must pass then.
 ir::Expr require_independence(const LoopBody& body, const dc::Nest& nest, const ir::Program& program,
                               dc::Dependences& dependences);
+
+Obstacle flow_between(const ir::Expr& write, const ir::Expr& read, const ir::Program& program);
+Obstacle conditional_scatter(const ir::Expr& element, const ir::Program& program);
 
 /// No directive keeps it, or a loop around it, on the host.
 void require_permission(const dc::Nest& nest, const ir::Program& program);

@@ -2,11 +2,13 @@
 
 // One iteration of an innermost loop as a function: from what it loads to what it stores.
 
+#include <string>
 #include <vector>
 
 #include "ir/program.h"
 #include "stream_plan/recipe.h"
 #include "stream_xform/direct/dataflow.h"
+#include "stream_xform/direct/fold.h"
 
 namespace sf95c::xform {
 
@@ -26,8 +28,33 @@ struct Access {
   NodeId index = no_node;
   ir::Expr base;
   ir::Expr index_limit;
-  bool is_table = false;  ///< All those elements are loaded, and looked up in the scratchpad.
+  ir::Expr is_dense;       ///< Whether the access can reach every one of those elements.
+  NodeId guard = no_node;  ///< If only some iterations make it: whether this one does.
 
+  /// How its words get to the clusters and back.
+  enum class Way {
+    transfer,
+    carried,     ///< It loads what the iteration before stored, which a scan passes on.
+    packed,      ///< A scatter to consecutive elements, whose indices need no condition.
+    added,       ///< The memory adds `stored` to the element.
+    scratchpad,  ///< All those elements are loaded, and looked up there.
+    window,      ///< Likewise, those that the strip can reach. Its subscript is a linear one, shifted right.
+    in_srf,      ///< They are all loaded, and looked up as an indexed stream.
+    // Updates, which have a kernel of their own. See update_kernel.h.
+    private_tables,
+    shared_table,
+    marked,
+  };
+  Way way = Way::transfer;
+  bool is_conditional = false;  ///< Only the iterations that pass the guard have words in its streams.
+  bool stays_behind = false;    ///< A scatter that is tested never to overtake the loads of its array.
+
+  /// What an update makes `stored` from, besides `loaded`.
+  std::vector<NodeId> inputs;
+  Fold fold;                     ///< Of one in private tables, or that is added.
+  std::int64_t table_words = 0;  ///< Set aside for its table.
+
+  bool is_update() const { return way >= Way::private_tables; }
   bool is_indexed() const { return index != no_node; }
 };
 
@@ -36,6 +63,10 @@ struct Scalar {
   ir::Expr home;
   NodeId initial = no_node;  ///< A `carried` node.
   NodeId final = no_node;
+  bool is_needed = false;  ///< Whatever follows the loop's last iteration.
+  /// Of one that the source does not have: what it holds when the iteration with this counter starts the
+  /// strips.
+  ir::Expr start;
 };
 
 /// What the iterations make of a scalar that is needed after the loop.
@@ -45,7 +76,14 @@ struct Reduction {
   NodeId value = no_node;
   NodeId condition = no_node;
   bool initial_nan_wins =
-      false;  ///< As in `if (x > top) top = x`, which `max` matches only if top is a number.
+      false;                ///< As in `if (x > top) top = x`, which `max` matches only if top is a number.
+  bool is_scanned = false;  ///< `value` is its scan, which leaves the outcome itself.
+};
+
+/// A scalar of the body, which tells whether a line has divided an integer by zero.
+struct DivisionWatch {
+  ir::Expr home;
+  ir::Location location;
 };
 
 struct LoopBody {
@@ -55,17 +93,26 @@ struct LoopBody {
   std::vector<ir::Expr> fixed_reads;  ///< The scalars and elements that invariants are made of.
   std::vector<Reduction> reductions;
   std::vector<plan::Approximation> approximations;
-  int table_words = 0;  ///< Of the scratchpad, from its first.
+  std::vector<DivisionWatch> divisions;
+  std::vector<ir::Expr> conditions;  ///< Unless they hold, the host runs the loop.
+  std::vector<std::string> notes;    ///< For the remark.
+  // Of a loop that may end early.
+  NodeId exit = no_node;     ///< Whether it may do so in this iteration, which is then the host's.
+  NodeId goes_on = no_node;  ///< Whether neither this iteration nor an earlier one of the strip is such.
+  int table_words = 0;       ///< Of the scratchpad, from its first.
 
   /// For each node, whether something that the loop leaves behind is computed from it.
   std::vector<bool> live_nodes() const {
     std::vector<NodeId> roots;
     for (const Access& access : accesses) {
-      if (access.stored != no_node) roots.insert(roots.end(), {access.stored, access.index});
+      if (access.stored == no_node) continue;
+      roots.insert(roots.end(), {access.is_update() ? no_node : access.stored, access.index,
+                                 access.is_conditional ? access.guard : no_node});
+      roots.insert(roots.end(), access.inputs.begin(), access.inputs.end());
       roots.insert(roots.end(), access.more_fields.begin(), access.more_fields.end());
     }
     for (const Reduction& each : reductions) roots.insert(roots.end(), {each.value, each.condition});
-    std::erase(roots, no_node);
+
     return flow.needed_by(roots);
   }
 };

@@ -3,18 +3,20 @@
 #include <functional>
 
 #include "stream_xform/direct/loop_body.h"
+#include "stream_xform/direct/obstacle.h"
 
 namespace sf95c::xform {
 
+using IsNeededAfter = std::function<bool(const ir::Expr& home)>;
+
 /// Gives each scalar that the body assigns a role. It is private, and forgotten unless `is_needed_after` says
 /// otherwise; or it is reduced. Throws an `Obstacle` if one carries a value to the next iteration in any
-/// other way. A reduction's term is separated from the accumulation:
-///
-///     if (c) s = s + a - b        s = s + select(c, a - b, -0.0)
-void find_reductions(LoopBody& body, const ir::Program& program,
-                     const std::function<bool(const ir::Expr& home)>& is_needed_after);
+/// other way.
+void find_reductions(LoopBody& body, const ir::Program& program, const IsNeededAfter& is_needed_after);
 
-/// The value that `op` leaves every other unchanged with, signed zeros included.
-ir::Expr identity_of(ir::Op op, ir::Type type);
+/// Nothing if it restarts and accumulates too, which takes a scan.
+std::optional<Reduction> reduction_of(const ir::Expr& home, const Fold& fold);
+
+Obstacle carried_value(const ir::Expr& home, const ir::Program& program);
 
 }  // namespace sf95c::xform

@@ -9,8 +9,8 @@ namespace sf95c::xform {
 
 /// Fills in a strip loop whose source and coverage are set: a buffer and a transfer for each distinct
 /// reference, and scheduled kernels between them. The body is one kernel if it can be. It is cut where a
-/// gather needs its indices, and wherever the stream buffers, microcontroller registers, LRFs or control
-/// store run out, inside an expression if need be; values cross a cut in SRF buffers of their own.
+/// gather or an update needs its indices, and wherever the stream buffers, microcontroller registers, LRFs or
+/// control store run out, inside an expression if need be; values cross a cut in SRF buffers of their own.
 ///
 /// Microcontroller registers are taken in turn from `next_register`, so that neighbouring loops keep theirs.
 void build_strip_body(plan::StripLoop& loop, const LoopBody& body, Context& context, int& next_register);

@@ -11,14 +11,16 @@ namespace sf95c::xform {
 
 struct Work {
   enum class Kind {
-    compute,    ///< The operation node `number`.
+    compute,    ///< Node `number`, which may also be a scan or a conditional gather.
     put_value,  ///< Writes the stream that access `number` stores.
     put_index,  ///< Writes the index stream of access `number`.
+    put_input,  ///< Writes input `part` of update `number`.
     reduce,     ///< Reduction `number`.
   };
   Kind kind = Kind::compute;
   int number = 0;
   std::vector<NodeId> inputs;
+  int part = 0;
   bool ends_kernel = false;  ///< What follows needs a gather, whose indices are complete only after this.
 };
 
@@ -41,6 +43,8 @@ class WorkList {
   void add(Work work);
   void add_value(NodeId node);
   void add_gather_indices();
+  void add_indices(int access);
+  int gathers_before(NodeId node, std::vector<int>& known) const;
 
   const LoopBody& body_;
   std::vector<Work> work_;

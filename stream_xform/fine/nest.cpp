@@ -86,6 +86,7 @@ class Analysis {
 
   void convert() {
     LoopBody& body = member_.body = convert_body(context_, member_.source, changes_);
+    if (!body.divisions.empty()) throw Obstacle("it divides by an integer that changes, and may be zero");
     find_reductions(body, program_, [&](const Expr& home) {
       return home.is_element() ||
              context_.liveness.is_live_after(region_.statements.front(), home.variable());

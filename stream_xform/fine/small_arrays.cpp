@@ -1,6 +1,6 @@
 #include "stream_xform/fine/small_arrays.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

@@ -19,6 +19,9 @@ constexpr std::int64_t most_operations = 256;
 /// A call of fewer would hardly pay for filling the scratchpad.
 constexpr int fewest_tiles = 4;
 
+/// A kernel counts its iterations in an i32.
+constexpr std::int64_t most_repeats = std::int64_t{1} << 30;
+
 class TilePlanner {
  public:
   explicit TilePlanner(const Trial& trial)
@@ -71,6 +74,13 @@ class TilePlanner {
       across.likely_extent = across.likely_extent / across.size * across.size;
       if (across.extent.value_or(across.likely_extent) == 0)
         throw Obstacle("the tile is wider than the loop");
+    }
+    plan::Axis& along = tiler_.axis(mapping_.along);
+    if (std::ranges::none_of(member_.forms,
+                             [&](const Form& each) { return each.moves_with(mapping_.along); })) {
+      along.freedom = plan::Axis::Freedom::fixed;  // it only repeats the work, and takes no room
+      along.size = std::clamp<std::int64_t>(along.extent.value_or(most_repeats), 1, most_repeats);
+      along.is_parallel = false;
     }
     if (mapping_.jammed == no_loop) return;
     if (!member_.body.reductions.empty() || clusters_ == 1) throw Obstacle("it cannot be jammed");

@@ -2,14 +2,27 @@
 
 #include "stream_xform/context.h"
 #include "stream_xform/direct/loop_body.h"
+#include "stream_xform/irregular/table_sizes.h"
 
 namespace sf95c::xform {
 
-/// Turns each gather from a small array that the loop leaves alone into a read of the scratchpad, as far as
-/// it has room. A kernel first broadcasts the array into every cluster's.
-///
-/// The scratchpad cannot fault, so the body gets a reduction that notes an index out of range, and the loop
-/// code that then ends the run.
-void use_tables(LoopBody& body, plan::StripLoop& loop, const ir::Changes& changes, Context& context);
+/// Turns each gather from an array that the loop leaves alone into a lookup on the chip, as far as there is
+/// room: in the scratchpad, into which a kernel first broadcasts the array, or in an indexed SRF. Where the
+/// subscript is a linear one shifted right, each strip needs only a window of the array.
+void use_tables(LoopBody& body, plan::StripLoop& loop, const ir::Changes& changes, TableSizes& sizes,
+                Context& context);
+
+/// The chip's tables cannot fault, so for each the body gets a reduction that notes an index out of range,
+/// and the loop code that then ends the run.
+void watch_indices(LoopBody& body, plan::StripLoop& loop, ir::Program& program);
+
+/// Of an access with a window, at that value of the counter.
+ir::Expr window_subscript(const Access& access, const LoopBody& body, const ir::Expr& counter);
+
+/// The most that so many iterations reach.
+ir::Expr window_words(const Access& access, const LoopBody& body, const ir::Expr& iterations);
+
+/// The longest strip whose window fits.
+std::int64_t window_iterations(const Access& access, const LoopBody& body);
 
 }  // namespace sf95c::xform

@@ -44,8 +44,7 @@ class Evener {
     const auto* loop = stmt.as<ir::Do>();
     const auto is_in_the_way = [](const ir::Stmt& each) {
       const auto* call = each.as<ir::CallRoutine>();
-      if (call != nullptr)
-        return isa::is_input_output(call->routine) || call->routine == isa::Routine::read_clock;
+      if (call != nullptr) return isa::is_input_output(call->routine) || isa::takes_the_time(call->routine);
       return each.as<ir::Assign>() == nullptr && each.as<ir::If>() == nullptr && each.as<ir::Do>() == nullptr;
     };
     return loop != nullptr && loop->step.integer() > 0 && ir::count_statements(loop->body) <= longest_step &&

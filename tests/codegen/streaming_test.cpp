@@ -1,6 +1,6 @@
 // What the passes achieve, seen by counting what the machine did.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <sstream>

@@ -1,6 +1,6 @@
 // Every key of a machine must act on a program that is compiled and simulated for it.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <map>
@@ -89,9 +89,28 @@ print *, y(400)
 end
 )";
 
+/// Look-ups in a table, and sums at places that repeat: both too large for the scratchpads.
+constexpr const char* irregular = R"(
+real :: table(5000), y(20000)
+integer :: k(20000), bins(5000)
+table = 2; bins = 0
+do i = 1, 20000
+  k(i) = iand(i * 37, 4095) + 1
+end do
+do i = 1, 20000
+  y(i) = table(k(i))
+end do
+do i = 1, 20000
+  bins(k(i)) = bins(k(i)) + 1
+end do
+print *, y(20000), bins(38)
+end
+)";
+
 struct Case {
   std::string value;
   std::string source;
+  bool direct = true;
 };
 
 std::map<std::string, Case> cases() {
@@ -130,12 +149,14 @@ std::map<std::string, Case> cases() {
       {"srf.cluster_buffers", {"3", traffic}},
       {"srf.buffer_blocks", {"1", traffic}},
       {"srf.descriptors", {"4", traffic}},
+      {"srf.indexed", {"true", irregular, false}},
       {"controller.scoreboard", {"1", traffic}},
       {"controller.issue_cycles", {"150", traffic}},
       {"memory.address_generators", {"1", traffic}},
       {"memory.address_registers", {"1", traffic}},
       {"memory.reorder_entries", {"4", traffic}},
       {"memory.pipeline_cycles", {"100", traffic}},
+      {"memory.scatter_add", {"true", irregular, false}},
       {"memory.channels", {"3", traffic}},
       {"memory.clock_mhz", {"37", traffic}},
       {"memory.banks", {"1", traffic}},
@@ -158,10 +179,11 @@ std::map<std::string, Case> cases() {
 }
 
 report::Result run_on(const std::string& source, const std::vector<Override>& overrides,
-                      const std::string& machine = "imagine") {
-  Job job{{{"test.f95", source}}, load_machine(machine, overrides), {.files = {"test.f95"}, .direct = true}};
+                      const std::string& machine = "imagine", bool direct = true) {
+  Job job{
+      {{"test.f95", source}}, load_machine(machine, overrides), {.files = {"test.f95"}, .direct = direct}};
   ir::Diagnostics diagnostics;
-  const Compilation compilation = build(job, compile_options(job), diagnostics);
+  const Compilation compilation = build(job, compile_options(job.options), diagnostics);
   if (!compilation.program) throw std::runtime_error(ir::render(diagnostics.sorted().at(0), job.sources));
   std::stringstream nothing;
   std::ostringstream output;
@@ -179,8 +201,8 @@ TEST(Keys, EachChangesTheCyclesAndNotTheOutput) {
     ASSERT_TRUE(known.contains(key)) << "add a case that shows what " << key << " does";
     const Case& each = known.at(key);
     try {
-      const report::Result before = run_on(each.source, {});
-      const report::Result after = run_on(each.source, {{key, each.value}});
+      const report::Result before = run_on(each.source, {}, "imagine", each.direct);
+      const report::Result after = run_on(each.source, {{key, each.value}}, "imagine", each.direct);
       EXPECT_NE(before.cycles(), after.cycles()) << key;
       EXPECT_EQ(before.output, after.output) << key;
     } catch (const std::exception& error) {

@@ -47,6 +47,28 @@ TEST_F(Surroundings, HeadersAreFoundAndKeepTheirPositions) {
   EXPECT_PRED_FORMAT2(IsSubstring, "size.h", lost.error);
 }
 
+TEST_F(Surroundings, InputsPastTheLimitsAreRefused) {
+  const auto expect_refusal = [](const std::string& line, const char* cause) {
+    const Ending ending = sf95c(line);
+    EXPECT_EQ(ending.status, 1) << line;
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, cause, ending.error);
+  };
+  folder.write("huge.txt", std::string((8 << 20) + 1, '\n'));
+  folder.write("uses_huge.f95", "include 'huge.txt'\nend\n");
+  expect_refusal("huge.txt", "larger than 8 MiB");
+  expect_refusal("uses_huge.f95", "larger than 8 MiB");
+  expect_refusal("scale.f95 --machine ./huge.txt", "larger than 1 MiB");
+
+  // Each file includes the next twice.
+  for (int level = 0; level < 70; ++level) {
+    const std::string line = "include '" + std::to_string(level + 1) + ".inc'\n";
+    folder.write(std::to_string(level) + ".inc", line + line);
+  }
+  folder.write("70.inc", "! " + std::string(1000, 'x') + "\n");
+  expect_refusal("0.inc", "nested more than 64 deep");
+  expect_refusal("30.inc", "larger than 8 MiB");
+}
+
 TEST_F(Surroundings, DoublePrecisionIsWarnedOfOrNarrowed) {
   folder.write("wide.f95",
                "real(8) a(5000)\nforall (i = 1:5000) a(i) = i / 2d0\nprint '(2i2)', kind(a), kind(1.0), "

@@ -2,7 +2,7 @@
 
 #include "isa/verifier.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <functional>

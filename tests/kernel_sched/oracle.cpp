@@ -1,6 +1,6 @@
 #include "tests/kernel_sched/oracle.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "imagine_sim/clusters/cluster_array.h"
 #include "isa/verifier.h"
@@ -41,6 +41,8 @@ struct World : sim::StreamPorts {
       if (cluster < active && at < streams[stream].size()) streams[stream][at] = round[cluster];
     }
   }
+
+  Bits word_at(int stream, std::int64_t position) const override { return streams[stream][position]; }
 
   std::vector<Words> streams;
   std::vector<std::size_t> positions;

@@ -1,6 +1,6 @@
 #include "kernel_sched/schedule.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "kernel_sched/bounds.h"

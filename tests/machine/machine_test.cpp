@@ -1,5 +1,7 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
+
+#include <regex>
 
 #include "machine/machine_error.h"
 #include "machine/machine_file.h"
@@ -128,6 +130,13 @@ TEST(Files, ReadBackAsPrinted) {
     folder.write("printed.toml", printed);
     EXPECT_EQ(to_toml(load_machine("printed.toml", {})), printed);
   }
+}
+
+TEST(Files, NeedNotMentionTheOptions) {
+  const ScratchFolder folder;
+  const std::string printed = to_toml(preset("imagine"));
+  folder.write("plain.toml", std::regex_replace(printed, std::regex("\n(indexed|scatter_add) = .*"), ""));
+  EXPECT_EQ(to_toml(load_machine("plain.toml", {})), printed);
 }
 
 TEST(Files, ExtendAPresetOrAFileBesideThem) {

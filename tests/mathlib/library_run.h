@@ -2,7 +2,7 @@
 
 // Runs statements that use the library, over matrices that Eigen has too.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <Eigen/Core>

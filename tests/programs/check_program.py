@@ -12,6 +12,8 @@ Comment lines in the program ask for more:
   ! remark: TEXT                     --direct --remarks must say TEXT
   ! expect: words.memory <= 3000     on the --direct result; a path may be regions.0.kernels.1.ii
   ! fails: TEXT                      each mode must exit with 3 and say TEXT; gfortran is not run
+
+A comment after a statement, "! becomes: TEXT", asks that the default mode's remarks on that line say TEXT.
 """
 
 import argparse
@@ -178,6 +180,19 @@ class Program:
                     raise Mismatch(f"the {engine} engine should fail with '{text}'; "
                                    f"exit status {ending.status}\n{ending.errors}")
 
+    def check_line_remarks(self) -> None:
+        wanted = [(number, text) for number, line in enumerate(self.text.splitlines(), 1)
+                  for text in re.findall(r"! becomes: *(.*\S)", line)]
+        if not wanted:
+            return
+        remarks = re.split(r"^(?=\S)", self.run("--remarks", "-o", "program.stream").errors,
+                           flags=re.MULTILINE)
+        for number, text in wanted:
+            own = "".join(each for each in remarks
+                          if each.startswith(f"{self.source}:{number}:") or f"loop at line {number} " in each)
+            if not says(Ending(0, "", own), text):
+                raise Mismatch(f"no remark on line {number} says '{text}'\n{own}")
+
     def check_remarks(self) -> None:
         wanted = self.directives("remark")
         if wanted:
@@ -207,8 +222,9 @@ def mismatches(source: Path, sf95c: Path, gfortran: str) -> list[str]:
                 found.append(f"sf95c {source} --simulate {shlex.join(flags)}: {mismatch}")
         try:
             program.check_remarks()
+            program.check_line_remarks()
         except Mismatch as mismatch:
-            found.append(f"sf95c {source} --direct --remarks: {mismatch}")
+            found.append(f"sf95c {source} --remarks: {mismatch}")
     return found
 
 

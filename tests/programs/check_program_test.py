@@ -43,6 +43,7 @@ class Harness(unittest.TestCase):
         self.assertIn("expected words.memory < 64", found)
         self.assertIn("no remark says", found)
         self.assertIn("--max-cycles 9: exit status 3", found)
+        self.assertIn("no remark on line 2", objections(LOOP.replace("1, 64", "1, 64 ! becomes: a scan")))
         self.assertIn("should fail", objections("! fails: bounds\n" + LOOP))
 
 

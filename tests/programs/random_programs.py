@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
 """Makes random programs, and checks each as check_program.py does, on random machines with random passes off.
 
-A negative seed gives a program whose names share storage, and one from 1000 on a stencil.
+A negative seed gives a program whose names share storage, one from 1000 on a stencil, and one from 100000 on
+irregular work.
 
 A seed always gives the same program, machines and passes. The programs conform to the standard: subscripts
-stay within their bounds, integers cannot overflow, and no real is reduced by a sum. One that fails is kept as
+stay within their bounds, integers cannot overflow, and every sum of reals is exact. One that fails is kept as
 seed_N.f95. At the end it counts the programs in which each pass changed the code, and with --all-fire it
 fails if some pass changed none.
 """
@@ -19,6 +20,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from check_program import Mismatch, mismatches
+from generators.irregular import Irregular
 from generators.loops import Loops
 from generators.nests import Nests
 from generators.sharing import Sharing
@@ -26,6 +28,7 @@ from generators.stencils import Stencils
 
 LINE = 100
 FIRST_STENCIL = 1000
+FIRST_IRREGULAR = 100_000
 ENOUGH = 3  # seeing whether a pass fires takes a compilation of its own
 
 
@@ -33,7 +36,9 @@ def continued(line: str) -> str:
     return "&\n&".join(line[at:at + LINE] for at in range(0, len(line), LINE))
 
 
-def writer_for(seed: int) -> Loops | Nests | Sharing | Stencils:
+def writer_for(seed: int) -> Irregular | Loops | Nests | Sharing | Stencils:
+    if seed >= FIRST_IRREGULAR:
+        return Irregular(seed)
     if seed >= FIRST_STENCIL:
         return Stencils(seed)
     return Sharing(seed) if seed < 0 else Nests(seed) if seed % 3 else Loops(seed)

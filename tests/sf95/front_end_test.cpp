@@ -3,7 +3,7 @@
 
 #include "sf95/front_end.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <regex>

@@ -2,7 +2,7 @@
 
 #include "stream_plan/memory_model.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <sstream>

@@ -1,6 +1,6 @@
 // What each pass achieves, seen by counting what the machine did with and without it.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -121,8 +121,8 @@ TEST(Coarse, ANestMovesUpToItsProducer) {
 }
 
 TEST(Coarse, ALoopIsCutWhereOneStatementFeedsAnother) {
-  EXPECT_GT(gain("do i = 2, n*n; v(i) = r(1,i); w(i) = v(i-1); end do", "distribution"), 5);
-  EXPECT_GT(gain("do i = 2, n*n; v(i) = v(i-1) + 1; w(i) = r(1,i) * r(2,i) + r(3,i); end do", "distribution"),
+  EXPECT_GT(gain("do i = 3, n*n; v(i) = r(1,i); w(i) = v(i-2); end do", "distribution"), 5);
+  EXPECT_GT(gain("do i = 2, n*n; v(i) = v(i-1) / 2; w(i) = r(1,i) * r(2,i) + r(3,i); end do", "distribution"),
             1.5);
 }
 
@@ -148,7 +148,7 @@ TEST(Fine, EachPassOfAProductPays) {
 }
 
 TEST(Fine, ARecurrenceRunsInEveryClusterAtOnce) {
-  EXPECT_GT(gain("do j = 1, n; do i = 2, n; a(i,j) = a(i,j) + a(i-1,j); end do; end do", "fine"), 10);
+  EXPECT_GT(gain("do j = 1, n; do i = 2, n; a(i,j) = a(i,j) + a(i-1,j) / 2; end do; end do", "fine"), 10);
 }
 
 TEST(Fine, BoundaryTestsAreSplitOff) {

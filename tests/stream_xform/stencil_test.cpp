@@ -1,6 +1,6 @@
 // Time tiles and wavefronts, seen by what the machine moved and printed with and without them.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "tests/outcome.h"
@@ -119,7 +119,7 @@ TEST(TimeTiling, RemarksSayWhatIsInTheWay) {
 
 void expect_wavefront(const std::string& source) {
   const Outcome with = outcome_of(source);
-  const Outcome without = outcome_of(source, {{"wavefronts"}});
+  const Outcome without = outcome_of(source, {{"wavefronts", "scans"}});
   EXPECT_EQ(with.output, without.output) << source;
   EXPECT_LT(4 * with.cycles(), without.cycles()) << source << with.messages;
 }
@@ -138,7 +138,8 @@ TEST(Wavefronts, SweepsInPlaceBeatTheHost) {
 TEST(Wavefronts, ShortRowsOfRunTimeLengthStayOnTheHost) {
   const std::string source =
       "real, allocatable :: a(:,:)\nread *, n\nm = n / 50\nallocate (a(m,n))\na = 1\n"
-      "do j = 2, n-1; do i = 2, m-1; a(i,j) = a(i-1,j) + a(i,j-1); end do; end do\nprint *, a(2,9)\nend\n";
+      "do j = 2, n-1; do i = 2, m-1; a(i,j) = a(i-1,j) * a(i-1,j) + a(i,j-1); end do; end do\nprint *, "
+      "a(2,9)\nend\n";
   EXPECT_LE(outcome_of(source).cycles(), outcome_of(source, {{"wavefronts"}}).cycles());
 }
 

@@ -1,6 +1,6 @@
 // Programs that read their sizes, against their twins of constant size.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "tests/outcome.h"

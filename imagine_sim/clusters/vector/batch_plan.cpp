@@ -121,8 +121,7 @@ class Planner {
     for (const ResultWrite& result : flow_.results) pending.push_back(result.node);
     for (const int node : pending) is_carried_[node] = true;
     for (int index = 0; index < std::ssize(nodes_); ++index) {
-      if (nodes_[index].kind == Kind::write || nodes_[index].kind == Kind::scratch_write)
-        pending.push_back(index);
+      if (nodes_[index].has_no_value() || nodes_[index].is_irregular()) pending.push_back(index);
     }
     while (!pending.empty()) {
       const int node = pending.back();
@@ -180,8 +179,7 @@ class Planner {
   bool has_own_buffer(int node) const { return nodes_[node].is_invariant() || is_carried_[node]; }
 
   void give_buffer(int node) {
-    const Kind kind = nodes_[node].kind;
-    if (kind == Kind::write || kind == Kind::scratch_write || kind == Kind::delay) return;
+    if (nodes_[node].has_no_value() || nodes_[node].kind == Kind::delay) return;
     if (nodes_[node].is_invariant()) {
       buffers_[node] = new_buffer(1);
     } else if (is_carried_[node] || free_buffers_.empty()) {

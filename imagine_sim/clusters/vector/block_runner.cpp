@@ -40,6 +40,11 @@ class BlockRunner {
     for (const Step& step : plan_.invariants) fill(step);
     for (const Seed& seed : plan_.seeds)
       copy_row(around_.workspace + seed.row, around_.state.registers.row(seed.number), row_bytes_);
+    for (std::size_t stream = 0; stream < flow_.stream_uses.size(); ++stream) {
+      if (around_.code.streams[stream].kind != isa::KernelStream::Kind::indexed) continue;
+      std::vector<StreamLog::Use>& uses = around_.state.logs[stream].uses;
+      uses.resize(uses.size() + flow_.stream_uses[stream].size() * trips_.count);
+    }
     const std::int64_t groups = trips_.count + plan_.longest_lag;
     for (std::int64_t first = 0; first < groups; first += plan_.batch) {
       if (first > 0) keep_history();
@@ -132,6 +137,9 @@ class BlockRunner {
       case Kind::exchange: return exchange(step, range);
       case Kind::read: return read(step, range);
       case Kind::write: return write(step, range);
+      case Kind::read_if:
+      case Kind::write_if: return move_conditionally(step, range);
+      case Kind::read_at: return look_up(step, range);
       case Kind::scratch_read: return read_scratchpad(step, range);
       default: return write_scratchpad(step, range);
     }
@@ -143,7 +151,7 @@ class BlockRunner {
 
   void exchange(const Step& step, Range range) const {
     call(step, range);
-    const isa::Permutation& permutation = around_.permutations[step.node.immediate];
+    const isa::Permutation& permutation = around_.code.permutations[step.node.immediate];
     for (std::int64_t iteration = range.end - 1; iteration >= range.begin; --iteration) {
       const int offering = active(iteration);
       if (offering == clusters_) return;
@@ -212,6 +220,44 @@ class BlockRunner {
     }
   }
 
+  void move_conditionally(const Step& step, Range range) const {
+    const isa::Descriptor stream = around_.streams[step.node.immediate];
+    StreamLog& log = around_.state.logs[step.node.immediate];
+    const bool writes = step.node.kind == Kind::write_if;
+    std::byte* const words = around_.srf.at(stream.start);
+    for (std::int64_t iteration = range.begin; iteration < range.end; ++iteration) {
+      const std::byte* const conditions = input(step, 0, iteration);
+      if (!writes) std::memset(result(step, iteration), 0, row_bytes_);
+      std::int64_t next = log.words;
+      for (int cluster = 0, end = active(iteration); cluster < end; ++cluster) {
+        if (static_cast<std::uint32_t>(word_at(conditions, cluster)) == 0 || next++ >= stream.length)
+          continue;
+        const int at = static_cast<int>(next - 1);
+        writes ? set_word(words, at, word_at(input(step, 1, iteration), cluster))
+               : set_word(result(step, iteration), cluster, word_at(words, at));
+      }
+      log.add_conditional(static_cast<int>(next - log.words), writes, clusters_);
+    }
+  }
+
+  void look_up(const Step& step, Range range) const {
+    const isa::Descriptor stream = around_.streams[step.node.immediate];
+    const std::int64_t each = uses_of_stream(step);
+    const std::span<StreamLog::Use> uses =
+        std::span(around_.state.logs[step.node.immediate].uses).last(each * trips_.count);
+    std::vector<std::int32_t> indices(clusters_);
+    for (std::int64_t iteration = range.begin; iteration < range.end; ++iteration) {
+      for (int cluster = 0; cluster < clusters_; ++cluster) {
+        const auto index = indices[cluster] =
+            static_cast<std::int32_t>(word_at(input(step, 0, iteration), cluster));
+        const bool exists = index >= 0 && index < stream.length;
+        set_word(result(step, iteration), cluster, exists ? word_at(around_.srf.at(stream.start), index) : 0);
+      }
+      uses[iteration * each + step.node.rank] =
+          indexed_use(std::span(indices).first(active(iteration)), stream.length, around_.machine);
+    }
+  }
+
   /// Calls `access(first byte, bytes, row of the scratchpad)` for the words of the first clusters: once, if
   /// all have the same index, as they do in a loop over a tile. The row is null out of range.
   template <class Access>
@@ -274,6 +320,7 @@ class BlockRunner {
       around_.state.results[value.number] = word_at(row_of(value), 0);
 
     for (std::size_t stream = 0; stream < flow_.stream_uses.size(); ++stream) {
+      if (around_.code.streams[stream].kind != isa::KernelStream::Kind::sequential) continue;
       const std::int64_t words = std::ssize(flow_.stream_uses[stream]) * trips_.count * clusters_;
       around_.streams[stream].start += words;
       around_.streams[stream].length -= words;

@@ -15,8 +15,9 @@ struct Surroundings {
   SrfArray& srf;
   std::byte* workspace;
   std::span<const isa::Bits> arguments;
-  std::span<const isa::Permutation> permutations;
-  std::span<isa::Descriptor> streams;  ///< The rest of each; the length falls below zero past the end.
+  const isa::Microcode& code;
+  std::span<isa::Descriptor>
+      streams;  ///< The rest of each sequential one; the length falls below zero past the end.
 };
 
 /// Runs every iteration of a block that has at least one, in the first `enclosing` clusters.

@@ -37,6 +37,9 @@ Kind kind_of(Action action) {
     case Action::read: return Kind::read;
     case Action::scratch_read: return Kind::scratch_read;
     case Action::scratch_write: return Kind::scratch_write;
+    case Action::read_if: return Kind::read_if;
+    case Action::write_if: return Kind::write_if;
+    case Action::read_at: return Kind::read_at;
     default: return Kind::compute;
   }
 }
@@ -161,6 +164,7 @@ class Recovery {
     const int value = add_value(op, node);
     node_of_.push_back(value);
     if (op.action == Action::read) note_stream_use(value, operation);
+    if (isa::is_irregular(op.action)) stream_nodes_.emplace(operation.time + 1, value);
     if (op.output_stream != isa::no_stream) {
       const auto stream = static_cast<isa::Bits>(op.output_stream);
       note_stream_use(add_node({.kind = Kind::write,
@@ -206,6 +210,7 @@ class Recovery {
       node.rank = static_cast<int>(uses.size());
       uses.push_back({node.time, lands});
       if (block_.is_loop && lands - uses.front().lands >= block_.interval) return false;
+      if (node.rank > 0 && (node.kind == Kind::read_if || node.kind == Kind::write_if)) return false;
     }
     return true;
   }

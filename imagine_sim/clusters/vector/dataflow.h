@@ -32,6 +32,9 @@ struct Node {
     write,
     scratch_read,
     scratch_write,
+    read_if,
+    write_if,
+    read_at,
   };
 
   Kind kind = Kind::entry;
@@ -47,6 +50,10 @@ struct Node {
   std::vector<int> first_registers;
 
   bool is_invariant() const { return kind < Kind::compute; }
+  bool is_irregular() const { return kind >= Kind::read_if; }
+  bool has_no_value() const {
+    return kind == Kind::write || kind == Kind::scratch_write || kind == Kind::write_if;
+  }
 };
 
 /// The iterations that are `residue` modulo the number of copies put a node's value in a register.
@@ -78,7 +85,8 @@ struct Dataflow {
 
 /// Finds, for each operand in a block without inner ones, the write that lands last before it is read. Fails
 /// unless that is the same operation, of the same or an earlier iteration, in every copy of the loop; and
-/// unless an iteration's uses of each stream all come before the next one's.
+/// unless an iteration's uses of each stream all come before the next one's, and it uses a conditional one
+/// once.
 std::optional<Dataflow> recover_dataflow(const isa::Microcode& microcode, const isa::Block& block,
                                          const isa::RegisterMap& map, const Machine& machine);
 

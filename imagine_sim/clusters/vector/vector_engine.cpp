@@ -56,11 +56,11 @@ bool VectorEngine::evaluate(const Launch& launch, SrfArray& srf) {
   count_trips(kernel.flow->outline, launch, machine_.clusters.count, trips_);
   if (!streams_keep_apart(*kernel.flow, microcode, launch)) return false;
 
-  std::ranges::fill(state_.results, std::nullopt);
+  state_.begin_kernel(launch.streams.size());
   streams_.assign(launch.streams.begin(), launch.streams.end());
   auto* const workspace = reinterpret_cast<std::byte*>(workspace_.data());
   run(*kernel.flow, kernel.plans, 0, machine_.clusters.count,
-      {machine_, state_, srf, workspace, launch.arguments, microcode.permutations, streams_});
+      {machine_, state_, srf, workspace, launch.arguments, microcode, streams_});
   return true;
 }
 
@@ -68,11 +68,14 @@ bool VectorEngine::evaluate(const Launch& launch, SrfArray& srf) {
 bool VectorEngine::streams_keep_apart(const KernelFlow& flow, const isa::Microcode& microcode,
                                       const Launch& launch) const {
   const int count = static_cast<int>(microcode.streams.size());
+  const auto is_sequential = [&](int stream) {
+    return microcode.streams[stream].kind == isa::KernelStream::Kind::sequential;
+  };
   for (int output = 0; output < count; ++output) {
     if (!microcode.streams[output].is_output) continue;
     for (int other = 0; other < count; ++other) {
       if (other == output || !overlap(launch.streams[output], launch.streams[other])) continue;
-      if (microcode.streams[other].is_output) return false;
+      if (microcode.streams[other].is_output || !is_sequential(output) || !is_sequential(other)) return false;
       const auto room = static_cast<double>(launch.streams[other].start - launch.streams[output].start);
       if (lead_of_writes(flow, trips_, other, output) * machine_.clusters.count > room) return false;
     }

@@ -1,6 +1,6 @@
 #include "imagine_sim/host/io/connection.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "imagine_sim/host/io/statement.h"
 

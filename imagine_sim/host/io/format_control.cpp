@@ -1,6 +1,6 @@
 #include "imagine_sim/host/io/format_control.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace sf95c::sim::io {
 namespace {

@@ -1,6 +1,6 @@
 #include "imagine_sim/host/io/input_fields.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

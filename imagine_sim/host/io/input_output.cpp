@@ -1,6 +1,6 @@
 #include "imagine_sim/host/io/input_output.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 #include "imagine_sim/run_error.h"

@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "imagine_sim/host/io/namelist.h"
 #include "imagine_sim/host/io/output_fields.h"

@@ -1,6 +1,6 @@
 #include "imagine_sim/host/io/output_fields.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

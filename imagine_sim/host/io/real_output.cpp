@@ -1,6 +1,6 @@
 #include "imagine_sim/host/io/real_output.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "imagine_sim/host/io/specifiers.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -17,8 +17,9 @@ std::string Specifiers::word(const std::string& keyword,
   if (found == texts.end()) return "";
   std::string given = in_capitals(found->second);
   if (std::ranges::count(allowed, given) > 0) return given;
-  throw IoError(Status::bad_option, fmt::format("{}= cannot be '{}'\nit may be {}", in_capitals(keyword),
-                                                found->second, fmt::join(allowed, ", ")));
+  throw IoError(Status::bad_option,
+                fmt::format("{}= cannot be '{}'\nit may be {}", in_capitals(keyword), found->second,
+                            fmt::join(allowed.begin(), allowed.end(), ", ")));
 }
 
 Modes Specifiers::modes(Modes usual) const {

@@ -1,6 +1,6 @@
 #include "imagine_sim/host/io/units.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

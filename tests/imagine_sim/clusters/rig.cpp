@@ -1,6 +1,6 @@
 #include "tests/imagine_sim/clusters/rig.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 
@@ -40,6 +40,10 @@ class Ports : public StreamPorts {
       if (active-- > 0 && position < streams_[stream].length)
         srf_.set(streams_[stream].start + position, word);
     }
+  }
+
+  isa::Bits word_at(int stream, std::int64_t position) const override {
+    return srf_.get(streams_[stream].start + position);
   }
 
   StreamMask used = 0;
@@ -120,6 +124,13 @@ Ending Rig::run_in(const Words& srf, int kernel, const std::vector<isa::Descript
   }
   fast_.deliver_results(arguments);
   require(arguments == ending.registers, "the engines differ in a result");
+  for (int stream = 0; stream < std::ssize(streams); ++stream) {
+    const auto same = [](StreamLog::Use a, StreamLog::Use b) {
+      return a.turns == b.turns && a.words == b.words;
+    };
+    require(std::ranges::equal(fast_.log(stream).uses, reference_.log(stream).uses, same),
+            "the engines differ in the uses of stream {}", stream);
+  }
   require(fast_.counters() == reference_.counters(), "the engines differ in a counter");
 
   for (const isa::Descriptor& stream : streams) {
@@ -132,6 +143,10 @@ Ending Rig::run_in(const Words& srf, int kernel, const std::vector<isa::Descript
 std::vector<StreamMask> Rig::tick_to_end(const Launch& launch, SrfArray& srf) {
   std::vector<StreamMask> demand;
   Ports ports(launch, srf);
+  StreamMask regular = 0;
+  const std::vector<isa::KernelStream>& declared = program_.kernels[launch.kernel].microcode.value().streams;
+  for (std::size_t stream = 0; stream < declared.size(); ++stream)
+    regular |= StreamMask{declared[stream].kind == isa::KernelStream::Kind::sequential} << stream;
   reference_.start(launch);
   for (sequencer_.start(launch); !sequencer_.done();) {
     const Sequencer::Stretch stretch = sequencer_.stretch();
@@ -143,11 +158,14 @@ std::vector<StreamMask> Rig::tick_to_end(const Launch& launch, SrfArray& srf) {
       require(reference_.in_loop() == stretch.in_loop, "the engines differ in the cause of cycle {}", now);
       ports.used = 0;
       reference_.tick(ports);
-      require(ports.used == demand.back(), "cycle {} uses other streams than it demands", now);
+      // Whether a conditional or an indexed stream moves a round depends on the values.
+      require((ports.used & regular) == (demand.back() & regular),
+              "cycle {} uses other streams than it demands", now);
     }
     sequencer_.advance(stretch.cycles);
   }
   require(reference_.done(), "the sequencer stops early, in cycle {}", std::ssize(demand));
+  for (int stream = 0; stream < std::ssize(launch.streams); ++stream) reference_.flush(stream, ports);
   return demand;
 }
 

@@ -2,7 +2,7 @@
 
 #include "imagine_sim/clusters/vector/routines.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
 

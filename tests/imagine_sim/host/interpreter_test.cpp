@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "imagine_sim/host/allocator.h"
 #include "tests/imagine_sim/host/rig/rig.h"

@@ -89,7 +89,9 @@ TEST(Manual, HasProgramsThatPrintWhatItSays) {
 TEST(RoundTrip, KeepsEveryConstruct) {
   const std::string text = contents("tests/isa/text/everything.stream");
   expect_round_trip(isa::from_text(text, "everything.stream"));
-  expect_round_trip(StreamRig().load(text));
+  StreamRig rig;
+  rig.machine.srf.indexed = true;
+  expect_round_trip(rig.load(text));
 }
 
 TEST(RoundTrip, KeepsNamesThatTheFormCannotSpell) {

@@ -1,0 +1,31 @@
+#pragma once
+
+// Where points go as they finish. All throw `Failure` if they cannot write.
+
+#include <memory>
+#include <ostream>
+
+#include "report/sweep/layout.h"
+
+namespace sf95c::driver {
+
+class Outlet {
+ public:
+  virtual ~Outlet() = default;
+
+  /// `place` is the point's among those of this command, from 0. One that it has already is passed over.
+  virtual void add(std::size_t place, const report::Point& point) = 0;
+
+  /// Some places may have stayed empty.
+  virtual void finish() = 0;
+};
+
+/// A stream cannot be put in order later, so a point waits for those before it.
+std::unique_ptr<Outlet> stream_outlet(std::ostream& stream, report::Layout layout);
+
+/// A file that is whole after each point, and in order at the end. It starts with the `earlier` points, and
+/// keeps those that are not of this command behind the others. No other sweep can write it meanwhile.
+std::unique_ptr<Outlet> file_outlet(const std::string& path, report::Layout layout,
+                                    const std::vector<report::Point>& earlier);
+
+}  // namespace sf95c::driver

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "driver/run.h"
+#include "driver/sweep/shared_input.h"
+#include "driver/sweep/translations.h"
+#include "report/sweep/origin.h"
+#include "report/sweep/point.h"
+
+namespace sf95c::driver {
+
+/// What the points of a sweep have in common, and the way from a point's settings to its result. Threads may
+/// share it.
+class Study {
+ public:
+  Study(Options options, std::istream& input);
+
+  std::shared_ptr<const Translation> translation(const std::vector<Override>& settings);
+
+  /// What a point that runs now would have.
+  report::Origin origin(const std::vector<Override>& settings, bool reads_input);
+
+  /// A point that cannot be, or that fails, says why. Throws `Failure` if its output cannot be kept, and
+  /// whatever the watchers throw.
+  report::Point run(const std::vector<Override>& settings, const std::vector<sim::Observer*>& watchers);
+
+ private:
+  Options options_at(const std::vector<Override>& settings) const;
+
+  Options options_;
+  std::uint32_t options_checksum_;
+  SharedInput input_;
+  Translations translations_;
+};
+
+}  // namespace sf95c::driver

@@ -1,0 +1,89 @@
+#include "driver/usage.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "driver/failure.h"
+#include "driver/files.h"
+
+namespace sf95c::driver {
+namespace {
+
+void check_actions(const Options& options) {
+  if (!options.run.arguments.empty() && !options.simulate)
+    throw misuse("what follows -- is for a run\nadd --simulate");
+  const bool informs = options.print_machine || options.list_passes || options.validate;
+  const bool uses_program = options.simulate || options.program_file || !options.emit.empty();
+  if (options.run.files.empty() && std::ranges::count(options.sweeps, "program", &SweptKey::key) == 0 &&
+      (uses_program || !informs))
+    throw misuse("no input file\ntry sf95c FILE.f95 --simulate, or sf95c --help");
+
+  bool is_taken = informs || !options.emit.empty() || options.dry_run;
+  for (const auto& [option, file] : options.outputs()) {
+    if (file != standard_output) continue;
+    if (is_taken && option != "-o")
+      throw misuse(fmt::format("{0} - must have standard output to itself\ngive {0} a file name", option));
+    is_taken = true;
+  }
+  const auto can_be_read = [](const std::optional<std::string>& file) {
+    return file && *file != standard_output && !is_device(*file);
+  };
+  if (options.resume && !can_be_read(options.csv_file) && !can_be_read(options.json_file))
+    throw misuse("--resume needs the file of the earlier points\nadd --csv FILE or --json FILE");
+}
+
+/// Catches the value of an option that has been left out.
+void check_inputs(const std::vector<std::string>& files) {
+  for (const std::string& file : files) {
+    std::error_code error;
+    if (file.ends_with(".toml")) throw misuse(fmt::format("{0} is not a program\nwrite --machine {0}", file));
+    if (file.find('=') != std::string::npos && !std::filesystem::exists(file, error)) {
+      throw misuse(fmt::format("there is no file {0}\neach override needs its own option: --set {0}", file));
+    }
+  }
+}
+
+void check_stream_input(const Options& options) {
+  const std::vector<std::string>& files = options.run.files;
+  const auto stream = std::ranges::find_if(files, is_stream_file);
+  if (stream == files.end()) return;
+  if (files.size() > 1) throw misuse(fmt::format("{} is a whole program\ngive it alone", *stream));
+  if (options.run.check || options.run.measure || !options.run.source.parameters.empty() ||
+      std::ranges::any_of(options.emit, [](Stage each) { return each <= Stage::dc; })) {
+    throw misuse(
+        fmt::format("{} is already compiled\n--check, --measure, --param, --emit ir and --emit dc need the "
+                    "Fortran source",
+                    *stream));
+  }
+}
+
+void check_sweeps(const Options& options) {
+  std::set<std::string> keys;
+  for (const auto& [key, values] : options.sweeps) {
+    if (!keys.insert(key).second)
+      throw misuse(fmt::format("{} is swept twice\njoin its values with commas", key));
+    const bool is_for_compiler = key == "disable" || key.starts_with("strip-") || key.starts_with("param.") ||
+                                 key.starts_with("define.");
+    if (is_for_compiler && std::ranges::any_of(options.run.files, is_stream_file))
+      throw misuse(fmt::format("{} does not change a compiled program\nsweep the Fortran source", key));
+    for (const std::string& value : values) {
+      Options trial{.run = options.run};
+      apply_swept({key, value}, trial);
+      if (key == "program") check_stream_input(trial);
+    }
+  }
+}
+
+}  // namespace
+
+void check_usage(const Options& options) {
+  check_actions(options);
+  check_inputs(options.run.files);
+  check_stream_input(options);
+  check_sweeps(options);
+}
+
+}  // namespace sf95c::driver

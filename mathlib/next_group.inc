@@ -1,0 +1,4 @@
+          results(groups) = total
+          groups = groups + 1
+          distinct(groups) = keys(i)
+          total = values(i)

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+
+#include "dc_matrix/dependence.h"
+#include "stream_xform/context.h"
+#include "stream_xform/direct/reductions.h"
+
+namespace sf95c::xform {
+
+/// Tells a pass that rewrites the program whether the clusters could run a loop that it has in mind.
+class Probe {
+ public:
+  Probe(ir::Program& program, const Machine& machine, Passes passes, bool strict_fp)
+      : liveness_(program), model_{program, machine}, context_{program,   liveness_, machine, model_,
+                                                               strict_fp, passes,    ignored_} {}
+
+  std::optional<Obstacle> obstacle_to(const ir::Stmt& loop, const IsNeededAfter& is_needed_after);
+
+  ir::Program& program() const { return context_.program; }
+  const Machine& machine() const { return context_.machine; }
+  bool strict_fp() const { return context_.strict_fp; }
+
+  /// Of the statements as they were when it was made.
+  const ir::Liveness& liveness() const { return liveness_; }
+
+  dc::Solver& solver() { return solver_; }
+
+ private:
+  ir::Liveness liveness_;
+  plan::Model model_;
+  ir::Diagnostics ignored_;
+  Context context_;
+  dc::Solver solver_;
+};
+
+}  // namespace sf95c::xform

@@ -1,0 +1,1 @@
+sf95c_pytest(python)

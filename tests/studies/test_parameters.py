@@ -1,0 +1,63 @@
+from pathlib import Path
+
+import pytest
+
+SOURCE = """\
+module sizes
+  integer, parameter :: n = 4, twice = 2 * n
+  double precision, parameter :: h = 0.5d0
+  logical, parameter :: loud = .false.
+  character(*), parameter :: word = 'none'
+end module
+program show
+  use sizes
+  real :: a(twice)
+  print '(i0, 1x, f0.12, l2, 1x, a)', size(a), h, loud, word
+  call other
+end
+subroutine other
+  parameter (n = 4)
+  print '(i0)', n
+end
+"""
+
+
+@pytest.fixture(autouse=True)
+def source(folder):
+    Path("show.f95").write_text(SOURCE)
+
+
+@pytest.mark.parametrize("settings, printed", [
+    (["N=10"], "20 .500000000000 F none 10"),
+    (["n=2**5"], "64 .500000000000 F none 32"),
+    (["other.n=7"], "8 .500000000000 F none 7"),
+    (["sizes.n=7", "n=3"], "14 .500000000000 F none 3"),
+    (["h=0.1d0", "loud=true", "word=two words"], "8 .100000000000 T two words 4"),
+    (["h=3"], "8 3.000000000000 F none 4"),
+])
+def test_is_as_if_the_source_had_the_value(sf95c, settings, printed):
+    words = [word for each in settings for word in ("--param", each)]
+    assert sf95c.result("show.f95", *words)["output"].split() == printed.split()
+
+
+@pytest.mark.parametrize("setting, status, message", [
+    ("twise=3", 1, "the nearest is twice"),
+    ("a=3", 1, "no scalar PARAMETER 'a'"),
+    ("n=2.5", 1, "'n' is INTEGER"),
+    ("n=(", 1, "no Fortran expression"),
+    ("n", 2, "NAME=VALUE"),
+])
+def test_refuses_what_does_not_fit(sf95c, setting, status, message):
+    assert message.lower() in sf95c.said("show.f95", "--param", setting, status=status).lower()
+
+
+def test_warns_of_setting_two_that_differ(sf95c):
+    Path("show.f95").write_text(SOURCE.replace("parameter (n = 4)", "parameter (n = 5)"))
+    assert "--param other.n=" in sf95c.said("show.f95", "--param", "n=9")
+
+
+def test_leaves_the_library_alone(sf95c, root):
+    source = root / "examples" / "routines" / "gemm.f95"
+    result = sf95c.result(source, "--param", "n=24", "--measure", f"{source}:11")
+    assert 2 * 24 ** 3 <= sum(result["flops"].values()) < 2 * 25 ** 3
+    assert result["options"]["param"] == ["n=24"]
