@@ -35,8 +35,8 @@ def routines() -> Iterator[Row]:
     for name, (sizes, operations) in ROUTINES.items():
         for machine, flags in MACHINES.items():
             for n in sizes:
-                source = (BENCH / "library" / f"{name}.f95").read_text().replace("n = 256", f"n = {n}")
-                best, direct = sweep(source, "disable", "none,direct", "--machine", machine, *flags)
+                best, direct = sweep(BENCH.parent / "examples" / "routines" / f"{name}.f95", "disable",
+                                     "none,direct", "--machine", machine, "--param", f"n={n}", *flags)
                 gflops, gain = operations(n) / best["seconds"] / 1e9, direct["cycles"] / best["cycles"]
                 yield [name, machine, str(n), f"{best['cycles']:,}", f"{gflops:.2f}", best["limit"],
                        f"{share_of_limit(best):.0%}", f"{gain:.1f}"]

@@ -19,7 +19,7 @@ def sweep(source: Path | str, key: str, values: str, *flags: str) -> list[Result
         if isinstance(source, str):
             print(source, file=file, flush=True)
             source = Path(file.name)
-        command = [str(SF95C), str(source), "--sweep", f"{key}={values}", "--json", "-", *flags]
+        command = [str(SF95C), str(source), "--sweep", f"{key}={values}", "--json", "-", "-q", *flags]
         results: list[Result] = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
     return results
 
