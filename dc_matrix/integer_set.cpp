@@ -11,9 +11,6 @@
 namespace sf95c::dc {
 namespace {
 
-/// isl's own unit of work. A dependence question takes some hundreds; this many take a fraction of a second.
-constexpr unsigned long operation_budget = 200'000;
-
 isl_mat* to_matrix(isl_ctx* context, const std::vector<Row>& rows, int unknowns) {
   isl_mat* matrix = isl_mat_add_zero_rows(isl_mat_alloc(context, 0, 1 + unknowns), rows.size());
   for (int r = 0; r < std::ssize(rows); ++r) {
@@ -43,27 +40,38 @@ Row& Row::add(const Row& other, std::int64_t scale) {
   return *this;
 }
 
-Solver::Solver() : context_(isl_ctx_alloc(), isl_ctx_free) {
+Solver::Solver(unsigned long budget) : context_(isl_ctx_alloc(), isl_ctx_free) {
   isl_options_set_on_error(context_.get(), ISL_ON_ERROR_CONTINUE);
-  isl_ctx_set_max_operations(context_.get(), operation_budget);
+  isl_ctx_set_max_operations(context_.get(), budget);
 }
 
 bool Solver::proves_empty(const IntegerSet& set) {
-  if (const auto known = answers_.find(set); known != answers_.end()) return known->second;
-  return answers_[set] = proves_covered(set, {});
+  const auto [entry, is_new] = answers_.try_emplace(set);
+  if (is_new) entry->second = is_covered(set, {});
+  return is_proved(entry->second);
 }
 
 bool Solver::proves_covered(const IntegerSet& set, const std::vector<IntegerSet>& others) {
+  return is_proved(is_covered(set, others));
+}
+
+bool Solver::is_proved(std::optional<bool> answer) {
+  if (!answer) ++surrenders_;
+  return answer.value_or(false);
+}
+
+std::optional<bool> Solver::is_covered(const IntegerSet& set, const std::vector<IntegerSet>& others) {
   isl_set* rest = to_set(context_.get(), set);
   for (const IntegerSet& other : others) rest = isl_set_subtract(rest, to_set(context_.get(), other));
   const isl_bool is_empty = isl_set_is_empty(rest);
   isl_set_free(rest);
-  return is_empty == isl_bool_true;
+  return is_empty == isl_bool_error ? std::nullopt : std::optional(is_empty == isl_bool_true);
 }
 
 std::optional<std::vector<std::int64_t>> Solver::least_point(const IntegerSet& set) {
   const std::unique_ptr<isl_point, decltype(&isl_point_free)> point(
       isl_set_sample_point(isl_set_lexmin(to_set(context_.get(), set))), isl_point_free);
+  if (point == nullptr) ++surrenders_;
   if (isl_point_is_void(point.get()) != isl_bool_false) return std::nullopt;
   std::vector<std::int64_t> coordinates;
   for (int unknown = 0; unknown < set.unknowns; ++unknown) {

@@ -32,7 +32,14 @@ struct IntegerSet {
 /// Answers questions about integer sets exactly, with isl.
 class Solver {
  public:
-  Solver();
+  /// For one question, in isl's own unit of work. One about a dependence takes some hundreds; this many take
+  /// a fraction of a second.
+  static constexpr unsigned long usual_budget = 200'000;
+
+  explicit Solver(unsigned long budget = usual_budget);
+
+  /// How often it has found a question too hard.
+  int surrenders() const { return surrenders_; }
 
   /// False also if the question is too hard to be worth the time.
   bool proves_empty(const IntegerSet& set);
@@ -45,8 +52,12 @@ class Solver {
   std::optional<std::vector<std::int64_t>> least_point(const IntegerSet& set);
 
  private:
+  std::optional<bool> is_covered(const IntegerSet& set, const std::vector<IntegerSet>& others);
+  bool is_proved(std::optional<bool> answer);
+
   std::unique_ptr<isl_ctx, void (*)(isl_ctx*)> context_;
-  std::map<IntegerSet, bool> answers_;
+  std::map<IntegerSet, std::optional<bool>> answers_;
+  int surrenders_ = 0;
 };
 
 }  // namespace sf95c::dc

@@ -169,6 +169,7 @@ std::optional<std::vector<Section>> Sections::of(ir::Statements statements) {
 
 bool Sections::gather(ir::Statements statements, Nest& loops, std::vector<Section>& found) {
   for (const ir::Stmt& stmt : statements) {
+    if (ir::is_check(stmt)) continue;
     const auto* call = stmt.as<ir::Call>();
     bool is_clear = stmt.as<ir::CallRoutine>() == nullptr ||
                     stmt.as<ir::CallRoutine>()->routine == isa::Routine::glance_at_clock;

@@ -13,6 +13,7 @@
 #include "stream_plan/register_choice.h"
 #include "stream_plan/remarks.h"
 #include "stream_plan/srf_allocation.h"
+#include "stream_xform/checks.h"
 #include "stream_xform/coarse/distribution.h"
 #include "stream_xform/coarse/reordering.h"
 #include "stream_xform/cover.h"
@@ -51,6 +52,7 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
                ir::Diagnostics& remarks) {
   const auto simplify = [&] {
     if (passes.has(Pass::shapes)) sf95::propagate(program, {}, remarks);
+    xform::raise_checks(program);
   };
   if (passes.has(Pass::time_tiling)) xform::stencil::even_out_steps(program, remarks);
   if (passes.has(Pass::planes)) xform::lay_out_in_planes(program, remarks);
@@ -168,8 +170,18 @@ plan::Region plan_version(const dc::Matrix& matrix, dc::Dependences& dependences
 plan::Region plan_region(const dc::Matrix& matrix, dc::Solver& solver, xform::Context& context,
                          const CompileOptions& options) {
   dc::Dependences dependences(context.program, matrix.region, solver);
-  return xform::plan_versions(matrix.region, context,
-                              [&] { return plan_version(matrix, dependences, solver, context, options); });
+  const int surrenders = solver.surrenders();
+  plan::Region region = xform::plan_versions(
+      matrix.region, context, [&] { return plan_version(matrix, dependences, solver, context, options); });
+  if (solver.surrenders() > surrenders) {
+    context.remarks.add(
+        {ir::Severity::remark,
+         region.statements.front().location,
+         "some subscripts here are too hard to analyse in the time allowed",
+         {"the references are taken to depend on each other, so the mapping may be a simpler one",
+          "subscripts with fewer counters or smaller coefficients are easier"}});
+  }
+  return region;
 }
 
 /// For --emit dc and --html.
@@ -231,12 +243,13 @@ Compilation compile_translated(ir::Program program, const Machine& machine, cons
   if (diagnostics.has_errors()) return result;
   drop_overruled_directives(program, options);
 
-  dc::Solver solver;
+  dc::Solver solver(options.solver_budget);
   show_matrices(program, "before", options, solver, result);
   if (passes.has(Pass::shapes))
     sf95::propagate(program, {.inlines = passes.has(Pass::inlining), .clones = passes.has(Pass::cloning)},
                     diagnostics);
   if (measures) xform::count_measured_iterations(program, options.measure, diagnostics);
+  xform::raise_checks(program);
   xform::separate_parts(program, diagnostics);
   xform::replace_induction_variables(program, diagnostics);
   if (!options.direct) {

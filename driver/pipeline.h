@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "dc_matrix/integer_set.h"
 #include "ir/diagnostics.h"
 #include "ir/program.h"
 #include "isa/program.h"
@@ -25,6 +26,7 @@ struct CompileOptions {
   std::optional<std::int64_t> strip_size;
   strips::Strategy strategy = strips::Strategy::optimal;
   xform::Measure measure;
+  unsigned long solver_budget = dc::Solver::usual_budget;
   bool keeps_matrices = false;
   bool dump_ir = false;
   bool dump_dc = false;

@@ -84,6 +84,22 @@ std::optional<std::int64_t> constant_difference(const Expr& a, const Expr& b) {
   return difference.terms.empty() ? std::optional(difference.constant) : std::nullopt;
 }
 
+Expr settle_inequalities(const Expr& condition) {
+  const auto unclamped = [](const Expr& each) {
+    return each.is(Op::max) && each.operands()[1].integer() == 0 ? each.operands()[0] : Expr{};
+  };
+  return rewrite(condition, [&](const Expr& node) {
+    if (!node.is(Op::not_equal) || isa::is_real(node.operation_type())) return node;
+    const Expr a = tidy(node.operands()[0]);
+    const Expr b = tidy(node.operands()[1]);
+    if (const std::optional<std::int64_t> difference = constant_difference(a, b))
+      return integer(*difference != 0 ? 1 : 0);
+    const bool are_same =
+        unclamped(a) && unclamped(b) && constant_difference(unclamped(a), unclamped(b)) == 0;
+    return are_same ? integer(0) : node;
+  });
+}
+
 bool same_element(const Expr& a, const Expr& b) {
   return a.variable() == b.variable() &&
          std::ranges::equal(a.operands(), b.operands(),

@@ -29,6 +29,9 @@ Expr tidy(const Expr& expr);
 /// a - b, if that is a constant by their form alone.
 std::optional<std::int64_t> constant_difference(const Expr& a, const Expr& b);
 
+/// The condition with those tests of integers for inequality settled that their form alone settles.
+Expr settle_inequalities(const Expr& condition);
+
 /// Whether two reads are the same element by their form alone, as a(i+1) and a(1+i) are.
 bool same_element(const Expr& a, const Expr& b);
 

@@ -71,13 +71,6 @@ Scalars find_exposed(const Program& program, Statements statements, const Scalar
 
 }  // namespace
 
-std::vector<Block*> blocks_of(Stmt& stmt) {
-  if (auto* test = std::get_if<If>(&stmt.what)) return {&test->then_body, &test->else_body};
-  if (auto* loop = std::get_if<Do>(&stmt.what)) return {&loop->body};
-  if (auto* loop = std::get_if<Forever>(&stmt.what)) return {&loop->body};
-  return {};
-}
-
 void rewrite(Block& block, const Replace& replace) {
   for (Stmt& stmt : block) {
     for (Expr* expr : expressions_of(stmt)) *expr = rewrite(*expr, replace);

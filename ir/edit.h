@@ -11,8 +11,6 @@ namespace sf95c::ir {
 
 using Replace = std::function<Expr(const Expr& node)>;
 
-std::vector<Block*> blocks_of(Stmt& stmt);
-
 /// Passes every node of every expression through `replace`, from the leaves up. A target must stay a read.
 void rewrite(Block& block, const Replace& replace);
 

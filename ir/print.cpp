@@ -172,7 +172,7 @@ class Printer {
 
   void statement(const Stmt& stmt, int depth) {
     line(depth, heading(stmt));
-    const std::vector<const Block*> blocks = blocks_of(stmt);
+    const auto blocks = blocks_of(stmt);
     if (blocks.empty()) return;
     block(*blocks[0], depth + 1);
     if (blocks.size() > 1 && !blocks[1]->empty()) {

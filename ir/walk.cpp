@@ -4,12 +4,6 @@
 
 namespace sf95c::ir {
 
-std::vector<const Block*> blocks_of(const Stmt& stmt) {
-  if (const auto* test = stmt.as<If>()) return {&test->then_body, &test->else_body};
-  if (is_loop(stmt)) return {&body_of(stmt)};
-  return {};
-}
-
 std::vector<Expr> inputs_of(const Stmt& stmt) {
   if (const auto* assign = stmt.as<Assign>()) {
     std::vector<Expr> inputs = assign->target.operands();

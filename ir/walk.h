@@ -2,6 +2,7 @@
 
 // Ways over the statement tree, and simple facts gathered on the way.
 
+#include <array>
 #include <set>
 #include <span>
 #include <vector>
@@ -12,8 +13,36 @@ namespace sf95c::ir {
 
 using Statements = std::span<const Stmt>;
 
-/// The blocks directly inside a statement.
-std::vector<const Block*> blocks_of(const Stmt& stmt);
+/// The blocks directly inside a statement: none, a loop's body, or an IF's two branches. Every walk asks each
+/// statement for these, so they take no memory from the heap.
+template <class B>
+class Blocks {
+ public:
+  template <class S>
+  explicit Blocks(S& stmt) {
+    if (auto* test = std::get_if<If>(&stmt.what)) blocks_ = {&test->then_body, &test->else_body};
+    if (auto* loop = std::get_if<Do>(&stmt.what)) blocks_[0] = &loop->body;
+    if (auto* loop = std::get_if<Forever>(&stmt.what)) blocks_[0] = &loop->body;
+  }
+
+  bool empty() const { return front() == nullptr; }
+  std::size_t size() const { return empty() ? 0 : blocks_[1] == nullptr ? 1 : 2; }
+  B* front() const { return blocks_[0]; }
+  B* operator[](std::size_t number) const { return blocks_[number]; }
+  B* const* begin() const { return blocks_.data(); }
+  B* const* end() const { return begin() + size(); }
+
+ private:
+  std::array<B*, 2> blocks_ = {};
+};
+
+inline Blocks<const Block> blocks_of(const Stmt& stmt) {
+  return Blocks<const Block>(stmt);
+}
+
+inline Blocks<Block> blocks_of(Stmt& stmt) {
+  return Blocks<Block>(stmt);
+}
 
 /// What the statement itself evaluates, the subscripts of its target included.
 std::vector<Expr> inputs_of(const Stmt& stmt);
@@ -52,6 +81,11 @@ inline bool holds(Statements statements, const Stmt& stmt) {
 
 inline bool is_loop(const Stmt& stmt) {
   return stmt.as<Do>() != nullptr || stmt.as<Forever>() != nullptr;
+}
+
+/// Whether it only ends the run if the program has a fault: see `isa::Routine::fail_if`.
+inline bool is_check(const Stmt& stmt) {
+  return stmt.as<CallRoutine>() != nullptr && stmt.as<CallRoutine>()->routine == isa::Routine::fail_if;
 }
 
 /// The body of a `Do` or a `Forever`.

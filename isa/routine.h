@@ -23,6 +23,7 @@ enum class Routine : std::uint8_t {
   stop_message,  ///< (text)
   exit,          ///< (code), without a message.
   fail,          ///< (text): a fault of the program, reported at the instruction's source line.
+  fail_if,       ///< (condition, text, numbers...): the same unless it is 0. Each # stands for a number.
 
   program_argument,  ///< (number, text to) -> i32 its length, or -1 if there is none. Number 0 is the name.
   glance_at_clock,   ///< () -> f64 simulated seconds

@@ -30,8 +30,8 @@ std::optional<double> descend(const ir::Block& block, const Stmt& target, Values
   if (!repeats && ir::is_closed(before)) runs = 1;
   if (&*around == &target) return runs;
 
-  const std::vector<const ir::Block*> blocks = ir::blocks_of(*around);
-  const ir::Block* inner = ir::holds(*blocks.front(), target) ? blocks.front() : blocks.back();
+  const auto blocks = ir::blocks_of(*around);
+  const ir::Block* inner = ir::holds(*blocks.front(), target) ? blocks.front() : blocks[1];
   std::optional<std::int64_t> trips;
   if (const auto* test = around->as<ir::If>()) {
     if (const std::optional<std::int64_t> outcome = values.known(test->condition))

@@ -115,6 +115,7 @@ void ControllerRegisters::bind_transfer(Instruction& instruction) const {
   if (access.indexed && is_variable_[command.streams[1]])
     data.length = std::min(data.length, words_for_records(indices.length, access, machine_));
   instruction.transfer = plan_transfer(is_store, access, data, indices, command.place, machine_);
+  if (!command.arrays.empty()) instruction.transfer.array = command.arrays.front();
   if (command.adds) make_adding(instruction.transfer, *command.adds, machine_);
   if (access.indexed) instruction.streams.back() = instruction.transfer.indices;
 }

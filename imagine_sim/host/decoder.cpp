@@ -1,6 +1,7 @@
 #include "imagine_sim/host/decoder.h"
 
 #include <algorithm>
+#include <span>
 
 namespace sf95c::sim {
 namespace {
@@ -66,6 +67,40 @@ struct StepDecoder {
   }
 };
 
+struct Fusion {
+  Opcode fused;
+  std::vector<Opcode> steps;
+};
+
+/// Longer ones first.
+std::vector<Fusion> fusions() {
+  using enum Opcode;
+  constexpr Opcode scale = compute_opcode(isa::Op::multiply_add, isa::Type::i64);
+  constexpr Opcode subtract = compute_opcode(isa::Op::subtract, isa::Type::i64);
+  return {{element_load_i32, {check_bounds, scale, load_i32}},
+          {element_load_f32, {check_bounds, scale, load_f32}},
+          {element_load_64, {check_bounds, scale, load_i64}},
+          {element_load_64, {check_bounds, scale, load_f64}},
+          {element_store_32, {check_bounds, scale, store_i32}},
+          {element_store_32, {check_bounds, scale, store_f32}},
+          {element_store_64, {check_bounds, scale, store_i64}},
+          {element_store_64, {check_bounds, scale, store_f64}},
+          {shifted_subscript, {check_bounds, subtract, scale}},
+          {next_iteration, {compute_opcode(isa::Op::add, isa::Type::i32), subtract, branch_if_true}},
+          {subscript, {check_bounds, scale}}};
+}
+
+void fuse(std::span<Step> steps) {
+  const std::vector<Fusion> known = fusions();
+  for (; !steps.empty(); steps = steps.subspan(1)) {
+    const auto starts_here = [&](const Fusion& each) {
+      return std::ranges::mismatch(each.steps, steps, {}, {}, &Step::opcode).in1 == each.steps.end();
+    };
+    if (const auto found = std::ranges::find_if(known, starts_here); found != known.end())
+      steps.front().opcode = found->fused;
+  }
+}
+
 }  // namespace
 
 DecodedProcedure decode(const isa::Procedure& procedure, const Machine& machine) {
@@ -82,6 +117,7 @@ DecodedProcedure decode(const isa::Procedure& procedure, const Machine& machine)
     work = work + work_of(instruction, machine.host);
   }
   decoded.steps.push_back({.before = work});
+  fuse(decoded.steps);
   std::ranges::reverse(decoded.constants);
   return decoded;
 }

@@ -30,6 +30,18 @@ enum class Opcode : std::uint16_t {
   branch_if_false,
   rare_compute,  ///< Library functions and arithmetic on 8 or 16 bits.
   general,       ///< Calls, returns and all that concerns the stream processor.
+
+  // Each of these stands for its own step and the next few, which saves their dispatch. Those steps keep
+  // their own opcodes, so that a jump may land among them, and the run may stop at any.
+  subscript,          ///< A check of bounds, and the multiply-add that extends an address.
+  shifted_subscript,  ///< The same with a subtraction between them, for bounds that only the run knows.
+  element_load_i32,   ///< `subscript` and a load.
+  element_load_f32,
+  element_load_64,
+  element_store_32,
+  element_store_64,
+  next_iteration,  ///< An i32 add, an i64 subtraction and `branch_if_true`.
+
   first_compute,
 };
 

@@ -182,6 +182,19 @@ bool is_in_bounds(const Step& step, Registers registers) {
   return registers.integer(step.b) <= subscript && subscript <= registers.integer(step.c);
 }
 
+/// Runs an i64 operation, and goes on to the next step.
+template <Op op>
+[[gnu::always_inline]] inline void pass(const Step*& step, Registers registers) {
+  compute<std::int64_t>(op, isa::Type::i64, *step++, registers);
+}
+
+/// Runs the two steps of `Opcode::subscript` and goes on, unless the first fails.
+[[gnu::always_inline]] inline bool pass_subscript(const Step*& step, Registers registers) {
+  if (!is_in_bounds(*step, registers)) return false;
+  pass<Op::multiply_add>(++step, registers);
+  return true;
+}
+
 // Only a macro can write case labels, and only a single switch makes a step cost one indirect jump.
 #define COMPUTE_CASE(op, type, T)                             \
   case code(compute_opcode(op, isa::Type::type)):             \
@@ -238,6 +251,35 @@ void Interpreter::run_scalar_code(Profile* profile) {
         break;
       case code(Opcode::check_bounds): done = is_in_bounds(*step, registers); break;
       case code(Opcode::rare_compute): done = compute_rare(*step, registers); break;
+      case code(Opcode::subscript):
+        if (pass_subscript(step, registers)) continue;
+        done = false;
+        break;
+      case code(Opcode::shifted_subscript):
+        done = is_in_bounds(*step, registers);
+        if (!done) break;
+        pass<Op::subtract>(++step, registers);
+        pass<Op::multiply_add>(step, registers);
+        continue;
+      case code(Opcode::element_load_i32):
+        done = pass_subscript(step, registers) && memory.load<std::int32_t>(*step, registers);
+        break;
+      case code(Opcode::element_load_f32):
+        done = pass_subscript(step, registers) && memory.load<std::uint32_t>(*step, registers);
+        break;
+      case code(Opcode::element_load_64):
+        done = pass_subscript(step, registers) && memory.load<Bits>(*step, registers);
+        break;
+      case code(Opcode::element_store_32):
+        done = pass_subscript(step, registers) && memory.store<std::uint32_t>(*step, registers);
+        break;
+      case code(Opcode::element_store_64):
+        done = pass_subscript(step, registers) && memory.store<Bits>(*step, registers);
+        break;
+      case code(Opcode::next_iteration):
+        compute<std::int32_t>(Op::add, isa::Type::i32, *step++, registers);
+        pass<Op::subtract>(step, registers);
+        [[fallthrough]];
       case code(Opcode::branch_if_true):
       case code(Opcode::branch_if_false):
         if ((registers[step->a] != 0) != (step->opcode == Opcode::branch_if_true)) break;

@@ -29,6 +29,15 @@ int compare_text(std::string_view left, std::string_view right) {
   return 0;
 }
 
+std::string with_numbers(std::string_view text, std::span<const isa::Bits> numbers) {
+  std::string result(text);
+  for (const isa::Bits number : numbers) {
+    if (const std::size_t at = result.find('#'); at != std::string::npos)
+      result.replace(at, 1, std::to_string(static_cast<std::int64_t>(number)));
+  }
+  return result;
+}
+
 }  // namespace
 
 /// The values that a routine was called with, read as what they stand for.
@@ -122,6 +131,9 @@ isa::Bits Runtime::call(Routine routine, std::span<const isa::Bits> values) {
       break;
     case Routine::note_strip: note_strip(arguments); break;
     case Routine::fail: throw RunError(std::string(arguments.text(0)));
+    case Routine::fail_if:
+      if (arguments.integer(0) != 0) throw RunError(with_numbers(arguments.text(1), arguments.from(3)));
+      break;
     default: call_check(routine, arguments);
   }
   return 0;

@@ -175,6 +175,13 @@ std::int32_t checked_index(const Transfer& transfer, std::int64_t record, isa::B
                            std::int64_t memory_bytes) {
   const auto index = static_cast<std::int32_t>(word);
   if (index < 0 || index >= transfer.access.index_limit) {
+    if (!transfer.array.empty()) {
+      throw RunError(fmt::format("a subscript of {} is out of bounds: this {} would reach element {} of {}\n"
+                                 "keep the subscript within the bounds, or make the array larger",
+                                 transfer.array, transfer.is_store ? "scatter" : "gather",
+                                 index + std::int64_t{1}, transfer.access.index_limit),
+                     transfer.place);
+    }
     throw RunError(fmt::format("index {}, for record {} of this {}, is out of bounds\n"
                                "indices count from 0 and must be below the limit of {}",
                                index, record, name_of(transfer), transfer.access.index_limit),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <string_view>
 
 #include "isa/bytecode.h"
 #include "isa/operation.h"
@@ -18,6 +19,7 @@ struct Transfer {
   isa::Descriptor indices;  ///< One word for each record, if it is indexed.
   isa::Place place;
   std::optional<isa::Type> adds;  ///< Of a store: see isa::Transfer.
+  std::string_view array;         ///< For messages; may be empty.
 
   int lanes = 1;
   std::int64_t pitch = 1;

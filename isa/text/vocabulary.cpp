@@ -20,6 +20,7 @@ Signature signature_of(Routine routine) {
     case Routine::stop_code: return {"i", "stop_code CODE"};
     case Routine::stop_message: return {"an", "stop_message TEXT"};
     case Routine::fail: return {"an", "fail TEXT"};
+    case Routine::fail_if: return {"ian*", "fail_if CONDITION, TEXT, NUMBER..."};
     case Routine::begin_write: return {"ian", "begin_write UNIT, FORMAT_TEXT"};
     case Routine::begin_read: return {"ian", "begin_read UNIT, FORMAT_TEXT"};
     case Routine::begin_internal_write: return {"anan", "begin_internal_write FILE_TEXT, FORMAT_TEXT"};

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "ir/affine.h"
 #include "ir/edit.h"
 #include "sf95/interprocedural/clone.h"
 #include "sf95/interprocedural/constant_shapes.h"
@@ -174,7 +175,10 @@ class Propagator {
       return;
     }
     if (auto* call = std::get_if<ir::CallRoutine>(&stmt.what)) {
-      for (Expr& argument : call->arguments) argument = facts.value(argument);
+      const bool is_check = ir::is_check(stmt);
+      for (Expr& argument : call->arguments)
+        argument = is_check ? facts.shape(argument) : facts.value(argument);
+      if (is_check && ir::settle_inequalities(call->arguments.front()).integer() == 0) return;
     }
     if (auto* call = std::get_if<ir::Call>(&stmt.what)) {
       for (Expr& argument : call->arguments) {

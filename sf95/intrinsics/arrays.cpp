@@ -6,6 +6,7 @@
 
 #include "sf95/error.h"
 #include "sf95/intrinsics/table.h"
+#include "sf95/lower/conformance.h"
 
 namespace sf95c::sf95 {
 namespace {
@@ -41,7 +42,7 @@ Expr choose(Code& code, const Type& type, const Expr& condition, const Element& 
 }
 
 Value merge(const Arguments& a) {
-  Exprs extents = common_extents(a.values);
+  Exprs extents = common_extents(a.code, a.values);
   std::vector<Value> x = a.values;
   if (!extents.empty()) {
     for (Value& operand : x) operand = hoisted(a.code, operand);
@@ -132,7 +133,7 @@ Value for_each_vector(const Arguments& a, const Value& given, int d) {
   if (given.is_array() && given.rank() != a[0].rank() - 1) {
     fail(given.location, "this must be a scalar, or have one dimension less than the array");
   }
-  common_extents({{.extents = without(a[0].extents, d)}, given});
+  common_extents(a.code, {{.extents = without(a[0].extents, d)}, given});
   return given.is_array() || given.type.is_addressed()
              ? given
              : scalar_value(given.type, a.code.remember(given.scalar()));
@@ -219,7 +220,7 @@ Expr for_each_true(Code& code, const Value& mask, const Exprs& extents,
 Value pack(const Arguments& a) {
   Code& code = a.code;
   require_vector(a[2]);
-  const Exprs extents = common_extents({a[0], a[1]});
+  const Exprs extents = common_extents(a.code, {a[0], a[1]});
   const Value result = a[2] ? materialised(code, a[2]) : new_temporary(code, a[0].type, {size_of(extents)});
   const Expr count = for_each_true(code, a[1], extents, [&](const Exprs& indices, const Expr& position) {
     copy(code, element_of(result, {position}), element_of(a[0], indices));
@@ -230,7 +231,7 @@ Value pack(const Arguments& a) {
 Value unpack(const Arguments& a) {
   Code& code = a.code;
   require_vector(a[0]);
-  Value result = new_temporary(code, a[0].type, common_extents({a[1], a[2]}));
+  Value result = new_temporary(code, a[0].type, common_extents(a.code, {a[1], a[2]}));
   copy(code, result, a[2]);
   for_each_true(code, a[1], result.extents, [&](const Exprs& indices, const Expr& position) {
     copy(code, element_of(result, indices), element_of(a[0], {position}));

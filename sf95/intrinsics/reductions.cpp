@@ -8,6 +8,7 @@
 #include "sf95/error.h"
 #include "sf95/intrinsics/table.h"
 #include "sf95/lower/complex.h"
+#include "sf95/lower/conformance.h"
 #include "sf95/lower/operators.h"
 
 namespace sf95c::sf95 {
@@ -32,7 +33,7 @@ class Reduction {
         array_(a[0]),
         mask_(a.values.size() > 2 ? hoisted(a.code, a[2]) : Value{}),
         dimension_(a.dimension(1, a[0].rank())) {
-    common_extents({array_, mask_});
+    common_extents(a.code, {array_, mask_});
   }
 
   std::optional<int> dimension() const { return dimension_; }
@@ -221,6 +222,7 @@ Value dot_product(const Arguments& a) {
       fail(vector.location, fmt::format("DOT_PRODUCT takes vectors, and this has rank {}", vector.rank()));
   }
   const Type type = product_type(a);
+  common_extents(a.code, a.values);
   Value sum = filled(a.code, type, {}, ir::integer(0));
   a.code.loop(a[0].extents[0], [&](const Expr& k) {
     add_product(a.code, type, sum.scalar(), conjugate(a[0].at({k})), a[1].at({k}));
@@ -233,6 +235,8 @@ Value matrix_product(const Arguments& a) {
     fail(a.location, "MATMUL takes two matrices, or a matrix and a vector");
   Code& code = a.code;
   const Type type = product_type(a);
+  for (const Value& factor : a.values) require_target(code, factor);
+  require_same_extent(code, a[0], a[0].rank() - 1, a[1], 0);
   const Value left = a[0].place ? a[0] : materialised(code, a[0]);
   const Value right = a[1].place ? a[1] : materialised(code, a[1]);
 

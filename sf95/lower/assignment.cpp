@@ -7,6 +7,7 @@
 #include "sf95/error.h"
 #include "sf95/lower/allocation.h"
 #include "sf95/lower/calls.h"
+#include "sf95/lower/conformance.h"
 #include "sf95/lower/designators.h"
 #include "sf95/lower/expressions.h"
 #include "sf95/lower/overlap.h"
@@ -80,7 +81,7 @@ void assign(Code& code, const Value& target, Value source, Value mask) {
     store_element(code, target, source, {});
     return;
   }
-  common_extents({target, mask, source});
+  common_extents(code, {target, mask, source});
   source = hoisted(code, std::move(source));
   const Exprs counters = new_counters(code, target.rank());
   ir::Block body = code.block([&] { store_if(code, target, source, mask, counters); });
@@ -125,7 +126,7 @@ bool assign_by_interface(Unit& unit, const Value& target, Value source, Value ma
     return call(target, is_apart ? source : materialised(code, source));
   }
   mask = materialised(code, mask);
-  const Value values = new_temporary(code, source.type, common_extents({target, mask, source}));
+  const Value values = new_temporary(code, source.type, common_extents(code, {target, mask, source}));
   for_each_index(code, target.extents,
                  [&](const Exprs& indices) { store_if(code, values, source, mask, indices); });
   for_each_index(code, target.extents, [&](const Exprs& indices) {

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "sf95/error.h"
+#include "sf95/lower/conformance.h"
 #include "sf95/lower/expressions.h"
 
 namespace sf95c::sf95 {
@@ -111,6 +112,10 @@ class Machine {
       return static_cast<std::int64_t>(text(arguments[0], arguments[1]).find_last_not_of(' ') + 1);
     }
     if (routine == Routine::fail) fail(location_, text(arguments[0], arguments[1]));
+    if (routine == Routine::fail_if) {
+      if (number(arguments[0]) != 0) fail(location_, "the shapes of the arrays in this constant disagree");
+      return 0;
+    }
     std::string right = text(arguments[2], arguments[3]);
     if (routine == Routine::assign_text) {
       right.resize(number(arguments[1]), ' ');
@@ -181,7 +186,7 @@ std::string fold_as(Unit& unit, const syntax::Expr& expr, const Value& target) {
       unit, expr.location, [&] { return converted(unit.code, evaluate(unit, expr), target.type); });
   if (!constant.extents.empty() && !target.is_array())
     fail(expr.location, "an array cannot be the value of a scalar");
-  common_extents({target, {.extents = constant.extents, .location = expr.location}});
+  common_extents(unit.code, {target, {.extents = constant.extents, .location = expr.location}});
 
   const auto total = static_cast<std::int64_t>(bytes_of(target.type, shape_from_one(target.extents)).bits());
   if (total > largest_constant)

@@ -26,7 +26,7 @@ class Flattener {
   void run(ir::Block& block) {
     block = code_.block([&] {
       for (ir::Stmt& stmt : block) {
-        const std::vector<ir::Block*> inner = ir::blocks_of(stmt);
+        const auto inner = ir::blocks_of(stmt);
         const bool is_flattened =
             std::ranges::any_of(inner, [&](const ir::Block* each) { return is_entered(*each); });
         for (ir::Block* each : inner) run(*each);

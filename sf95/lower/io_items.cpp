@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "sf95/error.h"
+#include "sf95/lower/conformance.h"
 #include "sf95/lower/expressions.h"
 #include "sf95/lower/loops.h"
 
@@ -32,6 +33,7 @@ void transfer_scalar(Code& code, Direction direction, const Type& type, const Ex
 
 /// With a name, it is an object of a namelist, and so are its components.
 void transfer(Code& code, Direction direction, const Value& value, const std::string& name) {
+  require_target(code, value);
   if (!name.empty()) {
     Exprs arguments = text_arguments(code, name);
     for (const Bounds& bounds : value.place ? value.place->shape : Shape{})

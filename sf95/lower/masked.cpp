@@ -6,6 +6,7 @@
 
 #include "sf95/error.h"
 #include "sf95/lower/assignment.h"
+#include "sf95/lower/conformance.h"
 #include "sf95/lower/designators.h"
 #include "sf95/lower/expressions.h"
 #include "sf95/lower/overlap.h"
@@ -57,7 +58,7 @@ Value evaluate_mask(Unit& unit, const syntax::Expr& expr) {
 
 /// The elements of `outer`, which may be absent, at which `mask` is as wanted.
 Value narrowed(Code& code, const Value& outer, const Value& mask, bool wanted) {
-  const Exprs extents = common_extents({outer, mask});
+  const Exprs extents = common_extents(code, {outer, mask});
   return {{Category::logical},
           extents,
           [=, &code](const Exprs& indices) {

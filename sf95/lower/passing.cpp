@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sf95/error.h"
+#include "sf95/lower/conformance.h"
 
 namespace sf95c::sf95 {
 namespace {
@@ -183,11 +184,11 @@ class Call {
 };
 
 /// An optional array that is absent has no shape.
-Exprs elemental_extents(const Actuals& actuals) {
+Exprs elemental_extents(Code& code, const Actuals& actuals) {
   std::vector<Value> values;
   for (const Actual& each : actuals) values.push_back(each.value);
   std::stable_partition(values.begin(), values.end(), [](const Value& each) { return !presence_of(each); });
-  return common_extents(values);
+  return common_extents(code, values);
 }
 
 Value call_on_elements(Code& code, const Unit& callee, Actuals actuals, const Exprs& indices) {
@@ -198,7 +199,7 @@ Value call_on_elements(Code& code, const Unit& callee, Actuals actuals, const Ex
 }  // namespace
 
 Value make_call(Code& code, const Unit& callee, Actuals actuals, ir::Location location, const Expr& length) {
-  const Exprs extents = callee.heading.is_elemental ? elemental_extents(actuals) : Exprs{};
+  const Exprs extents = callee.heading.is_elemental ? elemental_extents(code, actuals) : Exprs{};
   if (extents.empty()) return Call(code, callee).make(actuals, location, length);
   if (callee.result == nullptr) {
     for (Actual& actual : actuals) {

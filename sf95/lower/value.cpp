@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "sf95/error.h"
+#include "sf95/lower/conformance.h"
 
 namespace sf95c::sf95 {
 
@@ -39,32 +40,9 @@ Value hoisted(Code& code, Value value) {
   return scalar_value(value.type, code.reuse(value.scalar()), value.location);
 }
 
-Exprs common_extents(const std::vector<Value>& values) {
-  Exprs extents;
-  for (const Value& value : values) {
-    if (!value.is_array()) continue;
-    if (extents.empty()) extents = value.extents;
-    if (extents.size() != value.extents.size()) {
-      fail(value.location,
-           fmt::format("this has rank {}, and goes with an array of rank {}", value.rank(), extents.size()),
-           "the two must have the same shape");
-    }
-    for (std::size_t d = 0; d < extents.size(); ++d) {
-      const std::optional<std::int64_t> own = value.extents[d].integer();
-      if (own && extents[d].is_constant() && own != extents[d].integer()) {
-        fail(value.location,
-             fmt::format("this has {} elements in dimension {}, and goes with an array that has {}", *own,
-                         d + 1, *extents[d].integer()),
-             "the two must have the same shape");
-      }
-    }
-  }
-  return extents;
-}
-
 Value elemental(Code& code, const Type& type, std::vector<Value> operands, ir::Location location,
                 std::function<Expr(const Exprs& elements)> rule) {
-  Exprs extents = common_extents(operands);
+  Exprs extents = common_extents(code, operands);
   if (!extents.empty()) {
     for (Value& operand : operands) operand = hoisted(code, std::move(operand));
   }

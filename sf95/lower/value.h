@@ -94,9 +94,6 @@ Value element_of(const Value& array, const Exprs& indices);
 /// The same scalar, computed now. Loops that use it then neither repeat the work nor see what they store.
 Value hoisted(Code& code, Value value);
 
-/// The shape that the arrays among the values share. Fails if they are known to differ.
-Exprs common_extents(const std::vector<Value>& values);
-
 /// Applies `rule` to the operands' elements, and converts what it gives to `type`.
 Value elemental(Code& code, const Type& type, std::vector<Value> operands, ir::Location location,
                 std::function<ir::Expr(const Exprs& elements)> rule);

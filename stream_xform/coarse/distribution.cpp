@@ -66,7 +66,7 @@ class Distributor {
       }
       result.push_back(source);
       if (source.as<ir::If>() != nullptr && source.as<ir::If>()->is_fallback) continue;
-      const std::vector<const Block*> inside = ir::blocks_of(source);
+      const auto inside = ir::blocks_of(source);
       for (std::size_t i = 0; i < inside.size(); ++i) *ir::blocks_of(result.back())[i] = run(*inside[i]);
     }
     return result;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "ir/fallback.h"
+#include "stream_xform/checks.h"
 #include "stream_xform/conditions.h"
 #include "stream_xform/direct/coverage.h"
 #include "stream_xform/direct/legality.h"
@@ -105,7 +106,7 @@ void streamize_directly(plan::Region& region, const dc::Matrix& matrix, dc::Depe
     const ir::Stmt& loop = *column.nest.back();
     const plan::Cover* cover = plan::last_cover_of(loop, region);
     if (!dc::is_innermost(loop) || (cover != nullptr && cover->condition.is_constant()) ||
-        fallbacks.contains(&loop))
+        fallbacks.contains(&loop) || only_checks(loop))
       continue;
     try {
       TableSizes sizes(false);

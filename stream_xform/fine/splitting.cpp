@@ -100,7 +100,7 @@ class Splitter {
     ir::Block result;
     for (const ir::Stmt& source : block) {
       ir::Stmt stmt = source;
-      const std::vector<const ir::Block*> inside = ir::blocks_of(source);
+      const auto inside = ir::blocks_of(source);
       for (std::size_t i = 0; i < inside.size(); ++i) *ir::blocks_of(stmt)[i] = run(*inside[i]);
       const auto* loop = stmt.as<ir::Do>();
       if (loop != nullptr && ir::count_statements(ir::body_of(source)) <= largest_body && can_split(stmt) &&

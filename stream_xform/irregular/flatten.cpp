@@ -59,7 +59,7 @@ class NestFinder {
     const bool is_closed_off =
         (source.as<ir::If>() != nullptr && source.as<ir::If>()->is_fallback) ||
         (ir::is_loop(source) && program_.directive(ir::Directive::Kind::host, source) != nullptr);
-    const std::vector<const Block*> inside = ir::blocks_of(source);
+    const auto inside = ir::blocks_of(source);
     for (std::size_t i = 0; i < inside.size() && !is_closed_off; ++i)
       *ir::blocks_of(copy.front())[i] = run(*inside[i]);
     if (ir::is_loop(source)) {

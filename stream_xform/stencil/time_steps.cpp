@@ -33,7 +33,7 @@ class Evener {
     for (const ir::Stmt& stmt : block) {
       if (may_be_tiled(stmt) && add_evened(stmt, result)) continue;
       result.push_back(stmt);
-      const std::vector<const ir::Block*> inside = ir::blocks_of(stmt);
+      const auto inside = ir::blocks_of(stmt);
       for (std::size_t i = 0; i < inside.size(); ++i) *ir::blocks_of(result.back())[i] = run(*inside[i]);
     }
     return result;

@@ -56,6 +56,10 @@ def output_of(*command: object) -> str:
     return subprocess.run(list(map(str, command)), capture_output=True, text=True).stdout
 
 
+def pass_names(sf95c: Path) -> list[str]:
+    return [line.split()[0] for line in output_of(sf95c, "--list-passes").splitlines()]
+
+
 def passes_that_fire(sf95c: Path, source: Path, passes: list[str]) -> list[str]:
     def code_without(name: str) -> str:  # this strategy is the quickest to compile with
         return output_of(sf95c, source, "-o", "-", "--strip-strategy", "model", "--disable", name)
@@ -73,7 +77,7 @@ def main() -> int:
     parser.add_argument("--all-fire", action="store_true")
     arguments = parser.parse_args()
     sf95c = arguments.sf95c.resolve()
-    passes = [line.split()[0] for line in output_of(sf95c, "--list-passes").splitlines()]
+    passes = pass_names(sf95c)
     fired: Counter[str] = Counter()
     failures = 0
     ranges = zip(arguments.ends[::2], arguments.ends[1::2], strict=True)

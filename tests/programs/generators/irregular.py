@@ -144,10 +144,12 @@ class Irregular(Dice):
                           "end do"])
         return self.pick(nest, f"do again = 1, 2\n{nest}\nend do") + "\ng = min(max(g, -99.0), 99.0); j = 0"
 
-    def step(self) -> str:
-        work = self.pick(self.filter, self.scan, self.extreme, self.update, self.search, self.ragged,
+    def work(self) -> str:
+        return self.pick(self.filter, self.scan, self.extreme, self.update, self.search, self.ragged,
                          self.ragged)
-        return f"{work}\nprint *, k, m, s, t; s = 0; t = 0"
+
+    def step(self) -> str:
+        return f"{self.work()}\nprint *, k, m, s, t; s = 0; t = 0"
 
     def program(self) -> str:
         table = self.random.choice([7, 64, 256, 300, 2048, 5000])

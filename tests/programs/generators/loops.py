@@ -7,6 +7,15 @@ from generators.dice import Dice
 INTEGERS, REALS, MATRICES = ("a", "b", "c"), ("x", "y"), ("p", "q")
 SCALARS, TOTALS = ("s", "t", "u"), ("total", "other")
 SIDE = 24  # a matrix is (0:SIDE+1, 0:SIDE+1), and the loops over it stay within 1..SIDE
+PROCEDURES = """subroutine blend(v, by)
+integer :: v(0:), by(:)
+v = (v + by) / 2
+end subroutine
+subroutine smear(v, length)
+integer :: length, v(length)
+v(2:) = ieor(iand(v(:length-1), 255), 5)
+end subroutine
+"""
 
 
 class Loops(Dice):
@@ -159,13 +168,5 @@ do e = 1, size(v)
 hash = mod(hash * 31 + v(e), 1000003)
 end do
 end function
-subroutine blend(v, by)
-integer :: v(0:), by(:)
-v = (v + by) / 2
-end subroutine
-subroutine smear(v, length)
-integer :: length, v(length)
-v(2:) = ieor(iand(v(:length-1), 255), 5)
-end subroutine
-end
+{PROCEDURES}end
 """

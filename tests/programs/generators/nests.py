@@ -4,6 +4,28 @@ from generators.dice import Dice
 
 GRIDS, SCRATCH = ("a", "b", "c"), ("f", "g")  # scratch arrays are not printed, and so may be contracted
 HALO = 4
+PROCEDURES = f"""subroutine smooth(from, to)
+integer :: from({1 - HALO}:, {1 - HALO}:), to(:, :)
+to = (from(0:n-1, 1:m) + from(2:n+1, 1:m) + from(1:n, 2:m+1)) / 3
+end subroutine
+subroutine flip(from, to)
+integer :: from(:, :), to(:, :)
+to = transpose(from)
+end subroutine
+subroutine scale(values, count)
+integer :: count, values(count)
+values = iand(values * 3, 511)
+end subroutine
+subroutine add(p, q, side, rows)
+integer :: side, rows, p(side, side), q(side, side)
+c(1:rows, 1) = iand(sum(p(:rows, :) + q(:rows, :), 2), 511)
+end subroutine
+elemental integer function blend(p, q)
+integer, intent(in) :: p, q
+blend = (p + q) / 2
+if (p > q) blend = q
+end function
+"""
 
 
 class Nests(Dice):
@@ -268,26 +290,5 @@ do e = 1, count
 hash = mod(hash * 31 + values(e), 1000003)
 end do
 end function
-subroutine smooth(from, to)
-integer :: from({1 - HALO}:, {1 - HALO}:), to(:, :)
-to = (from(0:n-1, 1:m) + from(2:n+1, 1:m) + from(1:n, 2:m+1)) / 3
-end subroutine
-subroutine flip(from, to)
-integer :: from(:, :), to(:, :)
-to = transpose(from)
-end subroutine
-subroutine scale(values, count)
-integer :: count, values(count)
-values = iand(values * 3, 511)
-end subroutine
-subroutine add(p, q, side, rows)
-integer :: side, rows, p(side, side), q(side, side)
-c(1:rows, 1) = iand(sum(p(:rows, :) + q(:rows, :), 2), 511)
-end subroutine
-elemental integer function blend(p, q)
-integer, intent(in) :: p, q
-blend = (p + q) / 2
-if (p > q) blend = q
-end function
-end
+{PROCEDURES}end
 """

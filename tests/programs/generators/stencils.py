@@ -124,6 +124,9 @@ class Stencils(Dice):
             body += f"\ntotal = ieor(total, {self.element('a')})"
         return self.nest(body, [f"{size}, 1, -1" for size in SIZES] if self.small(0, 2) == 0 else None)
 
+    def work(self) -> str:
+        return self.time_loop() if self.rank == 1 or self.small(0, 3) else self.sweep_in_place()
+
     def program(self) -> str:
         kind = "real" if self.is_real else "integer"
         numbers = dict(zip(SIZES, self.sizes), steps=self.small(2, 14))
@@ -148,7 +151,7 @@ class Stencils(Dice):
         shown = ["a", "b", "c", *["work"] * (self.small(0, 4) == 0)]
         sums = "\n".join(f"total = total + iand(ieor(int(8 * {self.element(name)}), {weights}), 1023)"
                          for name in shown)
-        work = self.time_loop() if self.rank == 1 or self.small(0, 3) else self.sweep_in_place()
+        work = self.work()
         return "\n".join([
             "program stencils", "implicit none", "integer :: i, j, k, t = 1, gain = 2, total = 0",
             "integer :: old, new, spare, worst = 0", *head, "levels = 1", "old = 1", "new = 2",

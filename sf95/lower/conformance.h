@@ -1,0 +1,19 @@
+#pragma once
+
+// The arrays that a statement uses must exist, and their shapes must agree. What cannot be told now is tested
+// when it runs, free of charge.
+
+#include "sf95/lower/value.h"
+
+namespace sf95c::sf95 {
+
+/// The shape that the arrays among the values share.
+Exprs common_extents(Code& code, const std::vector<Value>& values);
+
+/// One dimension of each, counted from 0, has the same extent.
+void require_same_extent(Code& code, const Value& a, int in_a, const Value& b, int in_b);
+
+/// If it is an allocatable or pointer array, it has a target.
+void require_target(Code& code, const Value& value);
+
+}  // namespace sf95c::sf95
