@@ -10,7 +10,7 @@
 #include "kernel_reuse/extent.h"
 #include "kernel_reuse/users.h"
 #include "stream_plan/footprint.h"
-#include "stream_plan/run_count.h"
+#include "stream_plan/history.h"
 #include "stream_xform/coarse/array_liveness.h"
 #include "stream_xform/conditions.h"
 
@@ -48,8 +48,8 @@ class Keeper {
 
     const bool is_exposed = fill_first(units);
     is_dead_ = reach->is_written &&
-               (!is_exposed || plan::count_runs(scope_.front(), region_.procedure, program_) == 1) &&
-               xform::is_dead_outside(program_, image_.layout.array, scope_);
+               (!is_exposed || context_.model.history.count_runs(scope_.front(), region_.procedure) == 1) &&
+               context_.array_liveness.is_dead_outside(image_.layout.array, scope_);
     if (reach->is_written) plan_flush(reach->written);
     visit(scope_);
 

@@ -184,8 +184,7 @@ class Search {
 
   bool has_placed_user(int node) const { return !table_.stays(node).empty(); }
 
-  Placement choose(int node) {
-    const Limit earliest = limit(node, -1);
+  Placement choose(int node, Limit earliest) {
     int latest = limit(node, 1).time;
     if (!graph_.is_loop) latest = std::min(latest, -graph_.nodes[node].duration());
     const int aim = std::min(agenda_.pace[node], has_placed_user(node) ? latest : agenda_.targets[node]);
@@ -215,10 +214,9 @@ class Search {
   }
 
   void place(int node) {
-    const Placement at = choose(node);
-    for (Limit earliest = limit(node, -1); at.time < earliest.time; earliest = limit(node, -1)) {
-      evict(earliest.node);
-    }
+    Limit earliest = limit(node, -1);
+    const Placement at = choose(node, earliest);
+    for (; at.time < earliest.time; earliest = limit(node, -1)) evict(earliest.node);
     for (table_.conflicts(node, at, conflicts_); !conflicts_.empty();
          table_.conflicts(node, at, conflicts_)) {
       const Conflict conflict = conflicts_.front();

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "machine/divisor.h"
-#include "stream_plan/memory_queues.h"
 #include "stream_plan/placement.h"
 
 namespace sf95c::plan {
@@ -176,18 +175,16 @@ Stretch stretch_of(int sample, const std::vector<AccessPattern>& patterns, const
 }
 
 std::vector<double> sampled_speeds(const std::vector<AccessPattern>& patterns, const Gaps& gaps,
-                                   const Machine& machine) {
+                                   Queues& queues, const Machine& machine) {
   const Machine::Memory& memory = machine.memory;
   Batches batches(patterns, machine);
   double cycles = 0;
   std::vector<double> speeds(patterns.size());
   for (int sample = 0; sample < samples; ++sample) {
     const Stretch stretch = stretch_of(sample, patterns, gaps, machine);
-    const Progress progress = progress_through_queues(stretch,
-                                                      memory.scheduler == DramScheduler::in_order
-                                                          ? std::nullopt
-                                                          : std::optional(batches.mean_service(stretch)),
-                                                      machine);
+    const Progress progress = queues.progress(stretch, memory.scheduler == DramScheduler::in_order
+                                                           ? std::nullopt
+                                                           : std::optional(batches.mean_service(stretch)));
     cycles += progress.dram_cycles;
     std::ranges::transform(speeds, progress.words, speeds.begin(), std::plus());
   }
@@ -214,7 +211,7 @@ const std::vector<double>& MemoryModel::speeds(const std::vector<AccessPattern>&
                              each.is_store ? 1 : 0});
   for (const std::optional<std::int64_t>& gap : gaps) key_.push_back(gap.value_or(INT64_MIN));
   const auto [entry, is_new] = known_.try_emplace(key_);
-  if (is_new) entry->second = sampled_speeds(patterns, gaps, machine_);
+  if (is_new) entry->second = sampled_speeds(patterns, gaps, queues_, machine_);
   return entry->second;
 }
 

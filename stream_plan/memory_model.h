@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "machine/machine.h"
-#include "stream_plan/access_pattern.h"
+#include "stream_plan/memory_queues.h"
 
 namespace sf95c::plan {
 
@@ -21,7 +21,7 @@ using Gaps = boost::container::small_vector<std::optional<std::int64_t>, 3>;
 /// Remembers its answers.
 class MemoryModel {
  public:
-  explicit MemoryModel(const Machine& machine) : machine_(machine) {}
+  explicit MemoryModel(const Machine& machine) : machine_(machine), queues_(machine) {}
 
   /// Each transfer's words in a core cycle, while all run. Without a gap, all phases of the banks are equally
   /// likely.
@@ -35,6 +35,7 @@ class MemoryModel {
 
  private:
   const Machine& machine_;
+  Queues queues_;
   using Key = std::vector<std::int64_t>;  ///< The numbers of the patterns and the gaps.
   Key key_;
   std::unordered_map<Key, std::vector<double>, boost::hash<Key>> known_;

@@ -1,6 +1,7 @@
 #include "stream_plan/memory_queues.h"
 
 #include <algorithm>
+#include <bit>
 #include <span>
 #include <utility>
 
@@ -94,7 +95,9 @@ struct Generator {
   double turn() const { return std::max(ready, channel->has_room_at()); }
 };
 
-}  // namespace
+std::int64_t turnover_of(const Stretch& stretch, const Machine::Memory& memory) {
+  return std::max(memory.queue_entries * memory.channels, least_turnover) * std::ssize(stretch.patterns);
+}
 
 Progress progress_through_queues(const Stretch& stretch, std::optional<double> mean_service,
                                  const Machine& machine) {
@@ -134,13 +137,40 @@ Progress progress_through_queues(const Stretch& stretch, std::optional<double> m
     }
     return now;
   };
-  const std::int64_t turnover =
-      std::max(memory.queue_entries * memory.channels, least_turnover) * std::ssize(generators);
+  const std::int64_t turnover = turnover_of(stretch, memory);
   const double start = send_requests(settling_turnovers * turnover);
   for (Generator& each : generators) each.words = 0;
   Progress progress{.dram_cycles = send_requests(timed_turnovers * turnover) - start};
   for (const Generator& each : generators) progress.words.push_back(each.words);
   return progress;
+}
+
+}  // namespace
+
+Progress Queues::progress(const Stretch& stretch, std::optional<double> mean_service) {
+  if (!mean_service || std::ranges::any_of(stretch.patterns, &AccessPattern::scattered_over))
+    return progress_through_queues(stretch, mean_service, machine_);
+  const std::int64_t channels = machine_.memory.channels;
+  const auto residue = [&](std::int64_t words) { return (words % channels + channels) % channels; };
+  const std::int64_t requests =
+      (settling_turnovers + timed_turnovers) * turnover_of(stretch, machine_.memory);
+  std::int64_t origin = 0;
+  key_ = {std::bit_cast<std::int64_t>(*mean_service)};
+  for (std::size_t number = 0; number < stretch.patterns.size(); ++number) {
+    const AccessPattern& each = stretch.patterns[number];
+    const std::int64_t first = AddressWalk(each, stretch.bases[number], stretch.position).next();
+    if (number == 0) origin = first;
+    const std::int64_t place = stretch.position % (each.record_words * each.interleaved);
+    const bool takes_channels_in_turn =
+        each.interleaved == 1 &&
+        (residue(each.stride - each.record_words) == 0 || place + requests < each.record_words);
+    key_.insert(key_.end(), {each.is_store ? 1 : 0, residue(first - origin),
+                             takes_channels_in_turn ? 0 : each.record_words});
+    if (!takes_channels_in_turn) key_.insert(key_.end(), {residue(each.stride), each.interleaved, place});
+  }
+  const auto [entry, is_new] = known_.try_emplace(key_);
+  if (is_new) entry->second = progress_through_queues(stretch, mean_service, machine_);
+  return entry->second;
 }
 
 }  // namespace sf95c::plan

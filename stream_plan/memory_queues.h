@@ -2,8 +2,10 @@
 
 // How transfers hold each other up in the channels' queues, and wait for their own reorder buffers.
 
+#include <boost/container_hash/hash.hpp>
 #include <cstdint>
 #include <optional>
+#include <unordered_map>
 #include <vector>
 
 #include "machine/machine.h"
@@ -25,7 +27,20 @@ struct Progress {
 
 /// Each channel serves its queue from the front. A request takes `mean_service` DRAM cycles, or without that
 /// what its own change of row and of direction costs.
-Progress progress_through_queues(const Stretch& stretch, std::optional<double> mean_service,
-                                 const Machine& machine);
+class Queues {
+ public:
+  explicit Queues(const Machine& machine) : machine_(machine) {}
+
+  Progress progress(const Stretch& stretch, std::optional<double> mean_service);
+
+ private:
+  using Key = std::vector<std::int64_t>;
+
+  const Machine& machine_;
+  Key key_;
+
+  /// With a mean service, only the order of the channels counts, which most stretches share with another.
+  std::unordered_map<Key, Progress, boost::hash<Key>> known_;
+};
 
 }  // namespace sf95c::plan

@@ -1,14 +1,14 @@
 #pragma once
 
+#include <limits>
 #include <map>
 #include <tuple>
 
-#include <limits>
 #include "ir/program.h"
 #include "machine/machine.h"
+#include "stream_plan/history.h"
 #include "stream_plan/memory_model.h"
 #include "stream_plan/placement.h"
-#include "stream_plan/run_count.h"
 
 namespace sf95c::plan {
 
@@ -24,6 +24,7 @@ struct Model {
   const Machine& machine;
   Placement placement;
   MemoryModel memory{machine};
+  History history{program};
   std::int64_t size = typical_extent;  ///< What an unknown integer is taken to be in the present version.
   std::map<std::tuple<const ir::Stmt*, int, std::int64_t>, Values> known_values;
 
@@ -36,7 +37,7 @@ struct Model {
     const std::tuple key(&stmt, procedure, size);
     const auto found = known_values.find(key);
     if (found != known_values.end()) return found->second;
-    return known_values.emplace(key, values_before(stmt, procedure, program, {size})).first->second;
+    return known_values.emplace(key, history.values_before(stmt, procedure, {size})).first->second;
   }
 };
 

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "ir/edit.h"
+#include "stream_plan/history.h"
 #include "stream_plan/register_choice.h"
-#include "stream_plan/run_count.h"
 #include "stream_plan/sampling.h"
 #include "stream_plan/srf_allocation.h"
 #include "stream_plan/strip_trace.h"
@@ -264,7 +264,7 @@ double traced_cycles(StripLoop loop, const Region& region, Model& model) {
 }
 
 void predict_cycles(Region& region, Model& model) {
-  const std::optional<double> runs = count_runs(region.statements.front(), region.procedure, model.program);
+  const std::optional<double> runs = model.history.count_runs(region.statements.front(), region.procedure);
   if (!runs) return;
   const Values& start = model.values_at(region.statements.front(), region.procedure);
   Trace trace(model, start);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "ir/edit.h"
-#include "stream_plan/run_count.h"
+#include "stream_plan/history.h"
 #include "stream_xform/conditions.h"
 
 namespace sf95c::xform {
@@ -19,12 +19,11 @@ constexpr int least_share = 8;
 
 }  // namespace
 
-Assumptions::Assumptions(const dc::Region& region, std::int64_t least, std::int64_t most,
-                         const ir::Program& program)
-    : program_(&program), statements_(region.statements), most_(most) {
+Assumptions::Assumptions(const dc::Region& region, std::int64_t least, std::int64_t most, plan::Model& model)
+    : program_(&model.program), statements_(region.statements), most_(most) {
   for (int sample = 0; sample < samples; ++sample) {
     const plan::Guess guess{most - (most - least) * sample / (samples - 1), sample};
-    samples_.push_back(plan::values_before(statements_.front(), region.procedure, program, guess));
+    samples_.push_back(model.history.values_before(statements_.front(), region.procedure, guess));
   }
 }
 

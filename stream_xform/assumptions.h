@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "dc_matrix/region.h"
-#include "stream_plan/values.h"
+#include "stream_plan/model.h"
 
 namespace sf95c::xform {
 
@@ -18,7 +18,7 @@ class Assumptions {
   Assumptions() = default;
 
   /// For a version that serves runs whose unknown integers lie between `least` and `most`.
-  Assumptions(const dc::Region& region, std::int64_t least, std::int64_t most, const ir::Program& program);
+  Assumptions(const dc::Region& region, std::int64_t least, std::int64_t most, plan::Model& model);
 
   /// The most that the integer can be, if it is constant or can be assumed.
   std::optional<std::int64_t> bound(const ir::Expr& expr, const ir::Stmt& at);

@@ -2,13 +2,13 @@
 
 #include <functional>
 #include <map>
-#include <tuple>
 
 #include "ir/liveness.h"
 #include "machine/machine.h"
 #include "stream_plan/model.h"
 #include "stream_plan/plan.h"
 #include "stream_xform/assumptions.h"
+#include "stream_xform/coarse/array_liveness.h"
 #include "stream_xform/directives.h"
 #include "stream_xform/passes.h"
 #include "stream_xform/schedules.h"
@@ -43,8 +43,7 @@ struct Context {
   Schedules schedules{machine};
   Obedience obedience;
 
-  /// The answers of `is_dead_outside`, which reads the whole program.
-  std::map<std::tuple<ir::VariableId, const ir::Stmt*, std::size_t>, bool> dead_arrays;
+  ArrayLiveness array_liveness{program};
 
   bool has_warned_of_word_size = false;
   int loop_count = 0;  ///< Gives each strip loop its `id`.

@@ -7,7 +7,7 @@
 
 #include "ir/edit.h"
 #include "stream_plan/footprint.h"
-#include "stream_plan/run_count.h"
+#include "stream_plan/history.h"
 
 namespace sf95c::xform {
 namespace {
@@ -21,12 +21,12 @@ struct Span {
 
 }  // namespace
 
-SizeClasses::SizeClasses(const dc::Region& region, const ir::Program& program, const Machine& machine)
-    : region_(region), program_(program), machine_(machine) {
+SizeClasses::SizeClasses(const dc::Region& region, plan::Model& model)
+    : region_(region), program_(model.program), machine_(model.machine), history_(model.history) {
   for (const dc::Reference& reference : region.references) {
     const auto repeats_it = [&](const ir::Stmt* each) {
       const auto* loop = each->as<ir::Do>();
-      return loop == nullptr || !ir::depends_on(program, reference.element, loop->counter.variable());
+      return loop == nullptr || !ir::depends_on(program_, reference.element, loop->counter.variable());
     };
     if (std::ranges::any_of(reference.nest, repeats_it)) repeated_.push_back(&reference);
   }
@@ -39,8 +39,7 @@ SizeClasses::SizeClasses(const dc::Region& region, const ir::Program& program, c
 }
 
 double SizeClasses::words_at(std::int64_t size) const {
-  const plan::Values values =
-      plan::values_before(region_.statements.front(), region_.procedure, program_, {size});
+  const plan::Values values = history_.values_before(region_.statements.front(), region_.procedure, {size});
   std::map<ir::VariableId, std::map<std::size_t, Span>> boxes;  // by array and dimension
   for (const dc::Reference* reference : repeated_) {
     const std::vector<ir::Expr>& subscripts = reference->element.operands();

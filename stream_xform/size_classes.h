@@ -3,6 +3,7 @@
 // The sizes for which a region gets versions of its own, if only the run knows its extents.
 
 #include "dc_matrix/region.h"
+#include "stream_plan/model.h"
 #include "stream_plan/plan.h"
 
 namespace sf95c::xform {
@@ -10,7 +11,7 @@ namespace sf95c::xform {
 /// Each size is a value for all the region's unknown integers.
 class SizeClasses {
  public:
-  SizeClasses(const dc::Region& region, const ir::Program& program, const Machine& machine);
+  SizeClasses(const dc::Region& region, plan::Model& model);
 
   /// Whether its loops use their data many times, and the size decides how much of that fits in the SRF.
   bool are_needed() const;
@@ -27,6 +28,7 @@ class SizeClasses {
   const dc::Region& region_;
   const ir::Program& program_;
   const Machine& machine_;
+  plan::History& history_;
   std::vector<const dc::Reference*> repeated_;  ///< Those that some loop around them does not move.
 };
 

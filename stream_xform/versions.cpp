@@ -48,7 +48,7 @@ std::vector<double> shares_for(const ir::Program& program) {
 
 plan::Region plan_versions(const dc::Region& region, Context& context,
                            const std::function<plan::Region()>& make_plan) {
-  SizeClasses classes(region, context.program, context.machine);
+  SizeClasses classes(region, context.model);
   if (!context.passes.has(Pass::versions) || !directives_on(context.program, region.statements).empty() ||
       !classes.are_needed())
     return make_plan();
@@ -62,7 +62,7 @@ plan::Region plan_versions(const dc::Region& region, Context& context,
     const std::int64_t most = classes.size_at(share);
     if (most <= std::max<std::int64_t>(least, context.machine.clusters.count)) continue;
     context.model.size = most;
-    context.assumptions = {region, least, most, context.program};
+    context.assumptions = {region, least, most, context.model};
     plan::Region version = make_plan();
     version.guard = context.assumptions.guard();
     classes.keep_arrays_of(version);

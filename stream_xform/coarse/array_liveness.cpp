@@ -11,6 +11,7 @@ namespace {
 
 using ir::Expr;
 using ir::Stmt;
+using Readers = ArrayLiveness::Readers;
 
 /// Whether the program allocates the view itself, and so nothing else names its bytes.
 bool owns_its_bytes(const ir::Program& program, const ir::Variable& view) {
@@ -60,18 +61,26 @@ class Search {
   Search(const ir::Program& program, ir::VariableId array, ir::Statements producer)
       : program_(program), array_(array), producer_(producer) {}
 
-  bool finds_reader(const ir::Block& block) const {
-    for (std::size_t at = 0; at < block.size(); ++at) {
-      const Stmt& stmt = block[at];
-      if (is_producer(stmt) || is_covered(std::span(block).first(at + 1))) continue;
-      for (const Expr& input : ir::inputs_of(stmt)) {
-        if (ir::depends_on(program_, input, array_)) return true;
-      }
-      if (std::ranges::any_of(ir::blocks_of(stmt),
-                              [&](const ir::Block* inner) { return finds_reader(*inner); }))
-        return true;
+  /// Leaves out the producer, and takes no read as covered across it.
+  void add_readers(const ir::Block& block, Readers& readers) const {
+    for (std::size_t count = 1; count <= block.size(); ++count)
+      add_readers_in_last(std::span(block).first(count), readers);
+  }
+
+  void add_readers_in_last(ir::Statements statements, Readers& readers) const {
+    const Stmt& stmt = statements.back();
+    if (is_producer(stmt)) return;
+    if (const ir::Statements stretch = covering_stretch(statements); !stretch.empty()) {
+      if (stretch.size() > 1) readers.covered.push_back(stretch);
+      return;
     }
-    return false;
+    const auto reads_it = [&](const Expr& input) { return ir::depends_on(program_, input, array_); };
+    if (std::ranges::any_of(ir::inputs_of(stmt), reads_it)) readers.exposed.push_back(&stmt);
+    for (const ir::Block* inner : ir::blocks_of(stmt)) add_readers(*inner, readers);
+  }
+
+  bool meets_producer(ir::Statements statements) const {
+    return ir::find_stmt(statements, [&](const Stmt& each) { return is_producer(each); }) != nullptr;
   }
 
  private:
@@ -79,27 +88,24 @@ class Search {
     return std::ranges::any_of(producer_, [&](const Stmt& each) { return &each == &stmt; });
   }
 
-  /// Whether the last statement reads only what one of those before it has written.
-  bool is_covered(ir::Statements statements) const {
+  /// The fewest statements, up to the last, that write all that it reads; or none.
+  ir::Statements covering_stretch(ir::Statements statements) const {
     const ir::Statements last = statements.last(1);
-    const auto holds_producer = [&](const Stmt& each) { return is_producer(each); };
-    if (last[0].as<ir::Do>() == nullptr || !dc::is_plain(last) ||
-        ir::find_stmt(last, holds_producer) != nullptr)
-      return false;
+    if (last[0].as<ir::Do>() == nullptr || !dc::is_plain(last) || meets_producer(last)) return {};
     std::vector<dc::Reference> reads = dc::region_of(program_, last).references;
     std::erase_if(
         reads, [&](const dc::Reference& each) { return each.is_write || each.element.variable() != array_; });
-    for (std::size_t count = 2; count <= statements.size() && !reads.empty(); ++count) {
+    if (reads.empty()) return last;
+    for (std::size_t count = 2; count <= statements.size(); ++count) {
       const ir::Statements stretch = statements.last(count);
       const ir::Statements first = stretch.first(1);
-      if (first[0].as<ir::Label>() != nullptr || !dc::is_plain(first) ||
-          ir::find_stmt(first, holds_producer) != nullptr)
-        break;
+      if (first[0].as<ir::Label>() != nullptr || !dc::is_plain(first) || meets_producer(first)) break;
       if (first[0].as<ir::Do>() == nullptr) continue;
       const ir::Changes changes(program_, stretch);
       std::erase_if(reads, [&](const dc::Reference& read) { return writes_all(first[0], read, changes); });
+      if (reads.empty()) return stretch;
     }
-    return reads.empty();
+    return {};
   }
 
   bool writes_all(const Stmt& writer, const dc::Reference& read, const ir::Changes& changes) const {
@@ -133,19 +139,38 @@ class Search {
   ir::Statements producer_;
 };
 
+Readers readers_of(const ir::Program& program, ir::VariableId array) {
+  const ir::Variable& variable = program.variables[array];
+  Readers readers{.has_other_names = variable.has_aliases || (variable.storage == ir::Storage::view &&
+                                                              !owns_its_bytes(program, variable))};
+  if (readers.has_other_names) return readers;
+  for (const ir::Procedure& each : program.procedures)
+    Search(program, array, {}).add_readers(each.body, readers);
+  return readers;
+}
+
 }  // namespace
 
 bool is_written_first(const ir::Program& program, ir::VariableId array, const ir::Block& statements) {
-  return !Search(program, array, {}).finds_reader(statements);
+  Readers readers;
+  Search(program, array, {}).add_readers(statements, readers);
+  return readers.exposed.empty();
 }
 
-bool is_dead_outside(const ir::Program& program, ir::VariableId array, ir::Statements statements) {
-  const ir::Variable& variable = program.variables[array];
-  if (variable.has_aliases || (variable.storage == ir::Storage::view && !owns_its_bytes(program, variable)))
-    return false;
-  const Search search(program, array, statements);
-  return std::ranges::none_of(program.procedures,
-                              [&](const ir::Procedure& each) { return search.finds_reader(each.body); });
+bool ArrayLiveness::is_dead_outside(ir::VariableId array, ir::Statements statements) {
+  const auto [answer, is_new] = answers_.try_emplace({array, statements.data(), statements.size()}, false);
+  if (!is_new) return answer->second;
+  if (!readers_.contains(array)) readers_[array] = readers_of(program_, array);
+  const Readers& all = readers_.at(array);
+  const auto is_inside = [&](const Stmt* each) { return ir::holds(statements, *each); };
+  if (all.has_other_names || !std::ranges::all_of(all.exposed, is_inside)) return false;
+
+  const Search search(program_, array, statements);
+  Readers uncovered;
+  for (const ir::Statements stretch : all.covered) {
+    if (search.meets_producer(stretch)) search.add_readers_in_last(stretch, uncovered);
+  }
+  return answer->second = uncovered.exposed.empty();
 }
 
 }  // namespace sf95c::xform

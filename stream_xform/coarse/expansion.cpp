@@ -61,7 +61,8 @@ bool can_privatise(const ir::Program& program, ir::VariableId array, const ir::S
   return variable.dimensions.size() == 1 && variable.dimensions[0].upper &&
          can_be_dimensions(program, {&chain, 1}) && !ir::Changes(program, {&loop, 1}).moves(array) &&
          std::ranges::none_of(dc::region_of(program, {&loop, 1}).references, is_its_own) &&
-         is_written_first(program, array, ir::body_of(loop)) && is_dead_outside(program, array, {&loop, 1});
+         is_written_first(program, array, ir::body_of(loop)) &&
+         ArrayLiveness(program).is_dead_outside(array, {&loop, 1});
 }
 
 bool can_expand(const ir::Program& program, ir::VariableId scalar, std::span<const ir::Stmt* const> loops,

@@ -190,18 +190,11 @@ class Fusion {
       for (const std::optional<Feed>& feed : member.feeds) {
         if (!feed || !nest_.members[feed->from.member].is_kept[feed->from.access]) continue;
         const ir::VariableId array = nest_.form(feed->from).array;
-        if (!loaded.contains(array) && is_dead_afterwards(array)) {
+        if (!loaded.contains(array) && context_.array_liveness.is_dead_outside(array, region_.statements)) {
           nest_.members[feed->from.member].is_kept[feed->from.access] = false;
         }
       }
     }
-  }
-
-  bool is_dead_afterwards(ir::VariableId array) {
-    const auto [entry, is_new] =
-        context_.dead_arrays.try_emplace({array, region_.statements.data(), region_.statements.size()});
-    if (is_new) entry->second = is_dead_outside(context_.program, array, region_.statements);
-    return entry->second;
   }
 
   void find_live_nodes() {

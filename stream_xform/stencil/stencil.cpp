@@ -245,7 +245,7 @@ class Finder {
 
   bool is_dead_afterwards(ir::VariableId array) const {
     return (context_.passes.has(Pass::contraction) || changes_.moves(array)) &&
-           is_dead_outside(program_, array, {stencil_.time_loop.source, 1});
+           ArrayLiveness(program_).is_dead_outside(array, {stencil_.time_loop.source, 1});
   }
 
   void require_fields_apart() {

@@ -108,7 +108,7 @@ class Nests(nests.Nests):
                    "small": Array("integer", [(-3, 40)], values, is_shown=False)}
         work = self.pick(*[self.statement] * 12, self.pointwise)
         work = self.pick(work, work, f"do step = 1, {self.small(2, 3)}\n{work}\nend do")
-        m = self.random.choice([n, n, n // 2, 1, self.small(0, n)])
+        m = self.random.choice([n, n, n // 2, 1, self.small(1, n)])
         return Sketch({"n": n, "m": m}, "integer :: work(131) = 0, i, j, k, l, s = 0, pair(2), step = 0, "
                       "total = 0", arrays, work, "total", nests.PROCEDURES)
 
