@@ -4,7 +4,6 @@
 import argparse
 import json
 import os
-import re
 import statistics
 import subprocess
 import tempfile
@@ -14,6 +13,13 @@ from pathlib import Path
 
 BENCH = Path(__file__).resolve().parent
 WORKLOADS = sorted((BENCH / "workloads").glob("*.f95"))
+MEGABYTE = 2**20
+
+# What grows, in which workload, by which parameter, and the size of its arrays then.
+GROWTH = [("data", "laplace", "n=1620", 2 * 4 * 1620**2 / MEGABYTE),
+          ("data", "transp", "n=1620", 2 * 4 * 1620**2 / MEGABYTE),
+          ("steps", "laplace", "sweeps=320", 2 * 4 * 512**2 / MEGABYTE),
+          ("steps", "transp", "rounds=40", 2 * 4 * 512**2 / MEGABYTE)]
 
 
 @dataclass
@@ -100,23 +106,34 @@ class Bench:
         print(f"| geometric mean | {means} | |")
 
     def host_code(self) -> float:
+        """With so slow a link to the stream processor, no loop is worth streaming."""
         ratios = []
         for source in WORKLOADS:
-            copy = self.folder / "host.f95"
-            copy.write_text(re.sub(r"(?m)^( *(?:\w+: *)?do )", r"!$sf95 host\n\1", source.read_text()))
-            ratios.append(self.simulating(copy).seconds / self.gfortran(source, "-O0")[1].seconds)
+            ours = self.simulating(source, "--set", "host.cycles_per_instruction=1000000")
+            if json.loads((self.folder / "result.json").read_text())["stream_instructions"] > 0:
+                raise RuntimeError(f"some of {source.name} has not run on the host")
+            ratios.append(ours.seconds / self.gfortran(source, "-O0")[1].seconds)
         return statistics.geometric_mean(ratios)
+
+    def print_growth(self) -> None:
+        print("| Ten times the | Workload | Time, as a ratio | Peak MB before | Peak MB after | Arrays MB after |")
+        print("|---|---|---:|---:|---:|---:|")
+        for what, name, setting, megabytes in GROWTH:
+            run = [self.sf95c, BENCH / "workloads" / f"{name}.f95", "--simulate", "-q"]
+            before, after = cost_of(*run), cost_of(*run, "--param", setting, repeats=1)
+            print(f"| {what} | {name}, `{setting}` | {after.seconds / before.seconds:.1f} | {before.megabytes:.0f} "
+                  f"| {after.megabytes:.0f} | {megabytes:.0f} |", flush=True)
 
     def print_others(self) -> None:
         def row(name: str, ratio: float) -> None:
             print(f"| {name} | {ratio:.1f} |", flush=True)
 
         print("| Measure | Ratio |\n|---|---:|")
-        row("The workloads with every DO on the host / gfortran `-O0`", self.host_code())
+        row("The workloads wholly on the host / gfortran `-O0`", self.host_code())
         source, seconds = self.folder / "long.f95", []
         for lines in (500, 5000):
             source.write_text(long_program(lines))
-            seconds.append(self.compiling(source, repeats=1).seconds)
+            seconds.append(self.compiling(source).seconds)
         row("Compiling 5,000 lines / gfortran `-O2`", seconds[1] / self.gfortran(source, "-O2")[0].seconds)
         row("Compiling 5,000 lines / 500", seconds[1] / seconds[0])
         source = BENCH / "programs" / "smooth1d.f95"
@@ -133,6 +150,8 @@ def main() -> None:
         bench.print_workloads()
         print()
         bench.print_others()
+        print()
+        bench.print_growth()
 
 
 if __name__ == "__main__":

@@ -1,11 +1,7 @@
 #include "codegen/strip_emitter.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <utility>
-
-#include "stream_plan/footprint.h"
 
 namespace sf95c::codegen {
 namespace {
@@ -13,9 +9,6 @@ namespace {
 using ir::Expr;
 using ir::Op;
 using ir::Type;
-using isa::no_operand;
-using isa::Operand;
-using isa::Ordering;
 
 Expr wide(std::int64_t value) {
   return ir::integer(value, Type::i64);
@@ -24,103 +17,57 @@ Expr wide(std::int64_t value) {
 class StripEmitter {
  public:
   StripEmitter(const plan::StripLoop& loop, RegionResources& resources, Target& target)
-      : loop_(loop),
-        region_(resources.region),
-        resources_(resources),
-        target_(target),
-        code_(target.host.code()),
-        tag_(target.tags) {
-    for (std::size_t level = 0; level <= loop_.axes.size(); ++level) turns_.push_back(temporary("turn"));
-    for (int step = 0; step < std::ssize(loop_.steps); ++step) {
-      const auto* transfer = std::get_if<plan::Transfer>(&loop_.steps[step]);
-      for (const plan::Conflict& conflict :
-           transfer != nullptr ? transfer->conflicts : std::vector<plan::Conflict>{}) {
-        if (conflict.level && *conflict.level < loop_.level_of(*transfer))
-          awaited_index_[{step, *conflict.level}] = temporary("awaited");
-      }
-    }
-  }
+      : loop_(loop), target_(target), code_(target.host.code()), steps_(loop, resources, target) {}
 
   std::vector<int> emit() {
-    target_.host.emit_if(ir::logical_not(resources_.has_barrier), [&] {
-      send(isa::Barrier{}, {});
-      assign(resources_.has_barrier, ir::integer(1));
-    });
+    steps_.emit_barrier();
     target_.host.emit(loop_.setup);
     for (const plan::Accumulator& each : loop_.accumulators)
-      write_argument(each.number, value(each.home, Price::all));
+      steps_.write_argument(each.number, target_.value(each.home, Price::all));
     for (const plan::Axis& axis : loop_.axes)
-      assign(axis.full, ir::combine(Op::min, axis.size_when_run(), axis.end - axis.begin));
+      target_.assign(axis.full, ir::combine(Op::min, axis.size_when_run(), axis.end - axis.begin));
     emit_level(0);
-    for (const plan::Accumulator& each : loop_.accumulators) read_accumulator(each);
+    for (const plan::Accumulator& each : loop_.accumulators) steps_.read_accumulator(each);
     target_.host.emit(loop_.afterwards);
-    return std::move(kernels_);
+    return steps_.kernels();
   }
 
  private:
-  Expr temporary(const char* name) const {
-    return target_.source.scalar(target_.source.add({.name = name, .type = Type::i64, .is_temporary = true}));
-  }
-  Operand value(const Expr& expr, Price price = Price::free) {
-    return target_.host.expressions().value(expr, price);
-  }
-  void assign(const Expr& scalar, const Expr& expr) {
-    target_.host.expressions().assign(scalar, ir::convert(expr, scalar.type()));
-  }
-  void send(isa::StreamInstruction instruction, Ordering ordering,
-            const std::vector<plan::Stream>& streams = {}) {
-    isa::Send whole{std::move(instruction), std::move(ordering)};
-    for (const plan::Stream& stream : streams) whole.arrays.push_back(contents_of(stream.buffer));
-    code_.emit(std::move(whole));
-  }
-
-  std::string contents_of(int number) const {
-    const plan::Buffer& buffer = loop_.buffers[number];
-    ir::VariableId array = buffer.stay ? region_.residents[buffer.stay->resident].array : ir::no_variable;
-    for (const plan::Transfer* each : loop_.transfers()) {
-      if (array == ir::no_variable && each->data.buffer == number) array = each->array();
-    }
-    if (array != ir::no_variable) return target_.source.variables[array].name;
-    return buffer.name.substr(0, buffer.name.find('('));  // of values that never leave the chip
-  }
-
   /// One strip of the outer `level` axes. Turns run on from one run of the loop to the next, so short runs
   /// alternate buffers too.
   void emit_level(int level) {
-    for (const auto& [place, index] : awaited_index_) {
-      if (place.second == level) assign(index, wide(0));
-    }
+    steps_.begin_strip(level);
     if (level == std::ssize(loop_.axes)) {
-      loop_.time_tile ? emit_in_lockstep() : emit_strip();
+      loop_.time_tile ? emit_steps(0, static_cast<int>(loop_.steps.size()), nullptr) : emit_strip();
     } else {
       emit_transfers(level, false);
       emit_axis(level);
       emit_transfers(level, true);
     }
-    assign(turns_[level], turns_[level] + ir::integer(1));
+    steps_.add_turns(level, 1);
   }
 
   /// The loop over one axis's strips, which has at least one.
   void emit_axis(int level) {
     const plan::Axis& axis = loop_.axes[level];
-    const Expr end = temporary("end");
+    const Expr end = target_.temporary("end");
 
-    assign(end, axis.end);
-    assign(axis.origin, axis.begin);
-    assign(axis.number, wide(0));
+    target_.assign(end, axis.end);
+    target_.assign(axis.origin, axis.begin);
+    target_.assign(axis.number, wide(0));
     const bool delays = level + 1 == std::ssize(loop_.axes) && std::ranges::any_of(loop_.steps, is_delayed);
-    if (delays) assign(last_length_ = temporary("last_length"), ir::integer(0));
+    if (delays) target_.assign(last_length_ = target_.temporary("last_length"), ir::integer(0));
     const int top = code_.new_label();
     code_.bind(top);
     Expr longest = axis.full;
     if (loop_.stop) longest = ir::combine(Op::min, longest, axis.origin * wide(loop_.stop->growth));
-    assign(axis.length, ir::combine(Op::min, end - axis.origin, longest));
+    target_.assign(axis.length, ir::combine(Op::min, end - axis.origin, longest));
     if (loop_.stop) stopped_ = code_.new_label();
     emit_level(level + 1);
-    if (delays) assign(last_length_, axis.length);
-    assign(axis.origin, axis.origin + axis.length);
-    assign(axis.number, axis.number + wide(1));
-    code_.emit(isa::Branch{value(ir::combine(Op::less, axis.origin, end)), true, top});
+    if (delays) target_.assign(last_length_, axis.length);
+    target_.assign(axis.origin, axis.origin + axis.length);
+    target_.assign(axis.number, axis.number + wide(1));
+    code_.emit(isa::Branch{target_.value(ir::combine(Op::less, axis.origin, end)), true, top});
     if (loop_.stop) code_.bind(stopped_);
     if (delays) emit_delayed_stores();
   }
@@ -133,7 +80,7 @@ class StripEmitter {
     for (int step = 0; step < std::ssize(loop_.steps); ++step) {
       const auto* transfer = std::get_if<plan::Transfer>(&loop_.steps[step]);
       if (loop_.level_of(loop_.steps[step]) == level && transfer->is_store == stores)
-        emit_transfer(*transfer, step);
+        steps_.emit_transfer(*transfer, step);
     }
   }
 
@@ -151,9 +98,9 @@ class StripEmitter {
       if (const auto* call = std::get_if<plan::KernelCall>(&next)) {
         if (std::exchange(may_stop, false)) stop_if_reached();
         if (std::exchange(awaits_stores, false)) catch_up();
-        emit_kernel(*call);
+        steps_.emit_kernel(*call);
       } else if (loop_.level_of(next) == std::ssize(loop_.axes) && !is_delayed(next)) {
-        emit_transfer(std::get<plan::Transfer>(next), step);
+        steps_.emit_transfer(std::get<plan::Transfer>(next), step);
       }
     }
     if (loop_.stores_trail_kernels) catch_up();
@@ -163,339 +110,72 @@ class StripEmitter {
   void stop_if_reached() {
     const plan::Stop& stop = loop_.stop.value();
     target_.host.emit_if(ir::combine(Op::greater, loop_.axes.front().number, wide(0)), [&] {
-      read_accumulator(loop_.accumulators[stop.accumulator]);
-      code_.emit(isa::Branch{value(stop.is_reached, Price::all), true, stopped_});
+      steps_.read_accumulator(loop_.accumulators[stop.accumulator]);
+      code_.emit(isa::Branch{target_.value(stop.is_reached, Price::all), true, stopped_});
     });
   }
 
-  void emit_in_lockstep() {
-    latest_transfers_ = temporary("latest");
-    earlier_transfers_ = temporary("earlier");
-    assign(earlier_transfers_, latest_transfers_);
-    emit_steps(0, static_cast<int>(loop_.steps.size()), nullptr);
-  }
-
+  /// Of a time tile.
   void emit_steps(int step, int end, const plan::Repeat* outer) {
     while (step < end) {
       const plan::Repeat* repeat = loop_.time_tile.value().repeat_at(step, outer);
       if (repeat != nullptr) {
         emit_repeat(*repeat);
       } else if (const auto* call = std::get_if<plan::KernelCall>(&loop_.steps[step])) {
-        emit_kernel(*call);
+        steps_.emit_kernel(*call);
       } else {
-        emit_transfer(std::get<plan::Transfer>(loop_.steps[step]), step);
+        steps_.emit_transfer(std::get<plan::Transfer>(loop_.steps[step]), step);
       }
       step = repeat != nullptr ? repeat->end_step : step + 1;
     }
   }
 
   void emit_repeat(const plan::Repeat& repeat) {
-    const Expr end = temporary("end");
+    const Expr end = target_.temporary("end");
     const Expr goes_on = ir::combine(Op::less, repeat.counter, end);
-    assign(repeat.counter, repeat.begin);
-    assign(end, repeat.end);
-    emit_if(goes_on, [&] {
+    target_.assign(repeat.counter, repeat.begin);
+    target_.assign(end, repeat.end);
+    steps_.emit_if(goes_on, [&] {
       const int top = code_.new_label();
       code_.bind(top);
-      written_.clear();
+      steps_.forget_descriptors();
       target_.host.emit(repeat.head);
       emit_steps(repeat.first_step, repeat.end_step, &repeat);
-      assign(repeat.counter, repeat.counter + repeat.step);
-      code_.emit(isa::Branch{value(goes_on), true, top});
+      target_.assign(repeat.counter, repeat.counter + repeat.step);
+      code_.emit(isa::Branch{target_.value(goes_on), true, top});
     });
-    written_.clear();
+    steps_.forget_descriptors();
   }
 
   /// Goes back to the strip before, sends its stores, and returns.
   void emit_delayed_stores() {
     const plan::Axis& axis = loop_.axes.back();
-    const Expr length = temporary("length");
-    const auto outside = std::exchange(written_, {});
-    assign(length, axis.length);
-    assign(axis.length, last_length_);
-    assign(axis.origin, axis.origin - last_length_);
-    assign(turns_.back(), turns_.back() - ir::integer(1));
-    for (int step = 0; step < std::ssize(loop_.steps); ++step) {
-      if (is_delayed(loop_.steps[step])) emit_transfer(std::get<plan::Transfer>(loop_.steps[step]), step);
-    }
-    assign(turns_.back(), turns_.back() + ir::integer(1));
-    assign(axis.origin, axis.origin + last_length_);
-    assign(axis.length, length);
-    written_ = outside;
-  }
-
-  // Registers
-
-  /// Which of so many copies this strip has of the buffer, or of a register that goes with it.
-  Expr turn_among(int copies, int buffer) const {
-    if (copies == 1) return ir::integer(0, Type::i64);
-    return ir::combine(Op::remainder, turns_[loop_.buffers[buffer].level], ir::integer(copies));
-  }
-
-  Expr copy_of(int number) const {
-    const plan::Buffer& buffer = loop_.buffers[number];
-    if (buffer.stay && buffer.stay->turn)
-      return ir::combine(Op::remainder, buffer.stay->turn, wide(buffer.depth));
-    return turn_among(buffer.depth, number);
-  }
-
-  Operand number_of(plan::Registers registers, int buffer, int file_size) {
-    const int first = registers.first % file_size;
-    const Expr number = turn_among(registers.copies, buffer) + ir::integer(first);
-    const bool wraps = first + registers.copies > file_size;
-    return value(wraps ? ir::combine(Op::remainder, number, ir::integer(file_size)) : number);
-  }
-
-  /// A stream that has no descriptor of its own takes the next one at each use.
-  Operand write_descriptor(const plan::Stream& stream) {
-    const auto own = std::ranges::find(loop_.descriptors, stream, &plan::StreamDescriptors::stream);
-    const bool has_own = own != loop_.descriptors.end();
-    if (has_own && written_.contains(own->registers.first)) return written_.at(own->registers.first);
-    const plan::Registers registers = has_own ? own->registers : plan::Registers{next_descriptor_++};
-    const Operand number = written_[registers.first] =
-        number_of(registers, stream.buffer, target_.machine.srf.descriptors);
-
-    const plan::Buffer& buffer = loop_.buffers[stream.buffer];
-    Expr start = copy_of(stream.buffer) * wide(plan::buffer_words(buffer, loop_, target_.machine)) +
-                 wide(buffer.start);
-    if (buffer.stay)
-      start = ir::select(buffer.stay->when,
-                         buffer.stay->offset + wide(region_.residents[buffer.stay->resident].start), start);
-    send(isa::WriteDescriptor{number, value(start + stream.offset), value(stream.length), true},
-         rewrite("descriptor", number));
-    return number;
-  }
-
-  // Dependences
-
-  /// A register may be written once those who use it have issued.
-  Ordering rewrite(const std::string& file, Operand number) {
-    const isa::Tag written = tag_(file + "_write", number);
-    return {{written}, {tag_(file + "_use", number)}, {written}};
-  }
-
-  void uses_register(const std::string& file, Operand number, Ordering& ordering) {
-    ordering.tags.push_back(tag_(file + "_use", number));
-    ordering.after_completion.push_back(tag_(file + "_write", number));
-  }
-
-  static std::string space_of(const plan::StripLoop& loop, std::size_t buffer) {
-    return fmt::format("loop{}_buffer{}", loop.id, buffer);
-  }
-  static std::string space_of(std::size_t resident) { return fmt::format("resident{}", resident); }
-
-  /// One part of a buffer or a resident. Unless `when` holds, the instruction carries one index and waits for
-  /// another, which nothing else has.
-  void uses_space(const std::string& space, const Expr& part, const Expr& when, bool writes,
-                  Ordering& ordering) {
-    if (when.integer() == 0) return;
-    const Operand awaited = value(ir::select(when, part, wide(-1)));
-    ordering.tags.push_back(tag_(space + (writes ? "_write" : "_read"),
-                                 when.is_constant() ? awaited : value(ir::select(when, part, wide(-2)))));
-    if (loop_.time_tile) return;
-    ordering.after_completion.push_back(tag_(space + "_write", awaited));
-    if (writes) ordering.after_completion.push_back(tag_(space + "_read", awaited));
-  }
-
-  /// Transfers carry the number of their strip. Those of the last strip that had any stand for all before.
-  void keeps_step(bool is_transfer, Ordering& ordering) {
-    if (!loop_.time_tile) return;
-    const std::string name = fmt::format("loop{}_strip", loop_.id);
-    const bool is_exempt = is_transfer || loop_.time_tile->overlaps;
-    ordering.after_completion.push_back(tag_("kernel"));
-    ordering.after_completion.push_back(tag_(name, is_exempt ? value(earlier_transfers_) : no_operand));
-    if (!is_transfer) return;
-    assign(latest_transfers_, turns_.back());
-    ordering.tags.push_back(tag_(name, value(latest_transfers_)));
-  }
-
-  /// Waits for the other loops' buffers and the other residents that lie in those words at other times.
-  void takes_over(std::int64_t start, std::int64_t end, std::optional<std::size_t> own_resident,
-                  Ordering& ordering) {
-    const auto await = [&](const std::string& space, std::int64_t first, std::int64_t words) {
-      if (std::max(first, start) >= std::min(first + words, end)) return;
-      for (const char* use : {"_write", "_read"}) ordering.after_completion.push_back(tag_(space + use));
-    };
-    for (const plan::StripLoop& loop : region_.loops) {
-      for (std::size_t number = 0; &loop != &loop_ && number < loop.buffers.size(); ++number) {
-        const plan::Buffer& buffer = loop.buffers[number];
-        await(space_of(loop, number), buffer.start,
-              buffer.depth * plan::buffer_words(buffer, loop, target_.machine));
+    const Expr length = target_.temporary("length");
+    const int level = static_cast<int>(loop_.axes.size());
+    target_.assign(length, axis.length);
+    target_.assign(axis.length, last_length_);
+    target_.assign(axis.origin, axis.origin - last_length_);
+    steps_.add_turns(level, -1);
+    steps_.emit_apart([&] {
+      for (int step = 0; step < std::ssize(loop_.steps); ++step) {
+        if (is_delayed(loop_.steps[step]))
+          steps_.emit_transfer(std::get<plan::Transfer>(loop_.steps[step]), step);
       }
-    }
-    for (std::size_t number = 0; number < region_.residents.size(); ++number) {
-      if (number != own_resident)
-        await(space_of(number), region_.residents[number].start, region_.residents[number].words);
-    }
-  }
-
-  /// Gives the stream's descriptor.
-  Operand uses_stream(const plan::Stream& stream, bool writes, Ordering& ordering) {
-    const Operand descriptor = write_descriptor(stream);
-    uses_register("descriptor", descriptor, ordering);
-    const plan::Buffer& buffer = loop_.buffers[stream.buffer];
-    const Expr stays = buffer.stay ? buffer.stay->when : ir::integer(0);
-    uses_space(space_of(loop_, stream.buffer), copy_of(stream.buffer), ir::logical_not(stays), writes,
-               ordering);
-    if (writes)
-      takes_over(buffer.start,
-                 buffer.start + buffer.depth * plan::buffer_words(buffer, loop_, target_.machine),
-                 std::nullopt, ordering);
-    if (!buffer.stay) return descriptor;
-
-    const plan::Resident& resident = region_.residents[buffer.stay->resident];
-    uses_space(space_of(buffer.stay->resident), buffer.stay->slot, stays, writes, ordering);
-    if (writes) takes_over(resident.start, resident.end(), buffer.stay->resident, ordering);
-    return descriptor;
-  }
-
-  isa::Tag transfer_tag(int loop, int step, Operand index = no_operand) {
-    return tag_(fmt::format("loop{}_transfer{}", loop, step), index);
-  }
-
-  /// Only the first to be sent inside a conflict's level waits: in the others the index is -1, which no tag
-  /// has. Those wait for the first to issue instead.
-  void uses_memory(const plan::Transfer& transfer, int step, Ordering& ordering) {
-    ordering.tags.push_back(transfer_tag(loop_.id, step));
-    for (const plan::Conflict& conflict : transfer.conflicts) {
-      const int other = conflict.loop == plan::same_loop ? loop_.id : conflict.loop;
-      if (std::ranges::count(region_.loops, other, &plan::StripLoop::id) == 0) continue;
-      const bool waits_once = conflict.level && *conflict.level < loop_.level_of(transfer);
-      const Operand index = waits_once ? value(awaited_index_.at({step, *conflict.level})) : no_operand;
-      ordering.after_completion.push_back(transfer_tag(other, conflict.step, index));
-    }
-    if (std::ranges::any_of(transfer.conflicts,
-                            [](const plan::Conflict& each) { return each.level.has_value(); }))
-      ordering.after_issue.push_back(transfer_tag(loop_.id, step));
-  }
-
-  // Transfers
-
-  Operand write_address_register(const plan::Transfer& transfer) {
-    const Operand number =
-        number_of(transfer.address_registers, transfer.data.buffer, target_.machine.memory.address_registers);
-    const Assembler::Scope scope(code_);
-    send(isa::WriteAddressRegister{number, value(transfer.base), value(transfer.stride),
-                                   value(transfer.record_words), value(transfer.index_limit),
-                                   transfer.element_bytes, transfer.dealing, true},
-         rewrite("address", number));
-    return number;
-  }
-
-  /// What it writes to descriptors is not there if the condition fails.
-  void emit_if(const Expr& condition, const std::function<void()>& body) {
-    const auto before = written_;
-    target_.host.emit_if(condition, body);
-    if (!condition.is_constant()) written_ = before;
-  }
-
-  void emit_transfer(const plan::Transfer& transfer, int step) {
-    const auto relay = [&] {
-      if (transfer.relay) emit_if(transfer.relay->condition, [&] { emit_kernel(transfer.relay->call); });
-    };
-    if (transfer.is_store) relay();
-    emit_if(transfer.is_store && target_.writes_through ? ir::integer(1) : transfer.is_needed,
-            [&] { emit_memory_transfer(transfer, step); });
-    if (!transfer.is_store) relay();
-  }
-
-  void emit_memory_transfer(const plan::Transfer& transfer, int step) {
-    Ordering ordering;
-    isa::Transfer instruction{.is_store = transfer.is_store, .adds = transfer.adds};
-    instruction.descriptor = uses_stream(transfer.data, !transfer.is_store, ordering);
-    if (transfer.is_later_piece) {
-      const int written =
-          tag_(space_of(loop_.buffers[transfer.data.buffer].stay.value().resident) + "_write").name;
-      std::erase_if(ordering.after_completion, [&](const isa::Tag& each) { return each.name == written; });
-      ordering.after_issue.push_back(transfer_tag(loop_.id, 0));
-    }
-    if (transfer.indices) instruction.index_descriptor = uses_stream(*transfer.indices, false, ordering);
-    instruction.address_register = write_address_register(transfer);
-    uses_register("address", instruction.address_register, ordering);
-    uses_memory(transfer, step, ordering);
-    keeps_step(true, ordering);
-    code_.locate(transfer.element().location());
-    send(instruction, std::move(ordering), {transfer.data});
-    code_.locate(loop_.source->location);
-    for (const auto& [place, index] : awaited_index_) {
-      if (place.first == step) assign(index, wide(-1));
-    }
-  }
-
-  // Kernels
-
-  void write_argument(int register_number, Operand argument) {
-    const Operand number = code_.integer(register_number);
-    send(isa::WriteArgument{number, argument, true}, rewrite("argument", number));
-  }
-
-  void read_accumulator(const plan::Accumulator& accumulator) {
-    const Operand number = code_.integer(accumulator.number);
-    const Operand result = code_.scratch_register();
-    send(isa::ReadResult{result, number, accumulator.home.type()},
-         {.after_completion = {tag_("argument_write", number)}});
-    target_.host.expressions().store(accumulator.home, result, Price::all);
-  }
-
-  /// A load waits for every earlier kernel, so that the program stays right with a control store of any size.
-  void load_microcode(int kernel) {
-    const Machine& machine = target_.machine;
-    send(isa::LoadMicrocode{kernel, code_.integer(plan::stream_capacity(machine)),
-                            code_.integer(plan::staging_words(machine))},
-         {{tag_("microcode", code_.integer(kernel))}, {}, {tag_("microcode"), tag_("kernel")}});
-  }
-
-  void emit_kernel(const plan::KernelCall& call) {
-    const auto [entry, is_new] =
-        resources_.kernels.try_emplace(call.kernel.get(), target_.program.kernels.size());
-    isa::RunKernel instruction{.kernel = entry->second};
-    if (is_new) target_.program.kernels.push_back(*call.kernel);
-    if (std::ranges::count(kernels_, instruction.kernel) == 0) kernels_.push_back(instruction.kernel);
-    load_microcode(instruction.kernel);
-
-    Ordering ordering{{tag_("kernel")}, {}, {tag_("microcode", code_.integer(instruction.kernel))}};
-    for (std::size_t i = 0; i < call.streams.size(); ++i) {
-      const bool writes = call.code().streams[i].is_output;
-      instruction.descriptors.push_back(uses_stream(call.streams[i], writes, ordering));
-      if (call.code().streams[i].sets_length())
-        ordering.tags.push_back(tag_("descriptor_write", instruction.descriptors.back()));
-    }
-    for (const plan::Argument& argument : call.arguments) {
-      write_argument(argument.number, value(argument.value, Price::accesses));
-      uses_register("argument", code_.integer(argument.number), ordering);
-    }
-    for (const int number : call.accumulators) {
-      uses_register("argument", code_.integer(number), ordering);
-      ordering.tags.push_back(tag_("argument_write", code_.integer(number)));
-    }
-    keeps_step(false, ordering);
-    send(std::move(instruction), std::move(ordering), call.streams);
+    });
+    steps_.add_turns(level, 1);
+    target_.assign(axis.origin, axis.origin + last_length_);
+    target_.assign(axis.length, length);
   }
 
   const plan::StripLoop& loop_;
-  const plan::Region& region_;
-  RegionResources& resources_;
   Target& target_;
   Assembler& code_;
-  TagTable& tag_;
-  std::vector<Expr> turns_;  ///< The strips so far, at each level.
-  Expr last_length_;         ///< Of the strip before, or 0; absent unless stores are delayed.
-  std::map<std::pair<int, int>, Expr> awaited_index_;  ///< By step and level of conflict.
-  Expr latest_transfers_;                              ///< In lockstep: the last strip that has sent any.
-  Expr earlier_transfers_;                             ///< The same, when the present strip began.
-  int stopped_ = 0;                                    ///< The label after the strips of a loop with an exit.
-  int next_descriptor_ = 0;
-  std::map<int, Operand> written_;  ///< The descriptors that this strip has written, by `Registers::first`.
-  std::vector<int> kernels_;
+  StepEmitter steps_;
+  Expr last_length_;  ///< Of the strip before, or 0; absent unless stores are delayed.
+  int stopped_ = 0;   ///< The label after the strips of a loop with an exit.
 };
 
 }  // namespace
-
-isa::Tag TagTable::operator()(const std::string& name, Operand index) {
-  const auto [entry, is_new] = numbers_.try_emplace(name, static_cast<int>(names_.size()));
-  if (is_new) names_.push_back(name);
-  return {entry->second, index};
-}
 
 std::vector<int> emit_strips(const plan::StripLoop& loop, RegionResources& resources, Target& target) {
   return StripEmitter(loop, resources, target).emit();

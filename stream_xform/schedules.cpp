@@ -1,5 +1,7 @@
 #include "stream_xform/schedules.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "kernel_sched/schedule.h"
@@ -7,6 +9,10 @@
 namespace sf95c::xform {
 
 isa::Microcode Schedules::of(const isa::KernelGraph& graph, int free_scratchpad) {
+  if (std::ssize(graph.streams) > machine_.srf.descriptors) {
+    throw sched::DoesNotFit(fmt::format("the kernel has {} streams, but srf.descriptors is {}",
+                                        graph.streams.size(), machine_.srf.descriptors));
+  }
   auto entry = std::ranges::find_if(known_, [&](const Entry& each) {
     return each.free_scratchpad == free_scratchpad && each.graph == graph;
   });

@@ -21,6 +21,7 @@ from pathlib import Path
 
 from check_program import Mismatch, Result, compare_engines, execute
 from generators.brief import complete, writer_for
+from generators.dice import Dice
 from random_programs import continued, pass_names
 
 BATCH = 40  # programs that gfortran compiles as one, which saves most of its time
@@ -42,11 +43,19 @@ class Case:
         return [each for pair in pairs if pair[0] in ("--machine", "--set") for each in pair]
 
 
+def varied(dice: Dice, flags: list[str]) -> list[str]:
+    """A quick host makes even these short loops worth streaming."""
+    given = " ".join(flags)
+    host = dice.pick("", *[f"--set host.cycles_per_instruction={dice.small(1, 6)}"] * 3)
+    strip = dice.pick("", *[f"--strip-size {round(2 ** dice.random.uniform(3, 12))}"] * 2)
+    return [*flags, host * ("cycles_per_instruction" not in given), strip * ("--strip" not in given)]
+
+
 def case_for(seed: int, passes: list[str]) -> Case:
     writer = writer_for(seed)
     body, given = complete(writer.sketch(), writer)
     off = "+".join(writer.random.sample(passes, writer.small(1, 4)))
-    flags = [*writer.machine(), writer.pick("", "", "", "", "--direct", "--strict-fp", *[f"--disable {off}"] * 2)]
+    flags = [*varied(writer, writer.machine()), writer.pick("", "", "", "", "--direct", "--strict-fp", *[f"--disable {off}"] * 2)]
     return Case(seed, "".join(continued(line) + "\n" for line in body.splitlines()), given.encode(),
                 " ".join(flags).split())
 
