@@ -113,6 +113,7 @@ void allow_absence(Arguments& arguments, std::size_t position, const Parameter& 
   value = elemental(
       arguments.code, value.type, {otherwise, value}, value.location,
       [is_there](const Exprs& x) { return ir::select(is_there, x[1], ir::convert(x[0], x[1].type())); });
+  if (!otherwise.is_array()) value.has_extents = is_there;
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ using ir::Op;
 
 /// An optional argument that is absent is never at fault.
 Expr if_present(const Value& value, const Expr& fault) {
-  const Expr presence = presence_of(value);
+  const Expr presence = value.has_extents ? value.has_extents : presence_of(value);
   return presence ? ir::combine(Op::logical_and, presence, fault) : fault;
 }
 

@@ -73,6 +73,9 @@ struct Value {
   ir::Location location;
   std::optional<Place> place;
 
+  /// If it stands in for an optional argument that may be absent: its extents count only where this holds.
+  ir::Expr has_extents;
+
   /// An optional argument that is left out is absent.
   explicit operator bool() const { return at != nullptr; }
   int rank() const { return static_cast<int>(extents.size()); }

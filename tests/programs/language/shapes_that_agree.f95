@@ -32,6 +32,7 @@ program shapes_that_agree
   if (size(b) == size(short) .and. all(b == short)) b = 0
   none(:,:) = nothing
   call add(b)
+  call show(first)
   call add(b, b + 1)
   print *, sum(a), sum(b)
 contains
@@ -40,6 +41,11 @@ contains
     real, optional :: more(:)
     to = sum_of(to, more)
     if (present(more)) to = to + more
+  end subroutine
+  subroutine show(v, mask)
+    integer :: v(:)
+    logical(1), optional :: mask(:)
+    print *, sum(v, mask), maxval(v, mask), sum(v, 1, mask), minloc(v, mask)
   end subroutine
   elemental real function sum_of(x, y)
     real, intent(in) :: x
