@@ -117,13 +117,13 @@ class Bench:
         return statistics.geometric_mean(ratios)
 
     def print_growth(self) -> None:
-        print("| Ten times the | Workload | Time, as a ratio | Peak MB before | Peak MB after | Arrays MB after |")
+        print("| Ten times the | Workload | Time, as a ratio | Peak MB before | After | Arrays, after |")
         print("|---|---|---:|---:|---:|---:|")
         for what, name, setting, megabytes in GROWTH:
             run = [self.sf95c, BENCH / "workloads" / f"{name}.f95", "--simulate", "-q"]
             before, after = cost_of(*run), cost_of(*run, "--param", setting, repeats=1)
-            print(f"| {what} | {name}, `{setting}` | {after.seconds / before.seconds:.1f} | {before.megabytes:.0f} "
-                  f"| {after.megabytes:.0f} | {megabytes:.0f} |", flush=True)
+            print(f"| {what} | {name}, `{setting}` | {after.seconds / before.seconds:.1f} "
+                  f"| {before.megabytes:.0f} | {after.megabytes:.0f} | {megabytes:.0f} |", flush=True)
 
     def print_others(self) -> None:
         def row(name: str, ratio: float) -> None:

@@ -67,10 +67,7 @@ int run_command(const std::vector<std::string>& arguments, const sim::Console& c
   } catch (const Failure& error) {
     return fail(error.status, error.what());
   } catch (const std::bad_alloc&) {
-    return fail(Exit::bad_input, failure(Exit::bad_input,
-                                         "this computer has no memory left for sf95c\nraise its limit "
-                                         "(ulimit -v), or give it less at a time")
-                                     .what());
+    return fail(Exit::bad_input, lack_of_memory().what());
   } catch (const std::exception& error) {
     return fail(Exit::our_fault, internal_fault_text(error.what(), arguments));
   } catch (...) {

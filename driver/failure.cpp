@@ -75,4 +75,10 @@ std::string internal_fault_text(const std::string& cause, const std::vector<std:
       cause, report::version(), command);
 }
 
+Failure lack_of_memory() {
+  return failure(
+      Exit::bad_input,
+      "this computer has no memory left for sf95c\nraise its limit (ulimit -v), or give it less at a time");
+}
+
 }  // namespace sf95c::driver

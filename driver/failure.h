@@ -46,4 +46,7 @@ Failure misuse(const std::string& message);
 /// Says that the fault is ours, and how to repeat it.
 std::string internal_fault_text(const std::string& cause, const std::vector<std::string>& arguments);
 
+/// Of the computer that runs sf95c.
+Failure lack_of_memory();
+
 }  // namespace sf95c::driver

@@ -1,7 +1,10 @@
 #include <iostream>
 
 #include "driver/command.h"
+#include "driver/crash.h"
 
 int main(int argc, char** argv) {
-  return sf95c::driver::run_command({argv + 1, argv + argc}, {std::cin, std::cout, std::cerr});
+  const std::vector<std::string> arguments(argv + 1, argv + argc);
+  sf95c::driver::report_crashes(arguments);
+  return sf95c::driver::run_command(arguments, {std::cin, std::cout, std::cerr});
 }

@@ -215,8 +215,23 @@ class Lowering {
 
   static const syntax::Exprs& tests_of(const Stmt& branch) { return branch.as<syntax::Branch>()->tests; }
 
+  /// Each branch lies in the ELSE of the one before, but those of a long list would nest too deeply for the
+  /// passes.
   void choose(std::span<const Stmt* const> branches, const std::function<Expr(const Stmt&)>& test) {
+    constexpr std::size_t most_nested = 100;
     if (branches.empty()) return;
+    if (branches.size() > most_nested) {
+      const ir::LabelId after = code_.label_count++;
+      for (const Stmt* branch : branches) {
+        code_.location = branch->location;
+        code_.when(tests_of(*branch).empty() ? ir::integer(1) : test(*branch), [&] {
+          lower(branch->body);
+          code_.add(ir::Jump{after}, Cost::free);
+        });
+      }
+      code_.add(ir::Label{after}, Cost::free);
+      return;
+    }
     const Stmt& first = *branches.front();
     code_.location = first.location;
     code_.when(

@@ -145,7 +145,7 @@ class Classifier {
         levels.pop_back();
       } else if (c == ',') {
         levels.back().operators = levels.size() > 1 ? levels[levels.size() - 2].operators : 0;
-      } else if (std::string_view("+-*/").find(c) != std::string_view::npos ||
+      } else if (std::string_view("+-*/%").find(c) != std::string_view::npos ||
                  (c == '.' && is_letter(at(i + 1)))) {
         ++levels.back().operators;
       }

@@ -55,14 +55,16 @@ def case_for(seed: int, passes: list[str]) -> Case:
     writer = writer_for(seed)
     body, given = complete(writer.sketch(), writer)
     off = "+".join(writer.random.sample(passes, writer.small(1, 4)))
-    flags = [*varied(writer, writer.machine()), writer.pick("", "", "", "", "--direct", "--strict-fp", *[f"--disable {off}"] * 2)]
+    flags = [*varied(writer, writer.machine()),
+             writer.pick("", "", "", "", "--direct", "--strict-fp", *[f"--disable {off}"] * 2)]
     return Case(seed, "".join(continued(line) + "\n" for line in body.splitlines()), given.encode(),
                 " ".join(flags).split())
 
 
 def build_natively(cases: list[Case], gfortran: str, folder: Path) -> None:
     """Makes the program `native`, which first reads the number of the case."""
-    procedures = [f"subroutine case{number}\n{case.body}end subroutine\n" for number, case in enumerate(cases)]
+    procedures = [f"subroutine case{number}\n{case.body}end subroutine\n"
+                  for number, case in enumerate(cases)]
     calls = [f"if (n == {number}) call case{number}\n" for number in range(len(cases))]
     (folder / "all.f95").write_text("".join([*procedures, "read *, n\n", *calls, "end\n"]))
     built = execute([gfortran, "-O0", "-ffp-contract=off", "-w", "all.f95", "-o", "native"], b"", folder)
@@ -72,7 +74,8 @@ def build_natively(cases: list[Case], gfortran: str, folder: Path) -> None:
 
 def check(case: Case, expected: str, sf95c: Path, folder: Path) -> Result:
     def simulate(*arguments: str) -> Result:
-        ending = execute([str(sf95c), *arguments, "--simulate", "-q", "--json", "result.json"], case.given, folder)
+        command = [str(sf95c), *arguments, "--simulate", "-q", "--json", "result.json"]
+        ending = execute(command, case.given, folder)
         if ending.status != 0 or ending.output != expected:
             raise Mismatch(f"{arguments[0]}: " + (ending.errors if ending.status else "the output differs"))
         result = json.loads((folder / "result.json").read_text())
@@ -117,7 +120,8 @@ def main() -> int:
     seeds = range(arguments.first, arguments.first + arguments.count)
     work = partial(run_batch, passes=pass_names(sf95c), sf95c=sf95c, gfortran=arguments.gfortran)
     with ProcessPoolExecutor(arguments.jobs) as pool:
-        counts = sum(pool.map(work, [seeds[at:at + BATCH] for at in range(0, len(seeds), BATCH)]), Counter[str]())
+        batches = [seeds[at:at + BATCH] for at in range(0, len(seeds), BATCH)]
+        counts = sum(pool.map(work, batches), Counter[str]())
     print(f"{counts['run']} programs, of which {counts['streamed']} ran kernels; {counts['failed']} failed")
     return 1 if counts["failed"] or not counts["streamed"] else 0
 

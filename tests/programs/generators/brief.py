@@ -1,7 +1,7 @@
 """Programs of one construct from the other generators, for a long campaign.
 
-Each declares only the arrays that it names, reads them from its input and prints them whole. So nearly all the
-time of compiling it goes to the random part.
+Each declares only the arrays that it names, reads them from its input and prints them whole. So nearly all
+the time of compiling it goes to the random part.
 """
 
 import itertools
