@@ -125,8 +125,8 @@ class Irregular(irregular.Irregular):
         first = list(itertools.accumulate(lengths, initial=self.small(1, 3)))
         finals = [each - self.small(1, 3) for each in first[1:]]
         line, rows, entries = [(1, self.n + 2)], [(1, self.rows)], [(1, first[-1])]
-        results = [(1, 2 * max(first[-1], self.n + 2))]
-        table = [(1, self.random.choice([7, 64, 256, 300, 2048]))]
+        words = self.random.choice([7, 64, 256, 300, 2048])
+        table, results = [(1, words)], [(1, max(2 * first[-1], 2 * self.n + 4, words))]
         arrays = {"a": Array("integer", line, range(101)), "b": Array("integer", line, range(90)),
                   "c": Array("integer", line, range(-5, 45)),
                   "x": Array("real", line, [each / 4 for each in range(-8, 15)]),
