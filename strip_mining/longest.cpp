@@ -29,7 +29,7 @@ bool choose_size(plan::StripLoop& loop, const Machine& machine, std::optional<st
   if (is_directed) wanted = loop.asked_points = loop.sized_by->numbers[0];
   std::int64_t longest = longest_fit(loop, machine);
   if (longest == 0) {
-    for (plan::Buffer& buffer : loop.buffers) buffer.depth = 1;
+    for (plan::Buffer& buffer : loop.buffers) buffer.depth = buffer.least_depth = 1;
     longest = longest_fit(loop, machine);
   }
   if (longest == 0) {

@@ -316,8 +316,13 @@ void make_way_for_neighbours(plan::Region& region, const Wishes& wishes, plan::M
 }  // namespace
 
 bool sketch_sizes(plan::StripLoop& loop, std::int64_t room, const Wishes& wishes, plan::Model& model) {
-  return loop.time_tile ? plan::srf_words(loop, model.machine) <= room
-                        : Sizer(loop, room, wishes, model).sketch();
+  if (loop.time_tile) return plan::srf_words(loop, model.machine) <= room;
+  std::vector<Axis> axes = loop.axes;
+  std::vector<plan::Buffer> buffers = loop.buffers;
+  if (Sizer(loop, room, wishes, model).sketch()) return true;
+  loop.axes = std::move(axes);  // and not the last sizes that did not fit
+  loop.buffers = std::move(buffers);
+  return false;
 }
 
 void choose_sizes(plan::Region& region, const Wishes& wishes, plan::Model& model) {

@@ -167,17 +167,32 @@ int Tiler::level_of_flow(const std::vector<Site>& loads, const std::vector<Site>
   const int hosts = nest.depth() - static_cast<int>(trial_.mapping.order.size());
   bool are_related = false;
   int level = 0;
+  std::vector<std::int64_t> least(nest.depth(), INT64_MAX);  // iterations by which a load is behind the store
+  std::vector<std::int64_t> most(nest.depth(), INT64_MIN);
   for (const Dependence& each : nest.dependences) {
     if (std::ranges::count(loads, each.load) == 0 || std::ranges::count(stores, each.store) == 0) continue;
     are_related = true;
     level = std::max(level, level_of_repeats(nest.form(each.store)));
     bool is_on_host = false;
-    for (int loop = 0; loop < nest.depth(); ++loop)
+    for (int loop = 0; loop < nest.depth(); ++loop) {
       is_on_host = is_on_host || (levels_[loop] < hosts && each.distance[loop] != 0);
+      const std::int64_t behind = each.is_flow ? each.distance[loop] : -each.distance[loop];
+      least[loop] = std::min(least[loop], behind);
+      most[loop] = std::max(most[loop], behind);
+    }
     if (each.is_flow) level = std::max(level, is_on_host ? hosts : levels_[trial_.mapping.along] + 1);
   }
-  // The box around several references may take in elements that none of them names.
-  return are_related || loads.size() == 1 ? level : nest.depth();
+  if (loads.size() == 1) return level;
+
+  // The box around several references may take in elements that none of them names, and an earlier strip
+  // stores.
+  bool spans_own_run = hosts > 0;
+  bool trails_a_strip = false;
+  for (int loop = 0; loop < nest.depth(); ++loop) {
+    if (levels_[loop] < hosts) spans_own_run = spans_own_run && least[loop] <= 0 && most[loop] >= 0;
+    trails_a_strip = trails_a_strip || (levels_[loop] >= hosts && most[loop] > 0);
+  }
+  return !are_related || (spans_own_run && trails_a_strip) ? nest.depth() : level;
 }
 
 void Tiler::order_transfers() {
