@@ -148,12 +148,16 @@ void StreamProcessor::Parts::tick_units() {
     now_ = end;
     return;
   }
-  end = std::min(end, next_watch_);
+  const Cycles pause = std::min(end, next_watch_);
   const bool memory_is_busy = units_.memory.is_busy();
   const bool kernel_runs = units_.kernels.is_running();
   const bool loader_stores = units_.loader.is_storing();
+  if (!memory_is_busy && !loader_stores) {
+    now_ = units_.kernels.run_alone(now_, pause, end);
+    return;
+  }
   Cycles now = now_;
-  for (bool finished = false; now < end && !finished; ++now) {
+  for (bool finished = false; now < pause && !finished; ++now) {
     if (memory_is_busy) {
       units_.memory.step(now);
       finished = !units_.memory.finished().empty();

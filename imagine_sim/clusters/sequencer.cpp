@@ -60,6 +60,7 @@ class Timeline {
     is_whole_ = control_.done();
   }
 
+  std::span<const Trips> trips() const { return trips_; }
   bool has_more() const { return !control_.done(); }
 
   /// Replaces the pieces by those that follow.
@@ -171,6 +172,10 @@ StreamMask Sequencer::demand() const {
 
 bool Sequencer::in_loop() const {
   return state_->stretch.in_loop;
+}
+
+std::span<const Trips> Sequencer::trips() const {
+  return state_->timeline->trips();
 }
 
 Sequencer::Stretch Sequencer::stretch() const {

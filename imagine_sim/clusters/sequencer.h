@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "imagine_sim/clusters/launch.h"
+#include "imagine_sim/clusters/trips.h"
 #include "isa/program.h"
 
 namespace sf95c::sim {
@@ -18,6 +18,9 @@ class Sequencer {
   bool done() const;
   StreamMask demand() const;
   bool in_loop() const;
+
+  /// Of each block. With the kernel, they decide the whole sequence.
+  std::span<const Trips> trips() const;
 
   /// A stretch from the present cycle in which `in_loop` stays the same and the demand is periodic: in its
   /// cycle i, the demand is pattern[(phase + i) % pattern.size()]. It has at least one cycle, unless done.

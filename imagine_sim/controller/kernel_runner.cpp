@@ -6,6 +6,14 @@
 #include "imagine_sim/srf/srf_usage.h"
 
 namespace sf95c::sim {
+namespace {
+
+// A kernel that runs alone looks for a known ending a few times, at fixed places in its sequence. By then it
+// has mostly forgotten the transfers that disturbed it.
+constexpr Cycles recall_spacing = 128;
+constexpr int recall_tries = 4;
+
+}  // namespace
 
 KernelRunner::KernelRunner(const isa::Program& program, const Machine& machine, Engine engine, SrfArray& srf,
                            SrfPort& port)
@@ -18,11 +26,13 @@ KernelRunner::KernelRunner(const isa::Program& program, const Machine& machine, 
       launch_cycles_(machine.microcontroller.launch_cycles),
       clusters_(program, machine),
       sequencer_(program, machine),
-      irregular_(clusters_, port) {}
+      irregular_(clusters_, port),
+      endings_(port) {}
 
 void KernelRunner::start(const Instruction& instruction, std::span<const isa::Bits> registers) {
   instruction_ = &instruction;
   arguments_.assign(registers.begin(), registers.end());
+  unstalled_at_launch_ = unstalled_cycles();
   launch_left_ = launch_cycles_;
   is_draining_ = false;
   check_outputs();
@@ -70,6 +80,48 @@ bool KernelRunner::step_between_stretches() {
   stretch_ = sequencer_.stretch();
   stretch_left_ = stretch_.cycles;
   return step();
+}
+
+Cycles KernelRunner::run_alone(Cycles now, Cycles pause, Cycles end) {
+  const Cycles start = now;
+  const int streams = static_cast<int>(instruction_->streams.size());
+  const int tries = irregular_.bits() == 0 && pause - now > recall_spacing ? recall_tries : 0;
+  for (int tried = 0; tried < tries && is_running(); ++tried) {
+    const Cycles done = unstalled_cycles() - unstalled_at_launch_;
+    now = step_alone(now, pause, recall_spacing - done % recall_spacing);
+    if (now == pause || is_draining_) break;
+    now += recall_ending(now, end);
+  }
+  now = step_alone(now, pause, pause - now);
+  endings_.extend(start, now);
+  if (!is_running()) endings_.learn(streams, activity_);
+  return now;
+}
+
+[[gnu::flatten]] Cycles KernelRunner::step_alone(Cycles now, Cycles end, Cycles most_unstalled) {
+  const Cycles last = unstalled_cycles() + most_unstalled;
+  for (; now < end && is_running() && unstalled_cycles() < last; ++now) {
+    step();
+    port_.tick(now);
+  }
+  return now;
+}
+
+/// Finishes the kernel in one step, if it is known how and that is over by `end`. Returns the cycles passed.
+Cycles KernelRunner::recall_ending(Cycles now, Cycles end) {
+  KnownEndings::Situation situation = {instruction_->command.kernel,
+                                       unstalled_cycles() - unstalled_at_launch_};
+  for (const Trips& trips : sequencer_.trips()) situation.push_back(trips.count);
+  port_.describe(static_cast<int>(instruction_->streams.size()), now, situation);
+
+  const KnownEndings::Ending* const ending = endings_.find(situation);
+  if (ending == nullptr) endings_.notice(std::move(situation), now, activity_);
+  if (ending == nullptr || ending->activity.cycles() > end - now) return 0;
+  port_.repeat(ending->port, now);
+  accumulate(activity_, ending->activity, 1);
+  stretch_left_ = stretch_.cycles = 0;
+  instruction_ = nullptr;
+  return ending->activity.cycles();
 }
 
 /// Gives the buffers the words that fill no round of a conditional output. Returns whether all had room.

@@ -9,6 +9,7 @@
 #include "imagine_sim/clusters/sequencer.h"
 #include "imagine_sim/controller/instruction.h"
 #include "imagine_sim/controller/irregular_streams.h"
+#include "imagine_sim/controller/known_endings.h"
 #include "imagine_sim/srf/srf_port.h"
 
 namespace sf95c::sim {
@@ -39,6 +40,10 @@ class KernelRunner : private StreamPorts {
     --stretch_left_;
     return spend(stretch_.in_loop ? Cause::kernel_loop : Cause::kernel_startup);
   }
+
+  /// The fast engine's cycles and the port's, while no other unit is busy: until the kernel has finished, or
+  /// `pause`. It may go on to `end` if it knows how the kernel finishes. Returns the cycle after the last.
+  Cycles run_alone(Cycles now, Cycles pause, Cycles end);
 
   bool is_running() const { return instruction_ != nullptr; }
 
@@ -84,6 +89,9 @@ class KernelRunner : private StreamPorts {
     }
   }
   bool step_between_stretches();
+  Cycles unstalled_cycles() const { return activity_[Cause::kernel_loop] + activity_[Cause::kernel_startup]; }
+  Cycles step_alone(Cycles now, Cycles end, Cycles most_unstalled);
+  Cycles recall_ending(Cycles now, Cycles end);
   bool flush();
   bool drain();
   void check_outputs() const;
@@ -99,9 +107,11 @@ class KernelRunner : private StreamPorts {
   ClusterArray clusters_;
   Sequencer sequencer_;
   IrregularStreams irregular_;
+  KnownEndings endings_;
 
   const Instruction* instruction_ = nullptr;
   std::vector<isa::Bits> arguments_;
+  Cycles unstalled_at_launch_ = 0;
   int launch_left_ = 0;
   bool is_draining_ = false;
   Sequencer::Stretch stretch_;  ///< The sequencer stands at its start; its phase is that of the next cycle.

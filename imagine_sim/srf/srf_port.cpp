@@ -58,6 +58,37 @@ void SrfPort::close(StreamBuffer& buffer) {
   buffer.length_ = buffer.moved_;
 }
 
+void SrfPort::describe(int buffers, Cycles now, std::vector<std::int64_t>& situation) const {
+  const std::span<const StreamBuffer> open = std::span(buffers_).first(buffers);
+  situation.push_back(std::max<Cycles>(0, free_at_ - now));
+  situation.push_back(moving_ != nullptr ? moving_ - buffers_.data() : -1);
+  for (const StreamBuffer& buffer : open) {
+    const std::int64_t rank = std::ranges::count_if(
+        open, [&](const StreamBuffer& other) { return other.last_served_ < buffer.last_served_; });
+    situation.insert(situation.end(), {buffer.length_, buffer.moved_, rank});
+  }
+}
+
+SrfPort::Change SrfPort::change_since(Cycles then, std::int64_t words_moved_then, int buffers) const {
+  Change change = {
+      {buffers_.begin(), buffers_.begin() + buffers}, free_at_ - then, words_moved_ - words_moved_then};
+  for (StreamBuffer& buffer : change.buffers) buffer.last_served_ -= then;
+  return change;
+}
+
+void SrfPort::repeat(const Change& change, Cycles now) {
+  for (std::size_t number = 0; number < change.buffers.size(); ++number) {
+    const StreamBuffer& after = change.buffers[number];
+    const Cycles served = after.last_served_ >= 0 ? now + after.last_served_ : buffers_[number].last_served_;
+    buffers_[number] = after;
+    buffers_[number].last_served_ = served;
+  }
+  waiting_.clear();
+  moving_ = nullptr;
+  free_at_ = now + change.free_at;
+  words_moved_ += change.words_moved;
+}
+
 /// A buffer asks for the port when it has a block to write, or room for a block to be read.
 void SrfPort::plan_next_block(StreamBuffer& buffer) {
   const std::int64_t block_end = buffer.moved_ + block_words_;

@@ -46,6 +46,20 @@ class SrfPort {
 
   std::int64_t words_moved() const { return words_moved_; }
 
+  // For the fast engine, while only the first few cluster buffers are open.
+
+  /// What became of them and the port, from some cycle until they had finished. Times count from that cycle.
+  struct Change {
+    std::vector<StreamBuffer> buffers;
+    Cycles free_at = 0;
+    std::int64_t words_moved = 0;
+  };
+
+  /// Appends all that their future timing depends on, apart from their clients.
+  void describe(int buffers, Cycles now, std::vector<std::int64_t>& situation) const;
+  Change change_since(Cycles then, std::int64_t words_moved_then, int buffers) const;
+  void repeat(const Change& change, Cycles now);
+
  private:
   void request(StreamBuffer& buffer) {
     buffer.request_at_ = StreamBuffer::never;
