@@ -26,8 +26,11 @@ void watch_index(const Access& access, LoopBody& body, plan::StripLoop& loop, ir
   ir::Block failure;
   ir::Builder fail(program, failure, access.element.location());
   const std::string name = program.variables[access.element.variable()].name;
-  fail.add(ir::CallRoutine{isa::Routine::fail,
-                           fail.text(fmt::format("a subscript of {} is out of bounds", name))});
+  fail.add(
+      ir::CallRoutine{isa::Routine::fail,
+                      fail.text(fmt::format("a subscript of {} is out of bounds\n"
+                                            "keep the subscript within the bounds, or make the array larger",
+                                            name))});
   ir::Builder(program, loop.afterwards, loop.source->location)
       .add(ir::If{ir::combine(Op::less, seen, ir::integer(0)), std::move(failure)});
 }
