@@ -67,7 +67,7 @@ std::string text_of(const toml::node& node) {
 void collect(const toml::table& table, const std::string& prefix, const std::string& file,
              std::vector<Entry>& entries) {
   for (const auto& [key, node] : table) {
-    const std::string name = prefix + std::string(key.str());
+    const std::string name = prefix + lower_case(key.str());
     if (node.is_table()) {
       collect(*node.as_table(), name + ".", file, entries);
     } else {
@@ -115,6 +115,12 @@ std::vector<Entry> parse(const std::string& source) {
   }
   std::ranges::sort(entries, {},
                     [](const Entry& each) { return std::pair(each.place.line, each.place.column); });
+  std::set<std::string_view> keys;
+  for (const Entry& entry : entries) {
+    if (keys.insert(entry.key).second) continue;
+    throw MachineError(fmt::format("{} is set twice\nletter case does not matter, so keep one", entry.key),
+                       entry.place);
+  }
   return entries;
 }
 

@@ -65,8 +65,9 @@ struct Switch {
   static std::string allowed() { return "true or false"; }
   Value get() const { return *member; }
   bool set(std::string_view text) const {
-    if (text != "true" && text != "false") return false;
-    *member = text == "true";
+    const std::string word = lower_case(text);
+    if (word != "true" && word != "false") return false;
+    *member = word == "true";
     return true;
   }
 };
@@ -92,7 +93,7 @@ struct Choice {
   std::string allowed() const { return alternatives(names); }
   Value get() const { return std::string(names.at(static_cast<int>(*member))); }
   bool set(std::string_view text) const {
-    const auto found = std::ranges::find(names, text);
+    const auto found = std::ranges::find(names, lower_case(text));
     if (found == names.end()) return false;
     *member = static_cast<Enum>(found - names.begin());
     return true;

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "machine/machine_file.h"
+#include "machine/words.h"
 
 namespace sf95c {
 namespace {
@@ -36,7 +37,7 @@ std::vector<std::string_view> preset_names() {
 
 std::optional<std::string_view> preset_text(std::string_view name) {
   for (const Preset& each : presets) {
-    if (each.name == name) return each.text;
+    if (each.name == lower_case(name)) return each.text;
   }
   return std::nullopt;
 }

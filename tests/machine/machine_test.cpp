@@ -155,6 +155,17 @@ TEST(Files, ExtendAPresetOrAFileBesideThem) {
   EXPECT_EQ(machine.clusters.dividers, 0);
 }
 
+TEST(Files, TakeAnyLetterCase) {
+  const ScratchFolder folder;
+  folder.write("m.toml",
+               "Base = 'FT64'\nName = 'Mine'\n[MEMORY]\nRow_Policy = 'Closed'\nscatter_add = 'True'");
+  const Machine machine = load_machine("m.toml", {});
+  EXPECT_EQ(machine.name, "Mine");
+  EXPECT_EQ(machine.word_bits, 64);
+  EXPECT_EQ(machine.memory.row_policy, RowPolicy::closed);
+  EXPECT_TRUE(machine.memory.scatter_add);
+}
+
 TEST(Files, AreRefusedWithPlaceAndCause) {
   const ScratchFolder folder;
   const std::vector<std::pair<const char*, const char*>> cases = {
@@ -166,6 +177,7 @@ TEST(Files, AreRefusedWithPlaceAndCause) {
       {"base = \u201cimagine\u201d", "plain spaces and quotes"},
       {"base = 'imagine'\nclock_mhz\u00a0= 100", "plain spaces and quotes"},
       {"# f\xfcr\nbase = 'imagine'", "as UTF-8"},
+      {"base = 'imagine'\nclock_mhz = 1\nCLOCK_MHZ = 2", "m.toml:3: clock_mhz is set twice"},
       {"base = 'imagin'", "m.toml:1: 'imagin' is neither a preset nor a file"},
       {"base = 'm.toml'", "m.toml:1: m.toml is its own base"},
       {"[srf]\nbase = 'imagine'", "m.toml:2: base stands inside a table"},
