@@ -28,6 +28,14 @@ bool may_fault(const Expr& expr, const ir::Program& program) {
                              [&](const Expr& operand) { return may_fault(operand, program); });
 }
 
+/// Whether it is, or may select, the address of an element of an array.
+bool has_subscripts(const Expr& expr, const ir::Program& program) {
+  if (expr.is(Op::select))
+    return has_subscripts(expr.operands()[1], program) || has_subscripts(expr.operands()[2], program);
+  return expr.kind() == Expr::Kind::address &&
+         std::ssize(expr.operands()) > program.variables[expr.variable()].first_subscript();
+}
+
 }  // namespace
 
 void ExpressionEmitter::receive(ir::VariableId parameter, Operand source) {
@@ -120,16 +128,43 @@ Operand ExpressionEmitter::address(const Expr& element, Price price) {
     const ir::Dimension& dimension = variable.dimensions.at(d);
     Operand index = value(element.operands()[d], std::min(price, Price::accesses));
     const Operand lower = value(dimension.lower);
-    if (element.is_read() && dimension.upper) {
-      const bool is_part = variable.has_parts && d == 0;  // the source does not count that dimension
-      code_.emit(isa::CheckBounds{index, lower, value(dimension.upper),
-                                  is_part ? "the parts of one " + variable.name : variable.name,
-                                  variable.has_parts && !is_part ? d : d + 1});
-    }
+    if (element.is_read()) check_subscript(variable, d, index, lower);
     if (!is_constant(dimension)) index = compute(Op::subtract, Type::i64, {index, lower, no_operand});
     sum = compute(Op::multiply_add, Type::i64, {index, value(dimension.stride), sum});
   }
   return sum;
+}
+
+void ExpressionEmitter::check_subscript(const ir::Variable& array, int dimension, Operand index,
+                                        Operand lower) {
+  const Expr& upper = array.dimensions.at(dimension).upper;
+  if (!upper) return;
+  const int number = dimension + 1 - array.first_subscript();
+  code_.emit(isa::CheckBounds{index, lower, value(upper),
+                              number == 0 ? "the parts of one " + array.name : array.name,
+                              std::max(number, 1)});
+}
+
+void ExpressionEmitter::check_subscripts(const Expr& address) {
+  if (!has_subscripts(address, program_)) return;
+  const Assembler::Scope scope(code_);
+  const std::vector<Expr>& operands = address.operands();
+  if (address.is(Op::select)) {
+    for (const bool holds : {true, false}) {
+      const Expr& chosen = operands[holds ? 1 : 2];
+      if (!has_subscripts(chosen, program_)) continue;
+      const int done = code_.new_label();
+      code_.emit(isa::Branch{value(operands[0]), !holds, done});
+      check_subscripts(chosen);
+      code_.bind(done);
+    }
+    return;
+  }
+  const ir::Variable& array = program_.variables[address.variable()];
+  for (int d = array.first_subscript(); d < std::ssize(operands); ++d) {
+    const Operand index = value(operands[d]);
+    check_subscript(array, d, index, value(array.dimensions.at(d).lower));
+  }
 }
 
 void ExpressionEmitter::assign(const Expr& target, const Expr& source, Price price) {

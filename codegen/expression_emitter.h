@@ -30,6 +30,9 @@ class ExpressionEmitter {
   /// scalar = scalar op operand
   void update(const ir::Expr& scalar, ir::Op op, isa::Operand operand);
 
+  /// An address is not tested as an access is, unless this is asked for. It may stand in a select.
+  void check_subscripts(const ir::Expr& address);
+
  private:
   isa::Operand register_of(ir::VariableId id);
   isa::Operand compute(ir::Op op, ir::Type type, std::array<isa::Operand, 3> operands);
@@ -37,6 +40,7 @@ class ExpressionEmitter {
   void choose_into(isa::Operand result, const std::array<ir::Expr, 3>& choice, Price price);
   isa::Operand base_address(ir::VariableId id, std::int64_t offset);
   isa::Operand address(const ir::Expr& element, Price price);
+  void check_subscript(const ir::Variable& array, int dimension, isa::Operand index, isa::Operand lower);
 
   const ir::Program& program_;
   DataLayout& layout_;

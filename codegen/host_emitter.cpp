@@ -12,6 +12,18 @@ isa::Charge control_charge(Price price) {
   return price == Price::all ? isa::Charge::operation : isa::Charge::none;
 }
 
+/// A routine is given an address together with a length. Each of these is 0 where that length is.
+std::vector<ir::Expr> addresses_in(const ir::CallRoutine& call) {
+  std::vector<ir::Expr> addresses;
+  for (std::size_t i = 0; i + 1 < call.arguments.size() && call.routine != isa::Routine::check_element; ++i) {
+    const ir::Expr& address = call.arguments[i];
+    if (address.type() != Type::i64 || address.is_constant()) continue;
+    const ir::Expr has_bytes = ir::combine(Op::greater, call.arguments[i + 1], ir::integer(0));
+    addresses.push_back(ir::select(has_bytes, address, ir::integer(0, Type::i64)));
+  }
+  return addresses;
+}
+
 }  // namespace
 
 HostEmitter::HostEmitter(const ir::Program& program, const ir::Procedure& procedure, DataLayout& layout)
@@ -150,8 +162,10 @@ void HostEmitter::emit_do(const ir::Do& loop, Price price) {
 void HostEmitter::emit_call(const ir::Stmt& stmt, Price price) {
   const auto* routine = stmt.as<ir::CallRoutine>();
   if (routine != nullptr && isa::is_input_output(routine->routine)) price = Price::free;
+  for (const ir::Expr& address : routine != nullptr ? addresses_in(*routine) : stmt.as<ir::Call>()->trusted)
+    expressions_.check_subscripts(address);
   std::vector<isa::Operand> arguments;
-  for (const ir::Expr& argument : ir::inputs_of(stmt))
+  for (const ir::Expr& argument : routine != nullptr ? routine->arguments : stmt.as<ir::Call>()->arguments)
     arguments.push_back(expressions_.value(argument, price));
   if (routine != nullptr && routine->routine <= isa::Routine::try_allocate)  // padding is the heap's work
     arguments[0] = expressions_.value(layout_.bytes_to_allocate(routine->arguments[0]), Price::free);

@@ -16,7 +16,10 @@ std::vector<Expr*> expressions_of(Stmt& stmt) {
   if (auto* test = std::get_if<If>(&stmt.what)) all = {&test->condition};
   if (auto* loop = std::get_if<Do>(&stmt.what))
     all = {&loop->counter, &loop->first, &loop->last, &loop->step};
-  if (auto* call = std::get_if<Call>(&stmt.what)) of_call(*call);
+  if (auto* call = std::get_if<Call>(&stmt.what)) {
+    of_call(*call);
+    for (Expr& address : call->trusted) all.push_back(&address);
+  }
   if (auto* call = std::get_if<CallRoutine>(&stmt.what)) of_call(*call);
   return all;
 }

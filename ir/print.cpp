@@ -151,8 +151,9 @@ class Printer {
 
   std::string call_text(const Stmt& stmt, std::string_view callee) const {
     const Expr result = target_of(stmt);
+    const auto* call = stmt.as<Call>();
     return fmt::format("{}call {}({})", result ? expression(result) + " = " : "", callee,
-                       list(inputs_of(stmt), ", "));
+                       list(call != nullptr ? call->arguments : inputs_of(stmt), ", "));
   }
 
   std::string heading(const Stmt& stmt) const {

@@ -57,6 +57,7 @@ struct Variable {
 
   bool may_be_misaligned = false;  ///< A view that may start at no multiple of its elements' size.
   bool has_parts = false;          ///< It holds complex numbers or records.
+  bool is_text = false;            ///< Its first dimension counts characters.
   bool is_component =
       false;  ///< An allocatable one, so that no other view has its bytes but by its descriptor.
 
@@ -67,6 +68,8 @@ struct Variable {
   bool is_array() const { return !dimensions.empty(); }
 
   /// Its parts are bytes, and each read has the type of the component that starts at its byte.
+  /// The first dimension that the source gives a subscript.
+  int first_subscript() const { return has_parts || is_text ? 1 : 0; }
   bool is_mixed() const { return has_parts && type == Type::i8; }
 };
 
@@ -120,6 +123,10 @@ struct Call {
   int procedure = 0;
   std::vector<Expr> arguments;
   Expr result;  ///< The read of a scalar, or absent.
+
+  /// Addresses of elements that the callee will trust to exist, so their subscripts are tested first. One
+  /// that counts only on a condition stands in a select. Inlined code tests each access instead.
+  std::vector<Expr> trusted;
 };
 
 struct CallRoutine {

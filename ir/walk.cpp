@@ -12,7 +12,11 @@ std::vector<Expr> inputs_of(const Stmt& stmt) {
   }
   if (const auto* test = stmt.as<If>()) return {test->condition};
   if (const auto* loop = stmt.as<Do>()) return {loop->first, loop->last, loop->step};
-  if (const auto* call = stmt.as<Call>()) return call->arguments;
+  if (const auto* call = stmt.as<Call>()) {
+    std::vector<Expr> inputs = call->arguments;
+    inputs.insert(inputs.end(), call->trusted.begin(), call->trusted.end());
+    return inputs;
+  }
   if (const auto* call = stmt.as<CallRoutine>()) return call->arguments;
   return {};
 }

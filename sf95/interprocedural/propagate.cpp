@@ -184,6 +184,7 @@ class Propagator {
       for (Expr& argument : call->arguments) {
         argument = argument.is(ir::Op::select) ? facts.shape(argument) : facts.value(argument);
       }
+      for (Expr& address : call->trusted) address = facts.shape(address);
       if (add_inlined(stmt, result)) return;
       if (cloner_ != nullptr) call->procedure = cloner_->version_for(stmt, facts);
     }

@@ -34,6 +34,23 @@ void fail_if(Code& code, const Expr& fault, const std::string& message, const Ex
   code.call(isa::Routine::fail_if, std::move(arguments));
 }
 
+/// Absent unless the value is a part of a variable, and has a known shape.
+Expr has_elements_to_test(const Value& value) {
+  if (!value.place || value.place->is_whole || value.place->is_scattered) return {};
+  if (value.is_array() && !value.extents.back()) return {};
+  Expr all = ir::integer(1);
+  for (const Expr& extent : value.extents)
+    all = ir::combine(Op::logical_and, all, ir::combine(Op::greater, extent, ir::integer(0)));
+  return all;
+}
+
+Exprs addresses_of_ends(const Value& part) {
+  Exprs addresses = {address_of(part)};
+  if (part.is_array()) addresses.push_back(address_of(element_of(part, part.extents)));
+  std::erase_if(addresses, [](const Expr& each) { return each.kind() != Expr::Kind::address; });
+  return addresses;
+}
+
 }  // namespace
 
 void require_same_extent(Code& code, const Value& a, int in_a, const Value& b, int in_b) {
@@ -65,6 +82,35 @@ void require_target(Code& code, const Value& value) {
       code, if_present(value, ir::logical_not(has_target(value))),
       describe(value) + (is_pointer(value) ? " points at nothing\nallocate it, or give it a target with =>"
                                            : " is not allocated\nallocate it before this line"));
+}
+
+Exprs ends_of(const Value& part) {
+  const Expr has_elements = has_elements_to_test(part);
+  Exprs ends;
+  for (const Expr& address : has_elements ? addresses_of_ends(part) : Exprs{})
+    ends.push_back(ir::select(has_elements, address, ir::integer(0, ir::Type::i64)));
+  return ends;
+}
+
+void require_within_bounds(Code& code, const Value& part) {
+  const Expr has_elements = has_elements_to_test(part);
+  for (const Expr& address : has_elements ? addresses_of_ends(part) : Exprs{}) {
+    const ir::Variable array = code.program.variables[address.variable()];
+    for (int d = array.first_subscript(); d < std::ssize(array.dimensions); ++d) {
+      const ir::Dimension& bounds = array.dimensions[d];
+      const Expr& subscript = address.operands()[d];
+      if (!bounds.upper) continue;
+      const Expr is_outside = ir::combine(Op::logical_or, ir::combine(Op::less, subscript, bounds.lower),
+                                          ir::combine(Op::greater, subscript, bounds.upper));
+      const Expr fault = ir::settle_inequalities(ir::combine(Op::logical_and, has_elements, is_outside));
+      if (fault.integer() == 0) continue;
+      fail_if(code, fault,
+              fmt::format("subscript {} of {} is out of bounds: it is #, and the bounds are #:#\n"
+                          "keep the subscript within the bounds, or make the array larger",
+                          d + 1 - array.first_subscript(), array.name),
+              {subscript, bounds.lower, bounds.upper});
+    }
+  }
 }
 
 Exprs common_extents(Code& code, const std::vector<Value>& values) {

@@ -16,4 +16,10 @@ void require_same_extent(Code& code, const Value& a, int in_a, const Value& b, i
 /// If it is an allocatable or pointer array, it has a target.
 void require_target(Code& code, const Value& value);
 
+/// Of an element or a regular section: the addresses of its first and last elements, each 0 if it has none.
+Exprs ends_of(const Value& part);
+
+/// Those elements exist.
+void require_within_bounds(Code& code, const Value& part);
+
 }  // namespace sf95c::sf95

@@ -28,7 +28,7 @@ class Call {
       returned = code_.temporary(name, callee_.returned.empty() ? type.machine() : ir::Type::i64);
       if (callee_.returned.empty()) value = scalar_value(type, returned);
     }
-    code_.add(ir::Call{callee_.procedure, std::move(arguments_), returned});
+    code_.add(ir::Call{callee_.procedure, std::move(arguments_), returned, std::move(trusted_)});
     if (!callee_.returned.empty()) value = receive(returned);
     value.location = location;
     for (const Code::Work& work : afterwards_) work();
@@ -111,6 +111,7 @@ class Call {
     }
     const Value holder = holder_for(dummy, length);
     if (actual && !has_address(actual)) fail(given.location, "a pointer cannot point at this");
+    if (actual) require_within_bounds(code_, actual);
     if (actual) point_at(code_, holder, actual);
     pass_descriptor(holder);
   }
@@ -142,6 +143,9 @@ class Call {
     const Expr address = needs_packing ? pack(dummy, actual) : address_of(actual);
     const Symbol* symbol = actual.place ? actual.place->symbol : nullptr;
     const bool may_be_absent = symbol != nullptr && symbol->is_optional && dummy.is_optional;
+    // An array dummy may be given the element after the last, if it takes none.
+    if (!may_be_absent && (actual.is_array() || dummy.form == Form::scalar))
+      std::ranges::move(ends_of(actual), std::back_inserter(trusted_));
     arguments_.push_back(may_be_absent
                              ? ir::select(ir::combine(Op::not_equal, symbol->presence, ir::integer(0)),
                                           address, symbol->presence)
@@ -180,6 +184,7 @@ class Call {
   Code& code_;
   const Unit& callee_;
   Exprs arguments_;
+  Exprs trusted_;
   std::vector<Code::Work> afterwards_;
 };
 

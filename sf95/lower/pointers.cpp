@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "sf95/error.h"
+#include "sf95/lower/conformance.h"
 #include "sf95/lower/designators.h"
 #include "sf95/lower/expressions.h"
 #include "sf95/lower/type_specs.h"
@@ -22,6 +23,7 @@ Value evaluate_target(Unit& unit, const Value& pointer, const syntax::Expr& expr
   if (!target.type.matches(pointer.type))
     fail(expr.location,
          fmt::format("this is {}, and the pointer is {}", target.type.name(), pointer.type.name()));
+  require_within_bounds(unit.code, target);
   return target;
 }
 

@@ -75,6 +75,7 @@ Exprs packed_strides(const Type& type, const Shape& shape) {
 ir::Variable describe(std::string name, const Type& type, const Shape& shape, const Exprs& strides) {
   ir::Variable variable{.name = std::move(name), .type = type.machine()};
   variable.has_parts = type.has_parts() && !type.is_text();
+  variable.is_text = type.is_text();
   if (type.has_parts()) {
     const Expr unit = ir::integer(isa::size_of(variable.type), ir::Type::i64);
     variable.dimensions.push_back(
