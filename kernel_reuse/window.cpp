@@ -84,7 +84,7 @@ bool take(const Window& window, plan::Region& region, std::int64_t words, xform:
   const std::int64_t tail = (span - hop) / block * block;
   const Expr is_first = ir::combine(Op::equal, trip, wide(0));
   const Expr is_due = both(ir::combine(Op::equal, ir::combine(Op::remainder, trip, wide(period)), wide(0)),
-                           xform::exists(context.program.variables[window.layout.array]));
+                           xform::exists(context.program.variables[window.layout.array], context.program));
   for (const bool starts : {true, false}) {
     const Expr fresh = ir::combine(Op::min, end - image.first, image.rows) - wide(starts ? 0 : tail);
     const Expr condition = both(is_due, starts ? is_first : ir::logical_not(is_first));

@@ -21,11 +21,12 @@ Expr is_within(const Expr& subscript, const ir::Dimension& dimension) {
               ir::combine(Op::less_equal, subscript, dimension.upper));
 }
 
-Expr exists(const ir::Variable& variable) {
+Expr exists(const ir::Variable& variable, const ir::Program& program) {
   if (variable.storage != ir::Storage::view) return ir::integer(1);
-  if (!variable.may_be_misaligned) return is_not_zero(variable.base);
+  Expr has_address = both(is_safe(variable.base, program), is_not_zero(variable.base));
+  if (!variable.may_be_misaligned) return has_address;
   const Expr excess = ir::combine(Op::bit_and, variable.base, ir::integer(isa::size_of(variable.type) - 1));
-  return both(is_not_zero(variable.base), ir::combine(Op::equal, excess, ir::integer(0)));
+  return both(has_address, ir::combine(Op::equal, excess, ir::integer(0)));
 }
 
 Expr test_of_aliasing(const Expr& a, const Expr& b, const ir::Program& program) {
@@ -51,7 +52,7 @@ Expr is_safe(const Expr& expr, const ir::Program& program) {
   }
   if (!expr.is_read()) return safe;
   const ir::Variable& variable = program.variables[expr.variable()];
-  safe = both(safe, exists(variable));
+  safe = both(safe, exists(variable, program));
   for (std::size_t d = 0; d < operands.size(); ++d)
     safe = both(safe, is_within(operands[d], variable.dimensions[d]));
   return safe;

@@ -11,8 +11,8 @@ ir::Expr is_not_zero(const ir::Expr& value);
 ir::Expr is_within(const ir::Expr& subscript, const ir::Dimension& dimension);
 
 /// Whether a stream can reach it: a view has address 0 while it is unallocated or absent, and may be
-/// misaligned.
-ir::Expr exists(const ir::Variable& variable);
+/// misaligned. Its descriptor may lie in an argument that is absent, so test this before its bounds.
+ir::Expr exists(const ir::Variable& variable, const ir::Program& program);
 
 /// Whether the host can evaluate the expression without a fault. The test itself never faults.
 ir::Expr is_safe(const ir::Expr& expr, const ir::Program& program);

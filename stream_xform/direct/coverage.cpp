@@ -50,7 +50,7 @@ class CoverageBuilder {
 
   void cover_access(const Access& access) {
     const ir::Variable& array = program_.variables[access.element.variable()];
-    require(exists(array));
+    require(exists(array, program_));
     for (std::size_t d = 0; d < access.subscripts.size(); ++d) {
       const Node& subscript = body_.flow[access.subscripts[d]];
       if (access.is_indexed() && !subscript.is_invariant()) continue;

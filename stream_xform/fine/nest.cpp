@@ -292,7 +292,7 @@ bool Form::is_separable() const {
 
 std::vector<Expr> Form::tests_of_bounds(const std::vector<Loop>& loops, const ir::Program& program) const {
   const ir::Variable& variable = program.variables[array];
-  std::vector<Expr> tests = {exists(variable)};
+  std::vector<Expr> tests = {exists(variable, program)};
   for (std::size_t d = 0; d < matrix.size(); ++d) {
     tests.push_back(is_safe(offsets[d], program));
     for (const int side : {-1, 1}) {

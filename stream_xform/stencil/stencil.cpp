@@ -123,7 +123,7 @@ class Finder {
     if (field == fields.end()) fields.push_back({element, subscripts});
 
     const ir::Variable& array = program_.variables[element.variable()];
-    if (!changes_.moves(element.variable())) require(exists(array));
+    if (!changes_.moves(element.variable())) require(exists(array, program_));
     for (int d = 0; d < std::ssize(element.operands()); ++d) {
       const Expr& subscript = element.operands()[d];
       const auto end = [&](int side) {
