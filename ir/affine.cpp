@@ -48,6 +48,7 @@ std::int64_t Affine::coefficient_of(const Expr& atom) const {
 }
 
 Affine affine_form(const Expr& expr) {
+  if (isa::is_real(expr.type())) return {.terms = {{expr, 1}}};  // its sums round
   Affine sum;
   accumulate(sum, expr, 1);
   std::erase_if(sum.terms, [](const Affine::Term& term) { return term.coefficient == 0; });

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "ir/affine.h"
 #include "ir/diagnostics.h"
 #include "ir/expression.h"
 
@@ -18,6 +19,14 @@ TEST(Expr, LeavesWhatCouldChangeABitOrHideAFault) {
   EXPECT_TRUE((x + real(0)).is(Op::add));  // -0.0 + 0.0 is +0.0
   EXPECT_TRUE((x - x).is(Op::subtract));   // x may be infinite
   EXPECT_TRUE((integer(1) / integer(0)).is(Op::divide));
+}
+
+TEST(Expr, OnlyIntegersHaveAConstantDifference) {
+  const Expr i = read(0, Type::i32);
+  const Expr x = read(1, Type::f32);
+  EXPECT_EQ(constant_difference(i + integer(2), i), 2);
+  EXPECT_EQ(constant_difference(x + real(2), x), std::nullopt);
+  EXPECT_EQ(constant_difference(x, x), std::nullopt);
 }
 
 TEST(Expr, RefusesOperandsOfTheWrongType) {

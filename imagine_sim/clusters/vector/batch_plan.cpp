@@ -231,9 +231,9 @@ class Planner {
     return nodes_[node].is_invariant() ? row_bytes_ - 1 : ~std::size_t{0};
   }
 
-  Step step_for(int index) const {
+  NodeStep step_for(int index) const {
     const Node& node = nodes_[index];
-    Step step = {.node = node, .lag = lag(index)};
+    NodeStep step = {.node = node, .lag = lag(index)};
     step.operands = {.result = buffers_[index], .row_bytes = row_bytes_, .op = node.op};
     for (std::size_t operand = 0; operand < node.inputs.size(); ++operand) {
       if (node.inputs[operand] == no_node) continue;

@@ -10,7 +10,7 @@
 
 namespace sf95c::sim {
 
-struct Step {
+struct NodeStep {
   Node node;
   Routine routine = nullptr;
   Operands operands;
@@ -43,9 +43,9 @@ struct Leftover {
 };
 
 struct BatchPlan {
-  std::vector<Step> invariants;
+  std::vector<NodeStep> invariants;
   std::vector<Seed> seeds;
-  std::vector<Step> steps;
+  std::vector<NodeStep> steps;
   std::vector<Segment> segments;
 
   int batch = 1;    ///< Iterations.

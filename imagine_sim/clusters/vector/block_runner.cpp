@@ -37,7 +37,7 @@ class BlockRunner {
         row_bytes_(clusters_ * sizeof(Word)) {}
 
   void run() {
-    for (const Step& step : plan_.invariants) fill(step);
+    for (const NodeStep& step : plan_.invariants) fill(step);
     for (const Seed& seed : plan_.seeds)
       copy_row(around_.workspace + seed.row, around_.state.registers.row(seed.number), row_bytes_);
     for (std::size_t stream = 0; stream < flow_.stream_uses.size(); ++stream) {
@@ -69,18 +69,18 @@ class BlockRunner {
   std::size_t offset(std::int64_t iteration) const { return (iteration - first_row_) * row_bytes_; }
   int active(std::int64_t iteration) const { return trips_.active(iteration, enclosing_); }
 
-  std::byte* result(const Step& step, std::int64_t iteration) const {
+  std::byte* result(const NodeStep& step, std::int64_t iteration) const {
     return around_.workspace + step.operands.result + offset(iteration);
   }
 
-  const std::byte* input(const Step& step, int operand, std::int64_t iteration) const {
+  const std::byte* input(const NodeStep& step, int operand, std::int64_t iteration) const {
     return around_.workspace + step.operands.inputs[operand] +
            (offset(iteration) & step.operands.wraps[operand]);
   }
 
-  static bool has_invariant_input(const Step& step) { return step.operands.wraps[0] != ~std::size_t{0}; }
+  static bool has_invariant_input(const NodeStep& step) { return step.operands.wraps[0] != ~std::size_t{0}; }
 
-  void fill(const Step& step) const {
+  void fill(const NodeStep& step) const {
     std::byte* const row = around_.workspace + step.operands.result;
     const Node& node = step.node;
     constexpr int words_in_vector = vector_bytes / sizeof(Word);
@@ -109,11 +109,11 @@ class BlockRunner {
 
   void run(const Segment& segment, Range batch) const {
     const std::int64_t turn = segment.is_recurrence ? 1 : plan_.batch;
-    const std::span<const Step> steps =
+    const std::span<const NodeStep> steps =
         std::span(plan_.steps).subspan(segment.begin, segment.end - segment.begin);
     if (segment.is_recurrence && segment.only_computes) return compute_in_turns(steps, batch);
     for (std::int64_t first = batch.begin; first < batch.end; first += turn) {
-      for (const Step& step : steps) {
+      for (const NodeStep& step : steps) {
         const Range range = {std::max<std::int64_t>(first - step.lag, 0),
                              std::min(first + turn - step.lag, trips_.count)};
         if (range.begin < range.end) run(step, range);
@@ -121,16 +121,16 @@ class BlockRunner {
     }
   }
 
-  void compute_in_turns(std::span<const Step> steps, Range batch) const {
+  void compute_in_turns(std::span<const NodeStep> steps, Range batch) const {
     std::byte* const workspace = around_.workspace;
     const std::size_t row = row_bytes_;
     const std::size_t end = offset(std::min(batch.end, trips_.count));
     for (std::size_t at = offset(batch.begin); at < end; at += row) {
-      for (const Step& step : steps) step.routine(workspace, step.operands, at, at + row);
+      for (const NodeStep& step : steps) step.routine(workspace, step.operands, at, at + row);
     }
   }
 
-  void run(const Step& step, Range range) const {
+  void run(const NodeStep& step, Range range) const {
     switch (step.node.kind) {
       case Kind::compute:
       case Kind::scan: return call(step, range);
@@ -145,11 +145,11 @@ class BlockRunner {
     }
   }
 
-  void call(const Step& step, Range range) const {
+  void call(const NodeStep& step, Range range) const {
     step.routine(around_.workspace, step.operands, offset(range.begin), offset(range.end));
   }
 
-  void exchange(const Step& step, Range range) const {
+  void exchange(const NodeStep& step, Range range) const {
     call(step, range);
     const isa::Permutation& permutation = around_.code.permutations[step.node.immediate];
     for (std::int64_t iteration = range.end - 1; iteration >= range.begin; --iteration) {
@@ -161,19 +161,19 @@ class BlockRunner {
     }
   }
 
-  std::int64_t uses_of_stream(const Step& step) const {
+  std::int64_t uses_of_stream(const NodeStep& step) const {
     return std::ssize(flow_.stream_uses[step.node.immediate]);
   }
 
   /// As much as the stream has of so many words, from the round that a read or write moves in an iteration.
-  isa::Descriptor words_of(const Step& step, std::int64_t iteration, std::int64_t words) const {
+  isa::Descriptor words_of(const NodeStep& step, std::int64_t iteration, std::int64_t words) const {
     const isa::Descriptor& stream = around_.streams[step.node.immediate];
     const std::int64_t first = (iteration * uses_of_stream(step) + step.node.rank) * clusters_;
     return {stream.start + first, std::clamp<std::int64_t>(stream.length - first, 0, words)};
   }
 
   /// How many of the iterations, from the first, find a whole round in the stream.
-  std::int64_t whole_rounds(const Step& step, Range range) const {
+  std::int64_t whole_rounds(const NodeStep& step, Range range) const {
     const std::int64_t pitch = uses_of_stream(step) * clusters_;
     const std::int64_t rows = range.end - range.begin;
     const std::int64_t wanted = (rows - 1) * pitch + clusters_;
@@ -188,11 +188,11 @@ class BlockRunner {
     for (; rows > 0; --rows, to += to_pitch, from += from_pitch) copy_row(to, from, bytes);
   }
 
-  std::byte* in_srf(const Step& step, std::int64_t iteration) const {
+  std::byte* in_srf(const NodeStep& step, std::int64_t iteration) const {
     return around_.srf.at(words_of(step, iteration, 0).start);
   }
 
-  void read(const Step& step, Range range) const {
+  void read(const NodeStep& step, Range range) const {
     const std::int64_t whole = whole_rounds(step, range);
     if (whole > 0) {
       copy_rows(result(step, range.begin), row_bytes_, in_srf(step, range.begin),
@@ -205,7 +205,7 @@ class BlockRunner {
     if (words > 0) std::memcpy(result(step, rest), in_srf(step, rest), words * sizeof(Word));
   }
 
-  void write(const Step& step, Range range) const {
+  void write(const NodeStep& step, Range range) const {
     const std::int64_t unmasked =
         enclosing_ < clusters_ ? 0 : range.end - range.begin - (active(range.end - 1) < clusters_ ? 1 : 0);
     const std::int64_t whole = std::min(unmasked, whole_rounds(step, range));
@@ -220,7 +220,7 @@ class BlockRunner {
     }
   }
 
-  void move_conditionally(const Step& step, Range range) const {
+  void move_conditionally(const NodeStep& step, Range range) const {
     const isa::Descriptor stream = around_.streams[step.node.immediate];
     StreamLog& log = around_.state.logs[step.node.immediate];
     const bool writes = step.node.kind == Kind::write_if;
@@ -240,7 +240,7 @@ class BlockRunner {
     }
   }
 
-  void look_up(const Step& step, Range range) const {
+  void look_up(const NodeStep& step, Range range) const {
     const isa::Descriptor stream = around_.streams[step.node.immediate];
     const std::int64_t each = uses_of_stream(step);
     const std::span<StreamLog::Use> uses =
@@ -261,7 +261,7 @@ class BlockRunner {
   /// Calls `access(first byte, bytes, row of the scratchpad)` for the words of the first clusters: once, if
   /// all have the same index, as they do in a loop over a tile. The row is null out of range.
   template <class Access>
-  void for_scratchpad_words(const Step& step, std::int64_t iteration, int clusters, Access access) const {
+  void for_scratchpad_words(const NodeStep& step, std::int64_t iteration, int clusters, Access access) const {
     const std::byte* const indices = step.node.inputs[0] == no_node ? nullptr : input(step, 0, iteration);
     const std::uint64_t size = around_.machine.clusters.scratchpad_words;
     std::byte* const rows = around_.state.scratchpad.row(0);
@@ -285,7 +285,7 @@ class BlockRunner {
     return true;
   }
 
-  void read_scratchpad(const Step& step, Range range) const {
+  void read_scratchpad(const NodeStep& step, Range range) const {
     for (std::int64_t iteration = range.begin; iteration < range.end; ++iteration) {
       std::byte* const to = result(step, iteration);
       for_scratchpad_words(
@@ -295,7 +295,7 @@ class BlockRunner {
     }
   }
 
-  void write_scratchpad(const Step& step, Range range) const {
+  void write_scratchpad(const NodeStep& step, Range range) const {
     for (std::int64_t iteration = range.begin; iteration < range.end; ++iteration) {
       const std::byte* const from = input(step, 1, iteration);
       for_scratchpad_words(step, iteration, active(iteration),
