@@ -1,1 +1,2 @@
-sf95c_library(ir PUBLIC isa)
+find_package(Boost REQUIRED CONFIG)
+sf95c_library(ir PUBLIC isa PRIVATE Boost::headers)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <map>
-#include <set>
+#include <vector>
 
 #include "ir/program.h"
 
@@ -16,7 +16,7 @@ class Liveness {
 
  private:
   const Program& program_;
-  std::map<const Stmt*, std::set<VariableId>> after_;
+  std::map<const Stmt*, std::vector<VariableId>> after_;  ///< Sorted.
 };
 
 }  // namespace sf95c::ir

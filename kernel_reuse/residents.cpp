@@ -233,11 +233,13 @@ class Planner {
 
   /// How often the host loops around a statement are likely to run it.
   static double runs_of(const ir::Stmt& inner, ir::Statements statements) {
-    double runs = 1;
-    ir::for_each_stmt(statements, [&](const ir::Stmt& stmt) {
-      if (ir::is_loop(stmt) && ir::holds(ir::body_of(stmt), inner)) runs *= likely_trips(stmt);
-    });
-    return runs;
+    for (const ir::Stmt& stmt : statements) {
+      for (const ir::Block* block : ir::blocks_of(stmt)) {
+        if (ir::holds(*block, inner))
+          return (ir::is_loop(stmt) ? likely_trips(stmt) : 1) * runs_of(inner, *block);
+      }
+    }
+    return 1;
   }
 
   plan::Region& region_;

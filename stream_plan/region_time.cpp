@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <utility>
 
 #include "ir/edit.h"
@@ -162,7 +163,6 @@ class RegionTracer {
   }
 
   void run_host_loop(const Stmt& stmt) {
-    const ir::Program& program = trace_.model.program;
     const ir::Block& body = ir::body_of(stmt);
     const auto* loop = stmt.as<ir::Do>();
     const Value count =
@@ -186,18 +186,16 @@ class RegionTracer {
     };
 
     // What one iteration hands to the next is lost where some are skipped.
-    std::set<ir::VariableId> carried = ir::exposed_scalars(program, body);
-    const ir::Changes changes(program, body);
-    std::erase_if(carried, [&](ir::VariableId id) { return !changes.changes(id); });
+    const std::set<ir::VariableId>& carried = carried_by(body);
     const std::int64_t trips = count.is_known() ? count.integer() : typical_steps;
     const double weight = trace_.timeline.weight;
     const Sampling sampling = sampling_of(body);
     ++depth_;
     std::int64_t next = 0;
     for (const Sample& each : sample(trips, sampling, tests.empty() ? nullptr : std::function(kind_of))) {
-      for (const ir::VariableId id :
-           std::exchange(next, each.iteration + 1) != each.iteration ? carried : std::set<ir::VariableId>{})
-        values_.forget(id);
+      if (std::exchange(next, each.iteration + 1) != each.iteration) {
+        for (const ir::VariableId id : carried) values_.forget(id);
+      }
       trace_.timeline.weight = weight * each.weight;
       go_to(each.iteration);
       run(body);
@@ -206,6 +204,16 @@ class RegionTracer {
     --depth_;
     trace_.timeline.weight = weight;
     go_to(trips);
+  }
+
+  const std::set<ir::VariableId>& carried_by(const ir::Block& body) {
+    const auto [entry, is_new] = carried_.try_emplace(&body);
+    if (is_new) {
+      const ir::Changes changes(trace_.model.program, body);
+      entry->second = ir::exposed_scalars(trace_.model.program, body);
+      std::erase_if(entry->second, [&](ir::VariableId id) { return !changes.changes(id); });
+    }
+    return entry->second;
   }
 
   /// The host runs furthest ahead in a loop around a single strip loop.
@@ -221,6 +229,7 @@ class RegionTracer {
   const Region& region_;
   Trace& trace_;
   Values& values_;
+  std::map<const ir::Block*, std::set<ir::VariableId>> carried_;  ///< Inner loops are met many times.
   int depth_ = 0;
   bool has_barrier_ = false;
 };
