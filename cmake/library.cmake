@@ -4,12 +4,38 @@ target_include_directories(sf95c_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(sf95c_options INTERFACE
   -ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 
+# Most of a source's compile time goes on the headers, and on their templates. So the sources of one folder are
+# compiled in batches, and a name in an anonymous namespace must be unique within its folder. A source with options of
+# its own is compiled alone.
+set(SF95C_BATCH 12 CACHE STRING "The most sources that are compiled together")
+function(sf95c_batch target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    cmake_path(GET source PARENT_PATH folder)
+    file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${folder})
+    string(MAKE_C_IDENTIFIER ${folder} folder)
+    list(APPEND folders ${folder})
+    list(APPEND in_${folder} ${source})
+  endforeach()
+  list(REMOVE_DUPLICATES folders)
+  foreach(folder IN LISTS folders)
+    list(LENGTH in_${folder} count)
+    math(EXPR batches "(${count} + ${SF95C_BATCH} - 1) / ${SF95C_BATCH}")
+    foreach(source IN LISTS in_${folder})
+      list(FIND in_${folder} ${source} place)
+      math(EXPR batch "${place} * ${batches} / ${count}")
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder}_${batch})
+    endforeach()
+  endforeach()
+endfunction()
+
 # Makes the library NAME from every source below the current folder.
 function(sf95c_library name)
   cmake_parse_arguments(PARSE_ARGV 1 uses "" "" "PUBLIC;PRIVATE")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(${name} STATIC ${sources})
+  sf95c_batch(${name} ${sources})
   target_link_libraries(${name} PUBLIC sf95c_options ${uses_PUBLIC} PRIVATE fmt::fmt ${uses_PRIVATE})
 endfunction()
 
@@ -17,6 +43,7 @@ endfunction()
 function(sf95c_test name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name}_test ${sources})
+  sf95c_batch(${name}_test ${sources})
   target_link_libraries(${name}_test PRIVATE sf95c_options fmt::fmt GTest::gtest_main ${ARGN})
   target_compile_options(${name}_test PRIVATE -O0)  # tests compile several times faster
   gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)

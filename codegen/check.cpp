@@ -17,7 +17,7 @@ using ir::Op;
 using ir::Type;
 using isa::Routine;
 
-Expr wide(double value) {
+Expr real64(double value) {
   return ir::real(value, Type::f64);
 }
 
@@ -84,12 +84,12 @@ class CheckBuilder {
       if (ir::Changes(program_, loop_.setup).changes(each.home.variable())) continue;  // not the source's
       scalars_.push_back({&each, before.remember("initial", each.home), before.temporary("terms", Type::f64),
                           before.temporary("magnitude", Type::f64)});
-      before.assign(scalars_.back().terms, wide(1));
+      before.assign(scalars_.back().terms, real64(1));
       before.assign(scalars_.back().magnitude, magnitude(each.home));
     }
     for (const ir::VariableId id : loop_.inexact) {
       if (!largest_.contains(id))
-        before.assign(largest_[id] = before.temporary("largest", Type::f64), wide(0));
+        before.assign(largest_[id] = before.temporary("largest", Type::f64), real64(0));
     }
     run_on_host(before);
     ir::Builder after = builder(check.after);
@@ -205,7 +205,7 @@ class CheckBuilder {
     add_terms(assign.value, scalar.accumulator->op, terms);
     std::erase(terms, assign.target);
     for (const Expr& term : terms) code.assign(scalar.magnitude, scalar.magnitude + magnitude(term));
-    code.assign(scalar.terms, scalar.terms + wide(static_cast<double>(terms.size())));
+    code.assign(scalar.terms, scalar.terms + real64(static_cast<double>(terms.size())));
   }
 
   static double twice_roundoff(Type type) {
@@ -214,19 +214,19 @@ class CheckBuilder {
 
   /// For what a reordered real scan or indexed sum leads to. Nothing bounds the effect on an integer.
   Expr slack_of(ir::VariableId id) const {
-    if (!largest_.contains(id)) return wide(0);
+    if (!largest_.contains(id)) return real64(0);
     const Type type = program_.variables[id].type;
-    if (!isa::is_real(type)) return wide(std::numeric_limits<double>::infinity());
-    return wide(twice_roundoff(type)) * ir::convert(loop_.coverage.value().trips, Type::f64) *
+    if (!isa::is_real(type)) return real64(std::numeric_limits<double>::infinity());
+    return real64(twice_roundoff(type)) * ir::convert(loop_.coverage.value().trips, Type::f64) *
            largest_.at(id);
   }
 
   static Expr tolerance(const Watched& scalar, const Expr& expected) {
     const Op op = scalar.accumulator->op;
-    if (!isa::is_real(expected.type()) || op == Op::copy) return wide(0);
-    Expr least = wide(std::numeric_limits<double>::denorm_min());
+    if (!isa::is_real(expected.type()) || op == Op::copy) return real64(0);
+    Expr least = real64(std::numeric_limits<double>::denorm_min());
     if (op == Op::min || op == Op::max) return least;
-    return least + wide(twice_roundoff(expected.type())) * scalar.terms *
+    return least + real64(twice_roundoff(expected.type())) * scalar.terms *
                        (op == Op::add ? scalar.magnitude : magnitude(expected));
   }
 

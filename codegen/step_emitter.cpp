@@ -14,13 +14,10 @@ namespace {
 using ir::Expr;
 using ir::Op;
 using ir::Type;
+using ir::wide;
 using isa::no_operand;
 using isa::Operand;
 using isa::Ordering;
-
-Expr wide(std::int64_t value) {
-  return ir::integer(value, Type::i64);
-}
 
 std::string space_of(const plan::StripLoop& loop, std::size_t buffer) {
   return fmt::format("loop{}_buffer{}", loop.id, buffer);

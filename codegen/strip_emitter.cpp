@@ -9,10 +9,7 @@ namespace {
 using ir::Expr;
 using ir::Op;
 using ir::Type;
-
-Expr wide(std::int64_t value) {
-  return ir::integer(value, Type::i64);
-}
+using ir::wide;
 
 class StripEmitter {
  public:

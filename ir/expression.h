@@ -85,6 +85,9 @@ class Expr {
 
 Expr constant(Type type, Bits bits);
 Expr integer(std::int64_t value, Type type = Type::i32);
+inline Expr wide(std::int64_t value) {
+  return integer(value, Type::i64);
+}
 Expr real(double value, Type type = Type::f32);
 Expr read(VariableId variable, Type type, std::vector<Expr> subscripts = {}, Location location = {});
 

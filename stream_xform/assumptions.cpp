@@ -12,7 +12,7 @@ namespace {
 using ir::Expr;
 using ir::Op;
 
-constexpr int samples = 5;
+constexpr int sample_count = 5;
 
 /// A guess below this share of the sizes comes of two unknowns that cancel, as in `do i = low, high`.
 constexpr int least_share = 8;
@@ -21,8 +21,8 @@ constexpr int least_share = 8;
 
 Assumptions::Assumptions(const dc::Region& region, std::int64_t least, std::int64_t most, plan::Model& model)
     : program_(&model.program), statements_(region.statements), most_(most) {
-  for (int sample = 0; sample < samples; ++sample) {
-    const plan::Guess guess{most - (most - least) * sample / (samples - 1), sample};
+  for (int sample = 0; sample < sample_count; ++sample) {
+    const plan::Guess guess{most - (most - least) * sample / (sample_count - 1), sample};
     samples_.push_back(model.history.values_before(statements_.front(), region.procedure, guess));
   }
 }

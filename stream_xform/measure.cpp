@@ -16,11 +16,8 @@ namespace {
 using ir::Expr;
 using ir::Op;
 using ir::Stmt;
+using ir::wide;
 using isa::Routine;
-
-Expr wide(std::int64_t value) {
-  return ir::integer(value, ir::Type::i64);
-}
 
 bool calls(const Stmt& stmt, Routine routine) {
   return stmt.as<ir::CallRoutine>() != nullptr && stmt.as<ir::CallRoutine>()->routine == routine;
@@ -205,7 +202,7 @@ void mark_line(ir::Program& program, const Measure& measure, std::size_t colon,
 }
 
 /// A marked loop, once it has been inlined wherever it is going to be.
-struct Site {
+struct MarkedLoop {
   ir::Procedure* procedure = nullptr;
   ir::Block* block = nullptr;
   std::size_t loop = 0;
@@ -223,8 +220,8 @@ struct Site {
 };
 
 /// Each comes after the sites that lie inside it or behind it, so those may be edited first.
-void find_sites(ir::Procedure& procedure, ir::Block& block, std::vector<Site>& sites) {
-  Site site{&procedure, &block};
+void find_sites(ir::Procedure& procedure, ir::Block& block, std::vector<MarkedLoop>& sites) {
+  MarkedLoop site{&procedure, &block};
   for (std::size_t i = block.size(); i-- > 0;) {
     for (ir::Block* inner : ir::blocks_of(block[i])) find_sites(procedure, *inner, sites);
     const auto* call = block[i].as<ir::CallRoutine>();
@@ -241,7 +238,7 @@ void find_sites(ir::Procedure& procedure, ir::Block& block, std::vector<Site>& s
 }
 
 /// Gives the count. The test of a DO WHILE is no iteration.
-Expr count_one_by_one(const Site& site, bool has_limit, ir::Program& program, ir::Block& result) {
+Expr count_one_by_one(const MarkedLoop& site, bool has_limit, ir::Program& program, ir::Block& result) {
   Stmt loop = site.stmt();
   ir::Builder code(program, result, loop.location);
   Expr done = code.temporary("done", ir::Type::i64);
@@ -263,8 +260,8 @@ Expr count_one_by_one(const Site& site, bool has_limit, ir::Program& program, ir
 }
 
 /// Gives the count. `common` is the trip count of every site, if they have one and the same.
-Expr shorten(const Site& site, std::int64_t limit, std::optional<std::int64_t> common, ir::Program& program,
-             ir::Block& result) {
+Expr shorten(const MarkedLoop& site, std::int64_t limit, std::optional<std::int64_t> common,
+             ir::Program& program, ir::Block& result) {
   ir::Builder code(program, result, site.stmt().location);
   Expr trips = code.remember("trips", site.trips());
   const auto cut_to = [&](const Expr& count) {
@@ -313,11 +310,11 @@ void count_measured_iterations(ir::Program& program, const Measure& measure, ir:
                       {"name a part that it runs"});
     return;
   }
-  std::vector<Site> sites;
+  std::vector<MarkedLoop> sites;
   for (ir::Procedure& procedure : program.procedures) find_sites(procedure, procedure.body, sites);
   std::set<std::optional<std::int64_t>> counts;
-  for (const Site& site : sites) counts.insert(site.trips() ? site.trips().integer() : std::nullopt);
-  for (const Site& site : sites) {
+  for (const MarkedLoop& site : sites) counts.insert(site.trips() ? site.trips().integer() : std::nullopt);
+  for (const MarkedLoop& site : sites) {
     ir::Block counted;
     const Expr count = site.trips()
                            ? shorten(site, measure.limit, counts.size() == 1 ? *counts.begin() : std::nullopt,

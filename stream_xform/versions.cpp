@@ -13,7 +13,7 @@ namespace {
 
 // The shares of the SRF that the data take: at the least, at the top of each class, and typically beyond
 // them.
-constexpr double least_share = 0.01;
+constexpr double least_srf_share = 0.01;
 constexpr std::array class_shares = {0.25, 0.6, 0.9, 1.3, 1.7, 2.5, 5.0, 15.0};
 constexpr double typical_share = 40;
 
@@ -57,7 +57,7 @@ plan::Region plan_versions(const dc::Region& region, Context& context,
   std::vector<std::int64_t> sizes;
   const ir::Diagnostics remarks = context.remarks;
   const bool has_warned = context.has_warned_of_word_size;
-  std::int64_t least = classes.size_at(least_share);
+  std::int64_t least = classes.size_at(least_srf_share);
   for (const double share : shares_for(context.program)) {
     const std::int64_t most = classes.size_at(share);
     if (most <= std::max<std::int64_t>(least, context.machine.clusters.count)) continue;

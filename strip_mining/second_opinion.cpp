@@ -11,7 +11,7 @@ namespace sf95c::strips {
 namespace {
 
 /// Two plans that differ in more than their sizes differ in the model's error too.
-constexpr double least_gain = 0.97;
+constexpr double least_gain_over_first = 0.97;
 
 /// A size that gains less than this has found the first plan again, and its neighbours are not tried.
 constexpr double least_promise = 0.995;
@@ -69,7 +69,7 @@ std::optional<std::int64_t> better_points(const plan::Region& region, const Repl
   for (int count = 0; count < first_sizes && consider(points /= spacing); ++count) continue;
   if (fastest > least_promise * first.cycles) return std::nullopt;
   for (const std::int64_t neighbour : {best * 2, best / 2}) consider(neighbour);
-  return fastest < least_gain * first.cycles ? std::optional(best) : std::nullopt;
+  return fastest < least_gain_over_first * first.cycles ? std::optional(best) : std::nullopt;
 }
 
 }  // namespace sf95c::strips

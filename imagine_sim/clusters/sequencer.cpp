@@ -6,7 +6,7 @@
 #include "imagine_sim/clusters/microcontroller.h"
 
 namespace sf95c::sim {
-namespace {
+namespace sequencing {
 
 /// A long nest of loops is laid out this many pieces at a time, to bound the memory it takes.
 constexpr std::size_t pieces_at_once = 256;
@@ -123,7 +123,10 @@ class Timeline {
   bool is_whole_ = false;
 };
 
-}  // namespace
+}  // namespace sequencing
+
+using sequencing::Piece;
+using sequencing::Timeline;
 
 class Sequencer::State {
  public:

@@ -31,10 +31,11 @@ struct Interface {
 };
 
 /// The lines that plain and scheduled kernels have in common.
-class BodyReader {
+class KernelBodyReader {
  public:
-  BodyReader(Scanner& scanner, Interface interface) : scanner_(scanner), interface_(std::move(interface)) {}
-  virtual ~BodyReader() = default;
+  KernelBodyReader(Scanner& scanner, Interface interface)
+      : scanner_(scanner), interface_(std::move(interface)) {}
+  virtual ~KernelBodyReader() = default;
 
  protected:
   /// A number there would have the type.
@@ -172,10 +173,10 @@ class BodyReader {
   }
 };
 
-class GraphReader : BodyReader {
+class GraphReader : KernelBodyReader {
  public:
   GraphReader(Scanner& scanner, Interface interface, int numbered_values)
-      : BodyReader(scanner, std::move(interface)), values_('v', numbered_values) {}
+      : KernelBodyReader(scanner, std::move(interface)), values_('v', numbered_values) {}
 
   KernelGraph read(const Token& opening) {
     std::vector<KernelStep> body = read_steps(opening, 0);
@@ -252,9 +253,9 @@ class GraphReader : BodyReader {
   std::vector<KernelOp> constants_;  ///< For the numbers among the operands; they go before everything else.
 };
 
-class MicrocodeReader : BodyReader {
+class MicrocodeReader : KernelBodyReader {
  public:
-  using BodyReader::BodyReader;
+  using KernelBodyReader::KernelBodyReader;
 
   Microcode read(const Token& opening) {
     read_words(opening, 0, 1);

@@ -14,28 +14,28 @@
 namespace sf95c::sf95 {
 namespace {
 
-using syntax::Expr;
-
 std::string name_in(const std::string& setting) {
   return lower_case(setting.substr(0, setting.find('=')));
 }
 
-bool are_written_alike(const Expr& one, const Expr& other) {
+bool are_written_alike(const syntax::Expr& one, const syntax::Expr& other) {
   return one.kind == other.kind && one.text == other.text &&
          std::ranges::equal(one.operands, other.operands, are_written_alike);
 }
 
-void move_to(Expr& expr, ir::Location location) {
+void move_to(syntax::Expr& expr, ir::Location location) {
   expr.location = location;
-  for (Expr& operand : expr.operands) move_to(operand, location);
+  for (syntax::Expr& operand : expr.operands) move_to(operand, location);
 }
 
 /// A shell takes the quotes from a text, and few people type the dots of .true.
-Expr value_in(const std::string& setting, const Symbol& symbol) {
+syntax::Expr value_in(const std::string& setting, const Symbol& symbol) {
   const std::string text = setting.substr(setting.find('=') + 1);
   const std::string word = lower_case(text);
-  std::optional<Expr> value = parse_expression(word == "true" || word == "false" ? "." + word + "." : text);
-  if (symbol.type.is_text() && text.find_first_of("'\"") != 0) value = Expr{Expr::Kind::text, text};
+  std::optional<syntax::Expr> value =
+      parse_expression(word == "true" || word == "false" ? "." + word + "." : text);
+  if (symbol.type.is_text() && text.find_first_of("'\"") != 0)
+    value = syntax::Expr{syntax::Expr::Kind::text, text};
   const std::string remedy =
       fmt::format("write the value as the source would: '{}' is {}", symbol.name, symbol.type.name());
   if (!value) fail(symbol.location, fmt::format("--param {} gives no Fortran expression", setting), remedy);

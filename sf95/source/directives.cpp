@@ -15,7 +15,7 @@ namespace {
 using Kind = ir::Directive::Kind;
 
 constexpr std::string_view sentinel = "$sf95";  ///< After the mark of a comment.
-constexpr auto words =
+constexpr auto directive_words =
     std::to_array<std::string_view>({"host", "independent", "strip", "tile", "unroll", "kernel"});
 constexpr const char* forms =
     "the directives are host, independent, strip(N), tile(N, ...), unroll(N), kernel and end kernel";
@@ -32,9 +32,9 @@ std::string squeezed(std::string_view text) {
 
 ir::Directive parse_directive(const std::string& text, ir::Location location) {
   const std::size_t open = std::min(text.find('('), text.size());
-  const auto* word = std::ranges::find(words, text.substr(0, open));
-  if (word == words.end()) fail(location, "there is no such directive", forms);
-  ir::Directive directive{.kind = static_cast<Kind>(word - words.begin()), .location = location};
+  const auto* word = std::ranges::find(directive_words, text.substr(0, open));
+  if (word == directive_words.end()) fail(location, "there is no such directive", forms);
+  ir::Directive directive{.kind = static_cast<Kind>(word - directive_words.begin()), .location = location};
   std::istringstream list(text.substr(open));
   char mark = static_cast<char>(list.get());
   for (int number = 0; (mark == '(' || mark == ',') && list >> number >> mark && number > 0;)

@@ -23,10 +23,7 @@ namespace {
 using ir::Expr;
 using ir::Op;
 using ir::Type;
-
-Expr wide(std::int64_t value) {
-  return ir::integer(value, Type::i64);
-}
+using ir::wide;
 
 std::int64_t moving_count(const Vector& row) {
   return std::ssize(row) - std::ranges::count(row, 0);

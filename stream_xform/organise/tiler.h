@@ -32,9 +32,7 @@ struct Run {
   ir::Expr count = ir::integer(1, ir::Type::i64);
 };
 
-inline ir::Expr wide(std::int64_t value) {
-  return ir::integer(value, ir::Type::i64);
-}
+using ir::wide;
 
 inline ir::Expr round_up(const ir::Expr& count, std::int64_t unit) {
   return (count + wide(unit - 1)) / wide(unit) * wide(unit);

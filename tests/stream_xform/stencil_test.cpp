@@ -23,7 +23,7 @@ std::string sweep(const std::string& from, const std::string& to, const std::str
       from, to, bounds);
 }
 
-const std::string relaxation = sweep("a", "b") + "a(2:n-1,2:n-1) = b(2:n-1,2:n-1)\n";
+const std::string relax_and_copy = sweep("a", "b") + "a(2:n-1,2:n-1) = b(2:n-1,2:n-1)\n";
 
 std::string program(const std::string& statements, const std::string& shown = "a",
                     const std::string& declarations = "") {
@@ -47,7 +47,7 @@ void expect_tiled(const std::string& source, Setting setting = {}) {
 
 TEST(TimeTiling, TakesGridsOfOneToThreeDimensions) {
   expect_tiled(program(steps("v(2:n*n-1) = 0.5 * (v(:n*n-2) + v(3:))\n"), "v"));
-  expect_tiled(program(steps(relaxation)));
+  expect_tiled(program(steps(relax_and_copy)));
   expect_tiled(program(
       steps("h = g\ng(2:39,2:39,2:39) = 0.3 * (h(:38,2:39,2:39) + h(2:39,3:,2:39) + h(2:39,2:39,:38))\n"),
       "g"));
@@ -69,47 +69,47 @@ TEST(TimeTiling, TakesEveryWayToChangeTimeLevels) {
 }
 
 TEST(TimeTiling, TakesSourcesEdgesAndALastResidual) {
-  expect_tiled(program(steps(relaxation + "a(1,:) = it\na(99,7) = a(99,7) + v(it)\n")));
+  expect_tiled(program(steps(relax_and_copy + "a(1,:) = it\na(99,7) = a(99,7) + v(it)\n")));
   expect_tiled(program(steps(sweep("a", "b") + "worst = maxval(abs(a - b))\na = b\n"), "(a + worst)"));
 }
 
 TEST(TimeTiling, AWorkArrayThatIsPrintedIsWrittenByTheLastStepAlone) {
-  expect_tiled(program(steps(relaxation), "b"));
+  expect_tiled(program(steps(relax_and_copy), "b"));
   const auto through_srf = [](const char* shown) {
-    return static_cast<double>(outcome_of(program(steps(relaxation), shown)).counted.srf_words);
+    return static_cast<double>(outcome_of(program(steps(relax_and_copy), shown)).counted.srf_words);
   };
   EXPECT_LT(through_srf("b"), 1.15 * through_srf("a"));
 }
 
 TEST(TimeTiling, CutsAGridWhoseRowsDoNotFit) {
   const Setting small{.overrides = {{"srf.size", "16KiB"}, {"host.cycles_per_instruction", "5"}}};
-  expect_tiled(program(steps(relaxation)), small);
-  EXPECT_TRUE(outcome_of(program(steps(relaxation)), small).says("passes then go to a copy"));
+  expect_tiled(program(steps(relax_and_copy)), small);
+  EXPECT_TRUE(outcome_of(program(steps(relax_and_copy)), small).says("passes then go to a copy"));
 }
 
 TEST(TimeTiling, ADirectiveSetsTheDepth) {
   const auto passes = [](int depth) {
     const std::string source = fmt::format(
-        "{}!$sf95 tile({})\ndo it = 1, 24\n{}end do\nprint *, a(9,9)\nend\n", grids, depth, relaxation);
+        "{}!$sf95 tile({})\ndo it = 1, 24\n{}end do\nprint *, a(9,9)\nend\n", grids, depth, relax_and_copy);
     return static_cast<double>(outcome_of(source).words()) / (2 * 250 * 250);
   };
   EXPECT_NEAR(passes(3), 8, 0.1);
   EXPECT_NEAR(passes(12), 2, 0.1);
   EXPECT_GT(passes(1), 12);
-  EXPECT_TRUE(outcome_of(program("!$sf95 tile(200)\ndo it = 1, 900\n" + relaxation + "end do\n"))
+  EXPECT_TRUE(outcome_of(program("!$sf95 tile(200)\ndo it = 1, 900\n" + relax_and_copy + "end do\n"))
                   .says("do not fit in the SRF"));
 }
 
 TEST(TimeTiling, AStripHasTheSizeThatIsAskedFor) {
   const Outcome outcome =
-      outcome_of(grids + steps(relaxation) + "print *, a(9,9)\nend\n", {.options = {.strip_size = 2000}});
+      outcome_of(grids + steps(relax_and_copy) + "print *, a(9,9)\nend\n", {.options = {.strip_size = 2000}});
   EXPECT_TRUE(outcome.says("it is tiled in time"));
   EXPECT_NEAR(static_cast<double>(outcome.first_loop().size), 2000, 250);
 }
 
 TEST(TimeTiling, RemarksSayWhatIsInTheWay) {
   const auto says = [](const std::string& more, std::string_view text) {
-    return outcome_of(program(steps(relaxation + more))).says(text);
+    return outcome_of(program(steps(relax_and_copy + more))).says(text);
   };
   EXPECT_TRUE(says("a(1,:) = a(n-1,:)\n", "as a periodic boundary does"));
   EXPECT_TRUE(says("if (it > n) exit\nif (x > 1) exit\n", "may end a step early"));

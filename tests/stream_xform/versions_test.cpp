@@ -20,7 +20,7 @@ std::string with_constant_size(int size, std::string_view statements) {
   return fmt::format("parameter (n = {})\ninteger a(n,n), t(n,n)\nprint *\n{}\nend\n", size, statements);
 }
 
-constexpr std::string_view relaxation = R"(
+constexpr std::string_view relaxation_steps = R"(
 forall (i = 1:n, j = 1:n) a(i,j) = i * i - j
 do step = 1, 20
   t(2:n-1,2:n-1) = ieor(a(:n-2,2:n-1), a(3:,2:n-1)) - ieor(a(2:n-1,:n-2), a(2:n-1,3:))
@@ -29,9 +29,9 @@ end do
 print *, a(n/2+1,n/2+1), a(n,1))";
 
 TEST(Versions, SmallArraysStayInTheSrfAsConstantOnesDo) {
-  const std::string source = "integer step\n" + with_read_size("m - 110", relaxation);
+  const std::string source = "integer step\n" + with_read_size("m - 110", relaxation_steps);
   const Outcome read = outcome_of(source);
-  const Outcome twin = outcome_of("integer step\n" + with_constant_size(90, relaxation));
+  const Outcome twin = outcome_of("integer step\n" + with_constant_size(90, relaxation_steps));
   EXPECT_TRUE(read.says("these loops have versions for sizes of up to"));
   EXPECT_EQ(read.output, twin.output);
   EXPECT_LT(static_cast<double>(read.cycles()), 1.15 * static_cast<double>(twin.cycles()));
@@ -41,7 +41,7 @@ TEST(Versions, SmallArraysStayInTheSrfAsConstantOnesDo) {
 TEST(Versions, SizesOnEitherSideOfAClassGiveTheSameOutputAsTheHost) {
   const driver::CompileOptions host = {.direct = true};
   for (const std::string_view formula : {"m - 199", "m - 197", "m - 136", "m - 135", "m + 1"}) {
-    const std::string source = "integer step\n" + with_read_size(formula, relaxation);
+    const std::string source = "integer step\n" + with_read_size(formula, relaxation_steps);
     const Outcome outcome = outcome_of(source);
     EXPECT_NE(outcome.output, "") << outcome.messages;
     EXPECT_EQ(outcome.output, outcome_of(source, {.options = host}).output) << formula;

@@ -10,7 +10,7 @@
 namespace sf95c::sim::test {
 namespace {
 
-constexpr int untouched = -77;
+constexpr int unwritten = -77;
 
 constexpr std::string_view kernels = R"(
     kernel keep_odd(in x, conditional out y)
@@ -44,7 +44,7 @@ Machine indexed_imagine(int clusters = 8) {
 }
 
 /// From -2 to 37, in no order.
-Integers scattered(int count) {
+Integers scattered_keys(int count) {
   Integers values(count);
   for (int i = 0; i < count; ++i) values[i] = (i * i / 3 + 7 * i + count) % 40 - 2;
   return values;
@@ -54,8 +54,8 @@ TEST(IrregularStreams, MoveTheWordsOfASequentialLoop) {
   for (const int clusters : {1, 8, 64}) {
     Rig rig(kernels, indexed_imagine(clusters));
     for (const int n : {0, 1, 7, 8, 9, 67, 1301}) {
-      const Integers x = scattered(n);
-      const Integers table = scattered(30);
+      const Integers x = scattered_keys(n);
+      const Integers table = scattered_keys(30);
       Integers kept;
       Integers spread;
       Integers found;
@@ -64,8 +64,8 @@ TEST(IrregularStreams, MoveTheWordsOfASequentialLoop) {
         if (value % 2 != 0) kept.push_back(value);
         found.push_back(value >= 0 && value < std::ssize(table) ? table[value] : 0);
       }
-      kept.resize(n, untouched);
-      const Words blank = words_of(Integers(n, untouched));
+      kept.resize(n, unwritten);
+      const Words blank = words_of(Integers(n, unwritten));
       EXPECT_EQ(rig.run(0, {words_of(x), blank}).integers(1), kept) << n;
       EXPECT_EQ(rig.run(1, {words_of(x), words_of(table), blank}).integers(2), spread) << n;
       EXPECT_EQ(rig.run(2, {words_of(x), words_of(table), blank}).integers(2), found) << n;

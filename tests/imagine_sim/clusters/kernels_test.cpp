@@ -51,10 +51,10 @@ Words blank(int count) {
 /// The parameter is a preset and a number of clusters.
 class Kernels : public testing::TestWithParam<std::pair<const char*, int>> {
  protected:
-  void load(std::string_view kernels) {
+  void load(std::string_view text) {
     Machine machine = preset(GetParam().first);
     machine.clusters.count = clusters;
-    rig_.emplace(kernels, machine);
+    rig_.emplace(text, machine);
   }
 
   Ending run(int kernel, const std::vector<Words>& streams, const Words& arguments = {}) {

@@ -44,36 +44,36 @@ procedure main
 end
 )text";
 
-Ending run(const std::string& text, sim::Engine engine = sim::Engine::fast, bool can_add = true) {
+Ending run_text(const std::string& text, sim::Engine engine = sim::Engine::fast, bool can_add = true) {
   StreamRig rig = {.settings = {.engine = engine, .check_streams = true}};
   rig.machine.memory.scatter_add = can_add;
   return rig.run(text);
 }
 
 TEST(VariableStreams, CutATransferAndTellTheHostTheirLength) {
-  const Ending fast = run(histogram);
-  const Ending reference = run(histogram, sim::Engine::reference);
+  const Ending fast = run_text(histogram);
+  const Ending reference = run_text(histogram, sim::Engine::reference);
   EXPECT_EQ(fast.output + fast.fault, "40 109.5 100.5 110.0\n");
   EXPECT_EQ(reference.output, fast.output);
   EXPECT_EQ(reference.cycles(), fast.cycles());
 }
 
 TEST(VariableStreams, AreReadOnlyAfterTheirKernel) {
-  EXPECT_SAYS(run(replaced(histogram, "read_length 1 after ran", "read_length 1 after set")).fault,
+  EXPECT_SAYS(run_text(replaced(histogram, "read_length 1 after ran", "read_length 1 after set")).fault,
               "missing dependence");
 }
 
 TEST(ScatterAdd, CombinesTheWordsForOneAddress) {
-  const sim::DramCounters added = run(histogram).outcome.statistics.dram;
+  const sim::DramCounters added = run_text(histogram).outcome.statistics.dram;
   const sim::DramCounters stored =
-      run(replaced(histogram, "add_stream.f32", "store_stream")).outcome.statistics.dram;
+      run_text(replaced(histogram, "add_stream.f32", "store_stream")).outcome.statistics.dram;
   EXPECT_EQ(stored.writes, 40);
   EXPECT_EQ(added.writes, 3);
   EXPECT_EQ(added.reads, stored.reads + 3);
 }
 
 TEST(ScatterAdd, IsRefusedWhereTheMemoryCannotAdd) {
-  EXPECT_SAYS(run(histogram, sim::Engine::fast, false).fault, "22: this store adds");
+  EXPECT_SAYS(run_text(histogram, sim::Engine::fast, false).fault, "22: this store adds");
 }
 
 }  // namespace

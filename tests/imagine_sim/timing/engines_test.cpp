@@ -181,8 +181,9 @@ Trace trace(const Machine& machine, const std::vector<Command>& commands, Engine
   rig.processor.drain();
   result.statistics = rig.processor.statistics();
   result.memory.assign(reinterpret_cast<const char*>(rig.memory.at(0)), end_address);
-  std::stable_sort(result.log.begin(), result.log.end(),
-                   [](const DramCommand& a, const DramCommand& b) { return a.channel < b.channel; });
+  std::stable_sort(
+      result.log.begin(), result.log.end(),
+      [](const DramCommand& one, const DramCommand& other) { return one.channel < other.channel; });
   return result;
 }
 

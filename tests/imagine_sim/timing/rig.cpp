@@ -9,8 +9,6 @@
 namespace sf95c::sim {
 namespace {
 
-using Kind = Command::Kind;
-
 /// Copies each input to the output after it, through an adder of its own.
 isa::Microcode copy_microcode(int pairs, int interval, isa::TripCount trips) {
   isa::Microcode code = {.words = std::vector<isa::MicroWord>(interval)};
@@ -70,28 +68,28 @@ isa::Program test_program(const Machine& machine) {
 }
 
 Command write_descriptor(int number, std::int64_t start, std::int64_t length) {
-  return {.kind = Kind::write_descriptor, .number = number, .descriptor = {start, length}};
+  return {.kind = Command::Kind::write_descriptor, .number = number, .descriptor = {start, length}};
 }
 Command write_access(int number, const isa::AddressRegister& access) {
-  return {.kind = Kind::write_address_register, .number = number, .access = access};
+  return {.kind = Command::Kind::write_address_register, .number = number, .access = access};
 }
 Command write_argument(int number, isa::Bits value) {
-  return {.kind = Kind::write_argument, .number = number, .value = value};
+  return {.kind = Command::Kind::write_argument, .number = number, .value = value};
 }
 Command read_result(int number) {
-  return {.kind = Kind::read_result, .number = number};
+  return {.kind = Command::Kind::read_result, .number = number};
 }
 Command load(int address_register, std::vector<int> streams) {
-  return {.kind = Kind::load, .number = address_register, .streams = std::move(streams)};
+  return {.kind = Command::Kind::load, .number = address_register, .streams = std::move(streams)};
 }
 Command store(int address_register, std::vector<int> streams) {
-  return {.kind = Kind::store, .number = address_register, .streams = std::move(streams)};
+  return {.kind = Command::Kind::store, .number = address_register, .streams = std::move(streams)};
 }
 Command load_microcode(int kernel, isa::Descriptor staging) {
-  return {.kind = Kind::load_microcode, .kernel = kernel, .descriptor = staging};
+  return {.kind = Command::Kind::load_microcode, .kernel = kernel, .descriptor = staging};
 }
 Command run_kernel(int kernel, std::vector<int> streams) {
-  return {.kind = Kind::run_kernel, .kernel = kernel, .streams = std::move(streams)};
+  return {.kind = Command::Kind::run_kernel, .kernel = kernel, .streams = std::move(streams)};
 }
 Command barrier() {
   return {};
