@@ -2,6 +2,7 @@
 
 #include "driver/pipeline.h"
 
+#include "codegen/counting/counting_program.h"
 #include "codegen/generate.h"
 #include "dc_matrix/print.h"
 #include "ir/print.h"
@@ -213,7 +214,7 @@ void show_traffic(const plan::Plan& plan, const ir::Program& program, const Comp
   }
 }
 
-/// The baseline has no mappings to choose from, and --strip-size speaks for every loop that is measured.
+/// The baselines have no mappings to choose from, and --strip-size speaks for every loop that is measured.
 void drop_overruled_directives(ir::Program& program, const CompileOptions& options) {
   using Kind = ir::Directive::Kind;
   const std::set<const ir::Stmt*> measured = xform::measured_statements(program);
@@ -223,6 +224,15 @@ void drop_overruled_directives(ir::Program& program, const CompileOptions& optio
            (options.strip_size && (each.kind == Kind::strip || each.kind == Kind::tile) &&
             (measured.empty() || std::ranges::any_of(measured, is_its_loop)));
   });
+}
+
+/// From the source as it is written, so that no machine or pass changes the count.
+isa::Program compile_counting_program(ir::Program source, const Machine& machine,
+                                      const CompileOptions& options) {
+  ir::Diagnostics ignored;
+  if (!options.measure.target.empty()) xform::count_measured_iterations(source, options.measure, ignored);
+  ir::Program counting = codegen::counting_program(std::move(source));
+  return codegen::generate(counting, {}, {counting, machine}, false);
 }
 
 }  // namespace
@@ -242,6 +252,7 @@ Compilation compile_translated(ir::Program program, const Machine& machine, cons
   if (measures) xform::mark_measured_part(program, options.measure, diagnostics);
   if (diagnostics.has_errors()) return result;
   drop_overruled_directives(program, options);
+  isa::Program counting = compile_counting_program(program, machine, options);
 
   dc::Solver solver(options.solver_budget);
   show_matrices(program, "before", options, solver, result);
@@ -276,6 +287,7 @@ Compilation compile_translated(ir::Program program, const Machine& machine, cons
   context.obedience.report(program, diagnostics);
   if (diagnostics.has_errors()) return result;
   result.program = codegen::generate(program, plan, model, options.check);
+  result.program->counting.push_back(std::move(counting));
   return result;
 }
 

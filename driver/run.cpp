@@ -7,6 +7,7 @@
 
 #include "driver/failure.h"
 #include "driver/files.h"
+#include "driver/flop_count.h"
 #include "driver/options.h"
 #include "driver/recording.h"
 #include "driver/stream_input.h"
@@ -20,6 +21,10 @@ namespace {
 
 bool is_compiled(const Job& job) {
   return is_stream_file(job.sources.front().name);
+}
+
+bool runs_again(const Job& job, const isa::Program& program) {
+  return job.options.check || counting_replays(program);
 }
 
 /// A program that cannot fit is bad input, and not a failed run.
@@ -70,7 +75,7 @@ report::Result measure(const Job& job, const isa::Program& program, const sim::C
 
 /// Runs a version of the program that compares each streamed loop with the host. It takes far more cycles
 /// than the measured run, which is known to end, so it has no limit.
-void check(Job job, sim::Environment& environment, const std::string& given, const std::string& printed,
+void check(Job job, const sim::Environment& environment, const std::string& given, const std::string& printed,
            int stop_code) {
   CompileOptions options = compile_options(job.options);
   options.check = true;
@@ -83,9 +88,9 @@ void check(Job job, sim::Environment& environment, const std::string& given, con
   std::istringstream input(given);
   std::ostringstream output;
   std::ostringstream ignored;
-  environment.rewind();
+  sim::Environment replayed = environment.replay();
   const sim::Outcome outcome =
-      simulate(job, *checking.program, std::nullopt, {input, output, ignored}, environment);
+      simulate(job, *checking.program, std::nullopt, {input, output, ignored}, replayed);
   const std::string again = output.str();
   if (again == printed && outcome.stop_code == stop_code) return;
   const auto line = 1 + std::count(printed.begin(), std::ranges::mismatch(printed, again).in1, '\n');
@@ -95,16 +100,38 @@ void check(Job job, sim::Environment& environment, const std::string& given, con
                             line));
 }
 
+/// The time that this takes is part of the simulation's.
+void count_flops(const Job& job, const isa::Program& program, const sim::Environment& environment,
+                 const std::string& given, report::Result& result, const Log& log) {
+  if (program.counting.empty()) return;
+  const Stopwatch stopwatch;
+  try {
+    result.counted_flops =
+        count_source_flops(program.counting.front(), job.machine, environment, given,
+                           result.measured ? result.measured->whole_cycles : result.cycles());
+  } catch (const sim::RunError& error) {
+    log.note(
+        fmt::format("warning: the source's operations could not be counted, so gflops is of those executed\n"
+                    "  in source order, {}",
+                    error.what()));
+  }
+  log.phase("count", stopwatch.seconds());
+  result.wall_seconds += stopwatch.seconds();
+}
+
 report::Result measure_and_check(const Job& job, const isa::Program& program, const sim::Console& console,
                                  sim::Environment& environment, const Log& log) {
-  if (!job.options.check) return measure(job, program, console, environment, log);
-
   sim::io::RememberedInput given(*console.input.rdbuf());
   OutputRecorder printed(*console.output.rdbuf());
   std::istream input(&given);
   std::ostream output(&printed);
-  report::Result result = measure(job, program, {input, output, console.error}, environment, log);
+  report::Result result = measure(job, program,
+                                  {runs_again(job, program) ? input : console.input,
+                                   job.options.check ? output : console.output, console.error},
+                                  environment, log);
   console.output.setstate(output.rdstate());
+  count_flops(job, program, environment, given.text(), result, log);
+  if (!job.options.check) return result;
 
   const Stopwatch stopwatch;
   check(job, environment, given.text(), printed.text(), result.stop_code);
@@ -167,9 +194,9 @@ report::Result run(const Job& job, const isa::Program& program, const sim::Conso
   using Use = sim::Environment::Use;
   std::vector<std::string> arguments = job.options.arguments;
   arguments.insert(arguments.begin(), std::filesystem::path(job.sources.front().name).stem());
-  sim::Environment environment(std::move(arguments), job.is_isolated     ? Use::isolated
-                                                     : job.options.check ? Use::repeatable
-                                                                         : Use::once);
+  sim::Environment environment(std::move(arguments), job.is_isolated            ? Use::isolated
+                                                     : runs_again(job, program) ? Use::repeatable
+                                                                                : Use::once);
   const auto keep_files = [&] {
     if (!job.keeps_files_in.empty()) environment.keep_files(job.keeps_files_in);
   };

@@ -7,20 +7,12 @@ namespace sf95c::sim {
 namespace fs = std::filesystem;
 
 Environment::~Environment() {
-  remove_folder();
-}
-
-void Environment::remove_folder() {
   std::error_code ignored;
   if (!folder_.empty()) fs::remove_all(folder_, ignored);
-  folder_.clear();
-  copied_.clear();
 }
 
-void Environment::rewind() {
-  if (use_ == Use::isolated) remove_folder();
-  use_ = Use::isolated;
-  next_time_ = 0;
+fs::path Environment::copy_of(const fs::path& real) const {
+  return folder_ / "files" / real.relative_path();
 }
 
 const fs::path& Environment::folder() {
@@ -36,20 +28,23 @@ fs::path Environment::path_of(const std::string& name, bool may_change) {
   if (fs::is_other(name)) return use_ == Use::isolated && may_change ? "/dev/null" : name;
   const fs::path real = fs::weakly_canonical(fs::absolute(name));
   if (fs::is_directory(real) || !fs::is_directory(real.parent_path())) return name;
-  const auto copy = [&] { return folder() / "files" / real.relative_path(); };
+  const bool was_changed =
+      earlier_ != nullptr && earlier_->use_ == Use::repeatable && earlier_->copied_.contains(real);
+  const fs::path original = was_changed ? earlier_->copy_of(real) : fs::path(name);
   if (may_change && copied_.insert(real).second) {
-    fs::create_directories(copy().parent_path());
-    if (fs::exists(real)) {
-      fs::copy_file(real, copy());
-      fs::last_write_time(copy(), fs::last_write_time(real));
+    folder();
+    fs::create_directories(copy_of(real).parent_path());
+    if (fs::exists(original)) {
+      fs::copy_file(original, copy_of(real));
+      fs::last_write_time(copy_of(real), fs::last_write_time(original));
     }
   }
-  return use_ == Use::isolated && copied_.contains(real) ? copy() : fs::path(name);
+  return use_ == Use::isolated && copied_.contains(real) ? copy_of(real) : original;
 }
 
 void Environment::keep_files(const fs::path& to) const {
   for (const fs::path& real : copied_) {
-    const fs::path copy = folder_ / "files" / real.relative_path();
+    const fs::path copy = copy_of(real);
     if (!fs::exists(copy)) continue;
     if (fs::exists(real) && fs::last_write_time(copy) == fs::last_write_time(real)) continue;  // only read
     const fs::path relative = real.lexically_relative(fs::current_path());

@@ -14,8 +14,8 @@ class Environment {
  public:
   enum class Use {
     once,        ///< It changes the real files.
-    repeatable,  ///< The same, but `rewind` can follow.
-    isolated,    ///< It changes only copies of its own, which go when this does. `rewind` can follow.
+    repeatable,  ///< The same, but `replay` can follow.
+    isolated,    ///< It changes only copies of its own, which go when this does. `replay` can follow.
   };
 
   /// The first argument is the program's name.
@@ -24,8 +24,9 @@ class Environment {
   Environment(const Environment&) = delete;
   ~Environment();
 
-  /// The next run is isolated, finds the files as the last one did, and reads the same times from the clock.
-  void rewind();
+  /// For another run, which is isolated, finds the files as this one did, and reads the same times from the
+  /// clock. This one must outlive it.
+  Environment replay() const { return Environment(this); }
 
   const std::vector<std::string>& arguments() const { return arguments_; }
 
@@ -40,11 +41,15 @@ class Environment {
   Cycles read_clock(Cycles now);
 
  private:
+  explicit Environment(const Environment* earlier)
+      : arguments_(earlier->arguments_), use_(Use::isolated), earlier_(earlier), times_(earlier->times_) {}
+
+  std::filesystem::path copy_of(const std::filesystem::path& real) const;
   const std::filesystem::path& folder();
-  void remove_folder();
 
   std::vector<std::string> arguments_;
   Use use_;
+  const Environment* earlier_ = nullptr;
   std::filesystem::path folder_;  ///< Of its own, made when first needed.
   std::set<std::filesystem::path> copied_;
   int scratch_count_ = 0;

@@ -145,6 +145,9 @@ struct Stmt {
   /// or walking an I/O list. It does not extend to the statements inside.
   bool is_free = false;
 
+  /// The host is not charged for it: see stream_xform/free_work.h. Nor does this extend to those inside.
+  bool costs_nothing = false;
+
   template <class T>
   const T* as() const {
     return std::get_if<T>(&what);

@@ -63,6 +63,11 @@ struct Program {
   std::vector<Region> regions;
   std::vector<Procedure> procedures;
   int main = 0;
+
+  /// At most one: a program without kernels that counts the real operations of this one's source. It is run
+  /// afterwards, from the same input, and takes no simulated time.
+  std::vector<Program> counting;
+
   bool operator==(const Program&) const = default;
 };
 

@@ -36,6 +36,7 @@ enum class Routine : std::uint8_t {
   /// (region, its strip loop, whether one strip covered it, extents...): for the report, where only the run
   /// knows them.
   note_strip,
+  count_flops,  ///< (number): the host's count of real operations grows by so many. See `Program::counting`.
 
   // An I/O statement is a begin, any options, its items, and `end_io`. Statements may nest. A format of
   // address 0 is list-directed. Units 5, 6 and 0 are standard input, output and error.
@@ -81,6 +82,16 @@ std::optional<Routine> routine_named(std::string_view name);
 /// Whether it reads or writes a file.
 constexpr bool is_input_output(Routine routine) {
   return routine >= Routine::begin_write && routine <= Routine::end_io;
+}
+
+constexpr bool begins_input_output(Routine routine) {
+  return routine >= Routine::begin_write && routine <= Routine::begin_file;
+}
+
+/// Whether it is there to report a fault or a figure, so that the machine would not run it.
+constexpr bool only_observes(Routine routine) {
+  return routine == Routine::fail || routine == Routine::fail_if ||
+         (routine >= Routine::begin_measure && routine <= Routine::count_flops) || routine > Routine::end_io;
 }
 
 /// Whether work may not move across it, since it tells when the work was done.

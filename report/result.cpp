@@ -69,8 +69,12 @@ double Result::seconds() const {
   return static_cast<double>(cycles()) / (machine.clock_mhz * 1e6);
 }
 
+std::int64_t Result::source_flops() const {
+  return counted_flops.value_or(statistics.clusters.flops + statistics.host.flops);
+}
+
 double Result::gflops() const {
-  return ratio(statistics.clusters.flops + statistics.host.flops, seconds()) / 1e9;
+  return ratio(source_flops(), seconds()) / 1e9;
 }
 
 double Result::streamed_fraction() const {

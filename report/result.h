@@ -67,6 +67,9 @@ struct Result {
   std::vector<RegionResult> regions;
   std::vector<KernelResult> kernels;
   std::optional<StripResult> strip;  ///< The hottest of all.
+  /// The real operations that the source asks for. A .stream program may not say.
+  std::optional<std::int64_t> counted_flops;
+
   double wall_seconds = 0;
   std::optional<std::string> main_file;  ///< If there are several.
 
@@ -78,6 +81,9 @@ struct Result {
   std::optional<Cycles> predicted_cycles() const;
 
   double seconds() const;
+
+  /// Where nothing has counted them, those that were executed.
+  std::int64_t source_flops() const;
   double gflops() const;
   double streamed_fraction() const;
   double row_hit_rate() const;

@@ -138,6 +138,8 @@ std::vector<std::string> headline(const Result& result) {
   if (result.measured) lines.push_back(measured_part(result, *result.measured));
   lines.push_back(fmt::format("{} cycles in {}: {:.3f} GFLOPS, {} of peak", grouped(result.cycles()),
                               duration(result.seconds()), result.gflops(), percent(result.gflops(), peak)));
+  if (!result.counted_flops && result.source_flops() > 0)
+    lines.emplace_back("The rate is of all operations executed, not of those that a source asks for.");
   return lines;
 }
 

@@ -61,6 +61,10 @@ struct StepDecoder {
             .result = branch.target - index,
             .a = branch.condition};
   }
+  Step operator()(const isa::CallRoutine& call) const {
+    if (call.routine != isa::Routine::count_flops) return {.opcode = Opcode::general};
+    return {.opcode = Opcode::count_flops, .a = call.arguments.at(0)};
+  }
   template <class Other>
   Step operator()(const Other& /*other*/) const {
     return {.opcode = Opcode::general};

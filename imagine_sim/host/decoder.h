@@ -28,6 +28,7 @@ enum class Opcode : std::uint16_t {
   jump,
   branch_if_true,
   branch_if_false,
+  count_flops,
   rare_compute,  ///< Library functions and arithmetic on 8 or 16 bits.
   general,       ///< Calls, returns and all that concerns the stream processor.
 

@@ -130,6 +130,7 @@ Work run(ScalarRun& state, const DirectMemory memory) {
       case code(Opcode::store_f64): done = memory.store<Bits>(*step, registers); break;
       case code(Opcode::frame_address): registers[step->result] = state.frame + registers[step->a]; break;
       case code(Opcode::check_bounds): done = is_in_bounds(*step, registers); break;
+      case code(Opcode::count_flops): work.flops += registers.integer(step->a); break;
       case code(Opcode::rare_compute): done = compute_rare(*step, registers); break;
       case code(Opcode::subscript):
         if (pass_subscript(step, registers)) continue;

@@ -22,11 +22,25 @@ constexpr std::int64_t largest_initial_bytes = std::int64_t{1} << 30;
 
 class Reader {
  public:
-  Reader(std::string_view text, const std::string& file_name) : scanner_(text), declarations_(file_name) {}
+  Reader(Scanner& scanner, const std::string& file_name)
+      : scanner_(scanner), file_name_(file_name), declarations_(file_name) {}
 
-  Program read() {
+  Program read_file() {
     read_version();
-    while (!scanner_.at(Kind::end_of_file)) read_declaration();
+    Program whole = read();
+    if (!scanner_.accept("counting")) return whole;
+    scanner_.set_form("counting");
+    scanner_.end_line();
+    const Token start = scanner_.peek();
+    whole.counting.push_back(Reader(scanner_, file_name_).read());
+    if (!scanner_.at(Kind::end_of_file) || !whole.counting.front().kernels.empty())
+      fail(start, "the counting program has kernels, or a counting program of its own", "remove them");
+    return whole;
+  }
+
+ private:
+  Program read() {
+    while (!scanner_.at(Kind::end_of_file) && !scanner_.at("counting")) read_declaration();
     place_data();
     for (const StripKernel& use : strip_kernels_) {
       program().regions[use.region].strip_loops[use.loop].kernels.push_back(
@@ -43,7 +57,6 @@ class Reader {
     return std::move(program());
   }
 
- private:
   struct StripKernel {
     std::size_t region = 0;
     std::size_t loop = 0;
@@ -62,10 +75,10 @@ class Reader {
     // Nothing after the number is scanned until the version is known.
     const Token token = scanner_.peek();
     if (const int version = number_after("", token.text).value_or(0); version > format_version) {
-      fail(
-          token,
-          fmt::format("this file is of version {}, and this sf95c reads version {}", version, format_version),
-          "use a later sf95c, or compile the source again with this one");
+      fail(token,
+           fmt::format("this file is of version {}, and this sf95c reads up to version {}", version,
+                       format_version),
+           "use a later sf95c, or compile the source again with this one");
     }
     scanner_.integer("the version", 1, format_version);
     scanner_.end_line();
@@ -226,7 +239,8 @@ class Reader {
     }
   }
 
-  Scanner scanner_;
+  Scanner& scanner_;
+  const std::string& file_name_;
   Declarations declarations_;
   std::vector<Token> data_names_;
   std::vector<ProcedureHead> heads_;
@@ -265,7 +279,8 @@ Address Declarations::reserve(std::int64_t bytes, const Token& token) {
 }  // namespace text
 
 Program from_text(std::string_view text, const std::string& file_name) {
-  return text::Reader(text, file_name).read();
+  text::Scanner scanner(text);
+  return text::Reader(scanner, file_name).read_file();
 }
 
 }  // namespace sf95c::isa

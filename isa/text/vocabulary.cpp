@@ -42,6 +42,7 @@ Signature signature_of(Routine routine) {
     case Routine::begin_measure: return {"i", "[R =] begin_measure LIMIT"};
     case Routine::end_measure: return {"i", "end_measure COUNT"};
     case Routine::note_strip: return {"iii*", "note_strip REGION_NUMBER, STRIP_NUMBER, IS_WHOLE, EXTENT..."};
+    case Routine::count_flops: return {"i", "count_flops NUMBER"};
     case Routine::begin_file: return {"an", "begin_file STATEMENT_TEXT"};
     case Routine::io_integer: return {"ani", "io_integer KEYWORD_TEXT, VALUE"};
     case Routine::io_text: return {"anan", "io_text KEYWORD_TEXT, TEXT"};

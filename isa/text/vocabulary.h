@@ -11,7 +11,7 @@
 
 namespace sf95c::isa::text {
 
-constexpr int format_version = 1;
+constexpr int format_version = 2;
 
 // Each is in the order of its enumeration.
 constexpr auto charge_names = std::to_array<std::string_view>({"free", "operation", "access"});

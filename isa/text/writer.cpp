@@ -81,9 +81,11 @@ std::string comma_list(const std::vector<std::string>& items) {
 
 }  // namespace text
 
-std::string to_text(const Program& program) {
+namespace {
+
+std::string declarations_text(const Program& program) {
   const text::ProgramSpellings spellings = text::spell(program);
-  std::string result = fmt::format("stream {}\n\n", text::format_version);
+  std::string result;
   for (std::size_t index = 0; index < program.files.size(); ++index) {
     result += fmt::format("source {}\n", spellings.files.declaration(index));
   }
@@ -107,6 +109,14 @@ std::string to_text(const Program& program) {
     result += '\n' + text::procedure_text(program, index, spellings);
   }
   return result + fmt::format("\nmain {}\n", spellings.procedures[program.main]);
+}
+
+}  // namespace
+
+std::string to_text(const Program& program) {
+  std::string result = fmt::format("stream {}\n\n", text::format_version) + declarations_text(program);
+  for (const Program& counting : program.counting) result += "\ncounting\n\n" + declarations_text(counting);
+  return result;
 }
 
 std::string graph_to_text(const Kernel& kernel) {

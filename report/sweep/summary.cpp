@@ -258,7 +258,7 @@ void add_messages(const std::vector<Point>& points, std::vector<std::string>& fi
 }
 
 double work_of(const Point* point) {
-  const double flops = figure(point, "flops.clusters") + figure(point, "flops.host");
+  const double flops = figure(point, "flops.source");
   return flops > 0 ? flops : figure(point, "operations");
 }
 

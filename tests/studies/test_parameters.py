@@ -59,5 +59,5 @@ def test_warns_of_setting_two_that_differ(sf95c):
 def test_leaves_the_library_alone(sf95c, root):
     source = root / "examples" / "routines" / "gemm.f95"
     result = sf95c.result(source, "--param", "n=24", "--measure", f"{source}:11")
-    assert 2 * 24 ** 3 <= sum(result["flops"].values()) < 2 * 25 ** 3
+    assert 2 * 24 ** 3 <= result["flops"]["source"] < 2 * 25 ** 3
     assert result["options"]["param"] == ["n=24"]

@@ -59,7 +59,7 @@ function rooflineFigure() {
     {key: "memory", label: "memory", colour: "#0072b2"}, {key: "srf", label: "SRF", colour: "#cc79a7"}
   ].map((each) => ({
           ...each,
-          intensity: (flops.clusters + flops.host) / words[each.key],
+          intensity: flops.source / words[each.key],
           slope: data.peaks[each.key] * giga
         }));
   const landmarks = levels.flatMap((each) => [each.intensity, peak / each.slope]);

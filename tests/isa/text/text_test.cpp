@@ -122,8 +122,8 @@ TEST(Reader, TakesAFileAsItIsReallySaved) {
 }
 
 TEST(Reader, RefusesANewerVersionBeforeAnythingElse) {
-  EXPECT_EQ(mistake("stream 2 \x01 of another kind\n"),
-            "1:8: this file is of version 2, and this sf95c reads version 1\n"
+  EXPECT_EQ(mistake("stream 3 \x01 of another kind\n"),
+            "1:8: this file is of version 3, and this sf95c reads up to version 2\n"
             "use a later sf95c, or compile the source again with this one");
   EXPECT_SAYS(mistake(""), "1:1: this is not a stream program");
   EXPECT_SAYS(mistake("program p\nend\n"), "starts with the line 'stream 1'");
