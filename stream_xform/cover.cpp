@@ -19,6 +19,10 @@
 namespace sf95c::xform {
 namespace {
 
+/// A host loop may keep windows and whole arrays in the SRF, which `cycles_inside` leaves out. So a mapping
+/// of the whole nest must be clearly faster.
+constexpr double least_gain_over_inside = 0.9;
+
 using ir::Expr;
 
 /// Every stretch of up to so many nests may be tried.
@@ -164,7 +168,8 @@ class Coverer {
     for (const Nest& nest : nests) {
       alone.push_back(is_whole_kernel(nest.statements) ? sketches_of(nest) : std::vector<Choice>{});
       const double inside = is_directed(nest.statements) ? HUGE_VAL : cycles_inside(nest);
-      std::erase_if(alone.back(), [&](const Choice& each) { return each.cycles > inside; });
+      std::erase_if(alone.back(),
+                    [&](const Choice& each) { return each.cycles > least_gain_over_inside * inside; });
       const double streamed = alone.back().empty() ? HUGE_VAL : alone.back().front().cycles;
       cycles_alone.push_back(std::min({streamed, inside, host_cycles(nest), 0x1p62}));
     }
