@@ -39,6 +39,7 @@ int Assembler::new_label() {
 
 void Assembler::bind(int label) {
   labels_[label] = static_cast<int>(procedure_.code.size());
+  ++labels_bound_;
 }
 
 void Assembler::locate(ir::Location location) {

@@ -41,11 +41,14 @@ class Assembler {
   /// The target of a jump or branch is a label until `finish`.
   int new_label();
   void bind(int label);
+  int labels_bound() const { return labels_bound_; }
 
   /// Where the instructions from now on come from. No place leaves it as it is.
   void locate(ir::Location location);
 
   void emit(isa::HostInstruction::What what, isa::Charge charge = isa::Charge::none);
+
+  const std::vector<isa::HostInstruction>& instructions() const { return procedure_.code; }
 
   isa::Procedure finish();
 
@@ -55,6 +58,7 @@ class Assembler {
   std::vector<isa::Operand> scratch_;
   std::size_t scratch_in_use_ = 0;
   std::vector<int> labels_;
+  int labels_bound_ = 0;
   isa::Place place_;
 };
 

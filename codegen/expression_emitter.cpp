@@ -52,9 +52,9 @@ Operand ExpressionEmitter::register_of(ir::VariableId id) {
   return entry->second;
 }
 
-Operand ExpressionEmitter::compute(Op op, Type type, std::array<Operand, 3> operands) {
+Operand ExpressionEmitter::compute(Op op, Type type, std::array<Operand, 3> operands, Price price) {
   const Operand result = code_.scratch_register();
-  code_.emit(isa::Compute{op, type, result, operands});
+  code_.emit(isa::Compute{op, type, result, operands}, operation_charge(price));
   return result;
 }
 
@@ -113,24 +113,34 @@ Operand ExpressionEmitter::base_address(ir::VariableId id, std::int64_t offset) 
   return offset == 0 ? start : compute(Op::add, Type::i64, {start, code_.integer(offset), no_operand});
 }
 
-/// base + the sum of (subscript - lower) * stride, with the constant part of the sum added to the base.
+/// base + the sum of (subscript - lower) * stride, with the constant part of the sum added to the base. That
+/// of a read is part of the price of the access.
 Operand ExpressionEmitter::address(const Expr& element, Price price) {
   const ir::Variable& variable = program_.variables[element.variable()];
+  if (element.is_read()) price = std::min(price, Price::accesses);
   const auto is_constant = [](const ir::Dimension& each) {
     return each.lower.is_constant() && each.stride.is_constant();
   };
+  const auto is_folded = [&](int d) {
+    return !element.is_read() && is_constant(variable.dimensions.at(d)) &&
+           element.operands()[d].is_constant();
+  };
   isa::Bits offset = 0;
-  for (const ir::Dimension& dimension : variable.dimensions) {
+  for (int d = 0; d < std::ssize(variable.dimensions); ++d) {
+    const ir::Dimension& dimension = variable.dimensions[d];
     if (is_constant(dimension)) offset -= dimension.lower.bits() * dimension.stride.bits();
+    if (d < std::ssize(element.operands()) && is_folded(d))
+      offset += element.operands()[d].bits() * dimension.stride.bits();
   }
   Operand sum = base_address(element.variable(), static_cast<std::int64_t>(offset));
   for (int d = 0; d < std::ssize(element.operands()); ++d) {
+    if (is_folded(d)) continue;
     const ir::Dimension& dimension = variable.dimensions.at(d);
-    Operand index = value(element.operands()[d], std::min(price, Price::accesses));
+    Operand index = value(element.operands()[d], price);
     const Operand lower = value(dimension.lower);
     if (element.is_read()) check_subscript(variable, d, index, lower);
-    if (!is_constant(dimension)) index = compute(Op::subtract, Type::i64, {index, lower, no_operand});
-    sum = compute(Op::multiply_add, Type::i64, {index, value(dimension.stride), sum});
+    if (!is_constant(dimension)) index = compute(Op::subtract, Type::i64, {index, lower, no_operand}, price);
+    sum = compute(Op::multiply_add, Type::i64, {index, value(dimension.stride), sum}, price);
   }
   return sum;
 }

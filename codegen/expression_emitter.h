@@ -23,6 +23,10 @@ class ExpressionEmitter {
 
   /// A constant, a variable's own register, or a scratch register. `no_operand` for no expression.
   isa::Operand value(const ir::Expr& expr, Price price = Price::free);
+  void value_into(isa::Operand result, const ir::Expr& expr, Price price);
+
+  /// Of the variable's storage, plus so many bytes.
+  isa::Operand base_address(ir::VariableId id, std::int64_t offset);
 
   void assign(const ir::Expr& target, const ir::Expr& source, Price price = Price::free);
   void store(const ir::Expr& target, isa::Operand source, Price price = Price::free);
@@ -35,10 +39,9 @@ class ExpressionEmitter {
 
  private:
   isa::Operand register_of(ir::VariableId id);
-  isa::Operand compute(ir::Op op, ir::Type type, std::array<isa::Operand, 3> operands);
-  void value_into(isa::Operand result, const ir::Expr& expr, Price price);
+  isa::Operand compute(ir::Op op, ir::Type type, std::array<isa::Operand, 3> operands,
+                       Price price = Price::free);
   void choose_into(isa::Operand result, const std::array<ir::Expr, 3>& choice, Price price);
-  isa::Operand base_address(ir::VariableId id, std::int64_t offset);
   isa::Operand address(const ir::Expr& element, Price price);
   void check_subscript(const ir::Variable& array, int dimension, isa::Operand index, isa::Operand lower);
 

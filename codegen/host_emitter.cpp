@@ -31,7 +31,8 @@ HostEmitter::HostEmitter(const ir::Program& program, const ir::Procedure& proced
       procedure_(procedure),
       layout_(layout),
       code_(procedure.name, static_cast<int>(procedure.parameters.size())),
-      expressions_(program, layout, code_) {
+      expressions_(program, layout, code_),
+      shared_(program, layout, code_, expressions_) {
   code_.locate(procedure.location);
   for (int i = 0; i < std::ssize(procedure.parameters); ++i) expressions_.receive(procedure.parameters[i], i);
 }
@@ -75,10 +76,9 @@ void HostEmitter::forget_labels(ir::Statements statements) {
 
 void HostEmitter::emit_if(const ir::Expr& condition, const std::function<void()>& body) {
   if (condition.integer() == 0) return;
-  const int done = code_.new_label();
-  if (!condition.is_constant()) code_.emit(isa::Branch{expressions_.value(condition), false, done});
-  body();
-  code_.bind(done);
+  if (condition.is_constant()) return body();
+  const bool is_negation = condition.is(Op::bit_xor) && condition.operands()[1].integer() == 1;
+  shared_.only_if(shared_.value(is_negation ? condition.operands()[0] : condition), !is_negation, body);
 }
 
 isa::Procedure HostEmitter::finish() {
@@ -93,13 +93,18 @@ int HostEmitter::label(ir::LabelId id) {
 }
 
 void HostEmitter::statement(const ir::Stmt& stmt) {
-  const Price price = stmt.is_free ? Price::free : Price::all;
-  if (const auto* assign = stmt.as<ir::Assign>()) {
+  const Price price = stmt.costs_nothing || ir::only_observes(stmt) ? Price::free : Price::all;
+  const bool is_shared = stmt.is_free && price == Price::all;
+  if (const auto* assign = stmt.as<ir::Assign>(); assign != nullptr && is_shared) {
+    expressions_.store(assign->target, shared_.value(assign->value), price);
+  } else if (assign != nullptr) {
     expressions_.assign(assign->target, assign->value, price);
   } else if (const auto* test = stmt.as<ir::If>()) {
-    emit_test(*test, price);
+    const isa::Operand condition =
+        is_shared ? shared_.value(test->condition) : expressions_.value(test->condition, price);
+    shared_.across([&] { emit_test(*test, condition); });
   } else if (const auto* loop = stmt.as<ir::Do>()) {
-    emit_do(*loop, price);
+    shared_.across([&] { emit_do(*loop, price); });
   } else if (const auto* forever = stmt.as<ir::Forever>()) {
     const int top = code_.new_label();
     code_.bind(top);
@@ -117,10 +122,10 @@ void HostEmitter::statement(const ir::Stmt& stmt) {
   }
 }
 
-void HostEmitter::emit_test(const ir::If& test, Price price) {
+void HostEmitter::emit_test(const ir::If& test, isa::Operand condition) {
   const int otherwise = code_.new_label();
   const int done = code_.new_label();
-  code_.emit(isa::Branch{expressions_.value(test.condition, price), false, otherwise});
+  code_.emit(isa::Branch{condition, false, otherwise});
   emit(test.then_body);
   if (!test.else_body.empty()) code_.emit(isa::Jump{done});
   code_.bind(otherwise);

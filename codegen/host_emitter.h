@@ -5,6 +5,7 @@
 
 #include "codegen/assembler.h"
 #include "codegen/expression_emitter.h"
+#include "codegen/shared_values.h"
 #include "ir/walk.h"
 
 namespace sf95c::codegen {
@@ -21,6 +22,7 @@ class HostEmitter {
   Assembler& code() { return code_; }
   ExpressionEmitter& expressions() { return expressions_; }
 
+  SharedValues& shared() { return shared_; }
   void override_with(Override handler) { override_ = std::move(handler); }
 
   void emit(ir::Statements statements);
@@ -40,7 +42,7 @@ class HostEmitter {
   int label(ir::LabelId id);
   void forget_labels(ir::Statements statements);
   void statement(const ir::Stmt& stmt);
-  void emit_test(const ir::If& test, Price price);
+  void emit_test(const ir::If& test, isa::Operand condition);
   void emit_do(const ir::Do& loop, Price price);
   void emit_call(const ir::Stmt& stmt, Price price);
   void emit_return();
@@ -50,6 +52,7 @@ class HostEmitter {
   const DataLayout& layout_;
   Assembler code_;
   ExpressionEmitter expressions_;
+  SharedValues shared_;
   Override override_;
   std::map<ir::LabelId, int> labels_;
   int region_ = isa::no_region;

@@ -13,7 +13,10 @@ void add_host_part(ir::Builder& code, const plan::StripLoop& loop, const ir::Exp
   };
   ir::Do part{counter, code.remember("from", at(begin)), code.remember("to", at(end - ir::integer(1))),
               coverage.step, std::move(body)};
-  code.add(ir::If{has_trips, {{std::move(part), loop.source->location, loop.source->is_free}}, {}});
+  code.add(
+      ir::If{has_trips,
+             {{std::move(part), loop.source->location, loop.source->is_free, loop.source->costs_nothing}},
+             {}});
 }
 
 }  // namespace sf95c::codegen

@@ -73,7 +73,7 @@ void StepEmitter::emit_apart(const std::function<void()>& body) {
 }
 
 void StepEmitter::emit_barrier() {
-  target_.host.emit_if(ir::logical_not(resources_.has_barrier), [&] {
+  target_.emit_if(ir::logical_not(resources_.has_barrier), [&] {
     send(isa::Barrier{}, {});
     target_.assign(resources_.has_barrier, ir::integer(1));
   });
@@ -252,7 +252,7 @@ Operand StepEmitter::write_address_register(const plan::Transfer& transfer) {
 /// What it writes to descriptors is not there if the condition fails.
 void StepEmitter::emit_if(const Expr& condition, const std::function<void()>& body) {
   const auto before = written_;
-  target_.host.emit_if(condition, body);
+  target_.emit_if(condition, body);
   if (!condition.is_constant()) written_ = before;
 }
 
@@ -330,7 +330,7 @@ void StepEmitter::emit_kernel(const plan::KernelCall& call) {
       ordering.tags.push_back(tag_("descriptor_write", instruction.descriptors.back()));
   }
   for (const plan::Argument& argument : call.arguments) {
-    write_argument(argument.number, target_.value(argument.value, Price::accesses));
+    write_argument(argument.number, target_.value(argument.value));
     uses_register("argument", code_.integer(argument.number), ordering);
   }
   for (const int number : call.accumulators) {

@@ -8,6 +8,7 @@
 #include "codegen/host_emitter.h"
 #include "isa/program.h"
 #include "stream_plan/plan.h"
+#include "stream_plan/strip_operands.h"
 
 namespace sf95c::codegen {
 
@@ -40,14 +41,17 @@ struct Target {
   /// Stores go to memory even if a resident has their words, for the host to compare.
   bool writes_through = false;
 
+  plan::StripOperands* operands = nullptr;  ///< Of the strip loop at hand, for the functions below.
+
   ir::Expr temporary(const char* name) {
     return source.scalar(source.add({.name = name, .type = ir::Type::i64, .is_temporary = true}));
   }
-  isa::Operand value(const ir::Expr& expr, Price price = Price::free) {
-    return host.expressions().value(expr, price);
-  }
+  isa::Operand value(const ir::Expr& expr) { return host.shared().value(operands->folded(expr)); }
   void assign(const ir::Expr& scalar, const ir::Expr& expr) {
-    host.expressions().assign(scalar, ir::convert(expr, scalar.type()));
+    host.expressions().store(scalar, value(ir::convert(expr, scalar.type())));
+  }
+  void emit_if(const ir::Expr& condition, const std::function<void()>& body) {
+    host.emit_if(operands->folded(condition), body);
   }
 };
 

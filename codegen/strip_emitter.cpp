@@ -8,7 +8,6 @@ namespace {
 
 using ir::Expr;
 using ir::Op;
-using ir::Type;
 using ir::wide;
 
 class StripEmitter {
@@ -20,10 +19,12 @@ class StripEmitter {
     steps_.emit_barrier();
     target_.host.emit(loop_.setup);
     for (const plan::Accumulator& each : loop_.accumulators)
-      steps_.write_argument(each.number, target_.value(each.home, Price::all));
+      steps_.write_argument(each.number, target_.value(each.home));
     for (const plan::Axis& axis : loop_.axes)
       target_.assign(axis.full, ir::combine(Op::min, axis.size_when_run(), axis.end - axis.begin));
-    emit_level(0);
+    target_.host.shared().hoist(target_.operands->invariants());
+    target_.host.shared().across([&] { emit_level(0); });
+    target_.host.shared().hoist({});
     for (const plan::Accumulator& each : loop_.accumulators) steps_.read_accumulator(each);
     target_.host.emit(loop_.afterwards);
     return steps_.kernels();
@@ -58,13 +59,16 @@ class StripEmitter {
     code_.bind(top);
     Expr longest = axis.full;
     if (loop_.stop) longest = ir::combine(Op::min, longest, axis.origin * wide(loop_.stop->growth));
-    target_.assign(axis.length, ir::combine(Op::min, end - axis.origin, longest));
+    const Expr length = target_.operands->folded(axis.length);
+    target_.assign(axis.length,
+                   length.is_constant() ? length : ir::combine(Op::min, end - axis.origin, longest));
     if (loop_.stop) stopped_ = code_.new_label();
     emit_level(level + 1);
     if (delays) target_.assign(last_length_, axis.length);
     target_.assign(axis.origin, axis.origin + axis.length);
     target_.assign(axis.number, axis.number + wide(1));
-    code_.emit(isa::Branch{target_.value(ir::combine(Op::less, axis.origin, end)), true, top});
+    code_.emit(isa::Branch{target_.value(ir::combine(Op::less, axis.origin, end)), true, top},
+               isa::Charge::operation);
     if (loop_.stop) code_.bind(stopped_);
     if (delays) emit_delayed_stores();
   }
@@ -85,8 +89,8 @@ class StripEmitter {
   void emit_strip() {
     const auto catch_up = [&] {
       if (last_length_)
-        target_.host.emit_if(ir::combine(Op::greater, last_length_, ir::integer(0)),
-                             [&] { emit_delayed_stores(); });
+        target_.emit_if(ir::combine(Op::greater, last_length_, ir::integer(0)),
+                        [&] { emit_delayed_stores(); });
     };
     bool awaits_stores = !loop_.stores_trail_kernels;
     bool may_stop = loop_.stop.has_value();
@@ -106,9 +110,9 @@ class StripEmitter {
   /// By now the strip's loads are under way, and overlap the wait for the strip before.
   void stop_if_reached() {
     const plan::Stop& stop = loop_.stop.value();
-    target_.host.emit_if(ir::combine(Op::greater, loop_.axes.front().number, wide(0)), [&] {
+    target_.emit_if(ir::combine(Op::greater, loop_.axes.front().number, wide(0)), [&] {
       steps_.read_accumulator(loop_.accumulators[stop.accumulator]);
-      code_.emit(isa::Branch{target_.value(stop.is_reached, Price::all), true, stopped_});
+      code_.emit(isa::Branch{target_.value(stop.is_reached), true, stopped_});
     });
   }
 
@@ -136,10 +140,11 @@ class StripEmitter {
       const int top = code_.new_label();
       code_.bind(top);
       steps_.forget_descriptors();
-      target_.host.emit(repeat.head);
+      for (const ir::Stmt& stmt : repeat.head)
+        target_.assign(stmt.as<ir::Assign>()->target, stmt.as<ir::Assign>()->value);
       emit_steps(repeat.first_step, repeat.end_step, &repeat);
       target_.assign(repeat.counter, repeat.counter + repeat.step);
-      code_.emit(isa::Branch{target_.value(goes_on), true, top});
+      code_.emit(isa::Branch{target_.value(goes_on), true, top}, isa::Charge::operation);
     });
     steps_.forget_descriptors();
   }
@@ -175,7 +180,10 @@ class StripEmitter {
 }  // namespace
 
 std::vector<int> emit_strips(const plan::StripLoop& loop, RegionResources& resources, Target& target) {
-  return StripEmitter(loop, resources, target).emit();
+  plan::StripOperands operands(loop, target.source);
+  Target own = target;
+  own.operands = &operands;
+  return StripEmitter(loop, resources, own).emit();
 }
 
 }  // namespace sf95c::codegen

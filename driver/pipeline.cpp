@@ -23,6 +23,7 @@
 #include "stream_xform/fine/small_arrays.h"
 #include "stream_xform/fine/splitting.h"
 #include "stream_xform/fine/unroll.h"
+#include "stream_xform/free_work.h"
 #include "stream_xform/induction.h"
 #include "stream_xform/irregular/flatten.h"
 #include "stream_xform/irregular/searches.h"
@@ -267,6 +268,7 @@ Compilation compile_translated(ir::Program program, const Machine& machine, cons
     transform(program, machine, passes, options.strict_fp, diagnostics);
     show_matrices(program, "after", options, solver, result);
   }
+  xform::mark_free_work(program);
   if (options.dump_ir) result.ir_dump = ir::to_string(program);
 
   const ir::Liveness liveness(program);

@@ -6,7 +6,7 @@
 
 namespace sf95c::ir {
 
-/// Appends statements that a pass needs and the source did not ask for. They are free of charge.
+/// Appends statements that a pass needs and the source did not ask for.
 class Builder {
  public:
   Builder(Program& program, Block& block, Location location)
@@ -29,13 +29,6 @@ class Builder {
     if (value.is_constant()) return value;
     Expr copy = temporary(std::move(name), value.type());
     assign(copy, value);
-    return copy;
-  }
-
-  /// The same for an expression of the source, for which the host is charged.
-  Expr evaluate(std::string name, const Expr& value) {
-    Expr copy = remember(std::move(name), value);
-    if (!value.is_constant()) block_.back().is_free = false;
     return copy;
   }
 

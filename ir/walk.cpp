@@ -38,6 +38,13 @@ std::vector<Expr> descriptor_of(const Variable& variable) {
   return parts;
 }
 
+bool only_observes(const Stmt& stmt) {
+  if (const auto* call = stmt.as<CallRoutine>()) return isa::only_observes(call->routine);
+  const auto* test = stmt.as<If>();
+  return test != nullptr && stmt.is_free && std::ranges::all_of(test->then_body, only_observes) &&
+         std::ranges::all_of(test->else_body, only_observes);
+}
+
 const Block& body_of(const Stmt& loop) {
   return loop.as<Do>() != nullptr ? loop.as<Do>()->body : std::get<Forever>(loop.what).body;
 }

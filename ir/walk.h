@@ -88,6 +88,10 @@ inline bool is_check(const Stmt& stmt) {
   return stmt.as<CallRoutine>() != nullptr && stmt.as<CallRoutine>()->routine == isa::Routine::fail_if;
 }
 
+/// Whether it only calls routines that report a fault or a figure, perhaps under tests that the compiler
+/// made.
+bool only_observes(const Stmt& stmt);
+
 /// The body of a `Do` or a `Forever`.
 const Block& body_of(const Stmt& loop);
 

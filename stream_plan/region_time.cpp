@@ -22,10 +22,7 @@ using ir::Stmt;
 double straight_cycles(ir::Statements statements, const Machine& machine) {
   double cycles = 0;
   for (const Stmt& stmt : statements) {
-    const auto* assign = stmt.as<ir::Assign>();
-    for (const Expr& each :
-         assign != nullptr ? std::vector{assign->target, assign->value} : ir::inputs_of(stmt))
-      cycles += stmt.is_free ? 0 : host_cycles(each, machine);
+    cycles += host_cycles(stmt, machine);
     for (const ir::Block* branch : ir::blocks_of(stmt)) cycles += straight_cycles(*branch, machine) / 2;
   }
   return cycles;
@@ -81,10 +78,11 @@ class RegionTracer {
   void run_errands(ir::Statements unit, bool after) {
     for (const Errand& errand : region_.errands) {
       if (errand.is_after != after || errand.at != (after ? &unit.back() : &unit.front())) continue;
+      trace_.charge(errand.condition);
       const Value due = values_.of(errand.condition);
       if (due.is_known() ? due.bits == 0 : errand.is_unlikely || due.bits == 0) continue;
       if (errand.loop) run_strips(region_.loop(*errand.loop));
-      values_.pass(errand.afterwards);
+      trace_.run_scalar(errand.afterwards);
     }
   }
 
@@ -95,9 +93,10 @@ class RegionTracer {
 
   /// A condition that is not known is taken to hold.
   void run_cover(const Cover& cover) {
+    trace_.charge(cover.condition);
     if (values_.known(cover.condition) != 0) {
       for (const int id : cover.loops) run_strips(region_.loop(id));
-      values_.pass(cover.afterwards);
+      trace_.run_scalar(cover.afterwards);
       return;
     }
     for (const Stmt& stmt : cover.statements) {
@@ -132,6 +131,7 @@ class RegionTracer {
   bool run_direct(const StripLoop& loop) {
     const Coverage& coverage = loop.coverage.value();
     trace_.run_scalar(coverage.bounds);
+    for (const Expr& each : {coverage.condition, coverage.begin, coverage.end}) trace_.charge(each);
     if (region_.direct_loop(*loop.source, &loop) != nullptr && !values_.known(coverage.condition))
       trace_.has_guessed = true;
     const std::optional<std::int64_t> streamed = values_.known(coverage.end - coverage.begin);
@@ -198,6 +198,7 @@ class RegionTracer {
       }
       trace_.timeline.weight = weight * each.weight;
       go_to(each.iteration);
+      trace_.computed.clear();
       run(body);
       trace_.timeline.work(trace_.model.machine.host.cycles_per_operation);
     }

@@ -22,6 +22,10 @@ int register_of(File file, std::int64_t number) {
 
 constexpr std::int64_t kernel_tag = -1;
 
+// For the loop over strips itself, and for going back a strip to send its stores.
+constexpr int operations_per_strip = 7;
+constexpr int operations_per_delay = 5;
+
 /// As code generation charges: the arithmetic in subscripts is part of the access.
 double cycles_of(const Expr& expr, const Machine& machine, bool counts_operations) {
   double cycles = expr.is_element() ? machine.host.cycles_per_access : 0;
@@ -54,6 +58,7 @@ class StripTracer {
         timeline_(trace.timeline),
         value_([this](const Expr& expr) { return std::optional(values_.of(expr).integer()); }),
         transfers_(loop.transfers()),
+        operands_(trace.operands.try_emplace(&loop, loop, trace.model.program).first->second),
         have_waited_(loop.axes.size() + 1, std::vector<bool>(loop.steps.size())) {
     for (int level = 0; level <= std::ssize(loop.axes); ++level)
       turns_.push_back(&trace.turns[{loop.id, level}]);
@@ -76,6 +81,7 @@ class StripTracer {
     }
     for (const Buffer& buffer : loop_.buffers) copy_words_.push_back(buffer_words(buffer, loop_, machine_));
     for (const Accumulator& each : loop_.accumulators) write_argument(each.number, each.home);
+    compute(operands_.before_strips() + 2 * static_cast<int>(loop_.axes.size()));
     run_level(0);
     for (const Accumulator& each : loop_.accumulators) {
       timeline_.send({.reads = {register_of(File::arguments, each.number)}});
@@ -86,7 +92,7 @@ class StripTracer {
     for (const Transfer* transfer : transfers_) {
       if (transfer->is_store) values_.forget(transfer->array());
     }
-    values_.pass(loop_.afterwards);
+    trace_.run_scalar(loop_.afterwards);
   }
 
  private:
@@ -94,7 +100,12 @@ class StripTracer {
   std::int64_t integer(const Expr& expr) const { return values_.of(expr).integer(); }
   bool holds(const Expr& condition) const { return values_.of(condition).bits != 0; }
 
+  void compute(int operations) {
+    timeline_.work(static_cast<double>(operations) * machine_.host.cycles_per_operation);
+  }
+
   void run_level(int level) {
+    compute(level == 0 ? 1 : operations_per_strip);
     std::fill(have_waited_[level].begin(), have_waited_[level].end(), false);
     if (level == std::ssize(loop_.axes) && loop_.time_tile) {
       beat_ = trace_.beats += 2;
@@ -166,6 +177,7 @@ class StripTracer {
     if (!previous_ || std::ranges::none_of(transfers_, &Transfer::is_delayed)) return;
     const int level = static_cast<int>(loop_.axes.size()) - 1;
     const std::int64_t present = integer(loop_.axes.back().number);
+    compute(operations_per_delay);
     go_to(level, *previous_);
     --turn(level + 1);
     send_transfers([](const Transfer& each) { return each.is_delayed; });
@@ -178,6 +190,7 @@ class StripTracer {
     for (int step = 0; step < std::ssize(loop_.steps); ++step) {
       if (const auto* call = std::get_if<KernelCall>(&loop_.steps[step])) {
         if (std::exchange(awaits_stores, false)) send_delayed_stores();
+        compute(operands_.of_step(step).always);
         send_kernel(*call);
       } else if (const auto& transfer = std::get<Transfer>(loop_.steps[step]);
                  loop_.level_of(transfer) == std::ssize(loop_.axes) && !transfer.is_delayed) {
@@ -193,6 +206,7 @@ class StripTracer {
       if (repeat != nullptr) {
         run_repeat(*repeat);
       } else if (const auto* call = std::get_if<KernelCall>(&loop_.steps[step])) {
+        compute(operands_.of_step(step).always);
         send_kernel(*call);
       } else {
         send_transfer(std::get<Transfer>(loop_.steps[step]), step);
@@ -209,6 +223,7 @@ class StripTracer {
       values_.set(repeat.counter, {static_cast<isa::Bits>(at)});
       for (const ir::Stmt& stmt : repeat.head)
         values_.set(stmt.as<ir::Assign>()->target, {values_.of(stmt.as<ir::Assign>()->value).bits});
+      compute(operands_.of_turn(repeat));
       run_steps(repeat.first_step, repeat.end_step, &repeat);
     }
   }
@@ -256,8 +271,12 @@ class StripTracer {
 
   void send_transfer(const Transfer& transfer, int step) {
     const bool relays = transfer.relay && holds(transfer.relay->condition);
+    const StripOperands::Operations& operations = operands_.of_step(step);
+    const bool is_needed = holds(transfer.is_needed);
+    compute(operations.always + (is_needed ? operations.if_needed : 0) +
+            (relays ? operations.if_relayed : 0));
     if (relays && transfer.is_store) send_kernel(transfer.relay->call);
-    if (holds(transfer.is_needed)) send_to_memory(transfer, step);
+    if (is_needed) send_to_memory(transfer, step);
     if (relays && !transfer.is_store) send_kernel(transfer.relay->call);
   }
 
@@ -348,6 +367,7 @@ class StripTracer {
   Timeline& timeline_;
   Lookup value_;
   std::vector<const Transfer*> transfers_;
+  const StripOperands& operands_;
   std::vector<std::int64_t*> turns_;
   std::vector<std::int64_t> extents_;
   std::vector<std::int64_t> copy_words_;
@@ -361,16 +381,22 @@ class StripTracer {
 }  // namespace
 
 void Trace::charge(const ir::Stmt& stmt) {
-  if (stmt.is_free) return;
+  if (stmt.costs_nothing || ir::only_observes(stmt)) return;
   const auto* assign = stmt.as<ir::Assign>();
-  double cycles = 0;
   for (const Expr& each :
        assign != nullptr ? std::vector{assign->target, assign->value} : ir::inputs_of(stmt)) {
     await_reads(each, *this);
-    cycles += host_cycles(each, model.machine);
+    if (stmt.is_free) charge(each);
   }
   if (assign != nullptr && assign->target.is_element()) await_element(assign->target, true, *this);
-  timeline.work(cycles);
+  if (!stmt.is_free) timeline.work(host_cycles(stmt, model.machine));
+}
+
+void Trace::charge(const Expr& expr) {
+  if (expr.is_read()) return timeline.work(host_cycles(expr, model.machine));
+  if (expr.operands().empty() || !computed.insert(numbers.of(expr)).second) return;
+  if (!expr.is(ir::Op::to_i64)) timeline.work(model.machine.host.cycles_per_operation);
+  for (const Expr& operand : expr.operands()) charge(operand);
 }
 
 void Trace::run_scalar(ir::Statements statements) {
@@ -397,6 +423,16 @@ void trace_strips(const StripLoop& loop, const std::vector<Resident>& residents,
 
 double host_cycles(const Expr& expr, const Machine& machine) {
   return cycles_of(expr, machine, true);
+}
+
+double host_cycles(const ir::Stmt& stmt, const Machine& machine) {
+  if (stmt.costs_nothing || ir::only_observes(stmt)) return 0;
+  const auto* assign = stmt.as<ir::Assign>();
+  double cycles = 0;
+  for (const Expr& each :
+       assign != nullptr ? std::vector{assign->target, assign->value} : ir::inputs_of(stmt))
+    cycles += host_cycles(each, machine);
+  return cycles;
 }
 
 }  // namespace sf95c::plan

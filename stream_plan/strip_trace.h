@@ -5,6 +5,7 @@
 #include <map>
 
 #include "stream_plan/plan.h"
+#include "stream_plan/strip_operands.h"
 #include "stream_plan/timeline.h"
 #include "stream_plan/values.h"
 
@@ -21,11 +22,17 @@ struct Trace {
   std::vector<const isa::Kernel*> control_store;        ///< The oldest first.
   std::map<std::pair<int, int>, std::int64_t> turns;    ///< By loop and level.
   std::int64_t beats = 0;                               ///< The strips so far that have gone in lockstep.
+  std::map<const StripLoop*, StripOperands> operands;
+  ir::ValueNumbers numbers;
+  std::set<int> computed;  ///< In the present iteration of a host loop.
   double memory_words = 0;
   bool has_guessed = false;  ///< Some trip count, or whether some loop runs.
 
-  /// Charges the host for a statement of the source, without those inside it.
+  /// Charges the host for a statement, without those inside it.
   void charge(const ir::Stmt& stmt);
+
+  /// For an expression that the compiler has added: charges what is not among `computed`.
+  void charge(const ir::Expr& expr);
 
   /// Follows and charges statements that have no loops.
   void run_scalar(ir::Statements statements);
@@ -36,5 +43,8 @@ void trace_strips(const StripLoop& loop, const std::vector<Resident>& residents,
 
 /// Of an expression of the source.
 double host_cycles(const ir::Expr& expr, const Machine& machine);
+
+/// Of a statement, without those inside it.
+double host_cycles(const ir::Stmt& stmt, const Machine& machine);
 
 }  // namespace sf95c::plan

@@ -12,6 +12,9 @@ namespace {
 
 using ir::Expr;
 
+/// What the host computes for each stream instruction, with its share of the loop over strips.
+constexpr double typical_operand_operations = 5;
+
 class ClosedForm {
  public:
   ClosedForm(const StripLoop& loop, const std::vector<std::int64_t>& extents, Model& model)
@@ -73,7 +76,9 @@ class ClosedForm {
   }
 
   double instruction_cycles() const {
-    return std::max(machine_.host.cycles_per_instruction, machine_.controller.issue_cycles);
+    const double operands = typical_operand_operations * machine_.host.cycles_per_operation;
+    return std::max<double>(machine_.host.cycles_per_instruction + operands,
+                            machine_.controller.issue_cycles);
   }
 
   /// How often a load waits for the stores before it.

@@ -121,7 +121,7 @@ plan::KernelCall CallBuilder::call_of(KernelDraft draft) {
     const bool varies = std::ranges::any_of(
         moving, [&](const ir::Expr& each) { return ir::depends_on(program_, value, each.variable()); });
     call.arguments.push_back(
-        {registers[loop_.accumulators.size() + i], varies ? value : setup.evaluate("argument", value)});
+        {registers[loop_.accumulators.size() + i], varies ? value : setup.remember("argument", value)});
   }
   for (const int reduction : draft.reductions) call.accumulators.push_back(registers[reduction]);
   arguments_ += static_cast<int>(draft.arguments.size());

@@ -17,9 +17,9 @@ class CoverageBuilder {
   CoverageBuilder(const LoopBody& body, const ir::Stmt& stmt, ir::Program& program)
       : body_(body), loop_(*stmt.as<ir::Do>()), program_(program), live_(body.live_nodes()) {
     ir::Builder bounds(program, coverage_.bounds, stmt.location);
-    coverage_.first = bounds.evaluate("first", loop_.first);
-    const Expr last = bounds.evaluate("last", loop_.last);
-    coverage_.step = bounds.evaluate("step", loop_.step);
+    coverage_.first = bounds.remember("first", loop_.first);
+    const Expr last = bounds.remember("last", loop_.last);
+    coverage_.step = bounds.remember("step", loop_.step);
     coverage_.trips = bounds.remember("trips", ir::trip_count(coverage_.first, last, coverage_.step));
     coverage_.condition = ir::integer(1);
     coverage_.begin = ir::integer(0, Type::i64);

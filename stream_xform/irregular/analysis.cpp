@@ -105,7 +105,7 @@ void add_host_work(plan::StripLoop& loop, const LoopBody& body, const Context& c
     if (!scalar.start || std::ranges::count(body.reductions, scalar.home, &Reduction::home) == 0) continue;
     const Expr start =
         at_counter(scalar.start, *loop.source->as<ir::Do>(), coverage.first + coverage.begin * coverage.step);
-    setup.assign(scalar.home, setup.evaluate("start", start));
+    setup.assign(scalar.home, setup.remember("start", start));
   }
   for (const DivisionWatch& each : body.divisions) {
     setup.assign(each.home, ir::integer(0));
