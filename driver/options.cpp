@@ -102,7 +102,7 @@ std::string target_from(const std::string& text) {
 
 void disable(const std::string& text, report::RunOptions& run) {
   std::vector<std::string_view> known = xform::names_to_disable();
-  known.emplace_back("direct");
+  known.insert(known.end(), {"direct", "streams"});
   for (const std::string& name : CLI::detail::split(text, '+')) {
     if (std::ranges::count(known, name) == 0) {
       throw misuse(
@@ -209,6 +209,7 @@ void declare_machine(const Group& group, Options& options) {
 void declare_compiling(const Group& group, Options& options) {
   report::RunOptions& run = options.run;
   group.flag("--direct", "The baseline: stream all that is legal, untransformed", run.direct);
+  group.flag("--host-only", "The scalar baseline: stream nothing", [&] { disable("streams", run); });
   group.value("--disable", "A+B", "Switch off passes, or families of them; may repeat",
               [&](Text text) { disable(text, run); });
   group.value("--strip-size", "N", "Grid points in a strip",

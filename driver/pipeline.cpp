@@ -186,6 +186,13 @@ plan::Region plan_region(const dc::Matrix& matrix, dc::Solver& solver, xform::Co
   return region;
 }
 
+plan::Region plan_on_host(const dc::Region& source, plan::Model& model) {
+  plan::Region region{
+      .procedure = source.procedure, .statements = source.statements, .runs_once = source.runs_once};
+  plan::predict_cycles(region, model);
+  return region;
+}
+
 /// For --emit dc and --html.
 void show_matrices(const ir::Program& program, const std::string& stage, const CompileOptions& options,
                    dc::Solver& solver, Compilation& result) {
@@ -221,10 +228,17 @@ void drop_overruled_directives(ir::Program& program, const CompileOptions& optio
   const std::set<const ir::Stmt*> measured = xform::measured_statements(program);
   std::erase_if(program.directives, [&](const ir::Directive& each) {
     const auto is_its_loop = [&](const ir::Stmt* stmt) { return each.applies_to(stmt->location); };
-    return (options.direct && each.kind >= Kind::strip) ||
+    return options.host_only || (options.direct && each.kind >= Kind::strip) ||
            (options.strip_size && (each.kind == Kind::strip || each.kind == Kind::tile) &&
             (measured.empty() || std::ranges::any_of(measured, is_its_loop)));
   });
+}
+
+/// The scalar baseline keeps the passes that speed up scalar code, as any compiler for the host would.
+xform::Passes passes_of(const CompileOptions& options) {
+  if (options.direct) return xform::Passes::none();
+  if (!options.host_only) return options.passes;
+  return options.passes.within({Pass::inlining, Pass::shapes, Pass::cloning, Pass::unroll, Pass::scalars});
 }
 
 /// From the source as it is written, so that no machine or pass changes the count.
@@ -248,7 +262,7 @@ Compilation compile_translated(ir::Program program, const Machine& machine, cons
                                ir::Diagnostics& diagnostics) {
   Compilation result;
 
-  const xform::Passes passes = options.direct ? xform::Passes::none() : options.passes;
+  const xform::Passes passes = passes_of(options);
   const bool measures = !options.measure.target.empty();
   if (measures) xform::mark_measured_part(program, options.measure, diagnostics);
   if (diagnostics.has_errors()) return result;
@@ -262,8 +276,10 @@ Compilation compile_translated(ir::Program program, const Machine& machine, cons
                     diagnostics);
   if (measures) xform::count_measured_iterations(program, options.measure, diagnostics);
   xform::raise_checks(program);
-  xform::separate_parts(program, diagnostics);
-  xform::replace_induction_variables(program, diagnostics);
+  if (!options.host_only) {
+    xform::separate_parts(program, diagnostics);
+    xform::replace_induction_variables(program, diagnostics);
+  }
   if (!options.direct) {
     transform(program, machine, passes, options.strict_fp, diagnostics);
     show_matrices(program, "after", options, solver, result);
@@ -280,6 +296,10 @@ Compilation compile_translated(ir::Program program, const Machine& machine, cons
   plan::Plan plan;
   const std::set<const ir::Stmt*> measured = xform::measured_statements(program);
   for (dc::Region& region : dc::find_regions(program, diagnostics)) {
+    if (options.host_only) {
+      plan.push_back(plan_on_host(region, model));
+      continue;
+    }
     CompileOptions own = options;
     if (measures && !measured.contains(region.statements.data())) own.strip_size.reset();
     plan.push_back(plan_region(dc::build_matrix(program, std::move(region)), solver, context, own));

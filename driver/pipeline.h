@@ -19,7 +19,8 @@ namespace sf95c::driver {
 
 struct CompileOptions {
   sf95::Options source;
-  bool direct = false;  ///< Stream whatever is legal, whether or not that pays.
+  bool direct = false;     ///< Stream whatever is legal, whether or not that pays.
+  bool host_only = false;  ///< Stream nothing, whatever else is asked.
   xform::Passes passes;
   bool strict_fp = false;  ///< Never reorder real arithmetic.
   bool check = false;  ///< Run each streamed loop on the host too, and compare. The cycles then mean nothing.

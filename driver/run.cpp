@@ -147,6 +147,7 @@ report::Result measure_and_check(const Job& job, const isa::Program& program, co
 CompileOptions compile_options(const report::RunOptions& options) {
   CompileOptions wanted{.source = options.source,
                         .direct = options.direct,
+                        .host_only = std::ranges::count(options.disabled, "streams") > 0,
                         .strict_fp = options.strict_fp,
                         .strip_size = options.strip_size,
                         .strategy = strips::strategy_named(options.strip_strategy),

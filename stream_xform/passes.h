@@ -3,6 +3,7 @@
 // The optimisations, by the names that --disable takes.
 
 #include <bitset>
+#include <initializer_list>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -69,6 +70,13 @@ class Passes {
   static Passes none() {
     Passes passes;
     passes.off_.set();
+    return passes;
+  }
+
+  /// Those of them that are on.
+  Passes within(std::initializer_list<Pass> chosen) const {
+    Passes passes = none();
+    for (const Pass pass : chosen) passes.off_.set(static_cast<std::size_t>(pass), !has(pass));
     return passes;
   }
 
