@@ -22,17 +22,19 @@ void ListScanner::accept_comma() {
   if (next == ';' || (next == ',' && !has_decimal_comma_)) file_.skip(1);
 }
 
-std::string_view ListScanner::next_word() {
+std::string_view ListScanner::next_word(const Item& item) {
   const std::string_view rest = file_.rest();
+  const bool ends_at_marks = is_namelist_ && (item.category != Category::character || is_quoted_);
   const std::size_t end =
       std::min({rest.find_first_of(" \t\r;/"), has_decimal_comma_ ? rest.size() : rest.find(','),
-                is_namelist_ ? rest.find_first_of("!&$") : rest.size()});
+                ends_at_marks ? rest.find_first_of("!&$") : rest.size()});
   return rest.substr(0, end);
 }
 
 int ListScanner::scan(const Item& item) {
+  is_quoted_ = false;
   const int repeats = scan_repeat_count(item);
-  value_ = next_word();
+  value_ = next_word(item);
   is_quoted_ = value_.starts_with('\'') || value_.starts_with('"');
   if (is_quoted_) {
     scan_quoted(item);
@@ -45,7 +47,7 @@ int ListScanner::scan(const Item& item) {
 }
 
 int ListScanner::scan_repeat_count(const Item& item) {
-  const std::string_view word = next_word();
+  const std::string_view word = next_word(item);
   const std::size_t star = word.find_first_not_of("0123456789");
   if (star == 0 || star == std::string_view::npos || word[star] != '*') return 1;
   std::int32_t repeats = 0;
@@ -74,7 +76,8 @@ void ListScanner::scan_quoted(const Item& item) {
     value_ += quote;
     file_.skip(1);
   }
-  if (!next_word().empty()) fail(Status::bad_value, quote + value_ + quote + std::string(next_word()), item);
+  if (!next_word(item).empty())
+    fail(Status::bad_value, quote + value_ + quote + std::string(next_word(item)), item);
 }
 
 void ListScanner::scan_complex() {

@@ -28,7 +28,7 @@ class ListScanner {
  private:
   Status convert(std::string text, const Item& item) const;
   [[noreturn]] void fail(Status status, const std::string& text, const Item& item);
-  std::string_view next_word();
+  std::string_view next_word(const Item& item);
   int scan_repeat_count(const Item& item);
   void scan_quoted(const Item& item);
   void scan_complex();

@@ -37,6 +37,8 @@ class Reader {
       select(group_.parts, designator_, items);
       read_values(items);
     }
+    if (!file_.rest().starts_with('/') && in_capitals(file_.rest().substr(1, 3)) != "END")
+      fail(fmt::format("the group must end with / or &END, and not with '{}'", file_.rest()));
     file_.end_record();
   }
 
@@ -52,7 +54,9 @@ class Reader {
     for (bool is_found = false; !is_found;) {
       const char mark = scanner_.next_non_blank();
       file_.skip(1);
-      is_found = (mark == '&' || mark == '$') && in_capitals(name_at(file_.rest())) == group_.name;
+      const std::string_view rest = file_.rest();
+      is_found = (mark == '&' || mark == '$') &&
+                 in_capitals(rest.substr(0, rest.find_first_of(" \t\r,;/!"))) == group_.name;
     }
     file_.skip(group_.name.size());
   }
@@ -75,12 +79,19 @@ class Reader {
     }
   }
 
+  /// A slash in a bare text, as in a path, would end the group. gfortran takes one only if a digit starts it.
+  void require_quotes() const {
+    if (file_.rest().find_first_of("'\",;0123456789") != 0)
+      fail(fmt::format("the text for {} needs quotes: {}", designator_, file_.rest()));
+  }
+
   void read_values(const Items& items) {
     for (std::size_t next = 0; !is_at_end() && !is_at_name(); scanner_.accept_comma()) {
       if (next == items.size()) {
         if (scanner_.next_non_blank() == ',') continue;
         fail(fmt::format("{} has no room for '{}'", designator_, file_.rest()));
       }
+      if (items[next].category == Category::character) require_quotes();
       const std::size_t end = next + scanner_.scan(items[next]);
       if (end > items.size()) fail(fmt::format("a repeat count is too large for {}", designator_));
       for (; next < end; ++next) scanner_.assign(items[next]);
