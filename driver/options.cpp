@@ -131,7 +131,7 @@ struct Group {
     app.add_flag(name, member, help)->group(heading);
   }
   void flag(const std::string& name, const std::string& help, const std::function<void()>& act) const {
-    app.add_flag_callback(name, act, help)->group(heading);
+    app.add_flag_callback(name, act, help)->trigger_on_parse()->group(heading);
   }
   void value(const std::string& name, const std::string& type, const std::string& help,
              const std::function<void(const std::string&)>& take) const {
@@ -183,7 +183,8 @@ void declare_source(const Group& group, sf95::Options& source) {
   });
   const auto precision = [&source](sf95::Precision wanted) {
     return [&source, wanted] {
-      if (std::exchange(source.precision, wanted) != sf95::Precision::as_written)
+      const sf95::Precision before = std::exchange(source.precision, wanted);
+      if (before != sf95::Precision::as_written && before != wanted)
         throw misuse("--real8-as-real4 and --default-real-8 undo each other\ngive one");
     };
   };
@@ -273,10 +274,10 @@ void declare(CLI::App& app, Options& options) {
   declare_simulating({app, "With --simulate"}, options);
   declare_sweeping({app, "Sweeps"}, options);
   app.option_defaults()->group("General");
-  app.add_flag_callback(
-      "-v,--verbose", [&] { options.verbosity = Verbosity::verbose; }, "Show each phase and its time");
-  app.add_flag_callback(
-      "-q,--quiet", [&] { options.verbosity = Verbosity::quiet; }, "Show no report and no warnings");
+  const Group general{app, "General"};
+  general.flag("-v,--verbose", "Show each phase and its time",
+               [&] { options.verbosity = Verbosity::verbose; });
+  general.flag("-q,--quiet", "Show no report and no warnings", [&] { options.verbosity = Verbosity::quiet; });
   app.set_version_flag("--version", fmt::format("sf95c {}", report::version()), "Print the version");
   app.set_help_flag("-h,--help", "Print this help");
 }

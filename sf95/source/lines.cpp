@@ -55,6 +55,11 @@ void note_what_is_made(Line& line, const std::string& original) {
   line.shift = static_cast<int>(std::ssize(original) - std::ssize(text));
 }
 
+/// A .. must stay: after a symbolic link, it does not lead back.
+std::string tidied(const fs::path& path) {
+  return std::ranges::count(path, fs::path("..")) > 0 ? path : path.lexically_normal();
+}
+
 class Reader {
  public:
   Reader(std::vector<ir::SourceFile>& files, int file, const Options& options)
@@ -74,7 +79,7 @@ class Reader {
         options_.preprocesses ||
         has_extension(source.name, {".F", ".FOR", ".FTN", ".fpp", ".FPP", ".F90", ".F95", ".F03", ".F08"});
     if (preprocesses) {
-      add_preprocessed(preprocess(source.name, options_, {file, 1, 1}));
+      add_preprocessed(preprocess(source, options_, {file, 1, 1}));
     } else {
       for (Line& line : split(source.text, file)) add(std::move(line));
     }
@@ -88,14 +93,33 @@ class Reader {
          "split it into several files, and name them all on the command line");
   }
 
-  int file_named(const std::string& name, ir::Location place) {
+  std::optional<int> number_of(const std::string& name) const {
     const auto known = std::ranges::find(files_, name, &ir::SourceFile::name);
-    if (known != files_.end()) return static_cast<int>(known - files_.begin());
-    std::ifstream stream(name, std::ios::binary);
-    std::optional<std::string> text = read_at_most(stream, most_source_bytes);
-    if (!text) fail_for_size(place);
-    files_.push_back({name, std::move(*text)});
+    return known != files_.end() ? std::optional(static_cast<int>(known - files_.begin())) : std::nullopt;
+  }
+
+  int add_file(ir::SourceFile file) {
+    files_.push_back(std::move(file));
     return static_cast<int>(files_.size()) - 1;
+  }
+
+  int file_named(const std::string& name, ir::Location place) {
+    if (const std::optional<int> known = number_of(name)) return *known;
+    std::ifstream stream(name, std::ios::binary);
+    std::optional<std::string> text = stream ? read_at_most(stream, most_source_bytes) : "";
+    if (!stream.is_open() || stream.bad())
+      fail(place, fmt::format("cannot read {}: {}", name, std::generic_category().message(errno)));
+    if (!text) fail_for_size(place);
+    return add_file({name, std::move(*text)});
+  }
+
+  /// #line may name a file that is not there. That has no text, and gives only its name to messages.
+  int file_marked(const std::string& name) {
+    if (name == piped_source) return open_.front();
+    if (const std::optional<int> known = number_of(name)) return *known;
+    if (std::error_code error; fs::is_regular_file(name, error) && std::ifstream(name))
+      return file_named(name, {open_.front(), 1, 1});
+    return name.empty() || name.starts_with('<') ? open_.front() : add_file({name, ""});
   }
 
   /// A line such as `# 12 "a.h"` says where the next one is from.
@@ -107,8 +131,7 @@ class Reader {
       std::istringstream words(line.text);
       std::string name;
       if (int next = 0; words.get() == '#' && words >> next >> std::quoted(name)) {
-        if (std::error_code error; fs::is_regular_file(name, error))
-          file = file_named(name, {open_.front(), 1, 1});
+        file = file_marked(name);
         number = next;
         continue;
       }
@@ -119,6 +142,13 @@ class Reader {
         note_what_is_made(line, originals[file][line.number - 1].text);
       add(std::move(line));
     }
+  }
+
+  bool is_open(int file) const {
+    return std::ranges::any_of(open_, [&](int each) {
+      std::error_code error;
+      return each == file || fs::equivalent(files_[each].name, files_[file].name, error);
+    });
   }
 
   void add(Line line) {
@@ -132,8 +162,8 @@ class Reader {
     place.length = static_cast<int>(name.size());
     const std::optional<fs::path> path = find(name, place);
     if (!path) return;
-    const int file = file_named(path->lexically_normal().string(), place);
-    if (std::ranges::count(open_, file) > 0) fail(place, "this file would include itself");
+    const int file = file_named(tidied(*path), place);
+    if (is_open(file)) fail(place, "this file would include itself");
     if (std::ssize(open_) > deepest_include)
       fail(place, fmt::format("INCLUDE lines are nested more than {} deep", deepest_include),
            "include the files side by side");
@@ -158,16 +188,16 @@ class Reader {
     return word == "include" && close != std::string::npos ? text.substr(open + 1, close - open - 1) : "";
   }
 
+  /// gfortran looks beside the main file and then in the -I folders; the includer's folder comes after those.
   /// Nothing for OpenMP's header, whose procedures are built in.
   std::optional<fs::path> find(const std::string& name, ir::Location place) const {
-    std::vector<fs::path> folders = {fs::path(files_[place.file].name).parent_path(),
-                                     fs::path(files_[open_.front()].name).parent_path()};
+    std::vector<fs::path> folders = {fs::path(files_[open_.front()].name).parent_path()};
     folders.insert(folders.end(), options_.include_folders.begin(), options_.include_folders.end());
+    folders.push_back(fs::path(files_[place.file].name).parent_path());
     for (const fs::path& folder : folders) {
-      if (std::ranges::count(files_, (folder / name).string(), &ir::SourceFile::name) > 0)
-        return folder / name;
-
-      if (std::error_code error; fs::is_regular_file(folder / name, error) && std::ifstream(folder / name))
+      const std::optional<int> known = number_of(folder / name);  // those of the library are on no disk
+      if (std::error_code error;
+          (known && !files_[*known].text.empty()) || fs::is_regular_file(folder / name, error))
         return folder / name;
     }
     if (name == "omp_lib.h") return std::nullopt;
