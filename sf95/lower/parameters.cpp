@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "machine/words.h"
 #include "sf95/error.h"
@@ -28,6 +29,27 @@ void move_to(syntax::Expr& expr, ir::Location location) {
   for (syntax::Expr& operand : expr.operands) move_to(operand, location);
 }
 
+/// Gives the parameter's kind to the literals that have none, so that 0.1 has all the digits of a double and
+/// 2**40 does not overflow. An integer argument may be a kind or a dimension, and an inquiry asks about the
+/// kind.
+void widen_literals(syntax::Expr& expr, const Type& wanted, bool is_argument = false) {
+  using Kind = syntax::Expr::Kind;
+  constexpr auto inquiries =
+      std::to_array<std::string_view>({"digits", "epsilon", "huge", "kind", "maxexponent", "minexponent",
+                                       "precision", "range", "tiny", "transfer"});
+  if (expr.kind == Kind::integer || expr.kind == Kind::real) {
+    const bool is_long = wanted.kind == 8;
+    const bool widens = expr.kind == Kind::integer
+                            ? !is_argument && (is_long || !wanted.is(Category::integer))
+                            : is_long && expr.text.find_first_of("dq") == std::string::npos;
+    if (widens && expr.operands.empty()) expr.operands.push_back({Kind::integer, "8"});
+    return;
+  }
+  const bool is_reference = expr.kind == Kind::reference;
+  if (is_reference && std::ranges::count(inquiries, expr.operands.front().text) > 0) return;
+  for (syntax::Expr& operand : expr.operands) widen_literals(operand, wanted, is_argument || is_reference);
+}
+
 /// A shell takes the quotes from a text, and few people type the dots of .true.
 syntax::Expr value_in(const std::string& setting, const Symbol& symbol) {
   const std::string text = setting.substr(setting.find('=') + 1);
@@ -39,6 +61,7 @@ syntax::Expr value_in(const std::string& setting, const Symbol& symbol) {
   const std::string remedy =
       fmt::format("write the value as the source would: '{}' is {}", symbol.name, symbol.type.name());
   if (!value) fail(symbol.location, fmt::format("--param {} gives no Fortran expression", setting), remedy);
+  if (symbol.type.is_numeric()) widen_literals(*value, symbol.type);
   move_to(*value, symbol.location);
 
   try {

@@ -40,10 +40,28 @@ def test_is_as_if_the_source_had_the_value(sf95c, settings, printed):
     assert sf95c.result("show.f95", *words)["output"].split() == printed.split()
 
 
+@pytest.mark.parametrize("declaration, value, literal", [
+    ("double precision, parameter :: p = 1", "0.1", "0.1d0"),
+    ("real(8), parameter :: p = 1", "-1e-300", "-1d-300"),
+    ("real(8), parameter :: p = 1", "sqrt(2.0) / 3", "sqrt(2d0) / 3"),
+    ("real(8), parameter :: p = 1", "0.1_4", "0.1"),
+    ("real(8), parameter :: p = 1", "epsilon(1.0)", "epsilon(1.0)"),
+    ("implicit real*8 (p)\nparameter (p = 1)", "0.1", "0.1d0"),
+    ("complex(8), parameter :: p = 1", "(0.1, -0.3)", "(0.1d0, -0.3d0)"),
+    ("real, parameter :: p = 1", "10000000000", "1e10"),
+    ("integer(8), parameter :: p = 1", "2**40", "2_8**40"),
+    ("integer(8), parameter :: p = 1", "-9007199254740993", "-9007199254740993_8"),
+])
+def test_a_value_takes_the_kind_of_the_parameter(sf95c, declaration, value, literal):
+    Path("kind.f95").write_text(f"{declaration}\nprint *, p == {literal}\nend\n")
+    assert sf95c("kind.f95", "--simulate", "--param", f"p={value}").stdout.split() == ["T"]
+
+
 @pytest.mark.parametrize("setting, status, message", [
     ("twise=3", 1, "the nearest is twice"),
     ("a=3", 1, "no scalar PARAMETER 'a'"),
     ("n=2.5", 1, "'n' is INTEGER"),
+    ("n=1099511627776", 1, "does not fit"),
     ("n=(", 1, "no Fortran expression"),
     ("n", 2, "NAME=VALUE"),
 ])
