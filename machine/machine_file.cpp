@@ -13,6 +13,7 @@
 #include "machine/bounded_read.h"
 #include "machine/consistency.h"
 #include "machine/machine_error.h"
+#include "machine/machine_sources.h"
 #include "machine/parameters.h"
 #include "machine/presets.h"
 #include "machine/words.h"
@@ -28,6 +29,7 @@ struct Draft {
   std::set<std::string> given;
   std::optional<std::int64_t> memory_size;  ///< Becomes rows at the end, when the size of a row is known.
   std::vector<fs::path> files;              ///< Read so far, to catch a circle of bases.
+  std::vector<std::string> settings;        ///< Assigned so far.
 };
 
 /// One `key = value` of a file. Values pass through text so that files and overrides obey the same rules.
@@ -38,6 +40,7 @@ struct Entry {
 };
 
 void assign(Draft& draft, const std::string& key, const std::string& value) {
+  draft.settings.push_back(key + "=" + value);
   if (key == memory_size_key) {
     draft.memory_size = parse_size(value);
     if (draft.memory_size.value_or(0) == 0) {
@@ -101,9 +104,29 @@ const char* remedy_for_line(const std::string& text, int number) {
                   : "use plain spaces and quotes, and save the file as UTF-8 with LF or CRLF line ends";
 }
 
+/// toml++ recurses once for each part of a dotted key, and has no limit of its own.
+void require_few_dots(const std::string& text, const std::string& source) {
+  constexpr int most_dots = 1000;
+  std::istringstream lines(text);
+  int dots = 0;
+  int number = 1;
+  for (std::string line; std::getline(lines, line); ++number) {
+    const bool may_end_a_text =
+        line.find(R"(""")") != std::string::npos || line.find("'''") != std::string::npos;
+    if (line.find('#') == line.find_first_not_of(" \t") && !may_end_a_text) continue;
+    line.erase(std::ranges::unique(line).begin(), line.end());  // a row of dots is in no key
+    dots += static_cast<int>(std::ranges::count(line, '.'));
+    if (dots <= most_dots) continue;
+    throw MachineError(
+        fmt::format("{}, line {}: the keys have over {} dots\na key has one at most, as in srf.size", source,
+                    number, most_dots));
+  }
+}
+
 /// In the order of the file.
 std::vector<Entry> parse(const std::string& source) {
   const std::string text = contents_of(source);
+  require_few_dots(text, source);
   std::vector<Entry> entries;
   try {
     collect(toml::parse(text), "", source, entries);
@@ -235,6 +258,15 @@ Machine load_machine(const std::string& source, const std::vector<Override>& ove
   if (draft.memory_size) set_rows_for(draft.machine, *draft.memory_size);
   check_consistency(draft.machine);
   return draft.machine;
+}
+
+MachineSources machine_sources(const std::string& source) {
+  Draft draft;
+  try {
+    if (std::error_code error; preset_text(source) || !fs::is_other(source, error)) read(draft, source, {});
+  } catch (const MachineError&) {  // `load_machine` reports it
+  }
+  return {{draft.files.begin(), draft.files.end()}, draft.settings};
 }
 
 std::string to_toml(const Machine& machine) {

@@ -166,6 +166,20 @@ TEST(Files, TakeAnyLetterCase) {
   EXPECT_TRUE(machine.memory.scatter_add);
 }
 
+TEST(Files, WithEndlessKeysAreRefused) {
+  const ScratchFolder folder;
+  std::string key;
+  for (int part = 0; part < 100'000; ++part) key += "a.";
+  key += "a";
+  for (const std::string& text : {key + " = 1", "[" + key + "]", "[[" + key + "]]", "x = {" + key + " = 1}",
+                                  "x = ['''\n# ''', {" + key + " = 1}]"}) {
+    folder.write("m.toml", text);
+    EXPECT_PRED_FORMAT2(IsSubstring, "the keys have over 1000 dots", refusal("m.toml"));
+  }
+  folder.write("m.toml", "# " + key + "\nbase = 'ft64'");
+  EXPECT_EQ(load_machine("m.toml", {}).word_bits, 64);
+}
+
 TEST(Files, AreRefusedWithPlaceAndCause) {
   const ScratchFolder folder;
   const std::vector<std::pair<const char*, const char*>> cases = {
