@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "driver/failure.h"
 #include "driver/files.h"
 #include "driver/options.h"
+#include "driver/outputs.h"
 #include "driver/run.h"
 #include "driver/single.h"
 #include "driver/sweep/sweep.h"
@@ -16,29 +16,13 @@
 namespace sf95c::driver {
 namespace {
 
-void check_outputs(const Options& options) {
-  std::vector<std::string> used = options.run.files;
-  if (std::filesystem::path(options.machine).has_extension()) used.push_back(options.machine);
-  for (const auto& [key, values] : options.sweeps) {
-    for (const std::string& value : values) {
-      if (key == "machine") used.push_back(value);
-      if (key == "program") std::ranges::move(files_of_program(value), std::back_inserter(used));
-    }
-  }
-  for (const auto& [option, file] : options.outputs()) {
-    if (file == standard_output) continue;
-    check_output(file, used);
-    used.push_back(file);
-  }
-}
-
 Exit obey(const Options& options, const sim::Console& console) {
   const Log log(console.error, options.verbosity);
   const Stopwatch reading;
   Job job{.machine = resolve_machine(options), .options = options.run};
   if (options.sweeps.empty())
     std::ranges::transform(options.run.files, std::back_inserter(job.sources), read_file);
-  check_outputs(options);
+  OutputGuard guard(options);
   log.phase("read", reading.seconds());
 
   if (options.print_machine) console.output << to_toml(job.machine);
@@ -47,8 +31,8 @@ Exit obey(const Options& options, const sim::Console& console) {
       console.output << fmt::format("{:19} {:11} {}\n", name, family, effect);
   }
   if (options.validate && !validation::validate(job.machine, console.output)) return Exit::failed_run;
-  if (!options.sweeps.empty()) return sweep(options, console);
-  return job.sources.empty() ? Exit::done : compile_and_run(std::move(job), options, console, log);
+  if (!options.sweeps.empty()) return sweep(options, guard, console);
+  return job.sources.empty() ? Exit::done : compile_and_run(std::move(job), options, guard, console, log);
 }
 
 }  // namespace

@@ -56,6 +56,12 @@ std::string error_text(const std::string& message, const SourcePlace& place,
   return text;
 }
 
+void warn(const std::string& message, Verbosity verbosity, std::ostream& error) {
+  if (verbosity == Verbosity::quiet) return;
+  const std::vector<std::string> lines = lines_of(message);
+  error << ir::render({ir::Severity::warning, {}, lines.front(), {lines.begin() + 1, lines.end()}}, {});
+}
+
 Failure failure(Exit status, const std::string& message) {
   return {status, error_text(message)};
 }

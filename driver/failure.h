@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "driver/log.h"
 #include "ir/diagnostics.h"
 #include "isa/program.h"
 
@@ -36,6 +37,9 @@ SourcePlace source_place(const isa::Program& program, isa::Place place);
 /// if its file is among `sources`.
 std::string error_text(const std::string& message, const SourcePlace& place = {},
                        const std::vector<ir::SourceFile>& sources = {});
+
+/// Prints a warning that has no place, unless -q is given. The message is as for `error_text`.
+void warn(const std::string& message, Verbosity verbosity, std::ostream& error);
 
 /// A failure that has no place.
 Failure failure(Exit status, const std::string& message);

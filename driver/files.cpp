@@ -16,17 +16,22 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Through any links, so that a link is not replaced by a file.
-fs::path resolved(const std::string& path) {
-  std::error_code error;
-  const fs::path absolute = fs::absolute(path, error);
-  const fs::path result = fs::weakly_canonical(absolute, error);
-  return error ? absolute : result;
-}
-
 bool is_folder(const std::string& path) {
   std::error_code error;
   return fs::is_directory(path, error);
+}
+
+std::string read_up_to(std::size_t most, const std::string& path) {
+  if (is_folder(path)) throw cannot("read", path, EISDIR);
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw cannot("read", path, errno);
+  std::optional<std::string> text = read_at_most(file, most);
+  if (file.bad()) throw cannot("read", path, errno);
+  if (text) return std::move(*text);
+  throw failure(
+      Exit::bad_input,
+      fmt::format("{} is larger than {} MiB, the most that sf95c reads\nsplit it into several files", path,
+                  most >> 20U));
 }
 
 }  // namespace
@@ -42,28 +47,23 @@ bool is_device(const std::string& path) {
 }
 
 ir::SourceFile read_file(const std::string& path) {
-  if (is_folder(path)) throw cannot("read", path, EISDIR);
-  std::ifstream file(path, std::ios::binary);
-  if (!file) throw cannot("read", path, errno);
-  const fs::path extension = fs::path(path).extension();
-  const bool is_ours = extension == ".stream" || extension == ".json" || extension == ".csv";
-  const std::size_t most = is_ours ? most_stored_bytes : most_source_bytes;
-  if (std::optional<std::string> text = read_at_most(file, most)) return {path, std::move(*text)};
-  throw failure(
-      Exit::bad_input,
-      fmt::format("{} is larger than {} MiB, the most that sf95c reads\nsplit it into several files", path,
-                  most >> 20U));
+  return {path,
+          read_up_to(fs::path(path).extension() == ".stream" ? most_stored_bytes : most_source_bytes, path)};
 }
 
-void check_output(const std::string& path, const std::vector<std::string>& others) {
-  if (is_device(path)) return;
+std::string read_stored_file(const std::string& path) {
+  return read_up_to(most_stored_bytes, path);
+}
+
+fs::path resolved(const std::string& path) {
+  std::error_code error;
+  const fs::path absolute = fs::absolute(path, error);
+  const fs::path result = fs::weakly_canonical(absolute, error);
+  return error ? absolute : result;
+}
+
+void require_writable(const std::string& path) {
   const fs::path target = resolved(path);
-  for (const std::string& other : others) {
-    if (resolved(other) != target) continue;
-    throw failure(Exit::usage, fmt::format("writing {} would overwrite {}, which this command uses\n"
-                                           "name another file for the output",
-                                           path, other));
-  }
   if (is_folder(path)) throw cannot("write", path, EISDIR);
   if (access(target.parent_path().c_str(), W_OK) != 0) throw cannot("write", path, errno);
   if (access(target.c_str(), W_OK) != 0 && errno != ENOENT) throw cannot("write", path, errno);

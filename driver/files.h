@@ -5,7 +5,6 @@
 #include <filesystem>
 #include <fstream>
 #include <string>
-#include <vector>
 
 #include "driver/failure.h"
 #include "ir/diagnostics.h"
@@ -14,8 +13,13 @@ namespace sf95c::driver {
 
 ir::SourceFile read_file(const std::string& path);
 
-/// Refuses, before any work is spent, a path that is one of `others` or cannot be written.
-void check_output(const std::string& path, const std::vector<std::string>& others);
+/// A file that sf95c has written may be larger, whatever its name.
+std::string read_stored_file(const std::string& path);
+
+/// Through any links, so that a link is not replaced by a file. It need not exist.
+std::filesystem::path resolved(const std::string& path);
+
+void require_writable(const std::string& path);
 
 /// Such as a pipe or a terminal, which can only be written in place.
 bool is_device(const std::string& path);

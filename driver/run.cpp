@@ -198,17 +198,16 @@ report::Result run(const Job& job, const isa::Program& program, const sim::Conso
   sim::Environment environment(std::move(arguments), job.is_isolated            ? Use::isolated
                                                      : runs_again(job, program) ? Use::repeatable
                                                                                 : Use::once);
-  const auto keep_files = [&] {
-    if (!job.keeps_files_in.empty()) environment.keep_files(job.keeps_files_in);
-  };
+  environment.watchers = job.file_watchers;
+  report::Result result;
   try {
-    report::Result result = measure_and_check(job, program, console, environment, log);
-    keep_files();
-    return result;
+    result = measure_and_check(job, program, console, environment, log);
   } catch (const Failure&) {
-    keep_files();
+    if (job.keep_files) job.keep_files(environment);
     throw;
   }
+  if (job.keep_files) job.keep_files(environment);
+  return result;
 }
 
 }  // namespace sf95c::driver

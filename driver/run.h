@@ -17,7 +17,8 @@ struct Job {
   report::RunOptions options;
   std::optional<ir::Program> translated;  ///< If the front end has already read the sources.
   bool is_isolated = false;               ///< The files that it writes are its own, and go when it ends.
-  std::string keeps_files_in;             ///< If so, a folder for copies of them.
+  std::function<void(const sim::Environment&)> keep_files;  ///< If so, called before they go.
+  sim::Environment::FileWatchers file_watchers;
   std::vector<sim::Observer*> recorders;  ///< Of the run that counts.
   std::vector<sim::Observer*> watchers;   ///< Of the one for --check too.
 };

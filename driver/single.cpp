@@ -39,6 +39,23 @@ std::string stage_text(Stage stage, const Compilation& compilation, const Machin
   return text;
 }
 
+void write_output(const std::string& text, const std::string& name, const Options& options,
+                  const sim::Console& console) {
+  save_study(name, options, console.error);
+  deliver(text, name, console.output);
+}
+
+void write_program(const isa::Program& program, const Options& options, const sim::Console& console) {
+  const Stopwatch writing;
+  write_output(isa::to_text(program), options.program_file.value(), options, console);
+  Log(console.error, options.verbosity).phase("write", writing.seconds());
+}
+
+/// Only the run can show that the file of -o is none of the program's own.
+bool writes_program_late(const Options& options) {
+  return options.simulate && options.program_file && *options.program_file != standard_output;
+}
+
 /// A trace of a run that fails or is interrupted is completed too, since it shows why.
 class Traces : public sim::Observer {
  public:
@@ -102,11 +119,18 @@ report::Result run_watched(Job job, const isa::Program& program, const Options& 
   std::exception_ptr fault;
   try {
     result = run(job, program, {console.input, output, error}, Log(error, options.verbosity));
+  } catch (const Clash&) {
+    status.clear();
+    throw;
   } catch (...) {
     fault = std::current_exception();
   }
   status.clear();
   console.output.setstate(output.rdstate());
+  if (writes_program_late(options)) write_program(program, options, console);
+  for (const std::optional<std::string>& file : {options.trace_file, options.dram_trace_file}) {
+    if (file) save_study(*file, options, console.error);
+  }
   traces.complete();
   if (!result) console.error << captured.str();
   if (Interruption::has_come()) {
@@ -124,15 +148,15 @@ Exit simulate_and_report(Job job, const report::Compiled& compiled, const Option
   report::History history(compiled.program);
   if (options.html_file) job.recorders.push_back(&history);
   const report::Result result = run_watched(std::move(job), compiled.program, options, console);
-  if (options.json_file) deliver(report::to_json(result), *options.json_file, console.output);
+  if (options.json_file) write_output(report::to_json(result), *options.json_file, options, console);
   if (options.csv_file) {
     const report::Verdict verdict{result.stop_code == 0 ? report::Status::ok : report::Status::failed, "",
                                   result};
-    deliver(report::csv_layout({}).whole({report::make_point({}, verdict, "")}), *options.csv_file,
-            console.output);
+    write_output(report::csv_layout({}).whole({report::make_point({}, verdict, "")}), *options.csv_file,
+                 options, console);
   }
   if (options.html_file)
-    deliver(report::run_page(result, compiled, history), *options.html_file, console.output);
+    write_output(report::run_page(result, compiled, history), *options.html_file, options, console);
   console.output.flush();
   if (options.verbosity != Verbosity::quiet) console.error << "\n" << report::to_text(result);
   return result.stop_code == 0 ? Exit::done : Exit::failed_run;
@@ -140,7 +164,8 @@ Exit simulate_and_report(Job job, const report::Compiled& compiled, const Option
 
 }  // namespace
 
-Exit compile_and_run(Job job, const Options& options, const sim::Console& console, const Log& log) {
+Exit compile_and_run(Job job, const Options& options, OutputGuard& guard, const sim::Console& console,
+                     const Log& log) {
   CompileOptions wanted = compile_options(job.options);
   wanted.keeps_matrices = options.html_file.has_value();
   wanted.dump_ir = std::ranges::count(options.emit, Stage::ir) > 0;
@@ -153,11 +178,11 @@ Exit compile_and_run(Job job, const Options& options, const sim::Console& consol
   for (const Stage stage : options.emit) console.output << stage_text(stage, compilation, job.machine);
   if (!compilation.program) return Exit::bad_input;
 
-  if (options.program_file) {
-    const Stopwatch writing;
-    deliver(isa::to_text(*compilation.program), *options.program_file, console.output);
-    log.phase("write", writing.seconds());
-  }
+  guard.spare(job.sources);
+  for (const isa::Data& data : compilation.program->data) guard.spare_if_named(data.initial);
+  job.file_watchers.on_use = [&guard](const std::string& name) { guard.spare(name); };
+  if (options.program_file && !writes_program_late(options))
+    write_program(*compilation.program, options, console);
   if (!options.simulate) return Exit::done;
   return simulate_and_report(
       job, {*compilation.program, job.sources, diagnostics.sorted(), compilation.matrices}, options, console);

@@ -73,6 +73,9 @@ void check_sweeps(const Options& options) {
       Options trial{.run = options.run};
       apply_swept({key, value}, trial);
       if (key == "program") check_stream_input(trial);
+      if (const std::string& machine = key == "machine" ? value : options.machine; is_device(machine))
+        throw misuse(fmt::format(
+            "each point reads the machine, and {} can be read only once\nsave it in a file", machine));
     }
   }
 }

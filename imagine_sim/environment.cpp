@@ -24,6 +24,7 @@ const fs::path& Environment::folder() {
 }
 
 fs::path Environment::path_of(const std::string& name, bool may_change) {
+  if (watchers.on_use && !name.empty()) watchers.on_use(name);
   if (use_ == Use::once || name.empty()) return name;
   if (fs::is_other(name)) return use_ == Use::isolated && may_change ? "/dev/null" : name;
   const fs::path real = fs::weakly_canonical(fs::absolute(name));
@@ -42,16 +43,20 @@ fs::path Environment::path_of(const std::string& name, bool may_change) {
   return use_ == Use::isolated && copied_.contains(real) ? copy_of(real) : original;
 }
 
-void Environment::keep_files(const fs::path& to) const {
+void Environment::will_consult(const std::string& name) {
+  if (watchers.on_input && !name.empty() && settled_.insert(name).second) watchers.on_input(name);
+}
+
+std::map<fs::path, fs::path> Environment::written_files() const {
+  std::map<fs::path, fs::path> files;
   for (const fs::path& real : copied_) {
     const fs::path copy = copy_of(real);
     if (!fs::exists(copy)) continue;
     if (fs::exists(real) && fs::last_write_time(copy) == fs::last_write_time(real)) continue;  // only read
     const fs::path relative = real.lexically_relative(fs::current_path());
-    const fs::path kept = to / (*relative.begin() == ".." ? "outside" / real.relative_path() : relative);
-    fs::create_directories(kept.parent_path());
-    fs::copy_file(copy, kept, fs::copy_options::overwrite_existing);
+    files[*relative.begin() == ".." ? "outside" / real.relative_path() : relative] = copy;
   }
+  return files;
 }
 
 fs::path Environment::new_scratch_path() {

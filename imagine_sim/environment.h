@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -34,11 +36,25 @@ class Environment {
   std::filesystem::path path_of(const std::string& name, bool may_change);
   std::filesystem::path new_scratch_path();
 
-  /// Of an isolated run: copies the files that it has written. Those below the current folder keep their
-  /// relative paths, and the others lie below `to`/outside.
-  void keep_files(const std::filesystem::path& to) const;
+  /// What the run does next depends on the file: on its contents, or on whether it exists.
+  void will_consult(const std::string& name);
+
+  /// Nothing of what the file held will be left.
+  void will_replace(const std::string& name) { settled_.insert(name); }
+
+  /// Of an isolated run: where each file that it has written lies. The key is its path from the current
+  /// folder, or for a file elsewhere one that starts with outside/.
+  std::map<std::filesystem::path, std::filesystem::path> written_files() const;
 
   Cycles read_clock(Cycles now);
+
+  /// What these throw ends the run, whatever errors the program catches.
+  struct FileWatchers {
+    using Watcher = std::function<void(const std::string& name)>;
+    Watcher on_use;    ///< Before the program touches a file of that name.
+    Watcher on_input;  ///< Once, if it consults the file as it was before the run.
+  };
+  FileWatchers watchers;
 
  private:
   explicit Environment(const Environment* earlier)
@@ -52,6 +68,7 @@ class Environment {
   const Environment* earlier_ = nullptr;
   std::filesystem::path folder_;  ///< Of its own, made when first needed.
   std::set<std::filesystem::path> copied_;
+  std::set<std::string> settled_;  ///< The names that have been consulted or replaced.
   int scratch_count_ = 0;
   std::vector<Cycles> times_;
   std::size_t next_time_ = 0;

@@ -68,8 +68,10 @@ class HeldFile {
 
 class FileOutlet : public Outlet {
  public:
-  FileOutlet(const std::string& path, report::Layout layout, const std::vector<Point>& earlier)
+  FileOutlet(const std::string& path, report::Layout layout, const std::vector<Point>& earlier,
+             const std::function<void()>& on_taking)
       : path_(path), layout_(std::move(layout)), file_(std::make_unique<HeldFile>(path)) {
+    on_taking();
     for (const Point& point : earlier) {
       if (numbers_.try_emplace(report::identity_of(point.settings), rows_.size()).second)
         rows_.push_back({foreign, layout_.row(point)});
@@ -127,8 +129,9 @@ std::unique_ptr<Outlet> stream_outlet(std::ostream& stream, report::Layout layou
 }
 
 std::unique_ptr<Outlet> file_outlet(const std::string& path, report::Layout layout,
-                                    const std::vector<Point>& earlier) {
-  return std::make_unique<FileOutlet>(path, std::move(layout), earlier);
+                                    const std::vector<Point>& earlier,
+                                    const std::function<void()>& on_taking) {
+  return std::make_unique<FileOutlet>(path, std::move(layout), earlier, on_taking);
 }
 
 }  // namespace sf95c::driver

@@ -2,6 +2,7 @@
 
 // Where points go as they finish. All throw `Failure` if they cannot write.
 
+#include <functional>
 #include <memory>
 #include <ostream>
 
@@ -25,7 +26,9 @@ std::unique_ptr<Outlet> stream_outlet(std::ostream& stream, report::Layout layou
 
 /// A file that is whole after each point, and in order at the end. It starts with the `earlier` points, and
 /// keeps those that are not of this command behind the others. No other sweep can write it meanwhile.
+/// `on_taking` is called once that is certain, while the file is still as it was.
 std::unique_ptr<Outlet> file_outlet(const std::string& path, report::Layout layout,
-                                    const std::vector<report::Point>& earlier);
+                                    const std::vector<report::Point>& earlier,
+                                    const std::function<void()>& on_taking);
 
 }  // namespace sf95c::driver

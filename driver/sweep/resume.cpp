@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "driver/files.h"
+#include "driver/sweep/data_files.h"
 #include "report/sweep/layout.h"
 
 namespace sf95c::driver {
@@ -45,7 +46,7 @@ void check_origin(const Point& point, Study& study) {
   const report::Origin ours = study.origin(point.settings, false);
   const char* difference = theirs->program != ours.program
                                ? "from another program, or from other sources of it"
-                           : theirs->machine != ours.machine ? "from another machine"
+                           : !study.is_machine_of(*theirs, point.settings) ? "from another machine"
                            : theirs->options != ours.options ? "from a run with other options or arguments"
                            : theirs->input != 0 && theirs->input != study.origin(point.settings, true).input
                                ? "from a run with other standard input"
@@ -53,6 +54,30 @@ void check_origin(const Point& point, Study& study) {
   if (difference != nullptr)
     throw Unreadable(
         fmt::format("its point {} is {}\n{}", report::shown(point.settings), difference, remedy));
+}
+
+/// A point may have failed for want of a file, and has no figures to mix with others.
+void check_data(const Point& point, DataFiles& files) {
+  if (!point.has(report::Status::ok)) return;
+  if (const std::optional<std::string> name = files.changed_in(point.text("data_files"))) {
+    throw Unreadable(
+        fmt::format("the data file {} has changed since its point {} ran\n"
+                    "put that back as it was, or name another file for the results",
+                    *name, report::shown(point.settings)));
+  }
+}
+
+/// Only the first of two rows for one point is kept. A spreadsheet makes such twins of 1.1 and 1.10.
+void check_twins(const std::vector<Point>& points) {
+  std::map<std::string, const Point*> firsts;
+  for (const Point& point : points) {
+    const Point* first = firsts.try_emplace(report::identity_of(point.settings), &point).first->second;
+    if (first->number("cycles") == point.number("cycles")) continue;
+    throw Unreadable(
+        fmt::format("it has two rows for the point {}, and their cycles differ\n"
+                    "delete one, or write its values as they were swept",
+                    report::shown(point.settings)));
+  }
 }
 
 }  // namespace
@@ -63,15 +88,18 @@ std::vector<Point> earlier_points(const std::string& path, bool is_csv, const st
   std::vector<std::map<std::string, std::string>> spellings(keys.size());
   for (std::size_t key = 0; key < keys.size(); ++key) {
     for (const std::string& value : keys[key].values)
-      spellings[key][report::identity_of({{"", value}})] = value;
+      spellings[key][report::identity_of({{keys[key].key, value}})] = value;
   }
   try {
-    const std::string text = read_file(path).text;
+    const std::string text = read_stored_file(path);
     std::vector<Point> points = is_csv ? report::read_csv(text) : report::read_json(text);
+    DataFiles files;
     for (Point& point : points) {
       respell(point, keys, spellings);
       check_origin(point, study);
+      check_data(point, files);
     }
+    check_twins(points);
     return points;
   } catch (const Unreadable& error) {
     throw failure(Exit::bad_input, fmt::format("cannot resume {}: {}", path, error.what()));

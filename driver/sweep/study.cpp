@@ -2,11 +2,12 @@
 
 #include <fmt/ranges.h>
 
-#include <filesystem>
 #include <sstream>
 
-#include "driver/files.h"
+#include "driver/sweep/data_files.h"
+#include "driver/sweep/kept_output.h"
 #include "machine/machine_error.h"
+#include "machine/machine_sources.h"
 
 namespace sf95c::driver {
 namespace {
@@ -32,23 +33,6 @@ std::string messages_of(const ir::Diagnostics& diagnostics, const Job& job) {
   return one_line(text);
 }
 
-/// As in "srf.size=65536,program=src%2Fa.f95". A name that is too long ends in its checksum.
-std::string folder_name(const std::vector<Override>& settings) {
-  constexpr std::size_t longest = 200;
-  std::string name;
-  for (const auto& [key, value] : settings) {
-    if (!name.empty()) name += ',';
-    for (const unsigned char each : fmt::format("{}={}", key, value)) {
-      const bool is_plain = std::isalnum(each) != 0 ||
-                            std::string_view("._+-=").find(static_cast<char>(each)) != std::string_view::npos;
-      name += is_plain ? std::string(1, static_cast<char>(each)) : fmt::format("%{:02X}", each);
-    }
-  }
-  return name.size() <= longest
-             ? name
-             : fmt::format("{}-{:08x}", name.substr(0, longest), report::checksum_of_texts({name}));
-}
-
 report::Verdict judge(Job job, const Options& options, const Translation& translation,
                       const sim::Console& console) {
   job.sources = translation.sources;
@@ -66,10 +50,10 @@ report::Verdict judge(Job job, const Options& options, const Translation& transl
     return {Status::failed, fmt::format("it stops with code {}", result.stop_code), result};
   } catch (const MachineError& error) {
     return {Status::infeasible, one_line(error.what())};
+  } catch (const Clash&) {
+    throw;
   } catch (const Failure& error) {
     return {error.status == Exit::bad_input ? Status::infeasible : Status::failed, one_line(error.what())};
-  } catch (const std::filesystem::filesystem_error& error) {
-    throw cannot("keep the output in", job.keeps_files_in, error.code().value());
   } catch (const std::exception& error) {
     return {Status::failed, fmt::format("internal error of sf95c: {}", error.what())};
   }
@@ -77,8 +61,11 @@ report::Verdict judge(Job job, const Options& options, const Translation& transl
 
 }  // namespace
 
-Study::Study(Options options, std::istream& input)
-    : options_(std::move(options)), options_checksum_(report::checksum_of(options_.run)), input_(input) {
+Study::Study(Options options, OutputGuard& guard, std::istream& input)
+    : options_(std::move(options)),
+      guard_(guard),
+      options_checksum_(report::checksum_of(options_.run)),
+      input_(input) {
   options_.sweeps.clear();
 }
 
@@ -99,31 +86,50 @@ report::Origin Study::origin(const std::vector<Override>& settings, bool reads_i
   const std::string machine = options_at(settings).machine;
   try {
     origin.machine = report::checksum_of(load_machine(machine, options_.run.overrides));
-  } catch (const MachineError&) {
-    origin.machine = report::checksum_of_texts({machine});
+  } catch (const MachineError&) {  // the swept keys may yet make it possible
+    std::vector<std::string> texts = machine_sources(machine).settings;
+    for (const auto& [key, value] : options_.run.overrides) texts.insert(texts.end(), {key, value});
+    origin.machine = report::checksum_of_texts({texts.begin(), texts.end()});
   }
   return origin;
 }
 
+/// The first release told a machine that cannot exist by its name alone.
+bool Study::is_machine_of(const report::Origin& theirs, const std::vector<Override>& settings) {
+  return theirs.machine == origin(settings, false).machine ||
+         theirs.machine == report::checksum_of_texts({options_at(settings).machine});
+}
+
 report::Point Study::run(const std::vector<Override>& settings, const std::vector<sim::Observer*>& watchers) {
   const Options own = options_at(settings);
-  Job job{.options = own.run, .is_isolated = true, .watchers = watchers};
+  std::string data_files;
+  Job job{.options = own.run,
+          .is_isolated = true,
+          .file_watchers = {.on_use = [this](const std::string& name) { guard_.spare(name); },
+                            .on_input = [&](const std::string& name) { add_data_file(name, data_files); }},
+          .watchers = watchers};
+  std::optional<KeptOutput> kept;
+  std::exception_ptr fault;  // of the command, and so no verdict on the point
   if (own.kept_output) {
-    job.keeps_files_in = std::filesystem::path(*own.kept_output) / folder_name(settings);
-    std::error_code error;
-    std::filesystem::create_directories(job.keeps_files_in, error);
-    if (error) throw cannot("make the folder", job.keeps_files_in, error.value());
+    kept.emplace(*own.kept_output, settings, guard_);
+    job.keep_files = [&](const sim::Environment& environment) {
+      try {
+        kept->keep_files(environment);
+      } catch (...) {
+        fault = std::current_exception();
+      }
+    };
   }
   SharedInput::Reader reader(input_);
   std::istream input(&reader);
   std::ostringstream output;
   std::ostringstream error;
   report::Verdict verdict = judge(job, own, *translation(settings), {input, output, error});
+  if (fault) std::rethrow_exception(fault);
+  verdict.data_files = data_files;
   if (verdict.result) verdict.result->output = output.str();
-  if (own.kept_output) {
-    write_file(job.keeps_files_in + "/sf95c-stdout.txt", output.str());
-    if (!error.view().empty()) write_file(job.keeps_files_in + "/sf95c-stderr.txt", error.str());
-  }
+  if (kept) kept->keep_text("sf95c-stdout.txt", output.str());
+  if (kept && !error.view().empty()) kept->keep_text("sf95c-stderr.txt", error.str());
   return report::make_point(settings, verdict, report::to_string(origin(settings, reader.has_read())));
 }
 

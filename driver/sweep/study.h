@@ -1,5 +1,6 @@
 #pragma once
 
+#include "driver/outputs.h"
 #include "driver/run.h"
 #include "driver/sweep/shared_input.h"
 #include "driver/sweep/translations.h"
@@ -12,21 +13,24 @@ namespace sf95c::driver {
 /// share it.
 class Study {
  public:
-  Study(Options options, std::istream& input);
+  Study(Options options, OutputGuard& guard, std::istream& input);
 
   std::shared_ptr<const Translation> translation(const std::vector<Override>& settings);
 
   /// What a point that runs now would have.
   report::Origin origin(const std::vector<Override>& settings, bool reads_input);
 
-  /// A point that cannot be, or that fails, says why. Throws `Failure` if its output cannot be kept, and
-  /// whatever the watchers throw.
+  bool is_machine_of(const report::Origin& theirs, const std::vector<Override>& settings);
+
+  /// A point that cannot be, or that fails, says why. Throws `Failure` if its output cannot be kept or it
+  /// uses an output of the command, and whatever the watchers throw.
   report::Point run(const std::vector<Override>& settings, const std::vector<sim::Observer*>& watchers);
 
  private:
   Options options_at(const std::vector<Override>& settings) const;
 
   Options options_;
+  OutputGuard& guard_;
   std::uint32_t options_checksum_;
   SharedInput input_;
   Translations translations_;

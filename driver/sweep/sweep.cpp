@@ -10,14 +10,14 @@
 #include "driver/interruption.h"
 #include "driver/progress.h"
 #include "driver/sweep/crew.h"
+#include "driver/sweep/data_files.h"
 #include "driver/sweep/outlets.h"
 #include "driver/sweep/resume.h"
+#include "machine/machine_sources.h"
 #include "report/figures.h"
 #include "report/page/page.h"
 #include "report/sweep/summary.h"
 #include "report/text.h"
-#include "report/version.h"
-#include "sf95/library.h"
 
 namespace sf95c::driver {
 namespace {
@@ -29,14 +29,29 @@ struct Store {
   std::string path;
   bool is_csv = false;
   std::vector<Point> earlier;
+  std::string old;           ///< Where the file that it replaces is kept, if there was one.
+  bool is_repeated = false;  ///< That is needed only until the sweep has finished.
 };
+
+std::optional<std::string> warning_of_data(const std::vector<Point>& points) {
+  DataFiles files;
+  for (const Point& point : points) {
+    if (!point.has(report::Status::ok)) continue;
+    if (const std::optional<std::string> name = files.changed_in(point.text("data_files")))
+      return fmt::format(
+          "the data file {} has changed during the sweep\nits points may not compare, so run it again",
+          *name);
+  }
+  return std::nullopt;
+}
 
 class Sweep {
  public:
-  Sweep(const Options& options, const sim::Console& console)
+  Sweep(const Options& options, OutputGuard& guard, const sim::Console& console)
       : options_(options),
+        guard_(guard),
         console_(console),
-        study_(options, console.input),
+        study_(options, guard, console.input),
         count_(count_points(options.sweeps)),
         points_((count_ + options.shard.count - options.shard.number) / options.shard.count) {
     for (const bool is_csv : {true, false}) {
@@ -47,12 +62,21 @@ class Sweep {
 
   Exit run() {
     if (!translates()) return Exit::bad_input;
+    spare_sources();
     if (options_.resume) read_stores();
     if (options_.dry_run) {
       print_plan();
       return Exit::done;
     }
-    run_missing_points();
+    try {
+      run_missing_points();
+    } catch (const Clash& clash) {
+      put_back_old_file(clash.output);
+      throw;
+    }
+    for (const Store& store : stores_) {
+      if (store.is_repeated) std::remove(store.old.c_str());
+    }
     return sum_up();
   }
 
@@ -64,12 +88,7 @@ class Sweep {
     return settings_of(number_at(place), options_.sweeps);
   }
 
-  void warn(const std::string& message) const {
-    const std::size_t end = message.find('\n');
-    if (options_.verbosity == Verbosity::quiet) return;
-    console_.error << ir::render(
-        {ir::Severity::warning, {}, message.substr(0, end), {message.substr(end + 1)}}, {});
-  }
+  void warn(const std::string& message) const { driver::warn(message, options_.verbosity, console_.error); }
 
   /// Calls `visit` on each translation that the points of any shard need, until it returns true.
   template <class Visit>
@@ -99,27 +118,30 @@ class Sweep {
     return is_good;
   }
 
+  void spare_sources() {
+    any_translation([&](const Translation& each) {
+      for (const ir::SourceFile& source : each.sources) {
+        if (is_users_file(source) && sources_.insert(source.name).second) guard_.spare(source.name);
+      }
+      if (!each.program) return false;
+      for (const ir::Variable& variable : each.program->variables) guard_.spare_if_named(variable.initial);
+      return false;
+    });
+  }
+
   /// The JSON can fill in the CSV, but not the other way round.
   void read_stores() {
     std::map<std::string, const Point*> found;
-    std::set<std::string> versions;
     for (Store& store : stores_) {
       store.earlier = earlier_points(store.path, store.is_csv, options_.sweeps, study_);
       for (const Point& point : store.earlier) {
         if (!store.is_csv || !options_.json_file) found[report::identity_of(point.settings)] = &point;
-        if (point.number("cycles") && point.text("version") != report::version())
-          versions.insert(point.text("version"));
       }
     }
     for (std::size_t place = 0; place < points_.size(); ++place) {
       const auto entry = found.find(report::identity_of(settings_at(place)));
       if (entry != found.end()) points_[place] = *entry->second;
     }
-    if (versions.empty()) return;
-    warn(
-        fmt::format("some points are from sf95c {}, and this is {}\ntheir cycles may differ; to run them "
-                    "again, delete their rows",
-                    fmt::join(versions, " and "), report::version()));
   }
 
   std::vector<std::size_t> missing_places() const {
@@ -130,31 +152,61 @@ class Sweep {
     return places;
   }
 
-  void print_plan() {
-    std::map<std::size_t, std::vector<Override>> to_run;
-    for (const std::size_t place : missing_places()) to_run[number_at(place)] = settings_at(place);
+  /// Those that the points of any shard read, with the machines' bases.
+  std::set<std::string> machine_files() const {
+    std::vector<std::string> machines = {options_.machine};
+    for (const auto& [key, values] : options_.sweeps) {
+      if (key == "machine") machines.insert(machines.end(), values.begin(), values.end());
+    }
     std::set<std::string> files;
-    any_translation([&](const Translation& each) {
-      for (const ir::SourceFile& source : each.sources) {
-        if (!sf95::is_of_library(source)) files.insert(source.name);
-      }
-      return false;
-    });
-    console_.output << report::plan_to_json(count_, to_run, {files.begin(), files.end()});
+    for (const std::string& machine : machines) {
+      for (const std::string& file : machine_sources(machine).files) files.insert(file);
+    }
+    return files;
   }
 
-  /// Forgetting --resume, or giving two shards one file, must not cost the points that are there.
-  std::vector<Point> points_at_risk(const Store& store) {
-    std::vector<Point> earlier;
+  void print_plan() {
+    report::Plan plan{.count = count_, .files = sources_, .machine_files = machine_files()};
+    for (const std::size_t place : missing_places()) plan.to_run[number_at(place)] = settings_at(place);
+    console_.output << report::to_json(plan);
+  }
+
+  /// Whether the file holds nothing that this command would not compute again, such as a column of notes.
+  bool repeats(const Store& store) {
+    std::set<std::string> ours;
+    for (std::size_t place = 0; place < points_.size(); ++place)
+      ours.insert(report::identity_of(settings_at(place)));
     try {
-      earlier = earlier_points(store.path, store.is_csv, options_.sweeps, study_);
+      const std::vector<Point> earlier = earlier_points(store.path, store.is_csv, options_.sweeps, study_);
+      const auto is_ours = [&](const Point& each) {
+        return ours.contains(report::identity_of(each.settings)) &&
+               std::ranges::all_of(each.cells, [](const auto& cell) {
+                 return std::ranges::count(report::cell_names(), cell.first) > 0;
+               });
+      };
+      return earlier.size() == ours.size() && std::ranges::all_of(earlier, is_ours) &&
+             !report::warning_of_versions(earlier);
     } catch (const Failure&) {
-      return {};  // of another study, and replaced like any output
+      return false;
     }
-    bool is_this_sweep = earlier.size() == points_.size();
-    for (std::size_t place = 0; is_this_sweep && place < points_.size(); ++place)
-      is_this_sweep = report::identity_of(earlier[place].settings) == report::identity_of(settings_at(place));
-    return is_this_sweep ? std::vector<Point>{} : earlier;
+  }
+
+  /// Forgetting --resume, or naming the file of another study or of the program's data, must lose nothing.
+  void keep_old_file(Store& store) {
+    if (options_.resume || std::filesystem::is_empty(store.path)) return;
+    store.is_repeated = repeats(store);
+    store.old = set_aside(store.path);
+    if (!store.is_repeated)
+      warn(fmt::format("what {} held is now in {}\n--resume adds to a file of the same study", store.path,
+                       store.old));
+  }
+
+  void put_back_old_file(const std::string& path) {
+    outlets_.clear();
+    const auto store = std::ranges::find(stores_, path, &Store::path);
+    if (store == stores_.end() || store->old.empty()) return;
+    put_back(path, store->old);
+    Log(console_.error, options_.verbosity).note(fmt::format("{} is as it was again", path));
   }
 
   report::Layout layout_for(bool is_csv, const std::vector<Point>& earlier = {}) const {
@@ -164,16 +216,9 @@ class Sweep {
   }
 
   void open_outlets(std::ostream& output) {
-    for (const Store& store : stores_) {
-      const std::vector<Point> at_risk = options_.resume ? std::vector<Point>{} : points_at_risk(store);
-      outlets_.push_back(file_outlet(store.path, layout_for(store.is_csv, store.earlier), store.earlier));
-      if (at_risk.empty()) continue;
-      std::string old = store.path + ".old";
-      for (int number = 2; std::filesystem::exists(old); ++number)
-        old = fmt::format("{}.old{}", store.path, number);
-      write_file(old, layout_for(store.is_csv, at_risk).whole(at_risk));
-      warn(fmt::format("{} had {} points of this study, which are now in {}\n--resume would have kept them",
-                       store.path, at_risk.size(), old));
+    for (Store& store : stores_) {
+      outlets_.push_back(file_outlet(store.path, layout_for(store.is_csv, store.earlier), store.earlier,
+                                     [&] { keep_old_file(store); }));
     }
     for (const bool is_csv : {true, false}) {
       const std::optional<std::string>& file = is_csv ? options_.csv_file : options_.json_file;
@@ -252,12 +297,17 @@ class Sweep {
       console_.error << "\n";
       for (const std::string& finding : findings) console_.error << report::wrapped(finding);
     }
-    if (const std::optional<std::string> warning = report::warning_of_changing_work(points)) {
+    for (const std::optional<std::string>& warning :
+         {report::warning_of_changing_work(points), report::warning_of_versions(points),
+          warning_of_data(points)}) {
+      if (!warning) continue;
       warn(*warning);
       findings.push_back("Warning: " + *warning);
     }
-    if (options_.html_file)
+    if (options_.html_file) {
+      save_study(*options_.html_file, options_, console_.error);
       deliver(report::sweep_page(title(), points, findings), *options_.html_file, console_.output);
+    }
     return std::ranges::any_of(points, [](const Point& each) { return each.has(report::Status::failed); })
                ? Exit::failed_run
                : Exit::done;
@@ -277,10 +327,12 @@ class Sweep {
   }
 
   const Options& options_;
+  OutputGuard& guard_;
   const sim::Console& console_;
   Study study_;
   std::size_t count_;
   std::vector<std::optional<Point>> points_;  ///< Of this shard, by place.
+  std::set<std::string> sources_;             ///< The user's files, for all shards.
   std::vector<Store> stores_;
   std::list<OutputFile> devices_;
   std::vector<std::unique_ptr<Outlet>> outlets_;
@@ -288,8 +340,8 @@ class Sweep {
 
 }  // namespace
 
-Exit sweep(const Options& options, const sim::Console& console) {
-  return Sweep(options, console).run();
+Exit sweep(const Options& options, OutputGuard& guard, const sim::Console& console) {
+  return Sweep(options, guard, console).run();
 }
 
 }  // namespace sf95c::driver

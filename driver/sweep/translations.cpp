@@ -1,5 +1,7 @@
 #include "driver/sweep/translations.h"
 
+#include <set>
+
 #include "driver/files.h"
 #include "driver/run.h"
 #include "report/sweep/origin.h"
@@ -12,6 +14,12 @@ namespace {
 constexpr std::size_t most_kept = 64;
 
 }  // namespace
+
+bool is_users_file(const ir::SourceFile& source) {
+  std::error_code error;
+  return !sf95::is_of_library(source) &&
+         (!source.text.empty() || std::filesystem::exists(source.name, error));
+}
 
 std::shared_ptr<const Translation> Translations::of(const report::RunOptions& options) {
   const std::scoped_lock lock(mutex_);
@@ -31,8 +39,11 @@ std::shared_ptr<const Translation> Translations::of(const report::RunOptions& op
     xform::mark_measured_part(trial, compile_options(options).measure, made.diagnostics);
   }
   std::vector<std::string_view> texts;
+  std::set<std::pair<std::string, std::string_view>> paths;
   for (const ir::SourceFile& each : made.sources) {
-    if (!sf95::is_of_library(each)) texts.emplace_back(each.text);
+    // One file may be included under two spellings of its path.
+    const bool is_new = paths.emplace(std::filesystem::path(each.name).lexically_normal(), each.text).second;
+    if (is_users_file(each) && is_new) texts.emplace_back(each.text);
   }
   made.checksum = report::checksum_of_texts(texts);
   if (kept_.size() == most_kept) kept_.erase(kept_.begin());

@@ -17,6 +17,9 @@ struct Translation {
   std::uint32_t checksum = 0;  ///< Of the user's sources.
 };
 
+/// Neither of the library, nor only a name that #line has given.
+bool is_users_file(const ir::SourceFile& source);
+
 /// The front end's work, shared by the points and their threads. Each file that is named is read once.
 class Translations {
  public:

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
+#include <map>
 #include <sstream>
 
 #include "driver/failure.h"
@@ -86,12 +86,18 @@ SweptKey parse_sweep(const std::string& text) {
   }
   SweptKey swept{pieces_of(text, '=').front()};
   check_key(swept.key);
-  std::set<std::string> seen;
+  std::map<std::string, std::string> seen;
   for (const std::string& item : pieces_of(text.substr(equals + 1), ',')) {
     if (item.empty())
       throw misuse(fmt::format("--sweep {} has an empty value\nput one between each two commas", text));
     for (const std::string& value : values_in(item, swept.key)) {
-      if (seen.insert(report::identity_of({{swept.key, value}})).second) swept.values.push_back(value);
+      const auto [first, is_new] = seen.try_emplace(report::identity_of({{swept.key, value}}), value);
+      if (is_new) swept.values.push_back(value);
+      if (report::takes_text(swept.key) && first->second != value)
+        throw misuse(
+            fmt::format("two values of {} differ only in bytes that are not UTF-8\n"
+                        "the results could not tell them apart, so write them in UTF-8",
+                        swept.key));
     }
   }
   return swept;

@@ -29,7 +29,7 @@ std::string line_of(const Row& row) {
     line += is_quoted ? "\"," : ",";
   }
   line.back() = '\n';
-  return line;
+  return as_utf8(line);
 }
 
 /// Takes the next row from the front of the text, and tells whether its line has an end.
@@ -88,7 +88,11 @@ std::vector<Point> read_csv(std::string_view text) {
   std::vector<Point> points;
   for (Row row; !text.empty();) {
     const bool has_end = take_row(text, row);
-    if (row == heading || std::ranges::all_of(row, &std::string::empty)) continue;  // as between joined files
+    if (std::ranges::all_of(row, &std::string::empty)) continue;
+    if (row.size() > keys && row[keys] == "status") {  // of a joined file, which may be from another version
+      heading = row;
+      continue;
+    }
     if (row.size() != heading.size()) {
       if (text.find_first_not_of("\r\n") == std::string_view::npos && row.size() < heading.size()) break;
       throw Unreadable(fmt::format("row {} has {} cells, and the heading has {}\nmend that row, or delete it",

@@ -19,6 +19,16 @@ Layout json_layout() {
   return {"[\n", [](const Point& point) { return point.record; }, ",\n", "\n]\n"};
 }
 
+bool starts_a_sweep(std::string_view start) {
+  constexpr std::size_t nowhere = std::string_view::npos;
+  if (start.find('[') < start.find('{') && start.find('[') == start.find_first_not_of(" \t\r\n\xef\xbb\xbf"))
+    return start.find("\"sweep\"") != nowhere;
+  const std::string_view heading = start.substr(0, start.find('\n'));
+  const std::size_t status = heading.find("status");
+  return status != nowhere && status > 0 &&
+         heading.find("origin", status) != nowhere;  // a single run has no keys
+}
+
 std::vector<Point> read_json(const std::string& text) {
   std::optional<std::vector<Point>> points = points_of_json(text);
   constexpr std::string_view end_of_record = "\n  }";

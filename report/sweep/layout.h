@@ -31,6 +31,9 @@ struct Unreadable : std::runtime_error {
   using runtime_error::runtime_error;
 };
 
+/// Whether a text starts like the CSV or the JSON of a sweep, even as another program has saved it.
+bool starts_a_sweep(std::string_view start);
+
 // These leave out a last point that was cut short. They throw `Unreadable`.
 std::vector<Point> read_csv(std::string_view text);
 std::vector<Point> read_json(const std::string& text);

@@ -38,6 +38,14 @@ std::uint32_t checksum_of_texts(const std::vector<std::string_view>& texts) {
   return sum.checksum();
 }
 
+std::uint32_t checksum_of_bytes(std::istream& stream) {
+  boost::crc_32_type sum;
+  std::array<char, 1U << 14U> block{};
+  while (stream.read(block.data(), block.size()).gcount() > 0)
+    sum.process_bytes(block.data(), stream.gcount());
+  return sum.checksum();
+}
+
 std::uint32_t checksum_of(const Machine& machine) {
   return checksum_of_changes(machine_json(machine), machine_json(preset("imagine")));
 }

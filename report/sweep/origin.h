@@ -3,6 +3,7 @@
 // What a point was computed from, beside its swept keys. --resume compares these.
 
 #include <cstdint>
+#include <istream>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,6 +23,7 @@ struct Origin {
 
 /// Texts that differ only in the ends of their lines have the same.
 std::uint32_t checksum_of_texts(const std::vector<std::string_view>& texts);
+std::uint32_t checksum_of_bytes(std::istream& stream);
 std::uint32_t checksum_of(const Machine& machine);
 
 /// Of those that can change a result and are not in the other parts.

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,7 @@ struct Verdict {
   Status status = Status::ok;
   std::string message;
   std::optional<Result> result;
+  std::string data_files;  ///< Those that the run depended on, with their checksums.
 };
 
 Point make_point(const std::vector<Override>& settings, const Verdict& verdict, const std::string& origin);
@@ -39,9 +41,15 @@ Point make_point(const std::vector<Override>& settings, const Verdict& verdict, 
 /// The points of a JSON array, with their settings in the order of the text. Nothing if it is no such array.
 std::optional<std::vector<Point>> points_of_json(const std::string& text);
 
-/// What --dry-run prints. Points are numbered from 0 here, and from 1 there.
-std::string plan_to_json(std::size_t count, const std::map<std::size_t, std::vector<Override>>& to_run,
-                         const std::vector<std::string>& files);
+/// What --dry-run prints.
+struct Plan {
+  std::size_t count = 0;
+  std::map<std::size_t, std::vector<Override>> to_run;  ///< Numbered from 0 here, and from 1 in the JSON.
+  std::set<std::string> files;
+  std::set<std::string> machine_files;
+};
+
+std::string to_json(const Plan& plan);
 
 /// The names of the cells that this version fills.
 const std::vector<std::string>& cell_names();
@@ -49,8 +57,14 @@ const std::vector<std::string>& cell_names();
 /// If the whole text is one.
 std::optional<double> number_in(std::string_view text);
 
-/// The same for all ways to write the values, such as 1e3 and 1000.
+/// Equal for settings of one point: 1e3 and 1000 are one value, unless the key takes text.
 std::string identity_of(const std::vector<Override>& settings);
+
+/// Whether the spelling of the key's values matters, as it does between 1 and 1.0 for a macro.
+bool takes_text(std::string_view key);
+
+/// With U+FFFD for each byte that is not UTF-8.
+std::string as_utf8(const std::string& text);
 
 /// The value as people read it, such as "64KiB".
 std::string shown(const Override& setting);

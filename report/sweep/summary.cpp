@@ -1,6 +1,6 @@
 #include "report/sweep/summary.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -8,6 +8,7 @@
 #include <span>
 
 #include "report/figures.h"
+#include "report/version.h"
 
 namespace sf95c::report {
 namespace {
@@ -262,6 +263,15 @@ double work_of(const Point* point) {
   return flops > 0 ? flops : figure(point, "operations");
 }
 
+/// Of those that have run.
+std::map<std::string, int> count_by_version(const std::vector<Point>& points) {
+  std::map<std::string, int> counts;
+  for (const Point& point : points) {
+    if (point.number("cycles")) ++counts[point.text("version")];
+  }
+  return counts;
+}
+
 Points good_ones(const std::vector<Point>& points) {
   Points good;
   for (const Point& point : points) {
@@ -287,6 +297,9 @@ std::vector<std::string> summarise(std::vector<Point> points, bool is_code_fixed
     if (number > 0) tally += fmt::format(", {} {}", number, word);
   }
   std::vector<std::string> findings = {tally + "."};
+  if (const std::size_t versions = count_by_version(points).size(); versions > 1)
+    findings.front() +=
+        fmt::format(" They are from {} versions of sf95c, whose figures may not compare.", versions);
   if (times_itself) findings.front() += " The work changes, so times are compared for each operation.";
   if (!good.empty()) add_findings(good, is_code_fixed, findings);
   add_messages(points, findings);
@@ -306,6 +319,20 @@ std::optional<std::string> warning_of_changing_work(const std::vector<Point>& po
         shown(most->settings));
   }
   return std::nullopt;
+}
+
+std::optional<std::string> warning_of_versions(const std::vector<Point>& points) {
+  std::vector<std::string> parts;
+  for (const auto& [other, number] : count_by_version(points)) {
+    if (other != version()) parts.push_back(fmt::format("{} from sf95c {}", number, other));
+  }
+  if (parts.empty()) return std::nullopt;
+  return fmt::format(
+      "some points are from another version: {}, and this is {}\n"
+      "versions differ in their cycles and in what gflops counts, so a best point or a knee among them may "
+      "be false\n"
+      "to run those points again, delete their rows or leave out --resume",
+      fmt::join(parts, ", "), version());
 }
 
 }  // namespace sf95c::report

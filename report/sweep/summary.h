@@ -14,4 +14,7 @@ std::vector<std::string> summarise(std::vector<Point> points, bool is_code_fixed
 /// If the program reads the clock and does other work where only the machine or the compiling differs.
 std::optional<std::string> warning_of_changing_work(const std::vector<Point>& points);
 
+/// If another version of sf95c has computed some of them.
+std::optional<std::string> warning_of_versions(const std::vector<Point>& points);
+
 }  // namespace sf95c::report

@@ -5,6 +5,7 @@ import json
 import signal
 import subprocess
 import time
+import zlib
 from pathlib import Path
 
 import pytest
@@ -103,13 +104,74 @@ def test_forgetting_to_resume_loses_nothing(sf95c):
 
 
 @pytest.mark.parametrize("kind", ["csv", "json"])
-def test_opens_the_files_of_the_first_release(sf95c, root, kind):
+def test_goes_on_from_the_files_of_the_first_release(sf95c, root, kind):
     stored = root / "tests" / "studies" / "stored"
     Path("sum.f95").write_bytes((stored / "sum.f95").read_bytes())
     Path(f"a.{kind}").write_bytes((stored / f"sweep-1.{kind}").read_bytes())
-    plan = sf95c("sum.f95", "--sweep", "strip-size=64:256:x2", f"--{kind}", f"a.{kind}", "--resume",
-                 "--dry-run")
-    assert [each["number"] for each in json.loads(plan.stdout)["points"]] == [3]
+    read = rows_of if kind == "csv" else lambda name: json.loads(Path(name).read_text())
+    before = read(f"a.{kind}")
+    summary = sf95c.said("sum.f95", "--sweep", "strip-size=64:256:x2", f"--{kind}", f"a.{kind}", "--resume")
+    *old, new = read(f"a.{kind}")
+    empty = dict.fromkeys(new, "") if kind == "csv" else {}
+    assert old == [{**empty, **each} for each in before] and set(new) > set(before[0])
+    assert "from 2 versions of sf95c" in summary and f"2 from sf95c {before[0]['version']}" in summary
+
+
+@pytest.mark.parametrize("kind", ["csv", "json"])
+@pytest.mark.parametrize("statements, name", [
+    ("open (8, file='my data.txt')\nread (8, *) n", "my data.txt"),
+    ("open (8, file='in', access='stream', action='read')\nread (8, iostat=i) n", "in"),
+    ("read (8, *) n", "fort.8"),
+    ("open (8, file='in')\nread (8, *) n\nrewind 8\nwrite (8, *) n + 1", "in"),
+    ("inquire (file='in', size=n)", "in"),
+], ids=["formatted", "stream", "unopened", "rewritten", "inquired"])
+def test_refuses_changed_data(sf95c, kind, statements, name):
+    Path("data.f95").write_text(f"{statements}\nend\n")
+    Path(name).write_text("20000\n")
+    words = ["data.f95", f"--{kind}", "study", "--resume", "--sweep"]
+    sf95c(*words, "memory.channels=1")
+    before = lines_of("study")
+    Path(name).write_text("2000\n")
+    assert f"the data file {name} has changed" in sf95c.said(*words, "memory.channels=1,2", status=1)
+    assert lines_of("study") == before
+    Path(name).write_text("20000\n")
+    assert "2 points." in sf95c.said(*words, "memory.channels=1,2")
+
+
+def test_refuses_a_data_file_that_has_appeared(sf95c):
+    Path("data.f95").write_text("open (8, file='restart', status='old', iostat=i)\nprint *, i\nend\n")
+    words = ["data.f95", "--csv", "a.csv", "--resume", "--sweep", "memory.channels=1"]
+    sf95c(*words)
+    Path("restart").write_text("1\n")
+    assert "restart has changed" in sf95c.said(*words, status=1)
+
+
+def test_a_file_that_is_only_written_may_change(sf95c):
+    words = ["files.f95", "--csv", "a.csv", "--resume", "--sweep", "memory.channels=1"]
+    sf95c(*words, stdin="2\n")
+    before = rows_of("a.csv")
+    Path("last.txt").write_text("of a single run\n")
+    sf95c(*words, stdin="2\n")
+    assert rows_of("a.csv") == before
+    assert before[0]["data_files"] == f"offset.txt:{zlib.crc32(Path('offset.txt').read_bytes()):08x}"
+
+
+def test_refuses_a_changed_machine_that_only_the_swept_key_makes_possible(sf95c):
+    machine = "base = 'imagine'\nclock_mhz = {}\nmemory.channels = 1\nmemory.size = '1024GiB'\n"
+    Path("m.toml").write_text(machine.format(100))
+    words = ["steps.f95", "--csv", "a.csv", "--resume", "--sweep", "machine=m.toml", "--sweep",
+             "memory.size=64MiB"]
+    sf95c(*words)
+    assert rows_of("a.csv")[0]["status"] == "ok"
+    Path("m.toml").write_text(machine.format(200))
+    assert "another machine" in sf95c.said(*words, status=1)
+
+
+def test_refuses_two_rows_for_one_point_that_differ(sf95c):
+    sf95c(*SWEEP, "--csv", "a.csv")
+    Path("a.csv").write_text(Path("a.csv").read_text().replace("\n512,", "\n256,"))
+    refusal = sf95c.said(*SWEEP, "--csv", "a.csv", "--resume", status=1)
+    assert "two rows for the point strip-size=256" in refusal
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

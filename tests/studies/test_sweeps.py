@@ -16,6 +16,30 @@ def test_sweeps_sizes_macros_arguments_and_programs(sf95c):
     assert points[2]["sweep"] == {"program": "a.F90", "param.n": 4, "define.M": 7, "args": "x"}
 
 
+@pytest.mark.parametrize("key, values, printed", [
+    ("define.X", "1,1.0,1d0", ["4 0.0", "4 0.5", "8 0.5"]),
+    ("args", "1.1,1.10,01,1,true,TRUE", ["1.1", "1.10", "01", "1", "true", "TRUE"]),
+    ("param.big", "10000000000000000,10000000000000001", ["10000000000000000", "10000000000000001"]),
+])
+@pytest.mark.parametrize("kind", ["csv", "json"])
+def test_values_that_the_program_can_tell_apart_stay_apart(sf95c, key, values, printed, kind):
+    shown = {"define.X": "print '(i1, f4.1)', kind(X), real(X / 2)", "args": "print *, word",
+             "param.big": "print *, big"}
+    Path("a.F90").write_text("integer(8), parameter :: big = 0\ncharacter(9) word\ncall getarg(1, word)\n"
+                             f"{shown[key]}\nend\n")
+    words = ["a.F90", "--sweep", f"{key}={values}"]
+    assert [each["output"].strip() for each in json.loads(sf95c(*words, "--json", "-").stdout)] == printed
+    sf95c(*words, f"--{kind}", "study")
+    before = Path("study").read_text()
+    sf95c(*words, f"--{kind}", "study", "--resume")
+    assert Path("study").read_text() == before
+
+
+def test_two_spellings_of_a_machines_value_are_one_point(sf95c):
+    rows = sf95c.rows("steps.f95", "--sweep", "clock_mhz=100,100.0", "--sweep", "srf.size=32K,32768")
+    assert len(rows) == 1
+
+
 def test_a_point_is_the_run_with_its_options(sf95c):
     rows = sf95c.rows("steps.f95", "--sweep", "param.n=999,5000", "--sweep", "srf.size=24KiB",
                       "--measure", "mix")

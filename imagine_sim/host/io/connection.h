@@ -63,6 +63,9 @@ class Connection {
   /// Ends the record that is being written, and a sequential file with it.
   void finish_writing();
 
+  /// Whether a WRITE would be the first thing in the file.
+  bool is_at_start() { return !is_writing_ && position() == 0; }
+
   // In bytes.
   std::int64_t position();
   std::int64_t size();

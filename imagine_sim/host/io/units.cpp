@@ -115,6 +115,7 @@ std::map<std::int64_t, Connection>::iterator Units::find_file(const std::string&
 Connection& Units::connected(std::int64_t unit, Direction direction, bool is_formatted) {
   if (find(unit) == nullptr) {
     const std::string name = fmt::format("fort.{}", unit);
+    if (direction == Direction::read) environment_.will_consult(name);
     const bool lacks_input = direction == Direction::read && !fs::exists(environment_.path_of(name, false));
     if (unit < 0 || lacks_input) {
       throw IoError(
@@ -125,7 +126,15 @@ Connection& Units::connected(std::int64_t unit, Direction direction, bool is_for
     }
     connect(unit, {.name = name, .is_formatted = is_formatted}, {});
   }
-  return *find(unit);
+  Connection& file = *find(unit);
+  if (file.path().empty()) return file;
+  if (direction == Direction::read) {
+    environment_.will_consult(file.properties.name);
+  } else if (file.properties.access == Access::sequential && file.properties.can_write &&
+             file.is_at_start()) {
+    environment_.will_replace(file.properties.name);
+  }
+  return file;
 }
 
 void Units::connect(std::int64_t unit, Connection::Properties properties, const Specifiers& given) {
@@ -134,7 +143,9 @@ void Units::connect(std::int64_t unit, Connection::Properties properties, const 
   const fs::path path = status == "SCRATCH"
                             ? environment_.new_scratch_path()
                             : environment_.path_of(name, properties.can_write || status != "OLD");
+  if (status == "OLD" || status == "NEW" || !properties.can_write) environment_.will_consult(name);
   const bool exists = fs::exists(path);
+  if (status == "REPLACE") environment_.will_replace(name);
   if (fs::is_directory(path)) throw cannot_open(name, EISDIR);
   if (status == (exists ? "NEW" : "OLD")) throw cannot_open(name, exists ? EEXIST : ENOENT);
   if (!exists && !properties.can_write && status != "NEW") throw cannot_open(name, ENOENT);
@@ -187,6 +198,7 @@ void Units::close(const Specifiers& given) {
   if (!file->path().empty() && (deletes || name.empty())) {
     const fs::path path = name.empty() ? file->path() : environment_.path_of(name, true);
     if (fs::is_regular_file(path)) fs::remove(path);
+    environment_.will_replace(name);
   }
   connections_.erase(unit);
 }
@@ -205,6 +217,7 @@ void Units::inquire(const Specifiers& given) {
     tell_position(found->second, given);
   } else if (has_name) {
     const fs::path path = environment_.path_of(given.texts.at("file"), false);
+    environment_.will_consult(given.texts.at("file"));
     given.answer("exist", fs::exists(path));
     given.answer("named", 1);
     given.answer("name", given.texts.at("file"));
