@@ -2,77 +2,73 @@
 
 import json
 import os
+import re
 import tempfile
+import uuid
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from sf95.command import Error, run, texts_of
 from sf95.request import Request
 from sf95.result import Record
+from sf95.tree import Tree, below
+
+ABSOLUTE_BASE = re.compile(rb"""^((?:\xef\xbb\xbf)?\s*["']?base["']?\s*=\s*["']+)(?=/)""", re.I | re.M)
 
 
 @dataclass(frozen=True)
 class Parcel:
-    request: Request  # its paths are relative
+    request: Request
     count: int
-    folder: Path  # the caller's
-    files: dict[str, bytes]
-    folders: list[str]  # for the program to write in
+    folder: str  # the caller's
+    tree: Tree
+    machine_files: set[str]  # of the tree
+    # Dask would answer a task that it has seen before with the result or the error of that time.
+    serial: str = field(default_factory=lambda: uuid.uuid4().hex)
 
 
-def is_machine_file(name: str) -> bool:
-    return os.path.isfile(name) and ("." in name or os.sep in name)
-
-
-def portable_machine(name: str, files: dict[str, bytes]) -> str:
-    """A machine file may build on others, so it goes resolved."""
-    if not is_machine_file(name):
-        return name
-    files[os.path.relpath(name)] = run(["--print-machine", "--machine", name], "")[0].encode()
-    return os.path.join(".", os.path.relpath(name))
-
-
-def portable_program(value: str) -> str:
-    return "+".join(map(os.path.relpath, [value] if os.path.exists(value) else value.split("+")))
-
-
-def portable_part(part: str) -> str:
-    name, _, line = part.rpartition(":")
-    return f"{os.path.relpath(name)}:{line}" if os.path.isfile(name) else part
-
-
-def pack(request: Request, count: int, names: Iterable[str]) -> Parcel:
-    paths = [path for name in names for path in (Path(name), *Path(name).rglob("*"))]
+def pack(request: Request, plan: Record, names: Iterable[str]) -> Parcel:
+    """`plan` is what --dry-run prints, and `names` are the data files."""
+    tree = Tree()
+    folder = tree.follow(os.getcwd(), os.sep)
     try:
-        files = {os.path.relpath(each): each.read_bytes() for each in paths if not each.is_dir()}
+        for name in (*plan["files"], *plan["machine_files"], *names):
+            tree.add(name)
     except OSError as error:
         raise Error(f"cannot send {error.filename} to the workers: {error.strerror}") from error
     options = {name: each for name, each in request.options.items() if name not in ("html", "shard", "jobs")}
-    options["include"] = [os.path.relpath(each) for each in texts_of(options.get("include"))]
-    options["machine"] = [portable_machine(each, files) for each in texts_of(options.get("machine"))]
-    options["measure"] = [portable_part(each) for each in texts_of(options.get("measure"))]
+    return Parcel(replace(request, options=options), plan["count"], folder, tree,
+                  {os.path.realpath(each) for each in plan["machine_files"]})
+
+
+def program_below(root: str, value: str) -> str:
+    whole = below(root, value)
+    is_one_file = os.path.isabs(value) and os.path.exists(whole)
+    return whole if is_one_file else "+".join(below(root, each) for each in value.split("+"))
+
+
+def request_below(root: str, request: Request) -> Request:
+    options = dict(request.options)
+    for name in ("include", "machine", "measure"):
+        options[name] = [below(root, each) for each in texts_of(options.get(name))]
     keys = dict(request.keys)
-    if "machine" in keys:
-        keys["machine"] = ",".join(portable_machine(each.strip(), files)
-                                   for each in keys["machine"].split(","))
-    if "program" in keys:
-        keys["program"] = ",".join(portable_program(each.strip()) for each in keys["program"].split(","))
-    sources = [os.path.relpath(each) for each in request.sources]
-    return Parcel(replace(request, sources=sources, keys=keys, options=options), count, Path.cwd(), files,
-                  [os.path.relpath(each) for each in paths if each.is_dir()])
+    for key, move in (("machine", below), ("program", program_below)):
+        if key in keys:
+            keys[key] = ",".join(move(root, each.strip()) for each in keys[key].split(","))
+    sources = [below(root, each) for each in request.sources]
+    return replace(request, sources=sources, keys=keys, options=options)
 
 
 def run_point(parcel: Parcel, number: int) -> Record:
-    """On a worker: lays the files out as the caller has them, below a new folder, and runs one point."""
+    """On a worker: lays the files out as the caller has them, below a new folder, and runs one point. The
+    record names files as the caller does."""
     with tempfile.TemporaryDirectory(prefix="sf95-") as root:
-        folder = Path(root, *parcel.folder.parts[1:])
-        for name in (".", *parcel.folders):
-            os.makedirs(os.path.normpath(folder / name), exist_ok=True)
-        for name, content in parcel.files.items():
-            path = Path(os.path.normpath(folder / name))
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
-        arguments = parcel.request.arguments("--shard", f"{number}/{parcel.count}", "--json", "-")
-        records: list[Record] = json.loads(run(arguments, parcel.request.stdin, folder)[0])
-        return records[0]
+        parcel.tree.lay_out(root)
+        for path in (Path(root + each) for each in parcel.machine_files):
+            path.write_bytes(ABSOLUTE_BASE.sub(lambda start: start[0] + os.fsencode(root), path.read_bytes()))
+        request = request_below(root, parcel.request)
+        arguments = request.arguments("--shard", f"{number}/{parcel.count}", "--json", "-")
+        printed = run(arguments, request.stdin, root + parcel.folder)[0]
+    records: list[Record] = json.loads(printed.replace(root, ""))
+    return records[0]

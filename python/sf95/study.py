@@ -1,7 +1,7 @@
 """Sweeps, here or on an executor."""
 
 import contextlib
-import csv
+import copy
 import io
 import json
 import os
@@ -11,9 +11,10 @@ from collections.abc import Iterable
 from concurrent.futures import Executor, as_completed
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote
 
-from sf95.command import Option, PathName, Sources, pass_on_warnings, run, texts_of
-from sf95.parcel import pack, run_point
+from sf95.command import Error, Option, PathName, Sources, pass_on_warnings, run, texts_of
+from sf95.parcel import Parcel, pack, run_point
 from sf95.request import Keys, Request, request_of
 from sf95.result import Record, lookup
 
@@ -29,26 +30,51 @@ def save(records: list[Record], store: Path) -> None:
     partial.replace(store)
 
 
-def forget_failures(store: Path) -> None:
+def plan_of(request: Request, store: Path) -> Record:
+    """Raises `Error` if the store is of another study."""
+    arguments = request.arguments("--json", str(store), "--resume", "--dry-run")
+    plan: Record = json.loads(run(arguments, request.stdin)[0])
+    return plan
+
+
+def forget_failures(request: Request, store: Path) -> None:
     """Their cause, such as a missing file, may have been mended. sf95c refuses what is no store."""
     with contextlib.suppress(OSError, ValueError, TypeError, KeyError):
         records = json.loads(store.read_bytes())
         if any(each["status"] == "failed" for each in records):
+            plan_of(request, store)
             save([each for each in records if each["status"] != "failed"], store)
+
+
+def shared(parcel: Parcel, executor: Executor) -> Any:
+    """Dask's scheduler keeps the arguments of every task, so there the parcel is the result of one more."""
+    client = getattr(executor, "_client", None)
+    is_dask = type(client).__module__.startswith("distributed.")
+    return client.submit(copy.copy, parcel, pure=False) if client and is_dask else parcel
+
+
+def require_same_files(record: Record) -> None:
+    """A program may take a missing file for a reason to do something else, without failing."""
+    for name, _, state in (each.partition(":") for each in record.get("data_files", "").split()):
+        if record["status"] == "ok" and state == "absent" and os.path.exists(unquote(name)):
+            raise Error(f"the program looks for {unquote(name)}, which the workers lack\nadd it to `files`")
 
 
 def fill_store(request: Request, store: Path, executor: Executor, files: list[str]) -> None:
     """Has the executor run each point that the store lacks."""
     if "keep_output" in request.options:
         raise ValueError("keep_output cannot fetch files from workers; see the column 'output'")
-    plan = json.loads(run(request.arguments("--json", str(store), "--resume", "--dry-run"), request.stdin)[0])
-    parcel = pack(request, plan["count"], plan["files"] + files)
+    plan = plan_of(request, store)
+    if not plan["points"]:
+        return
+    parcel = shared(pack(request, plan, files), executor)
     records: list[Record] = json.loads(store.read_bytes() or "[]") if store.exists() else []
-    futures = {executor.submit(run_point, parcel, each["number"]): each["sweep"] for each in plan["points"]}
+    futures = [executor.submit(run_point, parcel, each["number"]) for each in plan["points"]]
     saved_at = -float("inf")
     try:
         for future in as_completed(futures):
-            records.append({**future.result(), "sweep": futures[future]})  # with the caller's paths
+            require_same_files(future.result())
+            records.append(future.result())
             if time.monotonic() - saved_at > SECONDS_BETWEEN_SAVES:
                 save(records, store)
                 saved_at = time.monotonic()
@@ -74,7 +100,7 @@ def sweep(sources: Sources, keys: Keys, *, executor: Executor | None = None, sto
     A key's values are a list, or a text as --sweep takes it: {"srf.size": "16KiB:1MiB:x2"}. The options are
     those of `simulate`. `store` names a JSON file that keeps finished points, so that a second call runs only
     the rest. Without an `executor`, sf95c uses this computer's cores. With one, each point is a task that
-    carries the sources, the machine files and the data `files`; its workers need sf95c and this package.
+    gets the sources, the machine files and the data `files`; its workers need sf95c and this package.
     """
     import pandas  # which `simulate` does without
 
@@ -82,15 +108,15 @@ def sweep(sources: Sources, keys: Keys, *, executor: Executor | None = None, sto
         raise TypeError("`executor` must be of concurrent.futures; of a Dask client, pass get_executor()")
     request = request_of(sources, keys, options, input)
     with tempfile.TemporaryDirectory(prefix="sf95-") as folder:
-        path = Path(store or Path(folder, "points.json")).absolute()
-        forget_failures(path)
+        path = Path(store or Path(folder, "points.json")).resolve()
+        forget_failures(request, path)
         if executor is not None:
             fill_store(request, path, executor, texts_of(files))
         table, report = run(request.arguments("--json", str(path), "--resume", "--csv", "-"), input)
         records = json.loads(path.read_bytes())
     pass_on_warnings(report)
-    heading, *rows = csv.reader(io.StringIO(table))
-    names = [*heading, "output"]
+    rows = pandas.read_csv(io.StringIO(table), dtype=str)
+    names = [*rows, "output"]
     frame = pandas.DataFrame([[cell_of(each, name) for name in names] for each in records[:len(rows)]],
                              columns=names)
     frame.attrs["summary"] = report.strip()
