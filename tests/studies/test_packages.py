@@ -2,8 +2,10 @@
 
 import gzip
 import os
+import platform
 import subprocess
 import sys
+import tarfile
 import zipfile
 from pathlib import Path
 
@@ -57,10 +59,33 @@ def make_wheel(source):
 
 def test_a_wheel_has_the_program(sf95c, root, folder):
     wheel = make_wheel(root)
-    assert not wheel.name.endswith("any.whl")
+    assert wheel.name.endswith(f"-py3-none-linux_{platform.machine()}.whl")
     run(sys.executable, "-m", "venv", "venv")
     run("venv/bin/pip", "install", "--no-deps", "--no-index", wheel)
     check_installed(folder / "venv", sf95c, root, folder / "venv" / "bin" / "python", "")
+
+
+def test_an_editable_install_has_the_program(sf95c, root, folder):
+    run(sys.executable, "-m", "venv", "--system-site-packages", "--without-pip", "venv")
+    run("venv/bin/python", "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--no-index",
+        "--editable", root)
+    assert run("venv/bin/sf95c", "--version") == sf95c("--version").stdout
+    printed = run("venv/bin/python", "-B", "-c", USE, root / "examples" / "loops.f95", env={})
+    assert printed.split() == [str(root / "python" / "sf95" / "__init__.py"), "0.6991"]
+
+
+def test_the_source_distribution_has_all_that_the_build_reads(root, folder):
+    """Ninja's dry run misses no input but the headers, and compiles nothing."""
+    make = "import sys; from setuptools import build_meta; build_meta.build_sdist(sys.argv[1])"
+    run(sys.executable, "-B", "-c", make, folder, cwd=root)
+    with tarfile.open(next(folder.glob("*.tar.gz"))) as archive:
+        archive.extractall("unpacked")
+    source = next(Path("unpacked").iterdir())
+    run("cmake", "--preset", "default", "-DBUILD_TESTING=OFF", "-DCMAKE_SUPPRESS_REGENERATION=ON", cwd=source)
+    assert "Linking CXX executable sf95c" in run("ninja", "-C", source / "build", "-n", "sf95c")
+    headers = [each.relative_to(root) for library in root.glob("*/CMakeLists.txt")
+               for each in library.parent.rglob("*.h")]
+    assert headers and [each for each in headers if not (source / each).exists()] == []
 
 
 def test_the_module_has_a_wheel_of_its_own_and_all_have_one_version(sf95c, root):
