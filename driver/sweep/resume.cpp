@@ -56,6 +56,16 @@ void check_origin(const Point& point, Study& study) {
         fmt::format("its point {} is {}\n{}", report::shown(point.settings), difference, remedy));
 }
 
+/// The summary would leave such a row out without a word.
+void check_cells(const Point& point) {
+  using report::Status;
+  if (point.has(Status::infeasible) || point.has(Status::failed)) return;
+  const char* name = !point.has(Status::ok) ? "status" : !point.number("cycles") ? "cycles" : nullptr;
+  if (name == nullptr) return;
+  throw Unreadable(fmt::format("its point {} has '{}' for {}\nwrite that as sf95c did, or delete the row",
+                               report::shown(point.settings), point.text(name), name));
+}
+
 /// A point may have failed for want of a file, and has no figures to mix with others.
 void check_data(const Point& point, DataFiles& files) {
   if (!point.has(report::Status::ok)) return;
@@ -97,6 +107,7 @@ std::vector<Point> earlier_points(const std::string& path, bool is_csv, const st
     for (Point& point : points) {
       respell(point, keys, spellings);
       check_origin(point, study);
+      check_cells(point);
       check_data(point, files);
     }
     check_twins(points);

@@ -167,6 +167,15 @@ def test_refuses_a_changed_machine_that_only_the_swept_key_makes_possible(sf95c)
     assert "another machine" in sf95c.said(*words, status=1)
 
 
+@pytest.mark.parametrize("name, cell", [("status", "OK"), ("cycles", "12,345"), ("cycles", "")])
+def test_refuses_a_row_that_the_summary_could_not_use(sf95c, name, cell):
+    sf95c(*SWEEP, "--csv", "a.csv")
+    first, *others = rows_of("a.csv")
+    with open("a.csv", "w", newline="") as file:
+        csv.writer(file).writerows([first, {**first, name: cell}.values(), *map(dict.values, others)])
+    assert f"has '{cell}' for {name}" in sf95c.said(*SWEEP, "--csv", "a.csv", "--resume", status=1)
+
+
 def test_refuses_two_rows_for_one_point_that_differ(sf95c):
     sf95c(*SWEEP, "--csv", "a.csv")
     Path("a.csv").write_text(Path("a.csv").read_text().replace("\n512,", "\n256,"))
