@@ -7,6 +7,7 @@ import json
 import os
 import tempfile
 import time
+import warnings
 from collections.abc import Iterable
 from concurrent.futures import Executor, as_completed
 from pathlib import Path
@@ -49,8 +50,12 @@ def forget_failures(request: Request, store: Path) -> None:
 def shared(parcel: Parcel, executor: Executor) -> Any:
     """Dask's scheduler keeps the arguments of every task, so there the parcel is the result of one more."""
     client = getattr(executor, "_client", None)
-    is_dask = type(client).__module__.startswith("distributed.")
-    return client.submit(copy.copy, parcel, pure=False) if client and is_dask else parcel
+    if client is None or not type(client).__module__.startswith("distributed."):
+        return parcel
+    with warnings.catch_warnings():
+        # They advise `scatter`, which fails before a worker has started, and loses its data with a worker.
+        warnings.filterwarnings("ignore", "Large object of size|Sending large graph")
+        return client.submit(copy.copy, parcel, pure=False)
 
 
 def require_same_files(record: Record) -> None:

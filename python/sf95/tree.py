@@ -19,7 +19,7 @@ class Tree:
 
     folders: set[str] = field(default_factory=set)
     links: dict[str, str] = field(default_factory=dict)
-    files: dict[str, bytes] = field(default_factory=dict)
+    files: dict[str, bytes] = field(default_factory=dict, repr=False)  # Dask prints large arguments
 
     def follow(self, name: str, here: str) -> str:
         """Notes the way from a folder to a name, and gives its end."""
