@@ -86,8 +86,8 @@ std::string render(const Diagnostic& diagnostic, const std::vector<SourceFile>& 
     text = fmt::format("sf95c: {}: {}\n", label, diagnostic.message);
   } else {
     const SourceFile& file = files.at(at.file);
-    text = fmt::format("{}:{}:{}: {}: {}\n", file.name, at.line, at.column, label, diagnostic.message) +
-           excerpt(line_of(file.text, at.line), diagnostic);
+    text = fmt::format("{}:{}:{}: {}: {}\n", file.name, at.line, at.column, label, diagnostic.message);
+    if (!file.text.empty()) text += excerpt(line_of(file.text, at.line), diagnostic);
   }
   for (const std::string& note : diagnostic.notes) text += fmt::format("  {}\n", note);
   return text;

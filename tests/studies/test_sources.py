@@ -56,7 +56,8 @@ def test_a_piped_source_is_preprocessed(sf95c):
 @pytest.mark.parametrize("marker", ['#line 40 "model.fypp"', '# 40 "model.fypp"'])
 def test_a_line_marker_may_name_an_absent_file(sf95c, marker):
     write({"main.F90": f"n = 1\n{marker}\nn = N\n" + SHOW})
-    assert "model.fypp:40:" in sf95c.said("main.F90", "-DN=*", status=1)
+    refusal = sf95c.said("main.F90", "-DN=*", status=1)
+    assert "model.fypp:40:" in refusal and "40 |" not in refusal
     assert '"model.fypp"' not in sf95c("main.F90", "--sweep", "define.N=1", "--dry-run").stdout
 
 
