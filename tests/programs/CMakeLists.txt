@@ -20,7 +20,7 @@ add_test(NAME programs.random
 set_tests_properties(programs.random PROPERTIES COST 1000)  # the longest, so it starts first
 
 add_test(NAME programs.campaign
-  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/campaign.py 0 120 --jobs 1
+  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/campaign.py 0 120 --jobs 1 --compare-flops
           --sf95c $<TARGET_FILE:sf95c> --gfortran ${GFORTRAN})
 
 add_test(NAME programs.harness COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/check_program_test.py)

@@ -52,8 +52,8 @@ class Ending:
     errors: str
 
 
-def execute(command: list[str], given: bytes, folder: Path) -> Ending:
-    done = subprocess.run(command, input=given, cwd=folder, capture_output=True, timeout=TIMEOUT_SECONDS)
+def execute(command: list[str], given: bytes, folder: Path, seconds: int = TIMEOUT_SECONDS) -> Ending:
+    done = subprocess.run(command, input=given, cwd=folder, capture_output=True, timeout=seconds)
     return Ending(done.returncode, done.stdout.decode(errors="surrogateescape"),
                   done.stderr.decode(errors="replace"))
 

@@ -29,6 +29,9 @@ class Dice:
     def small(self, low: int, high: int) -> int:
         return self.random.randint(low, high)
 
+    def chance(self, share: float) -> bool:
+        return self.random.random() < share
+
     def machine(self) -> list[str]:
         keys = self.random.sample(sorted(SETTINGS), self.small(0, 5))
         return ["--machine", self.pick("imagine", "imagine", "ft64", "merrimac"),

@@ -12,11 +12,14 @@ class Stencils(Dice):
     def __init__(self, seed: int) -> None:
         super().__init__(seed)
         self.rank = self.random.choice([1, 2, 2, 2, 3, 3])
-        ranges = {1: [(3000, 30000)], 2: [(30, 330), (20, 120)], 3: [(12, 70), (10, 40), (8, 24)]}
-        self.sizes = [self.small(*each) for each in ranges[self.rank]]
+        self.extents = [self.small(*each) for each in self.ranges()]
         self.is_real = self.small(0, 2) == 0
         self.grids = ["a", "b", "c"][:self.small(1, 3)]
         self.counters = COUNTERS[:self.rank]
+
+    def ranges(self) -> list[tuple[int, int]]:
+        """Of the extent along each dimension."""
+        return [[(3000, 30000)], [(30, 330), (20, 120)], [(12, 70), (10, 40), (8, 24)]][self.rank - 1]
 
     def element(self, name: str, reach: int = 0, axes: int = 2) -> str:
         moved = self.random.sample(range(self.rank), min(axes, self.rank))
@@ -129,9 +132,9 @@ class Stencils(Dice):
 
     def program(self) -> str:
         kind = "real" if self.is_real else "integer"
-        numbers = dict(zip(SIZES, self.sizes), steps=self.small(2, 14))
+        numbers = dict(zip(SIZES, self.extents), steps=self.small(2, 14))
         ghosted = ",".join(f"{1 - GHOSTS}:{size}+{GHOSTS}" for size in SIZES[:self.rank])
-        longest = max(*self.sizes, 2 * numbers["steps"])
+        longest = max(*self.extents, 2 * numbers["steps"])
         arrays = {"a": ghosted, "b": ghosted, "work": ghosted, "levels": ghosted + ",2", "v": str(longest),
                   "f": self.pick(ghosted, ",".join(SIZES[:self.rank]))}
         shapes = ", ".join(f"{name}({shape})" for name, shape in arrays.items())
