@@ -7,7 +7,6 @@
 
 #include "driver/failure.h"
 #include "driver/files.h"
-#include "driver/flop_count.h"
 #include "driver/options.h"
 #include "driver/recording.h"
 #include "driver/stream_input.h"
@@ -106,9 +105,9 @@ void count_flops(const Job& job, const isa::Program& program, const sim::Environ
   if (program.counting.empty()) return;
   const Stopwatch stopwatch;
   try {
-    result.counted_flops =
-        count_source_flops(program.counting.front(), job.machine, environment, given,
-                           result.measured ? result.measured->whole_cycles : result.cycles());
+    const Cycles cycles = result.measured ? result.measured->whole_cycles : result.cycles();
+    result.counted_flops = job.flop_count->after({job.machine, environment, given, job.watchers, cycles},
+                                                 program.counting.front());
   } catch (const sim::RunError& error) {
     log.note(
         fmt::format("warning: the source's operations could not be counted, so gflops is of those executed\n"

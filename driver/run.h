@@ -1,9 +1,11 @@
 #pragma once
 
-// One program, on one machine, under one set of options. Nothing is shared, so jobs may run on threads.
+// One program, on one machine, under one set of options. Jobs may run on threads.
 
+#include <memory>
 #include <vector>
 
+#include "driver/flop_count.h"
 #include "driver/options.h"
 #include "driver/pipeline.h"
 #include "imagine_sim/simulate.h"
@@ -20,7 +22,8 @@ struct Job {
   std::function<void(const sim::Environment&)> keep_files;  ///< If so, called before they go.
   sim::Environment::FileWatchers file_watchers;
   std::vector<sim::Observer*> recorders;  ///< Of the run that counts.
-  std::vector<sim::Observer*> watchers;   ///< Of the one for --check too.
+  std::vector<sim::Observer*> watchers;   ///< Of those that check it and count its operations too.
+  std::shared_ptr<FlopCount> flop_count = std::make_shared<FlopCount>();
 };
 
 /// What the options ask of the compiler.

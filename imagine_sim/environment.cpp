@@ -26,6 +26,7 @@ const fs::path& Environment::folder() {
 fs::path Environment::path_of(const std::string& name, bool may_change) {
   if (watchers.on_use && !name.empty()) watchers.on_use(name);
   if (use_ == Use::once || name.empty()) return name;
+  if (fs::is_other(name) && earlier_ != nullptr) return "/dev/null";  // a pipe does not give its bytes twice
   if (fs::is_other(name)) return use_ == Use::isolated && may_change ? "/dev/null" : name;
   const fs::path real = fs::weakly_canonical(fs::absolute(name));
   if (fs::is_directory(real) || !fs::is_directory(real.parent_path())) return name;

@@ -79,6 +79,13 @@ std::shared_ptr<const Translation> Study::translation(const std::vector<Override
   return translations_.of(options_at(settings).run);
 }
 
+std::shared_ptr<FlopCount> Study::flop_count(const report::RunOptions& options) {
+  const std::vector key = {options.files, options.source.definitions, options.source.parameters,
+                           options.arguments};
+  const std::scoped_lock lock(mutex_);
+  return flop_counts_.try_emplace(key, std::make_shared<FlopCount>()).first->second;
+}
+
 report::Origin Study::origin(const std::vector<Override>& settings, bool reads_input) {
   report::Origin origin{.program = translation(settings)->checksum,
                         .options = options_checksum_,
@@ -107,7 +114,8 @@ report::Point Study::run(const std::vector<Override>& settings, const std::vecto
           .is_isolated = true,
           .file_watchers = {.on_use = [this](const std::string& name) { guard_.spare(name); },
                             .on_input = [&](const std::string& name) { add_data_file(name, data_files); }},
-          .watchers = watchers};
+          .watchers = watchers,
+          .flop_count = flop_count(own.run)};
   std::optional<KeptOutput> kept;
   std::exception_ptr fault;  // of the command, and so no verdict on the point
   if (own.kept_output) {

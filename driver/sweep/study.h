@@ -28,12 +28,15 @@ class Study {
 
  private:
   Options options_at(const std::vector<Override>& settings) const;
+  std::shared_ptr<FlopCount> flop_count(const report::RunOptions& options);
 
   Options options_;
   OutputGuard& guard_;
   std::uint32_t options_checksum_;
   SharedInput input_;
   Translations translations_;
+  std::mutex mutex_;  ///< For the next.
+  std::map<std::vector<std::vector<std::string>>, std::shared_ptr<FlopCount>> flop_counts_;
 };
 
 }  // namespace sf95c::driver

@@ -94,3 +94,9 @@ def test_a_stream_program_without_a_source_has_the_operations_executed(sf95c, ro
     example = root / "examples" / "saxpy.stream"
     assert sf95c.result(example)["flops"] == {"clusters": 8000, "host": 0, "source": 8000}
     assert "operations executed" in sf95c.said(example, "--simulate")
+
+
+def test_a_pipe_is_not_read_twice(sf95c):
+    Path("count.f95").write_text(DECLARATIONS + "open (9, file='/dev/stdin', action='read')\nread (9, *) m\n"
+                                 "a(1:m) = a(1:m) * 3" + END)
+    assert "could not be counted" in sf95c.said("count.f95", "--simulate", stdin="123\n")
