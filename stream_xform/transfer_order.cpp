@@ -6,15 +6,15 @@
 namespace sf95c::xform {
 namespace {
 
-struct Site {
+struct TransferSite {
   const plan::StripLoop* loop = nullptr;
   int step = 0;
   plan::Transfer* transfer = nullptr;
   std::vector<dc::Reference> references;
 };
 
-std::vector<Site> sites_of(plan::Region& region) {
-  std::vector<Site> sites;
+std::vector<TransferSite> sites_of(plan::Region& region) {
+  std::vector<TransferSite> sites;
   for (plan::StripLoop& loop : region.loops) {
     for (int step = 0; step < std::ssize(loop.steps); ++step) {
       if (auto* transfer = std::get_if<plan::Transfer>(&loop.steps[step])) {
@@ -45,7 +45,7 @@ class Orderer {
     });
   }
 
-  void consider(const Site& earlier, const Site& later) {
+  void consider(const TransferSite& earlier, const TransferSite& later) {
     if (!earlier.transfer->is_store && !later.transfer->is_store) return;
     const auto any_pair = [&](const auto& meet) {
       return std::ranges::any_of(earlier.references, [&](const dc::Reference& a) {
@@ -69,7 +69,7 @@ class Orderer {
   }
 
  private:
-  bool meet_in_one_run(const Site& earlier, const Site& later) {
+  bool meet_in_one_run(const TransferSite& earlier, const TransferSite& later) {
     const dc::Reference& a = earlier.references.front();
     const dc::Reference& b = later.references.front();
     const ir::Stmt& loop = *later.loop->source;
@@ -93,10 +93,10 @@ class Orderer {
 }  // namespace
 
 void order_transfers(plan::Region& region, dc::Dependences& dependences) {
-  const std::vector<Site> sites = sites_of(region);
+  const std::vector<TransferSite> sites = sites_of(region);
   Orderer orderer(region, dependences);
-  for (const Site& later : sites) {
-    for (const Site& earlier : sites) orderer.consider(earlier, later);
+  for (const TransferSite& later : sites) {
+    for (const TransferSite& earlier : sites) orderer.consider(earlier, later);
   }
 }
 
