@@ -102,7 +102,8 @@ class LoopSearch {
   std::optional<Candidate> judge(const DependenceGraph& graph, std::vector<Placement> placements,
                                  int interval) const {
     std::optional<BlockCode> code = loop_code(graph, placements, cluster_, interval);
-    if (!code) return std::nullopt;
+    // Microcode may have no more stages than the control store has words.
+    if (!code || code->stages > cluster_.machine().microcontroller.store_instructions) return std::nullopt;
     const int excess = excess_of(*code, cluster_);
     const int extra_words = std::max(0, code->footprint() - request_.word_limit);
     return Candidate{std::move(*code), std::move(placements), excess, extra_words};

@@ -11,6 +11,9 @@
 namespace sf95c::sched {
 namespace {
 
+/// An indexed stream takes a second buffer number, for its addresses, and there are 64 in all.
+constexpr int most_streams_with_indexed = 32;
+
 void check_register(isa::Bits number, const Machine& machine) {
   if (number < static_cast<isa::Bits>(machine.microcontroller.registers)) return;
   throw DoesNotFit(
@@ -22,6 +25,11 @@ void check_interface(const Blocks& kernel, const Machine& machine) {
   if (std::ssize(kernel.streams) > machine.srf.cluster_buffers) {
     throw DoesNotFit(fmt::format("the kernel has {} streams, but srf.cluster_buffers is {}",
                                  kernel.streams.size(), machine.srf.cluster_buffers));
+  }
+  if (std::ssize(kernel.streams) > most_streams_with_indexed &&
+      std::ranges::count(kernel.streams, isa::KernelStream::Kind::indexed, &isa::KernelStream::kind) > 0) {
+    throw DoesNotFit(fmt::format("the kernel has {} streams, but one with an indexed stream may have {}",
+                                 kernel.streams.size(), most_streams_with_indexed));
   }
   for (const Loop& loop : kernel.loops) {
     if (loop.trips.source == isa::TripCount::Source::argument) check_register(loop.trips.value, machine);
