@@ -6,6 +6,7 @@
 #include "codegen/generate.h"
 #include "dc_matrix/print.h"
 #include "ir/print.h"
+#include "isa/verifier.h"
 #include "kernel_reuse/residents.h"
 #include "kernel_reuse/reuse_graph.h"
 #include "sf95/front_end.h"
@@ -310,6 +311,7 @@ Compilation compile_translated(ir::Program program, const Machine& machine, cons
   if (diagnostics.has_errors()) return result;
   result.program = codegen::generate(program, plan, model, options.check);
   result.program->counting.push_back(std::move(counting));
+  isa::require_valid(result.program->kernels, machine);
   return result;
 }
 

@@ -2,6 +2,7 @@
 
 // The checker of microcode. It shares no logic with the scheduler.
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,7 @@
 
 namespace sf95c::isa {
 
+struct Kernel;
 struct Program;
 
 struct Objection {
@@ -34,5 +36,9 @@ std::vector<Objection> verify(const Microcode& microcode, const KernelGraph& gra
 /// Checks a scheduled kernel of a program: against its graph if it has one, and else knowing that the other
 /// kernels may leave values in the LRFs for it, or take values that it leaves.
 std::vector<Objection> verify(const Program& program, int kernel, const Machine& machine);
+
+/// For kernels that sf95c has scheduled itself, so that an objection is its own fault: throws
+/// `std::logic_error` at the first.
+void require_valid(std::span<const Kernel> kernels, const Machine& machine);
 
 }  // namespace sf95c::isa

@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "imagine_sim/simulate.h"
+#include "isa/verifier.h"
 #include "kernel_sched/schedule.h"
 
 namespace sf95c::validation {
@@ -28,7 +29,9 @@ isa::Address Experiment::add_indices(const std::vector<std::int32_t>& indices) {
 
 int Experiment::add_kernel(const std::string& name, const isa::KernelGraph& graph) {
   const int kernel = static_cast<int>(program_.kernels.size());
-  program_.kernels.push_back({.name = name, .microcode = sched::schedule_kernel(graph, machine_)});
+  program_.kernels.push_back(
+      {.name = name, .graph = graph, .microcode = sched::schedule_kernel(graph, machine_)});
+  isa::require_valid({&program_.kernels.back(), 1}, machine_);
   set_up(isa::LoadMicrocode{kernel, constant(0), constant(machine_.srf_words())});
   return kernel;
 }

@@ -1,6 +1,9 @@
 #include "isa/verifier.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <stdexcept>
 
 #include "isa/program.h"
 #include "isa/verifier/equivalence.h"
@@ -47,6 +50,22 @@ std::vector<Objection> verify(const Program& program, int kernel, const Machine&
     if (&other != &checked && other.microcode) others.push_back(&*other.microcode);
   }
   return verify_among(*checked.microcode, others, machine);
+}
+
+void require_valid(std::span<const Kernel> kernels, const Machine& machine) {
+  for (auto kernel = kernels.begin(); kernel != kernels.end(); ++kernel) {
+    // The versions of a region repeat most of their kernels.
+    const auto is_same = [&](const Kernel& other) {
+      return other.graph == kernel->graph && other.microcode == kernel->microcode;
+    };
+    if (std::any_of(kernels.begin(), kernel, is_same)) continue;
+    const std::vector<Objection> objections =
+        verify(kernel->microcode.value(), kernel->graph.value(), machine);
+    if (objections.empty()) continue;
+    throw std::logic_error(fmt::format("the schedule of kernel {} is not valid on {}: word {}: {}",
+                                       kernel->name, machine.name, objections.front().word,
+                                       objections.front().message));
+  }
 }
 
 }  // namespace sf95c::isa
