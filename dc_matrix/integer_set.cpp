@@ -22,10 +22,18 @@ isl_mat* to_matrix(isl_ctx* context, const std::vector<Row>& rows, int unknowns)
   return matrix;
 }
 
-/// Each set renews the budget.
-isl_set* to_set(isl_ctx* context, const IntegerSet& set) {
+/// Renews the budget.
+void begin_question(isl_ctx* context) {
   isl_ctx_reset_operations(context);
   isl_ctx_reset_error(context);
+}
+
+/// Some of isl's functions return a plain 0 on an error, so no answer counts until this has been asked.
+bool has_failed(isl_ctx* context) {
+  return isl_ctx_last_error(context) != isl_error_none;
+}
+
+isl_set* to_set(isl_ctx* context, const IntegerSet& set) {
   return isl_set_from_basic_set(isl_basic_set_from_constraint_matrices(
       isl_space_set_alloc(context, 0, set.unknowns), to_matrix(context, set.equalities, set.unknowns),
       to_matrix(context, set.inequalities, set.unknowns), isl_dim_cst, isl_dim_param, isl_dim_set,
@@ -61,25 +69,31 @@ bool Solver::is_proved(std::optional<bool> answer) {
 }
 
 std::optional<bool> Solver::is_covered(const IntegerSet& set, const std::vector<IntegerSet>& others) {
+  begin_question(context_.get());
   isl_set* rest = to_set(context_.get(), set);
   for (const IntegerSet& other : others) rest = isl_set_subtract(rest, to_set(context_.get(), other));
   const isl_bool is_empty = isl_set_is_empty(rest);
   isl_set_free(rest);
-  return is_empty == isl_bool_error ? std::nullopt : std::optional(is_empty == isl_bool_true);
+  if (is_empty == isl_bool_error || has_failed(context_.get())) return std::nullopt;
+  return is_empty == isl_bool_true;
 }
 
 std::optional<std::vector<std::int64_t>> Solver::least_point(const IntegerSet& set) {
+  begin_question(context_.get());
   const std::unique_ptr<isl_point, decltype(&isl_point_free)> point(
       isl_set_sample_point(isl_set_lexmin(to_set(context_.get(), set))), isl_point_free);
-  if (point == nullptr) ++surrenders_;
-  if (isl_point_is_void(point.get()) != isl_bool_false) return std::nullopt;
+  const isl_bool is_void = isl_point_is_void(point.get());
   std::vector<std::int64_t> coordinates;
-  for (int unknown = 0; unknown < set.unknowns; ++unknown) {
+  for (int unknown = 0; is_void == isl_bool_false && unknown < set.unknowns; ++unknown) {
     isl_val* value = isl_point_get_coordinate_val(point.get(), isl_dim_set, unknown);
     coordinates.push_back(isl_val_get_num_si(value));
     isl_val_free(value);
   }
-  return coordinates;
+  if (is_void == isl_bool_error || has_failed(context_.get())) {
+    ++surrenders_;
+    return std::nullopt;
+  }
+  return is_void == isl_bool_true ? std::nullopt : std::optional(coordinates);
 }
 
 }  // namespace sf95c::dc
