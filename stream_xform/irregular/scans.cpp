@@ -29,6 +29,7 @@ class ScanFinder {
         program_(context.program) {}
 
   void run(const IsNeededAfter& is_needed_after) {
+    settle_unchanged_scalars();
     if (context_.passes.has(Pass::scans)) carry_elements();
     for (const Scalar& scalar : body_.scalars) folds_.push_back(fold_of(flow_, scalar.initial, scalar.final));
     for (int number = 0; number < std::ssize(body_.scalars); ++number) {
@@ -56,6 +57,14 @@ class ScanFinder {
 
   Expr temporary(const std::string& name, ir::Type type) {
     return program_.scalar(program_.add({.name = name, .type = type, .is_temporary = true}));
+  }
+
+  /// One that ends each iteration as it began starts them all with the value that the host has.
+  void settle_unchanged_scalars() {
+    for (const Scalar& scalar : body_.scalars) {
+      if (scalar.final == scalar.initial && !scalar.start)
+        flow_.edit(scalar.initial) = {.type = scalar.home.type(), .expr = scalar.home};
+    }
   }
 
   bool is_only_store(const Access& store) const {
@@ -136,10 +145,6 @@ class ScanFinder {
     const Fold fold = folds_[number].value();
     if ((fold.initial_nan_wins || fold.term == no_node) && scalar.start) refuse(scalar);
     Node& node = flow_.edit(scalar.initial);
-    if (fold.term == no_node) {  // it never changes
-      node = {.type = scalar.home.type(), .expr = scalar.home};
-      return;
-    }
     node.kind = Node::Kind::scan;
     node.op = fold.op;
     node.offset = place;
