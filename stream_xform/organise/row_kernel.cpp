@@ -56,6 +56,7 @@ class RowKernel {
     if (work.kind == Work::Kind::reduce) {
       kernel_.accumulate(inside_, work.number, inputs[0], is_masked_ ? isa::no_value : has_iteration());
     } else if (work.kind == Work::Kind::put_value) {
+      read_before_overwriting(work.number);
       const isa::Bits stream = kernel_.add_stream({Cargo::Kind::stored, work.number}, true);
       const int pace = terms_.streams[work.number].pace;
       if (pace > 1)
@@ -68,6 +69,14 @@ class RowKernel {
           inside_, body_.flow[work.number].op, body_.flow.operation_type(work.number), inputs);
       if (list.is_read_from(work.number, end))
         kernel_.write(inside_, kernel_.add_stream({Cargo::Kind::node, work.number}, true), value);
+    }
+  }
+
+  /// Later work may need the old words, although this output does not.
+  void read_before_overwriting(int output) {
+    const std::optional<int> ring = terms_.streams[output].ring;
+    for (const auto& loaded : offsets_) {
+      if (ring && terms_.streams[loaded.first].ring == ring) window_of(loaded.first);
     }
   }
 

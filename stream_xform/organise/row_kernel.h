@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "stream_xform/direct/work_list.h"
 #include "stream_xform/organise/swizzle.h"
 
@@ -12,6 +14,7 @@ struct RowStream {
   int pace = 1;           ///< Words from one iteration to the next, where the fields are dealt word by word.
   ir::Expr spare_rounds;  ///< After those of each row; absent if there are none.
   ir::Expr first_round;   ///< Those before it are passed over; absent if there are none.
+  std::optional<int> ring;  ///< An output overwrites the inputs that have the same.
 };
 
 /// What `Node::access` is for a counter. Its `expr` is its first value in the strip, and its `slope`, or

@@ -31,6 +31,7 @@ void PhaseKernels::add(const Phase& phase, const LoopBody& body, const std::vect
   RowTerms terms;
   for (const View& view : phase.views) {
     RowStream& stream = terms.streams.emplace_back();
+    stream.ring = view.field;
     if (view.rows != 0 && result_.row_unit < machine_.block_words())
       stream.first_round =
           (wide(view.rows) * design_.where.pitch - block_of(view)) / wide(machine_.clusters.count);
