@@ -2,6 +2,7 @@
 
 // A stream instruction as the host sends it: its operands are values.
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -49,5 +50,8 @@ struct Command {
 
   bool has_answer() const { return kind == Kind::read_result || kind == Kind::read_length; }
 };
+
+/// Hears the indices of each indexed transfer as it issues. The serial is its place in program order, from 1.
+using IndexWatcher = std::function<void(std::int64_t serial, std::vector<std::int32_t> indices)>;
 
 }  // namespace sf95c::sim

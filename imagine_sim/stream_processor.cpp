@@ -46,6 +46,8 @@ class StreamProcessor::Parts {
     if (region != isa::no_region) ++region_runs_[region];
   }
 
+  void watch_indices(IndexWatcher watcher) { controller_.watch_indices(std::move(watcher)); }
+
   void set_measuring(bool is_on) {
     is_on ? units_.audience.resume(now_) : units_.audience.pause(now_);
     units_.memory.exchange_footprint();
@@ -222,6 +224,10 @@ void StreamProcessor::host_computes(Cycles cycles) {
 
 void StreamProcessor::enter_region(int region) {
   parts_->enter_region(region);
+}
+
+void StreamProcessor::watch_indices(IndexWatcher watcher) {
+  parts_->watch_indices(std::move(watcher));
 }
 
 isa::Bits StreamProcessor::send(const Command& command) {

@@ -23,6 +23,7 @@ class StreamProcessor {
   void host_computes(Cycles cycles);
 
   void enter_region(int region);
+  void watch_indices(IndexWatcher watcher);
 
   /// The host waits for a place in the scoreboard, and spends `host.cycles_per_instruction` filling it. For a
   /// read of a register it also waits for the answer, which is returned.

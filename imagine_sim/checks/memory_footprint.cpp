@@ -1,5 +1,6 @@
 #include "imagine_sim/checks/memory_footprint.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -52,6 +53,24 @@ MemoryFootprint::MemoryFootprint(const isa::AddressRegister& access, std::int64_
   }
 }
 
+void MemoryFootprint::set_indices(std::vector<std::int32_t> indices) {
+  if (access_.stride == 0) std::ranges::fill(indices, 0);
+  std::erase_if(indices, [&](std::int32_t index) { return index < 0 || index >= records_; });
+  std::ranges::sort(indices);
+  hull_ = {};
+  if (!indices.empty()) {
+    const Range first = bytes_of(indices.front());
+    const Range last = bytes_of(indices.back());
+    hull_ = {std::min(first.begin, last.begin), std::max(first.end, last.end)};
+  }
+  indices_ = std::move(indices);
+  has_indices_ = true;
+}
+
+bool MemoryFootprint::moves(std::int64_t record) const {
+  return !has_indices_ || std::ranges::binary_search(indices_, record);
+}
+
 Range MemoryFootprint::bytes_of(std::int64_t record) const {
   const isa::Address start = access_.base + access_.stride * record;
   if (access_.indexed) return {start, start + record_bytes_};
@@ -83,12 +102,14 @@ std::optional<isa::Address> MemoryFootprint::shared_address(const MemoryFootprin
     if (offset >= record_bytes_ && period - offset >= other.record_bytes_) return std::nullopt;
   }
 
-  const Range mine = records_near(other.hull_);
+  const Range mine = records_near(hull_ & other.hull_);
   for (std::int64_t record = mine.begin; record < mine.end; ++record) {
+    if (!moves(record)) continue;
     const Range bytes = bytes_of(record);
     const Range theirs = other.records_near(bytes);
     for (std::int64_t near = theirs.begin; near < theirs.end; ++near) {
-      if (const Range shared = bytes & other.bytes_of(near); !shared.empty()) return shared.begin;
+      const Range shared = bytes & other.bytes_of(near);
+      if (!shared.empty() && other.moves(near)) return shared.begin;
     }
   }
   return std::nullopt;

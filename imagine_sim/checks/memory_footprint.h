@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "imagine_sim/checks/range_set.h"
 #include "isa/transfer.h"
@@ -9,7 +10,7 @@
 namespace sf95c::sim::checks {
 
 /// The bytes of memory that a transfer moves. One that is indexed counts as moving every record below its
-/// limit, since its indices do not exist yet when the host sends it.
+/// limit until it is given its indices, which do not exist yet when the host sends it.
 class MemoryFootprint {
  public:
   MemoryFootprint() = default;
@@ -23,9 +24,13 @@ class MemoryFootprint {
   /// The indices that it takes, if it is indexed.
   std::int64_t records_moved() const { return records_moved_; }
 
+  bool lacks_indices() const { return access_.indexed && !has_indices_; }
+  void set_indices(std::vector<std::int32_t> indices);
+
   std::optional<isa::Address> shared_address(const MemoryFootprint& other) const;
 
  private:
+  bool moves(std::int64_t record) const;
   Range bytes_of(std::int64_t record) const;
 
   /// The records that would touch the bytes if they were all whole.
@@ -39,6 +44,8 @@ class MemoryFootprint {
   std::int64_t records_ = 0;
   std::int64_t record_bytes_ = 0;
   Range hull_;
+  bool has_indices_ = false;
+  std::vector<std::int32_t> indices_;  ///< In rising order.
 };
 
 }  // namespace sf95c::sim::checks

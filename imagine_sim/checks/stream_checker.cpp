@@ -29,8 +29,13 @@ StreamChecker::StreamChecker(const isa::Program& program, const Machine& machine
     : program_(program), finder_(program, machine) {}
 
 void StreamChecker::sends(const Command& command) {
+  ++serial_;
   if (command.kind == Kind::barrier) return drains();  // no later instruction can tell the two apart
   Instruction instruction = {command, finder_.find(command), knowledge_at_issue(command)};
+  if (instruction.effects.memory.lacks_indices()) {
+    instruction.moved = std::make_shared<checks::MemoryFootprint>(instruction.effects.memory);
+    awaiting_indices_[serial_] = instruction.moved;
+  }
   for (std::size_t age = 0; age < recent_.size(); ++age) {
     if (!instruction.known.complete[age]) check_against(instruction, age);
   }
@@ -42,6 +47,15 @@ void StreamChecker::sends(const Command& command) {
   known_.complete <<= 1;
   if (command.has_answer()) learn(known_, 0, true);
   if (++sent_ % window == 0) list_transfers();
+}
+
+void StreamChecker::takes_indices(std::int64_t serial, std::vector<std::int32_t> indices) {
+  const auto awaited = awaiting_indices_.extract(serial);
+  if (awaited.empty()) return;
+  awaited.mapped()->set_indices(std::move(indices));
+  std::erase_if(suspicions_, [&](const Suspicion& each) {
+    return are_apart_in_memory(each.earlier, each.later, each.age);
+  });
 }
 
 void StreamChecker::drains() {
@@ -90,34 +104,41 @@ StreamChecker::Knowledge StreamChecker::knowledge_at_issue(const Command& comman
   return known;
 }
 
-void StreamChecker::check_against(const Instruction& later, std::size_t age) const {
-  const checks::Effects& earlier = recent_[age].effects;
-  if (earlier.writes_memory || later.effects.writes_memory) {
-    if (const std::optional<isa::Address> address = earlier.memory.shared_address(later.effects.memory)) {
-      object(later, age, fmt::format("memory address {}", *address), false);
-    }
-  }
-  for (const checks::Use& first : earlier.uses) {
+/// False if it is too early to tell. Objects if they meet.
+bool StreamChecker::are_apart_in_memory(const Instruction& earlier, const Instruction& later,
+                                        std::size_t age) const {
+  if (earlier.memory().lacks_indices() || later.memory().lacks_indices())
+    return (earlier.memory().hull() & later.memory().hull()).empty();
+  if (const std::optional<isa::Address> address = earlier.memory().shared_address(later.memory()))
+    object(earlier, later, age, fmt::format("memory address {}", *address), false);
+  return true;
+}
+
+void StreamChecker::check_against(const Instruction& later, std::size_t age) {
+  const Instruction& earlier = recent_[age];
+  if ((earlier.effects.writes_memory || later.effects.writes_memory) &&
+      !are_apart_in_memory(earlier, later, age))
+    suspicions_.push_back({earlier, later, age});
+  for (const checks::Use& first : earlier.effects.uses) {
     if (first.ends_at_issue() && later.known.issued[age]) continue;
     for (const checks::Use& second : later.effects.uses) {
       const checks::Range shared = first.range & second.range;
       if (first.space == second.space && (first.writes || second.writes) && !shared.empty()) {
-        object(later, age, name_of(first.space, shared), first.ends_at_issue());
+        object(earlier, later, age, name_of(first.space, shared), first.ends_at_issue());
       }
     }
   }
 }
 
-void StreamChecker::object(const Instruction& later, std::size_t age, const std::string& what,
-                           bool needs_issue) const {
-  throw RunError(
-      fmt::format("missing dependence: {} does not wait for {} to {}\n"
-                  "both use {}, and one of them writes; they are sent {} instruction{} apart\n"
-                  "give the earlier one a tag, and name that in the later one's '{}' list",
-                  checks::describe(later.command, program_), checks::describe(recent_[age].command, program_),
-                  needs_issue ? "issue" : "complete", what, age + 1, age == 0 ? "" : "s",
-                  needs_issue ? "after_issue" : "after"),
-      later.command.place);
+void StreamChecker::object(const Instruction& earlier, const Instruction& later, std::size_t age,
+                           const std::string& what, bool needs_issue) const {
+  throw RunError(fmt::format("missing dependence: {} does not wait for {} to {}\n"
+                             "both use {}, and one of them writes; they are sent {} instruction{} apart\n"
+                             "give the earlier one a tag, and name that in the later one's '{}' list",
+                             checks::describe(later.command, program_),
+                             checks::describe(earlier.command, program_), needs_issue ? "issue" : "complete",
+                             what, age + 1, age == 0 ? "" : "s", needs_issue ? "after_issue" : "after"),
+                 later.command.place);
 }
 
 void StreamChecker::note_transfer(const checks::Effects& effects) {

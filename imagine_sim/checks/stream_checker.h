@@ -2,6 +2,8 @@
 
 #include <bitset>
 #include <deque>
+#include <map>
+#include <memory>
 
 #include "imagine_sim/checks/effects.h"
 
@@ -23,6 +25,9 @@ class StreamChecker {
   /// Throws `RunError`.
   void sends(const Command& command);
 
+  /// As an `IndexWatcher`. Throws `RunError` if the indices show that a dependence was missing.
+  void takes_indices(std::int64_t serial, std::vector<std::int32_t> indices);
+
   /// The host has waited for every instruction.
   void drains();
 
@@ -43,13 +48,26 @@ class StreamChecker {
     Command command;
     checks::Effects effects;
     Knowledge known;  ///< When it issues.
+
+    /// Of an indexed transfer: `effects.memory`, which is given the indices when it issues.
+    std::shared_ptr<checks::MemoryFootprint> moved;
+
+    const checks::MemoryFootprint& memory() const { return moved ? *moved : effects.memory; }
+  };
+
+  /// Two transfers that nothing orders, and that may meet. Indices that are yet to come will tell.
+  struct Suspicion {
+    Instruction earlier;
+    Instruction later;
+    std::size_t age = 0;
   };
 
   void learn(Knowledge& known, std::size_t age, bool is_complete) const;
   Knowledge knowledge_at_issue(const Command& command) const;
-  void check_against(const Instruction& later, std::size_t age) const;
-  [[noreturn]] void object(const Instruction& later, std::size_t age, const std::string& what,
-                           bool needs_issue) const;
+  void check_against(const Instruction& later, std::size_t age);
+  bool are_apart_in_memory(const Instruction& earlier, const Instruction& later, std::size_t age) const;
+  [[noreturn]] void object(const Instruction& earlier, const Instruction& later, std::size_t age,
+                           const std::string& what, bool needs_issue) const;
   void note_transfer(const checks::Effects& effects);
   void list_transfers();
 
@@ -57,7 +75,10 @@ class StreamChecker {
   checks::EffectFinder finder_;
   std::deque<Instruction> recent_;  ///< The latest first.
   Knowledge known_;                 ///< Of whatever the host sends next.
-  std::size_t sent_ = 0;
+  std::size_t sent_ = 0;            ///< Without the barriers.
+  std::int64_t serial_ = 0;
+  std::map<std::int64_t, std::shared_ptr<checks::MemoryFootprint>> awaiting_indices_;  ///< By serial.
+  std::vector<Suspicion> suspicions_;
 
   // At least the bytes that are covered by the transfers, and the stores, not known to be complete.
   checks::RangeSet transferred_;

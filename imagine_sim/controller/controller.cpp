@@ -112,6 +112,7 @@ void Controller::issue(Instruction& instruction, Cycles now) {
   switch (instruction.command.kind) {
     case Kind::load:
     case Kind::store: {
+      if (index_watcher_ && instruction.transfer.access.indexed) show_indices(instruction);
       const int generator = free_generator();
       generator_users_[generator] = &instruction;
       units_.memory.start(generator, instruction.transfer, instruction.indices, now);
@@ -145,6 +146,14 @@ void Controller::take_operands(Instruction& instruction) {
     read_indices(instruction.transfer, units_.srf, machine_.memory_bytes(), instruction.indices);
     dependence_check_.check_memory(instruction, scoreboard_);
   }
+}
+
+void Controller::show_indices(const Instruction& instruction) const {
+  const Transfer& transfer = instruction.transfer;
+  std::vector<std::int32_t> indices(transfer.records);
+  for (std::int64_t record = 0; record < transfer.records; ++record)
+    indices[record] = static_cast<std::int32_t>(units_.srf.get(transfer.indices.start + record));
+  index_watcher_(instruction.serial, std::move(indices));
 }
 
 void Controller::rebind(Instruction& instruction) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "imagine_sim/controller/dependence_check.h"
@@ -41,6 +42,7 @@ class Controller {
   Controller(const isa::Program& program, const Machine& machine, Engine engine, Units& units);
 
   void accept(const Command& command, int region, Cycles now);
+  void watch_indices(IndexWatcher watcher) { index_watcher_ = std::move(watcher); }
 
   /// Before cycle `now`. Nothing happens unless a unit has finished or `now` is `next_issue`.
   void tick(Cycles now);
@@ -71,6 +73,7 @@ class Controller {
   void finish_task(Instruction& instruction, Cycles now);
   void issue(Instruction& instruction, Cycles now);
   void take_operands(Instruction& instruction);
+  void show_indices(const Instruction& instruction) const;
   void rebind(Instruction& instruction);
   void start_microcode_load(Instruction& instruction, Cycles now);
   void start_kernel(Instruction& instruction);
@@ -87,6 +90,7 @@ class Controller {
   /// streams and address range are known as soon as it is sent.
   ControllerRegisters sent_registers_;
   DependenceCheck dependence_check_;
+  IndexWatcher index_watcher_;
 
   Instruction* issuing_ = nullptr;
   Cycles next_issue_ = never;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <functional>
 #include <utility>
 
 #include "imagine_sim/checks/stream_checker.h"
@@ -12,7 +13,9 @@ namespace sf95c::sim {
 ProcessorLink::ProcessorLink(const isa::Program& program, const Machine& machine, const Settings& settings,
                              MainMemory& memory)
     : memory_(memory), processor_(program, machine, settings, memory) {
-  if (settings.check_streams) checker_ = std::make_unique<StreamChecker>(program, machine);
+  if (!settings.check_streams) return;
+  checker_ = std::make_unique<StreamChecker>(program, machine);
+  processor_.watch_indices(std::bind_front(&StreamChecker::takes_indices, checker_.get()));
 }
 
 ProcessorLink::~ProcessorLink() = default;

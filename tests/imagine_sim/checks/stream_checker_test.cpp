@@ -136,12 +136,29 @@ TEST(StreamChecker, KnowsThatMicrocodeDestroysItsStagingArea) {
   EXPECT_SAYS(objection(late), "reads SRF words 32 to 63, which nothing has written");
 }
 
-TEST(StreamChecker, TakesAnIndexedTransferToTouchAllThatItMay) {
-  const std::string gather = replaced(
-      replaced(good, "load_stream 2 address 0", "load_stream 2 address 0 index 0"), "back, stored", "back");
-  const std::string unordered = replaced(gather, "store_stream 0 address 1 after moved", "");
-  EXPECT_EQ(objection(replaced(unordered, "0 base b", "0 base a index_limit 64")), "");
-  EXPECT_SAYS(objection(replaced(unordered, "0 base b", "0 base a index_limit 65")), "memory address 320");
+TEST(StreamChecker, JudgesAnIndexedTransferByItsIndices) {
+  // The indices are the words of `a`: one is given, and the others are 0. Element 64 is the first of `b`.
+  const auto with_index = [](int index, const std::string& transfers) {
+    return objection("stream 1\nprocedure main\n  store.i32 a+20, " + std::to_string(index) + R"(
+  write_descriptor 0 start 0 length 64
+  write_descriptor 1 start 64 length 64
+  write_address_register 0 base a
+  write_address_register 1 base b stride 8
+  write_address_register 2 base a index_limit 1000
+  barrier
+  load_stream 0 address 0
+  barrier
+)" + transfers + "  return\nend\ndata a i32[64]\ndata b i32[128]\n");
+  };
+  const std::string store = "  store_stream 0 address 1\n";
+  const std::string gather = "  load_stream 1 address 2 index 0\n";
+  for (const std::string& transfers : {store + gather, gather + store}) {
+    EXPECT_EQ(with_index(63, transfers), "");
+    EXPECT_SAYS(with_index(64, transfers), "memory address 320");
+    EXPECT_EQ(with_index(65, transfers), "");
+    EXPECT_SAYS(with_index(66, transfers), "memory address 328");
+  }
+  EXPECT_SAYS(with_index(1, "  store_stream 0 address 2 index 0\n" + gather), "memory address 64");
 }
 
 TEST(MemoryFootprint, MeetsAnotherExactlyWhenTheyShareAByte) {
