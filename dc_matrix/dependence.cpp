@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "dc_matrix/layout.h"
 #include "ir/affine.h"
 
 namespace sf95c::dc {
@@ -77,11 +78,6 @@ class PairSet {
   std::vector<std::pair<Expr, int>> symbols_;
 };
 
-/// As the integers and the reals of one array of records are.
-bool are_interleaved(const ir::Variable& a, const ir::Variable& b) {
-  return a.has_parts && b.has_parts && a.has_aliases && b.has_aliases;
-}
-
 }  // namespace
 
 const ir::Changes& Dependences::changes_in(const ir::Stmt& loop) {
@@ -109,8 +105,7 @@ bool Dependences::carried_by(const ir::Stmt& loop, const Reference& earlier, con
 bool Dependences::may_meet(const ir::Stmt* loop, Order order, const Reference& a, const Reference& b) {
   const ir::VariableId array = a.element.variable();
   if (!ir::may_alias(program_, array, b.element.variable()))
-    return (a.is_whole_array || b.is_whole_array) &&
-           are_interleaved(program_.variables[array], program_.variables[b.element.variable()]);
+    return (a.is_whole_array || b.is_whole_array) && are_interleaved(program_, array, b.element.variable());
   const ir::Changes& scope = loop != nullptr ? changes_in(*loop) : region_changes_;
   if (array != b.element.variable() || scope.moves(array) || a.is_whole_array || b.is_whole_array)
     return true;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "dc_matrix/layout.h"
 #include "ir/affine.h"
 #include "ir/edit.h"
 #include "kernel_reuse/in_place.h"
@@ -257,12 +258,14 @@ std::optional<Layout> layout_of(ir::VariableId array, bool has_rows, const ir::P
   const ir::Variable& variable = program.variables[array];
   const int bytes = isa::size_of(variable.type);
   const ir::Dimension& last = variable.dimensions.back();
-  if (variable.has_aliases || variable.dimensions[0].stride.integer() != bytes || !last.upper)
+  const Expr is_contiguous = dc::is_contiguous(variable);
+  if (variable.has_aliases || variable.dimensions[0].stride.integer() != bytes || !last.upper ||
+      is_contiguous.integer() == 0)
     return std::nullopt;
   const Expr words = divided(last.stride, bytes) * (last.upper - last.lower + wide(1));
-  if (!has_rows) return Layout{.array = array, .rows = words};
+  if (!has_rows) return Layout{.array = array, .rows = words, .is_contiguous = is_contiguous};
   const Expr width = ir::combine(Op::max, divided(variable.dimensions[1].stride, bytes), wide(1));
-  return Layout{array, width, round_up(width, machine.block_words()), words / width};
+  return Layout{array, width, round_up(width, machine.block_words()), words / width, is_contiguous};
 }
 
 bool is_sheet(const Transfer& transfer, const ir::Program& program) {

@@ -13,11 +13,12 @@ struct Layout {
   ir::Expr width = wide(1);
   ir::Expr pitch = wide(1);  ///< Words from one row to the next in the SRF: whole blocks, unless it is flat.
   ir::Expr rows;             ///< Of the whole array.
+  ir::Expr is_contiguous;    ///< Unless this holds when the program runs, the others mean nothing.
 
   bool is_flat() const { return pitch.integer() == 1; }
 };
 
-/// Nothing unless the array is contiguous, has one name, and its size can be told.
+/// Nothing unless the array may be contiguous, has one name, and its size can be told.
 std::optional<Layout> layout_of(ir::VariableId array, bool has_rows, const ir::Program& program,
                                 const Machine& machine);
 

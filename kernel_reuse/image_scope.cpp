@@ -209,10 +209,11 @@ class Keeper {
           {.at = &at, .condition = both(is_valid_, streams), .afterwards = {setting(is_dirty_, 1)}});
 
     // A cover runs all or none of its strips, but the host may take a part of a direct loop.
+    const bool may_have_gaps = !context_.assumptions.assume(image_.layout.is_contiguous, at).is_constant();
     for (const int id : unit.loops) {
       plan::StripLoop& loop = region_.loop(id);
-      attach(image_, loop.coverage && !streams.is_constant() ? is_valid_ : ir::integer(1), loop, region_,
-             context_);
+      const bool may_lack_image = may_have_gaps || (loop.coverage && !streams.is_constant());
+      attach(image_, may_lack_image ? is_valid_ : ir::integer(1), loop, region_, context_);
     }
   }
 

@@ -78,6 +78,7 @@ Unit Users::unit_at(ir::Statements rest) const {
   unit.loops = cover != nullptr ? cover->loops : std::vector{direct->id};
   unit.is_all_streamed =
       cover != nullptr ? cover->condition : assumptions_.assume(leaves_nothing_to_the_host(*direct), stmt);
+  unit.is_all_streamed = xform::both(unit.is_all_streamed, assumptions_.assume(layout_.is_contiguous, stmt));
   const bool sets_bounds = ir::find_stmt(unit.statements, [&](const ir::Stmt& each) {
                              return ir::is_loop(each) && is_read_by(each);
                            }) != nullptr;

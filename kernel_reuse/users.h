@@ -22,7 +22,7 @@ struct Unit {
 
   // Of a user.
   std::vector<int> loops;
-  ir::Expr is_all_streamed;  ///< It can be evaluated just before the statements.
+  ir::Expr is_all_streamed;  ///< And can use the image. It can be evaluated just before the statements.
 };
 
 struct Reach {

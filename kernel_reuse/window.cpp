@@ -121,8 +121,9 @@ std::optional<Slide> slide_of(const plan::Transfer& load, const plan::StripLoop&
   const std::optional<Layout> layout = layout_of(load.array(), false, program, context.machine);
   const ir::Changes changes(program, {loop.host_loops.back(), 1});
   const plan::Axis& axis = loop.axes.front();
-  if (!layout || !can_attach(load, loop, *layout, program) || changes.changes(load.array()) ||
-      changes.moves(load.array()) || !axis.extent || !host->first.is_constant())
+  if (!layout || !layout->is_contiguous.is_constant() || !can_attach(load, loop, *layout, program) ||
+      changes.changes(load.array()) || changes.moves(load.array()) || !axis.extent ||
+      !host->first.is_constant())
     return std::nullopt;
   const Expr start = replaced(words_before(in_source_terms(load.base, loop), program), axis.origin, wide(0));
   const std::optional<std::int64_t> first = ir::tidy(replaced(start, host->counter, host->first)).integer();

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "dc_matrix/layout.h"
 #include "stream_xform/conditions.h"
 #include "stream_xform/organise/row_kernel.h"
 #include "stream_xform/organise/stages.h"
@@ -92,6 +93,10 @@ class RowPlanner {
   void add_transfer(const Sheet& sheet, const plan::Stream& stream) {
     Form form = nest_.form(sheet.sites.front());
     if (!form.is_separable() && sheet.sites.size() > 1) require_corners(form, sheet.box);
+    if (sheet.pace > 1 && sheet.is_loaded) {  // it takes in all that lies between its records
+      tiler_.result.condition =
+          both(tiler_.result.condition, dc::is_contiguous(trial_.context.program.variables[form.array]));
+    }
     form.offsets[0] = form.offsets[0] + wide(sheet.first_field);
     std::vector<Expr> first = tiler_.origin();
     first[mapping_.across] = first[mapping_.across] + wide(sheet.box.low[0]);

@@ -4,6 +4,7 @@
 
 #include <limits>
 
+#include "dc_matrix/layout.h"
 #include "ir/builder.h"
 #include "stream_plan/footprint.h"
 #include "stream_xform/direct/coverage.h"
@@ -64,8 +65,11 @@ class TableChooser {
     const std::int64_t room = (machine_.clusters.scratchpad_words - body_.table_words) / clusters * clusters;
     const std::int64_t size = access.index_limit.integer().value_or(0);
     const bool pays = coverage_.trips.integer().value_or(size) >= size;
+    // A table is loaded with its gaps, which in a section may belong to another array.
+    const ir::Expr is_its_own = ir::apply(
+        Op::logical_or, {dc::is_contiguous(program_.variables[access.element.variable()]), access.is_dense});
     const auto fits = [&](std::int64_t most) {
-      return (access.table_words = sizes_.fit(access.index_limit, most).value_or(0)) > 0;
+      return (access.table_words = sizes_.fit(access.index_limit, most, is_its_own).value_or(0)) > 0;
     };
     if (pays && (size > 0 || srf_words_ == 0) && !(size == 0 && has_window(access)) && fits(room)) {
       take_scratchpad(number, Way::scratchpad);

@@ -1,7 +1,9 @@
 #include "stream_xform/organise/tiler.h"
 
 #include <algorithm>
+#include <set>
 
+#include "dc_matrix/layout.h"
 #include "ir/builder.h"
 #include "ir/print.h"
 #include "kernel_sched/schedule.h"
@@ -24,6 +26,14 @@ std::int64_t typical_stride(const Form& form, int loop, const plan::Model& model
     bytes += form.matrix[d][loop] * array.dimensions[d].stride.integer().value_or(step);
   }
   return bytes;
+}
+
+/// Whether a load from an array of records may move components that its references do not name.
+bool spans_other_components(const plan::Transfer& load) {
+  if (load.origins.size() == 1) return false;
+  std::set<std::optional<std::int64_t>> parts;
+  for (const plan::Origin& each : load.origins) parts.insert(each.element.operands()[0].integer());
+  return parts.contains(std::nullopt) || load.record_words.integer() != std::ssize(parts);
 }
 
 }  // namespace
@@ -207,7 +217,10 @@ void Tiler::order_transfers() {
       transfer_at(store).conflicts.push_back({plan::same_loop, store, level});
     }
     for (const auto& [load, loaded] : sites_) {
-      if (transfer_at(load).is_store || form.array != trial_.nest.form(loaded.front()).array) continue;
+      const ir::VariableId array = transfer_at(load).array();
+      const bool may_meet = array == form.array || (dc::are_interleaved(program_, array, form.array) &&
+                                                    spans_other_components(transfer_at(load)));
+      if (transfer_at(load).is_store || !may_meet) continue;
       const std::optional<int> member =
           stored.size() == 1 ? std::optional(stored.front().member) : std::nullopt;
       const auto is_elsewhere = [&](Site site) {

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "dc_matrix/layout.h"
 #include "ir/affine.h"
 #include "stream_xform/conditions.h"
 #include "stream_xform/direct/obstacle.h"
@@ -141,6 +142,11 @@ class WavePlanner {
         rises(form, mapping_.across) == terms_.is_reversed)
       throw Obstacle(
           "its loops do not all run the same way through memory, the inner one along the first subscript");
+    const auto lies_among = [&](const Form& other) {
+      return dc::are_interleaved(program_, form.array, other.array);
+    };
+    if (std::ranges::any_of(member_.forms, lies_among))
+      throw Obstacle("its rows would run on into components of another type");
     Expr bytes = wide(isa::size_of(array.type));
     for (std::size_t d = 0; d <= dimension_of(form, mapping_.across); ++d) {
       const auto& [lower, upper, stride] = array.dimensions[d];

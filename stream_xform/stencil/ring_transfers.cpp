@@ -1,5 +1,6 @@
 #include "stream_xform/stencil/ring_transfers.h"
 
+#include "dc_matrix/layout.h"
 #include "ir/affine.h"
 #include "stream_xform/organise/tiler.h"
 
@@ -25,6 +26,8 @@ class FieldMover {
         origin_(make_origin()) {
     std::vector<Expr>& conditions = writer.result.conditions;
     if (is_contiguous()) conditions.push_back(ir::combine(Op::equal, stride(x), wide(bytes_)));
+    if (row_axis_ == y && keeps_pitch())  // which takes reading on
+      conditions.push_back(dc::is_contiguous(writer.program.variables[field_.array()]));
     if (!is_as_wide_as_grid() && can_read_on())
       conditions.push_back(
           ir::combine(Op::less_equal, (stencil_.extents[x] - extent(x)) * wide(bytes_), stride(row_axis_)));
@@ -56,9 +59,11 @@ class FieldMover {
     const Expr& pitch = geometry_.size[x];
 
     // A short row is loaded with the start of the next, so that padding brings it to the pitch. The stream's
-    // length cuts the last one short.
-    const Expr record =
-        !is_store && can_read_on() ? name(ir::combine(Op::max, width, pitch - wide(unit - 1))) : width;
+    // length cuts the last one short. What follows a row of a section may belong to another array.
+    const Expr record = !is_store && can_read_on()
+                            ? name(ir::select(dc::is_contiguous(writer_.program.variables[field_.array()]),
+                                              ir::combine(Op::max, width, pitch - wide(unit - 1)), width))
+                            : width;
     const Expr is_in_line =
         is_contiguous() ? ir::combine(Op::equal, round_up(record, unit), pitch) : ir::integer(0);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "dc_matrix/layout.h"
 #include "ir/affine.h"
 #include "ir/aliasing.h"
 #include "ir/print.h"
@@ -251,6 +252,9 @@ class Finder {
   void require_fields_apart() {
     for (const Field& written : stencil_.fields) {
       for (const Field& other : stencil_.fields) {
+        // Rows are moved with what lies beside them.
+        if (written.is_written && dc::are_interleaved(program_, written.array(), other.array()))
+          throw Obstacle("it works on components of different types, which may share their records");
         if (!written.is_written || &other == &written ||
             !ir::may_alias(program_, written.array(), other.array()))
           continue;

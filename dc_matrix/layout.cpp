@@ -1,0 +1,31 @@
+#include "dc_matrix/layout.h"
+
+#include "ir/affine.h"
+#include "ir/aliasing.h"
+
+namespace sf95c::dc {
+
+using ir::Expr;
+using ir::Op;
+
+Expr is_contiguous(const ir::Variable& array) {
+  Expr holds = ir::integer(1);
+  if (array.storage != ir::Storage::view) return holds;
+  Expr bytes = ir::integer(isa::size_of(array.type), ir::Type::i64);
+  for (const auto& [lower, upper, stride] : array.dimensions) {
+    if (!bytes) return ir::integer(0);
+    if (ir::constant_difference(stride, bytes) != 0)
+      holds = ir::apply(Op::logical_and, {holds, ir::combine(Op::equal, stride, bytes)});
+    bytes = upper ? stride * (upper - lower + ir::integer(1)) : Expr{};
+  }
+  return holds;
+}
+
+bool are_interleaved(const ir::Program& program, ir::VariableId a, ir::VariableId b) {
+  const auto is_part = [&](ir::VariableId id) {
+    return program.variables[id].has_parts && program.variables[id].has_aliases;
+  };
+  return is_part(a) && is_part(b) && !ir::may_alias(program, a, b);
+}
+
+}  // namespace sf95c::dc
