@@ -8,13 +8,12 @@
 #include <utility>
 
 #include "ir/builder.h"
-#include "stream_plan/region_time.h"
-#include "stream_plan/time_model.h"
 #include "stream_xform/choice.h"
 #include "stream_xform/choice_notes.h"
 #include "stream_xform/coarse/fusion.h"
 #include "stream_xform/conditions.h"
 #include "stream_xform/direct/obstacle.h"
+#include "stream_xform/nest_profit.h"
 
 namespace sf95c::xform {
 namespace {
@@ -81,25 +80,6 @@ class Coverer {
     for (const ir::Block* block : ir::blocks_of(stmt)) search(*block);
     if (ir::is_loop(stmt)) host_loops_.pop_back();
     is_in_time_tile_ = was_in_time_tile;
-  }
-
-  double host_cycles_per_point(const Nest& nest) const {
-    double cycles = 0;
-    for (const Member& member : nest.members)
-      cycles += plan::host_cycles_per_trip(*member.source.back(), context_.machine);
-    return cycles;
-  }
-
-  static Expr points_of(const Nest& nest) {
-    Expr points = ir::real(1, ir::Type::f64);
-    for (const Loop& loop : nest.loops) points = points * loop.trips;
-    return points;
-  }
-
-  double host_cycles(const Nest& nest) const {
-    const Expr points = points_of(nest);
-    return points.is_constant() ? isa::real_value(points.type(), points.bits()) * host_cycles_per_point(nest)
-                                : HUGE_VAL;
   }
 
   /// With the outermost loop on the host. That differs from every mapping only if the loops inside then
@@ -171,7 +151,7 @@ class Coverer {
       std::erase_if(alone.back(),
                     [&](const Choice& each) { return each.cycles > least_gain_over_inside * inside; });
       const double streamed = alone.back().empty() ? HUGE_VAL : alone.back().front().cycles;
-      cycles_alone.push_back(std::min({streamed, inside, host_cycles(nest), 0x1p62}));
+      cycles_alone.push_back(std::min({streamed, inside, cycles_on_host(nest, context_.machine), 0x1p62}));
     }
     for (std::size_t first = 0; first < nests.size();) {
       const bool must_fuse = kernel_of(nests[first].statements.front()) != nullptr;
@@ -228,7 +208,7 @@ class Coverer {
       std::optional<Choice> choice = chooser_.schedule(sketches);
       if (!choice && !sketches.empty()) throw Obstacle(chooser_.obstacle());
       if (!choice || choice->cycles >= cycles_apart) throw Obstacle("the time model finds them faster apart");
-      add_cover(std::move(*choice), false);
+      if (!add_cover(std::move(*choice), false)) throw Obstacle("the time model finds the host faster");
       return std::nullopt;
     } catch (const Obstacle& obstacle) {
       if (const ir::Directive* kernel = kernel_of(statements.front()))
@@ -258,39 +238,20 @@ class Coverer {
     if (sketches.empty()) return false;
     const Choice& best = sketches.front();
     if (!is_directed(best.nest.statements) && !best.nest.is_edge &&
-        (is_direct(best) || best.cycles >= host_cycles(best.nest)))
+        (is_direct(best) || best.cycles >= cycles_on_host(best.nest, context_.machine)))
       return false;
     std::optional<Choice> choice = chooser_.schedule(sketches);
     if (!choice) note_obstacle(best.nest.statements, chooser_.obstacle());
-    if (choice) add_cover(std::move(*choice), is_spare);
-    return choice.has_value();
+    return choice && add_cover(std::move(*choice), is_spare);
   }
 
-  /// Whether there are enough iterations, inside those loops that the host runs, to pay for one strip's
-  /// instructions.
-  Expr is_worthwhile(const Choice& choice) const {
-    Expr points = ir::real(1, ir::Type::f64);
-    for (const int loop : choice.mapping.order) points = points * choice.nest.loops[loop].trips;
-    if (points.is_constant()) points = points_of(choice.nest);
-    if (points.is_constant() || choice.nest.is_edge) return ir::integer(1);
-    const plan::StripLoop& loop = choice.loops.front();
-    const double least =
-        plan::streamed_cycles(loop, std::vector<std::int64_t>(loop.axes.size(), 1), region_, context_.model);
-    Expr strips = ir::real(1, ir::Type::f64);
-    if (const plan::Axis& along = loop.axes.back();
-        along.longest) {  // the short rows of a wavefront make many
-      const plan::Axis& across = loop.axes[loop.axes.size() - 2];
-      strips = strips * (round_up(across.end, across.size) / wide(across.size) *
-                         ((along.end + along.longest - wide(1)) / along.longest));
-    }
-    return ir::combine(ir::Op::greater, points,
-                       strips * ir::real(least / host_cycles_per_point(choice.nest), ir::Type::f64));
-  }
-
-  void add_cover(Choice choice, bool is_spare) {
+  /// False if the host is faster at any size.
+  bool add_cover(Choice choice, bool is_spare) {
+    const Expr pays = is_worthwhile(choice, is_directed(choice.nest.statements), region_, context_.model);
+    if (pays.integer() == 0) return false;
     is_spare = is_spare || is_in_time_tile_;
     plan::Cover cover{.statements = choice.nest.statements,
-                      .condition = context_.assumptions.assume(both(choice.condition, is_worthwhile(choice)),
+                      .condition = context_.assumptions.assume(both(choice.condition, pays),
                                                                choice.nest.statements.front()),
                       .notes = describe(choice, context_.program),
                       .is_kernel_set = choice.nest.is_kernel_set,
@@ -312,6 +273,7 @@ class Coverer {
       region_.loops.push_back(std::move(loop));
     }
     region_.covers.push_back(std::move(cover));
+    return true;
   }
 
   plan::Region& region_;

@@ -9,6 +9,7 @@
 #include "ir/liveness.h"
 #include "stream_xform/coarse/expansion.h"
 #include "stream_xform/conditions.h"
+#include "stream_xform/rewrite_profit.h"
 
 namespace sf95c::xform {
 namespace {
@@ -107,13 +108,16 @@ class Distributor {
     body = std::move(guarded);
   }
 
+  bool may_expand(const Block& body) const {
+    return passes_.has(Pass::expansion) && saving_per_trip(body, 0, program_, machine_) > 0;
+  }
+
   /// A work array that each iteration of the innermost loop fills, and then uses in a nest, gets a copy for
   /// each.
   Block privatise(Chain chain, Block body) {
     const Chain last = chain.last(1);
     for (const Stmt& nest : body) {
-      if (!passes_.has(Pass::expansion) || body.size() < 2 || nest.as<ir::Do>() == nullptr ||
-          dc::is_innermost(nest))
+      if (body.size() < 2 || nest.as<ir::Do>() == nullptr || dc::is_innermost(nest) || !may_expand(body))
         continue;
       for (const dc::Reference& each : dc::region_of(program_, {&nest, 1}).references) {
         const VariableId array = each.element.variable();
@@ -298,7 +302,7 @@ class Distributor {
       if (!exposed[1].contains(scalar) && !assigned[1].contains(scalar)) continue;
       if (carried.contains(scalar) || liveness_.is_live_after(*chain.front(), scalar)) return std::nullopt;
       if (!exposed[1].contains(scalar)) continue;
-      if (!passes_.has(Pass::expansion) || !can_expand(program_, scalar, chain, body)) return std::nullopt;
+      if (!can_expand(program_, scalar, chain, body) || !may_expand(body)) return std::nullopt;
       crossing.insert(scalar);
     }
     return crossing;

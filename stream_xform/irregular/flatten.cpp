@@ -8,9 +8,9 @@
 #include <deque>
 #include <iterator>
 
-#include "stream_plan/region_time.h"
 #include "stream_xform/irregular/flat_loops.h"
 #include "stream_xform/irregular/ragged_fusion.h"
+#include "stream_xform/rewrite_profit.h"
 
 namespace sf95c::xform {
 namespace {
@@ -21,6 +21,9 @@ using ir::Stmt;
 
 /// About as many stream instructions as the shape and the flat loops of a nest take at the least.
 constexpr int instructions_to_flatten = 100;
+
+/// The marks of the rows' ends, and the values and indices of the rows' results.
+constexpr int streams_to_flatten = 3;
 
 void append(Block& block, Block more) {
   std::ranges::move(more, std::back_inserter(block));
@@ -104,6 +107,7 @@ class NestFinder {
   /// `loops` is the number of inner ones in the source.
   std::optional<Obstacle> flatten(const RaggedNest& nest, std::size_t loops, ir::Statements source,
                                   Block& result) {
+    if (saving_per_entry(nest) <= 0) return Obstacle("the host runs it faster than the clusters would");
     RaggedShape shape(nest, program_);
     Block flat;
     try {
@@ -137,12 +141,16 @@ class NestFinder {
     return std::nullopt;
   }
 
-  std::int64_t least_entries(const RaggedNest& nest) const {
-    double on_host = 1;
+  double saving_per_entry(const RaggedNest& nest) const {
+    double saving = 1;
     for (const RaggedLoop& each : nest.loops)
-      on_host += plan::host_cycles_per_trip(each.stmt, probe_.machine());
+      saving += saving_per_trip({&each.stmt, 1}, streams_to_flatten, program_, probe_.machine());
+    return saving;
+  }
+
+  std::int64_t least_entries(const RaggedNest& nest) const {
     return std::llround(std::ceil(static_cast<double>(instructions_to_flatten) *
-                                  probe_.machine().host.cycles_per_instruction / on_host));
+                                  probe_.machine().host.cycles_per_instruction / saving_per_entry(nest)));
   }
 
   /// The outermost loop that leaves the shape alone, and that control can leave only at its end; or null.

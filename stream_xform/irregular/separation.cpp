@@ -9,7 +9,7 @@
 
 #include "ir/affine.h"
 #include "ir/edit.h"
-#include "stream_plan/region_time.h"
+#include "stream_xform/rewrite_profit.h"
 
 namespace sf95c::xform {
 namespace {
@@ -222,12 +222,12 @@ void separate_in(Block& block, Probe& probe, ir::Procedure& procedure, ir::Diagn
       for (Block* inner : ir::blocks_of(stmt)) separate_in(*inner, probe, procedure, remarks);
       continue;
     }
-    if (!dc::is_plain({&stmt, 1}) || !ir::is_closed(loop->body)) continue;
+    const double saving = 1 + saving_per_trip({&stmt, 1}, 0, probe.program(), probe.machine());
+    if (!dc::is_plain({&stmt, 1}) || !ir::is_closed(loop->body) || saving <= 0) continue;
     Block loops = Separator(stmt, probe, procedure).run();
     const std::int64_t least =
         std::llround(std::ceil(static_cast<double>(loops.size()) * instructions_for_an_update *
-                               probe.machine().host.cycles_per_instruction /
-                               (1 + plan::host_cycles_per_trip(stmt, probe.machine()))));
+                               probe.machine().host.cycles_per_instruction / saving));
     const Expr pays = ir::combine(Op::greater_equal, ir::trip_count(loop->first, loop->last, loop->step),
                                   ir::integer(least, ir::Type::i64));
     if (loops.empty() || pays.integer() == 0) continue;

@@ -174,26 +174,40 @@ class Sizer {
     return points;
   }
 
+  static double grid_points(const ByAxis<Expr>& extents) {
+    return static_cast<double>(number(extents[x])) * static_cast<double>(number(extents[y] * extents[z]));
+  }
+
+  double cycles_at(const Limits& limits, const ByAxis<Expr>& extents) const {
+    return cycles_of(design_, rings_, geometry_at(limits, extents), number(extents[z]), context_.model);
+  }
+
+  /// On the line through the smallest grid and the largest sample.
+  Expr step_cycles(const Limits& limits) const {
+    const auto steps = static_cast<double>(likely_steps_);
+    const double least = cycles_at(limits, {wide(1), wide(1), wide(1)}) / steps;
+    const double more = std::max(cycles_at(limits, samples_.back()) / steps - least, 0.0);
+    Expr cycles = ir::real(more / grid_points(samples_.back()), ir::Type::f64);
+    for (const Expr& extent : design_.stencil.extents) cycles = cycles * extent;
+    return cycles + ir::real(least, ir::Type::f64);
+  }
+
   void consider(const Limits& limits) {
     if (wishes_.points) {
       const double ratio =
           points_of(geometry_at(limits, samples_.front())) / static_cast<double>(*wishes_.points);
       if (std::max(ratio, 1 / ratio) > near_enough) return;
     }
-    const auto points = [](const ByAxis<Expr>& extents) {
-      return static_cast<double>(number(extents[x])) * static_cast<double>(number(extents[y] * extents[z]));
-    };
     double cycles = 0;
     for (const ByAxis<Expr>& extents : samples_) {
-      cycles += cycles_of(design_, rings_, geometry_at(limits, extents), number(extents[z]), context_.model) *
-                points(samples_.front()) / points(extents);
+      cycles += cycles_at(limits, extents) * grid_points(samples_.front()) / grid_points(extents);
     }
     candidates_.push_back({limits, cycles / static_cast<double>(samples_.size())});
   }
 
   SizedLoop complete(const Candidate& candidate) const {
     const Limits& limits = candidate.limits;
-    SizedLoop result{limits, rings_.loop};
+    SizedLoop result{limits, rings_.loop, step_cycles(limits)};
     plan::StripLoop& loop = result.loop;
     for (int buffer = 0; buffer < std::ssize(loop.buffers); ++buffer)
       loop.buffers[buffer].words =

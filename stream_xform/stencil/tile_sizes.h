@@ -16,6 +16,7 @@ struct Wishes {
 struct SizedLoop {
   Limits limits;
   plan::StripLoop loop;  ///< Complete; its `likely_cycles` are by the closed form.
+  ir::Expr step_cycles;  ///< Roughly, as an f64 that follows the extents of the grid.
 };
 
 /// The best few, the fastest first. Throws an `Obstacle` if none fits the SRF.

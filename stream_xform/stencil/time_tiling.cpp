@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "ir/affine.h"
 #include "ir/edit.h"
 #include "stream_plan/region_time.h"
+#include "stream_plan/time_model.h"
 #include "stream_xform/conditions.h"
 #include "stream_xform/direct/legality.h"
 #include "stream_xform/direct/obstacle.h"
@@ -61,7 +63,7 @@ class TileMaker {
     const auto cycles = [](const SizedLoop& each) { return each.loop.time_tile.value().likely_cycles; };
     SizedLoop& best = *std::ranges::min_element(candidates, {}, cycles);
     require_gain(cycles(best));
-    return {cover_of(rings, best.limits), std::move(best.loop)};
+    return {cover_of(rings, best), std::move(best.loop)};
   }
 
  private:
@@ -84,7 +86,31 @@ class TileMaker {
     return size_tiles(design_, rings, wishes_, context_.model.values_at(source_, plan_.procedure), context_);
   }
 
-  Expr condition_of(const RingLoop& rings) const {
+  /// The plan that it has beaten was priced at likely sizes, and leaves smaller ones to the host.
+  Expr beats_the_host(const SizedLoop& tile) const {
+    const TimeLoop& time_loop = design_.stencil.time_loop;
+    Expr on_host = ir::real(0, ir::Type::f64);
+    for (const Sweep& sweep : time_loop.sweeps) {
+      if (sweep.loops.empty()) continue;
+      Expr cycles =
+          ir::real(plan::host_cycles_per_trip(*sweep.loops.back(), context_.machine), ir::Type::f64);
+      for (const ir::Stmt* each : sweep.loops) {
+        const ir::Do& loop = *each->as<ir::Do>();
+        cycles = cycles * ir::tidy(sweep.resolved((loop.last - loop.first) * loop.step) + wide(1));
+      }
+      on_host = on_host + cycles;
+    }
+    // However few the steps are, each transfer takes a descriptor and an address register too.
+    const double start =
+        plan::first_run_cycles(tile.loop, context_.model) +
+        3 * static_cast<double>(tile.loop.transfers().size()) * context_.machine.host.cycles_per_instruction;
+    const ir::Do& loop = time_loop.loop();
+    return ir::combine(Op::greater,
+                       (on_host - tile.step_cycles) * ir::trip_count(loop.first, loop.last, loop.step),
+                       ir::real(start, ir::Type::f64));
+  }
+
+  Expr condition_of(const RingLoop& rings, const SizedLoop& tile) const {
     const ir::Do& loop = design_.stencil.time_loop.loop();
     std::vector<Expr> all = design_.stencil.time_loop.conditions;
     all.insert(all.end(), rings.conditions.begin(), rings.conditions.end());
@@ -95,15 +121,19 @@ class TileMaker {
     condition = both(context_.assumptions.assume(condition, source_),
                      ir::combine(Op::greater, ir::trip_count(loop.first, loop.last, loop.step), wide(1)));
     if (condition.integer() == 0) throw Obstacle("a nest would reach out of bounds, or has no iterations");
-    return condition;
+    const Expr pays =
+        wishes_.depth ? ir::integer(1) : context_.assumptions.assume(beats_the_host(tile), source_);
+    if (pays.integer() == 0) throw Obstacle("the time model finds the host faster");
+    return both(condition, pays);
   }
 
-  plan::Cover cover_of(const RingLoop& rings, const Limits& limits) const {
+  plan::Cover cover_of(const RingLoop& rings, const SizedLoop& tile) const {
+    const Limits& limits = tile.limits;
     const TimeLoop& time_loop = design_.stencil.time_loop;
     const ir::Do& loop = time_loop.loop();
     ir::Program& program = context_.program;
     plan::Cover cover{.statements = {&source_, 1},
-                      .condition = condition_of(rings),
+                      .condition = condition_of(rings, tile),
                       .stand_ins = rings.stand_ins,
                       .notes = notes_on(limits)};
     ir::Builder before(program, cover.preparation, source_.location);

@@ -1,0 +1,17 @@
+#pragma once
+
+// A rewrite that only serves streaming makes slower code for the host, and is made before any loop is
+// planned.
+
+#include "ir/walk.h"
+#include "machine/machine.h"
+
+namespace sf95c::xform {
+
+/// Roughly what the host saves on an iteration of each innermost loop among the statements, if they are
+/// streamed with so many streams besides their references. It is negative if sending the instructions of the
+/// longest strips takes longer than running their iterations.
+double saving_per_trip(ir::Statements statements, int more_streams, const ir::Program& program,
+                       const Machine& machine);
+
+}  // namespace sf95c::xform
