@@ -107,13 +107,16 @@ class NestFinder {
   /// `loops` is the number of inner ones in the source.
   std::optional<Obstacle> flatten(const RaggedNest& nest, std::size_t loops, ir::Statements source,
                                   Block& result) {
-    if (saving_per_entry(nest) <= 0) return Obstacle("the host runs it faster than the clusters would");
     RaggedShape shape(nest, program_);
     Block flat;
     try {
       flat = flat_loops_of(nest, shape, liveness_after(source.back()), probe_);
     } catch (const Obstacle& obstacle) {
       return obstacle;
+    }
+    if (saving_per_entry(nest) <= 0) {
+      keep_on_host(source, result);
+      return std::nullopt;
     }
     Scope own;
     Scope* const keeper = outermost_keeper(nest);
@@ -139,6 +142,17 @@ class NestFinder {
       notes.push_back(fmt::format("{} inner loops are fused into {}", loops, nest.loops.size()));
     remarks_.add({ir::Severity::remark, nest.location, "this ragged nest is flattened", std::move(notes)});
     return std::nullopt;
+  }
+
+  /// As a fallback, so that no later pass takes it apart.
+  void keep_on_host(ir::Statements source, Block& result) {
+    const ir::Location location = source.front().location;
+    result.push_back(
+        {ir::If{ir::integer(0), {}, ir::copy_of(source, program_.procedures[procedure_]), true}, location});
+    remarks_.add({ir::Severity::remark,
+                  location,
+                  "this ragged nest stays on the host",
+                  {"the host runs it faster than the clusters would, at any length"}});
   }
 
   double saving_per_entry(const RaggedNest& nest) const {

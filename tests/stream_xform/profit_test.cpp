@@ -73,8 +73,9 @@ INSTANTIATE_TEST_SUITE_P(
                  "b(2:n-1,2:n-1) = a(:n-2,2:n-1) + a(2:n-1,3:)\na(2:n-1,2:n-1) = b(2:n-1,2:n-1)"},
         LoopKind{"wavefront", "do j = 2, n; do i = 2, n; a(i,j) = ieor(a(i-1,j), a(i,j-1)); end do; end do"},
         LoopKind{"expansion", "do j = 1, n\ns = sum(a(:,j))\nb(:,j) = ieor(b(:,j), s)\nend do"},
-        LoopKind{"ragged",
-                 "do j = 1, n; do i = first(j), first(j+1) - 1; y(j) = y(j) + x(i); end do; end do"},
+        LoopKind{
+            "ragged",
+            "do j = 1, n; s = 0; do i = first(j), first(j+1) - 1; s = s + x(i); end do; y(j) = s; end do"},
         LoopKind{"updates", "do i = 1, n * n; y(x(i)) = y(x(i)) + 1; y(x(i)+1) = y(x(i)+1) + i; end do"}),
     [](const testing::TestParamInfo<LoopKind>& each) { return each.param.name; });
 
