@@ -41,6 +41,7 @@ class StreamProcessor::Parts {
 
   Cycles now() const { return now_; }
   const Controller& controller() const { return controller_; }
+  ClusterArray& clusters() { return units_.kernels.clusters(); }
   void enter_region(int region) {
     host_region_ = region;
     if (region != isa::no_region) ++region_runs_[region];
@@ -256,6 +257,10 @@ void StreamProcessor::set_measuring(bool is_on) {
 
 Statistics StreamProcessor::statistics() const {
   return parts_->statistics();
+}
+
+std::map<int, double> StreamProcessor::take_losses() {
+  return parts_->clusters().take_losses();
 }
 
 }  // namespace sf95c::sim

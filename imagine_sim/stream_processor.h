@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 
 #include "imagine_sim/command.h"
@@ -48,6 +49,9 @@ class StreamProcessor {
 
   /// All but `Statistics::host`.
   Statistics statistics() const;
+
+  /// Once drained: as `ClusterArray::take_losses`.
+  std::map<int, double> take_losses();
 
  private:
   class Parts;

@@ -66,7 +66,9 @@ enum class Routine : std::uint8_t {
   end_io,           ///< () -> i32 IOSTAT: 0, -1 at end of file, or gfortran's positive code.
 
   // For --check: code runs on the host, is undone, runs again as streams, and the two are compared. Each of
-  // these first waits for every stream instruction.
+  // these first waits for every stream instruction. For a reordered sum, `check_allow` and `check_scalar`
+  // also take (i32 sum, f64 the host's loss), which like the marks of sum_marks.h have no form in a .stream
+  // file.
   check_element,  ///< (address, Type, text name, subscripts...): remembers the element and what it holds.
   check_allow,    ///< (text name, f64 tolerance): the elements of that array may differ by so much.
   check_rewind,   ///< (): what the remembered elements hold now is expected; they get their old values back.

@@ -1,7 +1,10 @@
 #include "imagine_sim/clusters/cluster_array.h"
 
+#include <utility>
+
 #include "imagine_sim/clusters/vector/vector_engine.h"
 #include "imagine_sim/clusters/word_engine.h"
+#include "isa/sum_marks.h"
 
 namespace sf95c::sim {
 namespace {
@@ -45,13 +48,16 @@ class ClusterArray::State {
  public:
   State(const isa::Program& to_run, Machine to_model)
       : program(to_run), machine(std::move(to_model)), clusters(machine), words(machine, clusters) {
-    for (const isa::Kernel& kernel : program.kernels)
+    for (const isa::Kernel& kernel : program.kernels) {
       outlines.push_back(isa::outline_of(kernel.microcode.value()));
+      has_marks.push_back(isa::has_marks(kernel));
+    }
   }
 
   const isa::Program& program;
   const Machine machine;
   std::vector<isa::Outline> outlines;
+  std::vector<bool> has_marks;  ///< Only the word engine totals the losses of marked additions.
   ClusterState clusters;
   WordEngine words;
   std::optional<VectorEngine> vectors;  ///< Made when first wanted, as the reference engine needs none.
@@ -88,7 +94,7 @@ void ClusterArray::flush(int stream, StreamPorts& ports) {
 
 bool ClusterArray::evaluate(const Launch& launch, SrfArray& srf) {
   if (!state_->vectors) state_->vectors.emplace(state_->program, state_->machine, state_->clusters);
-  if (state_->vectors->evaluate(launch, srf)) return true;
+  if (!state_->has_marks[launch.kernel] && state_->vectors->evaluate(launch, srf)) return true;
   SrfPorts ports(launch, srf);
   start(launch);
   while (!done()) tick(ports);
@@ -109,6 +115,10 @@ const StreamLog& ClusterArray::log(int stream) const {
 
 const ClusterCounters& ClusterArray::counters() const {
   return state_->clusters.counters;
+}
+
+std::map<int, double> ClusterArray::take_losses() {
+  return std::exchange(state_->clusters.losses, {});
 }
 
 }  // namespace sf95c::sim

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 
 #include "imagine_sim/clusters/launch.h"
@@ -52,6 +53,9 @@ class ClusterArray {
   const StreamLog& log(int stream) const;
 
   const ClusterCounters& counters() const;
+
+  /// By sum, what marked additions have rounded away since the last call. See isa/sum_marks.h.
+  std::map<int, double> take_losses();
 
  private:
   class State;

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstring>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -51,6 +52,7 @@ struct ClusterState {
   std::vector<std::optional<isa::Bits>> results;  ///< Of the last kernel, by microcontroller register.
   std::vector<StreamLog> logs;                    ///< Of the last kernel, by stream.
   ClusterCounters counters;
+  std::map<int, double> losses;  ///< What the marked additions of each sum have rounded away.
 
   /// Forgets what the last kernel left behind.
   void begin_kernel(std::size_t streams);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "imagine_sim/run_error.h"
+#include "isa/sum_marks.h"
 
 namespace sf95c::sim {
 
@@ -79,6 +80,11 @@ void WordEngine::issue(const MicroOp& op, int active, StreamPorts& ports) {
   const Bits word_mask = ~Bits{0} >> (64 - machine_.word_bits);
   for (int cluster = 0; cluster < active; ++cluster)
     round[cluster] = result_of(op, cluster, active) & word_mask;
+  const std::optional<isa::SumMark> mark = isa::mark_of(op);
+  for (int cluster = 0; mark && cluster < active; cluster += mark->stride) {
+    state_.losses[mark->sum] +=
+        isa::loss_of(op, {operand(op, 0, cluster), operand(op, 1, cluster), operand(op, 2, cluster)});
+  }
 }
 
 void WordEngine::read_round(int stream, std::span<Bits> round, StreamPorts& ports) {

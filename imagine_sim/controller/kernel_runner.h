@@ -51,6 +51,7 @@ class KernelRunner : private StreamPorts {
   const Activity& activity() const { return activity_; }
 
   const ClusterArray& clusters() const { return clusters_; }
+  ClusterArray& clusters() { return clusters_; }
 
   /// Once it has finished: the words in one of its output streams.
   std::int64_t length_written(int stream) const { return buffers_[stream].length(); }

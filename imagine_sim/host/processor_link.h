@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <span>
 
@@ -34,6 +35,7 @@ class ProcessorLink {
 
   void set_measuring(bool is_on) { processor_.set_measuring(is_on); }
   Statistics statistics() const { return processor_.statistics(); }
+  std::map<int, double> take_losses() { return processor_.take_losses(); }
 
  private:
   MainMemory& memory_;

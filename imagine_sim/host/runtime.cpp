@@ -263,17 +263,22 @@ int Runtime::call_input_output(Routine routine, const Arguments& arguments) {
 }
 
 void Runtime::call_check(Routine routine, const Arguments& arguments) {
+  const auto real = [&](std::size_t index) { return isa::real_value(isa::Type::f64, arguments.bits(index)); };
+  const auto allowance = [&](std::size_t tolerance, std::size_t sum) {
+    return arguments.from(sum).empty()
+               ? Allowance{real(tolerance)}
+               : Allowance{real(tolerance), static_cast<int>(arguments.integer(sum)), real(sum + 1)};
+  };
   link_.drain();
   switch (routine) {
     case Routine::check_element:
       return check_.remember(arguments.integer(0), arguments.type(1), arguments.text(2), arguments.from(4));
-    case Routine::check_allow:
-      return check_.allow(arguments.text(0), isa::real_value(isa::Type::f64, arguments.bits(2)));
+    case Routine::check_allow: return check_.allow(arguments.text(0), allowance(2, 3));
     case Routine::check_rewind: return check_.rewind();
     case Routine::check_compare: return check_.compare();
     default:
-      return compare_scalar(arguments.text(4), arguments.type(2), arguments.bits(0), arguments.bits(1),
-                            isa::real_value(isa::Type::f64, arguments.bits(3)));
+      return check_.compare_scalar(arguments.text(4), arguments.type(2), arguments.bits(0), arguments.bits(1),
+                                   allowance(3, 6));
   }
 }
 
