@@ -8,6 +8,7 @@
 #include "codegen/host_part.h"
 #include "codegen/strip_emitter.h"
 #include "ir/affine.h"
+#include "isa/sum_marks.h"
 #include "stream_plan/footprint.h"
 
 namespace sf95c::codegen {
@@ -253,6 +254,7 @@ isa::Program generate(ir::Program& program, const plan::Plan& plan, const plan::
     ProcedureGenerator generator(plan, number, {program, result, host, tags, machine, check}, check);
     result.procedures.push_back(generator.generate(program.procedures[number].body));
   }
+  if (!check) std::ranges::for_each(result.kernels, isa::erase_marks);
   isa::place_kernels(result, machine);
   return result;
 }

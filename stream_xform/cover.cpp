@@ -14,6 +14,7 @@
 #include "stream_xform/conditions.h"
 #include "stream_xform/direct/obstacle.h"
 #include "stream_xform/nest_profit.h"
+#include "stream_xform/scaled_sums.h"
 
 namespace sf95c::xform {
 namespace {
@@ -258,8 +259,12 @@ class Coverer {
                       .is_spare = is_spare};
     for (const ir::Directive* each : directives_on(context_.program, cover.statements))
       context_.obedience.obeyed(*each);
+    ir::Builder preparation(context_.program, cover.preparation, cover.statements.front().location);
     ir::Builder afterwards(context_.program, cover.afterwards, cover.statements.back().location);
     for (const Member& member : choice.nest.members) {
+      for (const Reduction& each : member.body.reductions) {
+        if (each.scaled_home) preparation.add(forget_scaled_total(each));
+      }
       if (member.stand_in) cover.stand_ins.push_back(member.stand_in);
       for (const ir::Stmt* stmt : member.source) {
         const ir::Do& loop = *stmt->as<ir::Do>();

@@ -9,6 +9,7 @@
 #include "kernel_sched/bounds.h"
 #include "kernel_sched/schedule.h"
 #include "stream_xform/direct/obstacle.h"
+#include "stream_xform/scaled_sums.h"
 
 namespace sf95c::xform {
 namespace {
@@ -79,7 +80,14 @@ CallBuilder::CallBuilder(plan::StripLoop& loop, const std::vector<Reduction>& re
       first_register_(first_register),
       effort_(effort) {
   for (int number = 0; number < std::ssize(reductions); ++number) {
-    loop.accumulators.push_back({register_at(number), reductions[number].home, reductions[number].op});
+    const Reduction& each = reductions[number];
+    const bool is_running_real = each.is_scanned && rounds(each.op, each.home.type());
+    loop.accumulators.push_back({register_at(number), each.home, is_running_real ? ir::Op::copy : each.op});
+  }
+  for (const Reduction& each : reductions) {
+    if (!each.scaled_home) continue;
+    ir::Builder(program_, loop.setup, loop.source->location).add(start_scaled_total(each));
+    loop.accumulators.push_back({register_at(static_cast<int>(loop.accumulators.size())), each.scaled_home});
   }
 }
 

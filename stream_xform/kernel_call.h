@@ -15,7 +15,7 @@ enum class Effort { sketch, schedule };
 /// Hands out microcontroller registers in turn from `first_register`, so that neighbouring loops keep theirs.
 class CallBuilder {
  public:
-  /// Gives the loop an accumulator for each reduction.
+  /// Gives the loop an accumulator for each reduction, and then one for each `scaled_home`.
   CallBuilder(plan::StripLoop& loop, const std::vector<Reduction>& reductions, Context& context,
               int first_register, Effort effort);
 

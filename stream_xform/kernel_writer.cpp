@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "isa/sum_marks.h"
 #include "stream_xform/direct/reductions.h"
+#include "stream_xform/scaled_sums.h"
 
 namespace sf95c::xform {
 
@@ -29,7 +31,13 @@ int KernelWriter::argument_register(const Expr& value) {
   const auto known = std::ranges::find(draft_.arguments, value);
   const std::size_t index = known - draft_.arguments.begin();
   if (known == draft_.arguments.end()) draft_.arguments.push_back(value);
-  return static_cast<int>(reductions_.size() + index);
+  return scaled_register(static_cast<int>(reductions_.size())) + static_cast<int>(index);
+}
+
+int KernelWriter::scaled_register(int reduction) const {
+  const auto has_one = [](const Reduction& each) { return static_cast<bool>(each.scaled_home); };
+  return static_cast<int>(std::ssize(reductions_) +
+                          std::count_if(reductions_.begin(), reductions_.begin() + reduction, has_one));
 }
 
 Value KernelWriter::bring_in(const Expr& value) {
@@ -122,36 +130,65 @@ void KernelWriter::accumulate(Steps& steps, int reduction, Value term, Value cou
     term = compute(steps, Op::select, type, {counts, term, bring_in(identity_of(op, type))});
   const Value total = accumulators_[reduction].emplace_back(bring_in(identity_of(op, type)));
   compute(steps, op, type, {total, term}, total);
+  if (rounds(op, type)) isa::mark_last(steps, {isa::sum_of_accumulator(reduction)});
+  if (!reductions_[reduction].may_overflow) return;
+  const Value scaled = scaled_accumulators_[reduction].emplace_back(bring_in(identity_of(op, type)));
+  const Value scaled_term = ScaledSums(*this, type).scale_term(steps, term, reductions_[reduction].regroups);
+  compute(steps, op, type, {scaled, scaled_term}, scaled);
+}
+
+Value KernelWriter::read_register(Steps& steps, int number, Type type) {
+  if (std::ranges::count(draft_.reductions, number) == 0) draft_.reductions.push_back(number);
+  return emit(steps, {.action = Action::argument, .type = type, .immediate = static_cast<isa::Bits>(number)});
+}
+
+void KernelWriter::write_register(int number, Type type, Value value) {
+  emit(after, {.action = Action::result,
+               .type = type,
+               .operands = {value, no_value, no_value},
+               .immediate = static_cast<isa::Bits>(number)});
 }
 
 Value KernelWriter::earlier(Steps& steps, int reduction) {
-  if (std::ranges::count(draft_.reductions, reduction) == 0) draft_.reductions.push_back(reduction);
-  return emit(steps, {.action = Action::argument,
-                      .type = reductions_[reduction].home.type(),
-                      .immediate = static_cast<isa::Bits>(reduction)});
+  return read_register(steps, reduction, reductions_[reduction].home.type());
 }
 
 void KernelWriter::deliver(int reduction, const std::function<Value(Value)>& outcome) {
+  write_register(reduction, reductions_[reduction].home.type(), outcome(earlier(after, reduction)));
+}
+
+Value KernelWriter::combine(int reduction, Value earlier, const std::vector<Value>& parts, bool is_scaled) {
+  const Op op = reductions_[reduction].op;
   const Type type = reductions_[reduction].home.type();
-  const auto place = static_cast<isa::Bits>(reduction);
-  const Value value = outcome(earlier(after, reduction));
-  emit(after,
-       {.action = Action::result, .type = type, .operands = {value, no_value, no_value}, .immediate = place});
+  const auto join = [&](Value a, Value b, int stride) {
+    const Value joined = compute(after, op, type, {a, b});
+    if (rounds(op, type) && !is_scaled) isa::mark_last(after, {isa::sum_of_accumulator(reduction), stride});
+    return joined;
+  };
+  Value total = parts.front();
+  for (std::size_t i = 1; i < parts.size(); ++i) total = join(total, parts[i], 1);
+  for (int distance = 1; distance < clusters; distance *= 2)
+    total = join(total, exchange(after, total, {isa::Permutation::Kind::butterfly, distance}), 2 * distance);
+  return join(earlier, total, clusters);
+}
+
+/// Where the strips keep the source's order, the total after each is one that the source has too.
+Value KernelWriter::keep_in_range(int reduction, Value earlier, Value total) {
+  const Type type = reductions_[reduction].home.type();
+  const bool has_register = static_cast<bool>(reductions_[reduction].scaled_home);
+  ScaledSums sums(*this, type);
+  const Value start =
+      has_register ? read_register(after, scaled_register(reduction), type) : sums.scale(after, earlier);
+  const Value scaled = combine(reduction, start, scaled_accumulators_.at(reduction), true);
+  if (has_register) write_register(scaled_register(reduction), type, scaled);
+  return sums.choose(after, total, scaled);
 }
 
 KernelDraft KernelWriter::finish(Steps middle) {
   for (const auto& entry : accumulators_) {
-    const Reduction& reduction = reductions_[entry.first];
-    const auto combine = [&](Value a, Value b) {
-      return compute(after, reduction.op, reduction.home.type(), {a, b});
-    };
     deliver(entry.first, [&](Value earlier) {
-      Value total = entry.second.front();
-      for (std::size_t i = 1; i < entry.second.size(); ++i) total = combine(total, entry.second[i]);
-      for (int distance = 1; distance < clusters; distance *= 2) {
-        total = combine(total, exchange(after, total, {isa::Permutation::Kind::butterfly, distance}));
-      }
-      return combine(earlier, total);
+      const Value total = combine(entry.first, earlier, entry.second, false);
+      return reductions_[entry.first].may_overflow ? keep_in_range(entry.first, earlier, total) : total;
     });
   }
   Steps& steps = draft_.graph.body = std::move(before);

@@ -29,14 +29,14 @@ struct Cargo {
   auto operator<=>(const Cargo&) const = default;
 };
 
-/// Microcontroller registers are numbered from 0 here: one for each reduction of the loop, then the
-/// arguments.
+/// Microcontroller registers are numbered from 0 here: one for each reduction of the loop, one for each
+/// of their scaled totals, and then the arguments.
 struct KernelDraft {
   isa::KernelGraph graph;
   std::vector<Cargo> streams;
   std::vector<ir::Expr> arguments;
-  std::vector<int> reductions;
-  int scratchpad_words = 0;  ///< Values may be spilled only above these.
+  std::vector<int> reductions;  ///< The registers that it reads and then writes.
+  int scratchpad_words = 0;     ///< Values may be spilled only above these.
 };
 
 using Steps = std::vector<isa::KernelStep>;
@@ -100,10 +100,16 @@ class KernelWriter {
  private:
   Value emit(Steps& steps, isa::KernelOp op);
   int argument_register(const ir::Expr& value);
+  int scaled_register(int reduction) const;
+  Value read_register(Steps& steps, int number, ir::Type type);
+  void write_register(int number, ir::Type type, Value value);
+  Value combine(int reduction, Value earlier, const std::vector<Value>& parts, bool is_scaled);
+  Value keep_in_range(int reduction, Value earlier, Value total);
 
   const std::vector<Reduction>& reductions_;
   KernelDraft draft_;
   std::map<int, std::vector<Value>> accumulators_;
+  std::map<int, std::vector<Value>> scaled_accumulators_;
 };
 
 }  // namespace sf95c::xform

@@ -3,11 +3,35 @@
 #include <cmath>
 #include <limits>
 #include <map>
+#include <utility>
+
+#include "stream_xform/irregular/large_terms.h"
 
 namespace sf95c::xform {
 namespace {
 
 using ir::Op;
+
+bool is_small_constant(const Node& node) {
+  return node.is_invariant() && node.expr.is_constant() &&
+         std::abs(isa::real_value(node.type, node.expr.bits())) <= least_large_term(node.type);
+}
+
+/// Whether it is abs(term) >= a small constant.
+bool is_size_test(const Dataflow& flow, const Node& test, NodeId term) {
+  return test.is(Op::greater_equal) && flow[test.operands[0]].is(Op::abs) &&
+         flow[test.operands[0]].operands[0] == term && is_small_constant(flow[test.operands[1]]);
+}
+
+/// Whether the form of a real term shows it to be so small that no order of such terms overflows a sum.
+bool is_small(const Dataflow& flow, NodeId term) {
+  const Node& node = flow[term];
+  if (node.is(Op::to_f32)) return !isa::is_real(flow.operation_type(term));
+  if (node.is(Op::to_f64)) return flow.operation_type(term) != ir::Type::f64;
+  if (!node.is(Op::select)) return is_small_constant(node);
+  return is_small(flow, node.operands[1]) &&
+         (is_size_test(flow, flow[node.operands[0]], node.operands[2]) || is_small(flow, node.operands[2]));
+}
 
 /// Follows the chain of nodes from the later value back to the earlier one.
 class Chain {
@@ -23,12 +47,12 @@ class Chain {
       never_ = flow_.invariant(ir::integer(0));
       identity_ = op == Op::copy ? no_node : flow_.invariant(identity_of(op, type_));
       steps_.clear();
-      compares_ = regroups_ = may_restart_at_nan_ = false;
+      compares_ = regroups_ = may_overflow_ = may_restart_at_nan_ = false;
       const std::optional<Step> step = step_to(after);
       const bool nan_wins = compares_ && isa::is_real(type_);
       if (!step || (nan_wins && may_restart_at_nan_)) continue;
-      return Fold{op, step->term, step->restart == never_ && op != Op::copy ? no_node : step->restart,
-                  nan_wins, regroups_};
+      return Fold{op,       step->term, step->restart == never_ && op != Op::copy ? no_node : step->restart,
+                  nan_wins, regroups_,  may_overflow_};
     }
     return std::nullopt;
   }
@@ -37,6 +61,7 @@ class Chain {
   struct Step {
     NodeId restart = no_node;
     NodeId term = no_node;
+    bool has_accumulated = false;  ///< On some way that does not restart.
   };
 
   std::optional<Step> step_to(NodeId id) {
@@ -70,8 +95,9 @@ class Chain {
   std::optional<Step> extended(NodeId chain, Op op, NodeId operand) {
     std::optional<Step> step = step_to(chain);
     if (!step) return step;
+    may_overflow_ = may_overflow_ || (op_ == Op::add && isa::is_real(type_) && !is_small(flow_, operand));
+    regroups_ = std::exchange(step->has_accumulated, true) || regroups_;
     if (step->term != identity_) {
-      regroups_ = true;
       step->term = flow_.apply(op, {step->term, operand});
     } else {
       step->term = op == Op::subtract ? flow_.apply(Op::negate, {operand}) : operand;
@@ -87,7 +113,7 @@ class Chain {
     const NodeId term = a->term == no_node   ? b->term
                         : b->term == no_node ? a->term
                                              : flow_.select(test, a->term, b->term);
-    return Step{flow_.select(test, a->restart, b->restart), term};
+    return Step{flow_.select(test, a->restart, b->restart), term, a->has_accumulated || b->has_accumulated};
   }
 
   /// if (x > top) top = x. The old value must be kept when the test fails, as it does for a NaN.
@@ -118,6 +144,7 @@ class Chain {
   std::map<NodeId, std::optional<Step>> steps_;
   bool compares_ = false;
   bool regroups_ = false;
+  bool may_overflow_ = false;
   bool may_restart_at_nan_ = false;
 };
 

@@ -5,6 +5,7 @@
 
 #include "stream_xform/irregular/scan_kernel.h"
 #include "stream_xform/organise/tables.h"
+#include "stream_xform/scaled_sums.h"
 
 namespace sf95c::xform {
 namespace {
@@ -69,12 +70,24 @@ class KernelBuilder {
   Value scan(const Node& node, const std::vector<Value>& inputs) {
     const ScanRound round = {node.op, node.type, inputs[0], inputs.size() > 1 ? inputs[1] : isa::no_value,
                              kernel_.earlier(kernel_.before, node.offset)};
-    if (body_.reductions[node.offset].is_scanned) {
+    const Reduction& reduction = body_.reductions[node.offset];
+    if (rounds(node.op, node.type) && !reduction.keeps_order) return sum_segments(reduction, round);
+    if (reduction.is_scanned) {
       kernel_.deliver(node.offset, [&](Value /*earlier*/) { return round.carry; });
     } else if (node.op == Op::copy && body_.flow.is_integer(node.operands[1], 1)) {
       return write_shift(kernel_, inside_, round);
     }
-    return write_scan(kernel_, inside_, round);
+    return (reduction.keeps_order ? write_ordered_scan : write_scan)(kernel_, inside_, round);
+  }
+
+  Value sum_segments(const Reduction& reduction, const ScanRound& plain) {
+    if (!reduction.may_overflow) return write_segmented_sum(kernel_, inside_, plain);
+    ScaledSums sums(kernel_, plain.type);
+    ScanRound scaled = plain;
+    scaled.term = sums.scale_term(inside_, plain.term, reduction.regroups);
+    scaled.carry = sums.scale(kernel_.before, plain.carry);
+    const Value value = write_segmented_sum(kernel_, inside_, plain);
+    return sums.choose(inside_, value, write_segmented_sum(kernel_, inside_, scaled));
   }
 
   Value look_up(const Node& node, Value index) {
@@ -141,13 +154,17 @@ class KernelBuilder {
   }
 
   void reduce(int number, const std::vector<Value>& inputs) {
-    if (body_.reductions[number].op != Op::copy) {
+    const Reduction& reduction = body_.reductions[number];
+    const Type type = reduction.home.type();
+    if (reduction.op == Op::copy) {
+      kernel_.deliver(number, [&](Value earlier) { return keep_last(type, inputs[0], inputs[1], earlier); });
+    } else if (reduction.keeps_order) {
+      const Value carry = kernel_.earlier(kernel_.before, number);
+      write_ordered_scan(kernel_, inside_, {reduction.op, type, inputs[0], isa::no_value, carry});
+      kernel_.deliver(number, [&](Value /*earlier*/) { return carry; });
+    } else {
       kernel_.accumulate(inside_, number, inputs[0]);
-      return;
     }
-    kernel_.deliver(number, [&](Value earlier) {
-      return keep_last(body_.reductions[number].home.type(), inputs[0], inputs[1], earlier);
-    });
   }
 
   /// Each cluster keeps its last value with that iteration's number, counted from 1; the highest number wins.

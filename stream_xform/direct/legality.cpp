@@ -213,7 +213,7 @@ void require_source_order(const LoopBody& body, const ir::Program& program) {
       const Node& node = body.flow[scalar.initial];
       return node.kind == Node::Kind::scan && node.offset == number && node.op != Op::copy;
     };
-    if (!isa::is_real(reduction.home.type()) ||
+    if (!isa::is_real(reduction.home.type()) || reduction.keeps_order ||
         (reduction.op == Op::copy && std::ranges::none_of(body.scalars, is_its_scan)))
       continue;
     const bool is_named = !program.variables[reduction.home.variable()].is_temporary;

@@ -25,7 +25,7 @@ void require_permission(const dc::Nest& nest, const ir::Program& program);
 /// The clusters have every type and operation that the kernel needs.
 void require_machine_support(const LoopBody& body, const ir::Program& program, const Machine& machine);
 
-/// For --strict-fp: no real reduction, since the clusters would reorder it.
+/// For --strict-fp: no real reduction that the clusters would reorder.
 void require_source_order(const LoopBody& body, const ir::Program& program);
 
 }  // namespace sf95c::xform

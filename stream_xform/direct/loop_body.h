@@ -76,8 +76,15 @@ struct Reduction {
   NodeId value = no_node;
   NodeId condition = no_node;
   bool initial_nan_wins =
-      false;                ///< As in `if (x > top) top = x`, which `max` matches only if top is a number.
-  bool is_scanned = false;  ///< `value` is its scan, which leaves the outcome itself.
+      false;                 ///< As in `if (x > top) top = x`, which `max` matches only if top is a number.
+  bool is_scanned = false;   ///< `value` is its scan, which leaves the outcome itself.
+  bool keeps_order = false;  ///< It rounds, and the clusters take its terms one by one, as the source does.
+  bool regroups = false;     ///< As in `Fold`, like the next.
+  bool may_overflow = false;
+
+  /// Of a sum that may overflow, in a nest whose strips leave the source's order: a scalar that takes the
+  /// scaled total from strip to strip. See scaled_sums.h.
+  ir::Expr scaled_home;
 };
 
 /// A scalar of the body, which tells whether a line has divided an integer by zero.

@@ -22,7 +22,25 @@ void find_reductions(LoopBody& body, const ir::Program& program, const IsNeededA
 
 std::optional<Reduction> reduction_of(const ir::Expr& home, const Fold& fold) {
   if (fold.op != ir::Op::copy && fold.restart != no_node) return std::nullopt;
-  return Reduction{home, fold.op, fold.term, fold.restart, fold.initial_nan_wins};
+  const bool is_product = fold.op == ir::Op::multiply && isa::is_real(home.type());
+  if (is_product) require_one_term(home, fold);
+  return Reduction{.home = home,
+                   .op = fold.op,
+                   .value = fold.term,
+                   .condition = fold.restart,
+                   .initial_nan_wins = fold.initial_nan_wins,
+                   .keeps_order = is_product,
+                   .regroups = fold.regroups,
+                   .may_overflow = fold.may_overflow};
+}
+
+void require_one_term(const ir::Expr& home, const Fold& fold) {
+  if (!fold.regroups) return;
+  throw Obstacle(fmt::format("a real {} keeps the source's order, which the clusters do only for one {} in "
+                             "each iteration",
+                             fold.op == ir::Op::add ? "running sum" : "product",
+                             fold.op == ir::Op::add ? "term" : "factor"),
+                 "parentheses that make them one would let the loop run on the clusters", {home.location()});
 }
 
 Obstacle carried_value(const ir::Expr& home, const ir::Program& program) {

@@ -17,6 +17,9 @@ void find_reductions(LoopBody& body, const ir::Program& program, const IsNeededA
 /// Nothing if it restarts and accumulates too, which takes a scan.
 std::optional<Reduction> reduction_of(const ir::Expr& home, const Fold& fold);
 
+/// For a fold that must keep the source's order. Throws an `Obstacle` if it regroups.
+void require_one_term(const ir::Expr& home, const Fold& fold);
+
 Obstacle carried_value(const ir::Expr& home, const ir::Program& program);
 
 }  // namespace sf95c::xform

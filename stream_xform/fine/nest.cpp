@@ -88,10 +88,15 @@ class Analysis {
       return home.is_element() ||
              context_.liveness.is_live_after(region_.statements.front(), home.variable());
     });
-    for (const Reduction& each : body.reductions) {
-      if (each.op != Op::copy) continue;
-      const std::string cause =
-          fmt::format("the program needs the last value of {}", ir::to_string(each.home, program_));
+    for (Reduction& each : body.reductions) {
+      if (each.may_overflow && (member_.loops.size() > 1 || member_.loops.front().step < 0)) {
+        each.scaled_home = program_.scalar(
+            context_.program.add({.name = "scaled", .type = each.home.type(), .is_temporary = true}));
+      }
+      if (each.op != Op::copy && !each.keeps_order) continue;
+      const std::string cause = each.keeps_order ? "a real product keeps the source's order"
+                                                 : fmt::format("the program needs the last value of {}",
+                                                               ir::to_string(each.home, program_));
       if (member_.source.size() > 1) {
         context_.remarks.add({ir::Severity::remark,
                               region_.statements.front().location,

@@ -48,27 +48,20 @@ void add_stop(plan::StripLoop& loop, ir::Builder& setup, const LoopBody& body, c
 }
 
 std::vector<ir::VariableId> inexact_results(const LoopBody& body) {
-  const auto rounds = [](Op op, ir::Type type) {
-    return isa::is_real(type) && (op == Op::add || op == Op::multiply);
-  };
   std::vector<ir::VariableId> results;
   for (const Scalar& scalar : body.scalars) {
     const Node& scan = body.flow[scalar.initial];
-    if (scan.kind != Node::Kind::scan || !rounds(scan.op, scan.type)) continue;
+    if (scan.kind != Node::Kind::scan || !rounds(scan.op, scan.type) ||
+        body.reductions[scan.offset].keeps_order)
+      continue;
+    results.push_back(scalar.home.variable());
     const std::vector<bool> follows = body.flow.computed_from(scalar.initial);
-    const auto is_inexact = [&](NodeId id) { return id != no_node && follows[id]; };
     for (const Access& access : body.accesses) {
-      if (access.stored != no_node &&
-          std::ranges::any_of(std::array{access.stored, access.index, access.guard}, is_inexact))
-        results.push_back(access.element.variable());
-    }
-    for (const Reduction& each : body.reductions) {
-      if (is_inexact(each.value) || is_inexact(each.condition)) results.push_back(each.home.variable());
+      if (access.stored != no_node && follows[access.stored]) results.push_back(access.element.variable());
     }
   }
   for (const Access& access : body.accesses) {
-    if (rounds(access.fold.op, access.element.type()) &&
-        (access.way == Access::Way::private_tables || access.fold.regroups))
+    if (access.way == Access::Way::private_tables && rounds(access.fold.op, access.element.type()))
       results.push_back(access.element.variable());
   }
   return results;

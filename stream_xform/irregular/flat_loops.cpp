@@ -8,7 +8,9 @@
 #include <utility>
 
 #include "ir/affine.h"
+#include "ir/edit.h"
 #include "stream_xform/conditions.h"
+#include "stream_xform/irregular/large_terms.h"
 #include "stream_xform/irregular/row_values.h"
 
 namespace sf95c::xform {
@@ -24,12 +26,13 @@ using Scalars = std::set<VariableId>;
 class Flattener {
  public:
   Flattener(const RaggedNest& nest, RaggedShape& shape, const std::function<bool(VariableId)>& is_live,
-            Probe& probe)
+            Probe& probe, ir::Procedure& procedure)
       : nest_(nest),
         shape_(shape),
         is_live_(is_live),
         probe_(probe),
         program_(probe.program()),
+        procedure_(procedure),
         parts_(nest.parts()),
         changes_(program_, joined(parts_)),
         known_(program_, changes_),
@@ -193,18 +196,65 @@ class Flattener {
     if (!pass.packing.empty()) pass.packing.push_back(advance(flat.filled));
     if (!next_pass_.unpacking.empty()) next_pass_.unpacking.push_back(advance(flat.emptied));
 
+    const Scalars sums = sums_of_rows(body, flat);
     const Block row_end = joined(std::array{flat.outputs, Block{advance(flat.row)}, flat.restarts});
-    body = joined(
-        std::array{flat.head, body, Block{{ir::If{shape_.ends_row(entry), row_end}, inner.stmt.location}}});
-    flat.before.push_back(
-        {ir::Do{entry, ir::integer(0), shape_.entries() - ir::integer(1), ir::integer(1), std::move(body)},
-         inner.stmt.location});
+    const auto loop_with = [&](const Block& work) {
+      const Block whole = joined(
+          std::array{flat.head, work, Block{{ir::If{shape_.ends_row(entry), row_end}, inner.stmt.location}}});
+      return Stmt{ir::Do{entry, ir::integer(0), shape_.entries() - ir::integer(1), ir::integer(1), whole},
+                  inner.stmt.location};
+    };
+    Expr skipped;
+    Block after;
+    if (!sums.empty()) {
+      skipped = counter("skipped", flat.before);
+      after = {if_skipped(skipped, run_again(loop_with(body), flat.before), inner.stmt.location)};
+      skip_large_terms(body, sums, skipped);
+    }
+    flat.before.push_back(loop_with(body));
     const auto is_needed_after = [&](const Expr& home) {
-      return home.is_element() || (assigned.contains(home.variable()) && is_live_(home.variable()));
+      return home.is_element() || (skipped && home == skipped) ||
+             (assigned.contains(home.variable()) && is_live_(home.variable()));
     };
     if (const std::optional<Obstacle> obstacle = probe_.obstacle_to(flat.before.back(), is_needed_after))
       throw Obstacle(*obstacle);
-    return std::move(flat.before);
+    return joined(std::array{flat.before, after});
+  }
+
+  /// The real sums that start again in each row, and that nothing else in the body reads. None if the body
+  /// writes to an array, since then the loop cannot run again. Kernels that skip their large terms are much
+  /// faster than those that guard against them.
+  Scalars sums_of_rows(const Block& body, const Flat& flat) const {
+    const auto writes_element = [](const Stmt& stmt) {
+      return stmt.as<ir::Assign>() != nullptr && ir::target_of(stmt).is_element();
+    };
+    Scalars sums;
+    if (ir::find_stmt(body, writes_element) != nullptr) return sums;
+    for (const Stmt& restart : flat.restarts) {
+      const Expr scalar = ir::target_of(restart);
+      int updates = 0;
+      int uses = 0;
+      ir::for_each_stmt(
+          body, [&](const Stmt& stmt) { updates += is_real_sum(stmt) && ir::target_of(stmt) == scalar; });
+      ir::for_each_use(program_, body, [&](const Expr& node) { uses += node == scalar; });
+      if (updates > 0 && uses == 2 * updates) sums.insert(scalar.variable());
+    }
+    return sums;
+  }
+
+  /// A copy of the loop, which starts from the scalars as they are at the end of `before`.
+  Block run_again(const Stmt& loop, Block& before) {
+    const Block& body = ir::body_of(loop);
+    const Scalars exposed = ir::exposed_scalars(program_, body);
+    Block again;
+    for (const VariableId id : assigned_scalars(body)) {
+      if (!exposed.contains(id)) continue;
+      const Expr scalar = program_.scalar(id);
+      const Expr start = temporary(name_of(id), scalar.type());
+      before.push_back(assign(start, scalar));
+      again.push_back(assign(scalar, start));
+    }
+    return joined(std::array{again, ir::copy_of({&loop, 1}, procedure_)});
   }
 
   /// The counter less the number of the entry.
@@ -262,6 +312,7 @@ class Flattener {
   const std::function<bool(VariableId)>& is_live_;
   Probe& probe_;
   ir::Program& program_;
+  ir::Procedure& procedure_;
   std::vector<Block> parts_;
   ir::Changes changes_;  ///< Of one row.
   KnownValues known_;
@@ -275,8 +326,8 @@ class Flattener {
 }  // namespace
 
 Block flat_loops_of(const RaggedNest& nest, RaggedShape& shape,
-                    const std::function<bool(VariableId)>& is_live, Probe& probe) {
-  return Flattener(nest, shape, is_live, probe).run();
+                    const std::function<bool(VariableId)>& is_live, Probe& probe, ir::Procedure& procedure) {
+  return Flattener(nest, shape, is_live, probe, procedure).run();
 }
 
 }  // namespace sf95c::xform

@@ -18,6 +18,7 @@ namespace sf95c::xform {
 /// `is_live` tells the scalars that are read after the nest. Throws an `Obstacle` unless the order of the
 /// work allows this, and the clusters can run the loops over the entries.
 ir::Block flat_loops_of(const RaggedNest& nest, RaggedShape& shape,
-                        const std::function<bool(ir::VariableId)>& is_live, Probe& probe);
+                        const std::function<bool(ir::VariableId)>& is_live, Probe& probe,
+                        ir::Procedure& procedure);
 
 }  // namespace sf95c::xform

@@ -110,7 +110,8 @@ class NestFinder {
     RaggedShape shape(nest, program_);
     Block flat;
     try {
-      flat = flat_loops_of(nest, shape, liveness_after(source.back()), probe_);
+      flat =
+          flat_loops_of(nest, shape, liveness_after(source.back()), probe_, program_.procedures[procedure_]);
     } catch (const Obstacle& obstacle) {
       return obstacle;
     }

@@ -103,17 +103,20 @@ class WayChooser {
     require_machine_support(body_, context_.program, machine_);
     const std::int64_t clusters = machine_.clusters.count;
     const std::int64_t words = machine_.clusters.scratchpad_words;
-    const bool keeps_order = context_.strict_fp && isa::is_real(access.element.type());
-    const bool accumulates = fold && fold->restart == no_node;
-    const bool can_add =
-        accumulates && fold->op == Op::add && machine_.memory.scatter_add && !(keeps_order && fold->regroups);
+    const bool is_real = isa::is_real(access.element.type());
+    // Real terms that are gathered into one may overflow, and so may a part of a product.
+    const bool accumulates =
+        fold && fold->restart == no_node && !(is_real && fold->regroups && fold->op == Op::add);
+    const bool keeps_order = is_real && (context_.strict_fp || (fold && fold->op == Op::multiply));
+    const bool can_add = accumulates && fold->op == Op::add && machine_.memory.scatter_add;
     const auto fits = [&](std::int64_t most) {
       access.table_words =
           (sizes_.fit(access.index_limit, most, access.is_dense).value_or(0) + clusters - 1) / clusters *
           clusters;
       return access.table_words > 0;
     };
-    if (accumulates && !keeps_order && fits(words / clusters * clusters)) {
+    const int tables = accumulates && fold->may_overflow ? 2 : 1;  // the second is for the scaled terms
+    if (accumulates && !keeps_order && fits(words / tables / clusters * clusters)) {
       access.way = Way::private_tables;
       access.fold = *fold;
       access.inputs = {fold->term};

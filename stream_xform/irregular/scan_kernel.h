@@ -19,6 +19,14 @@ struct ScanRound {
 /// the total of its subcube and of the part below it, and both grow by a butterfly for each dimension.
 Value write_scan(KernelWriter& kernel, Steps& steps, const ScanRound& round);
 
+/// The same with the source's roundings: the terms are broadcast one by one, and every cluster takes them
+/// all.
+Value write_ordered_scan(KernelWriter& kernel, Steps& steps, const ScanRound& round);
+
+/// The same for a segmented real sum, in about half the operations: each cluster adds what ends 1, 2, 4, ...
+/// clusters below it, until it meets a restart. The carry is lost after a masked round.
+Value write_segmented_sum(KernelWriter& kernel, Steps& steps, const ScanRound& round);
+
 /// The same where every iteration restarts, so that each cluster just gets its neighbour's term. The carry is
 /// lost after a masked round.
 Value write_shift(KernelWriter& kernel, Steps& steps, const ScanRound& round);

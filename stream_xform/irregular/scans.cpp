@@ -45,6 +45,7 @@ class ScanFinder {
     unpack_where_scanned();
     if (first_exit) body_.reductions.push_back(*first_exit);
     require_no_cycles();
+    for (const auto& [number, place] : reductions_) choose_order(number, place);
   }
 
  private:
@@ -156,6 +157,10 @@ class ScanFinder {
     Reduction& reduction = body_.reductions[place];
     if (is_stop || (body_.goes_on == no_node && !only_shifts))
       reduction = {scalar.home, fold.op, scalar.initial, no_node, fold.initial_nan_wins, true};
+    if (body_.goes_on != no_node && rounds(fold.op, node.type)) {  // a sum beside the scan would round apart
+      reduction = last_value_of(scalar, false);
+      reduction.condition = body_.goes_on;
+    }
     if (is_stop) return;
     body_.notes.push_back(fmt::format(
         "{} is {}",
@@ -165,6 +170,43 @@ class ScanFinder {
         fold.op == Op::copy
             ? "passed from cluster to cluster"
             : fmt::format("a {}scan by {}", fold.restart != no_node ? "segmented " : "", name_of(fold.op))));
+  }
+
+  /// A running sum whose values came from different orders could fall where the source's does not, and end
+  /// beside its total. So only the totals of segments are reordered, as any other sum is.
+  void choose_order(int number, int place) {
+    const Scalar& scalar = body_.scalars[number];
+    const Fold& fold = folds_[number].value();
+    if (flow_[scalar.initial].kind != Node::Kind::scan || !rounds(fold.op, scalar.home.type())) return;
+    Reduction& reduction = body_.reductions[place];
+    if (fold.op == Op::add && gives_only_totals(scalar, fold)) {
+      reduction = last_value_of(scalar, false);  // that scan loses its carry in a masked round
+      reduction.regroups = fold.regroups;
+      reduction.may_overflow = fold.may_overflow;
+    } else {
+      require_one_term(scalar.home, fold);
+      reduction.keeps_order = true;
+    }
+  }
+
+  /// Whether all that the loop does with a segmented sum is to store it where it restarts.
+  bool gives_only_totals(const Scalar& sum, const Fold& fold) {
+    if (fold.restart == no_node || body_.goes_on != no_node) return false;
+    const std::vector<bool> from_sum = flow_.computed_from(sum.initial);
+    const auto follows = [&](NodeId id) { return id != no_node && from_sum[id]; };
+    const auto is_spared = [&](const Reduction& other) {
+      return other.home == sum.home || (!follows(other.value) && !follows(other.condition));
+    };
+    const auto takes_total_at_most = [&](const Access& access) {
+      if (follows(access.index) || follows(access.guard)) return false;
+      if (!follows(access.stored)) return true;
+      if (!access.is_conditional || access.way == Way::added || !implies(flow_, access.guard, fold.restart))
+        return false;
+      const std::optional<Fold> total = fold_of(flow_, sum.initial, access.stored);
+      return total && (total->op == Op::add || total->op == Op::copy);
+    };
+    return std::ranges::all_of(body_.reductions, is_spared) &&
+           std::ranges::all_of(body_.accesses, takes_total_at_most);
   }
 
   /// The invariant that the node adds to `base`, or nothing.

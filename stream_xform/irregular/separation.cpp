@@ -8,7 +8,9 @@
 #include <set>
 
 #include "ir/affine.h"
+#include "ir/builder.h"
 #include "ir/edit.h"
+#include "stream_xform/irregular/large_terms.h"
 #include "stream_xform/rewrite_profit.h"
 
 namespace sf95c::xform {
@@ -22,18 +24,6 @@ using StmtSet = std::set<const Stmt*>;
 
 /// About as many stream instructions as a loop with an update takes at the least.
 constexpr int instructions_for_an_update = 20;
-
-/// The associative operation by which the value is made from the element. A subtraction counts as a sum.
-std::optional<Op> accumulation(const Expr& value, const Expr& element) {
-  if (value.kind() != Expr::Kind::operation) return std::nullopt;
-  const Op op = value.op() == Op::subtract ? Op::add : value.op();
-  if (op != Op::add && op != Op::min && op != Op::max && op != Op::bit_or) return std::nullopt;
-  for (int side = 0; side < (value.op() == Op::subtract ? 1 : 2); ++side) {
-    const Expr& operand = value.operands()[side];
-    if (operand == element || accumulation(operand, element) == op) return op;
-  }
-  return std::nullopt;
-}
 
 /// The assignments in `kept`, with the IFs around them and all jumps.
 Block only(ir::Statements block, const StmtSet& kept) {
@@ -71,25 +61,40 @@ class Separator {
 
   /// Nothing unless the clusters can run all the loops, and not the source.
   Block run() {
-    const std::vector<StmtSet> rounds = find_rounds();
+    std::vector<StmtSet> rounds = find_rounds();
     const auto is_needed = [&](const Expr& home) {
-      return probe_.liveness().is_live_after(source_, home.variable());
+      return (has_skipped_ && home == has_skipped_) ||
+             probe_.liveness().is_live_after(source_, home.variable());
     };
     if (rounds.empty() || !changes_.is_invariant(loop_.first + loop_.last + loop_.step) ||
         !probe_.obstacle_to(source_, is_needed))
       return {};
+    const bool sums_go_first = !real_sums_.empty() && order_of(slice_of(real_sums_)).value_or(false);
+    if (sums_go_first) rounds.push_back(first_of_real_sums_);
+    Block start;
+    ir::Builder code(program_, start, source_.location);
+    if (!real_sums_.empty())
+      code.assign(has_skipped_ = code.temporary("skipped", ir::Type::i32), ir::integer(0));
+
     StmtSet rest(assignments_.begin(), assignments_.end());
     for (const StmtSet& round : rounds)
       std::erase_if(rest, [&](const Stmt* each) { return round.contains(each); });
-    Block loops = {loop_with(rest)};
-    for (const StmtSet& round : rounds) {
-      const StmtSet slice = slice_of(round);
-      const std::optional<bool> goes_first = order_of(slice);
+    Block loops = {streamed_loop_with(rest)};
+    std::ptrdiff_t place_of_rest = 0;
+    for (StmtSet round : rounds) {
+      Stmt loop = streamed_loop_with(slice_of(round));
+      round.insert(real_sums_.begin(), real_sums_.end());  // whose large terms come after it
+      const std::optional<bool> goes_first = order_of(slice_of(round));
       if (!goes_first) return {};
-      loops.insert(*goes_first ? loops.begin() : loops.end(), loop_with(slice));
+      loops.insert(*goes_first ? loops.begin() : loops.end(), std::move(loop));
+      place_of_rest += *goes_first ? 1 : 0;
     }
     const auto fails = [&](const Stmt& loop) { return probe_.obstacle_to(loop, is_needed).has_value(); };
-    return std::ranges::any_of(loops, fails) ? Block{} : loops;
+    if (std::ranges::any_of(loops, fails)) return {};
+    if (has_skipped_)
+      loops.insert(sums_go_first ? loops.begin() + place_of_rest : loops.end(), add_large_terms());
+    loops.insert(loops.begin(), start.begin(), start.end());
+    return loops;
   }
 
  private:
@@ -138,6 +143,11 @@ class Separator {
           !commute(updates))
         continue;
       accumulated_.insert(array);
+      if (is_real_sum(*updates.front())) {
+        summed_.insert(array);
+        real_sums_.insert(updates.begin(), updates.end());
+        first_of_real_sums_.insert(updates.front());
+      }
       rounds.resize(std::max(rounds.size(), updates.size() - 1));
       for (std::size_t number = 1; number < updates.size(); ++number)
         rounds[number - 1].insert(updates[number]);
@@ -201,6 +211,18 @@ class Separator {
             source_.location};
   }
 
+  Stmt streamed_loop_with(const StmtSet& kept) {
+    Stmt loop = loop_with(kept);
+    skip_large_terms(std::get<ir::Do>(loop.what).body, summed_, has_skipped_);
+    return loop;
+  }
+
+  Stmt add_large_terms() {
+    Stmt loop = loop_with(slice_of(real_sums_));
+    skip_small_terms(std::get<ir::Do>(loop.what).body, summed_);
+    return if_skipped(has_skipped_, {std::move(loop)}, source_.location);
+  }
+
   const Stmt& source_;
   const ir::Do& loop_;
   Probe& probe_;
@@ -209,6 +231,10 @@ class Separator {
   ir::Changes changes_;
   std::vector<const Stmt*> assignments_;
   std::set<ir::VariableId> accumulated_;
+  std::set<ir::VariableId> summed_;  ///< Those of them that are real sums.
+  StmtSet real_sums_;                ///< Their updates.
+  StmtSet first_of_real_sums_;
+  Expr has_skipped_;
 };
 
 void separate_in(Block& block, Probe& probe, ir::Procedure& procedure, ir::Diagnostics& remarks) {
@@ -225,15 +251,16 @@ void separate_in(Block& block, Probe& probe, ir::Procedure& procedure, ir::Diagn
     const double saving = 1 + saving_per_trip({&stmt, 1}, 0, probe.program(), probe.machine());
     if (!dc::is_plain({&stmt, 1}) || !ir::is_closed(loop->body) || saving <= 0) continue;
     Block loops = Separator(stmt, probe, procedure).run();
+    const auto count = std::ranges::count_if(loops, ir::is_loop);
     const std::int64_t least =
-        std::llround(std::ceil(static_cast<double>(loops.size()) * instructions_for_an_update *
+        std::llround(std::ceil(static_cast<double>(count) * instructions_for_an_update *
                                probe.machine().host.cycles_per_instruction / saving));
     const Expr pays = ir::combine(Op::greater_equal, ir::trip_count(loop->first, loop->last, loop->step),
                                   ir::integer(least, ir::Type::i64));
     if (loops.empty() || pays.integer() == 0) continue;
     remarks.add({ir::Severity::remark,
                  stmt.location,
-                 fmt::format("this loop becomes {}, each with one update of an array", loops.size()),
+                 fmt::format("this loop becomes {}, each with one update of an array", count),
                  {fmt::format("with fewer than {} iterations it runs on the host", least)}});
     stmt = {ir::If{pays, std::move(loops), {stmt}, true}, stmt.location};
   }

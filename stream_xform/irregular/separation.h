@@ -12,6 +12,9 @@ namespace sf95c::xform {
 ///       f(p(e)) = f(p(e)) + d
 ///       f(q(e)) = f(q(e)) - d
 ///
+/// That order could overflow a real sum where the source's does not. So the loops skip terms that are large
+/// enough for that, and the host then adds those in order.
+///
 /// The source remains, for the host to run if it has few iterations.
 void separate_updates(Probe& probe, ir::Diagnostics& remarks);
 

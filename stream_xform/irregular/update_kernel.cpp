@@ -3,7 +3,9 @@
 #include <bit>
 #include <map>
 
+#include "isa/sum_marks.h"
 #include "stream_xform/irregular/scan_kernel.h"
+#include "stream_xform/scaled_sums.h"
 
 namespace sf95c::xform {
 namespace {
@@ -31,30 +33,19 @@ class UpdateWriter {
         table_out_(
             kernel_.add_stream({is_marked_ ? Cargo::Kind::stored : Cargo::Kind::table, number}, true)) {}
 
+  /// The table of a sum that may overflow is followed by one of scaled terms.
   KernelDraft write_private() {
     const Fold& fold = access_.fold;
     over_table(clusters_, [&](Steps& steps, Value word) {
-      for (int next = 0; next < clusters_; ++next)
-        kernel_.write_scratchpad(steps, next, word, kernel_.bring_in(identity_of(fold.op, type_)));
+      const Value identity = kernel_.bring_in(identity_of(fold.op, type_));
+      for (int next = 0; next < clusters_; ++next) {
+        kernel_.write_scratchpad(steps, next, word, identity);
+        if (fold.may_overflow) kernel_.write_scratchpad(steps, scaled_table() + next, word, identity);
+      }
     });
-
-    Steps update;
-    const Value index = kernel_.read(update, indices_);
-    const Value term = read_inputs(update).at(fold.term);
-    const Value sum =
-        kernel_.compute(update, fold.op, type_, {kernel_.read_scratchpad(update, 0, index), term});
-    kernel_.write_scratchpad(update, 0, index, sum);
-    loops_.emplace_back(isa::KernelLoop{{isa::TripCount::Source::stream, static_cast<int>(indices_), 1, true},
-                                        std::move(update)});
-
+    add_private_updates();
     over_table(clusters_, [&](Steps& steps, Value word) {
-      const Value total = total_of_round(steps, word);
-      const Value old = kernel_.read(steps, table_in_);
-      if (!fold.initial_nan_wins)
-        return kernel_.write(steps, table_out_, kernel_.compute(steps, fold.op, type_, {old, total}));
-      const Value wins =
-          kernel_.compute(steps, fold.op == Op::max ? Op::greater : Op::less, type_, {total, old});
-      kernel_.write(steps, table_out_, kernel_.compute(steps, Op::select, type_, {wins, total, old}));
+      kernel_.write(steps, table_out_, new_round_of_table(steps, word));
     });
     return kernel_.finish(std::move(loops_));
   }
@@ -118,18 +109,58 @@ class UpdateWriter {
     return values;
   }
 
-  /// Cluster c gets the total of word `first` + c over all the tables.
-  Value total_of_round(Steps& steps, Value first) {
+  int scaled_table() const { return static_cast<int>(access_.table_words); }
+
+  /// Of values from the table that starts at that word.
+  Value fold_in(Steps& steps, int table, Value a, Value b) {
+    const Value result = kernel_.compute(steps, access_.fold.op, type_, {a, b});
+    if (table == 0 && rounds(access_.fold.op, type_))
+      isa::mark_last(steps, {isa::sum_of_table(access_.element.variable())});
+    return result;
+  }
+
+  /// Both tables are read before either is written, so that their sums overlap.
+  void add_private_updates() {
+    Steps steps;
+    const Value index = kernel_.read(steps, indices_);
+    const Value term = read_inputs(steps).at(access_.fold.term);
+    std::map<int, Value> values = {{0, term}};
+    if (access_.fold.may_overflow) values[scaled_table()] = ScaledSums(kernel_, type_).scale(steps, term);
+    for (auto& [table, value] : values)
+      value = fold_in(steps, table, kernel_.read_scratchpad(steps, table, index), value);
+    for (const auto& [table, value] : values) kernel_.write_scratchpad(steps, table, index, value);
+    loops_.emplace_back(isa::KernelLoop{{isa::TripCount::Source::stream, static_cast<int>(indices_), 1, true},
+                                        std::move(steps)});
+  }
+
+  Value new_round_of_table(Steps& steps, Value first) {
+    const Fold& fold = access_.fold;
+    const Value total = total_of_round(steps, 0, first);
+    const Value old = kernel_.read(steps, table_in_);
+    if (fold.initial_nan_wins) {
+      const Value wins =
+          kernel_.compute(steps, fold.op == Op::max ? Op::greater : Op::less, type_, {total, old});
+      return kernel_.compute(steps, Op::select, type_, {wins, total, old});
+    }
+    const Value plain = fold_in(steps, 0, old, total);
+    if (!fold.may_overflow) return plain;
+    ScaledSums sums(kernel_, type_);
+    const Value scaled_total = total_of_round(steps, scaled_table(), first);
+    return sums.choose(steps, plain, fold_in(steps, scaled_table(), sums.scale(steps, old), scaled_total));
+  }
+
+  /// Cluster c gets the total of word `first` + c over all the clusters' copies of a table.
+  Value total_of_round(Steps& steps, int table, Value first) {
     std::vector<Value> parts(clusters_);
     for (int distance = 0; distance < clusters_; ++distance) {
       const Value partner = integer(steps, Op::bit_xor, cluster_number(), constant(distance));
-      parts[distance] = kernel_.read_scratchpad(steps, 0, integer(steps, Op::add, first, partner));
+      parts[distance] = kernel_.read_scratchpad(steps, table, integer(steps, Op::add, first, partner));
       if (distance > 0)
         parts[distance] = kernel_.exchange(steps, parts[distance], {Permutation::Kind::butterfly, distance});
     }
     for (int half = clusters_ / 2; half > 0; half /= 2) {
       for (int part = 0; part < half; ++part)
-        parts[part] = kernel_.compute(steps, access_.fold.op, type_, {parts[part], parts[part + half]});
+        parts[part] = fold_in(steps, table, parts[part], parts[part + half]);
     }
     return parts.front();
   }
