@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <limits>
 #include <map>
+#include <optional>
 
 #include "codegen/host_part.h"
+#include "codegen/sum_shadow.h"
 #include "ir/builder.h"
 #include "ir/edit.h"
 #include "ir/print.h"
+#include "isa/sum_marks.h"
 
 namespace sf95c::codegen {
 namespace {
@@ -21,21 +24,8 @@ Expr real64(double value) {
   return ir::real(value, Type::f64);
 }
 
-Expr magnitude(const Expr& value) {
-  return ir::apply(Op::abs, {ir::convert(value, Type::f64)});
-}
-
 Expr type_code(Type type) {
   return ir::integer(static_cast<int>(type));
-}
-
-/// The terms of a sum, or the factors of a product.
-void add_terms(const Expr& expr, Op op, std::vector<Expr>& terms) {
-  if (!expr.is(op) && !(op == Op::add && expr.is(Op::subtract))) {
-    terms.push_back(expr);
-    return;
-  }
-  for (const Expr& operand : expr.operands()) add_terms(operand, op, terms);
 }
 
 class CheckBuilder {
@@ -43,7 +33,7 @@ class CheckBuilder {
   CheckBuilder(const plan::StripLoop& loop, ir::Program& program) : loop_(loop), program_(program) {}
 
   Check of_loop() {
-    return build([&](ir::Builder& code) {
+    return build(ir::body_of(*loop_.source), [&](ir::Builder& code) {
       const Expr begin = code.remember("begin", loop_.coverage.value().begin);
       const Expr end = code.remember("end", loop_.coverage.value().end);
       ir::Block notes;
@@ -54,7 +44,7 @@ class CheckBuilder {
   }
 
   Check of_cover(const plan::Cover& cover) {
-    return build([&](ir::Builder& code) {
+    return build(cover.statements, [&](ir::Builder& code) {
       for (const plan::Origin& origin : strided_stores()) {
         ir::Block notes;
         add_note(notes, origin.element);
@@ -77,49 +67,79 @@ class CheckBuilder {
   }
 
  private:
-  Check build(const std::function<void(ir::Builder&)>& run_on_host) {
+  struct Watched {
+    int number = 0;  ///< Among the loop's accumulators.
+    Expr initial;
+    std::optional<SumShadow> sum;
+  };
+
+  Check build(ir::Statements statements, const std::function<void(ir::Builder&)>& run_on_host) {
     Check check;
     ir::Builder before = builder(check.before);
-    for (const plan::Accumulator& each : loop_.accumulators) {
-      if (ir::Changes(program_, loop_.setup).changes(each.home.variable())) continue;  // not the source's
-      scalars_.push_back({&each, before.remember("initial", each.home), before.temporary("terms", Type::f64),
-                          before.temporary("magnitude", Type::f64)});
-      before.assign(scalars_.back().terms, real64(1));
-      before.assign(scalars_.back().magnitude, magnitude(each.home));
-    }
-    for (const ir::VariableId id : loop_.inexact) {
-      if (!largest_.contains(id))
-        before.assign(largest_[id] = before.temporary("largest", Type::f64), real64(0));
-    }
+    watch(statements, before);
     run_on_host(before);
     ir::Builder after = builder(check.after);
-    for (const auto& [id, largest] : largest_) {
-      std::vector<Expr> arguments;
-      add_text(arguments, std::string(program_.variables[id].name));
-      arguments.push_back(slack_of(id));
-      after.add(ir::CallRoutine{Routine::check_allow, std::move(arguments)});
-    }
+    for (const ir::VariableId id : loop_.inexact) allow_array(after, id);
     after.add(ir::CallRoutine{Routine::check_compare});
     for (const Watched& scalar : scalars_) {
-      const Expr& home = scalar.accumulator->home;
-      const Expr expected = before.remember("expected", home);
+      const Expr& home = loop_.accumulators[scalar.number].home;
+      compare_scalar(after, scalar, before.remember("expected", home));
       before.assign(home, scalar.initial);
-      std::vector<Expr> arguments = {expected, home, type_code(home.type()),
-                                     tolerance(scalar, expected) + slack_of(home.variable())};
-      const bool is_named = !program_.variables[home.variable()].is_temporary;
-      add_text(arguments, is_named ? ir::to_string(home, program_) : "the reduction");
-      after.add(ir::CallRoutine{Routine::check_scalar, std::move(arguments)});
     }
     before.add(ir::CallRoutine{Routine::check_rewind});
     return check;
   }
 
-  struct Watched {
-    const plan::Accumulator* accumulator;
-    Expr initial;
-    Expr terms;
-    Expr magnitude;
-  };
+  void watch(ir::Statements statements, ir::Builder& before) {
+    for (int number = 0; number < std::ssize(loop_.accumulators); ++number) {
+      const plan::Accumulator& each = loop_.accumulators[number];
+      if (ir::Changes(program_, loop_.setup).changes(each.home.variable())) continue;  // not the source's
+      Watched& scalar = scalars_.emplace_back(Watched{number, before.remember("initial", each.home)});
+      if (is_plain_sum(each) || is_segmented(each))
+        scalar.sum = SumShadow::of_one(each.home, statements, before);
+    }
+    for (const plan::Transfer* transfer : loop_.transfers()) {
+      if (!transfer->is_store || !transfer->is_table || !is_inexact(transfer->array())) continue;
+      tables_.emplace(transfer->array(),
+                      SumShadow::of_table(transfer->array(), transfer->element().type(), statements, before));
+    }
+    before.assign(segment_bound_ = before.temporary("bound", Type::f64), real64(0));
+  }
+
+  bool is_inexact(ir::VariableId id) const { return std::ranges::count(loop_.inexact, id) > 0; }
+  bool is_segmented(const plan::Accumulator& each) const {
+    return each.op == Op::copy && is_inexact(each.home.variable());
+  }
+  static bool is_plain_sum(const plan::Accumulator& each) {
+    return each.op == Op::add && isa::is_real(each.home.type());
+  }
+
+  void allow_array(ir::Builder& after, ir::VariableId id) {
+    std::vector<Expr> arguments;
+    add_text(arguments, std::string(program_.variables[id].name));
+    if (const auto table = tables_.find(id); table != tables_.end()) {
+      const SumShadow& sum = table->second;
+      arguments.insert(arguments.end(), {sum.tolerance(), ir::integer(isa::sum_of_table(id)), sum.loss()});
+    } else {
+      arguments.push_back(segment_bound_);
+    }
+    after.add(ir::CallRoutine{Routine::check_allow, std::move(arguments)});
+  }
+
+  void compare_scalar(ir::Builder& after, const Watched& scalar, const Expr& expected) {
+    const plan::Accumulator& each = loop_.accumulators[scalar.number];
+    const Type type = each.home.type();
+    const bool may_pick_either_zero = isa::is_real(type) && (each.op == Op::min || each.op == Op::max);
+    Expr tolerance = real64(may_pick_either_zero ? std::numeric_limits<double>::denorm_min() : 0);
+    if (scalar.sum) tolerance = is_segmented(each) ? segment_bound_ : scalar.sum->tolerance();
+    std::vector<Expr> arguments = {expected, each.home, type_code(type), tolerance};
+    const bool is_named = !program_.variables[each.home.variable()].is_temporary;
+    add_text(arguments, is_named ? ir::to_string(each.home, program_) : "the reduction");
+    if (scalar.sum && !is_segmented(each))
+      arguments.insert(arguments.end(),
+                       {ir::integer(isa::sum_of_accumulator(scalar.number)), scalar.sum->loss()});
+    after.add(ir::CallRoutine{Routine::check_scalar, std::move(arguments)});
+  }
 
   ir::Builder builder(ir::Block& block) { return {program_, block, loop_.source->location}; }
 
@@ -188,9 +208,7 @@ class CheckBuilder {
       }
       if (const auto* assign = stmt.as<ir::Assign>()) {
         if (is_scattered(assign->target)) add_note(result, assign->target);
-        for (const Watched& scalar : scalars_) measure(code, scalar, *assign);
-        if (const auto largest = largest_.find(assign->target.variable()); largest != largest_.end())
-          code.assign(largest->second, ir::apply(Op::max, {largest->second, magnitude(assign->value)}));
+        follow_sums(code, *assign);
       }
       result.push_back(stmt);
       for (ir::Block* inner : ir::blocks_of(result.back())) *inner = instrumented(*inner);
@@ -198,43 +216,21 @@ class CheckBuilder {
     return result;
   }
 
-  static void measure(ir::Builder& code, const Watched& scalar, const ir::Assign& assign) {
-    const Expr& home = scalar.accumulator->home;
-    if (assign.target.variable() != home.variable() || !isa::is_real(home.type())) return;
-    std::vector<Expr> terms;
-    add_terms(assign.value, scalar.accumulator->op, terms);
-    std::erase(terms, assign.target);
-    for (const Expr& term : terms) code.assign(scalar.magnitude, scalar.magnitude + magnitude(term));
-    code.assign(scalar.terms, scalar.terms + real64(static_cast<double>(terms.size())));
-  }
-
-  static double twice_roundoff(Type type) {
-    return type == Type::f32 ? std::numeric_limits<float>::epsilon() : std::numeric_limits<double>::epsilon();
-  }
-
-  /// For what a reordered real scan or indexed sum leads to. Nothing bounds the effect on an integer.
-  Expr slack_of(ir::VariableId id) const {
-    if (!largest_.contains(id)) return real64(0);
-    const Type type = program_.variables[id].type;
-    if (!isa::is_real(type)) return real64(std::numeric_limits<double>::infinity());
-    return real64(twice_roundoff(type)) * ir::convert(loop_.coverage.value().trips, Type::f64) *
-           largest_.at(id);
-  }
-
-  static Expr tolerance(const Watched& scalar, const Expr& expected) {
-    const Op op = scalar.accumulator->op;
-    if (!isa::is_real(expected.type()) || op == Op::copy) return real64(0);
-    Expr least = real64(std::numeric_limits<double>::denorm_min());
-    if (op == Op::min || op == Op::max) return least;
-    return least + real64(twice_roundoff(expected.type())) * scalar.terms *
-                       (op == Op::add ? scalar.magnitude : magnitude(expected));
+  void follow_sums(ir::Builder& code, const ir::Assign& assign) {
+    for (auto& [array, sum] : tables_) sum.follow(code, assign);
+    for (Watched& scalar : scalars_) {
+      const Expr bound = scalar.sum ? scalar.sum->follow(code, assign) : Expr{};
+      if (bound && is_segmented(loop_.accumulators[scalar.number]))
+        code.assign(segment_bound_, ir::apply(Op::max, {segment_bound_, bound}));
+    }
   }
 
   const plan::StripLoop& loop_;
   ir::Program& program_;
 
   std::vector<Watched> scalars_;
-  std::map<ir::VariableId, Expr> largest_;  ///< The greatest magnitude that each inexact result is given.
+  std::map<ir::VariableId, SumShadow> tables_;
+  Expr segment_bound_;  ///< The most that two orders can take a total of a segmented sum apart.
 };
 
 }  // namespace

@@ -7,10 +7,10 @@ namespace sf95c::codegen {
 /// The code for --check around a strip loop. `before` runs the same iterations on the host, notes what they
 /// leave behind, and undoes them; `after` compares that with what the strips left.
 ///
-/// The host follows the clusters' recipes for library functions. So everything must match bit for bit, but a
-/// real reduction, which the clusters reorder. Any order of n additions is within n u (the sum of the terms'
-/// magnitudes) of the exact sum, where u is the unit roundoff, so two orders differ by at most twice that.
-/// For a product the magnitude is the result's. A minimum or maximum may differ only in the sign of a zero.
+/// The host follows the clusters' recipes for library functions. So everything must match bit for bit, but
+/// for the sign of a zero minimum or maximum, and the real sums that the clusters reorder. Those must agree
+/// once each side has back what its additions rounded away: see isa/sum_marks.h. The totals of a segmented
+/// sum get the worst-case bound of its longest segment.
 struct Check {
   ir::Block before;
   ir::Block after;

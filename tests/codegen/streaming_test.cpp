@@ -40,6 +40,18 @@ class Streaming : public testing::Test {
     return program;
   }
 
+  /// Gives every kernel another value for an integer constant.
+  static isa::Program with_constant(isa::Program program, isa::Bits from, isa::Bits to) {
+    for (isa::Kernel& kernel : program.kernels) {
+      for (isa::MicroWord& word : kernel.microcode.value().words) {
+        for (isa::MicroOp& op : word.ops) {
+          if (op.action == isa::Action::constant && op.immediate == from) op.immediate = to;
+        }
+      }
+    }
+    return program;
+  }
+
   std::string failure_of(const isa::Program& program) const {
     try {
       run(program);
@@ -130,6 +142,28 @@ TEST_F(Streaming, CheckAllowsReorderingButNotAWrongSum) {
   const isa::Program program = compile("do i = 1, 3000; total = total + 1.0 / i; end do\nprint *, total");
   EXPECT_EQ(failure_of(program), "none");
   EXPECT_NE(failure_of(miscompiled(program)).find("total"), std::string::npos);
+}
+
+TEST_F(Streaming, CheckSeesOneLostTermOfALongSum) {
+  // No key is 777777, and one is 99999.
+  const auto expect_seen = [&](const std::string& statement, const std::string& name) {
+    const isa::Program program = compile(R"(real x(262144), grid(512,512), bins(0:3)
+integer key(262144), keys(512,512)
+do i = 1, 262144; key(i) = i; x(i) = 0.1 + 0.001 * iand(i, 3); end do
+keys = reshape(key, shape(keys)); grid = 0.1; total = 0; bins = 0
+)" + statement + "\nprint *, total, bins");
+    EXPECT_EQ(failure_of(program), "none") << statement;
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, "check failed: " + name,
+                        failure_of(with_constant(program, 777777, 99999)));
+  };
+  const auto loop = [](const std::string& update) {
+    return "do i = 1, 262144\nif (key(i) /= 777777) " + update + " + x(i)\nend do";
+  };
+  options = {.check = true};
+  expect_seen(loop("total = total"), "total");
+  expect_seen(loop("bins(2) = bins(2) - 0.2 * x(i)"), "bins(2)");
+  expect_seen(loop("bins(iand(key(i), 3)) = bins(iand(key(i), 3))"), "the total of bins");
+  expect_seen("total = sum(grid, mask=keys /= 777777)", "the reduction");
 }
 
 }  // namespace
