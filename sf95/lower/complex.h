@@ -1,7 +1,7 @@
 #pragma once
 
-// Complex arithmetic on pairs, operation for operation as gfortran -O0 and the C library do it for finite
-// values.
+// Complex arithmetic on pairs, operation for operation as gfortran -O0 and the C library do it, with their
+// care near overflow and underflow, and their results for zeros and infinities.
 
 #include "sf95/lower/value.h"
 

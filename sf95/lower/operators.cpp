@@ -42,8 +42,7 @@ constexpr auto spellings = std::to_array<Spelling>({
 });
 
 /// Multiplies in the order of `isa::real_power`, which is gfortran's.
-Expr multiply_out(Code& code, Expr base, std::int64_t exponent, const Expr& one) {
-  Expr result;
+Expr multiply_out(Code& code, Expr base, std::int64_t exponent, const Expr& one, Expr result = {}) {
   for (std::int64_t rest = std::abs(exponent); rest != 0; rest /= 2) {
     if (rest > 1) base = code.reuse(base);
     if (rest % 2 != 0) result = result ? operate(code, Op::multiply, result, base) : base;
@@ -61,7 +60,12 @@ Expr complex_power(Code& code, const Type& type, const Expr& base, const Expr& e
   if (exponent.is_pair() || isa::is_real(exponent.type()))
     return operate(code, Op::power, as_element_of(type, base), as_element_of(type, exponent));
   const Expr one = as_element_of(type, ir::integer(1));
-  if (exponent.is_constant()) return multiply_out(code, base, *exponent.integer(), one);
+  if (const std::optional<std::int64_t> known = exponent.integer()) {
+    // The library's product starts from 1, which shows in infinities and the signs of zeros.
+    const bool is_written_out = *known >= -1 && *known <= 2;
+    return multiply_out(code, *known < 0 ? operate(code, Op::divide, one, base) : base, std::abs(*known), one,
+                        is_written_out ? Expr{} : one);
+  }
   const Expr zero = ir::integer(0);
   const Expr factor = code.variable("factor", base, Cost::charged);
   const Expr rest = code.variable("exponent", exponent, Cost::charged);
