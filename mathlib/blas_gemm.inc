@@ -2,7 +2,7 @@
   integer, intent(in) :: m, n, k, lda, ldb, ldc
   real(wp), intent(in) :: alpha, a(lda,*), b(ldb,*), beta
   real(wp), intent(inout) :: c(ldc,*)
-  real(wp) :: total(m,n)
+  real(wp) :: total(m,n), weight
   integer :: letter_a, letter_b, invalid, i, j, l
   logical :: turns_a, turns_b
 

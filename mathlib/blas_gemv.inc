@@ -2,7 +2,7 @@
   integer, intent(in) :: m, n, lda, incx, incy
   real(wp), intent(in) :: alpha, a(lda,*), x(*), beta
   real(wp), intent(inout) :: y(*)
-  real(wp) :: factor(max(m,n)), total(max(m,n))
+  real(wp) :: factor(max(m,n)), total(max(m,n)), weight
   integer :: letter, invalid, terms, sums, first_x, first_y, i, j
   logical :: turns
 
@@ -25,6 +25,7 @@
   sums = merge(n, m, turns)
   first_x = 1 + max(-incx, 0) * (terms - 1)
   first_y = 1 + max(-incy, 0) * (sums - 1)
+  weight = merge(sign(0.0_wp, -1.0_wp), alpha, alpha == 0)  ! to add -0 changes no bit
   total(:sums) = 0
   if (alpha /= 0) then
     do i = 1, terms
@@ -46,10 +47,10 @@
   end if
   if (beta == 0) then
     do i = 1, sums
-      y(first_y + (i-1) * incy) = alpha * total(i)
+      y(first_y + (i-1) * incy) = weight * total(i) + 0  ! which makes 0 of -0
     end do
   else
     do i = 1, sums
-      y(first_y + (i-1) * incy) = alpha * total(i) + beta * y(first_y + (i-1) * incy)
+      y(first_y + (i-1) * incy) = weight * total(i) + beta * y(first_y + (i-1) * incy)
     end do
   end if

@@ -4,7 +4,7 @@
     real(wp), intent(in) :: alpha, a(:,:), b(:,:), beta
     real(wp), intent(inout) :: c(:,:)
     logical, intent(in), optional :: transa, transb
-    real(wp) :: total(size(c,1),size(c,2))
+    real(wp) :: total(size(c,1),size(c,2)), weight
     integer :: m, n, k, i, j, l
     logical :: turns_a, turns_b
 

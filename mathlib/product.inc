@@ -1,4 +1,6 @@
     ! The arithmetic of gemm, sgemm and dgemm. Each sum is taken in the order of l.
+    ! Without products, c becomes beta c whatever alpha is: to add -0 changes no bit.
+    weight = merge(sign(0.0_wp, -1.0_wp), alpha, alpha == 0 .or. k == 0)
     total = 0
     if (alpha == 0) then
       continue
@@ -36,7 +38,7 @@
       end do
     end if
     if (beta == 0) then
-      c(:m,:n) = alpha * total
+      c(:m,:n) = weight * total + 0  ! which makes 0 of -0
     else
-      c(:m,:n) = alpha * total + beta * c(:m,:n)
+      c(:m,:n) = weight * total + beta * c(:m,:n)
     end if

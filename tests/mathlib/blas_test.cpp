@@ -65,6 +65,21 @@ TEST_P(Blas, VectorRoutinesTakeIncrements) {
   }
 }
 
+TEST_P(Blas, ZerosAreAsInTheReference) {
+  const auto expect_all = [&](const std::string& call, const std::string& value) {
+    add("a", 2, 2);
+    add("c", 2, 2);
+    EXPECT_EQ(run(named("a = 0\nc = 3\n" + call + "\nprint '(2f5.1)', c(:,1)")).output, value + value + "\n")
+        << call;
+  };
+  expect_all("call ?gemm('N', 'N', 2, 2, 2, -one, a, 2, a, 2, zero, c, 2)", "  0.0");
+  expect_all("call gemm(-one, a, a, zero, c)", "  0.0");
+  expect_all("call ?gemv('N', 2, 2, -one, a, 2, a, 1, zero, c, 1)", "  0.0");
+  expect_all("call ?gemm('N', 'N', 2, 2, 0, one / a(1,1), a, 2, a, 2, 2 * one, c, 2)", "  6.0");
+  expect_all("call ?gemm('T', 'N', 2, 2, 0, -one / a(1,1), a, 2, a, 2, zero, c, 2)", "  0.0");
+  expect_all("c = 0\ncall ?gemm('N', 'N', 2, 2, 2, zero, a, 2, a, 2, -one, c, 2)", " -0.0");
+}
+
 TEST_P(Blas, AnInvalidArgumentIsNamedByItsNumber) {
   add("a", 4, 4);
   add("c", 4, 4);
