@@ -150,8 +150,12 @@ void ExpressionEmitter::check_subscript(const ir::Variable& array, int dimension
   const Expr& upper = array.dimensions.at(dimension).upper;
   if (!upper) return;
   const int number = dimension + 1 - array.first_subscript();
-  code_.emit(isa::CheckBounds{index, lower, value(upper),
-                              number == 0 ? "the parts of one " + array.name : array.name,
+  // The bounds of an array that is never allocated have become constants, which would mean a fixed shape.
+  const bool may_be_unallocated = array.storage == ir::Storage::view && upper.integer() == 0;
+  const Operand last = may_be_unallocated
+                           ? compute(Op::copy, upper.type(), {value(upper), no_operand, no_operand})
+                           : value(upper);
+  code_.emit(isa::CheckBounds{index, lower, last, number == 0 ? "the parts of one " + array.name : array.name,
                               std::max(number, 1)});
 }
 

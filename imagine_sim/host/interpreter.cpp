@@ -142,10 +142,11 @@ void Interpreter::pause() {
 }
 
 [[noreturn]] void fail_bounds(const isa::CheckBounds& check, Registers registers) {
-  if (registers.integer(check.lower) == 1 && registers.integer(check.upper) == 0) {
+  const bool has_fixed_shape = check.upper < 0;  // a constant
+  if (!has_fixed_shape && registers.integer(check.lower) == 1 && registers.integer(check.upper) == 0) {
     throw RunError(
         fmt::format("subscript {0} of {1} is out of bounds: {1} is not allocated, or has no elements\n"
-                    "allocate it before this line",
+                    "allocate it before this line, or make it larger",
                     check.dimension, check.array));
   }
   throw RunError(
