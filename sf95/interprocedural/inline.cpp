@@ -301,11 +301,12 @@ std::optional<ir::Block> Inliner::expand(const ir::Stmt& call, int caller, const
     return std::nullopt;
   try {
     if (const std::string reason = reason_against(number); !reason.empty()) throw Refusal(reason);
-    ir::Block block = Expansion(program_, callee, summary, call, facts, shared_arrays_[caller])
+    ir::Block block = Expansion(program_, callee, summary, call, facts, shared_arrays_[caller], overlaps)
                           .build(program_.procedures[caller]);
     budget_ -= size;
-    if (is_in_library(callee.location, program_)) move_to(block, call.location);
-    if (call.location.line != 0)  // else it is in a built-in procedure
+    const bool is_built_in = callee.location.line == 0;
+    if (is_built_in || is_in_library(callee.location, program_)) move_to(block, call.location);
+    if (!is_built_in)
       remarks_.add({ir::Severity::remark, call.location, fmt::format("{} is inlined here", callee.name)});
     return block;
   } catch (const Refusal& reason) {

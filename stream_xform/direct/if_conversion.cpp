@@ -83,7 +83,10 @@ class IfConversion {
         body_.scalars.push_back({target, initial, initial});
       }
     } else if (const auto* label = stmt.as<ir::Label>()) {
-      ahead_.insert(label->id);
+      passed_.insert(label->id);
+    } else if (stmt.as<ir::Jump>() != nullptr && passed_.contains(stmt.as<ir::Jump>()->target)) {
+      throw Obstacle("it jumps back, so it holds a loop that is made of GO TO",
+                     "written as a DO with a counter, that inner loop could be streamed", {stmt.location});
     } else if (const auto* call = stmt.as<ir::CallRoutine>()) {
       const bool ends = call->routine >= isa::Routine::stop && call->routine <= isa::Routine::fail;
       if (!ends || !may_search())
@@ -175,7 +178,6 @@ class IfConversion {
     for (const ir::Stmt& stmt : block) {
       location_ = stmt.location;
       if (const auto* label = stmt.as<ir::Label>()) {
-        ahead_.erase(label->id);
         for (Path& jump : waiting_[label->id]) join(jump.taken, std::move(jump));
       } else if (!path_) {
         continue;
@@ -189,7 +191,6 @@ class IfConversion {
           leave();
           continue;
         }
-        if (!ahead_.contains(jump->target)) throw Obstacle("it jumps back", {}, {stmt.location});
         waiting_[jump->target].push_back(std::move(*path_));
         path_.reset();
         ++jumps_;
@@ -424,7 +425,7 @@ class IfConversion {
   Dataflow& flow_;
 
   std::optional<Path> path_;  ///< Absent after a jump.
-  std::set<ir::LabelId> ahead_;
+  std::set<ir::LabelId> passed_;  ///< By the survey.
   std::map<ir::LabelId, std::vector<Path>> waiting_;
   ir::Location location_;  ///< Of the present statement.
   std::vector<std::pair<ir::Location, NodeId>> zero_divisors_;
