@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <limits>
+
 #include "imagine_sim/run_error.h"
 #include "imagine_sim/srf/srf_usage.h"
 
@@ -176,10 +178,14 @@ std::int32_t checked_index(const Transfer& transfer, std::int64_t record, isa::B
   const auto index = static_cast<std::int32_t>(word);
   if (index < 0 || index >= transfer.access.index_limit) {
     if (!transfer.array.empty()) {
-      throw RunError(fmt::format("a subscript of {} is out of bounds: this {} would reach element {} of {}\n"
+      // The compiler gives the lowest index to an element that is outside the bounds of one dimension.
+      const std::string fault =
+          index == std::numeric_limits<std::int32_t>::min()
+              ? "leave the bounds of a dimension"
+              : fmt::format("reach element {} of {}", index + std::int64_t{1}, transfer.access.index_limit);
+      throw RunError(fmt::format("a subscript of {} is out of bounds: this {} would {}\n"
                                  "keep the subscript within the bounds, or make the array larger",
-                                 transfer.array, transfer.is_store ? "scatter" : "gather",
-                                 index + std::int64_t{1}, transfer.access.index_limit),
+                                 transfer.array, transfer.is_store ? "scatter" : "gather", fault),
                      transfer.place);
     }
     throw RunError(fmt::format("index {}, for record {} of this {}, is out of bounds\n"

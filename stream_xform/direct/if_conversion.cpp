@@ -384,6 +384,14 @@ class IfConversion {
     return slot;
   }
 
+  NodeId is_outside(NodeId subscript, const ir::Dimension& bounds) {
+    const auto passes = [&](Op test, const Expr& bound) {
+      return flow_.apply(test, {subscript, flow_.invariant(ir::convert(bound, flow_[subscript].type))});
+    };
+    const NodeId is_below = passes(Op::less, bounds.lower);
+    return flow_.either(is_below, passes(Op::greater, bounds.upper));
+  }
+
   /// Numbers the elements that the access can reach from the lowest address, since strides may be negative.
   void compute_index(Access& access) {
     const ir::Variable& array = program_.variables[access.element.variable()];
@@ -392,9 +400,15 @@ class IfConversion {
     Expr limit = ir::integer(1, Type::i64);
     Expr elements = limit;
     NodeId index = flow_.invariant(offset);
+    NodeId strays = index;
+    std::optional<std::size_t> previous;
     for (std::size_t d = 0; d < array.dimensions.size(); ++d) {
       NodeId subscript = access.subscripts[d];
       if (flow_[subscript].is_invariant()) continue;
+      // The limit of the index keeps only the last of these subscripts within its bounds.
+      if (previous)
+        strays = flow_.either(strays, is_outside(access.subscripts[*previous], array.dimensions[*previous]));
+      previous = d;
       const auto& [lower, upper, bytes] = array.dimensions[d];
       const Expr stride = ir::convert(bytes / ir::integer(isa::size_of(array.type)), Type::i32);
       lowest[d] = upper ? ir::select(ir::combine(Op::less, stride, ir::integer(0)),
@@ -409,6 +423,8 @@ class IfConversion {
       index = flow_.apply(Op::add, {index, flow_.apply(Op::multiply, {subscript, flow_.invariant(stride)})});
     }
     access.index = flow_.apply(Op::subtract, {index, flow_.invariant(offset)});
+    access.index = flow_.select(
+        strays, flow_.invariant(ir::integer(std::numeric_limits<std::int32_t>::min())), access.index);
     access.is_dense = ir::combine(Op::equal, ir::tidy(elements - limit), ir::integer(0));
     access.base = ir::address_of(access.element.with_operands(std::move(lowest)));
     access.index_limit = ir::combine(Op::min, limit, ir::integer(std::numeric_limits<std::int32_t>::max()));
