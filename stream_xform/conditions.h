@@ -2,7 +2,7 @@
 
 // Tests that the host makes before it streams a loop.
 
-#include "ir/program.h"
+#include "ir/walk.h"
 
 namespace sf95c::xform {
 
@@ -20,5 +20,10 @@ ir::Expr is_safe(const ir::Expr& expr, const ir::Program& program);
 /// Of references to two variables that may be other names for each other, as pointers are: a test that they
 /// are not. Absent if there is none, or no need of one.
 ir::Expr test_of_aliasing(const ir::Expr& a, const ir::Expr& b, const ir::Program& program);
+
+/// The same, for references in a perfect nest that makes those changes. It also passes if the two variables
+/// overlap, but the elements that the nest reaches do not.
+ir::Expr test_of_aliasing(const ir::Expr& a, const ir::Expr& b, std::span<const ir::Stmt* const> loops,
+                          const ir::Changes& changes, const ir::Program& program);
 
 }  // namespace sf95c::xform

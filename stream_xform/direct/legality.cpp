@@ -60,7 +60,8 @@ class IndependenceTest {
   std::string text(const Expr& element) const { return ir::to_string(element, program_); }
 
   bool is_tested(const Expr& a, const Expr& b) {
-    const Expr test = test_of_aliasing(a, b, program_);
+    const Expr test =
+        test_of_aliasing(a, b, std::span(nest_).last(1), dependences_.changes_in(*nest_.back()), program_);
     if (test && std::ranges::count(tests_, test) == 0) tests_.push_back(test);
     return static_cast<bool>(test);
   }

@@ -164,7 +164,7 @@ class Analysis {
   }
 
   bool meet(const Expr& a, const Expr& b) {
-    if (const Expr test = test_of_aliasing(a, b, program_)) {
+    if (const Expr test = test_of_aliasing(a, b, member_.source, changes_, program_)) {
       require(test);
       return false;
     }
