@@ -10,6 +10,7 @@
 #include "kernel_reuse/residents.h"
 #include "kernel_reuse/reuse_graph.h"
 #include "sf95/front_end.h"
+#include "sf95/interprocedural/overlap_guard.h"
 #include "sf95/interprocedural/propagate.h"
 #include "stream_plan/region_time.h"
 #include "stream_plan/register_choice.h"
@@ -18,6 +19,7 @@
 #include "stream_xform/checks.h"
 #include "stream_xform/coarse/distribution.h"
 #include "stream_xform/coarse/reordering.h"
+#include "stream_xform/counters.h"
 #include "stream_xform/cover.h"
 #include "stream_xform/direct/direct.h"
 #include "stream_xform/fine/loop_order.h"
@@ -272,9 +274,14 @@ Compilation compile_translated(ir::Program program, const Machine& machine, cons
 
   dc::Solver solver(options.solver_budget);
   show_matrices(program, "before", options, solver, result);
-  if (passes.has(Pass::shapes))
-    sf95::propagate(program, {.inlines = passes.has(Pass::inlining), .clones = passes.has(Pass::cloning)},
-                    diagnostics);
+  if (passes.has(Pass::shapes)) {
+    sf95::propagate(
+        program, {.inlines = passes.has(Pass::inlining), .clones = passes.has(Pass::cloning), .guards = true},
+        diagnostics);
+  } else {
+    sf95::guard_overlapping_calls(program, diagnostics);
+  }
+  xform::separate_counters(program);  // after inlining, which brings a counter and its aliases together
   if (measures) xform::count_measured_iterations(program, options.measure, diagnostics);
   xform::raise_checks(program);
   if (!options.host_only) {

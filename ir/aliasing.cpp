@@ -37,8 +37,10 @@ bool may_alias(const Program& program, VariableId a, VariableId b) {
            one.home->offset < other.home->offset + other.home->bytes &&
            other.home->offset < one.home->offset + one.home->bytes;
   }
+  const bool is_punned =
+      (one.may_be_misaligned || other.may_be_misaligned) && !(one.has_parts && other.has_parts);
   return (one.storage == Storage::view || other.storage == Storage::view) &&
-         (one.type == other.type || one.is_mixed() || other.is_mixed());
+         (one.type == other.type || one.is_mixed() || other.is_mixed() || is_punned);
 }
 
 Expr are_apart(const Program& program, VariableId a, VariableId b) {

@@ -61,14 +61,15 @@ void move_to(ir::Block& block, ir::Location location) {
 class Expansion {
  public:
   Expansion(ir::Program& program, const ir::Procedure& callee, const Summary& summary, const ir::Stmt& call,
-            Facts facts, std::map<VariableId, VariableId>& shared_arrays)
+            Facts facts, std::map<VariableId, VariableId>& shared_arrays, bool overlaps)
       : program_(program),
         callee_(callee),
         summary_(summary),
         call_(*call.as<ir::Call>()),
         code_(program, block_, call.location),
         facts_(std::move(facts)),
-        shared_arrays_(shared_arrays) {}
+        shared_arrays_(shared_arrays),
+        overlaps_(overlaps) {}
 
   ir::Block build(ir::Procedure& caller) {
     for (std::size_t i = 0; i < callee_.parameters.size(); ++i)
@@ -111,14 +112,14 @@ class Expansion {
     }
     const VariableId actual = argument.variable();
     const ir::Variable& given = program_.variables[actual];
-    const bool is_array = given.dimensions.size() > (given.has_parts ? 1 : 0);
+    const bool is_taken_as_apart = !overlaps_ && given.dimensions.size() > (given.has_parts ? 1 : 0);
     for (const auto& [other, element] : actuals_) {
-      if (is_array && ir::may_alias(program_, element.variable(), actual) &&
+      if (is_taken_as_apart && ir::may_alias(program_, element.variable(), actual) &&
           (may_write(other) || may_write(parameter))) {
         throw Refusal(fmt::format("it is given {} twice", program_.variables[actual].name));
       }
     }
-    if (is_array && summary_.used.contains(actual)) {
+    if (is_taken_as_apart && summary_.used.contains(actual)) {
       throw Refusal(
           fmt::format("it is given {}, which it also uses by name", program_.variables[actual].name));
     }
@@ -250,6 +251,7 @@ class Expansion {
   ir::Builder code_;
   Facts facts_;
   std::map<VariableId, VariableId>& shared_arrays_;
+  bool overlaps_;
   std::map<VariableId, VariableId> copies_;
   std::map<VariableId, Expr> actuals_;  ///< By parameter: the address of the first element.
   std::map<VariableId, std::vector<Run>> runs_;
@@ -287,7 +289,7 @@ std::string Inliner::reason_against(int callee) const {
 }
 
 std::optional<ir::Block> Inliner::expand(const ir::Stmt& call, int caller, const Facts& facts,
-                                         bool is_in_loop) {
+                                         bool is_in_loop, bool overlaps) {
   const int number = call.as<ir::Call>()->procedure;
   const ir::Procedure& callee = originals_[number];
   const Summary& summary = summaries_[number];

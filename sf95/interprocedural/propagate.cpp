@@ -9,6 +9,7 @@
 #include "sf95/interprocedural/clone.h"
 #include "sf95/interprocedural/constant_shapes.h"
 #include "sf95/interprocedural/inline.h"
+#include "sf95/interprocedural/overlap_guard.h"
 
 namespace sf95c::sf95 {
 namespace {
@@ -64,12 +65,14 @@ struct Setting {
 
 class Propagator {
  public:
-  Propagator(ir::Program& program, int procedure, Setting& setting, Inliner* inliner, Cloner* cloner)
+  Propagator(ir::Program& program, int procedure, Setting& setting, Inliner* inliner, Cloner* cloner,
+             OverlapGuard* guard)
       : program_(program),
         procedure_(procedure),
         setting_(setting),
         inliner_(inliner),
         cloner_(cloner),
+        guard_(guard),
         facts_(setting.at_entry) {
     if (cloner != nullptr) cloner->tell_constants(procedure, *facts_);
   }
@@ -185,8 +188,8 @@ class Propagator {
         argument = argument.is(ir::Op::select) ? facts.shape(argument) : facts.value(argument);
       }
       for (Expr& address : call->trusted) address = facts.shape(address);
-      if (add_inlined(stmt, result)) return;
-      if (cloner_ != nullptr) call->procedure = cloner_->version_for(stmt, facts);
+      add_call(std::move(stmt), result);
+      return;
     }
     Variables changed;
     add_changes(stmt, changed);
@@ -202,9 +205,35 @@ class Propagator {
       result.push_back(std::move(stmt));
   }
 
-  bool add_inlined(const Stmt& call, ir::Block& result) {
-    const auto body =
-        inliner_ == nullptr ? std::nullopt : inliner_->expand(call, procedure_, facts_.value(), depth_ > 0);
+  void add_call(Stmt stmt, ir::Block& result) {
+    auto& call = std::get<ir::Call>(stmt.what);
+    const OverlapGuard::Test test =
+        guard_ != nullptr ? guard_->test_for(call, procedure_, facts_.value()) : OverlapGuard::Test{};
+    if (add_inlined(stmt, test.may_inline, result)) return;
+
+    const ir::Location location = stmt.location;
+    ir::If choice{test.are_apart};
+    if (test.are_apart.integer() != 1) choice.else_body = {guard_->careful_call(stmt, test)};
+    if (test.are_apart.integer() != 0) {
+      if (cloner_ != nullptr) call.procedure = cloner_->version_for(stmt, facts_.value());
+      choice.then_body = {std::move(stmt)};
+    }
+    Variables changed;
+    for (const ir::Block* branch : {&choice.then_body, &choice.else_body}) {
+      for (const Stmt& each : *branch) add_changes(each, changed);
+    }
+    forget(facts_.value(), changed);
+    if (choice.then_body.empty() || choice.else_body.empty()) {
+      result.push_back(std::move(choice.else_body.empty() ? choice.then_body[0] : choice.else_body[0]));
+    } else {
+      result.push_back({std::move(choice), location, true});
+    }
+  }
+
+  bool add_inlined(const Stmt& call, bool overlaps, ir::Block& result) {
+    if (inliner_ == nullptr || (guard_ != nullptr && guard_->renames_for(*call.as<ir::Call>(), procedure_)))
+      return false;
+    const auto body = inliner_->expand(call, procedure_, facts_.value(), depth_ > 0, overlaps);
     if (!body) return false;
     note_backward_jumps(*body);
     std::ranges::move(simplify(*body), std::back_inserter(result));
@@ -269,6 +298,7 @@ class Propagator {
   Setting& setting_;
   Inliner* inliner_;
   Cloner* cloner_;
+  OverlapGuard* guard_;
   std::optional<Facts> facts_;  ///< Absent where control cannot come.
   std::map<ir::LabelId, std::optional<Facts>> waiting_;
   std::set<ir::LabelId> loop_heads_;
@@ -321,12 +351,15 @@ void propagate(ir::Program& program, Calls calls, ir::Diagnostics& remarks) {
   Setting setting(program);
   Cloner cloner(program, setting.summaries, remarks);
   Inliner inliner(program, setting.summaries, remarks);
+  std::optional<OverlapGuard> guard;
+  if (calls.guards) guard.emplace(program, setting.summaries, remarks);
   std::set<int> done;
   for (std::vector<int> waiting = {program.main}; !waiting.empty();) {
     const int number = waiting.back();
     waiting.pop_back();
     if (!done.insert(number).second) continue;
-    Propagator(program, number, setting, calls.inlines ? &inliner : nullptr, calls.clones ? &cloner : nullptr)
+    Propagator(program, number, setting, calls.inlines ? &inliner : nullptr, calls.clones ? &cloner : nullptr,
+               guard ? &*guard : nullptr)
         .run();
     ir::for_each_stmt(program.procedures[number].body, [&](const Stmt& stmt) {
       if (const auto* call = stmt.as<ir::Call>()) waiting.push_back(call->procedure);

@@ -9,6 +9,7 @@ namespace sf95c::sf95 {
 struct Calls {
   bool inlines = false;
   bool clones = false;
+  bool guards = false;  ///< Against arguments that overlap: see overlap_guard.h. Once is enough.
 };
 
 /// Carries constants, copies and formulas of integers forward through each procedure, so that the passes see

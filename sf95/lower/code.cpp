@@ -1,5 +1,6 @@
 #include "sf95/lower/code.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "ir/affine.h"
@@ -8,6 +9,18 @@
 namespace sf95c::sf95 {
 
 using ir::Expr;
+
+namespace {
+
+/// As a and c are in `call turn(z, z)`, where c = cmplx(-aimag(a), real(a)).
+bool may_be_given_twice(const Expr& a, const Expr& b, const ir::Program& program) {
+  const auto [one, other] =
+      std::minmax(program.variables[a.variable()].storage, program.variables[b.variable()].storage);
+  return one != ir::Storage::local && other == ir::Storage::view &&
+         program.variables[a.variable()].has_parts && program.variables[b.variable()].has_parts;
+}
+
+}  // namespace
 
 void Code::append(ir::Block statements) {
   for (ir::Stmt& stmt : statements) statements_.push_back(std::move(stmt));
@@ -48,9 +61,11 @@ void Code::assign(const Expr& target, const Expr& value, Cost cost) {
   Expr second = value.is_pair() ? value.operands()[1] : ir::real(0);
   bool reads_first = false;
   ir::for_each_node(second, [&](const Expr& node) {
-    if (!node.is_read() || !ir::may_alias(program, node.variable(), first.variable())) return;
+    if (!node.is_read()) return;
+    const bool may_be_same = node.variable() == first.variable() || may_be_given_twice(node, first, program);
+    if (!may_be_same && !ir::may_alias(program, node.variable(), first.variable())) return;
     const bool is_other_part =
-        node.variable() == first.variable() && node.is_element() &&
+        may_be_same && node.is_element() &&
         ir::constant_difference(node.operands()[0], first.operands()[0]).value_or(0) != 0;
     reads_first = reads_first || !is_other_part;
   });
