@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/walk.h"
+#include "ir/edit.h"
 
 namespace sf95c::sf95 {
 namespace {
@@ -24,9 +24,15 @@ void for_each_address(const ir::Expr& expr, const Visit& visit) {
 }  // namespace
 
 Associations::Associations(const ir::Program& program, const std::vector<Summary>& summaries)
-    : program_(program), summaries_(summaries), dummies_(program.procedures.size()) {
+    : program_(program),
+      summaries_(summaries),
+      dummies_(program.procedures.size()),
+      values_(program.procedures.size()) {
   const auto count = static_cast<int>(program.procedures.size());
-  for (int number = 0; number < count; ++number) find_dummies(number);
+  for (int number = 0; number < count; ++number) {
+    find_dummies(number);
+    find_values(number);
+  }
   std::vector<std::pair<int, Association>> passed;
   for (int number = 0; number < count; ++number) {
     ir::for_each_stmt(program.procedures[number].body, [&](const ir::Stmt& stmt) {
@@ -67,6 +73,32 @@ void Associations::find_dummies(int procedure) {
       dummies_[procedure].push_back({id, holders.at(holder_of(holder)), true});
     }
   }
+}
+
+/// One that gives a bound is left out, since the bound must keep its value.
+void Associations::find_values(int procedure) {
+  const std::vector<ir::VariableId>& parameters = program_.procedures[procedure].parameters;
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    const auto is_bounded_by_it = [&](ir::VariableId id) {
+      return std::ranges::any_of(ir::descriptor_of(program_.variables[id]), [&](const ir::Expr& part) {
+        return ir::depends_on(program_, part, parameters[i]);
+      });
+    };
+    const ir::Variable& parameter = program_.variables[parameters[i]];
+    if (!parameter.is_temporary &&
+        (isa::is_real(parameter.type) || std::ranges::none_of(summaries_[procedure].used, is_bounded_by_it)))
+      values_[procedure].push_back({parameters[i], i});
+  }
+}
+
+std::vector<Association> Associations::by_value(const ir::Call& call) const {
+  std::vector<Association> associations;
+  for (const Dummy& dummy : values_[call.procedure]) {
+    const ir::Expr& argument = call.arguments[dummy.parameter];
+    if (argument.is_read() && !program_.variables[argument.variable()].is_temporary)
+      associations.push_back({dummy.variable, argument.variable(), ir::address_of(argument)});
+  }
+  return associations;
 }
 
 void Associations::note_writes(int procedure, const ir::Stmt& stmt) {

@@ -23,6 +23,9 @@ class Associations {
   /// The dummies that the callee uses. One that may get either of two variables comes twice.
   std::vector<Association> of(const ir::Call& call) const;
 
+  /// The INTENT(IN) scalars to which the call gives a variable. They get only its value.
+  std::vector<Association> by_value(const ir::Call& call) const;
+
   /// Whether a call of the procedure may write its dummy, or a variable that it uses by name.
   bool writes(int procedure, ir::VariableId variable) const;
 
@@ -34,11 +37,13 @@ class Associations {
   };
 
   void find_dummies(int procedure);
+  void find_values(int procedure);
   void note_writes(int procedure, const ir::Stmt& stmt);
 
   const ir::Program& program_;
   const std::vector<Summary>& summaries_;
   std::vector<std::vector<Dummy>> dummies_;
+  std::vector<std::vector<Dummy>> values_;
   std::map<ir::VariableId, std::set<int>> writers_;
 };
 

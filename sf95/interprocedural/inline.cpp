@@ -61,7 +61,7 @@ void move_to(ir::Block& block, ir::Location location) {
 class Expansion {
  public:
   Expansion(ir::Program& program, const ir::Procedure& callee, const Summary& summary, const ir::Stmt& call,
-            Facts facts, std::map<VariableId, VariableId>& shared_arrays, bool overlaps)
+            Facts facts, std::map<VariableId, VariableId>& shared_arrays, const OverlapGuard::Test& overlap)
       : program_(program),
         callee_(callee),
         summary_(summary),
@@ -69,7 +69,7 @@ class Expansion {
         code_(program, block_, call.location),
         facts_(std::move(facts)),
         shared_arrays_(shared_arrays),
-        overlaps_(overlaps) {}
+        overlap_(overlap) {}
 
   ir::Block build(ir::Procedure& caller) {
     for (std::size_t i = 0; i < callee_.parameters.size(); ++i)
@@ -102,7 +102,21 @@ class Expansion {
     });
   }
 
+  /// The same address, whatever the callee assigns.
+  Expr frozen(const Expr& address) {
+    std::vector<Expr> subscripts;
+    for (const Expr& each : address.operands()) {
+      subscripts.push_back(each.is_constant() ? each : code_.temporary("subscript", each.type()));
+      if (!each.is_constant()) assign(subscripts.back(), each);
+    }
+    return address.with_operands(std::move(subscripts));
+  }
+
   void bind(VariableId parameter, const Expr& argument) {
+    if (const auto reference = overlap_.references.find(parameter); reference != overlap_.references.end()) {
+      actuals_[parameter] = frozen(reference->second);
+      return;
+    }
     const Expr own = translate(program_.scalar(parameter));
     if (argument.kind() != Expr::Kind::address) {
       if (has_address(argument)) throw Refusal("only the run can tell where one of its arguments lies");
@@ -112,10 +126,11 @@ class Expansion {
     }
     const VariableId actual = argument.variable();
     const ir::Variable& given = program_.variables[actual];
-    const bool is_taken_as_apart = !overlaps_ && given.dimensions.size() > (given.has_parts ? 1 : 0);
+    const bool is_taken_as_apart =
+        !overlap_.may_inline && given.dimensions.size() > (given.has_parts ? 1 : 0);
     for (const auto& [other, element] : actuals_) {
-      if (is_taken_as_apart && ir::may_alias(program_, element.variable(), actual) &&
-          (may_write(other) || may_write(parameter))) {
+      if (!overlap_.references.contains(other) && is_taken_as_apart &&
+          ir::may_alias(program_, element.variable(), actual) && (may_write(other) || may_write(parameter))) {
         throw Refusal(fmt::format("it is given {} twice", program_.variables[actual].name));
       }
     }
@@ -123,12 +138,7 @@ class Expansion {
       throw Refusal(
           fmt::format("it is given {}, which it also uses by name", program_.variables[actual].name));
     }
-    std::vector<Expr> subscripts;
-    for (const Expr& each : argument.operands()) {
-      subscripts.push_back(each.is_constant() ? each : code_.temporary("subscript", each.type()));
-      if (!each.is_constant()) assign(subscripts.back(), each);
-    }
-    actuals_[parameter] = argument.with_operands(std::move(subscripts));
+    actuals_[parameter] = frozen(argument);
 
     // Only PRESENT still reads the parameter.
     const ir::Variable& variable = program_.variables[actual];
@@ -155,6 +165,11 @@ class Expansion {
   Expr translate(const Expr& node) {
     if (node.variable() == ir::no_variable) return node;
     const ir::Variable variable = program_.variables[node.variable()];
+    if (overlap_.references.contains(node.variable())) {
+      const Expr& address = actuals_.at(node.variable());
+      return node.is_read() ? ir::read(address.variable(), node.type(), address.operands(), node.location())
+                            : address;
+    }
     const bool is_view = variable.storage == ir::Storage::view;
     const auto actual =
         is_view && variable.base.is_read() ? actuals_.find(variable.base.variable()) : actuals_.end();
@@ -251,7 +266,7 @@ class Expansion {
   ir::Builder code_;
   Facts facts_;
   std::map<VariableId, VariableId>& shared_arrays_;
-  bool overlaps_;
+  const OverlapGuard::Test& overlap_;
   std::map<VariableId, VariableId> copies_;
   std::map<VariableId, Expr> actuals_;  ///< By parameter: the address of the first element.
   std::map<VariableId, std::vector<Run>> runs_;
@@ -289,7 +304,7 @@ std::string Inliner::reason_against(int callee) const {
 }
 
 std::optional<ir::Block> Inliner::expand(const ir::Stmt& call, int caller, const Facts& facts,
-                                         bool is_in_loop, bool overlaps) {
+                                         bool is_in_loop, const OverlapGuard::Test& overlap) {
   const int number = call.as<ir::Call>()->procedure;
   const ir::Procedure& callee = originals_[number];
   const Summary& summary = summaries_[number];
@@ -303,7 +318,7 @@ std::optional<ir::Block> Inliner::expand(const ir::Stmt& call, int caller, const
     return std::nullopt;
   try {
     if (const std::string reason = reason_against(number); !reason.empty()) throw Refusal(reason);
-    ir::Block block = Expansion(program_, callee, summary, call, facts, shared_arrays_[caller], overlaps)
+    ir::Block block = Expansion(program_, callee, summary, call, facts, shared_arrays_[caller], overlap)
                           .build(program_.procedures[caller]);
     budget_ -= size;
     const bool is_built_in = callee.location.line == 0;

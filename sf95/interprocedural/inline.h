@@ -5,6 +5,7 @@
 
 #include "sf95/interprocedural/call_graph.h"
 #include "sf95/interprocedural/facts.h"
+#include "sf95/interprocedural/overlap_guard.h"
 
 namespace sf95c::sf95 {
 
@@ -15,14 +16,14 @@ namespace sf95c::sf95 {
 ///                                    a(i,j) = 2 * a(i,j)
 ///
 /// A call is left alone if that cannot be done, or would lose the knowledge that two dummies do not overlap.
-/// There is none to lose if the call `overlaps`.
+/// There is none to lose if `overlap` says that they do.
 class Inliner {
  public:
   /// Takes the procedures as they are now.
   Inliner(ir::Program& program, const std::vector<Summary>& summaries, ir::Diagnostics& remarks);
 
   std::optional<ir::Block> expand(const ir::Stmt& call, int caller, const Facts& facts, bool is_in_loop,
-                                  bool overlaps);
+                                  const OverlapGuard::Test& overlap);
 
  private:
   std::string reason_against(int callee) const;

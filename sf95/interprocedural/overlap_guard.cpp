@@ -88,7 +88,8 @@ class Renaming {
       each = {of_tree(each.lower), of_tree(each.upper), of_tree(each.stride)};
     const auto name = names_.find(id);
     const bool gains_aliases =
-        name != names_.end() && (!twin.has_aliases || (name->second && twin.storage == ir::Storage::view));
+        name != names_.end() && (!twin.has_aliases || twin.storage == ir::Storage::local ||
+                                 (name->second && twin.storage == ir::Storage::view));
     if (!gains_aliases && ir::descriptor_of(twin) == descriptor) return id;
     if (gains_aliases) give_aliases(twin, id, name->second);
     return twins_[id] = program_.add(std::move(twin));
@@ -160,7 +161,8 @@ bool OverlapGuard::renames_for(const ir::Call& call, int caller) const {
 
 /// The dummies, and those variables that the callee uses by name and that may have another.
 std::vector<Association> OverlapGuard::names_in(const ir::Call& call, int caller) const {
-  const std::vector<Association> dummies = associations_.of(call);
+  std::vector<Association> dummies = associations_.of(call);
+  std::ranges::copy(associations_.by_value(call), std::back_inserter(dummies));
   std::vector<Association> names = dummies;
   const auto twins = twins_.find(caller);
   for (const VariableId id : summaries_[call.procedure].used) {
@@ -190,10 +192,14 @@ OverlapGuard::Test OverlapGuard::test_for(const ir::Call& call, int caller, cons
   std::set<std::pair<VariableId, VariableId>> pairs;
   std::set<VariableId> in_question;
   bool is_sure = false;
+  const auto is_allowed_for = [&](VariableId a, VariableId b) {
+    return ir::may_alias(program_, a, b) && program_.variables[a].storage != ir::Storage::local &&
+           program_.variables[b].storage != ir::Storage::local;
+  };
   for (const Association& a : names) {
     for (const Association& b : names) {
       if (a.inner >= b.inner || !may_share_bytes(program_, a.outer, b.outer) ||
-          ir::may_alias(program_, a.inner, b.inner) ||
+          is_allowed_for(a.inner, b.inner) ||
           !(associations_.writes(call.procedure, a.inner) || associations_.writes(call.procedure, b.inner)))
         continue;
       pairs.emplace(a.inner, b.inner);
@@ -215,6 +221,9 @@ OverlapGuard::Test OverlapGuard::test_for(const ir::Call& call, int caller, cons
     const bool is_punned = one.type != other.type && !one.is_mixed() && !other.is_mixed();
     for (const VariableId id : {a, b}) test.names[id] = test.names[id] || is_punned;
   }
+  for (const Association& each : associations_.by_value(call)) {
+    if (test.names.contains(each.inner)) test.references[each.inner] = each.address;
+  }
   if (!is_sure || test.names.empty()) return test;
   test.are_apart = ir::integer(0);
   test.may_inline = !has_whole_copy(originals_[call.procedure].body, in_question, program_);
@@ -230,12 +239,19 @@ int OverlapGuard::add_copy(int procedure, const Test& test) {
   Renaming renaming(program_, test.names, twins_[number]);
   for (const VariableId id : names) renaming.twin_of(id);  // some only its callees use
   ir::rewrite(copy.body, [&](const Expr& node) { return renaming.of(node); });
+  for (const auto& entry : test.references) {
+    copy.parameters.push_back(program_.add({.name = program_.variables[entry.first].name + ".address",
+                                            .type = ir::Type::i64,
+                                            .is_temporary = true}));
+    program_.variables[renaming.twin_of(entry.first)].base = program_.scalar(copy.parameters.back());
+  }
   program_.procedures.push_back(std::move(copy));
 
   Summary summary = summaries_[procedure];
   for (ir::VariableId& each : summary.only_read) {
     if (test.names.contains(each)) each = ir::no_variable;
   }
+  summary.only_read.resize(program_.procedures.back().parameters.size(), ir::no_variable);
   summaries_.push_back(std::move(summary));
   return number;
 }
@@ -254,6 +270,7 @@ ir::Stmt OverlapGuard::careful_call(ir::Stmt call, const Test& test) {
   const auto [entry, is_new] = copies_.try_emplace({procedure, test.names});
   if (is_new) entry->second = add_copy(procedure, test);
   procedure = entry->second;
+  for (const auto& each : test.references) std::get<ir::Call>(call.what).arguments.push_back(each.second);
   return call;
 }
 

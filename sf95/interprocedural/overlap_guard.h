@@ -22,6 +22,9 @@ class OverlapGuard {
 
     /// The callee's variables that may overlap, and for each whether it may do so with one of another type.
     std::map<ir::VariableId, bool> names;
+
+    /// Those of them that are parameters, and so would get only a value: the addresses of their actuals.
+    std::map<ir::VariableId, ir::Expr> references;
   };
 
   /// Takes the procedures as they are now. Each copy gets a summary too.

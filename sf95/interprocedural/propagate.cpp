@@ -188,7 +188,7 @@ class Propagator {
         argument = argument.is(ir::Op::select) ? facts.shape(argument) : facts.value(argument);
       }
       for (Expr& address : call->trusted) address = facts.shape(address);
-      add_call(std::move(stmt), result);
+      add_call(std::move(stmt), *source.as<ir::Call>(), result);
       return;
     }
     Variables changed;
@@ -205,35 +205,49 @@ class Propagator {
       result.push_back(std::move(stmt));
   }
 
-  void add_call(Stmt stmt, ir::Block& result) {
-    auto& call = std::get<ir::Call>(stmt.what);
-    const OverlapGuard::Test test =
-        guard_ != nullptr ? guard_->test_for(call, procedure_, facts_.value()) : OverlapGuard::Test{};
-    if (add_inlined(stmt, test.may_inline, result)) return;
+  OverlapGuard::Test test_of_overlap(ir::Call call, const ir::Call& source) const {
+    if (guard_ == nullptr) return {};
+    for (std::size_t i = 0; i < call.arguments.size(); ++i) {  // it must see the variables, not their values
+      if (source.arguments[i].is_read()) call.arguments[i] = source.arguments[i];
+    }
+    return guard_->test_for(call, procedure_, facts_.value());
+  }
 
+  void add_call(Stmt stmt, const ir::Call& source, ir::Block& result) {
+    const OverlapGuard::Test test = test_of_overlap(*stmt.as<ir::Call>(), source);
+
+    // A loop could not stream if it had to read a scalar argument anew, so that waits for the test.
+    const bool tests_first = !test.references.empty() && !test.may_inline &&
+                             setting_.summaries[source.procedure].computes_in_loops;
+    if (!tests_first && add_inlined(stmt, test, result)) return;
+
+    Facts after = facts_.value();
+    Variables changed;
+    add_changes(stmt, changed);
     const ir::Location location = stmt.location;
     ir::If choice{test.are_apart};
-    if (test.are_apart.integer() != 1) choice.else_body = {guard_->careful_call(stmt, test)};
-    if (test.are_apart.integer() != 0) {
-      if (cloner_ != nullptr) call.procedure = cloner_->version_for(stmt, facts_.value());
+    if (test.are_apart.integer() != 1) {
+      choice.else_body = {guard_->careful_call(stmt, test)};
+      add_changes(choice.else_body.front(), changed);
+    }
+    if (test.are_apart.integer() != 0 && !(tests_first && add_inlined(stmt, {}, choice.then_body))) {
+      if (cloner_ != nullptr) std::get<ir::Call>(stmt.what).procedure = cloner_->version_for(stmt, after);
       choice.then_body = {std::move(stmt)};
     }
-    Variables changed;
-    for (const ir::Block* branch : {&choice.then_body, &choice.else_body}) {
-      for (const Stmt& each : *branch) add_changes(each, changed);
-    }
-    forget(facts_.value(), changed);
-    if (choice.then_body.empty() || choice.else_body.empty()) {
-      result.push_back(std::move(choice.else_body.empty() ? choice.then_body[0] : choice.else_body[0]));
+    forget(after, changed);
+    facts_ = std::move(after);
+    if (test.are_apart.is_constant()) {
+      std::ranges::move(test.are_apart.bits() != 0 ? choice.then_body : choice.else_body,
+                        std::back_inserter(result));
     } else {
       result.push_back({std::move(choice), location, true});
     }
   }
 
-  bool add_inlined(const Stmt& call, bool overlaps, ir::Block& result) {
+  bool add_inlined(const Stmt& call, const OverlapGuard::Test& overlap, ir::Block& result) {
     if (inliner_ == nullptr || (guard_ != nullptr && guard_->renames_for(*call.as<ir::Call>(), procedure_)))
       return false;
-    const auto body = inliner_->expand(call, procedure_, facts_.value(), depth_ > 0, overlaps);
+    const auto body = inliner_->expand(call, procedure_, facts_.value(), depth_ > 0, overlap);
     if (!body) return false;
     note_backward_jumps(*body);
     std::ranges::move(simplify(*body), std::back_inserter(result));

@@ -60,6 +60,12 @@ class ReachFinder {
     follow(call_, [&](const Expr& leaf) { return in_caller(leaf); });
     std::map<VariableId, Reach> reaches;
     for (const VariableId name : names) reaches[name] = summed_up(findings_[name]);
+    for (const Association& each : associations_.by_value(call_)) {
+      const Range start = in_caller(each.address);
+      const Expr size = ir::wide(isa::size_of(program_.variables[each.inner].type));
+      reaches[each.inner] =
+          start.is_exact() ? Reach(std::vector{Touch{ir::integer(1), {start.low, size}}}) : std::nullopt;
+    }
     return reaches;
   }
 

@@ -125,7 +125,11 @@ class Call {
     } else if (!actual) {
       for (const Expr& parameter : dummy.parameters) arguments_.push_back(ir::integer(0, parameter.type()));
     } else if (dummy.is_passed_by_value() && actual.type.matches(dummy.type)) {
-      arguments_.push_back(actual.first());
+      // A plain read tells the guard against overlap that the dummy is another name for that variable.
+      const Expr value = actual.first();
+      const bool is_copy = value.is_read() && (dummy.is_value || !has_address(actual));
+      arguments_.push_back(is_copy ? code_.remember(value, value.is_element() ? Cost::charged : Cost::free)
+                                   : value);
     } else {
       if (dummy.is_value || (!has_address(actual) && !is_private_text(actual)))
         actual = materialised(code_, actual);
