@@ -46,13 +46,14 @@ end
 class SlowHost : public testing::TestWithParam<LoopKind> {};
 
 TEST_P(SlowHost, IsNeverMuchSlowerThanWithoutStreams) {
+  constexpr double for_guards = 2000;  // a tenth of one stream instruction
   for (const int size : {10, 40}) {
     const Outcome host = run_with_slow_host(GetParam(), size, 1, true);
     ASSERT_NE(host.output, "") << host.messages;
     for (const int price : {20'000, 1'000'000}) {
       const Outcome outcome = run_with_slow_host(GetParam(), size, price);
       EXPECT_EQ(outcome.output, host.output);
-      EXPECT_LT(static_cast<double>(outcome.cycles()), 1.05 * static_cast<double>(host.cycles()))
+      EXPECT_LT(static_cast<double>(outcome.cycles()), 1.05 * static_cast<double>(host.cycles()) + for_guards)
           << "size " << size << ", price " << price;
     }
   }

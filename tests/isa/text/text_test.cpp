@@ -74,8 +74,8 @@ TEST(Example, TakesTheSameCyclesOnceItIsScheduledAndSaved) {
 TEST(Manual, HasProgramsThatPrintWhatItSays) {
   const std::string page = contents("docs/stream-format.md");
   int programs = 0;
-  for (std::size_t at = page.find("```\nstream 1"); at != std::string::npos;
-       at = page.find("```\nstream 1", at)) {
+  for (std::size_t at = page.find("```\nstream 2"); at != std::string::npos;
+       at = page.find("```\nstream 2", at)) {
     const std::string text = page.substr(at + 4, page.find("```", at + 4) - at - 4);
     const Ending ending = StreamRig{.settings = {.check_streams = true}}.run(text);
     EXPECT_SAYS(text, "# prints " + ending.output + ending.fault);
@@ -126,7 +126,7 @@ TEST(Reader, RefusesANewerVersionBeforeAnythingElse) {
             "1:8: this file is of version 3, and this sf95c reads up to version 2\n"
             "use a later sf95c, or compile the source again with this one");
   EXPECT_SAYS(mistake(""), "1:1: this is not a stream program");
-  EXPECT_SAYS(mistake("program p\nend\n"), "starts with the line 'stream 1'");
+  EXPECT_SAYS(mistake("program p\nend\n"), "starts with the line 'stream 2'");
 }
 
 TEST(Reader, GivesPlaceCauseAndRemedyOfAMistake) {
