@@ -2,12 +2,16 @@
 
 #include <algorithm>
 
+#include "codegen/counting/forerunners.h"
+
 namespace sf95c::codegen {
 namespace {
 
 using isa::Routine;
 
-constexpr int standard_input = 5;
+bool is_standard_unit(std::int64_t unit) {
+  return unit == 0 || unit == 5 || unit == 6;
+}
 
 bool reads_the_clock(Routine routine) {
   return routine == Routine::read_clock || routine == Routine::glance_at_clock;
@@ -37,8 +41,12 @@ void Needs::find_io_statements(const ir::Procedure& procedure) {
     if (isa::begins_input_output(call->routine)) {
       open.push_back(io_statements_.size());
       io_statements_.emplace_back();
+      beginnings_.push_back(&stmt);
     }
     io_statements_[io_statement_of_[&stmt] = open.at(open.size() - 1)].push_back(call);
+    if (call->routine == Routine::io_integer &&
+        io_statements_[open.back()].front()->routine == Routine::begin_file)
+      may_redirect_ = may_redirect_ || is_standard_unit(call->arguments[2].integer().value_or(0));
     if (call->routine == Routine::end_io) open.pop_back();
   });
 }
@@ -52,12 +60,16 @@ bool Needs::gives_a_value(const ir::CallRoutine& call) {
 }
 
 /// Whether a statement that is kept could tell that this I/O statement had been left out.
-bool Needs::is_needed_outside(const ir::CallRoutine& begin) const {
-  if (begin.routine == Routine::begin_file) return outside_.contains(Outside::connections);
-  if (begin.routine == Routine::begin_read) return outside_.contains(Outside::input);
-  if (begin.routine != Routine::begin_write) return false;
-  const std::optional<std::int64_t> unit = begin.arguments[0].integer();
-  return outside_.contains(Outside::contents_of_files) && unit != 6 && unit != 0;
+bool Needs::is_needed_outside(const ir::Stmt& begin) const {
+  const ir::CallRoutine& call = *begin.as<ir::CallRoutine>();
+  if (call.routine == Routine::begin_file) return outside_.contains(Outside::connections);
+  if (call.routine == Routine::begin_read) return outside_.contains(Outside::input);
+  return call.routine == Routine::begin_write && may_be_a_file(call.arguments[0]) &&
+         before_looks_.contains(&begin);
+}
+
+bool Needs::may_be_a_file(const ir::Expr& unit) const {
+  return may_redirect_ || !is_standard_unit(unit.integer().value_or(-1));
 }
 
 bool Needs::has(const ir::Stmt& routine_call) {
@@ -95,21 +107,23 @@ void Needs::add(const ir::Stmt& routine_call) {
 }
 
 void Needs::add_input_output() {
+  const std::size_t looks = looks_at_files_.size();
   for (std::size_t number = 0; number < io_statements_.size(); ++number) {
     const Calls& calls = io_statements_[number];
     const ir::CallRoutine& begin = *calls.front();
     const bool is_asked = std::ranges::any_of(calls, [&](const auto* call) { return gives_a_value(*call); });
-    if (!is_asked && !is_needed_outside(begin)) continue;
+    if (!is_asked && !is_needed_outside(*beginnings_[number])) continue;
     insert(kept_io_statements_, number);
     if (begin.routine == Routine::begin_internal_read || begin.routine == Routine::begin_internal_write)
       continue;
     insert(outside_, Outside::connections);
     const bool reads = begin.routine == Routine::begin_read;
-    const bool sees_files = reads ? begin.arguments[0].integer() != standard_input
-                                  : is_asked && begin.routine == Routine::begin_file;
+    const bool sees_files =
+        reads ? may_be_a_file(begin.arguments[0]) : is_asked && begin.routine == Routine::begin_file;
     if (reads || sees_files) insert(outside_, Outside::input);
-    if (sees_files) insert(outside_, Outside::contents_of_files);
+    if (sees_files) insert(looks_at_files_, beginnings_[number]);
   }
+  if (looks_at_files_.size() > looks) before_looks_ = forerunners_of(looks_at_files_, program_);
 }
 
 }  // namespace sf95c::codegen

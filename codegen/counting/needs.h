@@ -35,12 +35,13 @@ class Needs {
   bool has_grown() { return std::exchange(has_grown_, false); }
 
  private:
-  enum class Outside { clock, connections, input, contents_of_files };
+  enum class Outside { clock, connections, input };
   using Calls = std::vector<const ir::CallRoutine*>;
 
   void find_io_statements(const ir::Procedure& procedure);
   bool gives_a_value(const ir::CallRoutine& call);
-  bool is_needed_outside(const ir::CallRoutine& begin) const;
+  bool is_needed_outside(const ir::Stmt& begin) const;
+  bool may_be_a_file(const ir::Expr& unit) const;
 
   template <class Item>
   void insert(std::set<Item>& set, Item item) {
@@ -50,6 +51,10 @@ class Needs {
   const ir::Program& program_;
   StorageClasses& classes_;
   std::vector<Calls> io_statements_;
+  std::vector<const ir::Stmt*> beginnings_;   ///< Of each of those.
+  bool may_redirect_ = false;                 ///< An OPEN may give a standard unit to a file.
+  std::set<const ir::Stmt*> looks_at_files_;  ///< The beginnings of the kept statements that do.
+  std::set<const ir::Stmt*> before_looks_;
   std::map<const ir::Stmt*, std::size_t> io_statement_of_;
   std::set<std::size_t> kept_io_statements_;
   std::set<int> values_;  ///< Storage classes, as are the next.

@@ -33,6 +33,10 @@ PROGRAMS = {
     "size that is read": ("read *, m\na(1:m) = a(1:m) / b(1:m)", 123),
     "size through a file": ("open (9, file='m.txt')\nread (9, *) m\nrewind 9\nwrite (9, *) 2 * m\nclose (9)\n"
                             "a(1:m) = a(1:m) * 3", 77),
+    "standard units on files": ("open (6, file='n.txt')\nprint *, 31\nclose (6)\nopen (5, file='n.txt')\n"
+                                "read (*, *, iostat=i) m\na(1:m) = a(1:m) * 3", 31),
+    "a file that a loop writes": ("do t = 1, 3\nopen (9, file='m.txt')\nread (9, *) m\nrewind 9\n"
+                                  "write (9, *) 2 * m\nclose (9)\na(1:m) = a(1:m) * 3\nend do", 7 * 77),
     "stop": ("do t = 1, 9\n a = a + b\n if (a(1) > 6) stop\nend do", 3000),
     "recursion": ("call halve(n)", 1000 + 500 + 250 + 125 + 62 + 31 + 15 + 7 + 3 + 1),
     "library": ("call saxpy(n, 3.0, b, 1, a, 1)", 2000),
@@ -100,3 +104,11 @@ def test_a_pipe_is_not_read_twice(sf95c):
     Path("count.f95").write_text(DECLARATIONS + "open (9, file='/dev/stdin', action='read')\nread (9, *) m\n"
                                  "a(1:m) = a(1:m) * 3" + END)
     assert "could not be counted" in sf95c.said("count.f95", "--simulate", stdin="123\n")
+
+
+def test_results_that_nothing_reads_back_are_not_computed_again(sf95c):
+    Path("count.f95").write_text(DECLARATIONS + "open (9, file='m.txt')\nread (9, *) m\n"
+                                 "a(1:m) = sqrt(b(1:m))\nwrite (10, *) a" + END)
+    sf95c("count.f95", "-o", "count.stream")
+    program, counting = Path("count.stream").read_text().split("\ncounting\n")
+    assert "sqrt" in program and "sqrt" not in counting
