@@ -127,7 +127,7 @@ Range range_of_counter(const Do& loop, const RangeOfLeaf& of_leaf) {
   const Range step = range_of(loop.step, of_leaf);
   if (!first || !last) return {};
   if (first.is_exact() && step.is_exact()) {
-    if (const Range range = first + range_of_trip(loop, of_leaf) * step) return range;
+    if (Range range = first + range_of_trip(loop, of_leaf) * step) return range;
   }
   if (!step.is_exact() || !step.low.is_constant())
     return between(combine(Op::min, first.low, last.low), combine(Op::max, first.high, last.high), wide(1));

@@ -114,7 +114,7 @@ void require_few_dots(const std::string& text, const std::string& source) {
     const bool may_end_a_text =
         line.find(R"(""")") != std::string::npos || line.find("'''") != std::string::npos;
     if (line.find('#') == line.find_first_not_of(" \t") && !may_end_a_text) continue;
-    line.erase(std::ranges::unique(line).begin(), line.end());  // a row of dots is in no key
+    line.erase(std::unique(line.begin(), line.end()), line.end());  // a row of dots is in no key
     dots += static_cast<int>(std::ranges::count(line, '.'));
     if (dots <= most_dots) continue;
     throw MachineError(

@@ -62,7 +62,7 @@ Expr test_of_aliasing(const Expr& a, const Expr& b, std::span<const ir::Stmt* co
     if (program.variables[element.variable()].is_mixed()) subscripts.front() = {};
     return placed->bytes_at(subscripts);
   };
-  const Expr whole = test_of_aliasing(one, other, program);
+  Expr whole = test_of_aliasing(one, other, program);
   const std::optional<ir::ByteLattice> first = bytes_of(one);
   const std::optional<ir::ByteLattice> second = bytes_of(other);
   const Expr parts = first && second ? ir::are_apart(*first, *second) : ir::integer(0);

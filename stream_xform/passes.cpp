@@ -6,7 +6,7 @@
 namespace sf95c::xform {
 namespace {
 
-constexpr auto table = std::to_array<PassName>({
+constexpr auto pass_table = std::to_array<PassName>({
     {"inline", "procedures", "Put a procedure's statements in place of its call"},
     {"shapes", "procedures", "Propagate constants and extents; without it nothing is inlined or cloned"},
     {"cloning", "procedures",
@@ -52,12 +52,12 @@ constexpr auto table = std::to_array<PassName>({
 }  // namespace
 
 std::span<const PassName> pass_names() {
-  return table;
+  return pass_table;
 }
 
 std::vector<std::string_view> names_to_disable() {
   std::vector<std::string_view> names = {"none"};
-  for (const PassName& each : table) {
+  for (const PassName& each : pass_table) {
     if (std::ranges::count(names, each.family) == 0) names.push_back(each.family);
     names.push_back(each.name);
   }
@@ -65,8 +65,8 @@ std::vector<std::string_view> names_to_disable() {
 }
 
 void Passes::disable(std::string_view name) {
-  for (std::size_t pass = 0; pass < table.size(); ++pass) {
-    if (table.at(pass).name == name || table.at(pass).family == name) off_.set(pass);
+  for (std::size_t pass = 0; pass < pass_table.size(); ++pass) {
+    if (pass_table.at(pass).name == name || pass_table.at(pass).family == name) off_.set(pass);
   }
 }
 

@@ -394,13 +394,12 @@ Kernel read_kernel(Scanner& scanner, const Token& opening, Declarations& declara
                        declarations.kernels.read_declaration(scanner, declarations.program.kernels.size())};
   Interface interface;
   scanner.parenthesised_list([&] {
-    using Kind = KernelStream::Kind;
     const Token first = scanner.peek();
-    const Kind kind = scanner.accept("conditional") ? Kind::conditional
-                      : scanner.accept("indexed")   ? Kind::indexed
-                                                    : Kind::sequential;
+    const KernelStream::Kind kind = scanner.accept("conditional") ? KernelStream::Kind::conditional
+                                    : scanner.accept("indexed")   ? KernelStream::Kind::indexed
+                                                                  : KernelStream::Kind::sequential;
     const bool is_output = read_choice(scanner, std::to_array<std::string_view>({"in", "out"})) == 1;
-    if (is_output && kind == Kind::indexed)
+    if (is_output && kind == KernelStream::Kind::indexed)
       fail(first, "an indexed stream cannot be an output",
            "write the words in order, or scatter them with a store");
     interface.streams.push_back(

@@ -383,6 +383,7 @@ class ReachFinder {
 
 std::optional<ir::ByteLattice> span_of_touches(const std::vector<Touch>& touches) {
   std::vector<ir::ByteLattice> lattices;
+  lattices.reserve(touches.size());
   for (const Touch& each : touches) lattices.push_back(each.bytes);
   return ir::span_of_all(lattices);
 }

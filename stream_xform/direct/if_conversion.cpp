@@ -440,7 +440,7 @@ class IfConversion {
   LoopBody body_;
   Dataflow& flow_;
 
-  std::optional<Path> path_;  ///< Absent after a jump.
+  std::optional<Path> path_;      ///< Absent after a jump.
   std::set<ir::LabelId> passed_;  ///< By the survey.
   std::map<ir::LabelId, std::vector<Path>> waiting_;
   ir::Location location_;  ///< Of the present statement.

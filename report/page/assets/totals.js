@@ -57,11 +57,7 @@ function rooflineFigure() {
   const peak = data.peaks.flops * giga;
   const levels = [
     {key: "memory", label: "memory", colour: "#0072b2"}, {key: "srf", label: "SRF", colour: "#cc79a7"}
-  ].map((each) => ({
-          ...each,
-          intensity: flops.source / words[each.key],
-          slope: data.peaks[each.key] * giga
-        }));
+  ].map((each) => ({...each, intensity: flops.source / words[each.key], slope: data.peaks[each.key] * giga}));
   const landmarks = levels.flatMap((each) => [each.intensity, peak / each.slope]);
   const [left, right] = [Math.min(...landmarks) / 4, Math.max(...landmarks) * 4];
   const floor = Math.min(gflops, peak / 10) / 2;

@@ -12,7 +12,7 @@ namespace {
 
 constexpr int unwritten = -77;
 
-constexpr std::string_view kernels = R"(
+constexpr std::string_view irregular_kernels = R"(
     kernel keep_odd(in x, conditional out y)
       loop stream x across
         xi = read x
@@ -52,7 +52,7 @@ Integers scattered_keys(int count) {
 
 TEST(IrregularStreams, MoveTheWordsOfASequentialLoop) {
   for (const int clusters : {1, 8, 64}) {
-    Rig rig(kernels, indexed_imagine(clusters));
+    Rig rig(irregular_kernels, indexed_imagine(clusters));
     for (const int n : {0, 1, 7, 8, 9, 67, 1301}) {
       const Integers x = scattered_keys(n);
       const Integers table = scattered_keys(30);
@@ -95,16 +95,16 @@ TEST(IrregularStreams, TwoConditionalAccessesTakeTwoCycles) {
 }
 
 TEST(IrregularStreams, NeedTheirHardware) {
-  const isa::Program program = program_of(kernels, indexed_imagine());
+  const isa::Program program = program_of(irregular_kernels, indexed_imagine());
   const Machine plain = preset("imagine");
-  EXPECT_THROW(program_of(kernels, plain), sched::DoesNotFit);
+  EXPECT_THROW(program_of(irregular_kernels, plain), sched::DoesNotFit);
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "srf.indexed",
                       isa::verify(program.kernels[2].microcode.value(), plain).at(0).message);
 }
 
 TEST(IrregularStreams, TheVerifierFollowsTheirConditions) {
   const Machine machine = indexed_imagine();
-  const isa::Program program = program_of(kernels, machine);
+  const isa::Program program = program_of(irregular_kernels, machine);
   for (const int number : {0, 1}) {
     isa::Microcode code = program.kernels[number].microcode.value();
     for (isa::MicroWord& word : code.words) {
