@@ -7,6 +7,7 @@
 
 #include "ir/affine.h"
 #include "ir/edit.h"
+#include "sf95/interprocedural/fixed_operands.h"
 #include "sf95/interprocedural/reach.h"
 #include "sf95/interprocedural/whole_copies.h"
 
@@ -226,7 +227,9 @@ OverlapGuard::Test OverlapGuard::test_for(const ir::Call& call, int caller, cons
   }
   if (!is_sure || test.names.empty()) return test;
   test.are_apart = ir::integer(0);
-  test.may_inline = !has_whole_copy(originals_[call.procedure].body, in_question, program_);
+  const ir::Block& body = originals_[call.procedure].body;
+  test.may_inline =
+      !has_whole_copy(body, in_question, program_) && !has_fixed_operand(body, in_question, program_);
   return test;
 }
 
@@ -235,6 +238,7 @@ int OverlapGuard::add_copy(int procedure, const Test& test) {
   ir::Procedure copy = originals_[procedure];
   std::set<VariableId> names;
   for (const auto& entry : test.names) names.insert(entry.first);
+  read_fixed_operands_first(copy.body, names, program_);
   direct_whole_copies(copy.body, names, program_);
   Renaming renaming(program_, test.names, twins_[number]);
   for (const VariableId id : names) renaming.twin_of(id);  // some only its callees use
