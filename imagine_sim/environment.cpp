@@ -1,6 +1,7 @@
 #include "imagine_sim/environment.h"
 
 #include <cstdlib>
+#include <fstream>
 
 namespace sf95c::sim {
 
@@ -26,7 +27,6 @@ const fs::path& Environment::folder() {
 fs::path Environment::path_of(const std::string& name, bool may_change) {
   if (watchers.on_use && !name.empty()) watchers.on_use(name);
   if (use_ == Use::once || name.empty()) return name;
-  if (fs::is_other(name) && earlier_ != nullptr) return "/dev/null";  // a pipe does not give its bytes twice
   if (fs::is_other(name)) return use_ == Use::isolated && may_change ? "/dev/null" : name;
   const fs::path real = fs::weakly_canonical(fs::absolute(name));
   if (fs::is_directory(real) || !fs::is_directory(real.parent_path())) return name;
@@ -62,6 +62,18 @@ std::map<fs::path, fs::path> Environment::written_files() const {
 
 fs::path Environment::new_scratch_path() {
   return folder() / std::to_string(++scratch_count_);
+}
+
+std::string* Environment::new_recording() {
+  return use_ == Use::once ? nullptr : &recordings_.emplace_back();
+}
+
+fs::path Environment::recorded_instead_of(const fs::path& pipe) {
+  if (earlier_ == nullptr) return pipe;
+  fs::path path = new_scratch_path();
+  std::ofstream file(path, std::ios::binary);
+  if (next_recording_ < earlier_->recordings_.size()) file << earlier_->recordings_[next_recording_++];
+  return path;
 }
 
 Cycles Environment::read_clock(Cycles now) {

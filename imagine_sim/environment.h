@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <filesystem>
 #include <functional>
 #include <map>
@@ -36,6 +37,13 @@ class Environment {
   std::filesystem::path path_of(const std::string& name, bool may_change);
   std::filesystem::path new_scratch_path();
 
+  /// A pipe or a device does not give its bytes twice. So a run notes what it reads each time that it opens
+  /// one, in the text that this gives, or in none if that is null.
+  std::string* new_recording();
+
+  /// In a replay, a file that stands for the next one that the earlier run opened. Otherwise the same path.
+  std::filesystem::path recorded_instead_of(const std::filesystem::path& pipe);
+
   /// What the run does next depends on the file: on its contents, or on whether it exists.
   void will_consult(const std::string& name);
 
@@ -70,6 +78,8 @@ class Environment {
   std::set<std::filesystem::path> copied_;
   std::set<std::string> settled_;  ///< The names that have been consulted or replaced.
   int scratch_count_ = 0;
+  std::deque<std::string> recordings_;
+  std::size_t next_recording_ = 0;
   std::vector<Cycles> times_;
   std::size_t next_time_ = 0;
 };

@@ -100,10 +100,11 @@ def test_a_stream_program_without_a_source_has_the_operations_executed(sf95c, ro
     assert "operations executed" in sf95c.said(example, "--simulate")
 
 
-def test_a_pipe_is_not_read_twice(sf95c):
-    Path("count.f95").write_text(DECLARATIONS + "open (9, file='/dev/stdin', action='read')\nread (9, *) m\n"
-                                 "a(1:m) = a(1:m) * 3" + END)
-    assert "could not be counted" in sf95c.said("count.f95", "--simulate", stdin="123\n")
+def test_counts_with_what_a_pipe_gave(sf95c):
+    Path("count.f95").write_text(DECLARATIONS + "open (9, file='/dev/stdin', action='read')\ndo\n"
+                                 "read (9, *, iostat=i) m\nif (i /= 0) exit\na(1:m) = a(1:m) * 3\nend do" + END)
+    for flags in ((), ("--check",)):
+        assert counted(sf95c, "count.f95", *flags) == 123
 
 
 def test_results_that_nothing_reads_back_are_not_computed_again(sf95c):
@@ -112,3 +113,10 @@ def test_results_that_nothing_reads_back_are_not_computed_again(sf95c):
     sf95c("count.f95", "-o", "count.stream")
     program, counting = Path("count.stream").read_text().split("\ncounting\n")
     assert "sqrt" in program and "sqrt" not in counting
+
+
+def test_a_count_that_fails_is_said_to(sf95c, root):
+    text = (root / "examples" / "saxpy.stream").read_text()
+    Path("count.stream").write_text(text + 'counting\nprocedure main\nfail "lost"\nreturn\nend\n')
+    said = sf95c.said("count.stream", "--simulate")
+    assert "could not be counted" in said and "operations executed" in said

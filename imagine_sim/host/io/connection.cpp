@@ -17,13 +17,15 @@ Connection::Connection(std::string name, std::istream* input, std::ostream* outp
       input_(input),
       output_(output) {}
 
-Connection::Connection(Properties given, std::filesystem::path path)
-    : properties(std::move(given)), path_(std::move(path)) {
+Connection::Connection(Properties given, std::filesystem::path path, std::string* recording)
+    : properties(std::move(given)), path_(std::move(path)), recording_(recording) {
+  if (recording_ != nullptr) input_ = &remembering_;
   file_.open(path_, std::ios::binary | std::ios::in | (properties.can_write ? std::ios::out : std::ios::in));
   if (!file_) throw cannot_open(properties.name, errno);
 }
 
 Connection::~Connection() {
+  if (recording_ != nullptr) *recording_ = remembered_.text();
   try {
     finish_writing();
   } catch (const IoError&) {  // the run has already failed, or this was reported at its end

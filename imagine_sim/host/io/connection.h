@@ -4,6 +4,7 @@
 #include <fstream>
 #include <optional>
 
+#include "imagine_sim/host/io/buffers.h"
 #include "imagine_sim/host/io/format.h"
 #include "imagine_sim/host/io/item.h"
 #include "imagine_sim/host/io/records.h"
@@ -28,8 +29,8 @@ class Connection {
   /// To a stream of the console; one of the two is null.
   Connection(std::string name, std::istream* input, std::ostream* output);
 
-  /// To a file that exists.
-  Connection(Properties given, std::filesystem::path path);
+  /// To a file that exists. A recording gets all that was read, once the file is closed.
+  Connection(Properties given, std::filesystem::path path, std::string* recording = nullptr);
 
   Connection(const Connection&) = delete;
   ~Connection();
@@ -77,6 +78,9 @@ class Connection {
 
   std::filesystem::path path_;  ///< Empty on the console.
   std::fstream file_;
+  std::string* recording_ = nullptr;
+  RememberedInput remembered_{*file_.rdbuf()};
+  std::istream remembering_{&remembered_};
   std::istream* input_ = &file_;
   std::ostream* output_ = &file_;
   std::optional<RecordReader> reader_;

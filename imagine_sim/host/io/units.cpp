@@ -140,9 +140,9 @@ Connection& Units::connected(std::int64_t unit, Direction direction, bool is_for
 void Units::connect(std::int64_t unit, Connection::Properties properties, const Specifiers& given) {
   const std::string status = given.word("status", {"OLD", "NEW", "REPLACE", "SCRATCH", "UNKNOWN"});
   const std::string name = properties.name;
-  const fs::path path = status == "SCRATCH"
-                            ? environment_.new_scratch_path()
-                            : environment_.path_of(name, properties.can_write || status != "OLD");
+  fs::path path = status == "SCRATCH" ? environment_.new_scratch_path()
+                                      : environment_.path_of(name, properties.can_write || status != "OLD");
+  if (fs::is_other(path)) path = environment_.recorded_instead_of(path);
   if (status == "OLD" || status == "NEW" || !properties.can_write) environment_.will_consult(name);
   const bool exists = fs::exists(path);
   if (status == "REPLACE") environment_.will_replace(name);
@@ -151,7 +151,8 @@ void Units::connect(std::int64_t unit, Connection::Properties properties, const 
   if (!exists && !properties.can_write && status != "NEW") throw cannot_open(name, ENOENT);
   if ((!exists || status == "REPLACE") && !std::ofstream(path)) throw cannot_open(name, errno);
   if (!given.texts.contains("action") && access(path.c_str(), W_OK) != 0) properties.can_write = false;
-  connections_.try_emplace(unit, std::move(properties), path);
+  connections_.try_emplace(unit, std::move(properties), path,
+                           fs::is_other(path) ? environment_.new_recording() : nullptr);
 }
 
 void Units::open(const Specifiers& given) {
