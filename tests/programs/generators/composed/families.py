@@ -168,3 +168,26 @@ class TimeLevels(Stencils):
             self.random.shuffle(body)
         turn = self.pick(*["old = 1 + mod(t, 2)\nnew = 3 - old"] * 2, "old = new\nnew = 3 - new")
         return "\n".join(["do t = 1, steps", turn, *body, "end do"])
+
+
+class Elements(Bodies):
+    """Calls that pass an element of an array as a scalar, beside a part of the same array."""
+
+    plain_share = 1.0
+
+    def __init__(self, seed: int) -> None:
+        super().__init__(seed)
+        self.sizes = {"n": self.extent(60, 200, 500)}
+        self.arrays("a", "integer", ((1, "2*n+9"),), range(256))
+        self.indices(i=0)
+        statements = [self.pick("x(1:m) = iand(x(1:m) + k, 255)", "x(1:m) = ieor(x(1:m), y(3))",
+                                "where (x(1:m) > k) x(1:m) = x(1:m) - k", "y(2:m) = max(y(2:m), k) / 2",
+                                "do l = 1, m; x(l) = iand(x(l) + k + y(2), 255); end do")
+                      for _ in range(self.small(1, 3))]
+        self.procedures = "\n".join([
+            "subroutine update(m, k, x, y)", f"integer{self.pick('', ', intent(in)')} :: k",
+            f"integer :: l, m, x({self.pick('m', '*')}), y(*)", *statements, "end subroutine\n"])
+
+    def construct(self) -> str:
+        scalar, first, second = (self.pick("1", "4", "i", "n/2+1", "n+5") for _ in range(3))
+        return f"do i = 1, 3\ncall update(n, a({scalar}), a({first}), a({second}))\nend do"

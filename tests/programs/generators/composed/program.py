@@ -21,7 +21,7 @@ from generators.composed.views import spelled
 FAMILIES: list[type[Bodies]] = [
     *[grids.Grids] * 8, *[grids.Records] * 3, *[grids.Residents] * 3, *[families.Loops] * 4,
     *[families.Nests] * 4, *[families.Irregular] * 3, *[Numerics] * 2, families.Stencils,
-    *[families.TimeLevels] * 2]
+    *[families.TimeLevels] * 2, families.Elements]
 
 
 @dataclass
