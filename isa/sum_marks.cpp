@@ -26,8 +26,11 @@ void mark_last(std::vector<KernelStep>& steps, SumMark mark) {
 }
 
 std::optional<SumMark> mark_of(const MicroOp& op) {
-  if (op.action != Action::compute || op.immediate == 0) return std::nullopt;
-  return SumMark{static_cast<int>(op.immediate >> stride_bits), static_cast<std::int32_t>(op.immediate)};
+  const bool adds_reals =
+      op.action == Action::compute && is_real(op.type) && (op.op == Op::add || op.op == Op::multiply_add);
+  const auto stride = static_cast<std::int32_t>(op.immediate);
+  if (!adds_reals || stride <= 0) return std::nullopt;
+  return SumMark{static_cast<int>(op.immediate >> stride_bits), stride};
 }
 
 bool has_marks(const Kernel& kernel) {

@@ -82,8 +82,8 @@ void WordEngine::issue(const MicroOp& op, int active, StreamPorts& ports) {
     round[cluster] = result_of(op, cluster, active) & word_mask;
   const std::optional<isa::SumMark> mark = isa::mark_of(op);
   for (int cluster = 0; mark && cluster < active; cluster += mark->stride) {
-    state_.losses[mark->sum] +=
-        isa::loss_of(op, {operand(op, 0, cluster), operand(op, 1, cluster), operand(op, 2, cluster)});
+    const Bits third = op.op == isa::Op::multiply_add ? operand(op, 2, cluster) : 0;
+    state_.losses[mark->sum] += isa::loss_of(op, {operand(op, 0, cluster), operand(op, 1, cluster), third});
   }
 }
 
