@@ -59,10 +59,12 @@ double cycles_of(const Design& design, const RingLoop& rings, const Geometry& ge
 
   const double steps = real(geometry.steps);
   const double passes = real(geometry.passes);
+  constexpr double ring_operations = 20;  // to find the slices and the addresses of one instruction
+  const double sending =
+      machine.host.cycles_per_instruction + ring_operations * machine.host.cycles_per_operation;
   const std::array demands = {
       steps * clusters, (steps * port + passes * transfers * words) / machine.peak_srf_words_per_cycle(),
-      (steps * instructions + 3 * passes * transfers * pieces) * machine.host.cycles_per_instruction,
-      passes * memory};
+      (steps * instructions + 3 * passes * transfers * pieces) * sending, passes * memory};
 
   // In lockstep, what does not bind still shows in the strips that differ from the mean.
   constexpr double power = 8;
