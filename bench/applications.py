@@ -1,0 +1,31 @@
+#!/usr/bin/env python3
+"""Measures the programs of applications/, and rewrites the table of docs/applications.md."""
+
+import statistics
+from collections.abc import Iterator
+
+from pages import Row, rewrite
+from sweeps import BENCH, Result, sweep
+
+
+def share_of_peak(result: Result) -> float:
+    clusters = result["machine"]["clusters"]
+    units = clusters["adders"] + clusters["multipliers"] * (2 if clusters["multiply_add"] else 1)
+    return float(result["flops"]["source"] / (result["cycles"] * clusters["count"] * units))
+
+
+def applications() -> Iterator[Row]:
+    yield ["Program", "Cycles", "Share of peak", "Streamed", "Limit", "Gain over `--host-only`"]
+    shares, gains = [], []
+    for source in sorted((BENCH / "applications").glob("*.f95")):
+        best, host = sweep(source, "disable", "none,streams")
+        shares.append(share_of_peak(best))
+        gains.append(host["cycles"] / best["cycles"])
+        yield [source.stem, f"{best['cycles']:,}", f"{shares[-1]:.1%}", f"{best['streamed_fraction']:.0%}",
+               best["limit"], f"{gains[-1]:.1f}"]
+    yield ["**median**", "", f"**{statistics.median(shares):.1%}**", "", "",
+           f"**{statistics.median(gains):.1f}**"]
+
+
+if __name__ == "__main__":
+    rewrite("applications.md", applications())
