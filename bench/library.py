@@ -1,20 +1,15 @@
 #!/usr/bin/env python3
 """Measures the library's routines and the stencils, and rewrites the tables of docs/performance.md."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from pages import Row, rewrite
 from sweeps import BENCH, Result, sweep
 
 MACHINES: dict[str, list[str]] = {"imagine": [], "imagine-500": [], "ft64": ["--default-real-8"]}
 
-# The sizes, and the floating-point operations that the routine's loops ask for at a size.
-ROUTINES: dict[str, tuple[tuple[int, ...], Callable[[int], int]]] = {
-    "jacobi": ((101, 256, 700), lambda n: 40 * (2 * n * n + 3 * n)),
-    "gemm": ((61, 256, 400), lambda n: 2 * n**3),
-    "transp": ((101, 512, 1000), lambda n: 0),
-    "laplace": ((101, 512, 1100), lambda n: 32 * 4 * (n - 2)**2),
-    "swim": ((61, 256, 400), lambda n: 16 * (24 * (n + 1)**2 + 41 * n * n))}
+SIZES = {"jacobi": (101, 256, 700), "gemm": (61, 256, 400), "transp": (101, 512, 1000),
+         "laplace": (101, 512, 1100), "swim": (61, 256, 400)}
 
 
 def share_of_limit(result: Result) -> float:
@@ -32,12 +27,12 @@ def share_of_limit(result: Result) -> float:
 
 def routines() -> Iterator[Row]:
     yield ["Routine", "Machine", "n", "Cycles", "GFLOPS", "Limit", "Its share", "Gain over `--direct`"]
-    for name, (sizes, operations) in ROUTINES.items():
+    for name, sizes in SIZES.items():
         for machine, flags in MACHINES.items():
             for n in sizes:
                 best, direct = sweep(BENCH.parent / "examples" / "routines" / f"{name}.f95", "disable",
                                      "none,direct", "--machine", machine, "--param", f"n={n}", *flags)
-                gflops, gain = operations(n) / best["seconds"] / 1e9, direct["cycles"] / best["cycles"]
+                gflops, gain = best["gflops"], direct["cycles"] / best["cycles"]
                 yield [name, machine, str(n), f"{best['cycles']:,}", f"{gflops:.2f}", best["limit"],
                        f"{share_of_limit(best):.0%}", f"{gain:.1f}"]
 

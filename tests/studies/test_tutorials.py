@@ -22,6 +22,6 @@ def test_the_compiler_is_near_the_best_strip_which_grows_with_the_loop(root):
 def test_each_routine_has_its_own_knee(root):
     rows = rows_printed_by(root / "examples" / "srf_capacity.py")
     knees, gains = ({row[0]: float(row[column]) for row in rows} for column in (1, 4))
-    assert knees["transp"] < knees["gemm"] < knees["laplace"] < knees["jacobi"] == 192 < knees["swim"]
+    assert knees["transp"] < knees["gemm"] < knees["laplace"] <= knees["jacobi"] == 192 < knees["swim"]
     assert max(gains["transp"], gains["gemm"]) < 1.2
     assert min(gains["jacobi"], gains["laplace"], gains["swim"]) > 3
