@@ -62,7 +62,7 @@ class ProcedureGenerator {
   }
 
  private:
-  /// Emits the free statements that `build` adds.
+  /// Emits the statements that `build` adds.
   template <class Build>
   void emit_built(ir::Location location, Build&& build) {
     ir::Block block;

@@ -94,7 +94,7 @@ int HostEmitter::label(ir::LabelId id) {
 
 void HostEmitter::statement(const ir::Stmt& stmt) {
   const Price price = stmt.costs_nothing || ir::only_observes(stmt) ? Price::free : Price::all;
-  const bool is_shared = stmt.is_free && price == Price::all;
+  const bool is_shared = stmt.is_added && price == Price::all;
   if (const auto* assign = stmt.as<ir::Assign>(); assign != nullptr && is_shared) {
     expressions_.store(assign->target, shared_.value(assign->value), price);
   } else if (assign != nullptr) {

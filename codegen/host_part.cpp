@@ -15,7 +15,7 @@ void add_host_part(ir::Builder& code, const plan::StripLoop& loop, const ir::Exp
               coverage.step, std::move(body)};
   code.add(
       ir::If{has_trips,
-             {{std::move(part), loop.source->location, loop.source->is_free, loop.source->costs_nothing}},
+             {{std::move(part), loop.source->location, loop.source->is_added, loop.source->costs_nothing}},
              {}});
 }
 

@@ -109,7 +109,7 @@ class RegionFinder {
                         {"so no loop is fused with, or keeps data in the SRF for, one on the other side",
                          "--clocks ignore lets work move across it"}});
         }
-        if (ir::is_loop(stmt) && !stmt.is_free) remark_on(stmt, *opaque);
+        if (ir::is_loop(stmt) && !stmt.is_added) remark_on(stmt, *opaque);
         for (const ir::Block* block : ir::blocks_of(stmt)) search(*block, runs_once && !ir::is_loop(stmt));
       } else if (has_loop(stmt)) {
         length = region_length(rest);

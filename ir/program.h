@@ -141,9 +141,9 @@ struct Stmt {
   std::variant<Assign, If, Do, Forever, Label, Jump, Call, CallRoutine, Return> what;
   Location location;
 
-  /// The source did not ask for this work, so the host is not charged for it: filling in a descriptor, say,
-  /// or walking an I/O list. It does not extend to the statements inside.
-  bool is_free = false;
+  /// The compiler has added it: to fill in a descriptor, say, or to walk an I/O list. This does not extend to
+  /// the statements inside.
+  bool is_added = false;
 
   /// The host is not charged for it: see stream_xform/free_work.h. Nor does this extend to those inside.
   bool costs_nothing = false;

@@ -41,7 +41,7 @@ std::vector<Expr> descriptor_of(const Variable& variable) {
 bool only_observes(const Stmt& stmt) {
   if (const auto* call = stmt.as<CallRoutine>()) return isa::only_observes(call->routine);
   const auto* test = stmt.as<If>();
-  return test != nullptr && stmt.is_free && std::ranges::all_of(test->then_body, only_observes) &&
+  return test != nullptr && stmt.is_added && std::ranges::all_of(test->then_body, only_observes) &&
          std::ranges::all_of(test->else_body, only_observes);
 }
 

@@ -174,7 +174,7 @@ plan::KernelCall make_relay(const RelayTerms& terms, plan::StripLoop& loop, cons
   plan::KernelCall call =
       xform::CallBuilder(bare, {}, context, first, xform::Effort::schedule).call_of(std::move(draft));
   for (ir::Stmt& stmt : bare.setup) {
-    stmt.is_free = true;
+    stmt.is_added = true;
     loop.setup.push_back(std::move(stmt));
   }
   call.is_relay = true;

@@ -117,7 +117,7 @@ class RegionTracer {
       trace_.charge(stmt);
       const Value outcome = values_.of(test->condition);
       trace_.has_guessed =
-          trace_.has_guessed || (!outcome.is_known() && !stmt.is_free && has_loop({&stmt, 1}));
+          trace_.has_guessed || (!outcome.is_known() && !stmt.is_added && has_loop({&stmt, 1}));
       run((outcome.is_known() ? outcome.bits != 0 : !has_loop(test->else_body) || has_loop(test->then_body))
               ? test->then_body
               : test->else_body);

@@ -386,10 +386,10 @@ void Trace::charge(const ir::Stmt& stmt) {
   for (const Expr& each :
        assign != nullptr ? std::vector{assign->target, assign->value} : ir::inputs_of(stmt)) {
     await_reads(each, *this);
-    if (stmt.is_free) charge(each);
+    if (stmt.is_added) charge(each);
   }
   if (assign != nullptr && assign->target.is_element()) await_element(assign->target, true, *this);
-  if (!stmt.is_free) timeline.work(host_cycles(stmt, model.machine));
+  if (!stmt.is_added) timeline.work(host_cycles(stmt, model.machine));
 }
 
 void Trace::charge(const Expr& expr) {

@@ -182,7 +182,7 @@ void raise_checks(ir::Program& program) {
 
 bool only_checks(const Stmt& stmt) {
   const auto does_more = [](const Stmt& each) {
-    return !ir::is_check(each) && !(each.is_free && !ir::blocks_of(each).empty());
+    return !ir::is_check(each) && !(each.is_added && !ir::blocks_of(each).empty());
   };
   return ir::find_stmt({&stmt, 1}, does_more) == nullptr;
 }

@@ -23,7 +23,7 @@ class FreeWork {
       if (call != nullptr && call->routine == isa::Routine::end_io) ++open_io_statements;
       bool is_idle = true;
       for (ir::Block* inner : ir::blocks_of(*stmt)) is_idle = mark(*inner, open_io_statements) && is_idle;
-      stmt->costs_nothing = stmt->is_free && (open_io_statements > 0 || (is_idle && does_no_work(*stmt)));
+      stmt->costs_nothing = stmt->is_added && (open_io_statements > 0 || (is_idle && does_no_work(*stmt)));
       if (!stmt->costs_nothing) pay_for(*stmt);
       if (call != nullptr && isa::begins_input_output(call->routine)) --open_io_statements;
       are_free = are_free && stmt->costs_nothing;

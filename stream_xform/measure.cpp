@@ -28,13 +28,13 @@ bool are_on_one_line(ir::Location one, ir::Location other) {
 }
 
 bool does_much(const Stmt& stmt) {
-  return (ir::is_loop(stmt) && !stmt.is_free) || stmt.as<ir::Call>() != nullptr;
+  return (ir::is_loop(stmt) && !stmt.is_added) || stmt.as<ir::Call>() != nullptr;
 }
 
 /// A DO of the source, and not the loop of an array statement.
 bool is_written_loop(const Stmt& stmt, const ir::Program& program) {
   const auto* loop = stmt.as<ir::Do>();
-  return ir::is_loop(stmt) && !stmt.is_free &&
+  return ir::is_loop(stmt) && !stmt.is_added &&
          (loop == nullptr || !program.variables[loop->counter.variable()].is_temporary);
 }
 

@@ -25,7 +25,7 @@ std::size_t count_loops_of_unknown_length(const ir::Program& program) {
   for (const ir::Procedure& procedure : program.procedures) {
     ir::for_each_stmt(procedure.body, [&](const ir::Stmt& stmt) {
       const auto* loop = stmt.as<ir::Do>();
-      if (loop != nullptr && !stmt.is_free && dc::is_innermost(stmt) &&
+      if (loop != nullptr && !stmt.is_added && dc::is_innermost(stmt) &&
           !ir::constant_difference(loop->last, loop->first))
         ++count;
     });

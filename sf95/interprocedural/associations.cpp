@@ -57,7 +57,7 @@ void Associations::find_dummies(int procedure) {
   for (std::size_t i = 0; i < own.parameters.size(); ++i) holders[own.parameters[i]] = i;
   for (const ir::Stmt& stmt : own.body) {  // the copies through which internal procedures reach the dummies
     const auto* assign = stmt.as<ir::Assign>();
-    if (assign != nullptr && stmt.is_free && assign->value.is_read() &&
+    if (assign != nullptr && stmt.is_added && assign->value.is_read() &&
         holders.contains(assign->value.variable()))
       holders.emplace(assign->target.variable(), holders.at(assign->value.variable()));
   }

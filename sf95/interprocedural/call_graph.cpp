@@ -20,7 +20,7 @@ Summary summarise_alone(const ir::Program& program, const ir::Procedure& procedu
   ir::for_each_stmt(procedure.body, [&](const ir::Stmt& stmt) {
     if (const ir::Expr target = ir::target_of(stmt)) note(summary.written, target);
     if (const auto* call = stmt.as<ir::Call>()) summary.callees.insert(call->procedure);
-    summary.computes_in_loops = summary.computes_in_loops || (ir::is_loop(stmt) && !stmt.is_free);
+    summary.computes_in_loops = summary.computes_in_loops || (ir::is_loop(stmt) && !stmt.is_added);
   });
   for (const ir::VariableId parameter : procedure.parameters) {
     const auto dummy = std::ranges::find(summary.used, program.scalar(parameter),

@@ -121,7 +121,7 @@ class Expansion {
     if (argument.kind() != Expr::Kind::address) {
       if (has_address(argument)) throw Refusal("only the run can tell where one of its arguments lies");
       assign(own, argument);
-      block_.back().is_free = argument.operands().empty();
+      block_.back().is_added = argument.operands().empty();
       return;
     }
     const VariableId actual = argument.variable();
@@ -148,7 +148,7 @@ class Expansion {
   /// The first statements of a procedure work out the bounds and strides of its dummies.
   void learn_descriptors() {
     for (const ir::Stmt& stmt : callee_.body) {
-      if (!stmt.is_free || ir::is_loop(stmt)) break;
+      if (!stmt.is_added || ir::is_loop(stmt)) break;
       const auto* assign = stmt.as<ir::Assign>();
       if (assign == nullptr || assign->target.is_element()) continue;
       const ir::Variable& target = program_.variables[assign->target.variable()];

@@ -151,12 +151,12 @@ class Propagator {
     Facts& facts = facts_.value();
     setting_.shapes.note_accesses(source, facts, program_);
     const auto known = [&](const Expr& expr) {
-      return source.is_free ? facts.shape(expr) : facts.value(expr);
+      return source.is_added ? facts.shape(expr) : facts.value(expr);
     };
     const auto place = [&](const Expr& target) {
       return target && target.is_element() ? facts.value(target) : target;
     };
-    Stmt stmt{{}, source.location, source.is_free};
+    Stmt stmt{{}, source.location, source.is_added};
     if (const auto* test = source.as<ir::If>()) {
       add_test(source, mends_a_subscript(*test) ? facts.shape(test->condition) : known(test->condition),
                result);
@@ -267,14 +267,14 @@ class Propagator {
     const std::optional<Facts> if_true = std::exchange(facts_, before);
     simpler.else_body = simplify(test.else_body);
     join(facts_, if_true);
-    result.push_back({std::move(simpler), source.location, source.is_free});
+    result.push_back({std::move(simpler), source.location, source.is_added});
   }
 
   /// Supposes that what the body assigns only under an IF keeps its value, and starts again if it does not.
   /// That is how an array that could be reallocated in a time step keeps its bounds.
   void add_loop(const Stmt& source, ir::Block& result) {
     Facts head = facts_.value();
-    Stmt stmt{ir::Forever{}, source.location, source.is_free};
+    Stmt stmt{ir::Forever{}, source.location, source.is_added};
     if (const auto* loop = source.as<ir::Do>()) {
       ir::Do counted{loop->counter, head.shape(loop->first), head.shape(loop->last), head.shape(loop->step)};
       const Expr last = counted.last;
@@ -301,7 +301,7 @@ class Propagator {
 
   void add_sure_changes(const ir::Block& block, Variables& changed) const {
     for (const Stmt& stmt : block) {
-      if (stmt.is_free && stmt.as<ir::If>() != nullptr) continue;
+      if (stmt.is_added && stmt.as<ir::If>() != nullptr) continue;
       if (const Expr target = ir::target_of(stmt)) changed.insert(target.variable());
       for (const ir::Block* inner : ir::blocks_of(stmt)) add_sure_changes(*inner, changed);
     }

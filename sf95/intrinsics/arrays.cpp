@@ -207,7 +207,7 @@ void require_vector(const Value& value) {
 /// Calls `body` for each true element of the mask, with how many there have been. Gives their number.
 Expr for_each_true(Code& code, const Value& mask, const Exprs& extents,
                    const std::function<void(const Exprs& indices, const Expr& count)>& body) {
-  Expr count = code.variable("count", ir::integer(0), Cost::charged);
+  Expr count = code.variable("count", ir::integer(0), Author::source);
   for_each_index(code, extents, [&](const Exprs& indices) {
     code.when(mask.at(indices), [&] {
       code.assign(count, count + ir::integer(1));

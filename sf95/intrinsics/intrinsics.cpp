@@ -118,7 +118,7 @@ Value lower_for_any_case(const Intrinsic& intrinsic, const Arguments& arguments)
   const std::string cause = arguments.doubtful.empty() ? "DIM names no dimension of the array"
                                                        : "this needs an argument that is absent";
   code.when(
-      ir::logical_not(has_target(result)), [&] { fail_at_run_time(code, cause); }, {}, Cost::free);
+      ir::logical_not(has_target(result)), [&] { fail_at_run_time(code, cause); }, {}, Author::compiler);
   result.place->is_whole = false;
   return result;
 }

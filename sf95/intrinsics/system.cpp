@@ -95,7 +95,7 @@ Value random_number(const Arguments& a) {
     const Expr bits = rotate(code, s[1] * ir::integer(5), 7) * ir::integer(9);
     code.assign(a[0].at(indices), ir::convert(shift(Op::shift_right, bits, 64 - digits), type) *
                                       ir::real(std::ldexp(1, -digits), type));
-    const Expr carried = code.remember(shift(Op::shift_left, s[1], 17), Cost::charged);
+    const Expr carried = code.remember(shift(Op::shift_left, s[1], 17), Author::source);
     for (const auto& [to, from] : {std::pair{2, 0}, {3, 1}, {1, 2}, {0, 3}})
       code.assign(s[to], ir::combine(Op::bit_xor, s[to], s[from]));
     code.assign(s[2], ir::combine(Op::bit_xor, s[2], carried));

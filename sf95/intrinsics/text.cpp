@@ -97,7 +97,7 @@ Value repeat(const Arguments& a) {
   const Expr count = code.remember(ir::convert(a[1].scalar(), ir::Type::i32));
   code.when(
       ir::combine(Op::less, count, ir::integer(0)),
-      [&] { fail_at_run_time(code, "the count of REPEAT is negative"); }, {}, Cost::free);
+      [&] { fail_at_run_time(code, "the count of REPEAT is negative"); }, {}, Author::compiler);
   Value result = new_temporary(code, text_type(at_least_zero(count) * length), {});
   code.loop(count, [&](const Expr& k) {
     code.call(Routine::assign_text, {skip_characters(result.scalar(), (k - ir::integer(1)) * length), length,

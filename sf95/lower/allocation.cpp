@@ -47,7 +47,7 @@ class Allocator {
     } else if (word_ == "deallocate") {
       code_.when(
           has_target(holder), [&] { deallocate(code_, holder); },
-          [&] { refuse(was_not_allocated, whole.text + " is not allocated"); }, Cost::free);
+          [&] { refuse(was_not_allocated, whole.text + " is not allocated"); }, Author::compiler);
     } else {
       allocate_object(holder, shape_of(holder, object), whole.text);
     }
@@ -70,7 +70,7 @@ class Allocator {
       return;
     }
     status_ = require_scalar(value, Category::integer, "STAT=");
-    code_.assign(status_, ir::integer(0), Cost::free);
+    code_.assign(status_, ir::integer(0), Author::compiler);
   }
 
   /// Only a length can differ from what the objects' declarations say.
@@ -88,7 +88,7 @@ class Allocator {
       fail_at_run_time(code_, cause);
       return;
     }
-    code_.assign(status_, ir::integer(code), Cost::free);
+    code_.assign(status_, ir::integer(code), Author::compiler);
     if (message_) copy(code_, message_, text_value(code_, cause));
   }
 
@@ -100,7 +100,7 @@ class Allocator {
       fail(object.location, fmt::format("this has rank {}, so it needs that many bounds", holder.rank()));
     const auto bound = [&](const syntax::Expr& expr, const syntax::Expr& pair) {
       if (!expr) fail(pair.location, "a bound is missing here", "write n, or first:last");
-      return code_.remember(evaluate_index(unit_, expr, "a bound"), Cost::charged);
+      return code_.remember(evaluate_index(unit_, expr, "a bound"), Author::source);
     };
     Shape shape;
     for (const syntax::Expr& each : has_bounds ? arguments_of(object) : std::span<const syntax::Expr>{}) {
@@ -126,7 +126,7 @@ class Allocator {
     const Expr is_taken = is_pointer(holder) ? ir::integer(0) : has_target(holder);
     const auto refuse_again = [&] { refuse(allocation_failed, name + " is already allocated"); };
     if (!status_) {
-      code_.when(is_taken, refuse_again, {}, Cost::free);
+      code_.when(is_taken, refuse_again, {}, Author::compiler);
       take({});
       return;
     }
@@ -134,9 +134,9 @@ class Allocator {
       const Expr base = code_.call(isa::Routine::try_allocate, {bytes_of(type, shape)}, ir::Type::i64);
       code_.when(
           ir::combine(ir::Op::equal, base, ir::integer(0)),
-          [&] { refuse(allocation_failed, "memory is full"); }, [&] { take(base); }, Cost::free);
+          [&] { refuse(allocation_failed, "memory is full"); }, [&] { take(base); }, Author::compiler);
     };
-    code_.when(is_taken, refuse_again, try_allocating, Cost::free);
+    code_.when(is_taken, refuse_again, try_allocating, Author::compiler);
   }
 
   Unit& unit_;

@@ -87,12 +87,12 @@ void assign(Code& code, const Value& target, Value source, Value mask) {
   ir::Block body = code.block([&] { store_if(code, target, source, mask, counters); });
   const Overlap overlap = find_overlap(code.program, body, target.place->variable, counters);
   const auto directly = [&] {
-    nest_loops(code, counters, target.extents, std::move(body), Cost::charged,
+    nest_loops(code, counters, target.extents, std::move(body), Author::source,
                overlap.order == Order::backward);
   };
   code.when(
       overlap.order == Order::none ? ir::integer(0) : overlap.condition, directly,
-      [&] { assign_through_temporary(code, target, source, mask); }, Cost::free);
+      [&] { assign_through_temporary(code, target, source, mask); }, Author::compiler);
 }
 
 void assign_whole(Code& code, const Value& target, Value source, bool source_reads_target) {

@@ -52,9 +52,10 @@ void Code::release_at_end_of_block(const Expr& address) {
   at_end_of_block([this, address] { call(isa::Routine::release, {address}); });
 }
 
-void Code::assign(const Expr& target, const Expr& value, Cost cost) {
+void Code::assign(const Expr& target, const Expr& value, Author author) {
   if (!target.is_pair()) {
-    add(ir::Assign{target, ir::convert(value.is_pair() ? value.operands()[0] : value, target.type())}, cost);
+    add(ir::Assign{target, ir::convert(value.is_pair() ? value.operands()[0] : value, target.type())},
+        author);
     return;
   }
   const Expr& first = target.operands()[0];
@@ -69,9 +70,9 @@ void Code::assign(const Expr& target, const Expr& value, Cost cost) {
         ir::constant_difference(node.operands()[0], first.operands()[0]).value_or(0) != 0;
     reads_first = reads_first || !is_other_part;
   });
-  if (reads_first) second = remember(second, cost);
-  assign(first, value, cost);
-  assign(target.operands()[1], second, cost);
+  if (reads_first) second = remember(second, author);
+  assign(first, value, author);
+  assign(target.operands()[1], second, author);
 }
 
 Expr Code::temporary(std::string name, ir::Type type) {
@@ -79,25 +80,25 @@ Expr Code::temporary(std::string name, ir::Type type) {
       program.add({.name = std::move(name), .type = type, .is_temporary = true, .location = location}));
 }
 
-Expr Code::variable(std::string name, const Expr& initial, Cost cost) {
+Expr Code::variable(std::string name, const Expr& initial, Author author) {
   if (initial.is_pair()) {
-    const Expr first = variable(name, initial.operands()[0], cost);
-    return ir::pair(first, variable(std::move(name), initial.operands()[1], cost));
+    const Expr first = variable(name, initial.operands()[0], author);
+    return ir::pair(first, variable(std::move(name), initial.operands()[1], author));
   }
   Expr scalar = temporary(std::move(name), initial.type());
-  assign(scalar, initial, cost);
+  assign(scalar, initial, author);
   return scalar;
 }
 
-Expr Code::remember(const Expr& value, Cost cost) {
+Expr Code::remember(const Expr& value, Author author) {
   if (!value || value.is_constant()) return value;
-  if (!value.is_pair()) return variable("t", value, cost);
-  const Expr first = remember(value.operands()[0], cost);
-  return ir::pair(first, remember(value.operands()[1], cost));
+  if (!value.is_pair()) return variable("t", value, author);
+  const Expr first = remember(value.operands()[0], author);
+  return ir::pair(first, remember(value.operands()[1], author));
 }
 
 Expr Code::reuse(const Expr& value) {
-  if (!value.is_pair()) return value.operands().empty() ? value : remember(value, Cost::charged);
+  if (!value.is_pair()) return value.operands().empty() ? value : remember(value, Author::source);
   const Expr first = reuse(value.operands()[0]);
   return ir::pair(first, reuse(value.operands()[1]));
 }
@@ -106,7 +107,7 @@ Expr Code::settle(const std::function<Expr()>& work) {
   Expr value;
   scope([&] {
     value = work();
-    if (!endings_.empty()) value = remember(value, Cost::charged);
+    if (!endings_.empty()) value = remember(value, Author::source);
   });
   return value;
 }
@@ -120,7 +121,7 @@ Expr Code::connect(ir::Op op, const Expr& left, const std::function<Expr()>& rig
     append(std::move(needed));
     return ir::apply(op, {left, ir::convert(value, ir::Type::i32)});
   }
-  Expr result = variable("t", left, Cost::charged);
+  Expr result = variable("t", left, Author::source);
   when(op == ir::Op::logical_and ? result : ir::logical_not(result), [&] {
     append(std::move(needed));
     assign(result, value);
@@ -128,9 +129,9 @@ Expr Code::connect(ir::Op op, const Expr& left, const std::function<Expr()>& rig
   return result;
 }
 
-void Code::when(const Expr& condition, const Work& then, const Work& otherwise, Cost cost) {
+void Code::when(const Expr& condition, const Work& then, const Work& otherwise, Author author) {
   const bool skips =
-      cost == Cost::free && condition.is_constant();  // the source's own branches may have mistakes
+      author == Author::compiler && condition.is_constant();  // the source's own branches may have mistakes
   const auto branch = [&](const Work& work, bool when_true) {
     return !work || (skips && (condition.bits() != 0) != when_true) ? ir::Block{} : block(work);
   };
@@ -138,17 +139,17 @@ void Code::when(const Expr& condition, const Work& then, const Work& otherwise, 
   if (test.condition.is_constant()) {
     append(std::move(test.condition.bits() != 0 ? test.then_body : test.else_body));
   } else {
-    add(std::move(test), cost);
+    add(std::move(test), author);
   }
 }
 
-void Code::loop(const Expr& counter, const Expr& count, ir::Block body, Cost cost, bool is_backward) {
+void Code::loop(const Expr& counter, const Expr& count, ir::Block body, Author author, bool is_backward) {
   const bool is_clamped = count.is(ir::Op::max) && count.operands()[1].integer() == 0;
   const Expr& last = is_clamped ? count.operands()[0] : count;  // a DO clamps too, and this is affine
   const Expr one = ir::integer(1);
   add(is_backward ? ir::Do{counter, last, one, ir::integer(-1), std::move(body)}
                   : ir::Do{counter, one, last, one, std::move(body)},
-      cost);
+      author);
 }
 
 void Code::loop(const Expr& count, const std::function<void(const Expr& counter)>& body) {
@@ -157,12 +158,12 @@ void Code::loop(const Expr& count, const std::function<void(const Expr& counter)
 }
 
 void Code::call(isa::Routine routine, std::vector<Expr> arguments) {
-  add(ir::CallRoutine{routine, std::move(arguments), {}}, Cost::free);
+  add(ir::CallRoutine{routine, std::move(arguments), {}}, Author::compiler);
 }
 
 Expr Code::call(isa::Routine routine, std::vector<Expr> arguments, ir::Type result) {
   Expr scalar = temporary(std::string(name_of(routine)), result);
-  add(ir::CallRoutine{routine, std::move(arguments), scalar}, Cost::free);
+  add(ir::CallRoutine{routine, std::move(arguments), scalar}, Author::compiler);
   return scalar;
 }
 

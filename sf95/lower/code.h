@@ -7,8 +7,8 @@
 
 namespace sf95c::sf95 {
 
-/// Whether the host is charged for a statement: see `ir::Stmt::is_free`.
-enum class Cost { charged, free };
+/// Who wants a statement: see `ir::Stmt::is_added`.
+enum class Author { source, compiler };
 
 /// The IR statements of one procedure, as they are written. New ones go to the end of the innermost open
 /// block.
@@ -32,8 +32,8 @@ class Code {
   std::vector<ComponentView> component_views;
 
   template <class What>
-  void add(What what, Cost cost = Cost::charged) {
-    statements_.push_back({std::move(what), location, cost == Cost::free});
+  void add(What what, Author author = Author::source) {
+    statements_.push_back({std::move(what), location, author == Author::compiler});
   }
   void append(ir::Block statements);
 
@@ -44,14 +44,14 @@ class Code {
   void release_at_end_of_block(const ir::Expr& address);
 
   /// Converts the value to the target's type. Both may be pairs, as may the values below.
-  void assign(const ir::Expr& target, const ir::Expr& value, Cost cost = Cost::charged);
+  void assign(const ir::Expr& target, const ir::Expr& value, Author author = Author::source);
 
   /// The read of a new local scalar.
   ir::Expr temporary(std::string name, ir::Type type);
-  ir::Expr variable(std::string name, const ir::Expr& initial, Cost cost = Cost::free);
+  ir::Expr variable(std::string name, const ir::Expr& initial, Author author = Author::compiler);
 
   /// The value as it is at this point, whatever is assigned later.
-  ir::Expr remember(const ir::Expr& value, Cost cost = Cost::free);
+  ir::Expr remember(const ir::Expr& value, Author author = Author::compiler);
 
   /// The value, in a form that may be used several times without computing it again.
   ir::Expr reuse(const ir::Expr& value);
@@ -65,10 +65,10 @@ class Code {
   ir::Expr connect(ir::Op op, const ir::Expr& left, const std::function<ir::Expr()>& right);
 
   void when(const ir::Expr& condition, const Work& then, const Work& otherwise = {},
-            Cost cost = Cost::charged);
+            Author author = Author::source);
 
   /// A loop of `counter` from 1 to `count`, or from `count` down to 1.
-  void loop(const ir::Expr& counter, const ir::Expr& count, ir::Block body, Cost cost = Cost::charged,
+  void loop(const ir::Expr& counter, const ir::Expr& count, ir::Block body, Author author = Author::source,
             bool is_backward = false);
   void loop(const ir::Expr& count, const std::function<void(const ir::Expr& counter)>& body);
 

@@ -108,7 +108,7 @@ class Constructor {
       type_.reset();
       trip_sizes_.clear();
       in_trip(loop, ir::integer(1), [&](const Items& items) { count(items); });
-      code_.assign(length, type_->length, Cost::free);
+      code_.assign(length, type_->length, Author::compiler);
     });
     type_->length = length;
   }
@@ -237,7 +237,7 @@ Value construct_record(Unit& unit, const Type& type, const syntax::Expr& call) {
     const Value value = evaluate(unit, *given[i]);
     unit.code.when(
         component.is_allocatable && is_allocatable(value) ? has_target(value) : ir::integer(1),
-        [&] { assign_whole(unit.code, part, value, false); }, {}, Cost::free);
+        [&] { assign_whole(unit.code, part, value, false); }, {}, Author::compiler);
   }
   return record;
 }

@@ -19,7 +19,7 @@ void set_parts(Code& code, const Descriptor& holder, const Expr& base, const Sha
                 strides.end());
   if (holder.has_deferred_length) values.push_back(length);
   for (Expr& value : values) value = holder.is_pointer ? code.remember(value) : value;
-  for (std::size_t i = 0; i < values.size(); ++i) code.assign(holder.parts[i], values[i], Cost::free);
+  for (std::size_t i = 0; i < values.size(); ++i) code.assign(holder.parts[i], values[i], Author::compiler);
 }
 
 }  // namespace
@@ -93,7 +93,7 @@ Expr has_target(const Value& holder) {
 void nullify(Code& code, const Value& holder) {
   const Descriptor& descriptor = *descriptor_of(holder);
   for (std::size_t i = 0; i < descriptor.parts.size(); ++i)
-    code.assign(descriptor.parts[i], descriptor.unset[i], Cost::free);
+    code.assign(descriptor.parts[i], descriptor.unset[i], Author::compiler);
 }
 
 void point_at(Code& code, const Value& holder, const Value& target, const Exprs& lower) {
@@ -117,7 +117,7 @@ void allocate(Code& code, const Value& holder, const Shape& shape, const Expr& l
 void deallocate(Code& code, const Value& holder) {
   if (owns_memory(holder.type))
     code.when(
-        has_target(holder), [&] { free_components(code, holder); }, {}, Cost::free);
+        has_target(holder), [&] { free_components(code, holder); }, {}, Author::compiler);
   code.call(isa::Routine::release, {descriptor_of(holder)->base});
   nullify(code, holder);
 }
@@ -136,7 +136,7 @@ void reallocate(Code& code, const Value& holder, Shape shape, const Expr& length
     deallocate(code, holder);
     allocate(code, holder, shape, length);
   };
-  code.when(differs, afresh, {}, Cost::free);
+  code.when(differs, afresh, {}, Author::compiler);
 }
 
 }  // namespace sf95c::sf95

@@ -111,8 +111,9 @@ class Section {
   /// The loops over a section may store into an array that its bounds read.
   Expr steady(const Expr& value) {
     const bool may_change = value && (mode_ == Subscripts::frozen || reads_an_element(value));
-    return may_change ? unit_.code.remember(value, reads_an_element(value) ? Cost::charged : Cost::free)
-                      : value;
+    return may_change
+               ? unit_.code.remember(value, reads_an_element(value) ? Author::source : Author::compiler)
+               : value;
   }
 
   Pick pick_range(const syntax::Expr& range, const Bounds& bounds, const Expr& stride) {
@@ -218,7 +219,7 @@ Value substring(Unit& unit, const Value& text, const syntax::Expr& reference, Su
   }
   const auto part = [&](int i, const Expr& otherwise) {
     const syntax::Expr& bound = arguments[0].operands[i];
-    return bound ? unit.code.remember(evaluate_index(unit, bound, "a position"), Cost::charged) : otherwise;
+    return bound ? unit.code.remember(evaluate_index(unit, bound, "a position"), Author::source) : otherwise;
   };
   const Expr first = part(0, ir::integer(1));
   Expr last = part(1, text.type.length);
@@ -227,7 +228,7 @@ Value substring(Unit& unit, const Value& text, const syntax::Expr& reference, Su
                                       ir::combine(ir::Op::greater, last, text.type.length));
   const auto stop = [&] { fail_at_run_time(unit.code, "this substring is outside its string"); };
   unit.code.when(ir::combine(ir::Op::logical_and, ir::combine(ir::Op::less_equal, first, last), is_outside),
-                 stop, {}, Cost::free);
+                 stop, {}, Author::compiler);
 
   Value result = text;
   result.location = reference.location;

@@ -56,24 +56,24 @@ class Flattener {
       jump_unless(test->condition, other);
       code_.append(std::move(test->then_body));
       code_.add(ir::Jump{after});
-      code_.add(ir::Label{other}, Cost::free);
+      code_.add(ir::Label{other}, Author::compiler);
       code_.append(std::move(test->else_body));
     } else if (auto* loop = std::get_if<ir::Do>(&stmt.what)) {
       const Expr step = code_.remember(loop->step);
       const Expr left = code_.variable("trips", ir::trip_count(loop->first, loop->last, step));
       code_.assign(loop->counter, loop->first);
-      code_.add(ir::Label{other}, Cost::free);
+      code_.add(ir::Label{other}, Author::compiler);
       jump_unless(ir::combine(ir::Op::greater, left, ir::integer(0)), after);
       code_.append(std::move(loop->body));
       code_.assign(loop->counter, loop->counter + step);
-      code_.assign(left, left - ir::integer(1), Cost::free);
-      code_.add(ir::Jump{other}, Cost::free);
+      code_.assign(left, left - ir::integer(1), Author::compiler);
+      code_.add(ir::Jump{other}, Author::compiler);
     } else {
-      code_.add(ir::Label{other}, Cost::free);
+      code_.add(ir::Label{other}, Author::compiler);
       code_.append(std::move(std::get<ir::Forever>(stmt.what).body));
       code_.add(ir::Jump{other});
     }
-    code_.add(ir::Label{after}, Cost::free);
+    code_.add(ir::Label{after}, Author::compiler);
   }
 
   Code& code_;

@@ -157,7 +157,7 @@ class Entity {
     if (is_shared_ || is_static_) code_.program.variables[scalar.variable()].storage = Storage::global;
     if (is_shared_ && !is_static_ && unit_.heading.is_recursive) {
       const Expr before = code_.remember(scalar);
-      at_exit([&] { code_.assign(scalar, before, Cost::free); });
+      at_exit([&] { code_.assign(scalar, before, Author::compiler); });
     }
     return scalar;
   }
@@ -180,7 +180,7 @@ class Entity {
   Expr kept_copy(std::string_view part, const Expr& value) {
     if (value.is_constant()) return value;
     Expr scalar = descriptor_scalar(part, value.type());
-    code_.assign(scalar, value, Cost::free);
+    code_.assign(scalar, value, Author::compiler);
     return scalar;
   }
 
@@ -216,7 +216,7 @@ class Entity {
       make_variable();
       const Expr own = code_.program.scalar(symbol_.variable);
       symbol_.parameters = {is_shared_ ? parameter("value", own.type()) : own};
-      if (is_shared_) code_.assign(own, symbol_.parameters[0], Cost::free);
+      if (is_shared_) code_.assign(own, symbol_.parameters[0], Author::compiler);
       return;
     }
     symbol_.presence = keep(parameter("address", ir::Type::i64));
@@ -254,7 +254,8 @@ class Entity {
       initialise(code_, whole());
     };
     const Expr is_there = ir::combine(ir::Op::not_equal, symbol_.presence, ir::integer(0));
-    code_.when(symbol_.is_optional || symbol_.is_foreign ? is_there : ir::integer(1), reset, {}, Cost::free);
+    code_.when(symbol_.is_optional || symbol_.is_foreign ? is_there : ir::integer(1), reset, {},
+               Author::compiler);
   }
 
   /// A dummy or a result shares the descriptor that its caller has.
@@ -268,7 +269,7 @@ class Entity {
     if (is_static_) {
       code_.program.variables[scalar.variable()].initial = bytes_of(unset);
     } else {
-      code_.assign(scalar, unset, Cost::free);
+      code_.assign(scalar, unset, Author::compiler);
     }
     return scalar;
   }
@@ -292,7 +293,7 @@ class Entity {
     at_exit([&] {
       if (owns_memory(symbol_.type))
         code_.when(
-            has_target(whole()), [&] { free_components(code_, whole()); }, {}, Cost::free);
+            has_target(whole()), [&] { free_components(code_, whole()); }, {}, Author::compiler);
       code_.call(isa::Routine::release, {descriptor.base});
     });
   }
@@ -377,7 +378,7 @@ class Entity {
     if (size.is_constant()) return size;
     Expr global = code_.temporary(symbol_.name + ".size", ir::Type::i32);
     code_.program.variables[global.variable()].storage = Storage::global;
-    at_exit([&] { code_.assign(global, size, Cost::free); });
+    at_exit([&] { code_.assign(global, size, Author::compiler); });
     return global;
   }
 

@@ -100,7 +100,7 @@ class Statement {
                     transfer_value(code_, direction, value);
                   });
     const Expr status = code_.call(Routine::end_io, {}, ir::Type::i32);
-    if (has("iostat")) code_.assign(variable("iostat", Category::integer).scalar(), status, Cost::free);
+    if (has("iostat")) code_.assign(variable("iostat", Category::integer).scalar(), status, Author::compiler);
     return {status, given_["end"], given_["eor"], given_["err"]};
   }
 
@@ -139,9 +139,9 @@ class Statement {
   void measure_items() {
     const Expr bytes = code_.variable("bytes", ir::integer(0, ir::Type::i64));
     for_each_item(unit_, statement_.items, false, [&](const Value& value) {
-      code_.assign(bytes, bytes + bytes_in_a_file(value.type) * size_of(value.extents), Cost::free);
+      code_.assign(bytes, bytes + bytes_in_a_file(value.type) * size_of(value.extents), Author::compiler);
     });
-    code_.assign(variable("iolength", Category::integer).scalar(), bytes, Cost::free);
+    code_.assign(variable("iolength", Category::integer).scalar(), bytes, Author::compiler);
   }
 
   const Symbol* find_group() {
@@ -162,13 +162,13 @@ class Statement {
           ir::combine(ir::Op::equal, holder.scalar(), ir::integer(entry.first)),
           [&] {
             const Exprs parts = text_arguments(code_, entry.second);
-            for (const int i : {0, 1}) code_.assign(text[i], parts[i], Cost::free);
+            for (const int i : {0, 1}) code_.assign(text[i], parts[i], Author::compiler);
           },
-          {}, Cost::free);
+          {}, Author::compiler);
     }
     code_.when(
         ir::combine(ir::Op::equal, text[1], ir::integer(0)),
-        [&] { fail_at_run_time(code_, "this variable holds the label of no FORMAT"); }, {}, Cost::free);
+        [&] { fail_at_run_time(code_, "this variable holds the label of no FORMAT"); }, {}, Author::compiler);
     return text;
   }
 

@@ -50,7 +50,7 @@ void transfer(Code& code, Direction direction, const Value& value, const std::st
       transfer(code, direction, component_of(code, record, component), name.empty() ? "" : component.name);
     }
   };
-  for_each_index(code, value.extents, transfer_element, Cost::free);
+  for_each_index(code, value.extents, transfer_element, Author::compiler);
   if (!name.empty()) code.call(Routine::end_object, {});
 }
 
@@ -80,15 +80,15 @@ void for_each_item(Unit& unit, std::span<const syntax::Expr> items, bool may_fai
           const Expr status = code.call(Routine::io_status, {}, ir::Type::i32);
           code.when(
               ir::combine(ir::Op::not_equal, status, ir::integer(0)),
-              [&] { code.add(ir::Jump{*after}, Cost::free); }, {}, Cost::free);
+              [&] { code.add(ir::Jump{*after}, Author::compiler); }, {}, Author::compiler);
         };
         counted_loop(unit, {counter_of(item), item.operands[0], item.operands[1], item.operands[2]}, trip,
-                     Cost::free);
+                     Author::compiler);
       });
     }
   };
   walk(items);
-  if (after) code.add(ir::Label{*after}, Cost::free);
+  if (after) code.add(ir::Label{*after}, Author::compiler);
 }
 
 void transfer_namelist(Unit& unit, Direction direction, const Symbol& group) {

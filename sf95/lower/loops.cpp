@@ -8,30 +8,31 @@ namespace sf95c::sf95 {
 
 namespace {
 
-void add_loop(Code& code, ir::Do loop, Cost cost) {
-  ir::Stmt stmt{std::move(loop), code.location, cost == Cost::free};
+void add_loop(Code& code, ir::Do loop, Author author) {
+  ir::Stmt stmt{std::move(loop), code.location, author == Author::compiler};
   hoist_component_views(code, stmt);
   code.append({std::move(stmt)});
 }
 
 /// Fortran 77 counts the trips first, and then adds the step up.
 void real_loop(Unit& unit, const Value& counter, const syntax::Do& header, const Code::Work& body,
-               Cost cost) {
+               Author author) {
   Code& code = unit.code;
   const auto bound = [&](const syntax::Expr& expr) {
     return code.remember(
-        require_scalar(converted(code, evaluate(unit, expr), counter.type), Category::real, "a bound"), cost);
+        require_scalar(converted(code, evaluate(unit, expr), counter.type), Category::real, "a bound"),
+        author);
   };
   const ir::Expr first = bound(header.first);
   const ir::Expr last = bound(header.last);
   const ir::Expr step = header.step ? bound(header.step) : ir::real(1, first.type());
-  code.assign(counter.scalar(), first, cost);
+  code.assign(counter.scalar(), first, author);
   ir::Block trip = code.block([&] {
     body();
-    code.assign(counter.scalar(), counter.scalar() + step, cost);
+    code.assign(counter.scalar(), counter.scalar() + step, author);
   });
   code.loop(code.temporary("trip", ir::Type::i32), ir::convert((last - first + step) / step, ir::Type::i32),
-            std::move(trip), cost);
+            std::move(trip), author);
 }
 
 }  // namespace
@@ -53,12 +54,12 @@ void concurrent_loops(Unit& unit, const syntax::Forall& header, const Code::Work
       [&] { code.when(header.mask ? evaluate_condition(unit, header.mask) : ir::integer(1), body); });
   for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
     loop->body = std::move(inner);
-    inner = code.block([&] { add_loop(code, std::move(*loop), Cost::charged); });
+    inner = code.block([&] { add_loop(code, std::move(*loop), Author::source); });
   }
   code.append(std::move(inner));
 }
 
-void counted_loop(Unit& unit, const syntax::Do& header, const Code::Work& body, Cost cost) {
+void counted_loop(Unit& unit, const syntax::Do& header, const Code::Work& body, Author author) {
   Code& code = unit.code;
   ir::Do loop;
   const Symbol* symbol = nullptr;
@@ -68,7 +69,7 @@ void counted_loop(Unit& unit, const syntax::Do& header, const Code::Work& body, 
     require_definable(unit, counter);
     is_real = counter.type.is(Category::real) && !counter.is_array();
     if (is_real) {
-      real_loop(unit, counter, header, body, cost);
+      real_loop(unit, counter, header, body, author);
       return;
     }
     loop.counter = require_scalar(counter, Category::integer, "a counter");
@@ -88,7 +89,7 @@ void counted_loop(Unit& unit, const syntax::Do& header, const Code::Work& body, 
   unit.active_counters.insert(symbol);
   attempt(unit.world.diagnostics, [&] { loop.body = code.block(body); });
   unit.active_counters.erase(symbol);
-  if (symbol != nullptr) add_loop(code, std::move(loop), cost);
+  if (symbol != nullptr) add_loop(code, std::move(loop), author);
 }
 
 }  // namespace sf95c::sf95

@@ -67,9 +67,9 @@ Expr complex_power(Code& code, const Type& type, const Expr& base, const Expr& e
                         is_written_out ? Expr{} : one);
   }
   const Expr zero = ir::integer(0);
-  const Expr factor = code.variable("factor", base, Cost::charged);
-  const Expr rest = code.variable("exponent", exponent, Cost::charged);
-  Expr result = code.variable("power", one, Cost::charged);
+  const Expr factor = code.variable("factor", base, Author::source);
+  const Expr rest = code.variable("exponent", exponent, Author::source);
+  Expr result = code.variable("power", one, Author::source);
   code.when(ir::combine(Op::less, rest, zero),
             [&] { code.assign(factor, operate(code, Op::divide, one, factor)); });
   const ir::LabelId done = code.label_count++;
@@ -80,7 +80,7 @@ Expr complex_power(Code& code, const Type& type, const Expr& base, const Expr& e
     code.when(ir::combine(Op::equal, rest, zero), [&] { code.add(ir::Jump{done}); });
     code.assign(factor, operate(code, Op::multiply, factor, factor));
   })});
-  code.add(ir::Label{done}, Cost::free);
+  code.add(ir::Label{done}, Author::compiler);
   return result;
 }
 

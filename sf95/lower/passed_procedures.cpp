@@ -121,7 +121,7 @@ class Choice {
     };
     code_.when(
         ir::combine(ir::Op::equal, dummy_.presence, ir::integer(candidates[0].first)), take_first,
-        [&] { choose(candidates.subspan(1)); }, Cost::free);
+        [&] { choose(candidates.subspan(1)); }, Author::compiler);
   }
 
   Unit& caller_;

@@ -52,7 +52,8 @@ class Call {
       Expr told = callee_.returned_length;
       if (told && !told.is_constant()) {
         told = code_.temporary("length", ir::Type::i32);
-        afterwards_.emplace_back([this, told] { code_.assign(told, callee_.returned_length, Cost::free); });
+        afterwards_.emplace_back(
+            [this, told] { code_.assign(told, callee_.returned_length, Author::compiler); });
       }
       Value holder = holder_for(result, told);
       pass_descriptor(holder);
@@ -128,8 +129,8 @@ class Call {
       // A plain read tells the guard against overlap that the dummy is another name for that variable.
       const Expr value = actual.first();
       const bool is_copy = value.is_read() && (dummy.is_value || !has_address(actual));
-      arguments_.push_back(is_copy ? code_.remember(value, value.is_element() ? Cost::charged : Cost::free)
-                                   : value);
+      arguments_.push_back(
+          is_copy ? code_.remember(value, value.is_element() ? Author::source : Author::compiler) : value);
     } else {
       if (dummy.is_value || (!has_address(actual) && !is_private_text(actual)))
         actual = materialised(code_, actual);
@@ -175,11 +176,11 @@ class Call {
                                           ir::combine(Op::greater, size_of(actual.extents), ir::integer(1))));
     const Value buffer = new_array(code_, actual.type, shape_from_one(actual.extents), has_gaps);
     code_.when(
-        has_gaps, [&] { copy(code_, buffer, actual); }, {}, Cost::free);
+        has_gaps, [&] { copy(code_, buffer, actual); }, {}, Author::compiler);
     if (!dummy.is_in) {
       afterwards_.emplace_back([this, has_gaps, actual, buffer] {
         code_.when(
-            has_gaps, [&] { copy(code_, actual, buffer); }, {}, Cost::free);
+            has_gaps, [&] { copy(code_, actual, buffer); }, {}, Author::compiler);
       });
     }
     return ir::select(has_gaps, address_of(buffer), address_of(actual));

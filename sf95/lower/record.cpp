@@ -43,7 +43,7 @@ Value held_by(Code& code, const Expr& record, const Component& component, ir::Lo
   }
   const Exprs& copies = view->steady_address.operands();
   for (std::size_t d = 0; d < copies.size(); ++d) {
-    if (!copies[d].is_constant()) code.assign(copies[d], record.operands()[d], Cost::free);
+    if (!copies[d].is_constant()) code.assign(copies[d], record.operands()[d], Author::compiler);
   }
   const Descriptor descriptor = descriptor_at(code.program, view->steady_address, component);
   if (view->variable == ir::no_variable) {
@@ -58,7 +58,7 @@ Value held_by(Code& code, const Expr& record, const Component& component, ir::Lo
   return target_of(code.program, view->variable, descriptor, location);
 }
 
-void for_each_component(Code& code, const Value& value, Cost cost,
+void for_each_component(Code& code, const Value& value, Author author,
                         const std::function<void(const Component&, const Value& part)>& visit) {
   for_each_index(
       code, value.extents,
@@ -67,7 +67,7 @@ void for_each_component(Code& code, const Value& value, Cost cost,
         for (const Component& each : value.type.record->components)
           visit(each, component_of(code, record, each));
       },
-      cost);
+      author);
 }
 
 }  // namespace
@@ -149,7 +149,7 @@ Value component_of(Code& code, const Value& record, const Component& component) 
 }
 
 void copy_record(Code& code, const Value& target, const Value& source) {
-  for_each_component(code, target, Cost::charged, [&](const Component& component, const Value& to) {
+  for_each_component(code, target, Author::source, [&](const Component& component, const Value& to) {
     const Value from = component_of(code, source, component);
     if (component.is_pointer) {
       point_at(code, to, from);
@@ -166,9 +166,9 @@ void copy_record(Code& code, const Value& target, const Value& source) {
                   allocate(code, to, from.place->shape, from.type.length);
                   copy(code, to, from);
                 },
-                {}, Cost::free);
+                {}, Author::compiler);
           },
-          {}, Cost::free);
+          {}, Author::compiler);
     }
   });
 }
@@ -179,7 +179,7 @@ void initialise(Code& code, const Value& value) {
   std::string bytes = record.initial;
   bytes.resize(record.bytes);
   const Value defaults = constant_value(code, record.name, value.type, {}, std::move(bytes));
-  for_each_component(code, value, Cost::charged, [&](const Component& component, const Value& part) {
+  for_each_component(code, value, Author::source, [&](const Component& component, const Value& part) {
     if (component.has_descriptor()) {
       nullify(code, part);
       return;
@@ -191,7 +191,7 @@ void initialise(Code& code, const Value& value) {
 
 void free_components(Code& code, const Value& value) {
   if (!owns_memory(value.type)) return;
-  for_each_component(code, value, Cost::free, [&](const Component& component, const Value& part) {
+  for_each_component(code, value, Author::compiler, [&](const Component& component, const Value& part) {
     if (component.is_allocatable) deallocate(code, part);
     if (!component.has_descriptor()) free_components(code, part);
   });

@@ -34,7 +34,7 @@ class Lowering {
       if (unit_.has_alternate_returns) taken_return = code_.variable("return", ir::integer(0));
       if (unit_.entry != nullptr) jump(start_);
       lower(unit_.source.body);
-      code_.add(ir::Label{end_}, Cost::free);
+      code_.add(ir::Label{end_}, Author::compiler);
     });
     drop_unused_labels(body);
     if (enters_a_block_) flatten_entered_blocks(code_, body);
@@ -78,7 +78,7 @@ class Lowering {
     }
     for (const Stmt& stmt : block) {
       code_.location = stmt.location;
-      if (stmt.label != 0) code_.add(ir::Label{labels_.back().at(stmt.label)}, Cost::free);
+      if (stmt.label != 0) code_.add(ir::Label{labels_.back().at(stmt.label)}, Author::compiler);
       const bool is_construct = stmt.as<syntax::Do>() != nullptr || stmt.as<syntax::Choice>() != nullptr ||
                                 stmt.as<syntax::Scope>() != nullptr;
       if (is_construct)
@@ -88,7 +88,7 @@ class Lowering {
         code_.scope([&] { std::visit([&](const auto& what) { lower(what, stmt); }, stmt.what); });
       });
       if (!is_construct) continue;
-      code_.add(ir::Label{constructs_.back().after}, Cost::free);
+      code_.add(ir::Label{constructs_.back().after}, Author::compiler);
       constructs_.pop_back();
     }
     labels_.pop_back();
@@ -115,13 +115,13 @@ class Lowering {
   void lower(const syntax::Scope& /*what*/, const Stmt& stmt) {
     with_declarations(unit_, stmt.body, [&] {
       lower(stmt.body);
-      code_.add(ir::Label{constructs_.back().after}, Cost::free);  // EXIT still frees its arrays
+      code_.add(ir::Label{constructs_.back().after}, Author::compiler);  // EXIT still frees its arrays
       constructs_.back().after = new_label();
     });
   }
 
   void lower(const syntax::Entry& /*what*/, const Stmt& stmt) {
-    if (&stmt == unit_.entry) code_.add(ir::Label{start_}, Cost::free);
+    if (&stmt == unit_.entry) code_.add(ir::Label{start_}, Author::compiler);
   }
 
   void lower(const syntax::AssignLabel& what, const Stmt& /*stmt*/) {
@@ -163,7 +163,7 @@ class Lowering {
     const Construct loop = constructs_.back();
     const auto trip = [&] {
       lower(stmt.body);
-      code_.add(ir::Label{loop.next_trip}, Cost::free);
+      code_.add(ir::Label{loop.next_trip}, Author::compiler);
     };
     if (!what.concurrent.indices.empty()) {
       concurrent_loops(unit_, what.concurrent, trip);
@@ -226,10 +226,10 @@ class Lowering {
         code_.location = branch->location;
         code_.when(tests_of(*branch).empty() ? ir::integer(1) : test(*branch), [&] {
           lower(branch->body);
-          code_.add(ir::Jump{after}, Cost::free);
+          code_.add(ir::Jump{after}, Author::compiler);
         });
       }
-      code_.add(ir::Label{after}, Cost::free);
+      code_.add(ir::Label{after}, Author::compiler);
       return;
     }
     const Stmt& first = *branches.front();
@@ -378,7 +378,7 @@ void lower_procedure(Unit& unit) {
   procedure.body = code.block([&] {
     for (const Symbol& symbol : unit.symbols) {
       for (const Expr& parameter : symbol.is_foreign ? symbol.parameters : Exprs{})
-        code.assign(parameter, ir::integer(0), Cost::free);
+        code.assign(parameter, ir::integer(0), Author::compiler);
     }
     code.append(std::move(unit.prologue));
     code.append(std::move(body));

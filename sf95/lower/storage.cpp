@@ -147,10 +147,10 @@ Value new_array(Code& code, Type type, Shape shape, const Expr& is_needed) {
   Value array = add_temporary(code, type, shape, base);
   if (owns_memory(type)) {
     code.when(
-        is_needed, [&] { initialise(code, array); }, {}, Cost::free);
+        is_needed, [&] { initialise(code, array); }, {}, Author::compiler);
     code.at_end_of_block([&code, array, is_needed] {
       code.when(
-          is_needed, [&] { free_components(code, array); }, {}, Cost::free);
+          is_needed, [&] { free_components(code, array); }, {}, Author::compiler);
     });
   }
   return array;

@@ -96,18 +96,18 @@ Exprs new_counters(Code& code, int rank) {
   return counters;
 }
 
-void nest_loops(Code& code, const Exprs& counters, const Exprs& extents, ir::Block body, Cost cost,
+void nest_loops(Code& code, const Exprs& counters, const Exprs& extents, ir::Block body, Author author,
                 bool is_backward) {
   for (std::size_t d = 0; d < counters.size(); ++d) {
-    body = code.block([&] { code.loop(counters[d], extents[d], std::move(body), cost, is_backward); });
+    body = code.block([&] { code.loop(counters[d], extents[d], std::move(body), author, is_backward); });
   }
   code.append(std::move(body));
 }
 
 void for_each_index(Code& code, const Exprs& extents, const std::function<void(const Exprs& indices)>& body,
-                    Cost cost) {
+                    Author author) {
   const Exprs counters = new_counters(code, static_cast<int>(extents.size()));
-  nest_loops(code, counters, extents, code.block([&] { body(counters); }), cost);
+  nest_loops(code, counters, extents, code.block([&] { body(counters); }), author);
 }
 
 Expr require_scalar(const Value& value, Category category, std::string_view role) {

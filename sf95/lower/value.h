@@ -115,9 +115,9 @@ Exprs new_counters(Code& code, int rank);
 
 /// Loops over a shape in Fortran's order: the first index is innermost.
 void nest_loops(Code& code, const Exprs& counters, const Exprs& extents, ir::Block body,
-                Cost cost = Cost::charged, bool is_backward = false);
+                Author author = Author::source, bool is_backward = false);
 void for_each_index(Code& code, const Exprs& extents, const std::function<void(const Exprs& indices)>& body,
-                    Cost cost = Cost::charged);
+                    Author author = Author::source);
 
 /// Fails unless the value is a scalar of that category. `role` names it for the message, as in "a subscript".
 ir::Expr require_scalar(const Value& value, Category category, std::string_view role);

@@ -43,7 +43,7 @@ class Preparer {
   void run(Block& block) {
     Block result;
     for (Stmt& stmt : block) {
-      if (ir::is_loop(stmt) && !stmt.is_free && prepare(stmt, result)) continue;
+      if (ir::is_loop(stmt) && !stmt.is_added && prepare(stmt, result)) continue;
       for (Block* inner : ir::blocks_of(stmt)) run(*inner);
       result.push_back(std::move(stmt));
     }

@@ -32,7 +32,7 @@ Block only(ir::Statements block, const StmtSet& kept) {
     if (const auto* test = stmt.as<ir::If>()) {
       ir::If copy{test->condition, only(test->then_body, kept), only(test->else_body, kept)};
       if (!copy.then_body.empty() || !copy.else_body.empty())
-        result.push_back({std::move(copy), stmt.location, stmt.is_free});
+        result.push_back({std::move(copy), stmt.location, stmt.is_added});
     } else if (stmt.as<ir::Assign>() == nullptr || kept.contains(&stmt)) {
       result.push_back(stmt);
     }

@@ -153,7 +153,7 @@ class Unroller {
       }
       if (is_steady(value)) now_[assign->target.variable()] = ir::convert(ir::tidy(value), value.type());
       if (!start_.contains(assign->target.variable()))
-        result.push_back({ir::Assign{assign->target, value}, stmt.location, stmt.is_free});
+        result.push_back({ir::Assign{assign->target, value}, stmt.location, stmt.is_added});
     }
   }
 

@@ -49,7 +49,7 @@ class Reader {
         define(stmt);
         work.push_back(stmt);
       } else if (const auto* test = stmt.as<ir::If>()) {
-        work.push_back({read_test(*test, stmt), stmt.location, stmt.is_free});
+        work.push_back({read_test(*test, stmt), stmt.location, stmt.is_added});
       } else if (stmt.as<ir::Do>() != nullptr) {
         read_nest(stmt, work);
       } else if (!is_for_a_temporary(stmt)) {
@@ -96,7 +96,7 @@ class Reader {
   ir::If read_test(const ir::If& test, const ir::Stmt& stmt) {
     require_apart_from_sweeps(test.condition, stmt.location);
     Expr condition = next_.resolved(test.condition);
-    if (stmt.is_free && test.else_body.empty() && changes_.is_invariant(condition)) {
+    if (stmt.is_added && test.else_body.empty() && changes_.is_invariant(condition)) {
       result_.conditions.push_back(both(is_safe(condition, program_), condition));
       condition = ir::integer(1);
     }
