@@ -336,6 +336,8 @@ void StepEmitter::emit_kernel(const plan::KernelCall& call) {
   for (const int number : call.accumulators) {
     uses_register("argument", code_.integer(number), ordering);
     ordering.tags.push_back(tag_("argument_write", code_.integer(number)));
+    // The host's own write of the start would wait for them, but is skipped if the value is already there.
+    ordering.after_issue.push_back(tag_("argument_use", code_.integer(number)));
   }
   keeps_step(false, ordering);
   send(std::move(instruction), std::move(ordering), call.streams);
