@@ -1,5 +1,7 @@
 #include "stream_xform/stencil/hulls.h"
 
+#include <utility>
+
 #include "ir/affine.h"
 #include "stream_xform/organise/tiler.h"
 
@@ -86,9 +88,11 @@ class HullFinder {
     for (auto next = starts.begin(); next != starts.end();
          next = std::ranges::find(starts, false, &Expr::operator bool)) {
       *next = fields_[next - starts.begin()].hull[axis_].low;
-      for (std::size_t round = 0; round < fields_.size(); ++round) {
+      for (bool has_grown = true; std::exchange(has_grown, false);) {
         for (int field = 0; field < std::ssize(fields_); ++field) {
-          if (!starts[field]) starts[field] = start_in_line(field, starts);
+          if (starts[field]) continue;
+          starts[field] = start_in_line(field, starts);
+          if (starts[field]) has_grown = true;
         }
       }
     }

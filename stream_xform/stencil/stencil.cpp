@@ -24,6 +24,10 @@ constexpr std::int64_t furthest = 16;
 /// A loop of unknown length must have so many iterations, which keeps its two edges apart.
 constexpr std::int64_t fewest_trips = 4;
 
+/// Unrolling can make a field of every row of an array. The search takes time with a high power of their
+/// number, and each would need a ring of its own.
+constexpr std::size_t most_fields = 64;
+
 bool moves_with(const Expr& subscript, const Expr& counter) {
   return ir::affine_form(subscript).coefficient_of(counter) != 0;
 }
@@ -42,6 +46,8 @@ class Finder {
     if (stencil_.dimensions == 0 || stencil_.dimensions > std::ssize(axes))
       throw Obstacle("its grid has not one, two or three dimensions");
     for (const Sweep& sweep : sweeps_) add_uses(sweep);
+    if (stencil_.fields.size() > most_fields)
+      throw Obstacle(fmt::format("it uses over {} grids, or rows of them", most_fields));
     for (std::size_t number = 0; number < sweeps_.size(); ++number) require_parallel(number);
     for (int field = 0; field < std::ssize(stencil_.fields); ++field) find_role(field);
     require_fields_apart();
