@@ -102,7 +102,8 @@ def test_a_stream_program_without_a_source_has_the_operations_executed(sf95c, ro
 
 def test_counts_with_what_a_pipe_gave(sf95c):
     Path("count.f95").write_text(DECLARATIONS + "open (9, file='/dev/stdin', action='read')\ndo\n"
-                                 "read (9, *, iostat=i) m\nif (i /= 0) exit\na(1:m) = a(1:m) * 3\nend do" + END)
+                                 "read (9, *, iostat=i) m\nif (i /= 0) exit\n"
+                                 "a(1:m) = a(1:m) * 3\nend do" + END)
     for flags in ((), ("--check",)):
         assert counted(sf95c, "count.f95", *flags) == 123
 

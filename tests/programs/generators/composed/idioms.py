@@ -72,7 +72,7 @@ def in_some_steps(bodies: Bodies, construct: str) -> str:
 
 
 def may_share(variable: Variable, text: str) -> bool:
-    """A family's procedures assume that arguments are apart, and gfortran's FORALL and WHERE that names are."""
+    """A family's procedures take arguments to be apart, and gfortran's FORALL and WHERE take names to be."""
     lines = "\n".join(re.findall(r"(?m)^(?:call|forall|where) .*", text))
     return variable.name not in NAME.findall(lines)
 
