@@ -106,13 +106,9 @@ class Bench:
         print(f"| geometric mean | {means} | |")
 
     def host_code(self) -> float:
-        """With so slow a link and so small a control store, no loop is worth streaming."""
         ratios = []
         for source in WORKLOADS:
-            ours = self.simulating(source, "--set", "host.cycles_per_instruction=1000000",
-                                   "--set", "microcontroller.store_instructions=16")
-            if json.loads((self.folder / "result.json").read_text())["stream_instructions"] > 0:
-                raise RuntimeError(f"some of {source.name} has not run on the host")
+            ours = self.simulating(source, "--host-only")
             ratios.append(ours.seconds / self.gfortran(source, "-O0")[1].seconds)
         return statistics.geometric_mean(ratios)
 
