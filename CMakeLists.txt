@@ -28,8 +28,8 @@ find_package(fmt REQUIRED)
 enable_testing()
 
 # Each uses only those before it.
-foreach(folder machine isa ir kernel_sched stream_plan sf95 dc_matrix stream_xform kernel_reuse strip_mining codegen
-               imagine_sim validation report driver tests)
+foreach(folder core/machine core/isa core/ir backend/kernel_sched backend/plan backend/time_model backend/codegen sf95
+               dc_matrix strip_mining stream_xform kernel_reuse imagine_sim driver/validation driver/report driver tests)
   add_subdirectory(${folder})
 endforeach()
 

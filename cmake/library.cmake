@@ -29,11 +29,17 @@ function(sf95c_batch target)
   endforeach()
 endfunction()
 
-# Makes the library NAME from every source below the current folder.
+# Makes the library NAME from every source below the current folder, but for subfolders that are libraries themselves.
 function(sf95c_library name)
   cmake_parse_arguments(PARSE_ARGV 1 uses "" "" "PUBLIC;PRIVATE")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  file(GLOB libraries */CMakeLists.txt)
+  foreach(library IN LISTS libraries)
+    cmake_path(GET library PARENT_PATH folder)
+    file(GLOB_RECURSE theirs ${folder}/*.cpp)
+    list(REMOVE_ITEM sources ${theirs})
+  endforeach()
   add_library(${name} STATIC ${sources})
   sf95c_batch(${name} ${sources})
   target_link_libraries(${name} PUBLIC sf95c_options ${uses_PUBLIC} PRIVATE fmt::fmt ${uses_PRIVATE})

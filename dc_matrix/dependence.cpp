@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "core/ir/affine.h"
 #include "dc_matrix/layout.h"
-#include "ir/affine.h"
 
 namespace sf95c::dc {
 namespace {

@@ -1,7 +1,7 @@
 #include "dc_matrix/layout.h"
 
-#include "ir/affine.h"
-#include "ir/aliasing.h"
+#include "core/ir/affine.h"
+#include "core/ir/aliasing.h"
 
 namespace sf95c::dc {
 

@@ -2,7 +2,7 @@
 
 // What lies between the elements of an array. A transfer that moves more than its references name must ask.
 
-#include "ir/program.h"
+#include "core/ir/program.h"
 
 namespace sf95c::dc {
 

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <numeric>
 
-#include "ir/affine.h"
+#include "core/ir/affine.h"
 
 namespace sf95c::dc {
 namespace {

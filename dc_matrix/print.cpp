@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "ir/print.h"
+#include "core/ir/print.h"
 
 namespace sf95c::dc {
 namespace {

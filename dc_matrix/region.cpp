@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 
-#include "ir/affine.h"
-#include "ir/edit.h"
+#include "core/ir/affine.h"
+#include "core/ir/edit.h"
 
 namespace sf95c::dc {
 namespace {

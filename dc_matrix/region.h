@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "ir/program.h"
-#include "ir/walk.h"
+#include "core/ir/program.h"
+#include "core/ir/walk.h"
 
 namespace sf95c::dc {
 

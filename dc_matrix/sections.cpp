@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "ir/affine.h"
+#include "core/ir/affine.h"
 
 namespace sf95c::dc {
 namespace {

@@ -11,7 +11,7 @@
 #include "driver/run.h"
 #include "driver/single.h"
 #include "driver/sweep/sweep.h"
-#include "validation/validate.h"
+#include "driver/validation/validate.h"
 
 namespace sf95c::driver {
 namespace {

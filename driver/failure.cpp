@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <sstream>
 
-#include "report/version.h"
+#include "driver/report/version.h"
 
 namespace sf95c::driver {
 namespace {

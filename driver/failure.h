@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "core/ir/diagnostics.h"
+#include "core/isa/program.h"
 #include "driver/log.h"
-#include "ir/diagnostics.h"
-#include "isa/program.h"
 
 namespace sf95c::driver {
 

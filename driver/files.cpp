@@ -9,7 +9,7 @@
 
 #include "driver/failure.h"
 
-#include "machine/bounded_read.h"
+#include "core/machine/bounded_read.h"
 
 namespace sf95c::driver {
 namespace {

@@ -6,8 +6,8 @@
 #include <fstream>
 #include <string>
 
+#include "core/ir/diagnostics.h"
 #include "driver/failure.h"
-#include "ir/diagnostics.h"
 
 namespace sf95c::driver {
 

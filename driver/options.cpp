@@ -10,12 +10,12 @@
 #include <thread>
 #include <utility>
 
+#include "core/machine/presets.h"
+#include "core/machine/words.h"
 #include "driver/failure.h"
 #include "driver/files.h"
+#include "driver/report/version.h"
 #include "driver/usage.h"
-#include "machine/presets.h"
-#include "machine/words.h"
-#include "report/version.h"
 #include "stream_xform/passes.h"
 #include "strip_mining/strategy.h"
 

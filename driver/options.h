@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "driver/log.h"
+#include "driver/report/result.h"
 #include "driver/sweep/values.h"
-#include "report/result.h"
 
 namespace sf95c::driver {
 

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <climits>
 
+#include "core/machine/machine_sources.h"
 #include "driver/files.h"
-#include "machine/machine_sources.h"
-#include "report/sweep/layout.h"
+#include "driver/report/sweep/layout.h"
 
 namespace sf95c::driver {
 namespace {

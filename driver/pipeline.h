@@ -4,12 +4,12 @@
 #include <string>
 #include <vector>
 
+#include "core/ir/diagnostics.h"
+#include "core/ir/program.h"
+#include "core/isa/program.h"
+#include "core/machine/machine.h"
 #include "dc_matrix/integer_set.h"
-#include "ir/diagnostics.h"
-#include "ir/program.h"
-#include "isa/program.h"
-#include "machine/machine.h"
-#include "report/matrix.h"
+#include "driver/report/matrix.h"
 #include "sf95/options.h"
 #include "stream_xform/measure.h"
 #include "stream_xform/passes.h"

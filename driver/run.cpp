@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <sstream>
 
+#include "core/machine/machine_error.h"
+#include "core/machine/words.h"
 #include "driver/failure.h"
 #include "driver/files.h"
 #include "driver/options.h"
@@ -12,8 +14,6 @@
 #include "driver/stream_input.h"
 #include "imagine_sim/host/io/buffers.h"
 #include "imagine_sim/run_error.h"
-#include "machine/machine_error.h"
-#include "machine/words.h"
 
 namespace sf95c::driver {
 namespace {

@@ -8,8 +8,8 @@
 #include "driver/flop_count.h"
 #include "driver/options.h"
 #include "driver/pipeline.h"
+#include "driver/report/result.h"
 #include "imagine_sim/simulate.h"
-#include "report/result.h"
 
 namespace sf95c::driver {
 

@@ -5,16 +5,16 @@
 #include <algorithm>
 #include <sstream>
 
+#include "backend/kernel_sched/grid.h"
+#include "core/isa/text.h"
 #include "driver/files.h"
 #include "driver/interruption.h"
 #include "driver/progress.h"
-#include "isa/text.h"
-#include "kernel_sched/grid.h"
-#include "report/json.h"
-#include "report/page/page.h"
-#include "report/sweep/layout.h"
-#include "report/text.h"
-#include "report/traces.h"
+#include "driver/report/json.h"
+#include "driver/report/page/page.h"
+#include "driver/report/sweep/layout.h"
+#include "driver/report/text.h"
+#include "driver/report/traces.h"
 
 namespace sf95c::driver {
 namespace {

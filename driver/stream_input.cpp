@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "backend/kernel_sched/schedule.h"
+#include "core/isa/text.h"
+#include "core/isa/verifier.h"
 #include "driver/failure.h"
-#include "isa/text.h"
-#include "isa/verifier.h"
-#include "kernel_sched/schedule.h"
 
 namespace sf95c::driver {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "ir/diagnostics.h"
-#include "isa/program.h"
-#include "machine/machine.h"
+#include "core/ir/diagnostics.h"
+#include "core/isa/program.h"
+#include "core/machine/machine.h"
 
 namespace sf95c::driver {
 

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "isa/bytecode.h"
+#include "core/isa/bytecode.h"
 
 namespace sf95c::sim {
 

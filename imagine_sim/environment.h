@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "machine/machine.h"
+#include "core/machine/machine.h"
 
 namespace sf95c::sim {
 

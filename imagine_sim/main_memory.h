@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <memory>
 
-#include "isa/transfer.h"
+#include "core/isa/transfer.h"
 
 namespace sf95c::sim {
 

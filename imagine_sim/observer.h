@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "core/isa/bytecode.h"
+#include "core/machine/machine.h"
 #include "imagine_sim/dram_command.h"
-#include "isa/bytecode.h"
-#include "machine/machine.h"
 
 namespace sf95c::sim {
 

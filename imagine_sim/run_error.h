@@ -3,7 +3,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "isa/bytecode.h"
+#include "core/isa/bytecode.h"
 
 namespace sf95c::sim {
 

@@ -4,12 +4,12 @@
 #include <map>
 #include <optional>
 
+#include "core/isa/program.h"
+#include "core/machine/machine.h"
 #include "imagine_sim/dram_command.h"
 #include "imagine_sim/environment.h"
 #include "imagine_sim/observer.h"
 #include "imagine_sim/statistics.h"
-#include "isa/program.h"
-#include "machine/machine.h"
 
 namespace sf95c::sim {
 

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "machine/machine.h"
+#include "core/machine/machine.h"
 
 namespace sf95c::sim {
 

@@ -1,7 +1,7 @@
 #include "kernel_reuse/extent.h"
 
+#include "core/ir/edit.h"
 #include "dc_matrix/region.h"
-#include "ir/edit.h"
 
 namespace sf95c::reuse {
 

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "backend/plan/footprint.h"
+#include "core/ir/affine.h"
+#include "core/ir/edit.h"
 #include "dc_matrix/layout.h"
-#include "ir/affine.h"
-#include "ir/edit.h"
 #include "kernel_reuse/in_place.h"
 #include "kernel_reuse/relay.h"
-#include "stream_plan/footprint.h"
 #include "stream_xform/conditions.h"
 
 namespace sf95c::reuse {

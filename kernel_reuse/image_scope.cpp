@@ -6,11 +6,11 @@
 
 #include <algorithm>
 
-#include "ir/edit.h"
+#include "backend/plan/footprint.h"
+#include "backend/time_model/history.h"
+#include "core/ir/edit.h"
 #include "kernel_reuse/extent.h"
 #include "kernel_reuse/users.h"
-#include "stream_plan/footprint.h"
-#include "stream_plan/history.h"
 #include "stream_xform/coarse/array_liveness.h"
 #include "stream_xform/conditions.h"
 

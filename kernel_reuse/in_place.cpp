@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/affine.h"
+#include "core/ir/affine.h"
 
 namespace sf95c::reuse {
 namespace {

@@ -1,9 +1,9 @@
 #include "kernel_reuse/offer.h"
 
-#include "ir/edit.h"
-#include "stream_plan/footprint.h"
-#include "stream_plan/step_cost.h"
-#include "stream_plan/time_model.h"
+#include "backend/plan/footprint.h"
+#include "backend/time_model/step_cost.h"
+#include "backend/time_model/time_model.h"
+#include "core/ir/edit.h"
 
 namespace sf95c::reuse {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/affine.h"
+#include "core/ir/affine.h"
 #include "stream_xform/conditions.h"
 
 namespace sf95c::reuse {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernel_sched/schedule.h"
+#include "backend/kernel_sched/schedule.h"
 #include "stream_xform/kernel_call.h"
 
 namespace sf95c::reuse {

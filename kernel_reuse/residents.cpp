@@ -8,15 +8,15 @@
 #include <set>
 #include <utility>
 
+#include "backend/kernel_sched/schedule.h"
+#include "backend/plan/footprint.h"
+#include "backend/plan/register_choice.h"
+#include "backend/plan/srf_allocation.h"
+#include "backend/time_model/region_time.h"
+#include "backend/time_model/time_model.h"
 #include "kernel_reuse/image_scope.h"
 #include "kernel_reuse/slots.h"
 #include "kernel_reuse/window.h"
-#include "kernel_sched/schedule.h"
-#include "stream_plan/footprint.h"
-#include "stream_plan/region_time.h"
-#include "stream_plan/register_choice.h"
-#include "stream_plan/srf_allocation.h"
-#include "stream_plan/time_model.h"
 
 namespace sf95c::reuse {
 namespace {

@@ -6,9 +6,9 @@
 #include <boost/pending/disjoint_sets.hpp>
 #include <numeric>
 
-#include "ir/affine.h"
-#include "ir/edit.h"
-#include "stream_plan/model.h"
+#include "backend/time_model/model.h"
+#include "core/ir/affine.h"
+#include "core/ir/edit.h"
 #include "stream_xform/coarse/effects.h"
 
 namespace sf95c::reuse {

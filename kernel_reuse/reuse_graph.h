@@ -3,8 +3,8 @@
 // The reuse graph has a vertex for each nest of a stretch, and an edge between two that is weighted by the
 // words which both use.
 
-#include "ir/diagnostics.h"
-#include "ir/walk.h"
+#include "core/ir/diagnostics.h"
+#include "core/ir/walk.h"
 
 namespace sf95c::reuse {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ir/print.h"
-#include "stream_plan/footprint.h"
-#include "stream_plan/time_model.h"
+#include "backend/plan/footprint.h"
+#include "backend/time_model/time_model.h"
+#include "core/ir/print.h"
 #include "stream_xform/conditions.h"
 
 namespace sf95c::reuse {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/edit.h"
+#include "core/ir/edit.h"
 #include "stream_xform/conditions.h"
 
 namespace sf95c::reuse {

@@ -4,10 +4,10 @@
 
 #include <numeric>
 
-#include "ir/affine.h"
+#include "backend/plan/footprint.h"
+#include "core/ir/affine.h"
 #include "kernel_reuse/image.h"
 #include "kernel_reuse/relay.h"
-#include "stream_plan/footprint.h"
 #include "stream_xform/conditions.h"
 
 namespace sf95c::reuse {

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "ir/walk.h"
+#include "core/ir/walk.h"
 #include "sf95/error.h"
 #include "sf95/library.h"
 #include "sf95/lower/declarations.h"

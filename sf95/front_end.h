@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "ir/diagnostics.h"
-#include "ir/program.h"
+#include "core/ir/diagnostics.h"
+#include "core/ir/program.h"
 #include "sf95/options.h"
 
 namespace sf95c::sf95 {

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/diagnostics.h"
-#include "ir/program.h"
+#include "core/ir/diagnostics.h"
+#include "core/ir/program.h"
 
 namespace sf95c::sf95 {
 

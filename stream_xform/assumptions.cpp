@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "ir/edit.h"
-#include "stream_plan/history.h"
+#include "backend/time_model/history.h"
+#include "core/ir/edit.h"
 #include "stream_xform/conditions.h"
 
 namespace sf95c::xform {

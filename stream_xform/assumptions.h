@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include "backend/time_model/model.h"
 #include "dc_matrix/region.h"
-#include "stream_plan/model.h"
 
 namespace sf95c::xform {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "ir/affine.h"
-#include "ir/builder.h"
-#include "ir/edit.h"
+#include "core/ir/affine.h"
+#include "core/ir/builder.h"
+#include "core/ir/edit.h"
 
 namespace sf95c::xform {
 namespace {

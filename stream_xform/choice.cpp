@@ -7,9 +7,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "ir/affine.h"
-#include "stream_plan/footprint.h"
-#include "stream_plan/time_model.h"
+#include "backend/plan/footprint.h"
+#include "backend/time_model/time_model.h"
+#include "core/ir/affine.h"
 #include "stream_xform/conditions.h"
 #include "stream_xform/direct/obstacle.h"
 #include "stream_xform/fine/resident_rows.h"

@@ -1,8 +1,8 @@
 #include "stream_xform/conditions.h"
 #include <algorithm>
 #include <map>
-#include "ir/aliasing.h"
-#include "ir/byte_lattice.h"
+#include "core/ir/aliasing.h"
+#include "core/ir/byte_lattice.h"
 
 namespace sf95c::xform {
 

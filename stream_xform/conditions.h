@@ -2,7 +2,7 @@
 
 // Tests that the host makes before it streams a loop.
 
-#include "ir/walk.h"
+#include "core/ir/walk.h"
 
 namespace sf95c::xform {
 

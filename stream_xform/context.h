@@ -3,10 +3,10 @@
 #include <functional>
 #include <map>
 
-#include "ir/liveness.h"
-#include "machine/machine.h"
-#include "stream_plan/model.h"
-#include "stream_plan/plan.h"
+#include "backend/plan/plan.h"
+#include "backend/time_model/model.h"
+#include "core/ir/liveness.h"
+#include "core/machine/machine.h"
 #include "stream_xform/assumptions.h"
 #include "stream_xform/coarse/array_liveness.h"
 #include "stream_xform/directives.h"

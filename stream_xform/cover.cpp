@@ -7,7 +7,7 @@
 #include <numeric>
 #include <utility>
 
-#include "ir/builder.h"
+#include "core/ir/builder.h"
 #include "stream_xform/choice.h"
 #include "stream_xform/choice_notes.h"
 #include "stream_xform/coarse/fusion.h"

@@ -5,7 +5,7 @@
 
 #include <map>
 
-#include "stream_plan/plan.h"
+#include "backend/plan/plan.h"
 
 namespace sf95c::xform {
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "ir/walk.h"
+#include "core/ir/walk.h"
 
 namespace sf95c::xform {
 namespace {

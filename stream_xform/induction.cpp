@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <map>
 
+#include "core/ir/affine.h"
+#include "core/ir/builder.h"
+#include "core/ir/edit.h"
 #include "dc_matrix/region.h"
-#include "ir/affine.h"
-#include "ir/builder.h"
-#include "ir/edit.h"
 #include "stream_xform/conditions.h"
 
 namespace sf95c::xform {

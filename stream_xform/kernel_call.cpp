@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "ir/builder.h"
-#include "ir/edit.h"
-#include "kernel_sched/bounds.h"
-#include "kernel_sched/schedule.h"
+#include "backend/kernel_sched/bounds.h"
+#include "backend/kernel_sched/schedule.h"
+#include "core/ir/builder.h"
+#include "core/ir/edit.h"
 #include "stream_xform/direct/obstacle.h"
 #include "stream_xform/scaled_sums.h"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "isa/sum_marks.h"
+#include "core/isa/sum_marks.h"
 #include "stream_xform/direct/reductions.h"
 #include "stream_xform/scaled_sums.h"
 

@@ -6,8 +6,8 @@
 #include <map>
 #include <vector>
 
-#include "isa/kernel_graph.h"
-#include "machine/machine.h"
+#include "core/isa/kernel_graph.h"
+#include "core/machine/machine.h"
 #include "stream_xform/direct/loop_body.h"
 
 namespace sf95c::xform {

@@ -6,9 +6,9 @@
 #include <charconv>
 #include <utility>
 
-#include "ir/builder.h"
-#include "ir/edit.h"
-#include "machine/words.h"
+#include "core/ir/builder.h"
+#include "core/ir/edit.h"
+#include "core/machine/words.h"
 
 namespace sf95c::xform {
 namespace {

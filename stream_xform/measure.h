@@ -12,7 +12,7 @@
 #include <set>
 #include <string>
 
-#include "ir/program.h"
+#include "core/ir/program.h"
 
 namespace sf95c::xform {
 

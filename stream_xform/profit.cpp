@@ -4,8 +4,8 @@
 
 #include <limits>
 
-#include "stream_plan/region_time.h"
-#include "stream_plan/time_model.h"
+#include "backend/time_model/region_time.h"
+#include "backend/time_model/time_model.h"
 
 namespace sf95c::xform {
 namespace {

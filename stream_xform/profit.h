@@ -1,8 +1,8 @@
 #pragma once
 
-#include "ir/diagnostics.h"
-#include "stream_plan/model.h"
-#include "stream_plan/plan.h"
+#include "backend/plan/plan.h"
+#include "backend/time_model/model.h"
+#include "core/ir/diagnostics.h"
 
 namespace sf95c::xform {
 

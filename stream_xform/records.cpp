@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "ir/affine.h"
-#include "ir/edit.h"
+#include "core/ir/affine.h"
+#include "core/ir/edit.h"
 #include "stream_xform/fine/small_arrays.h"
 
 namespace sf95c::xform {

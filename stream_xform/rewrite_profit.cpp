@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "backend/time_model/region_time.h"
 #include "dc_matrix/region.h"
-#include "stream_plan/region_time.h"
 
 namespace sf95c::xform {
 namespace {

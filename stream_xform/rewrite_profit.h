@@ -3,8 +3,8 @@
 // A rewrite that only serves streaming makes slower code for the host, and is made before any loop is
 // planned.
 
-#include "ir/walk.h"
-#include "machine/machine.h"
+#include "core/ir/walk.h"
+#include "core/machine/machine.h"
 
 namespace sf95c::xform {
 

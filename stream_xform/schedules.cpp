@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "kernel_sched/schedule.h"
+#include "backend/kernel_sched/schedule.h"
 
 namespace sf95c::xform {
 

@@ -4,8 +4,8 @@
 #include <variant>
 #include <vector>
 
-#include "isa/microcode.h"
-#include "machine/machine.h"
+#include "core/isa/microcode.h"
+#include "core/machine/machine.h"
 
 namespace sf95c::xform {
 

@@ -5,9 +5,9 @@
 #include <map>
 #include <set>
 
-#include "ir/edit.h"
-#include "stream_plan/footprint.h"
-#include "stream_plan/history.h"
+#include "backend/plan/footprint.h"
+#include "backend/time_model/history.h"
+#include "core/ir/edit.h"
 
 namespace sf95c::xform {
 namespace {

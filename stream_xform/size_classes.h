@@ -2,9 +2,9 @@
 
 // The sizes for which a region gets versions of its own, if only the run knows its extents.
 
+#include "backend/plan/plan.h"
+#include "backend/time_model/model.h"
 #include "dc_matrix/region.h"
-#include "stream_plan/model.h"
-#include "stream_plan/plan.h"
 
 namespace sf95c::xform {
 

@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "backend/plan/plan.h"
 #include "dc_matrix/print.h"
-#include "stream_plan/plan.h"
 
 namespace sf95c::xform {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "backend/plan/plan.h"
 #include "dc_matrix/dependence.h"
-#include "stream_plan/plan.h"
 
 namespace sf95c::xform {
 

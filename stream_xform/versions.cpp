@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "ir/affine.h"
+#include "core/ir/affine.h"
 #include "stream_xform/size_classes.h"
 
 namespace sf95c::xform {

@@ -1,1 +1,1 @@
-sf95c_library(strip_mining PUBLIC stream_plan)
+sf95c_library(strip_mining PUBLIC time_model)

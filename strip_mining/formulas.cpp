@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "stream_plan/footprint.h"
-#include "stream_plan/time_model.h"
+#include "backend/plan/footprint.h"
+#include "backend/time_model/time_model.h"
 
 namespace sf95c::strips {
 namespace {

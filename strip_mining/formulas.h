@@ -2,8 +2,8 @@
 
 // The strategies that give a strip's size without a search, after Jing Du's thesis.
 
-#include "stream_plan/model.h"
-#include "stream_plan/plan.h"
+#include "backend/plan/plan.h"
+#include "backend/time_model/model.h"
 #include "strip_mining/strategy.h"
 
 namespace sf95c::strips {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "stream_plan/footprint.h"
+#include "backend/plan/footprint.h"
 
 namespace sf95c::strips {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "ir/diagnostics.h"
-#include "machine/machine.h"
-#include "stream_plan/plan.h"
+#include "backend/plan/plan.h"
+#include "core/ir/diagnostics.h"
+#include "core/machine/machine.h"
 
 namespace sf95c::strips {
 

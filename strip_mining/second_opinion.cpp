@@ -4,8 +4,8 @@
 #include <bit>
 #include <cmath>
 
-#include "stream_plan/footprint.h"
-#include "stream_plan/region_time.h"
+#include "backend/plan/footprint.h"
+#include "backend/time_model/region_time.h"
 
 namespace sf95c::strips {
 namespace {

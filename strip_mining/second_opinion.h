@@ -6,8 +6,8 @@
 #include <functional>
 #include <optional>
 
-#include "stream_plan/model.h"
-#include "stream_plan/plan.h"
+#include "backend/plan/plan.h"
+#include "backend/time_model/model.h"
 
 namespace sf95c::strips {
 

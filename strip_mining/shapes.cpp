@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "stream_plan/footprint.h"
+#include "backend/plan/footprint.h"
 
 namespace sf95c::strips {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "machine/machine.h"
-#include "stream_plan/plan.h"
+#include "backend/plan/plan.h"
+#include "core/machine/machine.h"
 
 namespace sf95c::strips {
 

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "stream_plan/footprint.h"
-#include "stream_plan/region_time.h"
-#include "stream_plan/register_choice.h"
-#include "stream_plan/srf_allocation.h"
-#include "stream_plan/time_model.h"
+#include "backend/plan/footprint.h"
+#include "backend/plan/register_choice.h"
+#include "backend/plan/srf_allocation.h"
+#include "backend/time_model/region_time.h"
+#include "backend/time_model/time_model.h"
 #include "strip_mining/formulas.h"
 #include "strip_mining/shapes.h"
 

@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "ir/diagnostics.h"
-#include "stream_plan/model.h"
-#include "stream_plan/plan.h"
+#include "backend/plan/plan.h"
+#include "backend/time_model/model.h"
+#include "core/ir/diagnostics.h"
 #include "strip_mining/strategy.h"
 
 namespace sf95c::strips {

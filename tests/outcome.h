@@ -4,9 +4,9 @@
 
 #include <sstream>
 
+#include "core/machine/machine_file.h"
 #include "driver/pipeline.h"
 #include "imagine_sim/simulate.h"
-#include "machine/machine_file.h"
 
 namespace sf95c {
 

@@ -7,8 +7,8 @@
 #include <future>
 #include <map>
 
+#include "driver/report/sweep/point.h"
 #include "imagine_sim/observer.h"
-#include "report/sweep/point.h"
 
 namespace sf95c::driver {
 

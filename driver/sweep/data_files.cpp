@@ -6,8 +6,8 @@
 #include <fstream>
 #include <sstream>
 
+#include "driver/report/sweep/origin.h"
 #include "driver/sweep/escapes.h"
-#include "report/sweep/origin.h"
 
 namespace sf95c::driver {
 namespace {

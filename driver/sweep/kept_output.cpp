@@ -4,8 +4,8 @@
 #include <sstream>
 
 #include "driver/files.h"
+#include "driver/report/sweep/origin.h"
 #include "driver/sweep/escapes.h"
-#include "report/sweep/origin.h"
 
 namespace sf95c::driver {
 namespace {

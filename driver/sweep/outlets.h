@@ -6,7 +6,7 @@
 #include <memory>
 #include <ostream>
 
-#include "report/sweep/layout.h"
+#include "driver/report/sweep/layout.h"
 
 namespace sf95c::driver {
 

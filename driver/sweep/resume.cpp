@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "driver/files.h"
+#include "driver/report/sweep/layout.h"
 #include "driver/sweep/data_files.h"
-#include "report/sweep/layout.h"
 
 namespace sf95c::driver {
 namespace {

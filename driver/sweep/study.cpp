@@ -4,10 +4,10 @@
 
 #include <sstream>
 
+#include "core/machine/machine_error.h"
+#include "core/machine/machine_sources.h"
 #include "driver/sweep/data_files.h"
 #include "driver/sweep/kept_output.h"
-#include "machine/machine_error.h"
-#include "machine/machine_sources.h"
 
 namespace sf95c::driver {
 namespace {

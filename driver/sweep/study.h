@@ -1,11 +1,11 @@
 #pragma once
 
 #include "driver/outputs.h"
+#include "driver/report/sweep/origin.h"
+#include "driver/report/sweep/point.h"
 #include "driver/run.h"
 #include "driver/sweep/shared_input.h"
 #include "driver/sweep/translations.h"
-#include "report/sweep/origin.h"
-#include "report/sweep/point.h"
 
 namespace sf95c::driver {
 

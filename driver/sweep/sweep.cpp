@@ -6,18 +6,18 @@
 #include <list>
 #include <set>
 
+#include "core/machine/machine_sources.h"
 #include "driver/files.h"
 #include "driver/interruption.h"
 #include "driver/progress.h"
+#include "driver/report/figures.h"
+#include "driver/report/page/page.h"
+#include "driver/report/sweep/summary.h"
+#include "driver/report/text.h"
 #include "driver/sweep/crew.h"
 #include "driver/sweep/data_files.h"
 #include "driver/sweep/outlets.h"
 #include "driver/sweep/resume.h"
-#include "machine/machine_sources.h"
-#include "report/figures.h"
-#include "report/page/page.h"
-#include "report/sweep/summary.h"
-#include "report/text.h"
 
 namespace sf95c::driver {
 namespace {

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "driver/files.h"
+#include "driver/report/sweep/origin.h"
 #include "driver/run.h"
-#include "report/sweep/origin.h"
 #include "sf95/front_end.h"
 #include "sf95/library.h"
 

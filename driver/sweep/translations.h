@@ -4,8 +4,8 @@
 #include <memory>
 #include <mutex>
 
-#include "ir/program.h"
-#include "report/result.h"
+#include "core/ir/program.h"
+#include "driver/report/result.h"
 
 namespace sf95c::driver {
 

@@ -6,11 +6,11 @@
 #include <map>
 #include <sstream>
 
+#include "core/machine/parameters.h"
+#include "core/machine/presets.h"
+#include "core/machine/words.h"
 #include "driver/failure.h"
-#include "machine/parameters.h"
-#include "machine/presets.h"
-#include "machine/words.h"
-#include "report/sweep/point.h"
+#include "driver/report/sweep/point.h"
 
 namespace sf95c::driver {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "machine/machine_file.h"
+#include "core/machine/machine_file.h"
 
 namespace sf95c::driver {
 

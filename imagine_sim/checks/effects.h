@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "core/isa/program.h"
 #include "imagine_sim/checks/kernel_usage.h"
 #include "imagine_sim/checks/memory_footprint.h"
 #include "imagine_sim/command.h"
-#include "isa/program.h"
 
 namespace sf95c::sim::checks {
 

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "isa/microcode.h"
-#include "isa/transfer.h"
+#include "core/isa/microcode.h"
+#include "core/isa/transfer.h"
 
 namespace sf95c::sim::checks {
 

@@ -3,9 +3,9 @@
 #include <optional>
 #include <vector>
 
+#include "core/isa/transfer.h"
+#include "core/machine/machine.h"
 #include "imagine_sim/checks/range_set.h"
-#include "isa/transfer.h"
-#include "machine/machine.h"
 
 namespace sf95c::sim::checks {
 

@@ -2,9 +2,9 @@
 
 #include <utility>
 
+#include "core/isa/sum_marks.h"
 #include "imagine_sim/clusters/vector/vector_engine.h"
 #include "imagine_sim/clusters/word_engine.h"
-#include "isa/sum_marks.h"
 
 namespace sf95c::sim {
 namespace {

@@ -3,11 +3,11 @@
 #include <map>
 #include <memory>
 
+#include "core/isa/program.h"
 #include "imagine_sim/clusters/launch.h"
 #include "imagine_sim/clusters/stream_log.h"
 #include "imagine_sim/srf/srf_array.h"
 #include "imagine_sim/statistics.h"
-#include "isa/program.h"
 
 namespace sf95c::sim {
 
@@ -54,7 +54,7 @@ class ClusterArray {
 
   const ClusterCounters& counters() const;
 
-  /// By sum, what marked additions have rounded away since the last call. See isa/sum_marks.h.
+  /// By sum, what marked additions have rounded away since the last call. See core/isa/sum_marks.h.
   std::map<int, double> take_losses();
 
  private:

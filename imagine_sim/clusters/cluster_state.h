@@ -8,9 +8,9 @@
 #include <optional>
 #include <vector>
 
+#include "core/isa/register_map.h"
 #include "imagine_sim/clusters/stream_log.h"
 #include "imagine_sim/statistics.h"
-#include "isa/register_map.h"
 
 namespace sf95c::sim {
 

@@ -4,8 +4,8 @@
 #include <limits>
 #include <span>
 
-#include "isa/operation.h"
-#include "isa/transfer.h"
+#include "core/isa/operation.h"
+#include "core/isa/transfer.h"
 
 namespace sf95c::sim {
 

@@ -2,8 +2,8 @@
 
 #include <memory>
 
+#include "core/isa/program.h"
 #include "imagine_sim/clusters/trips.h"
-#include "isa/program.h"
 
 namespace sf95c::sim {
 

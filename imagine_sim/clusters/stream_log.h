@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "machine/machine.h"
+#include "core/machine/machine.h"
 
 namespace sf95c::sim {
 

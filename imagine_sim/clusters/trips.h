@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/isa/outline.h"
 #include "imagine_sim/clusters/launch.h"
-#include "isa/outline.h"
 
 namespace sf95c::sim {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "core/isa/sum_marks.h"
 #include "imagine_sim/run_error.h"
-#include "isa/sum_marks.h"
 
 namespace sf95c::sim {
 

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
+#include "core/isa/program.h"
 #include "imagine_sim/command.h"
 #include "imagine_sim/memory/transfer.h"
-#include "isa/program.h"
 
 namespace sf95c::sim {
 

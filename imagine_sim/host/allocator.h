@@ -5,7 +5,7 @@
 #include <set>
 #include <utility>
 
-#include "isa/transfer.h"
+#include "core/isa/transfer.h"
 
 namespace sf95c::sim {
 

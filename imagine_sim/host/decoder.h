@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "isa/bytecode.h"
-#include "machine/machine.h"
+#include "core/isa/bytecode.h"
+#include "core/machine/machine.h"
 
 namespace sf95c::sim {
 

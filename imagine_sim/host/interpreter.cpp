@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "core/isa/arithmetic.h"
 #include "imagine_sim/host/decoder.h"
 #include "imagine_sim/host/meter.h"
 #include "imagine_sim/host/profile.h"
@@ -11,7 +12,6 @@
 #include "imagine_sim/host/scalar_code.h"
 #include "imagine_sim/host/sender.h"
 #include "imagine_sim/run_error.h"
-#include "isa/arithmetic.h"
 
 namespace sf95c::sim {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "isa/bytecode.h"
+#include "core/isa/bytecode.h"
 
 namespace sf95c::sim {
 

@@ -19,7 +19,7 @@ struct Allowance {
   double tolerance = 0;
 
   /// Of a reordered sum, whose roundings on both sides are known, and so need no tolerance: its number as in
-  /// isa/sum_marks.h, and what the host's additions have rounded away.
+  /// core/isa/sum_marks.h, and what the host's additions have rounded away.
   std::optional<int> sum;
   double host_loss = 0;
 };

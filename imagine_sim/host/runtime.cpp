@@ -6,8 +6,8 @@
 #include <numeric>
 #include <ostream>
 
+#include "core/isa/arithmetic.h"
 #include "imagine_sim/run_error.h"
-#include "isa/arithmetic.h"
 
 namespace sf95c::sim {
 namespace {

@@ -12,7 +12,7 @@
 
 namespace sf95c::sim {
 
-/// The routines of isa/routine.h.
+/// The routines of core/isa/routine.h.
 class Runtime {
  public:
   Runtime(ProcessorLink& link, Allocator& allocator, Meter& meter, const Machine& machine,

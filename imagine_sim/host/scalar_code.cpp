@@ -3,7 +3,7 @@
 #include <cstring>
 #include <utility>
 
-#include "isa/arithmetic.h"
+#include "core/isa/arithmetic.h"
 
 namespace sf95c::sim {
 namespace {

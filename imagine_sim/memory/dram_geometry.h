@@ -4,10 +4,10 @@
 
 #include <bit>
 
+#include "core/isa/transfer.h"
+#include "core/machine/divisor.h"
+#include "core/machine/machine.h"
 #include "imagine_sim/dram_command.h"
-#include "isa/transfer.h"
-#include "machine/divisor.h"
-#include "machine/machine.h"
 
 namespace sf95c::sim {
 

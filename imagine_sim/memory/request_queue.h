@@ -4,8 +4,8 @@
 #include <limits>
 #include <vector>
 
+#include "core/isa/operation.h"
 #include "imagine_sim/memory/dram_geometry.h"
-#include "isa/operation.h"
 
 namespace sf95c::sim {
 

@@ -6,9 +6,9 @@
 #include <utility>
 #include <vector>
 
+#include "core/machine/machine.h"
 #include "imagine_sim/dram_command.h"
 #include "imagine_sim/statistics.h"
-#include "machine/machine.h"
 
 namespace sf95c::sim {
 

@@ -4,9 +4,9 @@
 #include <optional>
 #include <string_view>
 
-#include "isa/bytecode.h"
-#include "isa/operation.h"
-#include "machine/machine.h"
+#include "core/isa/bytecode.h"
+#include "core/isa/operation.h"
+#include "core/machine/machine.h"
 
 namespace sf95c::sim {
 

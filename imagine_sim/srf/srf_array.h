@@ -4,8 +4,8 @@
 #include <cstring>
 #include <vector>
 
-#include "isa/operation.h"
-#include "machine/machine.h"
+#include "core/isa/operation.h"
+#include "core/machine/machine.h"
 
 namespace sf95c::sim {
 

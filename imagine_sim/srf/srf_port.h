@@ -3,10 +3,10 @@
 #include <span>
 #include <vector>
 
+#include "core/isa/transfer.h"
 #include "imagine_sim/simulate.h"
 #include "imagine_sim/srf/srf_array.h"
 #include "imagine_sim/srf/stream_buffer.h"
-#include "isa/transfer.h"
 
 namespace sf95c::sim {
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "isa/transfer.h"
+#include "core/isa/transfer.h"
 
 namespace sf95c::sim {
 

@@ -4,7 +4,7 @@
 #include <limits>
 #include <vector>
 
-#include "isa/operation.h"
+#include "core/isa/operation.h"
 
 namespace sf95c::sim {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/edit.h"
+#include "core/ir/edit.h"
 
 namespace sf95c::sf95 {
 namespace {

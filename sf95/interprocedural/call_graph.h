@@ -3,7 +3,7 @@
 #include <set>
 #include <vector>
 
-#include "ir/program.h"
+#include "core/ir/program.h"
 
 namespace sf95c::sf95 {
 

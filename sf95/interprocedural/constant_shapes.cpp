@@ -1,6 +1,6 @@
 #include "sf95/interprocedural/constant_shapes.h"
 
-#include "ir/walk.h"
+#include "core/ir/walk.h"
 
 namespace sf95c::sf95 {
 

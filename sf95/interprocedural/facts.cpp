@@ -1,6 +1,6 @@
 #include "sf95/interprocedural/facts.h"
 
-#include "ir/affine.h"
+#include "core/ir/affine.h"
 
 namespace sf95c::sf95 {
 namespace {

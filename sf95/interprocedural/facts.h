@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "ir/walk.h"
+#include "core/ir/walk.h"
 
 namespace sf95c::sf95 {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "ir/builder.h"
-#include "ir/edit.h"
+#include "core/ir/builder.h"
+#include "core/ir/edit.h"
 
 namespace sf95c::sf95 {
 namespace {

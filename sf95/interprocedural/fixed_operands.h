@@ -5,7 +5,7 @@
 
 #include <set>
 
-#include "ir/program.h"
+#include "core/ir/program.h"
 
 namespace sf95c::sf95 {
 

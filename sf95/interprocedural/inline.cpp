@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "ir/affine.h"
-#include "ir/aliasing.h"
-#include "ir/builder.h"
-#include "ir/edit.h"
+#include "core/ir/affine.h"
+#include "core/ir/aliasing.h"
+#include "core/ir/builder.h"
+#include "core/ir/edit.h"
 #include "sf95/library.h"
 
 namespace sf95c::sf95 {

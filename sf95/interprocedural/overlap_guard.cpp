@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "ir/affine.h"
-#include "ir/edit.h"
+#include "core/ir/affine.h"
+#include "core/ir/edit.h"
 #include "sf95/interprocedural/fixed_operands.h"
 #include "sf95/interprocedural/reach.h"
 #include "sf95/interprocedural/whole_copies.h"

@@ -4,8 +4,8 @@
 #include <cstring>
 #include <utility>
 
-#include "ir/affine.h"
-#include "ir/edit.h"
+#include "core/ir/affine.h"
+#include "core/ir/edit.h"
 #include "sf95/interprocedural/clone.h"
 #include "sf95/interprocedural/constant_shapes.h"
 #include "sf95/interprocedural/inline.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "ir/affine.h"
+#include "core/ir/affine.h"
 
 namespace sf95c::sf95 {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/byte_lattice.h"
+#include "core/ir/byte_lattice.h"
 #include "sf95/interprocedural/associations.h"
 #include "sf95/interprocedural/facts.h"
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "ir/affine.h"
-#include "ir/edit.h"
+#include "core/ir/affine.h"
+#include "core/ir/edit.h"
 
 namespace sf95c::sf95 {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "ir/aliasing.h"
+#include "core/ir/aliasing.h"
 #include "sf95/error.h"
 #include "sf95/lower/data.h"
 #include "sf95/lower/entities.h"

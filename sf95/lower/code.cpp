@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "ir/affine.h"
-#include "ir/walk.h"
+#include "core/ir/affine.h"
+#include "core/ir/walk.h"
 
 namespace sf95c::sf95 {
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "ir/program.h"
+#include "core/ir/program.h"
 
 namespace sf95c::sf95 {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "ir/affine.h"
+#include "core/ir/affine.h"
 #include "sf95/error.h"
 #include "sf95/lower/descriptor.h"
 #include "sf95/lower/unit.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "ir/edit.h"
+#include "core/ir/edit.h"
 
 namespace sf95c::sf95 {
 namespace {

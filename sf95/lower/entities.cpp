@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "ir/aliasing.h"
+#include "core/ir/aliasing.h"
 #include "sf95/error.h"
 #include "sf95/lower/constants.h"
 #include "sf95/lower/expressions.h"

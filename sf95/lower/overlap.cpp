@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "ir/affine.h"
-#include "ir/walk.h"
+#include "core/ir/affine.h"
+#include "core/ir/walk.h"
 
 namespace sf95c::sf95 {
 namespace {

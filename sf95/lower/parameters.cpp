@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "machine/words.h"
+#include "core/machine/words.h"
 #include "sf95/error.h"
 #include "sf95/library.h"
 #include "sf95/lower/constants.h"

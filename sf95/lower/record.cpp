@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/edit.h"
+#include "core/ir/edit.h"
 #include "sf95/lower/descriptor.h"
 
 namespace sf95c::sf95 {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/aliasing.h"
+#include "core/ir/aliasing.h"
 #include "sf95/lower/storage.h"
 
 namespace sf95c::sf95 {

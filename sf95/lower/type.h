@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "ir/expression.h"
+#include "core/ir/expression.h"
 
 namespace sf95c::sf95 {
 

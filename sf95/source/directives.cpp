@@ -6,7 +6,7 @@
 #include <array>
 #include <sstream>
 
-#include "ir/walk.h"
+#include "core/ir/walk.h"
 #include "sf95/error.h"
 
 namespace sf95c::sf95 {

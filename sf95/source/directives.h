@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/program.h"
+#include "core/ir/program.h"
 #include "sf95/source/lines.h"
 
 namespace sf95c::sf95 {

@@ -10,7 +10,7 @@
 #include <optional>
 #include <sstream>
 
-#include "machine/bounded_read.h"
+#include "core/machine/bounded_read.h"
 #include "sf95/error.h"
 #include "sf95/source/preprocessor.h"
 

@@ -3,7 +3,7 @@
 // The lines of a source file, after the C preprocessor and with those of its INCLUDE files.
 
 #include <algorithm>
-#include "ir/diagnostics.h"
+#include "core/ir/diagnostics.h"
 #include "sf95/options.h"
 
 namespace sf95c::sf95 {

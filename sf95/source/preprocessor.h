@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/diagnostics.h"
+#include "core/ir/diagnostics.h"
 #include "sf95/options.h"
 
 namespace sf95c::sf95 {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/diagnostics.h"
+#include "core/ir/diagnostics.h"
 
 namespace sf95c::sf95 {
 

@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "ir/diagnostics.h"
+#include "core/ir/diagnostics.h"
 
 namespace sf95c::sf95::syntax {
 

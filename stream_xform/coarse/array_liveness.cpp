@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "core/ir/affine.h"
+#include "core/ir/edit.h"
 #include "dc_matrix/region.h"
-#include "ir/affine.h"
-#include "ir/edit.h"
 
 namespace sf95c::xform {
 namespace {

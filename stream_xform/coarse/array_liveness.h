@@ -3,7 +3,7 @@
 #include <map>
 #include <tuple>
 
-#include "ir/walk.h"
+#include "core/ir/walk.h"
 
 namespace sf95c::xform {
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "core/ir/edit.h"
+#include "core/ir/liveness.h"
 #include "dc_matrix/dependence.h"
-#include "ir/edit.h"
-#include "ir/liveness.h"
 #include "stream_xform/coarse/expansion.h"
 #include "stream_xform/conditions.h"
 #include "stream_xform/rewrite_profit.h"

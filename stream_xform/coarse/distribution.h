@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ir/program.h"
-#include "machine/machine.h"
+#include "core/ir/program.h"
+#include "core/machine/machine.h"
 #include "stream_xform/passes.h"
 
 namespace sf95c::xform {

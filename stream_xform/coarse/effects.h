@@ -4,8 +4,8 @@
 
 #include <set>
 
+#include "core/ir/liveness.h"
 #include "dc_matrix/sections.h"
-#include "ir/liveness.h"
 
 namespace sf95c::xform {
 

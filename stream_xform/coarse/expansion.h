@@ -7,8 +7,8 @@
 #include <set>
 #include <span>
 
-#include "ir/program.h"
-#include "machine/machine.h"
+#include "core/ir/program.h"
+#include "core/machine/machine.h"
 
 namespace sf95c::xform {
 

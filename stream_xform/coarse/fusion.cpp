@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "ir/affine.h"
+#include "core/ir/affine.h"
 #include "stream_xform/coarse/array_liveness.h"
 #include "stream_xform/conditions.h"
 #include "stream_xform/direct/obstacle.h"

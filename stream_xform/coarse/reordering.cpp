@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "ir/edit.h"
+#include "core/ir/edit.h"
 #include "stream_xform/coarse/effects.h"
 
 namespace sf95c::xform {

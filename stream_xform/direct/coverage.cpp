@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/builder.h"
+#include "core/ir/builder.h"
 #include "stream_xform/conditions.h"
 
 namespace sf95c::xform {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stream_plan/plan.h"
+#include "backend/plan/plan.h"
 #include "stream_xform/direct/loop_body.h"
 
 namespace sf95c::xform {

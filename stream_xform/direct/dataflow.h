@@ -4,7 +4,7 @@
 #include <tuple>
 #include <vector>
 
-#include "ir/expression.h"
+#include "core/ir/expression.h"
 
 namespace sf95c::xform {
 

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <utility>
 
-#include "ir/fallback.h"
+#include "core/ir/fallback.h"
 #include "stream_xform/checks.h"
 #include "stream_xform/conditions.h"
 #include "stream_xform/direct/coverage.h"

@@ -8,9 +8,9 @@
 #include <set>
 #include <utility>
 
-#include "ir/affine.h"
-#include "ir/edit.h"
-#include "ir/print.h"
+#include "core/ir/affine.h"
+#include "core/ir/edit.h"
+#include "core/ir/print.h"
 #include "stream_xform/conditions.h"
 #include "stream_xform/direct/legality.h"
 #include "stream_xform/direct/obstacle.h"

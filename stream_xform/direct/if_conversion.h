@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/walk.h"
+#include "core/ir/walk.h"
 #include "stream_xform/context.h"
 #include "stream_xform/direct/loop_body.h"
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "ir/print.h"
-#include "isa/datapath.h"
+#include "core/ir/print.h"
+#include "core/isa/datapath.h"
 #include "stream_xform/conditions.h"
 #include "stream_xform/direct/obstacle.h"
 

@@ -2,8 +2,8 @@
 
 // Each of these throws an `Obstacle` unless the loop passes.
 
+#include "core/machine/machine.h"
 #include "dc_matrix/dependence.h"
-#include "machine/machine.h"
 #include "stream_xform/direct/loop_body.h"
 #include "stream_xform/direct/obstacle.h"
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "ir/program.h"
-#include "stream_plan/recipe.h"
+#include "backend/plan/recipe.h"
+#include "core/ir/program.h"
 #include "stream_xform/direct/dataflow.h"
 #include "stream_xform/direct/fold.h"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/diagnostics.h"
+#include "core/ir/diagnostics.h"
 
 namespace sf95c::xform {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "ir/print.h"
+#include "core/ir/print.h"
 
 namespace sf95c::xform {
 

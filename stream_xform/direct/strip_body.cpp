@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <map>
 
-#include "ir/builder.h"
-#include "ir/print.h"
-#include "kernel_sched/schedule.h"
-#include "stream_plan/model.h"
+#include "backend/kernel_sched/schedule.h"
+#include "backend/time_model/model.h"
+#include "core/ir/builder.h"
+#include "core/ir/print.h"
 #include "stream_xform/direct/coverage.h"
 #include "stream_xform/direct/kernel_builder.h"
 #include "stream_xform/direct/obstacle.h"

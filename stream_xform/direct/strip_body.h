@@ -1,7 +1,7 @@
 #pragma once
 
-#include "machine/machine.h"
-#include "stream_plan/plan.h"
+#include "backend/plan/plan.h"
+#include "core/machine/machine.h"
 #include "stream_xform/context.h"
 #include "stream_xform/direct/loop_body.h"
 

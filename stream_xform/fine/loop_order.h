@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ir/diagnostics.h"
-#include "ir/program.h"
+#include "core/ir/diagnostics.h"
+#include "core/ir/program.h"
 
 namespace sf95c::xform {
 

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <utility>
 
-#include "ir/affine.h"
-#include "ir/print.h"
-#include "stream_plan/time_model.h"
+#include "backend/time_model/time_model.h"
+#include "core/ir/affine.h"
+#include "core/ir/print.h"
 #include "stream_xform/conditions.h"
 #include "stream_xform/direct/if_conversion.h"
 #include "stream_xform/direct/legality.h"

@@ -4,8 +4,8 @@
 
 #include <map>
 
-#include "ir/edit.h"
-#include "ir/print.h"
+#include "core/ir/edit.h"
+#include "core/ir/print.h"
 
 namespace sf95c::xform {
 namespace {

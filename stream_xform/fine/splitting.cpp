@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "core/ir/affine.h"
+#include "core/ir/edit.h"
+#include "core/ir/liveness.h"
 #include "dc_matrix/region.h"
-#include "ir/affine.h"
-#include "ir/edit.h"
-#include "ir/liveness.h"
 
 namespace sf95c::xform {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "core/ir/affine.h"
+#include "core/ir/edit.h"
 #include "dc_matrix/region.h"
-#include "ir/affine.h"
-#include "ir/edit.h"
 #include "stream_xform/conditions.h"
 
 namespace sf95c::xform {

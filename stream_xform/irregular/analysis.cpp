@@ -6,8 +6,8 @@
 #include <array>
 #include <cmath>
 
-#include "ir/builder.h"
-#include "stream_plan/region_time.h"
+#include "backend/time_model/region_time.h"
+#include "core/ir/builder.h"
 #include "stream_xform/direct/coverage.h"
 #include "stream_xform/direct/if_conversion.h"
 #include "stream_xform/direct/legality.h"

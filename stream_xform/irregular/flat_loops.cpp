@@ -7,8 +7,8 @@
 #include <map>
 #include <utility>
 
-#include "ir/affine.h"
-#include "ir/edit.h"
+#include "core/ir/affine.h"
+#include "core/ir/edit.h"
 #include "stream_xform/conditions.h"
 #include "stream_xform/irregular/large_terms.h"
 #include "stream_xform/irregular/row_values.h"

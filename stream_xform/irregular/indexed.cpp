@@ -4,7 +4,7 @@
 #include <set>
 #include <utility>
 
-#include "ir/edit.h"
+#include "core/ir/edit.h"
 #include "stream_xform/direct/legality.h"
 #include "stream_xform/irregular/truth.h"
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "ir/edit.h"
+#include "core/ir/edit.h"
 
 namespace sf95c::xform {
 namespace {

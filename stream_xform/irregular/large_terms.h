@@ -8,7 +8,7 @@
 #include <optional>
 #include <set>
 
-#include "ir/program.h"
+#include "core/ir/program.h"
 
 namespace sf95c::xform {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "ir/affine.h"
+#include "core/ir/affine.h"
 
 namespace sf95c::xform {
 namespace {

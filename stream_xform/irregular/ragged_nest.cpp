@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/affine.h"
+#include "core/ir/affine.h"
 #include "stream_xform/direct/coverage.h"
 #include "stream_xform/directives.h"
 

@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "core/ir/edit.h"
 #include "dc_matrix/dependence.h"
-#include "ir/edit.h"
 
 namespace sf95c::xform {
 

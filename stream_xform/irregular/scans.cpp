@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 
-#include "ir/affine.h"
-#include "ir/print.h"
+#include "core/ir/affine.h"
+#include "core/ir/print.h"
 #include "stream_xform/conditions.h"
 #include "stream_xform/direct/coverage.h"
 #include "stream_xform/direct/legality.h"

@@ -5,9 +5,9 @@
 #include <limits>
 #include <set>
 
-#include "ir/affine.h"
-#include "ir/builder.h"
-#include "ir/edit.h"
+#include "core/ir/affine.h"
+#include "core/ir/builder.h"
+#include "core/ir/edit.h"
 #include "stream_xform/conditions.h"
 
 namespace sf95c::xform {

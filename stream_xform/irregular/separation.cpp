@@ -7,9 +7,9 @@
 #include <map>
 #include <set>
 
-#include "ir/affine.h"
-#include "ir/builder.h"
-#include "ir/edit.h"
+#include "core/ir/affine.h"
+#include "core/ir/builder.h"
+#include "core/ir/edit.h"
 #include "stream_xform/irregular/large_terms.h"
 #include "stream_xform/rewrite_profit.h"
 

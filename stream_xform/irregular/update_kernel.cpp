@@ -3,7 +3,7 @@
 #include <bit>
 #include <map>
 
-#include "isa/sum_marks.h"
+#include "core/isa/sum_marks.h"
 #include "stream_xform/irregular/scan_kernel.h"
 #include "stream_xform/scaled_sums.h"
 

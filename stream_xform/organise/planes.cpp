@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 
+#include "core/ir/edit.h"
 #include "dc_matrix/region.h"
-#include "ir/edit.h"
 
 namespace sf95c::xform {
 namespace {

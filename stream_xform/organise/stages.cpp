@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/affine.h"
+#include "core/ir/affine.h"
 #include "stream_xform/direct/obstacle.h"
 #include "stream_xform/organise/row_kernel.h"
 

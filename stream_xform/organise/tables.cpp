@@ -4,9 +4,9 @@
 
 #include <limits>
 
+#include "backend/plan/footprint.h"
+#include "core/ir/builder.h"
 #include "dc_matrix/layout.h"
-#include "ir/builder.h"
-#include "stream_plan/footprint.h"
 #include "stream_xform/direct/coverage.h"
 
 namespace sf95c::xform {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <set>
 
+#include "backend/kernel_sched/schedule.h"
+#include "backend/time_model/time_model.h"
+#include "core/ir/builder.h"
+#include "core/ir/print.h"
 #include "dc_matrix/layout.h"
-#include "ir/builder.h"
-#include "ir/print.h"
-#include "kernel_sched/schedule.h"
-#include "stream_plan/time_model.h"
 #include "stream_xform/conditions.h"
 #include "stream_xform/direct/obstacle.h"
 

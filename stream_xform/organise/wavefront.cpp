@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "core/ir/affine.h"
 #include "dc_matrix/layout.h"
-#include "ir/affine.h"
 #include "stream_xform/conditions.h"
 #include "stream_xform/direct/obstacle.h"
 #include "stream_xform/organise/wave_kernel.h"

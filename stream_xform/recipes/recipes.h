@@ -2,7 +2,7 @@
 
 // Operations that a kernel does as sequences of others.
 
-#include "stream_plan/recipe.h"
+#include "backend/plan/recipe.h"
 
 namespace sf95c::xform {
 

@@ -2,7 +2,7 @@
 
 // Arithmetic that, written as it would be computed, records a recipe.
 
-#include "stream_plan/recipe.h"
+#include "backend/plan/recipe.h"
 
 namespace sf95c::xform::recipes {
 

@@ -5,8 +5,8 @@
 #include <array>
 #include <span>
 
+#include "core/ir/expression.h"
 #include "dc_matrix/integer_set.h"
-#include "ir/expression.h"
 
 namespace sf95c::xform::stencil {
 

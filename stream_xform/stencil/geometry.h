@@ -5,7 +5,7 @@
 // The steps are shared out among passes. A pass takes the grid in columns, which overlap along `x` and `y`
 // and are whole along `z`. A strip is a few slices of a column.
 
-#include "ir/builder.h"
+#include "core/ir/builder.h"
 #include "stream_xform/stencil/skew.h"
 
 namespace sf95c::xform::stencil {

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "ir/affine.h"
+#include "core/ir/affine.h"
 #include "stream_xform/organise/tiler.h"
 
 namespace sf95c::xform::stencil {

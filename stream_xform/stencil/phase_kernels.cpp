@@ -4,9 +4,9 @@
 
 #include <cmath>
 
-#include "isa/outline.h"
-#include "kernel_sched/bounds.h"
-#include "kernel_sched/schedule.h"
+#include "backend/kernel_sched/bounds.h"
+#include "backend/kernel_sched/schedule.h"
+#include "core/isa/outline.h"
 #include "stream_xform/direct/obstacle.h"
 #include "stream_xform/organise/row_kernel.h"
 #include "stream_xform/organise/tiler.h"

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "ir/affine.h"
+#include "core/ir/affine.h"
 #include "stream_xform/conditions.h"
 #include "stream_xform/organise/tiler.h"
 #include "stream_xform/stencil/places.h"

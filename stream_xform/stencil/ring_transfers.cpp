@@ -1,7 +1,7 @@
 #include "stream_xform/stencil/ring_transfers.h"
 
+#include "core/ir/affine.h"
 #include "dc_matrix/layout.h"
-#include "ir/affine.h"
 #include "stream_xform/organise/tiler.h"
 
 namespace sf95c::xform::stencil {

@@ -1,6 +1,6 @@
 #include "stream_xform/stencil/rings.h"
 
-#include "kernel_sched/schedule.h"
+#include "backend/kernel_sched/schedule.h"
 #include "stream_xform/direct/obstacle.h"
 #include "stream_xform/organise/tiler.h"
 #include "stream_xform/stencil/phase_kernels.h"

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "ir/walk.h"
+#include "core/ir/walk.h"
 
 namespace sf95c::xform::stencil {
 

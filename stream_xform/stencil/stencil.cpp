@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "core/ir/affine.h"
+#include "core/ir/aliasing.h"
+#include "core/ir/print.h"
 #include "dc_matrix/layout.h"
-#include "ir/affine.h"
-#include "ir/aliasing.h"
-#include "ir/print.h"
 #include "stream_xform/coarse/array_liveness.h"
 #include "stream_xform/conditions.h"
 #include "stream_xform/direct/obstacle.h"

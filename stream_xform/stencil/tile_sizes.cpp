@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "ir/affine.h"
-#include "stream_plan/footprint.h"
+#include "backend/plan/footprint.h"
+#include "core/ir/affine.h"
 #include "stream_xform/direct/obstacle.h"
 #include "stream_xform/organise/tiler.h"
 #include "stream_xform/stencil/tile_time.h"

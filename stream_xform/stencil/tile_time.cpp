@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "stream_plan/step_cost.h"
+#include "backend/time_model/step_cost.h"
 
 namespace sf95c::xform::stencil {
 

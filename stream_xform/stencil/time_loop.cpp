@@ -4,9 +4,9 @@
 
 #include <utility>
 
-#include "ir/builder.h"
-#include "ir/edit.h"
-#include "ir/print.h"
+#include "core/ir/builder.h"
+#include "core/ir/edit.h"
+#include "core/ir/print.h"
 #include "stream_xform/conditions.h"
 #include "stream_xform/direct/if_conversion.h"
 #include "stream_xform/direct/legality.h"

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include "core/ir/affine.h"
+#include "core/ir/builder.h"
+#include "core/ir/edit.h"
+#include "core/ir/liveness.h"
 #include "dc_matrix/region.h"
-#include "ir/affine.h"
-#include "ir/builder.h"
-#include "ir/edit.h"
-#include "ir/liveness.h"
 #include "stream_xform/directives.h"
 #include "stream_xform/stencil/rotation.h"
 

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "ir/affine.h"
-#include "ir/edit.h"
-#include "stream_plan/region_time.h"
-#include "stream_plan/time_model.h"
+#include "backend/time_model/region_time.h"
+#include "backend/time_model/time_model.h"
+#include "core/ir/affine.h"
+#include "core/ir/edit.h"
 #include "stream_xform/conditions.h"
 #include "stream_xform/direct/legality.h"
 #include "stream_xform/direct/obstacle.h"

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "core/ir/liveness.h"
 #include "dc_matrix/dependence.h"
 #include "dc_matrix/matrix.h"
-#include "ir/liveness.h"
 #include "sf95/front_end.h"
 
 namespace sf95c::dc {

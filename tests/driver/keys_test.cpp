@@ -6,10 +6,10 @@
 #include <map>
 #include <sstream>
 
+#include "core/machine/machine_file.h"
+#include "core/machine/parameters.h"
+#include "driver/report/text.h"
 #include "driver/run.h"
-#include "machine/machine_file.h"
-#include "machine/parameters.h"
-#include "report/text.h"
 
 namespace sf95c::driver {
 namespace {

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "isa/text.h"
-#include "isa/verifier.h"
-#include "machine/presets.h"
+#include "core/isa/text.h"
+#include "core/isa/verifier.h"
+#include "core/machine/presets.h"
 
 using namespace sf95c;
 

@@ -8,7 +8,7 @@
 
 #include <regex>
 
-#include "ir/print.h"
+#include "core/ir/print.h"
 
 namespace sf95c::sf95 {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "machine/presets.h"
+#include "core/machine/presets.h"
 #include "tests/outcome.h"
 
 namespace sf95c {

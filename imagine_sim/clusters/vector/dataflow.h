@@ -7,9 +7,9 @@
 #include <optional>
 #include <vector>
 
+#include "core/isa/outline.h"
+#include "core/isa/register_map.h"
 #include "imagine_sim/statistics.h"
-#include "isa/outline.h"
-#include "isa/register_map.h"
 
 namespace sf95c::sim {
 

@@ -4,7 +4,7 @@
 #include <limits>
 #include <type_traits>
 
-#include "isa/arithmetic.h"
+#include "core/isa/arithmetic.h"
 
 // Highway compiles this file once for each instruction set. These would add build time and little speed.
 #ifndef HWY_DISABLED_TARGETS

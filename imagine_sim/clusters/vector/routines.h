@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "isa/operation.h"
+#include "core/isa/operation.h"
 
 namespace sf95c::sim {
 

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
+#include "core/isa/program.h"
 #include "imagine_sim/clusters/vector/block_runner.h"
-#include "isa/program.h"
 
 namespace sf95c::sim {
 

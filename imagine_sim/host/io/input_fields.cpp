@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <optional>
 
-#include "isa/arithmetic.h"
+#include "core/isa/arithmetic.h"
 
 namespace sf95c::sim::io {
 namespace {

@@ -8,8 +8,8 @@
 
 namespace sf95c::sim::io {
 
-/// Fortran's I/O statements, piece by piece as isa/routine.h has them. A failure that the statement does not
-/// catch is thrown as a `RunError`.
+/// Fortran's I/O statements, piece by piece as core/isa/routine.h has them. A failure that the statement does
+/// not catch is thrown as a `RunError`.
 ///
 /// Input and output are gfortran 12's, but follow the standard where that does not: in two tabs with no field
 /// between them, in the last digits of EN next to a power of ten, and in RU and RD of a value far below the

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "isa/arithmetic.h"
+#include "core/isa/arithmetic.h"
 
 namespace sf95c::sim::io {
 

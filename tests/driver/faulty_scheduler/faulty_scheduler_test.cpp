@@ -4,9 +4,9 @@
 
 #include <sstream>
 
+#include "core/isa/microcode.h"
+#include "core/machine/machine.h"
 #include "driver/command.h"
-#include "isa/microcode.h"
-#include "machine/machine.h"
 #include "tests/scratch_folder.h"
 
 namespace sf95c {

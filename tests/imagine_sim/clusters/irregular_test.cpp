@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
-#include "isa/verifier.h"
-#include "kernel_sched/schedule.h"
-#include "machine/presets.h"
+#include "backend/kernel_sched/schedule.h"
+#include "core/isa/verifier.h"
+#include "core/machine/presets.h"
 #include "tests/imagine_sim/clusters/rig.h"
 
 namespace sf95c::sim::test {

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "isa/text.h"
-#include "isa/verifier.h"
-#include "machine/presets.h"
+#include "core/isa/text.h"
+#include "core/isa/verifier.h"
+#include "core/machine/presets.h"
 #include "tests/imagine_sim/clusters/rig.h"
 
 namespace sf95c::sim::test {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "core/isa/verifier/form.h"
+#include "core/isa/verifier/paths.h"
 #include "imagine_sim/clusters/vector/dataflow.h"
-#include "isa/verifier/form.h"
-#include "isa/verifier/paths.h"
 
 namespace sf95c::sim::test {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "isa/program.h"
+#include "core/isa/program.h"
 
 namespace sf95c::sim::test {
 

@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
+#include "core/isa/verifier.h"
+#include "core/machine/presets.h"
 #include "imagine_sim/run_error.h"
-#include "isa/verifier.h"
-#include "machine/presets.h"
 #include "tests/imagine_sim/clusters/random_microcode.h"
 #include "tests/imagine_sim/clusters/rig.h"
 

@@ -4,11 +4,11 @@
 
 #include <stdexcept>
 
+#include "backend/kernel_sched/schedule.h"
+#include "core/isa/text.h"
+#include "core/isa/verifier.h"
 #include "imagine_sim/clusters/cluster_state.h"
 #include "imagine_sim/run_error.h"
-#include "isa/text.h"
-#include "isa/verifier.h"
-#include "kernel_sched/schedule.h"
 
 namespace sf95c::sim::test {
 namespace {

@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include "core/isa/arithmetic.h"
 #include "imagine_sim/clusters/cluster_array.h"
 #include "imagine_sim/clusters/sequencer.h"
-#include "isa/arithmetic.h"
 
 namespace sf95c::sim::test {
 

@@ -9,8 +9,8 @@
 #include <cstring>
 #include <functional>
 
-#include "isa/datapath.h"
-#include "machine/presets.h"
+#include "core/isa/datapath.h"
+#include "core/machine/presets.h"
 #include "tests/imagine_sim/clusters/rig.h"
 
 namespace sf95c::sim::test {

@@ -5,8 +5,8 @@
 
 #include <numeric>
 
+#include "core/machine/presets.h"
 #include "imagine_sim/run_error.h"
-#include "machine/presets.h"
 #include "tests/imagine_sim/clusters/rig.h"
 
 namespace sf95c::sim::test {

@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "driver/validation/dram_check.h"
 #include "tests/imagine_sim/timing/rig.h"
-#include "validation/dram_check.h"
 
 namespace sf95c::sim {
 namespace {

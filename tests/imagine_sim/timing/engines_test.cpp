@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "driver/validation/dram_check.h"
 #include "tests/imagine_sim/timing/rig.h"
-#include "validation/dram_check.h"
 
 namespace sf95c::sim {
 namespace {

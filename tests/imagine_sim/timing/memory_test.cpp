@@ -2,8 +2,8 @@
 
 #include <map>
 
+#include "core/machine/divisor.h"
 #include "imagine_sim/srf/srf_port.h"
-#include "machine/divisor.h"
 #include "tests/imagine_sim/timing/rig.h"
 
 namespace sf95c::sim {

@@ -2,9 +2,9 @@
 
 #include <sstream>
 
+#include "core/machine/parameters.h"
+#include "core/machine/presets.h"
 #include "imagine_sim/run_error.h"
-#include "machine/parameters.h"
-#include "machine/presets.h"
 
 namespace sf95c::sim {
 namespace {

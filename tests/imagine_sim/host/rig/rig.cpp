@@ -2,9 +2,9 @@
 
 #include <sstream>
 
+#include "backend/kernel_sched/schedule.h"
+#include "core/isa/text.h"
 #include "imagine_sim/run_error.h"
-#include "isa/text.h"
-#include "kernel_sched/schedule.h"
 
 namespace sf95c::test {
 

@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "core/machine/presets.h"
 #include "imagine_sim/simulate.h"
-#include "machine/presets.h"
 
 namespace sf95c::test {
 

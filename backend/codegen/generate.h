@@ -1,0 +1,14 @@
+#pragma once
+
+#include "backend/plan/plan.h"
+#include "backend/time_model/model.h"
+#include "core/ir/program.h"
+#include "core/isa/program.h"
+
+namespace sf95c::codegen {
+
+/// The finished program: host bytecode for everything, with the plan's strip loops in place of their sources.
+/// Adds its own scalars to `program`. With `check`, each strip loop is also run on the host, and compared.
+isa::Program generate(ir::Program& program, const plan::Plan& plan, const plan::Model& model, bool check);
+
+}  // namespace sf95c::codegen

@@ -1,0 +1,107 @@
+#include "backend/kernel_sched/bounds.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "backend/kernel_sched/interval.h"
+#include "backend/kernel_sched/schedule.h"
+#include "backend/kernel_sched/selection.h"
+
+namespace sf95c::sched {
+namespace {
+
+/// An indexed stream takes a second buffer number, for its addresses, and there are 64 in all.
+constexpr int most_streams_with_indexed = 32;
+
+void check_register(isa::Bits number, const Machine& machine) {
+  if (number < static_cast<isa::Bits>(machine.microcontroller.registers)) return;
+  throw DoesNotFit(
+      fmt::format("the kernel uses microcontroller register {}, but microcontroller.registers is {}", number,
+                  machine.microcontroller.registers));
+}
+
+void check_interface(const Blocks& kernel, const Machine& machine) {
+  if (std::ssize(kernel.streams) > machine.srf.cluster_buffers) {
+    throw DoesNotFit(fmt::format("the kernel has {} streams, but srf.cluster_buffers is {}",
+                                 kernel.streams.size(), machine.srf.cluster_buffers));
+  }
+  if (std::ssize(kernel.streams) > most_streams_with_indexed &&
+      std::ranges::count(kernel.streams, isa::KernelStream::Kind::indexed, &isa::KernelStream::kind) > 0) {
+    throw DoesNotFit(fmt::format("the kernel has {} streams, but one with an indexed stream may have {}",
+                                 kernel.streams.size(), most_streams_with_indexed));
+  }
+  for (const Loop& loop : kernel.loops) {
+    if (loop.trips.source == isa::TripCount::Source::argument) check_register(loop.trips.value, machine);
+  }
+  for (const Block& block : kernel.blocks) {
+    for (const Step& step : block) {
+      if (step.action == Action::argument || step.action == Action::result) {
+        check_register(step.immediate, machine);
+      }
+    }
+  }
+}
+
+int resident_values(const DependenceGraph& graph) {
+  std::set<Value> values;
+  for (const Node& node : graph.nodes) {
+    values.insert(node.history.begin(), node.history.end());
+    for (const Source& source : node.sources) values.insert(source.outside);
+  }
+  values.erase(no_value);
+  return static_cast<int>(values.size());
+}
+
+int arithmetic_registers(const Cluster& cluster) {
+  int registers = 0;
+  for (const File first : cluster.copy_files()) {
+    for (int input = 0; input < isa::inputs_per_unit; ++input) registers += cluster.capacity(first + input);
+  }
+  return registers;
+}
+
+/// The words of a block outside the pipelined loops, leaving out the copies that its gets and puts may need.
+int straight_words(const Blocks& kernel, int block, const Cluster& cluster) {
+  DependenceGraph graph;
+  for (const Step& step : kernel.blocks[block]) {
+    if (step.cell == no_value && step.action != Action::write)
+      graph.nodes.push_back(make_node(step, cluster));
+  }
+  return resource_bound(graph, kernel, cluster).interval;
+}
+
+}  // namespace
+
+KernelBounds bound_blocks(const Blocks& kernel, const Cluster& cluster) {
+  const Machine& machine = cluster.machine();
+  check_interface(kernel, machine);
+  KernelBounds bounds = {.registers = arithmetic_registers(cluster)};
+  for (int block = 0; block < kernel.size(); ++block) {
+    if (kernel.is_pipelined(block)) {
+      const BoundedGraph loop = loop_graph(kernel, block, cluster, {});
+      bounds.loops.push_back(loop.bound);
+      bounds.words += loop.bound.interval;
+      bounds.resident_values = std::max(bounds.resident_values, resident_values(loop.graph));
+    } else {
+      bounds.words += straight_words(kernel, block, cluster);
+    }
+  }
+  if (bounds.words > machine.microcontroller.store_instructions) {
+    throw DoesNotFit(
+        fmt::format("the kernel needs at least {} words, but microcontroller.store_instructions is {}",
+                    bounds.words, machine.microcontroller.store_instructions));
+  }
+  return bounds;
+}
+
+KernelBounds bound_kernel(const isa::KernelGraph& graph, const Machine& machine) {
+  try {
+    const Cluster cluster(machine, static_cast<int>(graph.streams.size()));
+    return bound_blocks(select_instructions(graph, machine), cluster);
+  } catch (const DoesNotFit& misfit) {
+    return {.misfit = misfit.what()};
+  }
+}
+
+}  // namespace sf95c::sched

@@ -1,0 +1,139 @@
+#include "backend/plan/remarks.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "backend/plan/footprint.h"
+#include "core/ir/fallback.h"
+#include "core/ir/print.h"
+#include "core/isa/outline.h"
+
+namespace sf95c::plan {
+namespace {
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string describe_transfer(const Transfer& transfer, const ir::Program& program) {
+  std::string element = ir::to_string(transfer.element(), program);
+  if (!transfer.role.empty()) return element + " " + transfer.role;
+  if (transfer.origins.size() > 1)
+    return fmt::format("{} and {} more as one", element, transfer.origins.size() - 1);
+  const std::optional<std::int64_t> bytes = transfer.stride.integer();
+  if (!bytes || bytes == transfer.element_bytes || transfer.record_words.integer() != 1) return element;
+  return fmt::format("{} at stride {}", element, *bytes / transfer.element_bytes);
+}
+
+std::string describe_strips(const StripLoop& loop) {
+  if (loop.limited_by == "extent") return "all its iterations are one strip";
+  std::vector<std::int64_t> sizes;
+  for (const Axis& axis : loop.axes) {
+    if (axis.is_parallel && (axis.size > 1 || axis.freedom != Axis::Freedom::fixed))
+      sizes.push_back(axis.size);
+  }
+  if (loop.time_tile) sizes = loop.time_tile->shape;
+  return fmt::format("strips of {}, {}", fmt::join(sizes, " x "),
+                     loop.limited_by == "user"    ? "as asked"
+                     : loop.limited_by == "model" ? "which the time model prefers"
+                                                  : "the longest that fit in the SRF");
+}
+
+ir::Diagnostic describe_loop(const StripLoop& loop, const ir::Program& program) {
+  std::vector<std::string> loads;
+  std::vector<std::string> stores;
+  std::vector<std::string> kernels;
+  for (const Step& step : loop.steps) {
+    if (const auto* transfer = std::get_if<Transfer>(&step)) {
+      std::vector<std::string>& list = transfer->is_store ? stores : loads;
+      const std::string text =
+          loop.time_tile ? program.variables[transfer->array()].name : describe_transfer(*transfer, program);
+      if (list.empty() || list.back() != text) list.push_back(text);
+    } else if (!std::get<KernelCall>(step).is_relay) {
+      const isa::Kernel& kernel = *std::get<KernelCall>(step).kernel;
+
+      const isa::MicroLoop* main = isa::main_loop(kernel.microcode.value());
+      kernels.push_back(main == nullptr ? kernel.name
+                                        : fmt::format("{} (interval {})", kernel.name, main->interval));
+    }
+  }
+  std::vector<std::string> notes = loop.notes;
+  if (!loads.empty()) notes.push_back(fmt::format("it loads {}", fmt::join(loads, ", ")));
+  if (!stores.empty()) notes.push_back(fmt::format("it stores {}", fmt::join(stores, ", ")));
+  for (const Accumulator& each : loop.accumulators) {
+    if (ir::Changes(program, loop.setup).changes(each.home.variable())) continue;  // not the source's
+    const bool is_named = !program.variables[each.home.variable()].is_temporary;
+    const std::string home = is_named ? ir::to_string(each.home, program) : "a scalar";
+    const auto is_about_it = [&](const std::string& note) {
+      return note.starts_with((is_named ? home : "a counter") + " is ");
+    };
+    if (std::ranges::any_of(loop.notes, is_about_it)) continue;
+    notes.push_back(each.op == ir::Op::copy ? fmt::format("it returns the last value of {}", home)
+                                            : fmt::format("it reduces {} by {}", home, name_of(each.op)));
+  }
+  notes.push_back(fmt::format("{}: {}", counted(kernels.size(), "kernel"), fmt::join(kernels, ", ")));
+  notes.push_back(describe_strips(loop));
+  if (loop.limited_by != "extent" && !loop.time_tile && !(loads.empty() && stores.empty()) &&
+      std::ranges::all_of(loop.buffers, [](const Buffer& each) { return each.depth == 1 && !each.stay; }))
+    notes.emplace_back("its buffers have one copy each, so a strip's transfers and kernels take turns");
+  if (loop.coverage && !loop.coverage->trips.is_constant() && loop.coverage->min_trips > 1) {
+    notes.push_back(
+        fmt::format("with fewer than {} iterations it runs on the host", loop.coverage->min_trips));
+  }
+  return {ir::Severity::remark, loop.source->location, "this loop runs on the clusters", std::move(notes)};
+}
+
+void describe_sweeps(const ir::Block& block, const ir::Stmt& time_loop, ir::Diagnostics& remarks) {
+  for (const ir::Stmt& stmt : block) {
+    if (ir::is_loop(stmt)) {
+      remarks.add(
+          {ir::Severity::remark, stmt.location,
+           fmt::format("this loop runs in the time tiles of the one at line {}", time_loop.location.line)});
+      continue;
+    }
+    for (const ir::Block* branch : ir::blocks_of(stmt)) describe_sweeps(*branch, time_loop, remarks);
+  }
+}
+
+}  // namespace
+
+void describe(const Region& region, const ir::Program& program, ir::Diagnostics& remarks) {
+  for (const StripLoop& loop : region.loops) {
+    if (loop.coverage && !loop.is_spare) remarks.add(describe_loop(loop, program));
+  }
+  for (const Cover& cover : region.covers) {
+    if (cover.is_spare) continue;
+    ir::Diagnostic remark = describe_loop(region.loop(cover.loops.front()), program);
+    remark.notes.insert(remark.notes.begin(), cover.notes.begin(), cover.notes.end());
+    remarks.add(std::move(remark));
+    if (region.loop(cover.loops.front()).time_tile)
+      describe_sweeps(ir::body_of(cover.statements.front()), cover.statements.front(), remarks);
+    for (const ir::Stmt& fused : cover.statements.subspan(1)) {
+      if (fused.location.line == cover.statements.front().location.line) continue;
+      remarks.add({ir::Severity::remark, fused.location,
+                   fmt::format("this loop {} the one at line {}",
+                               cover.is_kernel_set ? "is in a kernel set with" : "is fused with",
+                               cover.statements.front().location.line)});
+    }
+  }
+  for (const Resident& resident : region.residents) {
+    remarks.add({ir::Severity::remark,
+                 resident.scope.front().location,
+                 resident.remark,
+                 {fmt::format("it takes {} words there", resident.words)}});
+  }
+  const std::set<const ir::Stmt*> fallbacks = ir::fallbacks_in(region.statements);
+  ir::for_each_stmt(region.statements, [&](const ir::Stmt& stmt) {
+    if (!ir::is_loop(stmt) || last_cover_of(stmt, region) != nullptr || fallbacks.contains(&stmt)) return;
+    // The outer loops of an array statement have the place of its inner one, which speaks for them.
+    const ir::Stmt* inner = ir::find_stmt(ir::body_of(stmt), ir::is_loop);
+    if (inner == nullptr || inner->location == stmt.location) return;
+    remarks.add({ir::Severity::remark,
+                 stmt.location,
+                 "this is a host loop",
+                 {"it starts the loops inside it one after another"}});
+  });
+}
+
+}  // namespace sf95c::plan

@@ -1,0 +1,1 @@
+sf95c_library(time_model PUBLIC stream_plan)

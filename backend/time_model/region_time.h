@@ -1,0 +1,30 @@
+#pragma once
+
+// The time of whole regions: their host code and their strip loops, on one timeline.
+
+#include <optional>
+
+#include "backend/plan/plan.h"
+#include "backend/time_model/model.h"
+
+namespace sf95c::plan {
+
+/// One iteration of a loop that has no inner loops, on the host. Each branch of an IF counts half.
+double host_cycles_per_trip(const ir::Stmt& loop, const Machine& machine);
+
+struct Forecast {
+  double cycles = 0;
+  double memory_words = 0;
+  bool is_guess = false;  ///< Some trip count is not known, or whether some loop runs.
+};
+
+/// One run of some of the region's outermost statements, whose loops have their places and registers.
+Forecast forecast(const Region& region, ir::Statements statements, Model& model);
+
+/// One run of a loop by itself, as it would be among others if it has host loops.
+double traced_cycles(StripLoop loop, const Region& region, Model& model);
+
+/// Gives the region its prediction, for all its runs, unless that would be a guess.
+void predict_cycles(Region& region, Model& model);
+
+}  // namespace sf95c::plan

@@ -1,0 +1,84 @@
+#include "backend/time_model/step_cost.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "backend/plan/footprint.h"
+
+namespace sf95c::plan {
+namespace {
+
+struct KernelTimer {
+  const KernelCall& call;
+  const Lookup& value;
+  const Machine& machine;
+  std::size_t next_loop = 0;
+
+  /// The words [begin, end).
+  double cycles_of(int begin, int end) {
+    const std::vector<isa::MicroLoop>& loops = call.code().loops;
+    double cycles = end - begin;
+    while (next_loop < loops.size() && loops[next_loop].begin < end) {
+      const isa::MicroLoop& loop = loops[next_loop++];
+      const std::size_t first_inside = next_loop;
+      const double body = cycles_of(loop.begin, loop.end);
+      const double trips = trips_of(loop.trips);
+      cycles -= loop.end - loop.begin;
+      if (trips > 0)
+        cycles += next_loop > first_inside ? trips * body : (trips + loop.stages - 1) * loop.interval;
+    }
+    return cycles;
+  }
+
+  double trips_of(const isa::TripCount& trips) const {
+    std::int64_t count = trips.value;
+    if (trips.source == isa::TripCount::Source::stream)
+      count = value(call.streams[trips.value].length).value_or(typical_extent) / trips.record_words;
+    if (trips.source == isa::TripCount::Source::argument)
+      count = value(std::ranges::find(call.arguments, trips.value, &Argument::number)->value)
+                  .value_or(typical_extent);
+    return std::ceil(static_cast<double>(count) / (trips.across_clusters ? machine.clusters.count : 1));
+  }
+};
+
+}  // namespace
+
+TransferCost cost_of(const Transfer& transfer, const Lookup& value, const Machine& machine) {
+  const std::int64_t record =
+      std::max<std::int64_t>(value(transfer.record_words).value_or(typical_extent), 1);
+  const std::int64_t records = std::max<std::int64_t>(value(transfer.records).value_or(typical_extent), 1);
+  const std::int64_t bytes = value(transfer.stride).value_or(transfer.typical_stride);
+  AccessPattern pattern{record, std::abs(bytes) / transfer.element_bytes, 1, 0, transfer.is_store};
+  if (transfer.dealing == isa::Dealing::by_record && record > 1)
+    pattern.interleaved = std::min<std::int64_t>(machine.clusters.count, records);
+
+  // Whole rows of the DRAM lie between the jumps of long records.
+  const bool is_one_run = pattern.stride == record || records == 1 || record >= page_words(machine);
+  if (is_one_run && pattern.interleaved == 1) pattern.record_words = pattern.stride = 1;
+  if (transfer.indices && !transfer.is_in_order)
+    pattern.scattered_over =
+        std::max<std::int64_t>(value(transfer.index_limit).value_or(typical_extent * typical_extent), 1);
+  return {pattern, static_cast<double>(record) * static_cast<double>(records) * (transfer.adds ? 2 : 1)};
+}
+
+KernelCost cost_of(const KernelCall& call, const Lookup& value, const Machine& machine) {
+  const auto outputs = std::ranges::count(call.code().streams, true, &isa::KernelStream::is_output);
+  const auto filling = (std::ssize(call.streams) - outputs) * machine.srf.cycles_per_block;
+  const auto around = std::max<std::int64_t>(machine.microcontroller.launch_cycles, filling) + 1 +
+                      std::min<std::int64_t>(outputs, 2) * machine.srf.cycles_per_block;
+  KernelCost cost{static_cast<double>(around) +
+                  KernelTimer{call, value, machine}.cycles_of(0, static_cast<int>(call.code().words.size()))};
+  for (const Stream& stream : call.streams)
+    cost.srf_words +=
+        static_cast<double>(whole_blocks(value(stream.length).value_or(typical_extent), machine));
+  return cost;
+}
+
+double microcode_cycles(const KernelCall& call, Model& model) {
+  const double words =
+      static_cast<double>(call.code().words.size()) * model.machine.microcontroller.instruction_words;
+  const double pieces = std::ceil(words / static_cast<double>(staging_words(model.machine)));
+  return words * (1 + model.memory.cycles_per_word({AccessPattern{}})) + pieces * model.memory.latency(false);
+}
+
+}  // namespace sf95c::plan

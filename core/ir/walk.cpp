@@ -1,0 +1,105 @@
+#include "core/ir/walk.h"
+
+#include <algorithm>
+
+namespace sf95c::ir {
+
+std::vector<Expr> inputs_of(const Stmt& stmt) {
+  if (const auto* assign = stmt.as<Assign>()) {
+    std::vector<Expr> inputs = assign->target.operands();
+    inputs.push_back(assign->value);
+    return inputs;
+  }
+  if (const auto* test = stmt.as<If>()) return {test->condition};
+  if (const auto* loop = stmt.as<Do>()) return {loop->first, loop->last, loop->step};
+  if (const auto* call = stmt.as<Call>()) {
+    std::vector<Expr> inputs = call->arguments;
+    inputs.insert(inputs.end(), call->trusted.begin(), call->trusted.end());
+    return inputs;
+  }
+  if (const auto* call = stmt.as<CallRoutine>()) return call->arguments;
+  return {};
+}
+
+Expr target_of(const Stmt& stmt) {
+  if (const auto* assign = stmt.as<Assign>()) return assign->target;
+  if (const auto* loop = stmt.as<Do>()) return loop->counter;
+  if (const auto* call = stmt.as<Call>()) return call->result;
+  if (const auto* call = stmt.as<CallRoutine>()) return call->result;
+  return {};
+}
+
+std::vector<Expr> descriptor_of(const Variable& variable) {
+  std::vector<Expr> parts = {variable.base};
+  for (const Dimension& dimension : variable.dimensions) {
+    parts.insert(parts.end(), {dimension.lower, dimension.upper, dimension.stride});
+  }
+  std::erase_if(parts, [](const Expr& part) { return !part || part.is_constant(); });
+  return parts;
+}
+
+bool only_observes(const Stmt& stmt) {
+  if (const auto* call = stmt.as<CallRoutine>()) return isa::only_observes(call->routine);
+  const auto* test = stmt.as<If>();
+  return test != nullptr && stmt.is_added && std::ranges::all_of(test->then_body, only_observes) &&
+         std::ranges::all_of(test->else_body, only_observes);
+}
+
+const Block& body_of(const Stmt& loop) {
+  return loop.as<Do>() != nullptr ? loop.as<Do>()->body : std::get<Forever>(loop.what).body;
+}
+
+Expr trip_count(const Expr& first, const Expr& last, const Expr& step) {
+  return combine(Op::max, (convert(last, Type::i64) - first + step) / step, integer(0));
+}
+
+std::set<VariableId> addressed_variables(const Program& program) {
+  std::set<VariableId> addressed;
+  const auto search = [&](const std::vector<Expr>& expressions) {
+    for (const Expr& expr : expressions) {
+      for_each_node(expr, [&](const Expr& node) {
+        if (node.kind() == Expr::Kind::address) addressed.insert(node.variable());
+      });
+    }
+  };
+  for (const Variable& variable : program.variables) search(descriptor_of(variable));
+  for (const Procedure& procedure : program.procedures) {
+    for_each_stmt(procedure.body, [&](const Stmt& stmt) { search(inputs_of(stmt)); });
+  }
+  return addressed;
+}
+
+Changes::Changes(const Program& program, Statements statements) : program_(&program) {
+  const auto add = [&](VariableId variable) {
+    if (variables_.insert(variable).second && program.variables[variable].has_aliases)
+      aliased_.push_back(variable);
+  };
+  for_each_stmt(statements, [&](const Stmt& stmt) {
+    if (const Expr target = target_of(stmt)) add(target.variable());
+    if (stmt.as<CallRoutine>() == nullptr) return;
+    for (const Expr& argument : inputs_of(stmt)) {
+      for_each_node(argument, [&](const Expr& node) {
+        if (node.kind() == Expr::Kind::address) add(node.variable());
+      });
+    }
+  });
+}
+
+bool Changes::changes(VariableId variable) const {
+  return variables_.contains(variable) || std::ranges::any_of(aliased_, [&](VariableId other) {
+           return may_alias(*program_, variable, other);
+         });
+}
+
+bool Changes::moves(VariableId variable) const {
+  return !std::ranges::all_of(descriptor_of(program_->variables[variable]),
+                              [&](const Expr& part) { return is_invariant(part); });
+}
+
+bool Changes::is_invariant(const Expr& expr) const {
+  if (expr.is_read() && changes(expr.variable())) return false;
+  if (expr.variable() != no_variable && moves(expr.variable())) return false;
+  return std::ranges::all_of(expr.operands(), [&](const Expr& operand) { return is_invariant(operand); });
+}
+
+}  // namespace sf95c::ir

@@ -1,0 +1,184 @@
+#include "driver/report/json.h"
+
+#include "core/machine/machine_file.h"
+#include "core/machine/parameters.h"
+#include "driver/report/json_tree.h"
+#include "driver/report/limit.h"
+#include "driver/report/version.h"
+
+namespace sf95c::report {
+namespace {
+
+constexpr std::array<const char*, sim::cause_count> cause_keys = {
+    "kernel_loop", "kernel_startup", "srf_stall",  "microcode_load",
+    "memory_wait", "host_issue",     "host_scalar"};
+
+template <typename Value>
+Json or_null(const std::optional<Value>& value) {
+  return value ? Json(*value) : Json();
+}
+
+const char* engine_name(sim::Engine engine) {
+  return engine == sim::Engine::fast ? "fast" : "reference";
+}
+
+Json breakdown_json(const sim::Activity& activity) {
+  Json json;
+  for (int cause = 0; cause < sim::cause_count; ++cause) json[cause_keys[cause]] = activity.breakdown[cause];
+  return json;
+}
+
+Json busy_json(const sim::Activity& activity) {
+  return {
+      {"clusters", clusters_busy(activity)}, {"memory", activity.memory_busy}, {"host", activity.host_busy}};
+}
+
+Json strip_json(const std::optional<StripResult>& strip) {
+  if (!strip) return nullptr;
+  return {{"line", strip->loop.place.line},
+          {"size", strip->loop.size},
+          {"words", strip->loop.words},
+          {"shape", strip->loop.shape},
+          {"limited_by", strip->loop.limited_by}};
+}
+
+Json kernels_json(const std::vector<KernelResult>& kernels) {
+  Json json = Json::array();
+  for (const KernelResult& kernel : kernels) {
+    json.push_back({{"name", kernel.name},
+                    {"line", kernel.line},
+                    {"ii", or_null(kernel.ii)},
+                    {"min_ii", or_null(kernel.min_ii)},
+                    {"bound", kernel.bound},
+                    {"calls", kernel.counters.calls},
+                    {"cycles", kernel.counters.cycles}});
+  }
+  return json;
+}
+
+Json regions_json(const std::vector<RegionResult>& regions) {
+  Json json = Json::array();
+  for (const RegionResult& region : regions) {
+    json.push_back({{"file", region.file},
+                    {"line", region.line},
+                    {"last_line", region.last_line},
+                    {"cycles", region.activity.cycles()},
+                    {"predicted_cycles", or_null(region.predicted_cycles)},
+                    {"breakdown", breakdown_json(region.activity)},
+                    {"busy", busy_json(region.activity)},
+                    {"limit", name_of(limit_of(region.activity))},
+                    {"kernels", kernels_json(region.kernels)},
+                    {"strip", strip_json(region.strip)}});
+  }
+  return json;
+}
+
+Json words_json(const sim::Statistics& counted) {
+  return {{"memory", counted.memory_words},
+          {"srf", counted.srf_words},
+          {"lrf", counted.clusters.lrf_words},
+          {"comm", counted.clusters.comm_words},
+          {"scratchpad", counted.clusters.scratchpad_words}};
+}
+
+Json dram_json(const Result& result) {
+  const sim::DramCounters& dram = result.statistics.dram;
+  return {{"reads", dram.reads},
+          {"writes", dram.writes},
+          {"activations", dram.activations},
+          {"row_hit_rate", result.row_hit_rate()}};
+}
+
+Json measured_json(const std::optional<sim::Measured>& measured) {
+  if (!measured) return nullptr;
+  return {
+      {"entries", measured->entries}, {"count", measured->count}, {"whole_cycles", measured->whole_cycles}};
+}
+
+}  // namespace
+
+Json machine_json(const Machine& machine) {
+  Json json = {{machine_format_key, machine_format_version}};
+  for (const Parameter& each : parameters_of(machine)) {
+    const std::string key(each.key);
+    const std::size_t dot = key.find('.');
+    Json& table = dot == std::string::npos ? json : json[key.substr(0, dot)];
+    std::visit([&](const auto& value) { table[key.substr(dot + 1)] = value; }, each.value);
+  }
+  return json;
+}
+
+Json options_json(const RunOptions& options) {
+  Json overrides = Json::array();
+  for (const Override& each : options.overrides) overrides.push_back(each.key + "=" + each.value);
+  return {{"files", options.files},
+          {"arguments", options.arguments},
+          {"form", std::array{"by_extension", "fixed", "free"}.at(static_cast<int>(options.source.form))},
+          {"fixed_line_length", options.source.fixed_line_length},
+          {"cpp", options.source.preprocesses},
+          {"define", options.source.definitions},
+          {"include", options.source.include_folders},
+          {"real8_as_real4", options.source.precision == sf95::Precision::real8_as_real4},
+          {"default_real_8", options.source.precision == sf95::Precision::default_real_8},
+          {"clocks", options.source.clocks_wait ? "exact" : "ignore"},
+          {"set", overrides},
+          {"direct", options.direct},
+          {"disable", options.disabled},
+          {"strip_size", or_null(options.strip_size)},
+          {"strip_strategy", options.strip_strategy},
+          {"strict_fp", options.strict_fp},
+          {"check", options.check},
+          {"engine", engine_name(options.engine)},
+          {"max_cycles", or_null(options.max_cycles)},
+          {"param", options.source.parameters},
+          {"measure", or_null(options.measure)},
+          {"measure_count", or_null(options.measure_count)}};
+}
+
+Json result_json(const Result& result) {
+  const sim::Statistics& counted = result.statistics;
+  return {
+      {"schema", schema},
+      {"version", version()},
+      {"machine", machine_json(result.machine)},
+      {"options", options_json(result.options)},
+      {"output", or_null(result.output)},
+      {"stop_code", result.stop_code},
+      {"truncated", result.is_truncated()},
+      {"cycles", result.cycles()},
+      {"predicted_cycles", or_null(result.predicted_cycles())},
+      {"seconds", result.seconds()},
+      {"gflops", result.gflops()},
+      {"breakdown", breakdown_json(counted.total)},
+      {"busy", busy_json(counted.total)},
+      {"limit", name_of(limit_of(counted.total))},
+      {"flops",
+       {{"clusters", counted.clusters.flops},
+        {"host", counted.host.flops},
+        {"source", result.source_flops()}}},
+      {"streamed_fraction", result.streamed_fraction()},
+      {"words", words_json(counted)},
+      {"srf_peak_bytes", counted.srf_peak_bytes},
+      {"footprint_words", counted.footprint_words},
+      {"dram", dram_json(result)},
+      {"stream_instructions", counted.stream_instructions},
+      {"microcode_loads", counted.microcode_loads},
+      {"regions", regions_json(result.regions)},
+      {"kernels", kernels_json(result.kernels)},
+      {"strip", strip_json(result.strip)},
+      {"simulation", {{"engine", engine_name(result.options.engine)}, {"wall_seconds", result.wall_seconds}}},
+      {"measured", measured_json(result.measured)},
+      {"operations", counted.clusters.arithmetic + counted.host.arithmetic},
+      {"clock_reads", counted.host.clock_reads},
+  };
+}
+
+std::string text_of(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string to_json(const Result& result) {
+  return text_of(result_json(result), 2) + "\n";
+}
+
+}  // namespace sf95c::report

@@ -1,0 +1,50 @@
+#include "driver/report/page/page.h"
+#include "driver/report/page/shell.h"
+
+namespace sf95c::report {
+namespace {
+
+constexpr std::size_t room_for_points = 4'500'000;
+
+constexpr std::array columns = {
+    "status",       "limit",          "cycles",     "predicted_cycles", "seconds", "gflops",
+    "words.memory", "srf_peak_bytes", "strip.size", "strip.limited_by", "message"};
+
+}  // namespace
+
+/// A point is the numbers of its keys' values, and then its cells in those columns.
+std::string sweep_page(const std::string& title, const std::vector<Point>& points,
+                       const std::vector<std::string>& findings) {
+  const std::size_t key_count = points.empty() ? 0 : points.front().settings.size();
+  std::vector<std::map<std::string, std::size_t>> numbers(key_count);
+  Json keys = Json::array();
+  for (std::size_t key = 0; key < key_count; ++key)
+    keys.push_back({{"name", points.front().settings[key].key}, {"values", Json::array()}});
+  LimitedList rows(room_for_points);
+  for (const Point& point : points) {
+    Json row = Json::array();
+    for (std::size_t key = 0; key < key_count; ++key) {
+      const Override& setting = point.settings[key];
+      const auto [entry, is_new] = numbers[key].try_emplace(identity_of({setting}), numbers[key].size());
+      const std::optional<double> number = number_in(setting.value);
+      if (is_new)
+        keys[key]["values"].push_back(
+            {{"label", shown(setting)}, {"number", number ? Json(*number) : Json()}});
+      row.push_back(entry->second);
+    }
+    for (const char* name : columns) {
+      const std::string cell = point.text(name);
+      row.push_back(cell.empty() ? Json() : number_in(cell) ? Json(*number_in(cell)) : Json(cell));
+    }
+    if (!rows.add(std::move(row))) break;
+  }
+  return page_of({{"title", title},
+                  {"findings", findings},
+                  {"count", points.size()},
+                  {"keys", keys},
+                  {"columns", columns},
+                  {"points", rows.json()["items"]}},
+                 {"figure.js", "curves.js", "heat_map.js", "sweep.js"});
+}
+
+}  // namespace sf95c::report

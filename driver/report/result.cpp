@@ -1,0 +1,123 @@
+#include "driver/report/result.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <tuple>
+
+#include "core/isa/outline.h"
+
+namespace sf95c::report {
+namespace {
+
+KernelResult kernel_result(const isa::Kernel& kernel, const sim::KernelCounters& counters) {
+  KernelResult result{kernel.name, kernel.place.line, counters};
+  if (const isa::MicroLoop* loop = isa::main_loop(kernel.microcode.value())) {
+    result.ii = loop->interval;
+    if (loop->min_interval > 0) result.min_ii = loop->min_interval;
+    result.bound = loop->bound;
+  }
+  return result;
+}
+
+void keep_hotter(std::optional<StripResult>& best, const StripResult& other) {
+  if (!best || other.kernel_cycles > best->kernel_cycles) best = other;
+}
+
+RegionResult region_result(const isa::Program& program, int index, const Result& whole,
+                           const sim::NotedStrips& noted) {
+  const isa::Region& region = program.regions[index];
+  RegionResult result{region.place.line > 0 ? program.files.at(region.place.file) : "", region.place.line,
+                      region.last_line, whole.statistics.regions.at(index), region.predicted_cycles};
+  if (whole.measured && result.predicted_cycles) {
+    const double share = ratio(whole.statistics.region_runs.at(index), region.predicted_runs);
+    result.predicted_cycles = std::llround(share * static_cast<double>(*result.predicted_cycles));
+  }
+  std::set<int> kernels;
+  for (const isa::StripLoop& loop : region.strip_loops) {
+    StripResult strip{loop};
+    if (const auto used = noted.find({index, &loop - region.strip_loops.data()}); used != noted.end()) {
+      strip.loop.size = used->second.size;
+      strip.loop.shape = used->second.shape;
+      if (used->second.is_whole) strip.loop.limited_by = "extent";
+    }
+    for (const int kernel : loop.kernels) strip.kernel_cycles += whole.kernels.at(kernel).counters.cycles;
+    keep_hotter(result.strip, strip);
+    kernels.insert(loop.kernels.begin(), loop.kernels.end());
+  }
+  for (const int kernel : kernels) result.kernels.push_back(whole.kernels[kernel]);
+
+  // Those of other versions and of fallbacks would only hide the ones that ran.
+  if (hottest(result.kernels) != nullptr)
+    std::erase_if(result.kernels, [](const KernelResult& each) { return each.counters.calls == 0; });
+  return result;
+}
+
+}  // namespace
+
+std::optional<Cycles> Result::predicted_cycles() const {
+  Cycles sum = 0;
+  for (const RegionResult& region : regions) {
+    if (region.activity.cycles() == 0) continue;
+    if (!region.predicted_cycles) return std::nullopt;
+    sum += *region.predicted_cycles;
+  }
+  return sum;
+}
+
+double Result::seconds() const {
+  return static_cast<double>(cycles()) / (machine.clock_mhz * 1e6);
+}
+
+std::int64_t Result::source_flops() const {
+  return counted_flops.value_or(statistics.clusters.flops + statistics.host.flops);
+}
+
+double Result::gflops() const {
+  return ratio(source_flops(), seconds()) / 1e9;
+}
+
+double Result::streamed_fraction() const {
+  return ratio(statistics.clusters.arithmetic, statistics.clusters.arithmetic + statistics.host.arithmetic);
+}
+
+double Result::row_hit_rate() const {
+  return ratio(statistics.dram.row_hits, statistics.dram.reads + statistics.dram.writes);
+}
+
+Result make_result(const isa::Program& program, const Machine& machine, const RunOptions& options,
+                   const sim::Outcome& outcome) {
+  Result result{.machine = machine,
+                .options = options,
+                .stop_code = outcome.stop_code,
+                .measured = outcome.measured,
+                .statistics = outcome.statistics};
+  if (options.files.size() > 1) {
+    const std::vector<isa::HostInstruction>& main = program.procedures.at(program.main).code;
+    const auto placed = std::ranges::find_if(main, [](const auto& each) { return each.place.line > 0; });
+    if (placed != main.end()) result.main_file = program.files.at(placed->place.file);
+  }
+  for (std::size_t i = 0; i < program.kernels.size(); ++i) {
+    result.kernels.push_back(kernel_result(program.kernels[i], outcome.statistics.kernels.at(i)));
+  }
+  for (int i = 0; i < std::ssize(program.regions); ++i) {
+    if (result.measured && result.statistics.region_runs.at(i) == 0) continue;
+    result.regions.push_back(region_result(program, i, result, outcome.strips));
+    if (const auto& strip = result.regions.back().strip) keep_hotter(result.strip, *strip);
+  }
+  if (result.measured)
+    std::erase_if(result.kernels, [](const KernelResult& each) { return each.counters.calls == 0; });
+  return result;
+}
+
+const KernelResult* hottest(const std::vector<KernelResult>& kernels) {
+  const auto found =
+      std::ranges::max_element(kernels, {}, [](const KernelResult& each) { return each.counters.cycles; });
+  return found == kernels.end() || found->counters.calls == 0 ? nullptr : &*found;
+}
+
+double ratio(double part, double whole) {
+  return whole == 0 ? 0 : part / whole;
+}
+
+}  // namespace sf95c::report

@@ -1,0 +1,1 @@
+sf95c_test(time_model stream_xform driver)

@@ -1,1 +1,0 @@
-sf95c_test(stream_plan stream_xform driver)
