@@ -11,8 +11,8 @@
 #include "dc_matrix/integer_set.h"
 #include "driver/report/matrix.h"
 #include "sf95/options.h"
-#include "stream_xform/measure.h"
 #include "stream_xform/passes.h"
+#include "stream_xform/rewrite/measure.h"
 #include "strip_mining/strategy.h"
 
 namespace sf95c::driver {

@@ -9,7 +9,7 @@
 #include "backend/time_model/model.h"
 #include "core/ir/affine.h"
 #include "core/ir/edit.h"
-#include "stream_xform/coarse/effects.h"
+#include "stream_xform/rewrite/effects.h"
 
 namespace sf95c::reuse {
 namespace {

@@ -145,7 +145,8 @@ struct Stmt {
   /// the statements inside.
   bool is_added = false;
 
-  /// The host is not charged for it: see stream_xform/free_work.h. Nor does this extend to those inside.
+  /// The host is not charged for it: see stream_xform/rewrite/free_work.h. Nor does this extend to those
+  /// inside.
   bool costs_nothing = false;
 
   template <class T>

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "core/ir/fallback.h"
-#include "stream_xform/checks.h"
 #include "stream_xform/conditions.h"
 #include "stream_xform/direct/coverage.h"
 #include "stream_xform/direct/legality.h"
@@ -15,6 +14,7 @@
 #include "stream_xform/direct/strip_body.h"
 #include "stream_xform/irregular/analysis.h"
 #include "stream_xform/organise/tables.h"
+#include "stream_xform/rewrite/checks.h"
 
 namespace sf95c::xform {
 namespace {

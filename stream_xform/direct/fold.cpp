@@ -5,7 +5,7 @@
 #include <map>
 #include <utility>
 
-#include "stream_xform/irregular/large_terms.h"
+#include "stream_xform/rewrite/large_terms.h"
 
 namespace sf95c::xform {
 namespace {

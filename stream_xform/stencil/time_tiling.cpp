@@ -11,8 +11,8 @@
 #include "stream_xform/direct/legality.h"
 #include "stream_xform/direct/obstacle.h"
 #include "stream_xform/organise/tiler.h"
+#include "stream_xform/rewrite/time_steps.h"
 #include "stream_xform/stencil/tile_sizes.h"
-#include "stream_xform/stencil/time_steps.h"
 
 namespace sf95c::xform::stencil {
 namespace {

@@ -1,0 +1,152 @@
+#include "stream_xform/rewrite/expansion.h"
+
+#include <algorithm>
+#include <map>
+
+#include "core/ir/affine.h"
+#include "core/ir/builder.h"
+#include "core/ir/edit.h"
+#include "dc_matrix/region.h"
+#include "stream_xform/coarse/array_liveness.h"
+
+namespace sf95c::xform {
+namespace {
+
+using ir::Expr;
+using ir::Op;
+using ir::Type;
+
+/// An array of at most this share of the memory simply lies in the procedure's frame.
+constexpr int frame_share = 64;
+
+/// The loops in the order of the subscripts that they count, so that the new array lies as its neighbours do.
+std::vector<const ir::Do*> in_layout_order(const ir::Program& program, const Expansion& expansion) {
+  std::vector<dc::Reference> references = dc::region_of(program, expansion.body).references;
+  std::stable_partition(references.begin(), references.end(), std::mem_fn(&dc::Reference::is_write));
+  const auto dimension_of = [&](const ir::Do* loop) {
+    for (const dc::Reference& reference : references) {
+      const std::vector<Expr>& subscripts = reference.element.operands();
+      const auto moving = std::ranges::find_if(subscripts, [&](const Expr& each) {
+        return ir::depends_on(program, each, loop->counter.variable());
+      });
+      if (moving != subscripts.end()) return moving - subscripts.begin();
+    }
+    return std::ptrdiff_t{0};
+  };
+  std::vector<const ir::Do*> loops;
+  for (auto loop = expansion.loops.rbegin(); loop != expansion.loops.rend(); ++loop)
+    loops.push_back((*loop)->as<ir::Do>());
+  std::ranges::stable_sort(loops, {}, dimension_of);
+  return loops;
+}
+
+bool can_be_dimensions(const ir::Program& program, std::span<const ir::Stmt* const> loops) {
+  const ir::Changes changes(program, {loops.front(), 1});
+  return std::ranges::all_of(loops, [&](const ir::Stmt* loop) {
+    const ir::Do& counted = *loop->as<ir::Do>();
+    const bool is_rectangular = changes.is_invariant(counted.first) && changes.is_invariant(counted.last);
+    return counted.step.integer() == 1 && is_rectangular && counted.counter.type() == Type::i32;
+  });
+}
+
+}  // namespace
+
+bool can_privatise(const ir::Program& program, ir::VariableId array, const ir::Stmt& loop) {
+  const ir::Stmt* const chain = &loop;
+  const ir::Variable& variable = program.variables[array];
+  const auto is_its_own = [&](const dc::Reference& each) {
+    return each.element.variable() == array &&
+           ir::depends_on(program, each.element, loop.as<ir::Do>()->counter.variable());
+  };
+  return variable.dimensions.size() == 1 && variable.dimensions[0].upper &&
+         can_be_dimensions(program, {&chain, 1}) && !ir::Changes(program, {&loop, 1}).moves(array) &&
+         std::ranges::none_of(dc::region_of(program, {&loop, 1}).references, is_its_own) &&
+         is_written_first(program, array, ir::body_of(loop)) &&
+         ArrayLiveness(program).is_dead_outside(array, {&loop, 1});
+}
+
+bool can_expand(const ir::Program& program, ir::VariableId scalar, std::span<const ir::Stmt* const> loops,
+                const ir::Block& body) {
+  if (!can_be_dimensions(program, loops)) return false;
+  bool is_accumulated = false;
+  bool is_only_a_value = loops.size() <= 3;
+  const auto keeps_out_of = [&](const std::vector<Expr>& places) {
+    for (const Expr& each : places)
+      is_only_a_value = is_only_a_value && !ir::depends_on(program, each, scalar);
+  };
+  ir::for_each_stmt(body, [&](const ir::Stmt& stmt) {
+    if (const auto* loop = stmt.as<ir::Do>()) {
+      keeps_out_of({loop->counter, loop->first, loop->last, loop->step});
+      is_accumulated = is_accumulated || ir::Changes(program, loop->body).changes(scalar);
+    }
+  });
+  ir::for_each_use(program, body, [&](const Expr& node) {
+    if (node.variable() == ir::no_variable) return;
+    keeps_out_of(node.operands());
+    keeps_out_of(ir::descriptor_of(program.variables[node.variable()]));
+  });
+  return is_accumulated && is_only_a_value;
+}
+
+ir::Block with_expanded(ir::Program& program, const Machine& machine, const Expansion& expansion,
+                        const std::function<ir::Block(const ir::Block&)>& use,
+                        const std::function<ir::Block()>& otherwise) {
+  const ir::Location location = expansion.loops.front()->location;
+  const std::vector<const ir::Do*> loops = in_layout_order(program, expansion);
+  ir::Block result;
+  ir::Builder code(program, result, location);
+  ir::Block body = expansion.body;
+  Expr has_room = ir::integer(1);
+  std::vector<Expr> allocated;
+  std::map<Type, std::vector<ir::VariableId>> records;
+  for (const ir::VariableId scalar : expansion.variables)
+    records[program.variables[scalar].type].push_back(scalar);
+  for (const auto& record : records) {
+    const std::vector<ir::VariableId>& fields = record.second;
+    ir::Variable array{.name = program.variables[fields[0]].name, .type = record.first, .is_temporary = true};
+    Expr bytes = ir::integer(isa::size_of(array.type), Type::i64);
+    std::vector<Expr> subscripts;
+    if (fields.size() > 1) {
+      array.name = "sums";
+      array.dimensions.push_back({ir::integer(1), ir::integer(std::ssize(fields)), bytes});
+      subscripts.emplace_back();
+      bytes = bytes * ir::integer(std::ssize(fields));
+    }
+    for (const ir::Dimension& own : program.variables[fields[0]].dimensions) {
+      array.dimensions.push_back({own.lower, own.upper, bytes});
+      subscripts.emplace_back();
+      bytes = bytes * ir::tidy(ir::trip_count(own.lower, own.upper, ir::integer(1, own.lower.type())));
+    }
+    for (const ir::Do* loop : loops) {
+      array.dimensions.push_back({loop->first, loop->last, bytes});
+      subscripts.push_back(loop->counter);
+      const Expr wanted = bytes * ir::tidy(ir::trip_count(loop->first, loop->last, loop->step));
+      bytes = code.remember("bytes",
+                            ir::combine(Op::min, wanted, ir::integer(machine.memory_bytes() + 1, Type::i64)));
+    }
+    const bool is_fixed =
+        std::ranges::all_of(loops, [](const ir::Do* each) { return each->first.is_constant(); }) &&
+        array.dimensions[0].lower.is_constant();
+    if (!is_fixed || !bytes.is_constant() || *bytes.integer() > machine.memory_bytes() / frame_share) {
+      array.storage = ir::Storage::view;
+      array.base = allocated.emplace_back(code.temporary("address", Type::i64));
+      code.add(ir::CallRoutine{isa::Routine::try_allocate, {bytes}, array.base});
+      has_room =
+          ir::apply(Op::logical_and, {has_room, ir::combine(Op::not_equal, array.base, ir::integer(0))});
+    }
+    const ir::VariableId id = program.add(array);
+    ir::rewrite(body, [&](const Expr& node) {
+      const auto field = std::ranges::find(fields, node.variable());
+      if (field == fields.end()) return node;
+      if (fields.size() > 1) subscripts[0] = ir::integer(field - fields.begin() + 1);
+      std::ranges::copy(node.operands(), subscripts.begin());
+      return ir::read(id, array.type, subscripts);
+    });
+  }
+  if (allocated.empty()) return use(body);
+  code.add(ir::If{has_room, use(body), otherwise()});
+  for (const Expr& address : allocated) code.add(ir::CallRoutine{isa::Routine::release, {address}});
+  return result;
+}
+
+}  // namespace sf95c::xform

@@ -1,0 +1,195 @@
+#include "stream_xform/rewrite/splitting.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/ir/affine.h"
+#include "core/ir/edit.h"
+#include "core/ir/liveness.h"
+#include "dc_matrix/region.h"
+
+namespace sf95c::xform {
+namespace {
+
+using ir::Expr;
+using ir::Op;
+
+// Each peeled iteration is a copy of the body.
+constexpr int widest_boundary = 3;
+constexpr int largest_body = 200;
+constexpr int largest_split_body = 600;  ///< With the copies of the loops inside.
+
+/// A comparison, clamp or remainder that has a simpler form once so many iterations are peeled from the front
+/// and the back.
+struct Boundary {
+  Expr outcome;
+  std::int64_t front = 0;
+  std::int64_t back = 0;
+};
+
+std::optional<Boundary> boundary_of_test(const Expr& test, const ir::Do& loop) {
+  if (test.is_constant()) return std::nullopt;
+  const Expr difference = test.operands()[0] - test.operands()[1];
+  const std::int64_t sign = ir::affine_form(difference).coefficient_of(loop.counter);
+  if (sign != 1 && sign != -1) return std::nullopt;
+  const Expr turn =
+      loop.counter - difference * ir::integer(sign);  // the counter at which the two sides are equal
+  const auto outcome = [&](std::int64_t side) {
+    return ir::apply(test.op(), {ir::integer(side * sign), ir::integer(0)});
+  };
+
+  std::optional<Boundary> found;
+  if (const auto ahead = ir::constant_difference(turn, loop.first); ahead && *ahead <= widest_boundary) {
+    found = {outcome(1), std::max<std::int64_t>(*ahead + (outcome(0) == outcome(1) ? 0 : 1), 0), 0};
+  }
+  if (const auto behind = ir::constant_difference(loop.last, turn);
+      behind && *behind <= widest_boundary && !found) {
+    found = {outcome(-1), 0, std::max<std::int64_t>(*behind + (outcome(0) == outcome(-1) ? 0 : 1), 0)};
+  }
+  return found;
+}
+
+/// Where the two are equal, either will do.
+std::optional<Boundary> boundary_of_clamp(const Expr& clamp, const ir::Do& loop) {
+  std::optional<Boundary> best;
+  for (const Op op : {Op::less, Op::less_equal}) {
+    const std::optional<Boundary> found = boundary_of_test(ir::apply(op, clamp.operands()), loop);
+    if (found && (!best || found->front + found->back < best->front + best->back)) best = found;
+  }
+  if (best) best->outcome = clamp.operands()[(best->outcome.bits() != 0) == clamp.is(Op::min) ? 0 : 1];
+  return best;
+}
+
+/// As in mod(i, n) and mod(i-2+n, n), which wrap round at the ends of a periodic grid.
+std::optional<Boundary> boundary_of_remainder(const Expr& remainder, const ir::Do& loop) {
+  const Expr& period = remainder.operands()[1];
+  for (const Expr& value : {remainder.operands()[0], remainder.operands()[0] - period}) {
+    const std::optional<std::int64_t> lowest = ir::constant_difference(value + loop.first, loop.counter);
+    const std::optional<std::int64_t> room =
+        ir::constant_difference(period + loop.counter, value + loop.last);
+    if (!lowest || !room || -*lowest > widest_boundary || 1 - *room > widest_boundary) continue;
+    return Boundary{ir::convert(ir::tidy(value), remainder.type()), std::max<std::int64_t>(-*lowest, 0),
+                    std::max<std::int64_t>(1 - *room, 0)};
+  }
+  return std::nullopt;
+}
+
+std::optional<Boundary> boundary_of(const Expr& node, const ir::Do& loop) {
+  if (node.kind() != Expr::Kind::operation || isa::is_real(node.operation_type())) return std::nullopt;
+  if (node.is(Op::min) || node.is(Op::max)) return boundary_of_clamp(node, loop);
+  if (node.is(Op::remainder)) return boundary_of_remainder(node, loop);
+  return isa::is_comparison(node.op()) ? boundary_of_test(node, loop) : std::nullopt;
+}
+
+bool sets_only_integers(const ir::Stmt& stmt) {
+  return ir::find_stmt({&stmt, 1}, [](const ir::Stmt& each) {
+           const Expr target = ir::target_of(each);
+           return ir::is_loop(each) || (target && (target.is_element() || isa::is_real(target.type())));
+         }) == nullptr;
+}
+
+class Splitter {
+ public:
+  Splitter(const ir::Program& program, ir::Procedure& procedure, const ir::Liveness& liveness,
+           ir::Diagnostics& remarks)
+      : program_(program), procedure_(procedure), liveness_(liveness), remarks_(remarks) {}
+
+  /// Inner loops go first, so that `source` is always the statement that liveness knows.
+  ir::Block run(const ir::Block& block) {
+    ir::Block result;
+    for (const ir::Stmt& source : block) {
+      ir::Stmt stmt = source;
+      const auto inside = ir::blocks_of(source);
+      for (std::size_t i = 0; i < inside.size(); ++i) *ir::blocks_of(stmt)[i] = run(*inside[i]);
+      const auto* loop = stmt.as<ir::Do>();
+      if (loop != nullptr && ir::count_statements(ir::body_of(source)) <= largest_body && can_split(stmt) &&
+          !liveness_.is_live_after(source, loop->counter.variable())) {
+        split(std::move(stmt), result);
+      } else {
+        result.push_back(std::move(stmt));
+      }
+    }
+    return result;
+  }
+
+ private:
+  bool can_split(const ir::Stmt& stmt) const {
+    const ir::Do& loop = *stmt.as<ir::Do>();
+    if (loop.step.integer() != 1 || !dc::is_plain({&stmt, 1}) ||
+        ir::count_statements(loop.body) > largest_split_body)
+      return false;
+    const ir::Changes changes(program_, {&stmt, 1});
+    if (!changes.is_invariant(loop.first) || !changes.is_invariant(loop.last)) return false;
+
+    // A test between the loops, as for the first time step, costs nothing where it is, unless it sets a
+    // subscript.
+    bool is_in_the_way = false;
+    ir::for_each_stmt({&stmt, 1}, [&](const ir::Stmt& each) {
+      const bool is_innermost = ir::is_loop(each) && dc::is_innermost(each);
+      if (!is_innermost && !sets_only_integers(each)) return;
+      ir::for_each_use(program_, is_innermost ? ir::Statements(ir::body_of(each)) : ir::Statements(&each, 1),
+                       [&](const Expr& node) { is_in_the_way = is_in_the_way || boundary_of(node, loop); });
+    });
+    return is_in_the_way;
+  }
+
+  void split(ir::Stmt stmt, ir::Block& result) {
+    const ir::Do whole = *stmt.as<ir::Do>();
+    auto& middle = std::get<ir::Do>(stmt.what);
+    std::int64_t front = 0;
+    std::int64_t back = 0;
+    ir::rewrite(middle.body, [&](const Expr& node) {
+      const std::optional<Boundary> boundary = boundary_of(node, whole);
+      if (!boundary) return node;
+      front = std::max(front, boundary->front);
+      back = std::max(back, boundary->back);
+      return boundary->outcome;
+    });
+    const ir::Type type = whole.counter.type();
+    middle.first = whole.first + ir::integer(front, type);
+    middle.last = whole.last - ir::integer(back, type);
+    const Expr after_front = middle.first;
+
+    const ir::Location location = stmt.location;
+    const auto peel = [&](const Expr& counter, const Expr& exists) {
+      ir::Block copy = ir::copy_of(whole.body, procedure_);
+      ir::substitute(copy, whole.counter, counter);
+      result.push_back({ir::If{exists, std::move(copy)}, location, true});
+    };
+    for (std::int64_t trip = 0; trip < front; ++trip) {
+      const Expr counter = whole.first + ir::integer(trip, type);
+      peel(counter, ir::combine(Op::less_equal, counter, whole.last));
+    }
+    result.push_back(std::move(stmt));
+    for (std::int64_t trip = back - 1; trip >= 0; --trip) {
+      const Expr counter = whole.last - ir::integer(trip, type);
+      peel(counter, ir::combine(Op::greater_equal, counter, after_front));
+    }
+    if (front + back == 0) return;
+    remarks_.add({ir::Severity::remark,
+                  location,
+                  "this loop is split at its boundary tests",
+                  {fmt::format("its first {} and last {} iterations run by themselves", front, back)}});
+  }
+
+  const ir::Program& program_;
+  ir::Procedure& procedure_;
+  const ir::Liveness& liveness_;
+  ir::Diagnostics& remarks_;
+};
+
+}  // namespace
+
+bool split_at_boundaries(ir::Program& program, ir::Diagnostics& remarks) {
+  bool has_split = false;
+  const ir::Liveness liveness(program);
+  for (ir::Procedure& procedure : program.procedures) {
+    ir::Block body = Splitter(program, procedure, liveness, remarks).run(procedure.body);
+    has_split = has_split || ir::count_statements(body) > ir::count_statements(procedure.body);
+    procedure.body = std::move(body);
+  }
+  return has_split;
+}
+
+}  // namespace sf95c::xform
