@@ -118,8 +118,7 @@ plan::KernelCall CallBuilder::call_of(KernelDraft draft) {
 
   std::vector<ir::Expr> moving;
   for (const plan::Axis& axis : loop_.axes) moving.insert(moving.end(), {axis.origin, axis.length});
-  for (const plan::Repeat& repeat :
-       loop_.time_tile ? loop_.time_tile->repeats : std::vector<plan::Repeat>{}) {
+  for (const plan::Repeat& repeat : loop_.repeats) {
     moving.push_back(repeat.counter);
     std::ranges::transform(repeat.head, std::back_inserter(moving), ir::target_of);
   }

@@ -119,7 +119,7 @@ class StripEmitter {
   /// Of a time tile.
   void emit_steps(int step, int end, const plan::Repeat* outer) {
     while (step < end) {
-      const plan::Repeat* repeat = loop_.time_tile.value().repeat_at(step, outer);
+      const plan::Repeat* repeat = loop_.repeat_at(step, outer);
       if (repeat != nullptr) {
         emit_repeat(*repeat);
       } else if (const auto* call = std::get_if<plan::KernelCall>(&loop_.steps[step])) {

@@ -230,18 +230,9 @@ struct Repeat {
 /// rings that all strips share. So the strips go in lockstep: an instruction waits for all earlier kernels,
 /// and for the transfers of earlier strips.
 struct TimeTile {
-  std::vector<Repeat> repeats;      ///< Each before those inside it.
   std::vector<std::int64_t> shape;  ///< The grid points of a strip along each dimension, without halos.
   bool overlaps = true;             ///< If not, kernels wait for their own strip's transfers too.
   double likely_cycles = 0;
-
-  /// The outermost one that starts at the step, among those after `outer`; or null.
-  const Repeat* repeat_at(int step, const Repeat* outer) const {
-    const Repeat* const end = repeats.data() + repeats.size();
-    const Repeat* found =
-        std::ranges::find(outer != nullptr ? outer + 1 : repeats.data(), end, step, &Repeat::first_step);
-    return found != end ? found : nullptr;
-  }
 };
 
 struct StripLoop {
@@ -255,6 +246,7 @@ struct StripLoop {
   std::vector<Axis> axes;  ///< Outermost first.
   std::vector<Buffer> buffers;
   std::vector<Step> steps;
+  std::vector<Repeat> repeats;  ///< Each before those inside it.
   std::vector<Accumulator> accumulators;
   std::vector<Approximation> approximations;
   std::vector<ir::VariableId> inexact;  ///< Results of real sums that it reorders, other than its reductions.
@@ -290,6 +282,14 @@ struct StripLoop {
       if (transfer != nullptr && transfer->relay) found.push_back(&transfer->relay->call);
     }
     return found;
+  }
+
+  /// The outermost one that starts at the step, among those after `outer`; or null.
+  const Repeat* repeat_at(int step, const Repeat* outer) const {
+    const Repeat* const end = repeats.data() + repeats.size();
+    const Repeat* found =
+        std::ranges::find(outer != nullptr ? outer + 1 : repeats.data(), end, step, &Repeat::first_step);
+    return found != end ? found : nullptr;
   }
 
   bool has_conditional_transfers() const {

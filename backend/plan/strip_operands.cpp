@@ -19,16 +19,14 @@ StripOperands::StripOperands(const StripLoop& loop, const ir::Program& program)
     for (const Expr& each : {axis.origin, axis.length, axis.number}) varies_[numbers_.of(each)] = true;
   }
   for (const Accumulator& each : loop.accumulators) varies_[numbers_.of(each.home)] = true;
-  const std::vector<Repeat> none;
-  const std::vector<Repeat>& repeats = loop.time_tile ? loop.time_tile->repeats : none;
-  for (const Repeat& repeat : repeats) {
+  for (const Repeat& repeat : loop.repeats) {
     varies_[numbers_.of(repeat.counter)] = true;
     for (const ir::Stmt& stmt : repeat.head) varies_[numbers_.of(stmt.as<ir::Assign>()->target)] = true;
   }
 
   Computed computed;
   for (int step = 0; step < std::ssize(loop.steps); ++step) {
-    for (const Repeat& repeat : repeats) {
+    for (const Repeat& repeat : loop.repeats) {
       if (repeat.first_step == step || repeat.end_step == step) computed.clear();
       if (repeat.first_step != step) continue;
       int& operations = turns_[&repeat] = 3;  // to count, compare and branch

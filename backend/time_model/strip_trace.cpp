@@ -202,7 +202,7 @@ class StripTracer {
 
   void run_steps(int step, int end, const Repeat* outer) {
     while (step < end) {
-      const Repeat* repeat = loop_.time_tile.value().repeat_at(step, outer);
+      const Repeat* repeat = loop_.repeat_at(step, outer);
       if (repeat != nullptr) {
         run_repeat(*repeat);
       } else if (const auto* call = std::get_if<KernelCall>(&loop_.steps[step])) {

@@ -53,7 +53,7 @@ class RepeatWriter {
   ir::Expr place_of(const Strip& strip, const ir::Expr& slice) const;
 
  private:
-  std::vector<plan::Repeat>& repeats() { return result.loop.time_tile.value().repeats; }
+  std::vector<plan::Repeat>& repeats() { return result.loop.repeats; }
 };
 
 }  // namespace sf95c::xform::stencil
