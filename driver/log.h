@@ -11,7 +11,12 @@ class logger;  // NOLINT(readability-identifier-naming): spdlog's name
 
 namespace sf95c::driver {
 
-enum class Verbosity { quiet, normal, verbose };
+enum class Verbosity {
+  quiet,
+  normal,
+  verbose,  ///< -v: each phase.
+  search,   ///< -vv: each candidate of the compiler's searches too.
+};
 
 /// What sf95c says about its own work. Each run may have its own.
 class Log {

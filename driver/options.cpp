@@ -275,8 +275,9 @@ void declare(CLI::App& app, Options& options) {
   declare_sweeping({app, "Sweeps"}, options);
   app.option_defaults()->group("General");
   const Group general{app, "General"};
-  general.flag("-v,--verbose", "Show each phase and its time",
-               [&] { options.verbosity = Verbosity::verbose; });
+  general.flag("-v,--verbose", "Show each phase and its time; -vv adds the search", [&] {
+    options.verbosity = options.verbosity < Verbosity::verbose ? Verbosity::verbose : Verbosity::search;
+  });
   general.flag("-q,--quiet", "Show no report and no warnings", [&] { options.verbosity = Verbosity::quiet; });
   app.set_version_flag("--version", fmt::format("sf95c {}", report::version()), "Print the version");
   app.set_help_flag("-h,--help", "Print this help");

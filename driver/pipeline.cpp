@@ -297,7 +297,8 @@ Compilation compile_translated(ir::Program program, const Machine& machine, cons
 
   const ir::Liveness liveness(program);
   plan::Model model{program, machine,
-                    passes.has(Pass::placement) ? plan::stagger_arrays(program, machine) : plan::Placement{}};
+                    passes.has(Pass::placement) ? plan::stagger_arrays(program, machine) : plan::Placement{},
+                    options.log};
   xform::Context context{program, liveness, machine, model, options.strict_fp, passes, diagnostics};
   context.anticipate_reuse = [&](plan::StripLoop& loop) { reuse::anticipate(loop, context); };
   context.can_be_kernel_set = [&](ir::Statements nests) { return reuse::are_connected(program, nests); };

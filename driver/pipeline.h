@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "backend/time_model/search_log.h"
 #include "core/ir/diagnostics.h"
 #include "core/ir/program.h"
 #include "core/isa/program.h"
@@ -28,6 +29,7 @@ struct CompileOptions {
   strips::Strategy strategy = strips::Strategy::optimal;
   xform::Measure measure;
   unsigned long solver_budget = dc::Solver::usual_budget;
+  plan::SearchLog log;
   bool keeps_matrices = false;
   bool dump_ir = false;
   bool dump_dc = false;

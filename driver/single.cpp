@@ -170,6 +170,7 @@ Exit compile_and_run(Job job, const Options& options, OutputGuard& guard, const 
   wanted.keeps_matrices = options.html_file.has_value();
   wanted.dump_ir = std::ranges::count(options.emit, Stage::ir) > 0;
   wanted.dump_dc = std::ranges::count(options.emit, Stage::dc) > 0;
+  if (options.verbosity == Verbosity::search) wanted.log = {console.error, job.sources};
   ir::Diagnostics diagnostics;
   const Stopwatch compiling;
   const Compilation compilation = build(job, wanted, diagnostics);

@@ -53,6 +53,7 @@ class Sizer {
     const bool searches = wishes_.strategy == Strategy::optimal && !loop_.is_spare;
     gather(searches);
     if (candidates_.empty()) return false;
+    log_candidates("closed form");
     if (searches) trace_the_best(region);
     const Candidate chosen = best();
     adopt(chosen);
@@ -174,6 +175,21 @@ class Sizer {
     for (Candidate& each : candidates_) {
       apply(each);
       each.cycles = plan::traced_cycles(loop_, region, model_);
+    }
+    log_candidates("timeline");
+  }
+
+  void log_candidates(std::string_view priced_by) const {
+    if (!model_.log.is_on()) return;
+    for (const Candidate& each : candidates_) {
+      const std::string strips = each.length == 0 ? "fixed strips"
+                                 : each.width == 0
+                                     ? fmt::format("strips of {}", each.length)
+                                     : fmt::format("strips of {} x {}", each.width, each.length);
+      model_.log.candidate(
+          loop_.source->location,
+          fmt::format("{}, buffer depth {}, by the {}", strips, each.buffering.inner, priced_by),
+          each.cycles);
     }
   }
 

@@ -7,6 +7,7 @@
 #include "backend/plan/placement.h"
 #include "backend/time_model/history.h"
 #include "backend/time_model/memory_model.h"
+#include "backend/time_model/search_log.h"
 #include "core/ir/program.h"
 #include "core/machine/machine.h"
 
@@ -23,6 +24,7 @@ struct Model {
   const ir::Program& program;
   const Machine& machine;
   Placement placement;
+  SearchLog log;
   MemoryModel memory{machine};
   History history{program};
   std::int64_t size = typical_extent;  ///< What an unknown integer is taken to be in the present version.

@@ -92,6 +92,18 @@ TEST_F(Command, LeavesStandardOutputToTheProgram) {
   EXPECT_EQ(sf95c("scale.f95 --simulate -q").error, "");
 }
 
+TEST_F(Command, LogsTheSearchOnlyForTwoVs) {
+  const Ending plain = sf95c("scale.f95 --emit stream -v");
+  const Ending logged = sf95c("scale.f95 --emit stream -vv");
+  EXPECT_EQ(logged.output, plain.output);
+  for (const char* text : {"sf95c: scale.f95:4: strips of ", ", by the closed form: ", " cycles\n"}) {
+    EXPECT_PRED_FORMAT2(IsSubstring, text, logged.error);
+    EXPECT_PRED_FORMAT2(IsNotSubstring, text, plain.error);
+  }
+  EXPECT_PRED_FORMAT2(IsSubstring, "sf95c: compile", logged.error);
+  EXPECT_EQ(sf95c("scale.f95 --emit stream -vv -q").error, "");
+}
+
 TEST_F(Command, ShowsAFailedRunAfterItsOutputAndKeepsTheOldResult) {
   folder.write("fails.f95", "print '(a)', 'so far'\nread *, x\n  k = 1 / int(x - 2)\nprint *, k\nend\n");
   folder.write("result.json", "old");
