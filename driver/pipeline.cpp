@@ -7,6 +7,7 @@
 #include "backend/plan/register_choice.h"
 #include "backend/plan/remarks.h"
 #include "backend/plan/srf_allocation.h"
+#include "backend/plan/thresholds.h"
 #include "backend/time_model/region_time.h"
 #include "core/ir/print.h"
 #include "core/isa/verifier.h"
@@ -48,9 +49,6 @@ namespace sf95c::driver {
 namespace {
 
 using xform::Pass;
-
-/// Some seconds of forecasts. A region of a few nests needs at most a third of it.
-constexpr std::int64_t allowance_for_a_plan = 150'000'000;
 
 /// Rewrites the program into perfect nests that lie side by side.
 void transform(ir::Program& program, const Machine& machine, xform::Passes passes, bool strict_fp,
@@ -131,7 +129,7 @@ plan::Region draft(const dc::Matrix& matrix, dc::Dependences& dependences, dc::S
 plan::Region plan_version(const dc::Matrix& matrix, dc::Dependences& dependences, dc::Solver& solver,
                           xform::Context& context, const CompileOptions& options) {
   strips::Wishes wishes{options.strategy, options.strip_size, context.passes.has(Pass::overlap)};
-  context.model.allowance = allowance_for_a_plan;
+  context.model.allowance = plan::thresholds::allowance_for_a_plan;
   ir::Diagnostics remarks = context.remarks;
   const bool has_warned = context.has_warned_of_word_size;
   const auto draft_with = [&](std::optional<std::int64_t> points) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backend/plan/footprint.h"
+#include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
 #include "core/ir/edit.h"
 #include "dc_matrix/layout.h"
@@ -18,9 +19,6 @@ using ir::Op;
 using isa::Dealing;
 using plan::Transfer;
 using xform::both;
-
-/// An image is filled or stored by all address generators at once, if each then has so many words.
-constexpr std::int64_t shortest_piece = 1024;
 
 Expr equal(const Expr& a, const Expr& b) {
   const std::optional<std::int64_t> gap = ir::constant_difference(a, b);
@@ -333,7 +331,7 @@ int add_exchange(const Image& image, bool is_store, const Expr& first_row, const
   plan::StripLoop loop{.id = context.loop_count++, .source = region.residents[image.resident].scope.data()};
   const std::int64_t unit = layout.is_flat() ? context.machine.block_words() : 1;
   const std::int64_t pieces = std::clamp<std::int64_t>(
-      (rows * layout.width).integer().value_or(0) / shortest_piece, 1,
+      (rows * layout.width).integer().value_or(0) / plan::thresholds::shortest_image_piece, 1,
       std::max<std::int64_t>(std::min<std::int64_t>(context.machine.memory.address_generators,
                                                     rows.integer().value_or(1) / unit),
                              1));

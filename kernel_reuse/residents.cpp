@@ -12,6 +12,7 @@
 #include "backend/plan/footprint.h"
 #include "backend/plan/register_choice.h"
 #include "backend/plan/srf_allocation.h"
+#include "backend/plan/thresholds.h"
 #include "backend/time_model/region_time.h"
 #include "backend/time_model/time_model.h"
 #include "kernel_reuse/image_scope.h"
@@ -21,22 +22,9 @@
 namespace sf95c::reuse {
 namespace {
 
+namespace thresholds = plan::thresholds;
+
 using xform::Pass;
-
-/// An offer that could not save this share of its statements' time is not tried.
-constexpr double least_share = 0.004;
-
-/// Traffic that costs no time still counts for this share of what it could, which settles ties for less.
-constexpr double traffic_weight = 0.05;
-
-/// The closed form is trusted to this factor.
-constexpr double doubt = 1.05;
-
-/// Each trial sizes loops and follows a timeline.
-constexpr int most_trials = 64;
-
-/// Of the room that is left.
-constexpr std::array shares = {0.25, 0.5, 0.75, 0.875, 0.9375};
 
 class Planner {
  public:
@@ -127,7 +115,8 @@ class Planner {
     plan::place_loops(region, machine_);
     plan::choose_registers(region, machine_);
     const plan::Forecast forecast = plan::forecast(region, statements, context_.model);
-    return forecast.cycles + traffic_weight * forecast.memory_words / machine_.peak_memory_words_per_cycle();
+    return forecast.cycles +
+           thresholds::traffic_weight * forecast.memory_words / machine_.peak_memory_words_per_cycle();
   }
 
   std::int64_t room_in(ir::Statements scope) const {
@@ -180,22 +169,24 @@ class Planner {
     const bool takes_part = context_.passes.has(Pass::partial_reuse) && offer.can_be_partial;
     const bool takes_whole =
         context_.passes.has(offer.is_whole_stream ? Pass::whole_stream_reuse : Pass::partial_reuse);
-    if (trials_ >= most_trials || context_.model.allowance < 0 || offer.saved_cycles <= 0 ||
-        !(may_fit ? takes_whole : takes_part))
+    if (trials_ >= thresholds::most_resident_trials || context_.model.allowance < 0 ||
+        offer.saved_cycles <= 0 || !(may_fit ? takes_whole : takes_part))
       return {};
     const double rough = rough_cycles(region_, offer.scope);
     const double held = std::min(
         static_cast<double>(room) / static_cast<double>(offer.words.value_or(offer.likely_words)), 1.0);
     const ir::Statements statements = around(offer.scope);
     const double runs = runs_of(offer.scope.front(), statements);
-    if (offer.saved_cycles * held * runs < least_share * rough_cycles(region_, statements)) return {};
+    if (offer.saved_cycles * held * runs <
+        thresholds::least_resident_share * rough_cycles(region_, statements))
+      return {};
 
     Trial best;
     const auto gain_with = [&](std::int64_t words) {
       std::optional<plan::Region> trial =
           with(offer, words / machine_.block_words() * machine_.block_words());
       if (!trial) return -HUGE_VAL;
-      if (const double after = rough_cycles(*trial, offer.scope); after > doubt * rough)
+      if (const double after = rough_cycles(*trial, offer.scope); after > thresholds::resident_doubt * rough)
         return runs * (rough - after);
       ++trials_;
       const auto [entry, is_new] = costs_.try_emplace({statements.data(), statements.size()});
@@ -206,7 +197,7 @@ class Planner {
     };
     const double whole = may_fit ? gain_with(offer.words.value()) : -HUGE_VAL;
     if (whole > -HUGE_VAL && whole <= 0) declined_.emplace(offer.array, offer.scope.data());
-    best.is_marginal = whole > 0 && whole < (doubt - 1) * rough * runs;
+    best.is_marginal = whole > 0 && whole < (thresholds::resident_doubt - 1) * rough * runs;
     // Relays for all of it can cost more than the traffic of a part, which runs beside the kernels.
     if (best.is_marginal && takes_part) gain_with(offer.words.value() / 3);
     if (whole > 0 || !takes_part) return best;
@@ -215,14 +206,14 @@ class Planner {
     const std::int64_t most = offer.words ? *offer.words - 1 : 2 * offer.likely_words;
     if (offer.best_words) gain_with(std::min(offer.best_words(region_, room), most));
     double last = -HUGE_VAL;
-    for (const double share : shares) {
+    for (const double share : thresholds::resident_shares) {
       const std::int64_t words = std::min(static_cast<std::int64_t>(share * static_cast<double>(room)), most);
       if (words == most && offer.words) break;
       const double gain = gain_with(words);
-      const bool is_hopeless = gain > -HUGE_VAL && gain < (1 - doubt) * rough * runs;
+      const bool is_hopeless = gain > -HUGE_VAL && gain < (1 - thresholds::resident_doubt) * rough * runs;
       if (gain < std::exchange(last, gain) || is_hopeless || words == most) break;
     }
-    if (best.gain > (doubt - 1) * rough * runs) {
+    if (best.gain > (thresholds::resident_doubt - 1) * rough * runs) {
       const std::int64_t found = best.region.residents.back().words;
       const std::int64_t step = (room - found) / 4;
       for (const std::int64_t words : {found + step, found - step, found - 2 * step})
@@ -281,7 +272,8 @@ void keep_in_srf(plan::Region& region, xform::Context& context) {
 
 void anticipate(plan::StripLoop& loop, const xform::Context& context) {
   if (loop.axes.size() > 1 && context.passes.has(Pass::partial_reuse)) expect_slots(loop, context);
-  const std::int64_t small = plan::stream_capacity(context.machine) / 3;
+  const std::int64_t small =
+      plan::stream_capacity(context.machine) / plan::thresholds::expected_resident_parts;
   if (loop.axes.size() != 1 || loop.axes[0].extent.value_or(small + 1) > small) return;
   for (plan::Step& step : loop.steps) {
     auto* load = std::get_if<plan::Transfer>(&step);

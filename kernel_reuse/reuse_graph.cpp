@@ -6,6 +6,7 @@
 #include <boost/pending/disjoint_sets.hpp>
 #include <numeric>
 
+#include "backend/plan/thresholds.h"
 #include "backend/time_model/model.h"
 #include "core/ir/affine.h"
 #include "core/ir/edit.h"
@@ -15,12 +16,6 @@ namespace sf95c::reuse {
 namespace {
 
 using xform::Effects;
-
-/// The order is found in time that grows with the cube of a stretch.
-constexpr std::size_t longest_stretch = 48;
-
-/// The weights are too rough for less.
-constexpr double least_gain = 1.1;
 
 double shared_words(const dc::Section& a, const dc::Section& b, const ir::Program& program) {
   if (a.variable != b.variable || a.ranges.empty()) return 0;
@@ -84,7 +79,9 @@ class Order {
       if (!effects_[order.emplace_back(*next)].trips.empty()) last = *next;
       left.erase(next);
     }
-    return shared_by_neighbours(order) > least_gain * shared_by_neighbours(source) ? order : source;
+    return shared_by_neighbours(order) > plan::thresholds::least_reorder_gain * shared_by_neighbours(source)
+               ? order
+               : source;
   }
 
  private:
@@ -107,7 +104,9 @@ void order_block(ir::Block& block, xform::EffectFinder& finder, const ir::Progra
     for (ir::Block* inner : ir::blocks_of(stmt)) order_block(*inner, finder, program, remarks);
   }
   for (std::size_t begin = 0, end = 0; begin < block.size(); begin = std::max(end, begin + 1)) {
-    for (end = begin; end < block.size() && effects[end].is_movable && end - begin < longest_stretch;) ++end;
+    for (end = begin;
+         end < block.size() && effects[end].is_movable && end - begin < plan::thresholds::most_reordered;)
+      ++end;
     if (end - begin < 3) continue;
     const std::vector<std::size_t> order =
         Order(std::span(effects).subspan(begin, end - begin), program).best();

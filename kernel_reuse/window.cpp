@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "backend/plan/footprint.h"
+#include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
 #include "kernel_reuse/image.h"
 #include "kernel_reuse/relay.h"
@@ -12,9 +13,6 @@
 
 namespace sf95c::reuse {
 namespace {
-
-/// A longer window is refilled less often, but saves hardly more.
-constexpr std::int64_t ample_spans = 8;
 
 using ir::Expr;
 using ir::Op;
@@ -158,15 +156,15 @@ std::vector<Offer> offer_windows(const plan::Region& region, xform::Context& con
   std::vector<Offer> offers;
   for (const Window& window : windows) {
     if (window.slide.hop >= window.slide.span) continue;
-    offers.push_back(
-        {.array = window.layout.array,
-         .scope = {window.host_loop, 1},
-         .likely_words = std::min(ample_spans * window.slide.span, plan::stream_capacity(context.machine)),
-         .saved_cycles = window.saved_cycles *
-                         (1 - static_cast<double>(window.slide.hop) / static_cast<double>(window.slide.span)),
-         .take = [window, &context](plan::Region& trial, std::int64_t words) {
-           return take(window, trial, words, context);
-         }});
+    offers.push_back({.array = window.layout.array,
+                      .scope = {window.host_loop, 1},
+                      .likely_words = std::min(plan::thresholds::ample_window_spans * window.slide.span,
+                                               plan::stream_capacity(context.machine)),
+                      .saved_cycles = window.saved_cycles * (1 - static_cast<double>(window.slide.hop) /
+                                                                     static_cast<double>(window.slide.span)),
+                      .take = [window, &context](plan::Region& trial, std::int64_t words) {
+                        return take(window, trial, words, context);
+                      }});
   }
   return offers;
 }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "backend/plan/footprint.h"
+#include "backend/plan/thresholds.h"
 
 namespace sf95c::strips {
 namespace {
@@ -13,8 +14,6 @@ using plan::Axis;
 
 /// A kernel counts its iterations in an i32.
 constexpr std::int64_t longest_strip = std::int64_t{1} << 30;
-
-constexpr std::size_t most_widths = 5;
 
 std::int64_t most_of(const Axis& axis) {
   return std::clamp<std::int64_t>(axis.extent.value_or(longest_strip), 1, std::min(axis.most, longest_strip));
@@ -81,7 +80,7 @@ std::vector<std::int64_t> Shapes::widths(std::optional<std::int64_t> points) {
   std::vector<std::int64_t> sizes;
   std::int64_t size =
       std::min(widest, legal(std::min(points.value_or(widest), 2 * width->likely_extent), *width));
-  for (; size >= legal(1, *width) && sizes.size() < (points ? 1 : most_widths);
+  for (; size >= legal(1, *width) && sizes.size() < (points ? 1 : plan::thresholds::most_widths);
        size = size / 2 / width->unit * width->unit)
     sizes.push_back(balanced(size, *width));
   return sizes;

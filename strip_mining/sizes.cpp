@@ -8,6 +8,7 @@
 #include "backend/plan/footprint.h"
 #include "backend/plan/register_choice.h"
 #include "backend/plan/srf_allocation.h"
+#include "backend/plan/thresholds.h"
 #include "backend/time_model/region_time.h"
 #include "backend/time_model/time_model.h"
 #include "strip_mining/formulas.h"
@@ -16,22 +17,10 @@
 namespace sf95c::strips {
 namespace {
 
+namespace thresholds = plan::thresholds;
+
 using ir::Expr;
 using plan::Axis;
-
-/// A shorter strip or a deeper buffer must gain this much, since the model is no finer.
-constexpr double least_gain = 0.99;
-constexpr double least_gain_in_region = 0.997;
-
-/// The closed form is trusted to this factor, and the timeline weighs so many of the sizes within it.
-constexpr double doubt = 1.15;
-constexpr std::size_t most_traced = 12;
-
-/// So few have no steady state, which is what the closed form knows.
-constexpr int few_strips = 3;
-
-/// With no more, a loop's first and last strips matter to its neighbours.
-constexpr int several_strips = 8;
 
 class Sizer {
  public:
@@ -136,7 +125,7 @@ class Sizer {
       for (std::int64_t size = Shapes::balanced(longest, axis);;) {
         const double cycles = consider({buffering, width, size, longest});
         fastest = std::min(fastest, cycles > 0 ? cycles : fastest);
-        if (cycles > doubt * fastest || size <= shortest) break;
+        if (cycles > thresholds::strip_doubt * fastest || size <= shortest) break;
         const std::int64_t next =
             std::min(size - axis.unit, size * (is_thorough ? 5 : 4) / 6) / axis.unit * axis.unit;
         size = std::min(Shapes::balanced(next, axis), size - 1);
@@ -161,14 +150,15 @@ class Sizer {
   void trace_the_best(const plan::Region& region) {
     const double fastest = std::ranges::min(candidates_, {}, &Candidate::cycles).cycles;
     const auto promise = [&](const Candidate& each) {
-      return each.cycles / fastest + 0.01 * static_cast<double>(each.rank);
+      return each.cycles / fastest + thresholds::rank_penalty * static_cast<double>(each.rank);
     };
     std::vector<double> promises(candidates_.size());
     std::ranges::transform(candidates_, promises.begin(), promise);
     std::ranges::sort(promises);
-    const double worst = std::min(promises[std::min(most_traced, promises.size()) - 1], doubt);
+    const double worst = std::min(promises[std::min(thresholds::most_traced_sizes, promises.size()) - 1],
+                                  thresholds::strip_doubt);
     std::erase_if(candidates_, [&](const Candidate& each) {
-      const bool is_unsteady = each.strips <= few_strips && each.buffering.inner == 2;
+      const bool is_unsteady = each.strips <= thresholds::few_strips && each.buffering.inner == 2;
       return !is_unsteady && promise(each) > std::max(worst, promises[0]);
     });
     if (candidates_.size() == 1) return;
@@ -195,8 +185,9 @@ class Sizer {
 
   Candidate best() const {
     const double fastest = std::ranges::min(candidates_, {}, &Candidate::cycles).cycles;
-    return *std::ranges::find_if(candidates_,
-                                 [&](const Candidate& each) { return each.cycles * least_gain <= fastest; });
+    return *std::ranges::find_if(candidates_, [&](const Candidate& each) {
+      return each.cycles * thresholds::least_strip_gain <= fastest;
+    });
   }
 
   void apply(const Candidate& candidate) {
@@ -304,11 +295,11 @@ void make_way_for_neighbours(plan::Region& region, const Wishes& wishes, plan::M
   for (plan::StripLoop& loop : region.loops) {
     if (!is_sized(loop) || loop.host_loops.empty() || loop.limited_by == "user") continue;
     const plan::Demand demand = plan::demand_of(loop, plan::likely_extents(loop), model);
-    if (demand.strips <= several_strips) suspects.emplace_back(demand.cycles, &loop);
+    if (demand.strips <= thresholds::several_strips) suspects.emplace_back(demand.cycles, &loop);
   }
   if (suspects.empty() || model.allowance < 0) return;
   std::ranges::stable_sort(suspects, std::greater{}, [](const auto& each) { return each.first; });
-  suspects.resize(std::min(suspects.size(), most_traced));
+  suspects.resize(std::min(suspects.size(), thresholds::most_loops_resized));
 
   double fastest = cycles_of(region, model);
   for (const auto& [cycles, loop] : suspects) {
@@ -318,7 +309,7 @@ void make_way_for_neighbours(plan::Region& region, const Wishes& wishes, plan::M
       if (words == 0 || !resize(*loop, words * 2 / 3, region, wishes, model)) break;
       loop->limited_by = "model";
       const double now = cycles_of(region, model);
-      if (now > fastest * least_gain_in_region) {
+      if (now > fastest * thresholds::least_strip_gain_in_region) {
         ++misses;
         continue;
       }
