@@ -161,7 +161,7 @@ plan::Region plan_version(const dc::Matrix& matrix, dc::Dependences& dependences
     context.remarks = first_remarks;
     if (points) region = draft_with(points);
     for (plan::StripLoop& loop : region.loops) {
-      if (loop.limited_by == "user") loop.limited_by = "model";
+      if (loop.limited_by == plan::SizeLimit::user) loop.limited_by = plan::SizeLimit::model;
     }
   }
   xform::name_kernels(region, context.program);

@@ -68,7 +68,7 @@ void Chooser::add_piece(Choice& choice, Tiled piece, const Share& share, bool is
   loop.asked_points = demands_.strip;
   context_.anticipate_reuse(loop);
   if (loop.steps.empty() || !context_.sketch_sizes(loop, plan::stream_capacity(context_.machine)) ||
-      (demands_.strip && loop.limited_by == "srf_capacity")) {
+      (demands_.strip && loop.limited_by == plan::SizeLimit::srf_capacity)) {
     throw Obstacle("its strips do not fit in the SRF");
   }
   choice.condition = both(choice.condition, piece.condition);
@@ -112,7 +112,7 @@ void Chooser::obey(const Nest& nest, const Mapping& mapping, plan::StripLoop& lo
     if (!is_possible) throw Obstacle("no mapping of the nest has tiles of that shape");
     axis.size = size;
     axis.freedom = plan::Axis::Freedom::fixed;
-    loop.limited_by = "user";
+    loop.limited_by = plan::SizeLimit::user;
   }
 }
 

@@ -51,8 +51,10 @@ bool choose_size(plan::StripLoop& loop, const Machine& machine, std::optional<st
              : extent;
   axis.size = std::min({legal, extent, longest, axis.most});
   const bool covers_all = axis.size == extent || (loop.buffers.empty() && !wanted);
-  loop.limited_by = covers_all ? "extent" : axis.size == legal ? "user" : "srf_capacity";
-  if (is_directed && loop.limited_by == "srf_capacity") {
+  loop.limited_by = covers_all           ? plan::SizeLimit::extent
+                    : axis.size == legal ? plan::SizeLimit::user
+                                         : plan::SizeLimit::srf_capacity;
+  if (is_directed && loop.limited_by == plan::SizeLimit::srf_capacity) {
     diagnostics.error(loop.sized_by->location, "this directive cannot be obeyed",
                       {fmt::format("the longest strips that fit in the SRF have {} iterations", axis.size)});
   }

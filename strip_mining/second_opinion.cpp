@@ -33,7 +33,7 @@ bool has_a_choice(const plan::Region& region, bool is_guess) {
     if (loop.is_spare || loop.axes.empty()) continue;
     if (is_guess && std::ranges::any_of(loop.axes, [](const plan::Axis& axis) { return !axis.extent; }))
       return false;
-    is_cut = is_cut || loop.limited_by != "extent";
+    is_cut = is_cut || loop.limited_by != plan::SizeLimit::extent;
   }
   return is_cut;
 }

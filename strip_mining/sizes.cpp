@@ -209,12 +209,12 @@ class Sizer {
     const bool is_whole = loop_.buffers.empty() || std::ranges::all_of(loop_.axes, [](const Axis& axis) {
                             return axis.extent && axis.size >= *axis.extent;
                           });
-    const bool is_tiled_by_hand = shapes_.length == nullptr && loop_.limited_by == "user";
+    const bool is_tiled_by_hand = shapes_.length == nullptr && loop_.limited_by == plan::SizeLimit::user;
     const bool is_long = shapes_.length != nullptr && shapes_.length->size == shapes_.length->extent;
-    loop_.limited_by = is_whole                      ? "extent"
-                       : is_cut && !is_long          ? "srf_capacity"
-                       : points_ || is_tiled_by_hand ? "user"
-                                                     : "model";
+    loop_.limited_by = is_whole                      ? plan::SizeLimit::extent
+                       : is_cut && !is_long          ? plan::SizeLimit::srf_capacity
+                       : points_ || is_tiled_by_hand ? plan::SizeLimit::user
+                                                     : plan::SizeLimit::model;
   }
 
   void follow_formula(Candidate candidate) {
@@ -293,7 +293,7 @@ void make_way_for_neighbours(plan::Region& region, const Wishes& wishes, plan::M
   if (std::ranges::count_if(region.loops, is_sized) < 2) return;
   std::vector<std::pair<double, plan::StripLoop*>> suspects;
   for (plan::StripLoop& loop : region.loops) {
-    if (!is_sized(loop) || loop.host_loops.empty() || loop.limited_by == "user") continue;
+    if (!is_sized(loop) || loop.host_loops.empty() || loop.limited_by == plan::SizeLimit::user) continue;
     const plan::Demand demand = plan::demand_of(loop, plan::likely_extents(loop), model);
     if (demand.strips <= thresholds::several_strips) suspects.emplace_back(demand.cycles, &loop);
   }
@@ -307,7 +307,7 @@ void make_way_for_neighbours(plan::Region& region, const Wishes& wishes, plan::M
     for (int misses = 0; misses < 2 && model.allowance >= 0;) {
       const std::int64_t words = plan::srf_words(*loop, model.machine);
       if (words == 0 || !resize(*loop, words * 2 / 3, region, wishes, model)) break;
-      loop->limited_by = "model";
+      loop->limited_by = plan::SizeLimit::model;
       const double now = cycles_of(region, model);
       if (now > fastest * thresholds::least_strip_gain_in_region) {
         ++misses;
@@ -341,7 +341,7 @@ void choose_sizes(plan::Region& region, const Wishes& wishes, plan::Model& model
 
 void warn_of_short_strips(const plan::Region& region, std::int64_t points, ir::Diagnostics& diagnostics) {
   for (const plan::StripLoop& loop : region.loops) {
-    if (loop.limited_by != "srf_capacity" || loop.is_spare) continue;
+    if (loop.limited_by != plan::SizeLimit::srf_capacity || loop.is_spare) continue;
     diagnostics.add({ir::Severity::warning,
                      loop.source->location,
                      fmt::format("strips of {} do not fit in the SRF, so this loop takes {}", points,

@@ -34,7 +34,7 @@ isa::StripLoop describe_strips(const plan::StripLoop& loop, std::vector<int> ker
   isa::StripLoop result{.place = {loop.source->location.file, loop.source->location.line},
                         .size = plan::strip_points(loop),
                         .words = plan::srf_words(loop, machine),
-                        .limited_by = loop.limited_by,
+                        .limited_by = plan::name_of(loop.limited_by),
                         .kernels = std::move(kernels)};
   for (auto axis = loop.axes.rbegin(); axis != loop.axes.rend(); ++axis) {
     if (axis->is_parallel) result.shape.push_back(axis->size);

@@ -7,6 +7,7 @@
 // footprint is a function of the strip's sizes.
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -235,6 +236,14 @@ struct TimeTile {
   double likely_cycles = 0;
 };
 
+/// What set a loop's sizes.
+enum class SizeLimit { model, srf_capacity, extent, user };
+
+/// As in isa::StripLoop.
+inline const char* name_of(SizeLimit limit) {
+  return std::array{"model", "srf_capacity", "extent", "user"}.at(static_cast<std::size_t>(limit));
+}
+
 struct StripLoop {
   int id = 0;
   const ir::Stmt* source = nullptr;         ///< The DO that it replaces, or the first of its cover.
@@ -259,7 +268,7 @@ struct StripLoop {
   /// If there are more streams than descriptors this is empty, and each use takes the next one.
   std::vector<StreamDescriptors> descriptors;
 
-  std::string limited_by;                    ///< What set the sizes, as in isa::StripLoop.
+  SizeLimit limited_by = SizeLimit::model;
   std::optional<std::int64_t> asked_points;  ///< By a directive.
   const ir::Directive* sized_by = nullptr;   ///< Of a direct loop.
   bool is_collapsed = false;                 ///< Some axis stands for several loops.

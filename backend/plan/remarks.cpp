@@ -27,7 +27,7 @@ std::string describe_transfer(const Transfer& transfer, const ir::Program& progr
 }
 
 std::string describe_strips(const StripLoop& loop) {
-  if (loop.limited_by == "extent") return "all its iterations are one strip";
+  if (loop.limited_by == SizeLimit::extent) return "all its iterations are one strip";
   std::vector<std::int64_t> sizes;
   for (const Axis& axis : loop.axes) {
     if (axis.is_parallel && (axis.size > 1 || axis.freedom != Axis::Freedom::fixed))
@@ -35,9 +35,9 @@ std::string describe_strips(const StripLoop& loop) {
   }
   if (loop.time_tile) sizes = loop.time_tile->shape;
   return fmt::format("strips of {}, {}", fmt::join(sizes, " x "),
-                     loop.limited_by == "user"    ? "as asked"
-                     : loop.limited_by == "model" ? "which the time model prefers"
-                                                  : "the longest that fit in the SRF");
+                     loop.limited_by == SizeLimit::user    ? "as asked"
+                     : loop.limited_by == SizeLimit::model ? "which the time model prefers"
+                                                           : "the longest that fit in the SRF");
 }
 
 ir::Diagnostic describe_loop(const StripLoop& loop, const ir::Program& program) {
@@ -74,7 +74,7 @@ ir::Diagnostic describe_loop(const StripLoop& loop, const ir::Program& program) 
   }
   notes.push_back(fmt::format("{}: {}", counted(kernels.size(), "kernel"), fmt::join(kernels, ", ")));
   notes.push_back(describe_strips(loop));
-  if (loop.limited_by != "extent" && !loop.time_tile && !(loads.empty() && stores.empty()) &&
+  if (loop.limited_by != SizeLimit::extent && !loop.time_tile && !(loads.empty() && stores.empty()) &&
       std::ranges::all_of(loop.buffers, [](const Buffer& each) { return each.depth == 1 && !each.stay; }))
     notes.emplace_back("its buffers have one copy each, so a strip's transfers and kernels take turns");
   if (loop.coverage && !loop.coverage->trips.is_constant() && loop.coverage->min_trips > 1) {

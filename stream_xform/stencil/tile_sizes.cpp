@@ -225,7 +225,7 @@ class Sizer {
     const Geometry likely = geometry_at(limits, samples_.front());
     loop.axes[0].likely_extent = number(likely.passes);
     loop.axes[1].likely_extent = number(likely.strips()) + strips_in_a_ring - 1;
-    loop.limited_by = wishes_.points ? "user" : "model";
+    loop.limited_by = wishes_.points ? plan::SizeLimit::user : plan::SizeLimit::model;
     plan::TimeTile& tile = loop.time_tile.value();
     tile.shape = shape_of(likely);
     tile.overlaps = wishes_.overlaps;
