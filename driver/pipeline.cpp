@@ -98,14 +98,11 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
 
 /// All that depends on the strips' sizes.
 plan::Region draft(const dc::Matrix& matrix, dc::Dependences& dependences, dc::Solver& solver,
-                   xform::Context& context, bool is_direct, const strips::Wishes& wishes) {
+                   xform::Context& context, bool is_direct) {
+  const strips::Wishes& wishes = context.wishes;
   plan::Region region{.procedure = matrix.region.procedure,
                       .statements = matrix.region.statements,
                       .runs_once = matrix.region.runs_once};
-  context.has_strip_size = wishes.points.has_value();
-  context.sketch_sizes = [&context, wishes](plan::StripLoop& loop, std::int64_t room) {
-    return strips::sketch_sizes(loop, room, wishes, context.model);
-  };
 
   // Kernels are scheduled here, since what does not fit the clusters is split, which adds streams.
   if (!is_direct) xform::cover_nests(region, context, solver);
@@ -128,15 +125,15 @@ plan::Region draft(const dc::Matrix& matrix, dc::Dependences& dependences, dc::S
 
 plan::Region plan_version(const dc::Matrix& matrix, dc::Dependences& dependences, dc::Solver& solver,
                           xform::Context& context, const CompileOptions& options) {
-  strips::Wishes wishes{options.strategy, options.strip_size, context.passes.has(Pass::overlap)};
+  context.wishes = {options.strategy, options.strip_size, context.passes.has(Pass::overlap)};
   context.model.allowance = plan::thresholds::allowance_for_a_plan;
   ir::Diagnostics remarks = context.remarks;
   const bool has_warned = context.has_warned_of_word_size;
   const auto draft_with = [&](std::optional<std::int64_t> points) {
     context.remarks = remarks;
     context.has_warned_of_word_size = has_warned;
-    wishes.points = points;
-    return draft(matrix, dependences, solver, context, options.direct, wishes);
+    context.wishes.points = points;
+    return draft(matrix, dependences, solver, context, options.direct);
   };
   context.ready_covers.clear();
   plan::Region region = draft_with(options.strip_size);
@@ -298,8 +295,6 @@ Compilation compile_translated(ir::Program program, const Machine& machine, cons
                     passes.has(Pass::placement) ? plan::stagger_arrays(program, machine) : plan::Placement{},
                     options.log};
   xform::Context context{program, liveness, machine, model, options.strict_fp, passes, diagnostics};
-  context.anticipate_reuse = [&](plan::StripLoop& loop) { reuse::anticipate(loop, context); };
-  context.can_be_kernel_set = [&](ir::Statements nests) { return reuse::are_connected(program, nests); };
   plan::Plan plan;
   const std::set<const ir::Stmt*> measured = xform::measured_statements(program);
   for (dc::Region& region : dc::find_regions(program, diagnostics)) {

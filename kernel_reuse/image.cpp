@@ -6,7 +6,6 @@
 #include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
 #include "core/ir/edit.h"
-#include "dc_matrix/layout.h"
 #include "kernel_reuse/in_place.h"
 #include "kernel_reuse/relay.h"
 #include "stream_xform/conditions.h"
@@ -25,42 +24,10 @@ Expr equal(const Expr& a, const Expr& b) {
   return gap ? ir::integer(*gap == 0 ? 1 : 0) : ir::combine(Op::equal, a, b);
 }
 
-/// The quotient of a sum, term by term where that is exact.
-Expr divided(const Expr& sum, std::int64_t divisor) {
-  const ir::Affine form = ir::affine_form(sum);
-  Expr quotient = wide(form.constant / divisor);
-  for (const auto& [atom, coefficient] : form.terms) {
-    if (coefficient % divisor != 0) return sum / wide(divisor);
-    quotient = quotient + atom * wide(coefficient / divisor);
-  }
-  return form.constant % divisor == 0 ? ir::tidy(quotient) : sum / wide(divisor);
-}
-
-/// The part of an address, in words, that some dimensions give.
-Expr words_along(const Expr& address, std::size_t begin, std::size_t end, const ir::Program& program) {
-  int bytes = 1;
-  const Expr sum = ir::rewrite(address, [&](const Expr& node) {
-    if (node.kind() != Expr::Kind::address) return node;
-    const ir::Variable& array = program.variables[node.variable()];
-    bytes = isa::size_of(array.type);
-    Expr offset = wide(0);
-    for (std::size_t d = begin; d < std::min(end, array.dimensions.size()); ++d)
-      offset = offset + (node.operands()[d] - array.dimensions[d].lower) * array.dimensions[d].stride;
-    return offset;
-  });
-  return divided(sum, bytes);
-}
-
 Expr first_element(ir::VariableId array, const ir::Program& program) {
   std::vector<Expr> subscripts;
   for (const ir::Dimension& each : program.variables[array].dimensions) subscripts.push_back(each.lower);
   return ir::read(array, program.variables[array].type, std::move(subscripts));
-}
-
-bool is_run(const Transfer& transfer) {
-  return transfer.dealing == Dealing::by_word &&
-         (transfer.records.integer() == 1 ||
-          (transfer.record_words.integer() == 1 && transfer.stride.integer() == transfer.element_bytes));
 }
 
 /// Whether a run may go on from one row into the next.
@@ -89,14 +56,14 @@ class Attachment {
         loop_(loop),
         context_(context),
         block_(context.machine.block_words()),
-        is_sheet_(!is_run(transfer)),
+        is_sheet_(!xform::is_run(transfer)),
         width_(is_sheet_ ? transfer.record_words : transfer.data.length) {
     const Layout& layout = image.layout;
     const Expr offset = words_before(transfer.base, context.program);
     if (layout.is_flat() || (!is_sheet_ && spans_rows(transfer, loop))) {
       position_ = column_ = ir::tidy(offset - image.first * layout.width);
     } else {
-      column_ = words_along(transfer.base, 0, 1, context.program);
+      column_ = xform::words_along(transfer.base, 0, 1, context.program);
       position_ = ((offset - column_) / layout.width - image.first) * layout.pitch + column_;
     }
     column_ = ir::tidy(context.assumptions.settle(column_, *loop.source));
@@ -149,7 +116,7 @@ class Attachment {
     for (const plan::Axis& axis : loop_.axes) widest = replaced(widest, axis.length, axis.end - axis.begin);
     for (plan::Axis& axis : loop_.axes) {
       if (!moves_columns(axis) || axis.freedom == plan::Axis::Freedom::fixed) continue;
-      if (!is_sheet_ && axis.crosses_clusters && !context_.has_strip_size && !loop_.asked_points)
+      if (!is_sheet_ && axis.crosses_clusters && !context_.wishes.points && !loop_.asked_points)
         axis.unit = block_;
       fills_rows_ = is_sheet_ && transfer_.is_store && axis.extent &&
                     assume(equal(widest, image_.layout.width)).integer() == 1;
@@ -256,13 +223,11 @@ std::optional<Layout> layout_of(ir::VariableId array, bool has_rows, const ir::P
   const ir::Variable& variable = program.variables[array];
   const int bytes = isa::size_of(variable.type);
   const ir::Dimension& last = variable.dimensions.back();
-  const Expr is_contiguous = dc::is_contiguous(variable);
-  if (variable.has_aliases || variable.dimensions[0].stride.integer() != bytes || !last.upper ||
-      is_contiguous.integer() == 0)
-    return std::nullopt;
-  const Expr words = divided(last.stride, bytes) * (last.upper - last.lower + wide(1));
+  const Expr is_contiguous = xform::is_one_run(variable);
+  if (is_contiguous.integer() == 0) return std::nullopt;
+  const Expr words = xform::divided(last.stride, bytes) * (last.upper - last.lower + wide(1));
   if (!has_rows) return Layout{.array = array, .rows = words, .is_contiguous = is_contiguous};
-  const Expr width = ir::combine(Op::max, divided(variable.dimensions[1].stride, bytes), wide(1));
+  const Expr width = ir::combine(Op::max, xform::divided(variable.dimensions[1].stride, bytes), wide(1));
   return Layout{array, width, round_up(width, machine.block_words()), words / width, is_contiguous};
 }
 
@@ -274,14 +239,10 @@ bool is_sheet(const Transfer& transfer, const ir::Program& program) {
 
 bool can_attach(const Transfer& transfer, const plan::StripLoop& loop, const Layout& layout,
                 const ir::Program& program) {
-  if (transfer.indices || transfer.is_table || transfer.strays || is_taken(transfer, loop)) return false;
+  if (!xform::can_be_kept(transfer, loop)) return false;
   const bool is_gapless = equal(layout.width, layout.pitch).integer() == 1;
-  if (is_run(transfer)) return is_gapless || !spans_rows(transfer, loop);
+  if (xform::is_run(transfer)) return is_gapless || !spans_rows(transfer, loop);
   return !layout.is_flat() && !loop.is_collapsed && is_sheet(transfer, program);
-}
-
-Expr words_before(const Expr& address, const ir::Program& program) {
-  return words_along(address, 0, std::numeric_limits<std::size_t>::max(), program);
 }
 
 /// A kernel writes the image in place only if the loop has done with those words. A delayed store then

@@ -29,9 +29,6 @@ bool is_sheet(const plan::Transfer& transfer, const ir::Program& program);
 bool can_attach(const plan::Transfer& transfer, const plan::StripLoop& loop, const Layout& layout,
                 const ir::Program& program);
 
-/// The words from the start of the array to an address in it.
-ir::Expr words_before(const ir::Expr& address, const ir::Program& program);
-
 struct Image {
   Layout layout;
   int resident = 0;

@@ -9,27 +9,6 @@ namespace sf95c::reuse {
 
 using ir::Expr;
 
-Expr replaced(const Expr& expr, const Expr& scalar, const Expr& value) {
-  return ir::rewrite(
-      expr, [&](const Expr& node) { return node == scalar ? ir::convert(value, node.type()) : node; });
-}
-
-Expr in_source_terms(Expr expr, const plan::StripLoop& loop) {
-  if (!loop.coverage) return expr;
-  for (auto stmt = loop.coverage->bounds.rbegin(); stmt != loop.coverage->bounds.rend(); ++stmt)
-    expr = replaced(expr, stmt->as<ir::Assign>()->target, stmt->as<ir::Assign>()->value);
-  return expr;
-}
-
-bool moves_with(const plan::Transfer& transfer, const plan::Axis& axis, const ir::Program& program) {
-  return ir::depends_on(program, transfer.base, axis.origin.variable()) ||
-         ir::depends_on(program, transfer.data.length, axis.length.variable());
-}
-
-bool is_taken(const plan::Transfer& transfer, const plan::StripLoop& loop) {
-  return transfer.is_needed.integer() != 1 || loop.buffers[transfer.data.buffer].stay;
-}
-
 ir::Statements statements_of(const plan::StripLoop& loop, const plan::Region& region) {
   return loop.coverage ? ir::Statements(loop.source, 1) : region.first_cover_at(*loop.source)->statements;
 }

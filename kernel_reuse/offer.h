@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "stream_xform/organise/tiler.h"
+#include "stream_xform/search/transfer_words.h"
 
 namespace sf95c::reuse {
 
@@ -27,22 +28,17 @@ struct Offer {
   std::function<bool(plan::Region&, std::int64_t words)> take;
 };
 
+using xform::in_source_terms;
+using xform::is_taken;
+using xform::moves_with;
+using xform::replaced;
 using xform::round_up;
 using xform::wide;
+using xform::words_before;
 
 inline ir::Expr either(const ir::Expr& a, const ir::Expr& b) {
   return ir::apply(ir::Op::logical_or, {a, b});
 }
-
-ir::Expr replaced(const ir::Expr& expr, const ir::Expr& scalar, const ir::Expr& value);
-
-/// In terms of the source's scalars, rather than those that a direct loop computes from its bounds.
-ir::Expr in_source_terms(ir::Expr expr, const plan::StripLoop& loop);
-
-bool moves_with(const plan::Transfer& transfer, const plan::Axis& axis, const ir::Program& program);
-
-/// Whether some resident has it already.
-bool is_taken(const plan::Transfer& transfer, const plan::StripLoop& loop);
 
 /// The statements that the loop stands for.
 ir::Statements statements_of(const plan::StripLoop& loop, const plan::Region& region);

@@ -135,8 +135,8 @@ class Planner {
       const bool is_touched = !loop.is_spare && ir::holds(scope, *loop.source);
       if (loop.axes.empty() || (!is_touched && plan::srf_words(loop, machine_) <= room)) return true;
       const std::int64_t points = plan::strip_points(loop);
-      return context_.sketch_sizes(loop, room) &&
-             (loop.is_spare || !(context_.has_strip_size || loop.asked_points) ||
+      return strips::sketch_sizes(loop, room, context_.wishes, context_.model) &&
+             (loop.is_spare || !(context_.wishes.points || loop.asked_points) ||
               plan::strip_points(loop) == points);
     });
   }
@@ -241,17 +241,6 @@ class Planner {
   int trials_ = 0;
 };
 
-/// For the first load that every strip moves and a host loop repeats.
-void expect_slots(plan::StripLoop& loop, const xform::Context& context) {
-  for (plan::Step& step : loop.steps) {
-    auto* load = std::get_if<plan::Transfer>(&step);
-    const auto moves_it = [&](const plan::Axis& axis) { return moves_with(*load, axis, context.program); };
-    if (load == nullptr || load->is_store || !std::ranges::all_of(loop.axes, moves_it)) continue;
-    load->may_stay = repeating_loop(*load, loop, context.program) != nullptr;
-    if (load->may_stay) return;
-  }
-}
-
 }  // namespace
 
 void keep_in_srf(plan::Region& region, xform::Context& context) {
@@ -264,29 +253,11 @@ void keep_in_srf(plan::Region& region, xform::Context& context) {
       transfer->kept_share = 0;
       transfer->may_stay = false;
     }
-    if (is_stale) context.sketch_sizes(loop, plan::stream_capacity(context.machine));
+    if (is_stale)
+      strips::sketch_sizes(loop, plan::stream_capacity(context.machine), context.wishes, context.model);
   }
   if (context.passes.has(Pass::whole_stream_reuse) || context.passes.has(Pass::partial_reuse))
     Planner(region, context).run();
-}
-
-void anticipate(plan::StripLoop& loop, const xform::Context& context) {
-  if (loop.axes.size() > 1 && context.passes.has(Pass::partial_reuse)) expect_slots(loop, context);
-  const std::int64_t small =
-      plan::stream_capacity(context.machine) / plan::thresholds::expected_resident_parts;
-  if (loop.axes.size() != 1 || loop.axes[0].extent.value_or(small + 1) > small) return;
-  for (plan::Step& step : loop.steps) {
-    auto* load = std::get_if<plan::Transfer>(&step);
-    if (load == nullptr || load->is_store) continue;
-    const std::optional<Slide> slide =
-        context.passes.has(Pass::partial_reuse) ? slide_of(*load, loop, context) : std::nullopt;
-    if (slide)
-      load->kept_share =
-          std::max(1 - static_cast<double>(slide->hop) / static_cast<double>(slide->span), 0.0);
-    if (context.passes.has(Pass::whole_stream_reuse) &&
-        repeating_loop(*load, loop, context.program) != nullptr)
-      load->kept_share = 1;
-  }
 }
 
 }  // namespace sf95c::reuse

@@ -12,7 +12,4 @@ namespace sf95c::reuse {
 /// to make way. It is taken if the timeline then is shorter.
 void keep_in_srf(plan::Region& region, xform::Context& context);
 
-/// For a loop that is on trial: marks the loads that a resident is likely to spare.
-void anticipate(plan::StripLoop& loop, const xform::Context& context);
-
 }  // namespace sf95c::reuse

@@ -3,49 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/pending/disjoint_sets.hpp>
 #include <numeric>
 
 #include "backend/plan/thresholds.h"
-#include "backend/time_model/model.h"
-#include "core/ir/affine.h"
 #include "core/ir/edit.h"
+#include "stream_xform/coarse/kernel_sets.h"
 #include "stream_xform/rewrite/effects.h"
 
 namespace sf95c::reuse {
 namespace {
 
 using xform::Effects;
-
-double shared_words(const dc::Section& a, const dc::Section& b, const ir::Program& program) {
-  if (a.variable != b.variable || a.ranges.empty()) return 0;
-  double words = 1;
-  for (std::size_t d = 0; d < a.ranges.size(); ++d) {
-    const ir::Dimension& bounds = program.variables[a.variable].dimensions[d];
-    std::int64_t span = (bounds.upper ? ir::constant_difference(bounds.upper, bounds.lower) : std::nullopt)
-                            .value_or(plan::typical_extent);
-    for (const ir::Expr& high : {a.ranges[d].high, b.ranges[d].high}) {
-      for (const ir::Expr& low : {a.ranges[d].low, b.ranges[d].low}) {
-        if (const auto gap = high && low ? ir::constant_difference(high, low) : std::nullopt)
-          span = std::min(span, *gap);
-      }
-    }
-    words *= std::max(static_cast<double>(span) + 1, 0.0);
-  }
-  return words;
-}
-
-/// Each array counts once, for the largest part that both use.
-double shared_words(const std::vector<dc::Section>& a, const std::vector<dc::Section>& b,
-                    const ir::Program& program) {
-  std::map<ir::VariableId, double> by_array;
-  for (const dc::Section& one : a) {
-    for (const dc::Section& other : b)
-      by_array[one.variable] = std::max(by_array[one.variable], shared_words(one, other, program));
-  }
-  return std::accumulate(by_array.begin(), by_array.end(), 0.0,
-                         [](double sum, const auto& each) { return sum + each.second; });
-}
 
 class Order {
  public:
@@ -55,8 +23,9 @@ class Order {
       for (const Effects& b : effects) {
         // Nests of one shape can share any number of words, and others only what fits in the SRF.
         const double chance = std::ranges::is_permutation(a.trips, b.trips) ? 2 : 1;
-        row.push_back(
-            a.trips.empty() || b.trips.empty() ? 0 : chance * shared_words(a.sections, b.sections, program));
+        row.push_back(a.trips.empty() || b.trips.empty()
+                          ? 0
+                          : chance * xform::shared_words(a.sections, b.sections, program));
       }
     }
   }
@@ -128,24 +97,6 @@ void order_block(ir::Block& block, xform::EffectFinder& finder, const ir::Progra
 void order_kernels(ir::Program& program, ir::Diagnostics& remarks) {
   xform::EffectFinder finder(program);
   for (ir::Procedure& procedure : program.procedures) order_block(procedure.body, finder, program, remarks);
-}
-
-bool are_connected(const ir::Program& program, ir::Statements nests) {
-  dc::Sections finder(program);
-  std::vector<std::vector<dc::Section>> sections;
-  boost::disjoint_sets_with_storage<> sets(nests.size());
-  std::size_t count = nests.size();
-  for (std::size_t later = 0; later < nests.size(); ++later) {
-    sections.push_back(finder.of(nests.subspan(later, 1)).value_or(std::vector<dc::Section>{}));
-    for (std::size_t earlier = 0; earlier < later; ++earlier) {
-      if (sets.find_set(earlier) == sets.find_set(later) ||
-          shared_words(sections[earlier], sections[later], program) == 0)
-        continue;
-      sets.union_set(earlier, later);
-      --count;
-    }
-  }
-  return count == 1;
 }
 
 }  // namespace sf95c::reuse

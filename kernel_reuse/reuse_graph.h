@@ -12,7 +12,4 @@ namespace sf95c::reuse {
 /// it shares most. It keeps the source's order unless neighbours then share more in all.
 void order_kernels(ir::Program& program, ir::Diagnostics& remarks);
 
-/// Whether the graph of the nests is connected, so that they could be a kernel set.
-bool are_connected(const ir::Program& program, ir::Statements nests);
-
 }  // namespace sf95c::reuse

@@ -9,6 +9,7 @@
 #include "backend/time_model/time_model.h"
 #include "core/ir/print.h"
 #include "stream_xform/conditions.h"
+#include "stream_xform/search/expected_reuse.h"
 
 namespace sf95c::reuse {
 namespace {
@@ -30,7 +31,7 @@ struct Slots {
 
 /// Without a host loop, the slots serve only the axes inside the first that does not move the load.
 Slots slots_of(const plan::Transfer& load, const plan::StripLoop& loop, const xform::Context& context) {
-  Slots slots{.host_loop = repeating_loop(load, loop, context.program),
+  Slots slots{.host_loop = xform::repeating_loop(load, loop, context.program),
               .words = loop.buffers[load.data.buffer].words};
   const std::vector<std::int64_t> extents = plan::likely_extents(loop);
   std::vector<std::int64_t> lengths = extents;
@@ -114,29 +115,6 @@ bool is_only_read(const plan::Transfer& load, const plan::StripLoop& loop, const
 
 }  // namespace
 
-const ir::Stmt* repeating_loop(const plan::Transfer& load, const plan::StripLoop& loop,
-                               const ir::Program& program) {
-  std::vector<Expr> parts = {load.base, load.stride, load.record_words, load.data.length};
-  for (int level = 0; level < loop.level_of(load); ++level) {
-    const plan::Axis& axis = loop.axes[level];
-    parts.insert(parts.end(), {axis.begin, axis.end});
-  }
-  const auto repeats = [&](const ir::Stmt* host) {
-    const ir::Changes changes(program, {host, 1});
-    const auto is_steady = [&](const Expr& part) {
-      return changes.is_invariant(in_source_terms(part, loop));
-    };
-    // The sizes of strips may follow from the extents of all axes.
-    const auto keeps_its_extent = [&](const plan::Axis& axis) {
-      return loop.level_of(load) == 0 || is_steady(axis.end - axis.begin);
-    };
-    return !changes.changes(load.array()) && !changes.moves(load.array()) &&
-           std::ranges::all_of(parts, is_steady) && std::ranges::all_of(loop.axes, keeps_its_extent);
-  };
-  const auto found = std::ranges::find_if(loop.host_loops, repeats);
-  return found != loop.host_loops.end() && !load.indices ? *found : nullptr;
-}
-
 std::vector<Offer> offer_slots(const plan::Region& region, xform::Context& context) {
   std::vector<Offer> offers;
   for (const plan::StripLoop& loop : region.loops) {
@@ -161,7 +139,9 @@ std::vector<Offer> offer_slots(const plan::Region& region, xform::Context& conte
         offer.best_words = [id = loop.id, step, &context](const plan::Region& present, std::int64_t room) {
           plan::StripLoop sized = present.loop(id);
           std::get<plan::Transfer>(sized.steps[step]).may_stay = true;
-          return context.sketch_sizes(sized, room) ? room - plan::srf_words(sized, context.machine) : 0;
+          return strips::sketch_sizes(sized, room, context.wishes, context.model)
+                     ? room - plan::srf_words(sized, context.machine)
+                     : 0;
         };
       }
       offers.push_back(std::move(offer));

@@ -8,10 +8,6 @@
 
 namespace sf95c::reuse {
 
-/// The outermost host loop in whose iterations the load moves the same words; or null.
-const ir::Stmt* repeating_loop(const plan::Transfer& load, const plan::StripLoop& loop,
-                               const ir::Program& program);
-
 std::vector<Offer> offer_slots(const plan::Region& region, xform::Context& context);
 
 }  // namespace sf95c::reuse

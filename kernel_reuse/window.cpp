@@ -6,10 +6,10 @@
 
 #include "backend/plan/footprint.h"
 #include "backend/plan/thresholds.h"
-#include "core/ir/affine.h"
 #include "kernel_reuse/image.h"
 #include "kernel_reuse/relay.h"
 #include "stream_xform/conditions.h"
+#include "stream_xform/search/expected_reuse.h"
 
 namespace sf95c::reuse {
 namespace {
@@ -17,6 +17,7 @@ namespace {
 using ir::Expr;
 using ir::Op;
 using xform::both;
+using xform::Slide;
 
 /// The loops in one host loop whose loads of one array all slide at one pace.
 struct Window {
@@ -39,7 +40,7 @@ std::optional<Slide> slide_in(const plan::StripLoop& loop, ir::VariableId array,
   std::optional<Slide> all;
   for (const plan::Transfer* load : loop.transfers()) {
     if (load->array() != array) continue;
-    const std::optional<Slide> own = slide_of(*load, loop, context);
+    const std::optional<Slide> own = xform::slide_of(*load, loop, context);
     if (!(all = together(all ? all : own, own))) break;
   }
   return all;
@@ -109,29 +110,6 @@ bool take(const Window& window, plan::Region& region, std::int64_t words, xform:
 }
 
 }  // namespace
-
-std::optional<Slide> slide_of(const plan::Transfer& load, const plan::StripLoop& loop,
-                              const xform::Context& context) {
-  const ir::Program& program = context.program;
-  const auto* host = loop.host_loops.empty() ? nullptr : loop.host_loops.back()->as<ir::Do>();
-  if (host == nullptr || loop.axes.size() != 1 || loop.stop || loop.has_conditional_transfers())
-    return std::nullopt;
-  const std::optional<Layout> layout = layout_of(load.array(), false, program, context.machine);
-  const ir::Changes changes(program, {loop.host_loops.back(), 1});
-  const plan::Axis& axis = loop.axes.front();
-  if (!layout || !layout->is_contiguous.is_constant() || !can_attach(load, loop, *layout, program) ||
-      changes.changes(load.array()) || changes.moves(load.array()) || !axis.extent ||
-      !host->first.is_constant())
-    return std::nullopt;
-  const Expr start = replaced(words_before(in_source_terms(load.base, loop), program), axis.origin, wide(0));
-  const std::optional<std::int64_t> first = ir::tidy(replaced(start, host->counter, host->first)).integer();
-  const std::optional<std::int64_t> span =
-      replaced(load.data.length, axis.length, wide(*axis.extent)).integer();
-  const ir::Affine form = ir::affine_form(start);
-  const std::int64_t hop = form.coefficient_of(host->counter) * host->step.integer().value_or(0);
-  if (!first || *first < 0 || !span || form.terms.size() != 1 || hop <= 0) return std::nullopt;
-  return Slide{*first, *span, hop};
-}
 
 std::vector<Offer> offer_windows(const plan::Region& region, xform::Context& context) {
   std::vector<Window> windows;

@@ -16,6 +16,7 @@
 #include "stream_xform/organise/register_tile.h"
 #include "stream_xform/organise/rows.h"
 #include "stream_xform/organise/wavefront.h"
+#include "stream_xform/search/expected_reuse.h"
 
 namespace sf95c::xform {
 namespace {
@@ -66,8 +67,9 @@ double Chooser::likely_cycles(const plan::StripLoop& loop, const Share& share) c
 void Chooser::add_piece(Choice& choice, Tiled piece, const Share& share, bool is_certain) const {
   plan::StripLoop& loop = piece.loop;
   loop.asked_points = demands_.strip;
-  context_.anticipate_reuse(loop);
-  if (loop.steps.empty() || !context_.sketch_sizes(loop, plan::stream_capacity(context_.machine)) ||
+  mark_expected_reuse(loop, context_);
+  if (loop.steps.empty() ||
+      !strips::sketch_sizes(loop, plan::stream_capacity(context_.machine), context_.wishes, context_.model) ||
       (demands_.strip && loop.limited_by == plan::SizeLimit::srf_capacity)) {
     throw Obstacle("its strips do not fit in the SRF");
   }

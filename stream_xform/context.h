@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <map>
 
 #include "backend/plan/plan.h"
@@ -12,6 +11,7 @@
 #include "stream_xform/directives.h"
 #include "stream_xform/passes.h"
 #include "stream_xform/schedules.h"
+#include "strip_mining/sizes.h"
 
 namespace sf95c::xform {
 
@@ -31,13 +31,7 @@ struct Context {
   Passes passes;
   ir::Diagnostics& remarks;
 
-  bool has_strip_size = false;  ///< The user has given one for all loops.
-
-  // What later passes lend to a loop that is on trial.
-  std::function<bool(plan::StripLoop&, std::int64_t room)> sketch_sizes;  ///< False if none fit.
-  std::function<void(plan::StripLoop&)> anticipate_reuse;
-  std::function<bool(ir::Statements nests)> can_be_kernel_set;
-
+  strips::Wishes wishes;  ///< For the strips of the present region.
   Assumptions assumptions;
   std::map<const ir::Stmt*, ReadyCover> ready_covers;  ///< The time tiles of the present version.
   Schedules schedules{machine};

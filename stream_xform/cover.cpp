@@ -11,6 +11,7 @@
 #include "stream_xform/choice.h"
 #include "stream_xform/choice_notes.h"
 #include "stream_xform/coarse/fusion.h"
+#include "stream_xform/coarse/kernel_sets.h"
 #include "stream_xform/conditions.h"
 #include "stream_xform/direct/obstacle.h"
 #include "stream_xform/nest_profit.h"
@@ -199,7 +200,7 @@ class Coverer {
     const ir::Statements statements(nests.front().statements.data(), nests.size());
     const bool is_set = !context_.passes.has(Pass::fusion) && kernel_of(statements.front()) == nullptr;
     if (!is_whole_kernel(statements)) return Obstacle("a kernel directive parts them");
-    if (is_set && !context_.can_be_kernel_set(statements)) return Obstacle("they are no kernel set");
+    if (is_set && !are_connected(context_.program, statements)) return Obstacle("they are no kernel set");
     try {
       Nest joined = fuse(nests, context_, solver_);
       joined.is_kernel_set = is_set;

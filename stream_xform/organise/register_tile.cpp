@@ -119,7 +119,7 @@ class TilePlanner {
     along.freedom = plan::Axis::Freedom::fixed;
     along.size = along.extent.value_or(along.likely_extent);
     if (tiles.empty()) return;
-    if (!trial_.context.passes.has(Pass::scratchpad) || trial_.context.has_strip_size ||
+    if (!trial_.context.passes.has(Pass::scratchpad) || trial_.context.wishes.points ||
         demands_on(trial_.nest, trial_.context.program).strip)
       throw Obstacle("the scratchpad would set the size of its strips");
 
