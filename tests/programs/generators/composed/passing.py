@@ -9,6 +9,7 @@ from generators.composed.bodies import Bodies, Variable, names_in
 from generators.composed.storage import Storage, deferred, shape
 from generators.composed.views import Axis, View, spelled
 
+PROCEDURE = re.compile(r"(?ms)^.*?(?:subroutine|function) (\w+).*?^end \w+$")
 Views = dict[str, View]
 
 
@@ -110,9 +111,12 @@ class Passing:
         return View(variable, name, is_pointer=True)
 
     def helpers(self, text: str) -> list[str]:
-        """The family's procedures that the text calls."""
-        return [each[0] for each in re.finditer(r"(?ms)^.*?(?:subroutine|function) (\w+).*?^end \w+$",
-                                                self.bodies.procedures) if each[1] in names_in(text)]
+        """The family's procedures that the text calls, and the earlier ones that those call."""
+        called: list[str] = []
+        for each in reversed(list(PROCEDURE.finditer(self.bodies.procedures))):
+            if each[1] in names_in("\n".join([text, *called])):
+                called.insert(0, each[0])
+        return called
 
     def in_place(self, text: str, views: Views, _: list[str]) -> str:
         self.internal += [each for each in self.helpers(text) if each not in self.internal]
