@@ -22,11 +22,11 @@ import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
-from itertools import pairwise, zip_longest
+from itertools import count, islice, pairwise, zip_longest
 from pathlib import Path
 
 from check_program import Mismatch, Result, compare_engines, execute
-from generators.composed.program import Program, compose
+from generators.composed.program import FAMILIES, Program, compose, family_of
 from random_programs import pass_names
 
 BATCH = 50  # programs that gfortran compiles as one, which saves most of its time
@@ -146,7 +146,7 @@ class Campaign:
         if built.status != 0:
             raise Mismatch(f"gfortran refuses a program of the batch from {programs[0].name}\n{built.errors}")
 
-    def run_batch(self, seeds: range) -> Counter[str]:
+    def run_batch(self, seeds: list[int]) -> Counter[str]:
         programs = [compose(seed, self.passes) for seed in seeds]
         counts: Counter[str] = Counter()
         with tempfile.TemporaryDirectory() as folder:
@@ -173,6 +173,9 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("first", type=int, help="the first seed, 0 or more")
     parser.add_argument("count", type=int)
+    names = list(dict.fromkeys(each.__name__ for each in FAMILIES))
+    parser.add_argument("--families", nargs="+", choices=names, default=names, metavar="NAME",
+                        help=f"skip the seeds of all other families; they are\n{', '.join(names)}")
     parser.add_argument("-j", "--jobs", type=int)
     parser.add_argument("--sf95c", type=Path, default=Path("build/sf95c"))
     parser.add_argument("--gfortran", default="gfortran")
@@ -184,6 +187,8 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if arguments.first < 0:
         parser.error("the first seed must be 0 or more")
+    if arguments.count < 1:
+        parser.error("the count must be 1 or more")
     return arguments
 
 
@@ -192,7 +197,8 @@ def main() -> int:
     sf95c, began = arguments.sf95c.resolve(), time.monotonic()
     gfortran = [arguments.gfortran, *NATIVE, *AUDIT * arguments.audit]
     campaign = Campaign(sf95c, gfortran, arguments.keep, pass_names(sf95c), arguments.compare_flops)
-    seeds = range(arguments.first, arguments.first + arguments.count)
+    wanted = (seed for seed in count(arguments.first) if family_of(seed).__name__ in arguments.families)
+    seeds = list(islice(wanted, arguments.count))
     counts: Counter[str] = Counter()
     with ProcessPoolExecutor(arguments.jobs) as pool:
         batches = [seeds[at:at + BATCH] for at in range(0, len(seeds), BATCH)]

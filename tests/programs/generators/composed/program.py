@@ -11,17 +11,21 @@ from dataclasses import dataclass
 
 from generators.composed import families, grids, idioms
 from generators.composed.bodies import Bodies
+from generators.composed.imperfect import Imperfect
 from generators.composed.numerics import Numerics
 from generators.composed.options import options
 from generators.composed.passing import Passing
+from generators.composed.staggered import Staggered
 from generators.composed.storage import Storage
 from generators.composed.views import spelled
+from generators.composed.work_arrays import Lookups, WorkArrays
 
 # Those that take longer to compile come less often.
 FAMILIES: list[type[Bodies]] = [
     *[grids.Grids] * 8, *[grids.Records] * 3, *[grids.Residents] * 3, *[families.Loops] * 4,
     *[families.Nests] * 4, *[families.Irregular] * 3, *[Numerics] * 2, families.Stencils,
-    *[families.TimeLevels] * 2, families.Elements]
+    *[families.TimeLevels] * 2, families.Elements,
+    *[Imperfect] * 6, *[WorkArrays] * 5, *[Lookups] * 2, *[Staggered] * 3]
 
 
 @dataclass
@@ -56,8 +60,12 @@ def lines(parts: list[str]) -> str:
     return "".join(part + "\n" for part in parts if part)
 
 
+def family_of(seed: int) -> type[Bodies]:
+    return FAMILIES[seed % len(FAMILIES)]
+
+
 def compose(seed: int, passes: list[str]) -> Program:
-    bodies, name = FAMILIES[seed % len(FAMILIES)](seed), f"case{seed}"
+    bodies, name = family_of(seed)(seed), f"case{seed}"
     start, *constructs, end = pieces = abstract_work(bodies)
     sizes, sizes_are_read = bodies.sizes, bodies.chance(0.1)  # which trebles the time of compiling
     storage = Storage(bodies, "\n".join(pieces), sizes_are_read)
