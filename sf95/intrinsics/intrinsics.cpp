@@ -1,4 +1,4 @@
-#include "sf95/intrinsics/intrinsics.h"
+#include "sf95/lower/intrinsics.h"
 
 #include <fmt/format.h>
 

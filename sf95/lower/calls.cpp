@@ -4,11 +4,11 @@
 
 #include <utility>
 #include "sf95/error.h"
-#include "sf95/intrinsics/intrinsics.h"
 #include "sf95/lower/constants.h"
 #include "sf95/lower/constructors.h"
 #include "sf95/lower/declarations.h"
 #include "sf95/lower/expressions.h"
+#include "sf95/lower/intrinsics.h"
 #include "sf95/lower/passed_procedures.h"
 #include "sf95/lower/passing.h"
 #include "sf95/lower/type_specs.h"

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "sf95/error.h"
-#include "sf95/intrinsics/intrinsics.h"
 #include "sf95/lower/calls.h"
 #include "sf95/lower/declarations.h"
+#include "sf95/lower/intrinsics.h"
 #include "sf95/lower/passing.h"
 #include "sf95/lower/type_specs.h"
 

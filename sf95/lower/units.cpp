@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "sf95/error.h"
-#include "sf95/intrinsics/built_in.h"
 #include "sf95/library.h"
 #include "sf95/parser/parser.h"
+#include "sf95/source/built_in.h"
 
 namespace sf95c::sf95 {
 namespace {

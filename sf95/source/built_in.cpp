@@ -1,4 +1,4 @@
-#include "sf95/intrinsics/built_in.h"
+#include "sf95/source/built_in.h"
 
 #include <algorithm>
 #include <array>
