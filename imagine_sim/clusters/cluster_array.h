@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "core/isa/program.h"
-#include "imagine_sim/clusters/launch.h"
-#include "imagine_sim/clusters/stream_log.h"
+#include "imagine_sim/clusters/state/launch.h"
+#include "imagine_sim/clusters/state/stream_log.h"
 #include "imagine_sim/srf/srf_array.h"
 #include "imagine_sim/statistics.h"
 

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "core/isa/program.h"
-#include "imagine_sim/clusters/trips.h"
+#include "imagine_sim/clusters/state/trips.h"
 
 namespace sf95c::sim {
 

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "imagine_sim/clusters/cluster_array.h"
-#include "imagine_sim/clusters/cluster_state.h"
 #include "imagine_sim/clusters/microcontroller.h"
+#include "imagine_sim/clusters/state/cluster_state.h"
 
 namespace sf95c::sim {
 

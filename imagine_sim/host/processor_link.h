@@ -4,7 +4,7 @@
 #include <memory>
 #include <span>
 
-#include "imagine_sim/stream_processor.h"
+#include "imagine_sim/controller/stream_processor.h"
 
 namespace sf95c::sim {
 

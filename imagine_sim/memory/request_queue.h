@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/isa/operation.h"
-#include "imagine_sim/memory/dram_geometry.h"
+#include "imagine_sim/dram_geometry.h"
 
 namespace sf95c::sim {
 

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "imagine_sim/clusters/cluster_state.h"
+#include "imagine_sim/clusters/state/cluster_state.h"
 #include "imagine_sim/clusters/vector/batch_plan.h"
 #include "imagine_sim/srf/srf_array.h"
 

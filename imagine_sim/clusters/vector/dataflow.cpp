@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "imagine_sim/clusters/cluster_state.h"
+#include "imagine_sim/clusters/state/cluster_state.h"
 
 namespace sf95c::sim {
 namespace {

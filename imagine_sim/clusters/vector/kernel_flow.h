@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "imagine_sim/clusters/trips.h"
+#include "imagine_sim/clusters/state/trips.h"
 #include "imagine_sim/clusters/vector/dataflow.h"
 
 namespace sf95c::sim {

@@ -7,7 +7,7 @@
 #include "backend/kernel_sched/schedule.h"
 #include "core/isa/text.h"
 #include "core/isa/verifier.h"
-#include "imagine_sim/clusters/cluster_state.h"
+#include "imagine_sim/clusters/state/cluster_state.h"
 #include "imagine_sim/run_error.h"
 
 namespace sf95c::sim::test {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "imagine_sim/stream_processor.h"
+#include "imagine_sim/controller/stream_processor.h"
 
 namespace sf95c::sim {
 

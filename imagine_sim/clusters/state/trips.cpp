@@ -1,4 +1,4 @@
-#include "imagine_sim/clusters/trips.h"
+#include "imagine_sim/clusters/state/trips.h"
 
 namespace sf95c::sim {
 namespace {

@@ -1,4 +1,4 @@
-#include "imagine_sim/clusters/stream_log.h"
+#include "imagine_sim/clusters/state/stream_log.h"
 
 #include <algorithm>
 #include <boost/container/small_vector.hpp>

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/isa/outline.h"
-#include "imagine_sim/clusters/launch.h"
+#include "imagine_sim/clusters/state/launch.h"
 
 namespace sf95c::sim {
 

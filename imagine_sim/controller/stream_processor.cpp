@@ -1,6 +1,6 @@
 // The two engines' loops over time, and the accounting of cycles.
 
-#include "imagine_sim/stream_processor.h"
+#include "imagine_sim/controller/stream_processor.h"
 
 #include <fmt/format.h>
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "core/isa/register_map.h"
-#include "imagine_sim/clusters/stream_log.h"
+#include "imagine_sim/clusters/state/stream_log.h"
 #include "imagine_sim/statistics.h"
 
 namespace sf95c::sim {

@@ -1,4 +1,4 @@
-#include "imagine_sim/clusters/cluster_state.h"
+#include "imagine_sim/clusters/state/cluster_state.h"
 
 #include <algorithm>
 
