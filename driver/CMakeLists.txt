@@ -8,6 +8,6 @@ sf95c_library(driver
 # These run once, and their libraries' templates are slow to optimise.
 set_source_files_properties(options.cpp log.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-add_executable(sf95c main.cpp)
+add_executable(sf95c cli/main.cpp)
 target_link_libraries(sf95c PRIVATE driver)
 set_target_properties(sf95c PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -9,7 +9,7 @@
 
 #include "driver/log.h"
 #include "driver/report/result.h"
-#include "driver/sweep/values.h"
+#include "driver/swept_values.h"
 
 namespace sf95c::driver {
 

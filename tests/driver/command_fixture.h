@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "driver/command.h"
+#include "driver/cli/command.h"
 #include "tests/scratch_folder.h"
 
 namespace sf95c::driver {

@@ -1,4 +1,4 @@
-#include "driver/command.h"
+#include "driver/cli/command.h"
 
 #include <gtest/gtest.h>
 

@@ -6,7 +6,7 @@
 
 #include "core/isa/microcode.h"
 #include "core/machine/machine.h"
-#include "driver/command.h"
+#include "driver/cli/command.h"
 #include "tests/scratch_folder.h"
 
 namespace sf95c {

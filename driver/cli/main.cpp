@@ -1,6 +1,6 @@
 #include <iostream>
 
-#include "driver/command.h"
+#include "driver/cli/command.h"
 #include "driver/crash.h"
 
 int main(int argc, char** argv) {

@@ -1,4 +1,4 @@
-#include "driver/sweep/values.h"
+#include "driver/swept_values.h"
 
 #include <fmt/format.h>
 

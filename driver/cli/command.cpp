@@ -1,4 +1,4 @@
-#include "driver/command.h"
+#include "driver/cli/command.h"
 
 #include <fmt/format.h>
 
