@@ -30,6 +30,8 @@ function(sf95c_pytest name)
   endforeach()
 endfunction()
 
+sf95c_pytest(layout)
+
 # The folders here mirror those of the source; each is one test program.
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS CMakeLists.txt)
 list(REMOVE_ITEM suites ${CMAKE_CURRENT_LIST_FILE})
