@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/graph/adjacency_list.hpp>
 #include <numeric>
 
 #include "backend/plan/thresholds.h"
@@ -15,55 +16,84 @@ namespace {
 
 using xform::Effects;
 
-class Order {
- public:
-  Order(std::span<const Effects> effects, const ir::Program& program) : effects_(effects) {
-    for (const Effects& a : effects) {
-      std::vector<double>& row = weights_.emplace_back();
-      for (const Effects& b : effects) {
-        // Nests of one shape can share any number of words, and others only what fits in the SRF.
-        const double chance = std::ranges::is_permutation(a.trips, b.trips) ? 2 : 1;
-        row.push_back(a.trips.empty() || b.trips.empty()
-                          ? 0
-                          : chance * xform::shared_words(a.sections, b.sections, program));
-      }
+/// Vertices are the statements of a stretch, by their places in it.
+using ReuseGraph = boost::adjacency_list<boost::vecS, boost::vecS, boost::undirectedS, boost::no_property,
+                                         boost::property<boost::edge_weight_t, double>>;
+using DependenceGraph = boost::adjacency_list<boost::vecS, boost::vecS, boost::bidirectionalS>;
+using Order = std::vector<std::size_t>;
+
+bool is_nest(const Effects& effects) {
+  return !effects.trips.empty();
+}
+
+ReuseGraph reuse_graph_of(std::span<const Effects> effects, const ir::Program& program) {
+  ReuseGraph graph(effects.size());
+  for (std::size_t later = 0; later < effects.size(); ++later) {
+    for (std::size_t earlier = 0; earlier < later; ++earlier) {
+      const Effects& a = effects[earlier];
+      const Effects& b = effects[later];
+      const double words =
+          is_nest(a) && is_nest(b) ? xform::shared_words(a.sections, b.sections, program) : 0;
+      // Nests of one shape can share any number of words, and others only what fits in the SRF.
+      const double chance = std::ranges::is_permutation(a.trips, b.trips) ? 2 : 1;
+      if (words > 0) boost::add_edge(earlier, later, chance * words, graph);
     }
   }
+  return graph;
+}
 
-  std::vector<std::size_t> best() const {
-    std::vector<std::size_t> left(effects_.size());
-    std::iota(left.begin(), left.end(), 0);
-    std::vector<std::size_t> source = left;
-    std::vector<std::size_t> order;
-    std::optional<std::size_t> last;
-    while (!left.empty()) {
-      auto next = left.begin();
-      for (auto each = left.begin(); last && !effects_[*next].trips.empty() && each != left.end(); ++each) {
-        const auto commutes = [&](std::size_t earlier) {
-          return commute(effects_[earlier], effects_[*each]);
-        };
-        if (weights_[*last][*each] > weights_[*last][*next] && std::all_of(left.begin(), each, commutes))
-          next = each;
-      }
-      if (!effects_[order.emplace_back(*next)].trips.empty()) last = *next;
-      left.erase(next);
+DependenceGraph dependence_graph_of(std::span<const Effects> effects) {
+  DependenceGraph graph(effects.size());
+  for (std::size_t later = 0; later < effects.size(); ++later) {
+    for (std::size_t earlier = 0; earlier < later; ++earlier) {
+      if (!commute(effects[earlier], effects[later])) boost::add_edge(earlier, later, graph);
     }
-    return shared_by_neighbours(order) > plan::thresholds::least_reorder_gain * shared_by_neighbours(source)
-               ? order
-               : source;
   }
+  return graph;
+}
 
- private:
-  double shared_by_neighbours(std::vector<std::size_t> order) const {
-    std::erase_if(order, [&](std::size_t each) { return effects_[each].trips.empty(); });
-    double sum = 0;
-    for (std::size_t at = 1; at < order.size(); ++at) sum += weights_[order[at - 1]][order[at]];
-    return sum;
+double weight_between(std::size_t a, std::size_t b, const ReuseGraph& graph) {
+  const auto [edge, exists] = boost::edge(a, b, graph);
+  return exists ? boost::get(boost::edge_weight, graph, edge) : 0;
+}
+
+/// List scheduling: of the statements that wait for no other, the last nest's heaviest neighbour comes next.
+/// Ties keep the source's order, and a statement that is no nest goes as soon as it is the first one left.
+Order heaviest_first(Order left, std::span<const Effects> effects, const ReuseGraph& reuse) {
+  DependenceGraph dependences = dependence_graph_of(effects);
+  Order order;
+  std::optional<std::size_t> last_nest;
+  while (!left.empty()) {
+    const auto weight = [&](std::size_t each) {
+      return boost::in_degree(each, dependences) == 0 ? weight_between(*last_nest, each, reuse) : 0;
+    };
+    const std::size_t next = last_nest && is_nest(effects[left.front()])
+                                 ? *std::ranges::max_element(left, {}, weight)
+                                 : left.front();
+    if (is_nest(effects[next])) last_nest = next;
+    order.push_back(next);
+    std::erase(left, next);
+    boost::clear_out_edges(next, dependences);
   }
+  return order;
+}
 
-  std::span<const Effects> effects_;
-  std::vector<std::vector<double>> weights_;
-};
+double shared_by_neighbours(Order order, std::span<const Effects> effects, const ReuseGraph& reuse) {
+  std::erase_if(order, [&](std::size_t each) { return !is_nest(effects[each]); });
+  double sum = 0;
+  for (std::size_t at = 1; at < order.size(); ++at) sum += weight_between(order[at - 1], order[at], reuse);
+  return sum;
+}
+
+Order best_order(std::span<const Effects> effects, const ir::Program& program) {
+  Order source(effects.size());
+  std::iota(source.begin(), source.end(), 0);
+  const ReuseGraph reuse = reuse_graph_of(effects, program);
+  if (boost::num_edges(reuse) == 0) return source;
+  const Order order = heaviest_first(source, effects, reuse);
+  const double needed = plan::thresholds::least_reorder_gain * shared_by_neighbours(source, effects, reuse);
+  return shared_by_neighbours(order, effects, reuse) > needed ? order : source;
+}
 
 void order_block(ir::Block& block, xform::EffectFinder& finder, const ir::Program& program,
                  ir::Diagnostics& remarks) {
@@ -77,8 +107,7 @@ void order_block(ir::Block& block, xform::EffectFinder& finder, const ir::Progra
          end < block.size() && effects[end].is_movable && end - begin < plan::thresholds::most_reordered;)
       ++end;
     if (end - begin < 3) continue;
-    const std::vector<std::size_t> order =
-        Order(std::span(effects).subspan(begin, end - begin), program).best();
+    const Order order = best_order(std::span(effects).subspan(begin, end - begin), program);
     ir::Block ordered;
     for (auto each = order.begin(); each != order.end(); ++each) {
       if (*std::min_element(each, order.end()) < *each) {

@@ -1,6 +1,8 @@
 #include "backend/plan/srf_allocation.h"
 
 #include <algorithm>
+#include <boost/graph/adjacency_list.hpp>
+#include <numeric>
 
 #include "backend/plan/footprint.h"
 #include "core/ir/edit.h"
@@ -8,28 +10,50 @@
 namespace sf95c::plan {
 namespace {
 
-bool interfere(const Resident& a, const Resident& b) {
-  return ir::holds(a.scope, b.scope.front()) || ir::holds(b.scope, a.scope.front());
+/// Vertices are a region's residents, by their numbers.
+using InterferenceGraph = boost::adjacency_list<boost::vecS, boost::vecS, boost::undirectedS>;
+
+InterferenceGraph interference_of(const std::vector<Resident>& residents) {
+  InterferenceGraph graph(residents.size());
+  for (std::size_t a = 0; a < residents.size(); ++a) {
+    for (std::size_t b = 0; b < a; ++b) {
+      if (do_scopes_meet(residents[a].scope, residents[b].scope)) boost::add_edge(a, b, graph);
+    }
+  }
+  return graph;
+}
+
+/// The start of the highest gap of so many words below `end`. It is negative if there is none.
+std::int64_t highest_gap(std::int64_t words, std::int64_t end, std::vector<const Resident*> taken) {
+  std::ranges::sort(taken, std::greater{}, &Resident::end);
+  for (const Resident* other : taken) {
+    if (other->end() > end - words) end = std::min(end, other->start);
+  }
+  return end - words;
 }
 
 }  // namespace
 
+bool do_scopes_meet(ir::Statements a, ir::Statements b) {
+  return ir::holds(a, b.front()) || ir::holds(b, a.front());
+}
+
 bool place_residents(Region& region, const Machine& machine) {
-  std::vector<Resident*> order;
-  order.reserve(region.residents.size());
-  for (Resident& resident : region.residents) order.push_back(&resident);
+  std::vector<Resident>& residents = region.residents;
+  const InterferenceGraph graph = interference_of(residents);
+  std::vector<std::size_t> order(residents.size());
+  std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater{},
-                           [](const Resident* each) { return ir::count_statements(each->scope); });
-  std::vector<const Resident*> placed;  // the highest end first
-  for (Resident* resident : order) {
-    std::int64_t end = stream_capacity(machine);
-    for (const Resident* other : placed) {
-      if (interfere(*resident, *other) && other->end() > end - resident->words)
-        end = std::min(end, other->start);
+                           [&](std::size_t each) { return ir::count_statements(residents[each].scope); });
+  std::vector<bool> is_placed(residents.size());
+  for (const std::size_t next : order) {
+    std::vector<const Resident*> taken;
+    for (const std::size_t other : boost::make_iterator_range(boost::adjacent_vertices(next, graph))) {
+      if (is_placed[other]) taken.push_back(&residents[other]);
     }
-    resident->start = end - resident->words;
-    if (resident->start < 0) return false;
-    placed.insert(std::ranges::upper_bound(placed, end, std::greater{}, &Resident::end), resident);
+    residents[next].start = highest_gap(residents[next].words, stream_capacity(machine), std::move(taken));
+    if (residents[next].start < 0) return false;
+    is_placed[next] = true;
   }
   return true;
 }

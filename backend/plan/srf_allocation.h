@@ -7,6 +7,9 @@
 
 namespace sf95c::plan {
 
+/// Whether they have a statement in common.
+bool do_scopes_meet(ir::Statements a, ir::Statements b);
+
 /// Two residents interfere if their scopes meet. Each takes the highest place that its neighbours leave, the
 /// widest scopes first. False if one finds none.
 bool place_residents(Region& region, const Machine& machine);
