@@ -3,7 +3,7 @@
 // An image is a stretch of an array in the SRF, in the order of memory. It stands in for the memory: a stream
 // that lies in it as its kernel expects is read or written in place, and any other is copied by a relay.
 
-#include "kernel_reuse/offer.h"
+#include "kernel_reuse/candidate.h"
 
 namespace sf95c::reuse {
 

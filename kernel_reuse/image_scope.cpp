@@ -1,6 +1,6 @@
 #include "kernel_reuse/image_scope.h"
 
-#include "kernel_reuse/patch.h"
+#include "kernel_reuse/scalar_access.h"
 
 #include <fmt/format.h>
 

@@ -6,7 +6,7 @@
 // has changed, before anything else uses the array and wherever control leaves the stretch. So any statement
 // may stand in the stretch: only the gain depends on what does.
 
-#include "kernel_reuse/offer.h"
+#include "kernel_reuse/candidate.h"
 
 namespace sf95c::reuse {
 

@@ -3,7 +3,7 @@
 // Kernels that copy a rectangle from one place in the SRF to another, where no stream could start on its
 // first word or keep to its rows.
 
-#include "kernel_reuse/offer.h"
+#include "kernel_reuse/candidate.h"
 
 namespace sf95c::reuse {
 

@@ -4,7 +4,7 @@
 // If not all fit, those that stay are spread evenly, so that the others are loaded while their kernels run.
 // Any layout will do, but nothing may write the array meanwhile.
 
-#include "kernel_reuse/offer.h"
+#include "kernel_reuse/candidate.h"
 
 namespace sf95c::reuse {
 

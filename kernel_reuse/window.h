@@ -4,7 +4,7 @@
 // words of several iterations; then its tail moves to its head, and the rest is loaded, so that each word
 // comes once.
 
-#include "kernel_reuse/offer.h"
+#include "kernel_reuse/candidate.h"
 
 namespace sf95c::reuse {
 

@@ -1,4 +1,4 @@
-#include "kernel_reuse/patch.h"
+#include "kernel_reuse/scalar_access.h"
 
 #include <algorithm>
 

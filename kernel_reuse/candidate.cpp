@@ -1,4 +1,4 @@
-#include "kernel_reuse/offer.h"
+#include "kernel_reuse/candidate.h"
 
 #include "backend/plan/footprint.h"
 #include "backend/time_model/step_cost.h"
