@@ -9,7 +9,7 @@
 
 namespace sf95c::reuse {
 
-struct Offer {
+struct Candidate {
   ir::VariableId array = ir::no_variable;
   ir::Statements scope;
   std::optional<std::int64_t> words;  ///< That would hold all of it, if that is known.
@@ -24,7 +24,7 @@ struct Offer {
   std::function<std::int64_t(const plan::Region&, std::int64_t room)> best_words;
 
   /// Gives the region a resident of at most so many words. False if that cannot be, as after an earlier
-  /// offer.
+  /// candidate.
   std::function<bool(plan::Region&, std::int64_t words)> take;
 };
 

@@ -35,15 +35,15 @@ bool spans_rows(const Transfer& run, const plan::StripLoop& loop) {
   return loop.is_collapsed || run.record_words.integer() != 1;
 }
 
-void order_against_others(Transfer& exchange, const plan::Conflict& own, plan::Region& region) {
+void order_against_others(Transfer& own_transfer, const plan::Conflict& own, plan::Region& region) {
   for (plan::StripLoop& other : region.loops) {
     for (int step = 0; step < std::ssize(other.steps); ++step) {
       auto* transfer = std::get_if<Transfer>(&other.steps[step]);
-      if (transfer == nullptr || transfer->array() != exchange.array() ||
-          (!exchange.is_store && !transfer->is_store))
+      if (transfer == nullptr || transfer->array() != own_transfer.array() ||
+          (!own_transfer.is_store && !transfer->is_store))
         continue;
       transfer->conflicts.push_back(own);
-      exchange.conflicts.push_back({other.id, step});
+      own_transfer.conflicts.push_back({other.id, step});
     }
   }
 }
@@ -56,18 +56,18 @@ class Attachment {
         loop_(loop),
         context_(context),
         block_(context.machine.block_words()),
-        is_sheet_(!xform::is_run(transfer)),
-        width_(is_sheet_ ? transfer.record_words : transfer.data.length) {
+        is_rectangle_(!xform::is_run(transfer)),
+        width_(is_rectangle_ ? transfer.record_words : transfer.data.length) {
     const Layout& layout = image.layout;
     const Expr offset = words_before(transfer.base, context.program);
-    if (layout.is_flat() || (!is_sheet_ && spans_rows(transfer, loop))) {
+    if (layout.is_flat() || (!is_rectangle_ && spans_rows(transfer, loop))) {
       position_ = column_ = ir::tidy(offset - image.first * layout.width);
     } else {
       column_ = xform::words_along(transfer.base, 0, 1, context.program);
       position_ = ((offset - column_) / layout.width - image.first) * layout.pitch + column_;
     }
     column_ = ir::tidy(context.assumptions.settle(column_, *loop.source));
-    if (is_sheet_)
+    if (is_rectangle_)
       pitch_ = round_up(
           width_, transfer.dealing == Dealing::padded_to_blocks ? block_ : context.machine.clusters.count);
     prepare_axes();
@@ -77,7 +77,7 @@ class Attachment {
   /// `may_view` is whether kernels may use the image in place, and `is_written` whether they then write it.
   void make(const Expr& is_valid, bool may_view, bool is_written, const plan::Region& region) {
     const Expr kept = image_.rows * image_.layout.pitch;
-    const Expr span = is_sheet_ ? (transfer_.records - wide(1)) * image_.layout.pitch + width_ : width_;
+    const Expr span = is_rectangle_ ? (transfer_.records - wide(1)) * image_.layout.pitch + width_ : width_;
     const Expr is_inside = both(
         is_valid, image_.holds_all ? ir::integer(1) : ir::combine(Op::less_equal, position_ + span, kept));
     const Expr touches =
@@ -90,7 +90,7 @@ class Attachment {
     const Expr is_always_in_line = for_all_strips(is_in_line);
     const Expr relays = both(touches, ir::logical_not(is_viewed));
     if (relays.integer() != 0) {
-      plan::KernelCall call = make_relay(relay_terms(kept), loop_, region, context_);
+      plan::KernelCall call = make_relay(relay_copy(kept), loop_, region, context_);
       transfer_.relay = {relays, std::move(call), ir::logical_not(is_always_in_line), span};
     }
     plan::Buffer& buffer = loop_.buffers[transfer_.data.buffer];
@@ -116,9 +116,9 @@ class Attachment {
     for (const plan::Axis& axis : loop_.axes) widest = replaced(widest, axis.length, axis.end - axis.begin);
     for (plan::Axis& axis : loop_.axes) {
       if (!moves_columns(axis) || axis.freedom == plan::Axis::Freedom::fixed) continue;
-      if (!is_sheet_ && axis.crosses_clusters && !context_.wishes.points && !loop_.asked_points)
+      if (!is_rectangle_ && axis.crosses_clusters && !context_.wishes.points && !loop_.asked_points)
         axis.unit = block_;
-      fills_rows_ = is_sheet_ && transfer_.is_store && axis.extent &&
+      fills_rows_ = is_rectangle_ && transfer_.is_store && axis.extent &&
                     assume(equal(widest, image_.layout.width)).integer() == 1;
       if (fills_rows_) axis.freedom = plan::Axis::Freedom::whole;
     }
@@ -158,14 +158,14 @@ class Attachment {
 
   Expr in_line(bool is_written) const {
     Expr starts_a_block = equal(lead(), wide(0));
-    if (!is_sheet_) return starts_a_block;
+    if (!is_rectangle_) return starts_a_block;
     const Expr has_rows = equal(pitch_, image_.layout.pitch);
     return both(starts_a_block, is_written ? both(has_rows, equal(width_, image_.layout.width)) : has_rows);
   }
 
   /// A condition on the sizes alone under which that one holds in every strip.
   Expr for_all_strips(Expr condition) const {
-    if (!is_sheet_ && condition.integer() != 0 && residue(block_, true) == 0) return ir::integer(1);
+    if (!is_rectangle_ && condition.integer() != 0 && residue(block_, true) == 0) return ir::integer(1);
     for (const plan::Axis& axis : loop_.axes) {
       if (!moves_columns(axis) || condition.is_constant()) continue;
       condition =
@@ -177,30 +177,30 @@ class Attachment {
                                                                                              : ir::integer(0);
   }
 
-  RelayTerms relay_terms(const Expr& kept) {
+  RelayCopy relay_copy(const Expr& kept) {
     const Layout& layout = image_.layout;
-    RelayTerms terms{.is_store = transfer_.is_store,
-                     .buffer = transfer_.data,
-                     .lead = lead(),
-                     .shift = residue(context_.machine.clusters.count),
-                     .width = width_};
+    RelayCopy copy{.is_store = transfer_.is_store,
+                   .buffer = transfer_.data,
+                   .lead = lead(),
+                   .shift = residue(context_.machine.clusters.count),
+                   .width = width_};
     Expr span;
-    if (is_sheet_) {
-      terms.rows = transfer_.records;
+    if (is_rectangle_) {
+      copy.rows = transfer_.records;
       if (!image_.holds_all)
-        terms.rows = ir::combine(Op::min, terms.rows, image_.rows - position_ / layout.pitch);
-      terms.buffer_pitch = pitch_;
-      terms.image_pitch = layout.pitch;
-      span = fills_rows_ ? terms.rows * layout.pitch : (terms.rows - wide(1)) * layout.pitch + width_;
-      if (!image_.holds_all) terms.buffer.length = (terms.rows - wide(1)) * pitch_ + width_;
+        copy.rows = ir::combine(Op::min, copy.rows, image_.rows - position_ / layout.pitch);
+      copy.buffer_pitch = pitch_;
+      copy.image_pitch = layout.pitch;
+      span = fills_rows_ ? copy.rows * layout.pitch : (copy.rows - wide(1)) * layout.pitch + width_;
+      if (!image_.holds_all) copy.buffer.length = (copy.rows - wide(1)) * pitch_ + width_;
     } else {
-      span = terms.buffer.length = terms.width =
+      span = copy.buffer.length = copy.width =
           image_.holds_all ? width_ : ir::combine(Op::min, width_, kept - position_);
     }
-    terms.spares_rest = transfer_.is_store && (is_sheet_ ? !fills_rows_ : terms.lead.integer() != 0);
-    terms.image = stream_in(image_.resident, position_ - terms.lead, terms.lead + span,
-                            loop_.level_of(transfer_), loop_);
-    return terms;
+    copy.spares_rest = transfer_.is_store && (is_rectangle_ ? !fills_rows_ : copy.lead.integer() != 0);
+    copy.image =
+        stream_in(image_.resident, position_ - copy.lead, copy.lead + span, loop_.level_of(transfer_), loop_);
+    return copy;
   }
 
   const Image& image_;
@@ -208,7 +208,7 @@ class Attachment {
   plan::StripLoop& loop_;
   xform::Context& context_;
   std::int64_t block_;
-  bool is_sheet_;
+  bool is_rectangle_;
   Expr width_;
   Expr pitch_;     ///< Of the buffer.
   Expr position_;  ///< Of the first word in the image.
@@ -231,7 +231,7 @@ std::optional<Layout> layout_of(ir::VariableId array, bool has_rows, const ir::P
   return Layout{array, width, round_up(width, machine.block_words()), words / width, is_contiguous};
 }
 
-bool is_sheet(const Transfer& transfer, const ir::Program& program) {
+bool is_rectangle(const Transfer& transfer, const ir::Program& program) {
   const std::vector<ir::Dimension>& dimensions = program.variables[transfer.array()].dimensions;
   return (transfer.dealing == Dealing::padded_to_rounds || transfer.dealing == Dealing::padded_to_blocks) &&
          dimensions.size() > 1 && ir::constant_difference(transfer.stride, dimensions[1].stride) == 0;
@@ -242,7 +242,7 @@ bool can_attach(const Transfer& transfer, const plan::StripLoop& loop, const Lay
   if (!xform::can_be_kept(transfer, loop)) return false;
   const bool is_gapless = equal(layout.width, layout.pitch).integer() == 1;
   if (xform::is_run(transfer)) return is_gapless || !spans_rows(transfer, loop);
-  return !layout.is_flat() && !loop.is_collapsed && is_sheet(transfer, program);
+  return !layout.is_flat() && !loop.is_collapsed && is_rectangle(transfer, program);
 }
 
 /// A kernel writes the image in place only if the loop has done with those words. A delayed store then
@@ -284,8 +284,8 @@ plan::Stream stream_in(int resident, const Expr& offset, const Expr& length, int
   return {static_cast<int>(loop.buffers.size()) - 1, length};
 }
 
-int add_exchange(const Image& image, bool is_store, const Expr& first_row, const Expr& rows,
-                 plan::Region& region, xform::Context& context) {
+int add_image_transfer(const Image& image, bool is_store, const Expr& first_row, const Expr& rows,
+                       plan::Region& region, xform::Context& context) {
   const Layout& layout = image.layout;
   const Expr start = first_element(layout.array, context.program);
   const int bytes = isa::size_of(start.type());
@@ -302,19 +302,20 @@ int add_exchange(const Image& image, bool is_store, const Expr& first_row, const
   for (int piece = 0; piece < pieces; ++piece) {
     const Expr first = first_row + start_of(piece);
     const Expr count = start_of(piece + 1) - start_of(piece);
-    Transfer exchange{.is_store = is_store,
-                      .data = stream_in(image.resident, first * layout.pitch, count * layout.pitch, 0, loop),
-                      .base = ir::address_of(start) + (image.first + first) * layout.width * wide(bytes),
-                      .stride = layout.width * wide(bytes),
-                      .record_words = layout.width,
-                      .element_bytes = bytes,
-                      .dealing = layout.is_flat() ? Dealing::by_word : Dealing::padded_to_blocks,
-                      .origins = {{start, {}}},
-                      .is_later_piece = piece > 0,
-                      .records = count};
-    if (is_store) exchange.conflicts.push_back({plan::same_loop, piece});
-    order_against_others(exchange, {loop.id, piece}, region);
-    loop.steps.emplace_back(std::move(exchange));
+    Transfer own_transfer{
+        .is_store = is_store,
+        .data = stream_in(image.resident, first * layout.pitch, count * layout.pitch, 0, loop),
+        .base = ir::address_of(start) + (image.first + first) * layout.width * wide(bytes),
+        .stride = layout.width * wide(bytes),
+        .record_words = layout.width,
+        .element_bytes = bytes,
+        .dealing = layout.is_flat() ? Dealing::by_word : Dealing::padded_to_blocks,
+        .origins = {{start, {}}},
+        .is_later_piece = piece > 0,
+        .records = count};
+    if (is_store) own_transfer.conflicts.push_back({plan::same_loop, piece});
+    order_against_others(own_transfer, {loop.id, piece}, region);
+    loop.steps.emplace_back(std::move(own_transfer));
   }
   return region.loops.emplace_back(std::move(loop)).id;
 }

@@ -23,7 +23,7 @@ std::optional<Layout> layout_of(ir::VariableId array, bool has_rows, const ir::P
                                 const Machine& machine);
 
 /// Whether a transfer moves several rows, each padded as a kernel takes them.
-bool is_sheet(const plan::Transfer& transfer, const ir::Program& program);
+bool is_rectangle(const plan::Transfer& transfer, const ir::Program& program);
 
 /// Whether an image could stand in for the transfer's memory.
 bool can_attach(const plan::Transfer& transfer, const plan::StripLoop& loop, const Layout& layout,
@@ -45,8 +45,8 @@ void attach(const Image& image, const ir::Expr& is_valid, plan::StripLoop& loop,
 
 /// Adds a loop without axes that moves so many rows of the image from or to memory, and gives its `id`. They
 /// start on a block.
-int add_exchange(const Image& image, bool is_store, const ir::Expr& first_row, const ir::Expr& rows,
-                 plan::Region& region, xform::Context& context);
+int add_image_transfer(const Image& image, bool is_store, const ir::Expr& first_row, const ir::Expr& rows,
+                       plan::Region& region, xform::Context& context);
 
 /// A stream over words of a resident, for a kernel of the loop.
 plan::Stream stream_in(int resident, const ir::Expr& offset, const ir::Expr& length, int level,

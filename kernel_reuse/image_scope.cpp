@@ -1,7 +1,5 @@
 #include "kernel_reuse/image_scope.h"
 
-#include "kernel_reuse/scalar_access.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,6 +8,7 @@
 #include "backend/time_model/history.h"
 #include "core/ir/edit.h"
 #include "kernel_reuse/extent.h"
+#include "kernel_reuse/scalar_access.h"
 #include "kernel_reuse/users.h"
 #include "stream_xform/coarse/array_liveness.h"
 #include "stream_xform/conditions.h"
@@ -21,9 +20,9 @@ using ir::Expr;
 using ir::Op;
 using xform::both;
 
-class Keeper {
+class ImageCache {
  public:
-  Keeper(plan::Region& region, ir::Statements scope, const Layout& layout, xform::Context& context)
+  ImageCache(plan::Region& region, ir::Statements scope, const Layout& layout, xform::Context& context)
       : region_(region),
         scope_(scope),
         context_(context),
@@ -32,10 +31,10 @@ class Keeper {
         image_{.layout = layout, .resident = static_cast<int>(region.residents.size())} {}
 
   bool keep(std::int64_t words) {
-    const std::vector<Unit> units = users_.units_of(scope_);
-    const std::optional<Reach> reach = users_.reach_of(units);
-    if (!reach || units.front().role == Role::none || units.front().role == Role::foreign ||
-        !set_rows(*reach, words))
+    const std::vector<StatementGroup> groups = users_.groups_of(scope_);
+    const std::optional<Accesses> accesses = users_.accesses_of(groups);
+    if (!accesses || groups.front().role == Role::none || groups.front().role == Role::needs_memory ||
+        !set_rows(*accesses, words))
       return false;
     is_valid_ = new_flag("is_valid", program_);
     is_dirty_ = new_flag("is_dirty", program_);
@@ -46,19 +45,19 @@ class Keeper {
     region_.errands.push_back(
         {.at = scope_.data(), .afterwards = {setting(is_valid_, 0), setting(is_dirty_, 0)}});
 
-    const bool is_exposed = fill_first(units);
-    is_dead_ = reach->is_written &&
+    const bool is_exposed = fill_first(groups);
+    is_dead_ = accesses->is_written &&
                (!is_exposed || context_.model.history.count_runs(scope_.front(), region_.procedure) == 1) &&
                context_.array_liveness.is_dead_outside(image_.layout.array, scope_);
-    if (reach->is_written) plan_flush(reach->written);
+    if (accesses->is_written) plan_flush(accesses->written);
     visit(scope_);
 
     // It is stored as soon as it is final, while the rest of its users run.
-    const auto writes = [&](const Unit& unit) {
-      return ir::Changes(program_, unit.statements).changes(image_.layout.array);
+    const auto writes = [&](const StatementGroup& group) {
+      return ir::Changes(program_, group.statements).changes(image_.layout.array);
     };
-    const auto last = std::find_if(units.rbegin(), units.rend(), writes);
-    if (!is_dead_ && last != units.rend() && last != units.rbegin())
+    const auto last = std::find_if(groups.rbegin(), groups.rend(), writes);
+    if (!is_dead_ && last != groups.rend() && last != groups.rbegin())
       flush(last->statements.back(), ir::integer(1), true);
     if (!is_dead_) flush(scope_.back(), ir::integer(1), true);
     region_.residents[image_.resident].remark = remark();
@@ -66,9 +65,9 @@ class Keeper {
   }
 
  private:
-  bool set_rows(const Reach& reach, std::int64_t words) {
-    const Expr wanted = reach.rows ? wide(reach.rows->size()) : image_.layout.rows;
-    image_.first = wide(reach.rows ? reach.rows->begin : 0);
+  bool set_rows(const Accesses& accesses, std::int64_t words) {
+    const Expr wanted = accesses.rows ? wide(accesses.rows->size()) : image_.layout.rows;
+    image_.first = wide(accesses.rows ? accesses.rows->begin : 0);
     const std::optional<std::int64_t> most =
         context_.assumptions.bound(wanted * image_.layout.pitch, scope_.front());
     image_.holds_all = most && *most <= words;
@@ -90,18 +89,19 @@ class Keeper {
 
   /// Leaves out the rows that the first loops will write before anything reads them. Tells whether any are
   /// left.
-  bool fill_first(const std::vector<Unit>& units) {
+  bool fill_first(const std::vector<StatementGroup>& groups) {
     const std::optional<std::int64_t> count = image_.rows.integer();
-    const std::optional<Rows> written = count ? users_.written_first(units) : std::nullopt;
+    const std::optional<Rows> written = count ? users_.written_first(groups) : std::nullopt;
     if (!written) return true;
     const std::int64_t first = image_.first.integer().value();
-    const std::int64_t unit = image_.layout.is_flat() ? context_.machine.block_words() : 1;
+    const std::int64_t grain = image_.layout.is_flat() ? context_.machine.block_words() : 1;
     const std::int64_t end = written->end - first;
     bool fills_any = false;
     for (const Rows rest : {Rows{0, std::min(written->begin - first, *count)},
-                            Rows{end < *count ? end / unit * unit : end, *count}}) {
+                            Rows{end < *count ? end / grain * grain : end, *count}}) {
       if (rest.size() <= 0) continue;
-      const int loop = add_exchange(image_, false, wide(rest.begin), wide(rest.size()), region_, context_);
+      const int loop =
+          add_image_transfer(image_, false, wide(rest.begin), wide(rest.size()), region_, context_);
       region_.errands.push_back({.at = scope_.data(), .loop = loop});
       fills_any = true;
     }
@@ -113,11 +113,11 @@ class Keeper {
     Expr first = wide(0);
     flushed_rows_ = image_.rows;
     if (written) {
-      const std::int64_t unit = image_.layout.is_flat() ? context_.machine.block_words() : 1;
-      first = (wide(written->begin) - image_.first) / wide(unit) * wide(unit);
+      const std::int64_t grain = image_.layout.is_flat() ? context_.machine.block_words() : 1;
+      first = (wide(written->begin) - image_.first) / wide(grain) * wide(grain);
       flushed_rows_ = ir::combine(Op::min, wide(written->end) - image_.first, image_.rows) - first;
     }
-    flush_loop_ = add_exchange(image_, true, first, flushed_rows_, region_, context_);
+    flush_loop_ = add_image_transfer(image_, true, first, flushed_rows_, region_, context_);
   }
 
   void flush(const ir::Stmt& at, const Expr& condition, bool is_after = false) {
@@ -132,7 +132,7 @@ class Keeper {
   }
 
   /// The statement uses the array in memory, if the condition holds.
-  void give_way(const ir::Stmt& at, const Expr& condition, bool writes) {
+  void write_back_for(const ir::Stmt& at, const Expr& condition, bool writes) {
     flush(at, condition);
     if (writes && condition.integer() != 0)
       region_.errands.push_back({.at = &at,
@@ -142,43 +142,46 @@ class Keeper {
   }
 
   /// Only some words go to memory and back, if the statement allows.
-  bool give_way_in_patches(const ir::Stmt& at) {
-    const std::optional<std::vector<Patch>> patches = patches_for(at, image_, context_);
-    if (!patches) return false;
-    for (const Patch& patch : *patches) {
-      const auto exchange = [&](bool is_store) {
-        region_.errands.push_back(
-            {.at = &at,
-             .is_after = !is_store,
-             .condition = both(is_store ? is_dirty_ : is_valid_, patch.is_inside),
-             .loop = add_exchange(image_, is_store, patch.first_row, patch.rows, region_, context_)});
+  bool write_back_rows_for(const ir::Stmt& at) {
+    const std::optional<std::vector<TouchedRows>> all_touched = rows_touched_by(at, image_, context_);
+    if (!all_touched) return false;
+    for (const TouchedRows& touched : *all_touched) {
+      const auto transfer = [&](bool is_store) {
+        region_.errands.push_back({.at = &at,
+                                   .is_after = !is_store,
+                                   .condition = both(is_store ? is_dirty_ : is_valid_, touched.is_inside),
+                                   .loop = add_image_transfer(image_, is_store, touched.first_row,
+                                                              touched.rows, region_, context_)});
       };
-      if (flush_loop_) exchange(true);
-      if (patch.is_written) exchange(false);
+      if (flush_loop_) transfer(true);
+      if (touched.is_written) transfer(false);
     }
     return true;
   }
 
   void visit(ir::Statements block) {
-    const bool may_patch = do_patches_pay(block, image_, region_.residents[image_.resident].words, context_);
-    for (const Unit& unit : users_.units_of(block)) visit(unit, may_patch);
+    const bool may_write_back_rows =
+        is_write_back_of_rows_cheaper(block, image_, region_.residents[image_.resident].words, context_);
+    for (const StatementGroup& group : users_.groups_of(block)) visit(group, may_write_back_rows);
   }
 
-  void visit(const Unit& unit, bool may_patch) {
-    const ir::Stmt& first = unit.statements.front();
-    if (unit.role == Role::user) {
-      use(unit);
+  void visit(const StatementGroup& group, bool may_write_back_rows) {
+    const ir::Stmt& first = group.statements.front();
+    if (group.role == Role::user) {
+      use(group);
       return;
     }
-    const bool leaves = !is_dead_ && leaves_scope(unit.statements);
-    const bool looks_inside = unit.role == Role::around_users ||
-                              ((leaves || unit.role == Role::foreign) && first.as<ir::If>() != nullptr);
+    const bool leaves = !is_dead_ && leaves_scope(group.statements);
+    const bool looks_inside = group.role == Role::around_users ||
+                              ((leaves || group.role == Role::needs_memory) && first.as<ir::If>() != nullptr);
     if (looks_inside) {
-      if (users_.is_read_by(first) && !(may_patch && give_way_in_patches(first)))
-        give_way(first, ir::integer(1), false);
+      if (users_.is_read_by(first) && !(may_write_back_rows && write_back_rows_for(first)))
+        write_back_for(first, ir::integer(1), false);
       for (const ir::Block* block : ir::blocks_of(first)) visit(*block);
-    } else if (leaves || (unit.role == Role::foreign && !(may_patch && give_way_in_patches(first)))) {
-      give_way(first, ir::integer(1), ir::Changes(program_, unit.statements).changes(image_.layout.array));
+    } else if (leaves ||
+               (group.role == Role::needs_memory && !(may_write_back_rows && write_back_rows_for(first)))) {
+      write_back_for(first, ir::integer(1),
+                     ir::Changes(program_, group.statements).changes(image_.layout.array));
     }
   }
 
@@ -193,12 +196,12 @@ class Keeper {
            }) != nullptr;
   }
 
-  void use(const Unit& unit) {
-    const ir::Stmt& at = unit.statements.front();
-    const bool writes = ir::Changes(program_, unit.statements).changes(image_.layout.array);
-    const Expr streams = unit.is_all_streamed;
-    give_way(at, ir::logical_not(streams), writes);
-    if (!fill_loop_) fill_loop_ = add_exchange(image_, false, wide(0), image_.rows, region_, context_);
+  void use(const StatementGroup& group) {
+    const ir::Stmt& at = group.statements.front();
+    const bool writes = ir::Changes(program_, group.statements).changes(image_.layout.array);
+    const Expr streams = group.is_all_streamed;
+    write_back_for(at, ir::logical_not(streams), writes);
+    if (!fill_loop_) fill_loop_ = add_image_transfer(image_, false, wide(0), image_.rows, region_, context_);
     const Expr has_rows = ir::combine(Op::greater, image_.rows, wide(0));
     region_.errands.push_back({.at = &at,
                                .condition = both(both(ir::logical_not(is_valid_), streams), has_rows),
@@ -210,7 +213,7 @@ class Keeper {
 
     // A cover runs all or none of its strips, but the host may take a part of a direct loop.
     const bool may_have_gaps = !context_.assumptions.assume(image_.layout.is_contiguous, at).is_constant();
-    for (const int id : unit.loops) {
+    for (const int id : group.loops) {
       plan::StripLoop& loop = region_.loop(id);
       const bool may_lack_image = may_have_gaps || (loop.coverage && !streams.is_constant());
       attach(image_, may_lack_image ? is_valid_ : ir::integer(1), loop, region_, context_);
@@ -231,69 +234,69 @@ class Keeper {
   Expr flushed_rows_;
 };
 
-class Search {
+class ScopeFinder {
  public:
-  Search(const plan::Region& region, const Layout& layout, xform::Context& context,
-         std::vector<Offer>& offers)
+  ScopeFinder(const plan::Region& region, const Layout& layout, xform::Context& context,
+              std::vector<Candidate>& candidates)
       : region_(region),
         layout_(layout),
         context_(context),
         users_(region, layout, context),
         guesses_(context.model.values_at(region.statements.front(), region.procedure)),
-        offers_(offers) {}
+        candidates_(candidates) {}
 
   void run(ir::Statements block) {
-    const std::vector<Unit> units = users_.units_of(block);
+    const std::vector<StatementGroup> groups = users_.groups_of(block);
     std::vector<std::size_t> stretch;
-    for (std::size_t at = 0; at <= units.size(); ++at) {
-      if (at == units.size() || units[at].role == Role::foreign) {
+    for (std::size_t at = 0; at <= groups.size(); ++at) {
+      if (at == groups.size() || groups[at].role == Role::needs_memory) {
         if (stretch.size() > 2)
-          offer(std::span(units).subspan(stretch.front(), stretch.back() + 1 - stretch.front()));
+          propose(std::span(groups).subspan(stretch.front(), stretch.back() + 1 - stretch.front()));
         stretch.clear();
-      } else if (units[at].role != Role::none) {
+      } else if (groups[at].role != Role::none) {
         if (!stretch.empty())
-          offer(std::span(units).subspan(stretch.back(), at + 1 - stretch.back()),
-                units[at].role == Role::user && units[stretch.back()].role == Role::user);
+          propose(std::span(groups).subspan(stretch.back(), at + 1 - stretch.back()),
+                  groups[at].role == Role::user && groups[stretch.back()].role == Role::user);
         stretch.push_back(at);
       }
-      if (at == units.size() || units[at].role != Role::around_users) continue;
-      if (ir::is_loop(units[at].statements.front())) offer({&units[at], 1});
-      for (const ir::Block* inner : ir::blocks_of(units[at].statements.front())) run(*inner);
+      if (at == groups.size() || groups[at].role != Role::around_users) continue;
+      if (ir::is_loop(groups[at].statements.front())) propose({&groups[at], 1});
+      for (const ir::Block* inner : ir::blocks_of(groups[at].statements.front())) run(*inner);
     }
   }
 
  private:
-  void offer(std::span<const Unit> units, bool can_be_partial = true) {
-    const ir::Statements scope(units.front().statements.data(), &units.back().statements.back() + 1);
-    const std::optional<Reach> reach = users_.reach_of(units);
-    if (!reach || is_entered(scope) || ir::Changes(context_.program, scope).moves(layout_.array)) return;
-    Offer offer{.array = layout_.array,
-                .scope = scope,
-                .is_whole_stream = reach->is_same_for_all,
-                .can_be_partial = can_be_partial,
-                .is_image = true};
-    const Expr rows = reach->rows ? wide(reach->rows->size()) : layout_.rows;
+  void propose(std::span<const StatementGroup> groups, bool can_be_partial = true) {
+    const ir::Statements scope(groups.front().statements.data(), &groups.back().statements.back() + 1);
+    const std::optional<Accesses> accesses = users_.accesses_of(groups);
+    if (!accesses || is_entered(scope) || ir::Changes(context_.program, scope).moves(layout_.array)) return;
+    Candidate candidate{.array = layout_.array,
+                        .scope = scope,
+                        .is_whole_stream = accesses->is_same_for_all,
+                        .can_be_partial = can_be_partial,
+                        .is_image = true};
+    const Expr rows = accesses->rows ? wide(accesses->rows->size()) : layout_.rows;
     if (const auto most = context_.assumptions.bound(rows * layout_.pitch, scope.front()))
-      offer.words = plan::whole_blocks(*most, context_.machine);
-    offer.likely_words = std::clamp<std::int64_t>(guesses_.of(layout_.rows * layout_.pitch).integer(), 1,
-                                                  std::int64_t{1} << 40);
+      candidate.words = plan::whole_blocks(*most, context_.machine);
+    candidate.likely_words = std::clamp<std::int64_t>(guesses_.of(layout_.rows * layout_.pitch).integer(), 1,
+                                                      std::int64_t{1} << 40);
     double most = 0;
-    for (const auto& [transfer, loop] : reach->transfers) {
-      offer.saved_cycles += cycles_spent(*transfer, *loop, scope, context_.model);
+    for (const auto& [transfer, loop] : accesses->transfers) {
+      candidate.saved_cycles += cycles_spent(*transfer, *loop, scope, context_.model);
       most = std::max(most, cycles_spent(*transfer, *loop, {}, context_.model));
     }
-    offer.saved_cycles -= most;
-    offer.take = [scope, layout = layout_, &context = context_](plan::Region& trial, std::int64_t words) {
+    candidate.saved_cycles -= most;
+    candidate.take = [scope, layout = layout_, &context = context_](plan::Region& trial, std::int64_t words) {
       const auto is_in_the_way = [&](const plan::Resident& other) {
         return other.array == layout.array && other.is_image &&
                (ir::holds(other.scope, scope.front()) || ir::holds(scope, other.scope.front()));
       };
       if (std::ranges::any_of(trial.residents, is_in_the_way) ||
-          !Keeper(trial, scope, layout, context).keep(words))
+          !ImageCache(trial, scope, layout, context).keep(words))
         return false;
       return trial.residents.back().is_image = true;
     };
-    offers_.push_back(std::move(offer));
+    candidates_.push_back(std::move(candidate));
   }
 
   /// Whether some jump from outside may land in it.
@@ -313,24 +316,24 @@ class Search {
   xform::Context& context_;
   Users users_;
   plan::Values guesses_;
-  std::vector<Offer>& offers_;
+  std::vector<Candidate>& candidates_;
 };
 
 }  // namespace
 
-std::vector<Offer> offer_images(const plan::Region& region, xform::Context& context) {
-  std::map<ir::VariableId, bool> has_sheets;
+std::vector<Candidate> image_candidates(const plan::Region& region, xform::Context& context) {
+  std::map<ir::VariableId, bool> has_rectangles;
   for (const plan::StripLoop& loop : region.loops) {
     for (const plan::Transfer* transfer : loop.transfers()) {
-      if (!loop.is_spare) has_sheets[transfer->array()] |= is_sheet(*transfer, context.program);
+      if (!loop.is_spare) has_rectangles[transfer->array()] |= is_rectangle(*transfer, context.program);
     }
   }
-  std::vector<Offer> offers;
-  for (const auto& [array, has_rows] : has_sheets) {
+  std::vector<Candidate> candidates;
+  for (const auto& [array, has_rows] : has_rectangles) {
     if (const std::optional<Layout> layout = layout_of(array, has_rows, context.program, context.machine))
-      Search(region, *layout, context, offers).run(region.statements);
+      ScopeFinder(region, *layout, context, candidates).run(region.statements);
   }
-  return offers;
+  return candidates;
 }
 
 }  // namespace sf95c::reuse

@@ -12,6 +12,6 @@ namespace sf95c::reuse {
 
 /// For each array: every host loop, every stretch between two statements that must have it in memory, and
 /// every two neighbours among its users.
-std::vector<Offer> offer_images(const plan::Region& region, xform::Context& context);
+std::vector<Candidate> image_candidates(const plan::Region& region, xform::Context& context);
 
 }  // namespace sf95c::reuse

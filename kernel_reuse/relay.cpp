@@ -16,11 +16,11 @@ using xform::Value;
 
 class RelayWriter {
  public:
-  RelayWriter(const RelayTerms& terms, const Machine& machine)
-      : terms_(terms),
+  RelayWriter(const RelayCopy& copy, const Machine& machine)
+      : copy_(copy),
         kernel_(no_reductions_, machine),
         round_(wide(kernel_.clusters)),
-        shift_(terms.shift ? wide(*terms.shift) : ir::combine(Op::remainder, terms.lead, round_)),
+        shift_(copy.shift ? wide(*copy.shift) : ir::combine(Op::remainder, copy.lead, round_)),
         input_(kernel_.add_stream({}, false)),
         output_(kernel_.add_stream({}, true)) {}
 
@@ -28,7 +28,7 @@ class RelayWriter {
     Steps all;
     Steps skipping;
     kernel_.read(skipping, input_);
-    repeat(all, terms_.lead / round_, std::move(skipping));
+    repeat(all, copy_.lead / round_, std::move(skipping));
     const Value last = is_shifted() ? kernel_.read(all, input_) : isa::no_value;
     const auto next_round = [&](bool is_kept) {
       Steps steps;
@@ -37,38 +37,38 @@ class RelayWriter {
       if (is_shifted()) kernel_.copy(steps, next, last);
       return steps;
     };
-    return finish(std::move(all), {}, next_round, terms_.width);
+    return finish(std::move(all), {}, next_round, copy_.width);
   }
 
   xform::KernelDraft store() {
     Steps all;
     Steps row;
-    if (terms_.spares_rest) {
+    if (copy_.spares_rest) {
       old_ = kernel_.add_stream({}, false);
       Steps leading;
       kernel_.write(leading, output_, kernel_.read(leading, old_));
-      repeat(all, terms_.lead / round_, std::move(leading));
+      repeat(all, copy_.lead / round_, std::move(leading));
     }
     const Value last = kernel_.bring_in(ir::integer(0));
     const Value column =
-        terms_.spares_rest
+        copy_.spares_rest
             ? kernel_.copy(row, kernel_.across_clusters(narrow(wide(0) - shift_), ir::integer(1)))
             : isa::no_value;
     const auto next_round = [&](bool has_words) {
       Steps steps;
       const Value next = has_words ? kernel_.read(steps, input_) : last;
       Value value = is_shifted() ? shifted(steps, last, next, round_ - shift_) : next;
-      if (terms_.spares_rest) value = merged(steps, value, column);
+      if (copy_.spares_rest) value = merged(steps, value, column);
       kernel_.write(steps, output_, value);
       if (has_words && is_shifted()) kernel_.copy(steps, next, last);
       return steps;
     };
-    return finish(std::move(all), std::move(row), next_round, terms_.width + shift_);
+    return finish(std::move(all), std::move(row), next_round, copy_.width + shift_);
   }
 
  private:
   static Expr narrow(const Expr& value) { return ir::convert(value, Type::i32); }
-  bool is_shifted() const { return terms_.shift != 0; }
+  bool is_shifted() const { return copy_.shift != 0; }
 
   void repeat(Steps& steps, const Expr& count, Steps body) {
     if (count.integer() != 0) steps.emplace_back(kernel_.loop(count, false, std::move(body)));
@@ -77,11 +77,11 @@ class RelayWriter {
   /// Each row has the rounds of the buffer, and then those that only the image has.
   xform::KernelDraft finish(Steps all, Steps row, const std::function<Steps(bool)>& next_round,
                             const Expr& words) {
-    repeat(row, (terms_.rows ? terms_.buffer_pitch : round_up(words, kernel_.clusters)) / round_,
+    repeat(row, (copy_.rows ? copy_.buffer_pitch : round_up(words, kernel_.clusters)) / round_,
            next_round(true));
-    if (terms_.rows) {
-      repeat(row, (terms_.image_pitch - terms_.buffer_pitch) / round_, next_round(false));
-      repeat(all, terms_.rows, std::move(row));
+    if (copy_.rows) {
+      repeat(row, (copy_.image_pitch - copy_.buffer_pitch) / round_, next_round(false));
+      repeat(all, copy_.rows, std::move(row));
     } else {
       std::ranges::move(row, std::back_inserter(all));
     }
@@ -119,12 +119,12 @@ class RelayWriter {
       value = kernel_.compute(steps, Op::select, Type::i32, {holds, old, value});
     };
     if (is_shifted()) unless(Op::less, wide(0));
-    if (terms_.rows) unless(Op::greater_equal, terms_.width);
+    if (copy_.rows) unless(Op::greater_equal, copy_.width);
     kernel_.advance(steps, column, narrow(round_));
     return value;
   }
 
-  const RelayTerms& terms_;
+  const RelayCopy& copy_;
   std::vector<xform::Reduction> no_reductions_;
   xform::KernelWriter kernel_;
   Expr round_;
@@ -159,10 +159,10 @@ int quietest_registers(int count, const plan::StripLoop& loop, const plan::Regio
 
 }  // namespace
 
-plan::KernelCall make_relay(const RelayTerms& terms, plan::StripLoop& loop, const plan::Region& region,
+plan::KernelCall make_relay(const RelayCopy& copy, plan::StripLoop& loop, const plan::Region& region,
                             xform::Context& context) {
-  RelayWriter writer(terms, context.machine);
-  xform::KernelDraft draft = terms.is_store ? writer.store() : writer.load();
+  RelayWriter writer(copy, context.machine);
+  xform::KernelDraft draft = copy.is_store ? writer.store() : writer.load();
   if (std::ssize(draft.streams) >
       std::min(context.machine.srf.cluster_buffers, context.machine.srf.descriptors))
     throw sched::DoesNotFit("a relay has too many streams");
@@ -178,11 +178,10 @@ plan::KernelCall make_relay(const RelayTerms& terms, plan::StripLoop& loop, cons
     loop.setup.push_back(std::move(stmt));
   }
   call.is_relay = true;
-  call.streams =
-      terms.is_store ? std::vector{terms.buffer, terms.image} : std::vector{terms.image, terms.buffer};
-  if (terms.spares_rest) {
-    call.streams.push_back(terms.image);
-    if (!terms.rows) call.streams.back().length = terms.lead;
+  call.streams = copy.is_store ? std::vector{copy.buffer, copy.image} : std::vector{copy.image, copy.buffer};
+  if (copy.spares_rest) {
+    call.streams.push_back(copy.image);
+    if (!copy.rows) call.streams.back().length = copy.lead;
   }
   return call;
 }

@@ -8,7 +8,7 @@
 namespace sf95c::reuse {
 
 /// A transfer's buffer, whose rows start on a round, and the same words in an image.
-struct RelayTerms {
+struct RelayCopy {
   bool is_store = false;  ///< Into the image.
   plan::Stream buffer;
   plan::Stream image;                 ///< From the start of the block that has the first word.
@@ -22,7 +22,7 @@ struct RelayTerms {
 };
 
 /// Takes registers that the loop's reductions do not have. Throws `sched::DoesNotFit`.
-plan::KernelCall make_relay(const RelayTerms& terms, plan::StripLoop& loop, const plan::Region& region,
+plan::KernelCall make_relay(const RelayCopy& copy, plan::StripLoop& loop, const plan::Region& region,
                             xform::Context& context);
 
 }  // namespace sf95c::reuse

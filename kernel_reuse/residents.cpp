@@ -32,29 +32,30 @@ class Planner {
       : region_(region), context_(context), machine_(context.machine) {}
 
   void run() {
-    std::vector<Offer> offers;
-    for (const auto& find : {offer_slots, offer_images, offer_windows})
-      std::ranges::move(find(region_, context_), std::back_inserter(offers));
-    const auto worth = [&](const Offer& each) {
+    std::vector<Candidate> candidates;
+    for (const auto& find : {slot_candidates, image_candidates, window_candidates})
+      std::ranges::move(find(region_, context_), std::back_inserter(candidates));
+    const auto worth = [&](const Candidate& each) {
       const std::int64_t words = each.words.value_or(each.likely_words);
       return std::pair(words < plan::stream_capacity(machine_),
                        each.saved_cycles / static_cast<double>(words));
     };
-    std::ranges::stable_sort(offers, std::greater{}, worth);
-    for (auto offer = offers.begin(); offer != offers.end(); ++offer) {
-      Trial best = try_out(*offer);
-      for (auto rival = offer + 1; best.gain > 0 && rival != offers.end(); ++rival) {
-        if (!are_rivals(*offer, *rival, best.is_marginal)) continue;
-        Trial other = try_out(*rival);
-        if (other.gain <= best.gain * shut_out({offer, offers.end()}, *rival)) continue;
+    std::ranges::stable_sort(candidates, std::greater{}, worth);
+    for (auto candidate = candidates.begin(); candidate != candidates.end(); ++candidate) {
+      Trial best = try_out(*candidate);
+      for (auto alternative = candidate + 1; best.gain > 0 && alternative != candidates.end();
+           ++alternative) {
+        if (!are_alternatives(*candidate, *alternative, best.is_marginal)) continue;
+        Trial other = try_out(*alternative);
+        if (other.gain <= best.gain * shut_out({candidate, candidates.end()}, *alternative)) continue;
         best = std::move(other);
-        std::iter_swap(offer, rival);
+        std::iter_swap(candidate, alternative);
       }
       if (best.gain <= 0) continue;
       region_ = std::move(best.region);
       costs_.clear();
     }
-    for (const Offer& offer : offers) explain_if_declined(offer);
+    for (const Candidate& candidate : candidates) explain_if_declined(candidate);
   }
 
  private:
@@ -64,23 +65,23 @@ class Planner {
     bool is_marginal = false;
   };
 
-  void explain_if_declined(const Offer& offer) {
-    const ir::Stmt& loop = offer.scope.front();
-    const auto keeps_it = [&](const plan::Resident& each) { return each.array == offer.array; };
-    if (offer.scope.size() > 1 || std::ranges::any_of(region_.residents, keeps_it) ||
-        declined_.erase({offer.array, &loop}) == 0)
+  void explain_if_declined(const Candidate& candidate) {
+    const ir::Stmt& loop = candidate.scope.front();
+    const auto keeps_it = [&](const plan::Resident& each) { return each.array == candidate.array; };
+    if (candidate.scope.size() > 1 || std::ranges::any_of(region_.residents, keeps_it) ||
+        declined_.erase({candidate.array, &loop}) == 0)
       return;
     context_.remarks.add(
         {ir::Severity::remark,
          loop.location,
          fmt::format("{} would fit in the SRF, but does not stay there",
-                     context_.program.variables[offer.array].name),
+                     context_.program.variables[candidate.array].name),
          {"by the time model, its relays and the shorter strips would cost more than its traffic"}});
   }
 
   /// Slots and an image of the same words save the same traffic, at different prices. An image that barely
   /// pays may also stand in the way of a part of itself, or of another array's.
-  static bool are_rivals(const Offer& a, const Offer& b, bool is_marginal) {
+  static bool are_alternatives(const Candidate& a, const Candidate& b, bool is_marginal) {
     const bool is_alternative =
         a.array == b.array
             ? a.is_image != b.is_image || (is_marginal && !a.can_be_partial && b.can_be_partial)
@@ -89,13 +90,14 @@ class Planner {
            (ir::holds(a.scope, b.scope.front()) || ir::holds(b.scope, a.scope.front()));
   }
 
-  /// An image shuts out the first offer and its like in other loops: their worth, in units of the first's.
-  static double shut_out(std::span<const Offer> offers, const Offer& rival) {
-    const Offer& first = offers.front();
+  /// An image shuts out the first candidate and its like in other loops: their worth, in units of the
+  /// first's.
+  static double shut_out(std::span<const Candidate> candidates, const Candidate& alternative) {
+    const Candidate& first = candidates.front();
     double saved = first.saved_cycles;
-    for (const Offer& each : offers.subspan(1)) {
+    for (const Candidate& each : candidates.subspan(1)) {
       if (!first.is_image && !each.is_image && each.array == first.array &&
-          each.scope.data() != first.scope.data() && ir::holds(rival.scope, each.scope.front()))
+          each.scope.data() != first.scope.data() && ir::holds(alternative.scope, each.scope.front()))
         saved += each.saved_cycles;
     }
     return saved / first.saved_cycles;
@@ -128,7 +130,7 @@ class Planner {
   }
 
   /// A size that was asked for is not given up for a resident.
-  bool make_way(plan::Region& trial, ir::Statements scope) const {
+  bool fit_strips(plan::Region& trial, ir::Statements scope) const {
     if (!plan::place_residents(trial, machine_)) return false;
     return std::ranges::all_of(trial.loops, [&](plan::StripLoop& loop) {
       const std::int64_t room = plan::room_for(loop, trial, machine_);
@@ -152,10 +154,11 @@ class Planner {
     return cycles;
   }
 
-  std::optional<plan::Region> with(const Offer& offer, std::int64_t words) const {
+  std::optional<plan::Region> with(const Candidate& candidate, std::int64_t words) const {
     plan::Region trial = region_;
     try {
-      if (words <= 0 || !offer.take(trial, words) || !make_way(trial, offer.scope)) return std::nullopt;
+      if (words <= 0 || !candidate.take(trial, words) || !fit_strips(trial, candidate.scope))
+        return std::nullopt;
     } catch (const sched::DoesNotFit&) {  // a relay
       return std::nullopt;
     }
@@ -163,30 +166,32 @@ class Planner {
   }
 
   /// At its best size.
-  Trial try_out(const Offer& offer) {
-    const std::int64_t room = room_in(offer.scope);
-    const bool may_fit = offer.words && *offer.words <= room;
-    const bool takes_part = context_.passes.has(Pass::partial_reuse) && offer.can_be_partial;
+  Trial try_out(const Candidate& candidate) {
+    const std::int64_t room = room_in(candidate.scope);
+    const bool may_fit = candidate.words && *candidate.words <= room;
+    const bool takes_part = context_.passes.has(Pass::partial_reuse) && candidate.can_be_partial;
     const bool takes_whole =
-        context_.passes.has(offer.is_whole_stream ? Pass::whole_stream_reuse : Pass::partial_reuse);
+        context_.passes.has(candidate.is_whole_stream ? Pass::whole_stream_reuse : Pass::partial_reuse);
     if (trials_ >= thresholds::most_resident_trials || context_.model.allowance < 0 ||
-        offer.saved_cycles <= 0 || !(may_fit ? takes_whole : takes_part))
+        candidate.saved_cycles <= 0 || !(may_fit ? takes_whole : takes_part))
       return {};
-    const double rough = rough_cycles(region_, offer.scope);
+    const double rough = rough_cycles(region_, candidate.scope);
     const double held = std::min(
-        static_cast<double>(room) / static_cast<double>(offer.words.value_or(offer.likely_words)), 1.0);
-    const ir::Statements statements = around(offer.scope);
-    const double runs = runs_of(offer.scope.front(), statements);
-    if (offer.saved_cycles * held * runs <
+        static_cast<double>(room) / static_cast<double>(candidate.words.value_or(candidate.likely_words)),
+        1.0);
+    const ir::Statements statements = around(candidate.scope);
+    const double runs = runs_of(candidate.scope.front(), statements);
+    if (candidate.saved_cycles * held * runs <
         thresholds::least_resident_share * rough_cycles(region_, statements))
       return {};
 
     Trial best;
     const auto gain_with = [&](std::int64_t words) {
       std::optional<plan::Region> trial =
-          with(offer, words / machine_.block_words() * machine_.block_words());
+          with(candidate, words / machine_.block_words() * machine_.block_words());
       if (!trial) return -HUGE_VAL;
-      if (const double after = rough_cycles(*trial, offer.scope); after > thresholds::resident_doubt * rough)
+      if (const double after = rough_cycles(*trial, candidate.scope);
+          after > thresholds::resident_doubt * rough)
         return runs * (rough - after);
       ++trials_;
       const auto [entry, is_new] = costs_.try_emplace({statements.data(), statements.size()});
@@ -195,20 +200,20 @@ class Planner {
       if (gain > best.gain) best = {std::move(*trial), gain};
       return gain;
     };
-    const double whole = may_fit ? gain_with(offer.words.value()) : -HUGE_VAL;
-    if (whole > -HUGE_VAL && whole <= 0) declined_.emplace(offer.array, offer.scope.data());
+    const double whole = may_fit ? gain_with(candidate.words.value()) : -HUGE_VAL;
+    if (whole > -HUGE_VAL && whole <= 0) declined_.emplace(candidate.array, candidate.scope.data());
     best.is_marginal = whole > 0 && whole < (thresholds::resident_doubt - 1) * rough * runs;
     // Relays for all of it can cost more than the traffic of a part, which runs beside the kernels.
-    if (best.is_marginal && takes_part) gain_with(offer.words.value() / 3);
+    if (best.is_marginal && takes_part) gain_with(candidate.words.value() / 3);
     if (whole > 0 || !takes_part) return best;
 
     // The gain rises with the room until the strips grow too short.
-    const std::int64_t most = offer.words ? *offer.words - 1 : 2 * offer.likely_words;
-    if (offer.best_words) gain_with(std::min(offer.best_words(region_, room), most));
+    const std::int64_t most = candidate.words ? *candidate.words - 1 : 2 * candidate.likely_words;
+    if (candidate.best_words) gain_with(std::min(candidate.best_words(region_, room), most));
     double last = -HUGE_VAL;
     for (const double share : thresholds::resident_shares) {
       const std::int64_t words = std::min(static_cast<std::int64_t>(share * static_cast<double>(room)), most);
-      if (words == most && offer.words) break;
+      if (words == most && candidate.words) break;
       const double gain = gain_with(words);
       const bool is_hopeless = gain > -HUGE_VAL && gain < (1 - thresholds::resident_doubt) * rough * runs;
       if (gain < std::exchange(last, gain) || is_hopeless || words == most) break;
@@ -237,7 +242,8 @@ class Planner {
   xform::Context& context_;
   const Machine& machine_;
   std::map<std::pair<const ir::Stmt*, std::size_t>, double> costs_;  ///< Of the region as it is.
-  std::set<std::pair<ir::VariableId, const ir::Stmt*>> declined_;  ///< Offers that fit whole, but do not pay.
+  std::set<std::pair<ir::VariableId, const ir::Stmt*>>
+      declined_;  ///< Candidates that fit whole, but do not pay.
   int trials_ = 0;
 };
 

@@ -17,7 +17,7 @@ bool is_known_before(const Expr& subscript, const ir::Program& program) {
   return !reads_memory && xform::is_safe(subscript, program).integer() == 1;
 }
 
-Patch patch_around(const Expr& element, const Image& image, const xform::Context& context) {
+TouchedRows rows_around(const Expr& element, const Image& image, const xform::Context& context) {
   const Expr unit = wide(image.layout.is_flat() ? context.machine.block_words() : 1);
   const Expr row =
       ir::tidy(words_before(ir::address_of(element), context.program) / image.layout.width - image.first);
@@ -28,10 +28,10 @@ Patch patch_around(const Expr& element, const Image& image, const xform::Context
 
 }  // namespace
 
-std::optional<std::vector<Patch>> patches_for(const ir::Stmt& stmt, const Image& image,
-                                              const xform::Context& context) {
+std::optional<std::vector<TouchedRows>> rows_touched_by(const ir::Stmt& stmt, const Image& image,
+                                                        const xform::Context& context) {
   if (stmt.as<ir::Assign>() == nullptr && stmt.as<ir::If>() == nullptr) return std::nullopt;
-  std::vector<Patch> patches;
+  std::vector<TouchedRows> all_touched;
   bool are_known = true;
   const Expr target = ir::target_of(stmt);
   const auto note = [&](const Expr& node) {
@@ -41,25 +41,25 @@ std::optional<std::vector<Patch>> patches_for(const ir::Stmt& stmt, const Image&
                   return is_known_before(each, context.program);
                 });
     if (!are_known) return;
-    Patch patch = patch_around(node, image, context);
-    patch.is_written = target && node == target;
-    if (patch.is_inside.integer() == 0) return;
-    const auto same = std::ranges::find_if(patches, [&](const Patch& each) {
-      return each.first_row == patch.first_row && each.is_inside == patch.is_inside;
+    TouchedRows touched = rows_around(node, image, context);
+    touched.is_written = target && node == target;
+    if (touched.is_inside.integer() == 0) return;
+    const auto same = std::ranges::find_if(all_touched, [&](const TouchedRows& each) {
+      return each.first_row == touched.first_row && each.is_inside == touched.is_inside;
     });
-    if (same == patches.end()) {
-      patches.push_back(std::move(patch));
+    if (same == all_touched.end()) {
+      all_touched.push_back(std::move(touched));
     } else {
-      same->is_written = same->is_written || patch.is_written;
+      same->is_written = same->is_written || touched.is_written;
     }
   };
   if (target) ir::for_each_node(target, note);
   for (const Expr& input : ir::inputs_of(stmt)) ir::for_each_node(input, note);
-  return are_known ? std::optional(std::move(patches)) : std::nullopt;
+  return are_known ? std::optional(std::move(all_touched)) : std::nullopt;
 }
 
-bool do_patches_pay(ir::Statements statements, const Image& image, std::int64_t words,
-                    const xform::Context& context) {
+bool is_write_back_of_rows_cheaper(ir::Statements statements, const Image& image, std::int64_t words,
+                                   const xform::Context& context) {
   const Machine& machine = context.machine;
   const double pace = machine.peak_memory_words_per_cycle();
   const auto row =
@@ -68,8 +68,9 @@ bool do_patches_pay(ir::Statements statements, const Image& image, std::int64_t 
   const double each = row / pace + context.model.memory.latency(false) + machine.host.cycles_per_instruction;
   double cycles = 0;
   for (const ir::Stmt& stmt : statements) {
-    for (const Patch& patch : patches_for(stmt, image, context).value_or(std::vector<Patch>{}))
-      cycles += patch.is_written ? 2 * each : each;
+    for (const TouchedRows& touched :
+         rows_touched_by(stmt, image, context).value_or(std::vector<TouchedRows>{}))
+      cycles += touched.is_written ? 2 * each : each;
   }
   return cycles < 2 * static_cast<double>(words) / pace;
 }

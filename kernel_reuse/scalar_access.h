@@ -7,7 +7,7 @@
 
 namespace sf95c::reuse {
 
-struct Patch {
+struct TouchedRows {
   ir::Expr first_row;
   ir::Expr rows;
   ir::Expr is_inside;  ///< The image holds it.
@@ -15,11 +15,12 @@ struct Patch {
 };
 
 /// For what the statement itself touches. Nothing if the host cannot tell that just before it.
-std::optional<std::vector<Patch>> patches_for(const ir::Stmt& stmt, const Image& image,
-                                              const xform::Context& context);
+std::optional<std::vector<TouchedRows>> rows_touched_by(const ir::Stmt& stmt, const Image& image,
+                                                        const xform::Context& context);
 
-/// Whether the patches of these statements take less time than to store and fill the whole image once.
-bool do_patches_pay(ir::Statements statements, const Image& image, std::int64_t words,
-                    const xform::Context& context);
+/// Whether storing and loading the rows that these statements touch takes less time than doing so once for
+/// the whole image.
+bool is_write_back_of_rows_cheaper(ir::Statements statements, const Image& image, std::int64_t words,
+                                   const xform::Context& context);
 
 }  // namespace sf95c::reuse

@@ -66,14 +66,14 @@ std::optional<std::int64_t> at_full_size(const Expr& expr, const plan::StripLoop
   return plan::evaluate(expr, loop, sizes);
 }
 
-bool take(plan::Region& region, int id, int step, const Offer& offer, std::int64_t words,
+bool take(plan::Region& region, int id, int step, const Candidate& candidate, std::int64_t words,
           xform::Context& context) {
   plan::StripLoop& loop = region.loop(id);
   auto& load = std::get<plan::Transfer>(loop.steps[step]);
   if (is_taken(load, loop)) return false;
   const Slots slots = slots_of(load, loop, context);
   const std::optional<std::int64_t> all = at_full_size(slots.count * slots.words, loop);
-  plan::Resident resident{.array = offer.array, .scope = offer.scope, .words = words};
+  plan::Resident resident{.array = candidate.array, .scope = candidate.scope, .words = words};
   const std::string name = ir::to_string(load.element(), context.program);
   resident.remark = all && *all <= words
                         ? fmt::format("{} stays in the SRF through this loop", name)
@@ -115,8 +115,8 @@ bool is_only_read(const plan::Transfer& load, const plan::StripLoop& loop, const
 
 }  // namespace
 
-std::vector<Offer> offer_slots(const plan::Region& region, xform::Context& context) {
-  std::vector<Offer> offers;
+std::vector<Candidate> slot_candidates(const plan::Region& region, xform::Context& context) {
+  std::vector<Candidate> candidates;
   for (const plan::StripLoop& loop : region.loops) {
     for (int step = 0; step < std::ssize(loop.steps) && !loop.is_spare && !loop.time_tile && !loop.stop;
          ++step) {
@@ -124,19 +124,20 @@ std::vector<Offer> offer_slots(const plan::Region& region, xform::Context& conte
       if (load == nullptr || !is_only_read(*load, loop, context.program)) continue;
       const Slots slots = slots_of(*load, loop, context);
       if (slots.host_loop == nullptr && slots.uses <= 1) continue;
-      Offer offer{.array = load->array(),
-                  .scope = slots.host_loop != nullptr ? ir::Statements(slots.host_loop, 1)
-                                                      : statements_of(loop, region),
-                  .words = at_full_size(slots.count * slots.words, loop),
-                  .likely_words = std::llround(std::min(slots.likely_words, 0x1p40)),
-                  .is_whole_stream = true};
-      offer.saved_cycles = cycles_spent(*load, loop, offer.scope, context.model) -
-                           cycles_spent(*load, loop, {}, context.model) / slots.uses;
-      offer.take = [id = loop.id, step, offer, &context](plan::Region& trial, std::int64_t words) {
-        return take(trial, id, step, offer, words, context);
+      Candidate candidate{.array = load->array(),
+                          .scope = slots.host_loop != nullptr ? ir::Statements(slots.host_loop, 1)
+                                                              : statements_of(loop, region),
+                          .words = at_full_size(slots.count * slots.words, loop),
+                          .likely_words = std::llround(std::min(slots.likely_words, 0x1p40)),
+                          .is_whole_stream = true};
+      candidate.saved_cycles = cycles_spent(*load, loop, candidate.scope, context.model) -
+                               cycles_spent(*load, loop, {}, context.model) / slots.uses;
+      candidate.take = [id = loop.id, step, candidate, &context](plan::Region& trial, std::int64_t words) {
+        return take(trial, id, step, candidate, words, context);
       };
-      if (offer.words && slots.uses == 1) {
-        offer.best_words = [id = loop.id, step, &context](const plan::Region& present, std::int64_t room) {
+      if (candidate.words && slots.uses == 1) {
+        candidate.best_words = [id = loop.id, step, &context](const plan::Region& present,
+                                                              std::int64_t room) {
           plan::StripLoop sized = present.loop(id);
           std::get<plan::Transfer>(sized.steps[step]).may_stay = true;
           return strips::sketch_sizes(sized, room, context.wishes, context.model)
@@ -144,10 +145,10 @@ std::vector<Offer> offer_slots(const plan::Region& region, xform::Context& conte
                      : 0;
         };
       }
-      offers.push_back(std::move(offer));
+      candidates.push_back(std::move(candidate));
     }
   }
-  return offers;
+  return candidates;
 }
 
 }  // namespace sf95c::reuse

@@ -8,6 +8,6 @@
 
 namespace sf95c::reuse {
 
-std::vector<Offer> offer_slots(const plan::Region& region, xform::Context& context);
+std::vector<Candidate> slot_candidates(const plan::Region& region, xform::Context& context);
 
 }  // namespace sf95c::reuse

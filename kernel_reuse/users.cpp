@@ -57,87 +57,88 @@ bool Users::can_use(const plan::StripLoop& loop) const {
   return moves_it && std::ranges::none_of(on_host, [&](const Expr& each) { return is_read_in(each); });
 }
 
-Unit Users::unit_at(ir::Statements rest) const {
+StatementGroup Users::group_at(ir::Statements rest) const {
   const ir::Stmt& stmt = rest.front();
   const plan::Cover* cover = region_.first_cover_at(stmt);
   const plan::StripLoop* direct = cover == nullptr ? region_.direct_loop(stmt) : nullptr;
-  Unit unit{cover != nullptr ? cover->statements : rest.first(1)};
-  ir::for_each_use(program_, unit.statements, [&](const Expr& node) {
-    if (node.variable() == layout_.array) unit.role = Role::foreign;
+  StatementGroup group{cover != nullptr ? cover->statements : rest.first(1)};
+  ir::for_each_use(program_, group.statements, [&](const Expr& node) {
+    if (node.variable() == layout_.array) group.role = Role::needs_memory;
   });
-  if (unit.role == Role::none) return unit;
+  if (group.role == Role::none) return group;
   if (cover == nullptr && direct == nullptr) {
     for (const ir::Block* block : ir::blocks_of(stmt)) {
-      const auto uses = [](const Unit& each) {
+      const auto uses = [](const StatementGroup& each) {
         return each.role == Role::user || each.role == Role::around_users;
       };
-      if (std::ranges::any_of(units_of(*block), uses)) unit.role = Role::around_users;
+      if (std::ranges::any_of(groups_of(*block), uses)) group.role = Role::around_users;
     }
-    return unit;
+    return group;
   }
-  unit.loops = cover != nullptr ? cover->loops : std::vector{direct->id};
-  unit.is_all_streamed =
+  group.loops = cover != nullptr ? cover->loops : std::vector{direct->id};
+  group.is_all_streamed =
       cover != nullptr ? cover->condition : assumptions_.assume(leaves_nothing_to_the_host(*direct), stmt);
-  unit.is_all_streamed = xform::both(unit.is_all_streamed, assumptions_.assume(layout_.is_contiguous, stmt));
-  const bool sets_bounds = ir::find_stmt(unit.statements, [&](const ir::Stmt& each) {
+  group.is_all_streamed =
+      xform::both(group.is_all_streamed, assumptions_.assume(layout_.is_contiguous, stmt));
+  const bool sets_bounds = ir::find_stmt(group.statements, [&](const ir::Stmt& each) {
                              return ir::is_loop(each) && is_read_by(each);
                            }) != nullptr;
-  if (!sets_bounds && unit.is_all_streamed.integer() != 0 && !is_read_in(unit.is_all_streamed) &&
-      std::ranges::all_of(unit.loops, [&](int id) { return can_use(region_.loop(id)); }))
-    unit.role = Role::user;
-  return unit;
+  if (!sets_bounds && group.is_all_streamed.integer() != 0 && !is_read_in(group.is_all_streamed) &&
+      std::ranges::all_of(group.loops, [&](int id) { return can_use(region_.loop(id)); }))
+    group.role = Role::user;
+  return group;
 }
 
-std::vector<Unit> Users::units_of(ir::Statements block) const {
-  std::vector<Unit> units;
-  while (!block.empty()) block = block.subspan(units.emplace_back(unit_at(block)).statements.size());
-  return units;
+std::vector<StatementGroup> Users::groups_of(ir::Statements block) const {
+  std::vector<StatementGroup> groups;
+  while (!block.empty()) block = block.subspan(groups.emplace_back(group_at(block)).statements.size());
+  return groups;
 }
 
-void Users::add_transfers(std::span<const Unit> units, Reach& reach) const {
-  for (const Unit& unit : units) {
-    if (unit.role == Role::around_users) {
-      for (const ir::Block* block : ir::blocks_of(unit.statements.front()))
-        add_transfers(units_of(*block), reach);
+void Users::add_transfers(std::span<const StatementGroup> groups, Accesses& accesses) const {
+  for (const StatementGroup& group : groups) {
+    if (group.role == Role::around_users) {
+      for (const ir::Block* block : ir::blocks_of(group.statements.front()))
+        add_transfers(groups_of(*block), accesses);
     }
-    for (const int id : unit.role == Role::user ? unit.loops : std::vector<int>{}) {
+    for (const int id : group.role == Role::user ? group.loops : std::vector<int>{}) {
       for (const plan::Transfer* transfer : region_.loop(id).transfers()) {
-        if (transfer->array() == layout_.array) reach.transfers.emplace_back(transfer, &region_.loop(id));
+        if (transfer->array() == layout_.array) accesses.transfers.emplace_back(transfer, &region_.loop(id));
       }
     }
   }
 }
 
-std::optional<Reach> Users::reach_of(std::span<const Unit> units) const {
-  Reach reach;
-  add_transfers(units, reach);
-  for (const auto& [transfer, loop] : reach.transfers) {
-    reach.is_written = reach.is_written || transfer->is_store;
+std::optional<Accesses> Users::accesses_of(std::span<const StatementGroup> groups) const {
+  Accesses accesses;
+  add_transfers(groups, accesses);
+  for (const auto& [transfer, loop] : accesses.transfers) {
+    accesses.is_written = accesses.is_written || transfer->is_store;
     const std::optional<Rows> rows = rows_reached(*transfer, *loop, layout_, program_, assumptions_);
     if (!rows) continue;
-    reach.is_same_for_all =
-        reach.is_same_for_all && reach.rows.value_or(*rows) == *rows && transfer->origins.size() == 1;
-    reach.rows = hull(reach.rows.value_or(*rows), *rows);
-    if (transfer->is_store) reach.written = hull(reach.written.value_or(*rows), *rows);
+    accesses.is_same_for_all =
+        accesses.is_same_for_all && accesses.rows.value_or(*rows) == *rows && transfer->origins.size() == 1;
+    accesses.rows = hull(accesses.rows.value_or(*rows), *rows);
+    if (transfer->is_store) accesses.written = hull(accesses.written.value_or(*rows), *rows);
   }
-  return reach.transfers.empty() ? std::nullopt : std::optional(reach);
+  return accesses.transfers.empty() ? std::nullopt : std::optional(accesses);
 }
 
-std::optional<Rows> Users::written_first(std::span<const Unit> units) const {
+std::optional<Rows> Users::written_first(std::span<const StatementGroup> groups) const {
   std::optional<Rows> written;
-  for (const Unit& unit : units) {
-    if (unit.role == Role::none && ir::is_closed(unit.statements)) continue;
-    if (unit.role != Role::user || unit.is_all_streamed.integer() != 1 || unit.loops.size() > 1) break;
-    const Reach reach = reach_of({&unit, 1}).value();
-    const auto& [store, loop] = reach.transfers.front();
-    const std::optional<Rows> rows = reach.written;
-    if (reach.transfers.size() > 1 || !rows || !fills(*store, *rows, layout_, program_)) break;
+  for (const StatementGroup& group : groups) {
+    if (group.role == Role::none && ir::is_closed(group.statements)) continue;
+    if (group.role != Role::user || group.is_all_streamed.integer() != 1 || group.loops.size() > 1) break;
+    const Accesses accesses = accesses_of({&group, 1}).value();
+    const auto& [store, loop] = accesses.transfers.front();
+    const std::optional<Rows> rows = accesses.written;
+    if (accesses.transfers.size() > 1 || !rows || !fills(*store, *rows, layout_, program_)) break;
 
     // A relay that stores a part of a row reads the rest, and a stream over several rows their padding.
     const auto cuts_rows = [](const plan::Axis& axis) {
       return axis.crosses_clusters && axis.freedom == plan::Axis::Freedom::fixed;
     };
-    const bool leaves_padding = layout_.pitch != layout_.width && !is_sheet(*store, program_);
+    const bool leaves_padding = layout_.pitch != layout_.width && !is_rectangle(*store, program_);
     if (leaves_padding || (written && rows->begin != written->end) ||
         std::ranges::any_of(loop->axes, cuts_rows))
       break;

@@ -12,11 +12,11 @@ enum class Role {
   none,
   user,          ///< Its strip loops could use the image for all that they need of the array.
   around_users,  ///< A host loop or an IF.
-  foreign,       ///< It needs the array in memory.
+  needs_memory,  ///< It needs the array in memory.
 };
 
 /// One statement, or those of a cover.
-struct Unit {
+struct StatementGroup {
   ir::Statements statements;
   Role role = Role::none;
 
@@ -25,7 +25,7 @@ struct Unit {
   ir::Expr is_all_streamed;  ///< And can use the image. It can be evaluated just before the statements.
 };
 
-struct Reach {
+struct Accesses {
   std::vector<std::pair<const plan::Transfer*, const plan::StripLoop*>> transfers;
   std::optional<Rows> rows;  ///< If they are constant.
   std::optional<Rows> written;
@@ -42,22 +42,23 @@ class Users {
         assumptions_(context.assumptions),
         descriptors_(context.machine.srf.descriptors) {}
 
-  std::vector<Unit> units_of(ir::Statements block) const;
+  std::vector<StatementGroup> groups_of(ir::Statements block) const;
 
-  /// Of the users among and inside the units; nothing if there are none.
-  std::optional<Reach> reach_of(std::span<const Unit> units) const;
+  /// Of the users among and inside the groups; nothing if there are none.
+  std::optional<Accesses> accesses_of(std::span<const StatementGroup> groups) const;
 
-  /// Rows that the first units are sure to write whole, in rising order, before anything else uses the array.
-  std::optional<Rows> written_first(std::span<const Unit> units) const;
+  /// Rows that the first groups are sure to write whole, in rising order, before anything else uses the
+  /// array.
+  std::optional<Rows> written_first(std::span<const StatementGroup> groups) const;
 
   /// By the statement itself, without those inside it.
   bool is_read_by(const ir::Stmt& stmt) const;
 
  private:
-  Unit unit_at(ir::Statements rest) const;
+  StatementGroup group_at(ir::Statements rest) const;
   bool is_read_in(const ir::Expr& expr) const;
   bool can_use(const plan::StripLoop& loop) const;
-  void add_transfers(std::span<const Unit> units, Reach& reach) const;
+  void add_transfers(std::span<const StatementGroup> groups, Accesses& accesses) const;
 
   const plan::Region& region_;
   Layout layout_;

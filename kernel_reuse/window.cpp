@@ -90,18 +90,18 @@ bool take(const Window& window, plan::Region& region, std::int64_t words, xform:
     const ir::Stmt* at = host.body.data();
     if (!starts && tail > 0) {
       plan::StripLoop moving{.id = context.loop_count++, .source = window.host_loop};
-      const RelayTerms terms{.buffer = stream_in(image.resident, wide(0), wide(tail), 0, moving),
-                             .image = stream_in(image.resident, wide(period * hop), wide(tail), 0, moving),
-                             .lead = wide(0),
-                             .shift = 0,
-                             .width = wide(tail)};
-      moving.steps.emplace_back(make_relay(terms, moving, region, context));
+      const RelayCopy copy{.buffer = stream_in(image.resident, wide(0), wide(tail), 0, moving),
+                           .image = stream_in(image.resident, wide(period * hop), wide(tail), 0, moving),
+                           .lead = wide(0),
+                           .shift = 0,
+                           .width = wide(tail)};
+      moving.steps.emplace_back(make_relay(copy, moving, region, context));
       region.errands.push_back({.at = at,
                                 .condition = both(condition, ir::combine(Op::greater, end, image.first)),
                                 .loop = moving.id});
       region.loops.push_back(std::move(moving));
     }
-    const int loading = add_exchange(image, false, wide(starts ? 0 : tail), fresh, region, context);
+    const int loading = add_image_transfer(image, false, wide(starts ? 0 : tail), fresh, region, context);
     region.errands.push_back(
         {.at = at, .condition = both(condition, ir::combine(Op::greater, fresh, wide(0))), .loop = loading});
   }
@@ -111,7 +111,7 @@ bool take(const Window& window, plan::Region& region, std::int64_t words, xform:
 
 }  // namespace
 
-std::vector<Offer> offer_windows(const plan::Region& region, xform::Context& context) {
+std::vector<Candidate> window_candidates(const plan::Region& region, xform::Context& context) {
   std::vector<Window> windows;
   for (const plan::StripLoop& loop : region.loops) {
     for (const plan::Transfer* load : loop.transfers()) {
@@ -131,20 +131,21 @@ std::vector<Offer> offer_windows(const plan::Region& region, xform::Context& con
       window->saved_cycles += cycles_spent(*load, loop, {window->host_loop, 1}, context.model);
     }
   }
-  std::vector<Offer> offers;
+  std::vector<Candidate> candidates;
   for (const Window& window : windows) {
     if (window.slide.hop >= window.slide.span) continue;
-    offers.push_back({.array = window.layout.array,
-                      .scope = {window.host_loop, 1},
-                      .likely_words = std::min(plan::thresholds::ample_window_spans * window.slide.span,
-                                               plan::stream_capacity(context.machine)),
-                      .saved_cycles = window.saved_cycles * (1 - static_cast<double>(window.slide.hop) /
-                                                                     static_cast<double>(window.slide.span)),
-                      .take = [window, &context](plan::Region& trial, std::int64_t words) {
-                        return take(window, trial, words, context);
-                      }});
+    candidates.push_back(
+        {.array = window.layout.array,
+         .scope = {window.host_loop, 1},
+         .likely_words = std::min(plan::thresholds::ample_window_spans * window.slide.span,
+                                  plan::stream_capacity(context.machine)),
+         .saved_cycles = window.saved_cycles *
+                         (1 - static_cast<double>(window.slide.hop) / static_cast<double>(window.slide.span)),
+         .take = [window, &context](plan::Region& trial, std::int64_t words) {
+           return take(window, trial, words, context);
+         }});
   }
-  return offers;
+  return candidates;
 }
 
 }  // namespace sf95c::reuse

@@ -149,17 +149,17 @@ class Sizer {
   /// Those that the closed form ranks first, with a few of every width and buffering.
   void trace_the_best(const plan::Region& region) {
     const double fastest = std::ranges::min(candidates_, {}, &Candidate::cycles).cycles;
-    const auto promise = [&](const Candidate& each) {
+    const auto score = [&](const Candidate& each) {
       return each.cycles / fastest + thresholds::rank_penalty * static_cast<double>(each.rank);
     };
-    std::vector<double> promises(candidates_.size());
-    std::ranges::transform(candidates_, promises.begin(), promise);
-    std::ranges::sort(promises);
-    const double worst = std::min(promises[std::min(thresholds::most_traced_sizes, promises.size()) - 1],
-                                  thresholds::strip_doubt);
+    std::vector<double> scores(candidates_.size());
+    std::ranges::transform(candidates_, scores.begin(), score);
+    std::ranges::sort(scores);
+    const double worst =
+        std::min(scores[std::min(thresholds::most_traced_sizes, scores.size()) - 1], thresholds::strip_doubt);
     std::erase_if(candidates_, [&](const Candidate& each) {
       const bool is_unsteady = each.strips <= thresholds::few_strips && each.buffering.inner == 2;
-      return !is_unsteady && promise(each) > std::max(worst, promises[0]);
+      return !is_unsteady && score(each) > std::max(worst, scores[0]);
     });
     if (candidates_.size() == 1) return;
     for (Candidate& each : candidates_) {
@@ -288,21 +288,21 @@ double cycles_of(plan::Region& region, plan::Model& model) {
 
 /// A loop of few strips spends much of its time beside its neighbours, which shorter strips let start sooner
 /// and leave more room. So each tries ever less of the SRF, on the whole region's timeline.
-void make_way_for_neighbours(plan::Region& region, const Wishes& wishes, plan::Model& model) {
+void shorten_for_neighbours(plan::Region& region, const Wishes& wishes, plan::Model& model) {
   const auto is_sized = [](const plan::StripLoop& each) { return !each.axes.empty() && !each.is_spare; };
   if (std::ranges::count_if(region.loops, is_sized) < 2) return;
-  std::vector<std::pair<double, plan::StripLoop*>> suspects;
+  std::vector<std::pair<double, plan::StripLoop*>> short_loops;
   for (plan::StripLoop& loop : region.loops) {
     if (!is_sized(loop) || loop.host_loops.empty() || loop.limited_by == plan::SizeLimit::user) continue;
     const plan::Demand demand = plan::demand_of(loop, plan::likely_extents(loop), model);
-    if (demand.strips <= thresholds::several_strips) suspects.emplace_back(demand.cycles, &loop);
+    if (demand.strips <= thresholds::several_strips) short_loops.emplace_back(demand.cycles, &loop);
   }
-  if (suspects.empty() || model.allowance < 0) return;
-  std::ranges::stable_sort(suspects, std::greater{}, [](const auto& each) { return each.first; });
-  suspects.resize(std::min(suspects.size(), thresholds::most_loops_resized));
+  if (short_loops.empty() || model.allowance < 0) return;
+  std::ranges::stable_sort(short_loops, std::greater{}, [](const auto& each) { return each.first; });
+  short_loops.resize(std::min(short_loops.size(), thresholds::most_loops_resized));
 
   double fastest = cycles_of(region, model);
-  for (const auto& [cycles, loop] : suspects) {
+  for (const auto& [cycles, loop] : short_loops) {
     plan::StripLoop best = *loop;
     for (int misses = 0; misses < 2 && model.allowance >= 0;) {
       const std::int64_t words = plan::srf_words(*loop, model.machine);
@@ -336,7 +336,7 @@ void choose_sizes(plan::Region& region, const Wishes& wishes, plan::Model& model
   for (plan::StripLoop& loop : region.loops) {
     if (!loop.axes.empty()) resize(loop, plan::room_for(loop, region, model.machine), region, wishes, model);
   }
-  if (wishes.strategy == Strategy::optimal && !wishes.points) make_way_for_neighbours(region, wishes, model);
+  if (wishes.strategy == Strategy::optimal && !wishes.points) shorten_for_neighbours(region, wishes, model);
 }
 
 void warn_of_short_strips(const plan::Region& region, std::int64_t points, ir::Diagnostics& diagnostics) {
