@@ -2,31 +2,48 @@
 
 // A way to keep some data in the SRF, and what the kinds of them share.
 
-#include <functional>
+#include <variant>
 
+#include "kernel_reuse/layout.h"
 #include "stream_xform/organise/tiler.h"
+#include "stream_xform/search/expected_reuse.h"
 #include "stream_xform/search/transfer_words.h"
 
 namespace sf95c::reuse {
 
+/// Slots for the strips of one load.
+struct SlotsCandidate {
+  int loop = 0;  ///< Its `id`.
+  int step = 0;
+  bool repeats_within_a_run = false;  ///< Several strips of one run load the same words.
+};
+
+struct ImageCandidate {
+  Layout layout;
+};
+
+/// A window for the loops in one host loop whose loads of one array all slide at one pace.
+struct WindowCandidate {
+  Layout layout;
+  xform::Slide slide;
+  std::vector<int> loops;  ///< By `id`.
+};
+
 struct Candidate {
+  std::variant<SlotsCandidate, ImageCandidate, WindowCandidate> kind;
   ir::VariableId array = ir::no_variable;
   ir::Statements scope;
   std::optional<std::int64_t> words;  ///< That would hold all of it, if that is known.
   std::int64_t likely_words = 1;      ///< If it is not.
   double saved_cycles = 0;            ///< Of the memory and the host, roughly, if all is held.
   bool is_whole_stream = false;       ///< If all is held, every user takes all of it.
-
   bool can_be_partial = true;
-  bool is_image = false;
 
-  /// If present, how much of so much room it had best take, by the closed form.
-  std::function<std::int64_t(const plan::Region&, std::int64_t room)> best_words;
-
-  /// Gives the region a resident of at most so many words. False if that cannot be, as after an earlier
-  /// candidate.
-  std::function<bool(plan::Region&, std::int64_t words)> take;
+  bool is_image() const { return std::holds_alternative<ImageCandidate>(kind); }
 };
+
+/// Why a candidate cannot become a resident.
+enum class Refusal { already_kept, too_few_words, relay_does_not_fit, strips_do_not_fit };
 
 using xform::in_source_terms;
 using xform::is_taken;

@@ -30,11 +30,6 @@ Expr first_element(ir::VariableId array, const ir::Program& program) {
   return ir::read(array, program.variables[array].type, std::move(subscripts));
 }
 
-/// Whether a run may go on from one row into the next.
-bool spans_rows(const Transfer& run, const plan::StripLoop& loop) {
-  return loop.is_collapsed || run.record_words.integer() != 1;
-}
-
 void order_against_others(Transfer& own_transfer, const plan::Conflict& own, plan::Region& region) {
   for (plan::StripLoop& other : region.loops) {
     for (int step = 0; step < std::ssize(other.steps); ++step) {
@@ -75,7 +70,8 @@ class Attachment {
   }
 
   /// `may_view` is whether kernels may use the image in place, and `is_written` whether they then write it.
-  void make(const Expr& is_valid, bool may_view, bool is_written, const plan::Region& region) {
+  /// False if it needs a relay that does not fit.
+  bool make(const Expr& is_valid, bool may_view, bool is_written, const plan::Region& region) {
     const Expr kept = image_.rows * image_.layout.pitch;
     const Expr span = is_rectangle_ ? (transfer_.records - wide(1)) * image_.layout.pitch + width_ : width_;
     const Expr is_inside = both(
@@ -90,17 +86,19 @@ class Attachment {
     const Expr is_always_in_line = for_all_strips(is_in_line);
     const Expr relays = both(touches, ir::logical_not(is_viewed));
     if (relays.integer() != 0) {
-      plan::KernelCall call = make_relay(relay_copy(kept), loop_, region, context_);
-      transfer_.relay = {relays, std::move(call), ir::logical_not(is_always_in_line), span};
+      std::optional<plan::KernelCall> call = make_relay(relay_copy(kept), loop_, region, context_);
+      if (!call) return false;
+      transfer_.relay = {relays, std::move(*call), ir::logical_not(is_always_in_line), span};
     }
     plan::Buffer& buffer = loop_.buffers[transfer_.data.buffer];
-    if (is_viewed.integer() == 0 || buffer.stay) return;
+    if (is_viewed.integer() == 0 || buffer.stay) return true;
     buffer.stay = {image_.resident, is_viewed, position_};
     const bool has_fixed_start =
         !loop_.coverage || loop_.coverage->begin.is_constant() ||
         assume(equal(in_source_terms(loop_.coverage->begin, loop_), wide(0))).is_constant();
     if (is_inside.integer() == 1 && has_fixed_start)
       buffer.words = ir::select(is_always_in_line, wide(0), ir::convert(buffer.words, ir::Type::i64));
+    return true;
   }
 
  private:
@@ -218,36 +216,9 @@ class Attachment {
 
 }  // namespace
 
-std::optional<Layout> layout_of(ir::VariableId array, bool has_rows, const ir::Program& program,
-                                const Machine& machine) {
-  const ir::Variable& variable = program.variables[array];
-  const int bytes = isa::size_of(variable.type);
-  const ir::Dimension& last = variable.dimensions.back();
-  const Expr is_contiguous = xform::is_one_run(variable);
-  if (is_contiguous.integer() == 0) return std::nullopt;
-  const Expr words = xform::divided(last.stride, bytes) * (last.upper - last.lower + wide(1));
-  if (!has_rows) return Layout{.array = array, .rows = words, .is_contiguous = is_contiguous};
-  const Expr width = ir::combine(Op::max, xform::divided(variable.dimensions[1].stride, bytes), wide(1));
-  return Layout{array, width, round_up(width, machine.block_words()), words / width, is_contiguous};
-}
-
-bool is_rectangle(const Transfer& transfer, const ir::Program& program) {
-  const std::vector<ir::Dimension>& dimensions = program.variables[transfer.array()].dimensions;
-  return (transfer.dealing == Dealing::padded_to_rounds || transfer.dealing == Dealing::padded_to_blocks) &&
-         dimensions.size() > 1 && ir::constant_difference(transfer.stride, dimensions[1].stride) == 0;
-}
-
-bool can_attach(const Transfer& transfer, const plan::StripLoop& loop, const Layout& layout,
-                const ir::Program& program) {
-  if (!xform::can_be_kept(transfer, loop)) return false;
-  const bool is_gapless = equal(layout.width, layout.pitch).integer() == 1;
-  if (xform::is_run(transfer)) return is_gapless || !spans_rows(transfer, loop);
-  return !layout.is_flat() && !loop.is_collapsed && is_rectangle(transfer, program);
-}
-
 /// A kernel writes the image in place only if the loop has done with those words. A delayed store then
 /// waits for the kernels that read the next strip's halo there.
-void attach(const Image& image, const Expr& is_valid, plan::StripLoop& loop, const plan::Region& region,
+bool attach(const Image& image, const Expr& is_valid, plan::StripLoop& loop, const plan::Region& region,
             xform::Context& context) {
   std::vector<Transfer*> own;
   for (plan::Step& step : loop.steps) {
@@ -264,14 +235,16 @@ void attach(const Image& image, const Expr& is_valid, plan::StripLoop& loop, con
       return other->is_store || shares_buffer(other) ||
              (transfer->is_store && can_overwrite(*transfer, *other, loop));
     });
-    Attachment(image, *transfer, loop, context)
-        .make(is_valid, !is_written || (is_alone && !transfer->is_delayed), is_written, region);
+    const bool may_view = !is_written || (is_alone && !transfer->is_delayed);
+    if (!Attachment(image, *transfer, loop, context).make(is_valid, may_view, is_written, region))
+      return false;
     loop.stores_trail_kernels = loop.stores_trail_kernels || transfer->is_delayed;
   }
   for (const Transfer* transfer : loop.transfers()) {
     if (transfer->is_delayed && loop.stores_trail_kernels)
       loop.buffers[transfer->data.buffer].least_depth = 2;
   }
+  return true;
 }
 
 plan::Stream stream_in(int resident, const Expr& offset, const Expr& length, int level,

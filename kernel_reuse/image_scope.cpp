@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "backend/plan/footprint.h"
+#include "backend/plan/srf_allocation.h"
 #include "backend/time_model/history.h"
 #include "core/ir/edit.h"
 #include "kernel_reuse/extent.h"
@@ -30,17 +31,18 @@ class ImageCache {
         users_(region, layout, context),
         image_{.layout = layout, .resident = static_cast<int>(region.residents.size())} {}
 
-  bool keep(std::int64_t words) {
+  std::optional<Refusal> keep(std::int64_t words) {
     const std::vector<StatementGroup> groups = users_.groups_of(scope_);
     const std::optional<Accesses> accesses = users_.accesses_of(groups);
-    if (!accesses || groups.front().role == Role::none || groups.front().role == Role::needs_memory ||
-        !set_rows(*accesses, words))
-      return false;
+    if (!accesses || groups.front().role == Role::none || groups.front().role == Role::needs_memory)
+      return Refusal::already_kept;
+    if (!set_rows(*accesses, words)) return Refusal::too_few_words;
     is_valid_ = new_flag("is_valid", program_);
     is_dirty_ = new_flag("is_dirty", program_);
     region_.residents.push_back({.array = image_.layout.array,
                                  .scope = scope_,
                                  .words = words,
+                                 .is_image = true,
                                  .when_warm = {setting(is_valid_, 1)}});
     region_.errands.push_back(
         {.at = scope_.data(), .afterwards = {setting(is_valid_, 0), setting(is_dirty_, 0)}});
@@ -51,6 +53,7 @@ class ImageCache {
                context_.array_liveness.is_dead_outside(image_.layout.array, scope_);
     if (accesses->is_written) plan_flush(accesses->written);
     visit(scope_);
+    if (!do_relays_fit_) return Refusal::relay_does_not_fit;
 
     // It is stored as soon as it is final, while the rest of its users run.
     const auto writes = [&](const StatementGroup& group) {
@@ -61,7 +64,7 @@ class ImageCache {
       flush(last->statements.back(), ir::integer(1), true);
     if (!is_dead_) flush(scope_.back(), ir::integer(1), true);
     region_.residents[image_.resident].remark = remark();
-    return true;
+    return std::nullopt;
   }
 
  private:
@@ -216,7 +219,8 @@ class ImageCache {
     for (const int id : group.loops) {
       plan::StripLoop& loop = region_.loop(id);
       const bool may_lack_image = may_have_gaps || (loop.coverage && !streams.is_constant());
-      attach(image_, may_lack_image ? is_valid_ : ir::integer(1), loop, region_, context_);
+      do_relays_fit_ = do_relays_fit_ &&
+                       attach(image_, may_lack_image ? is_valid_ : ir::integer(1), loop, region_, context_);
     }
   }
 
@@ -229,6 +233,7 @@ class ImageCache {
   Expr is_valid_;
   Expr is_dirty_;
   bool is_dead_ = false;
+  bool do_relays_fit_ = true;
   std::optional<int> fill_loop_;
   std::optional<int> flush_loop_;
   Expr flushed_rows_;
@@ -270,11 +275,11 @@ class ScopeFinder {
     const ir::Statements scope(groups.front().statements.data(), &groups.back().statements.back() + 1);
     const std::optional<Accesses> accesses = users_.accesses_of(groups);
     if (!accesses || is_entered(scope) || ir::Changes(context_.program, scope).moves(layout_.array)) return;
-    Candidate candidate{.array = layout_.array,
+    Candidate candidate{.kind = ImageCandidate{layout_},
+                        .array = layout_.array,
                         .scope = scope,
                         .is_whole_stream = accesses->is_same_for_all,
-                        .can_be_partial = can_be_partial,
-                        .is_image = true};
+                        .can_be_partial = can_be_partial};
     const Expr rows = accesses->rows ? wide(accesses->rows->size()) : layout_.rows;
     if (const auto most = context_.assumptions.bound(rows * layout_.pitch, scope.front()))
       candidate.words = plan::whole_blocks(*most, context_.machine);
@@ -286,16 +291,6 @@ class ScopeFinder {
       most = std::max(most, cycles_spent(*transfer, *loop, {}, context_.model));
     }
     candidate.saved_cycles -= most;
-    candidate.take = [scope, layout = layout_, &context = context_](plan::Region& trial, std::int64_t words) {
-      const auto is_in_the_way = [&](const plan::Resident& other) {
-        return other.array == layout.array && other.is_image &&
-               (ir::holds(other.scope, scope.front()) || ir::holds(scope, other.scope.front()));
-      };
-      if (std::ranges::any_of(trial.residents, is_in_the_way) ||
-          !ImageCache(trial, scope, layout, context).keep(words))
-        return false;
-      return trial.residents.back().is_image = true;
-    };
     candidates_.push_back(std::move(candidate));
   }
 
@@ -334,6 +329,16 @@ std::vector<Candidate> image_candidates(const plan::Region& region, xform::Conte
       ScopeFinder(region, *layout, context, candidates).run(region.statements);
   }
   return candidates;
+}
+
+std::optional<Refusal> add_resident(const ImageCandidate& kind, const Candidate& candidate,
+                                    std::int64_t words, plan::Region& region, xform::Context& context) {
+  const auto is_in_the_way = [&](const plan::Resident& other) {
+    return other.array == candidate.array && other.is_image &&
+           plan::do_scopes_meet(other.scope, candidate.scope);
+  };
+  if (std::ranges::any_of(region.residents, is_in_the_way)) return Refusal::already_kept;
+  return ImageCache(region, candidate.scope, kind.layout, context).keep(words);
 }
 
 }  // namespace sf95c::reuse

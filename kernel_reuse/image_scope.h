@@ -14,4 +14,8 @@ namespace sf95c::reuse {
 /// every two neighbours among its users.
 std::vector<Candidate> image_candidates(const plan::Region& region, xform::Context& context);
 
+/// Gives the region an image of at most so many words. After a refusal, the region is of no use.
+std::optional<Refusal> add_resident(const ImageCandidate& kind, const Candidate& candidate,
+                                    std::int64_t words, plan::Region& region, xform::Context& context);
+
 }  // namespace sf95c::reuse

@@ -135,8 +135,8 @@ class RelayWriter {
 };
 
 /// The first of so many registers in a row, with the fewest other users.
-int quietest_registers(int count, const plan::StripLoop& loop, const plan::Region& region,
-                       const Machine& machine) {
+std::optional<int> quietest_registers(int count, const plan::StripLoop& loop, const plan::Region& region,
+                                      const Machine& machine) {
   constexpr int forbidden = 1 << 20;
   std::vector<int> users(machine.microcontroller.registers);
   for (const plan::StripLoop& each : region.loops) {
@@ -153,35 +153,46 @@ int quietest_registers(int count, const plan::StripLoop& loop, const plan::Regio
     for (int offset = 0; offset < count; ++offset) sum += users[(first + offset) % users.size()];
     best = std::min(best, {sum, first});
   }
-  if (best.first >= forbidden) throw sched::DoesNotFit("no registers are left for a relay");
-  return best.second;
+  return best.first < forbidden ? std::optional(best.second) : std::nullopt;
+}
+
+/// The scheduler tells of a kernel that does not fit only by throwing.
+std::optional<plan::KernelCall> scheduled(xform::KernelDraft draft, int first_register, plan::StripLoop& loop,
+                                          xform::Context& context) {
+  try {
+    return xform::CallBuilder(loop, {}, context, first_register, xform::Effort::schedule)
+        .call_of(std::move(draft));
+  } catch (const sched::DoesNotFit&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace
 
-plan::KernelCall make_relay(const RelayCopy& copy, plan::StripLoop& loop, const plan::Region& region,
-                            xform::Context& context) {
+std::optional<plan::KernelCall> make_relay(const RelayCopy& copy, plan::StripLoop& loop,
+                                           const plan::Region& region, xform::Context& context) {
   RelayWriter writer(copy, context.machine);
   xform::KernelDraft draft = copy.is_store ? writer.store() : writer.load();
   if (std::ssize(draft.streams) >
       std::min(context.machine.srf.cluster_buffers, context.machine.srf.descriptors))
-    throw sched::DoesNotFit("a relay has too many streams");
+    return std::nullopt;
   for (std::size_t i = 0; i < draft.streams.size(); ++i)
     draft.graph.streams[i].name = std::array{"from", "to", "old"}.at(i);
   plan::StripLoop bare{.source = loop.source, .axes = loop.axes};
-  const int first =
+  const std::optional<int> first =
       quietest_registers(static_cast<int>(draft.arguments.size()), loop, region, context.machine);
-  plan::KernelCall call =
-      xform::CallBuilder(bare, {}, context, first, xform::Effort::schedule).call_of(std::move(draft));
+  std::optional<plan::KernelCall> call =
+      first ? scheduled(std::move(draft), *first, bare, context) : std::nullopt;
+  if (!call) return std::nullopt;
   for (ir::Stmt& stmt : bare.setup) {
     stmt.is_added = true;
     loop.setup.push_back(std::move(stmt));
   }
-  call.is_relay = true;
-  call.streams = copy.is_store ? std::vector{copy.buffer, copy.image} : std::vector{copy.image, copy.buffer};
+  call->is_relay = true;
+  call->streams = copy.is_store ? std::vector{copy.buffer, copy.image} : std::vector{copy.image, copy.buffer};
   if (copy.spares_rest) {
-    call.streams.push_back(copy.image);
-    if (!copy.rows) call.streams.back().length = copy.lead;
+    call->streams.push_back(copy.image);
+    if (!copy.rows) call->streams.back().length = copy.lead;
   }
   return call;
 }

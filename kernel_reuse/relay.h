@@ -21,8 +21,9 @@ struct RelayCopy {
   bool spares_rest = false;  ///< A store leaves the words around the rectangle as they are.
 };
 
-/// Takes registers that the loop's reductions do not have. Throws `sched::DoesNotFit`.
-plan::KernelCall make_relay(const RelayCopy& copy, plan::StripLoop& loop, const plan::Region& region,
-                            xform::Context& context);
+/// Takes registers that the loop's reductions do not have. Nothing if the machine has too few of them, or of
+/// anything else that the kernel needs.
+std::optional<plan::KernelCall> make_relay(const RelayCopy& copy, plan::StripLoop& loop,
+                                           const plan::Region& region, xform::Context& context);
 
 }  // namespace sf95c::reuse

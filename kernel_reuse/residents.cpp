@@ -8,7 +8,6 @@
 #include <set>
 #include <utility>
 
-#include "backend/kernel_sched/schedule.h"
 #include "backend/plan/footprint.h"
 #include "backend/plan/register_choice.h"
 #include "backend/plan/srf_allocation.h"
@@ -17,6 +16,7 @@
 #include "backend/time_model/time_model.h"
 #include "kernel_reuse/image_scope.h"
 #include "kernel_reuse/slots.h"
+#include "kernel_reuse/trial.h"
 #include "kernel_reuse/window.h"
 
 namespace sf95c::reuse {
@@ -84,10 +84,9 @@ class Planner {
   static bool are_alternatives(const Candidate& a, const Candidate& b, bool is_marginal) {
     const bool is_alternative =
         a.array == b.array
-            ? a.is_image != b.is_image || (is_marginal && !a.can_be_partial && b.can_be_partial)
-            : is_marginal && b.is_image && a.words == b.words;
-    return is_alternative && b.saved_cycles > a.saved_cycles / 2 &&
-           (ir::holds(a.scope, b.scope.front()) || ir::holds(b.scope, a.scope.front()));
+            ? a.is_image() != b.is_image() || (is_marginal && !a.can_be_partial && b.can_be_partial)
+            : is_marginal && b.is_image() && a.words == b.words;
+    return is_alternative && b.saved_cycles > a.saved_cycles / 2 && plan::do_scopes_meet(a.scope, b.scope);
   }
 
   /// An image shuts out the first candidate and its like in other loops: their worth, in units of the
@@ -96,7 +95,7 @@ class Planner {
     const Candidate& first = candidates.front();
     double saved = first.saved_cycles;
     for (const Candidate& each : candidates.subspan(1)) {
-      if (!first.is_image && !each.is_image && each.array == first.array &&
+      if (!first.is_image() && !each.is_image() && each.array == first.array &&
           each.scope.data() != first.scope.data() && ir::holds(alternative.scope, each.scope.front()))
         saved += each.saved_cycles;
     }
@@ -129,20 +128,6 @@ class Planner {
     return room;
   }
 
-  /// A size that was asked for is not given up for a resident.
-  bool fit_strips(plan::Region& trial, ir::Statements scope) const {
-    if (!plan::place_residents(trial, machine_)) return false;
-    return std::ranges::all_of(trial.loops, [&](plan::StripLoop& loop) {
-      const std::int64_t room = plan::room_for(loop, trial, machine_);
-      const bool is_touched = !loop.is_spare && ir::holds(scope, *loop.source);
-      if (loop.axes.empty() || (!is_touched && plan::srf_words(loop, machine_) <= room)) return true;
-      const std::int64_t points = plan::strip_points(loop);
-      return strips::sketch_sizes(loop, room, context_.wishes, context_.model) &&
-             (loop.is_spare || !(context_.wishes.points || loop.asked_points) ||
-              plan::strip_points(loop) == points);
-    });
-  }
-
   /// By the closed form, which leaves out filling and emptying the residents, and so is hopeful.
   double rough_cycles(const plan::Region& region, ir::Statements scope) const {
     double cycles = 0;
@@ -152,17 +137,6 @@ class Planner {
                 plan::demand_of(loop, plan::likely_extents(loop), context_.model).cycles;
     }
     return cycles;
-  }
-
-  std::optional<plan::Region> with(const Candidate& candidate, std::int64_t words) const {
-    plan::Region trial = region_;
-    try {
-      if (words <= 0 || !candidate.take(trial, words) || !fit_strips(trial, candidate.scope))
-        return std::nullopt;
-    } catch (const sched::DoesNotFit&) {  // a relay
-      return std::nullopt;
-    }
-    return trial;
   }
 
   /// At its best size.
@@ -187,8 +161,8 @@ class Planner {
 
     Trial best;
     const auto gain_with = [&](std::int64_t words) {
-      std::optional<plan::Region> trial =
-          with(candidate, words / machine_.block_words() * machine_.block_words());
+      std::optional<plan::Region> trial = with_resident(
+          region_, candidate, words / machine_.block_words() * machine_.block_words(), context_);
       if (!trial) return -HUGE_VAL;
       if (const double after = rough_cycles(*trial, candidate.scope);
           after > thresholds::resident_doubt * rough)
@@ -209,7 +183,8 @@ class Planner {
 
     // The gain rises with the room until the strips grow too short.
     const std::int64_t most = candidate.words ? *candidate.words - 1 : 2 * candidate.likely_words;
-    if (candidate.best_words) gain_with(std::min(candidate.best_words(region_, room), most));
+    if (const auto* slots = std::get_if<SlotsCandidate>(&candidate.kind))
+      gain_with(std::min(best_words_for(*slots, candidate, room, region_, context_).value_or(0), most));
     double last = -HUGE_VAL;
     for (const double share : thresholds::resident_shares) {
       const std::int64_t words = std::min(static_cast<std::int64_t>(share * static_cast<double>(room)), most);

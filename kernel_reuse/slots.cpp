@@ -66,11 +66,44 @@ std::optional<std::int64_t> at_full_size(const Expr& expr, const plan::StripLoop
   return plan::evaluate(expr, loop, sizes);
 }
 
-bool take(plan::Region& region, int id, int step, const Candidate& candidate, std::int64_t words,
-          xform::Context& context) {
-  plan::StripLoop& loop = region.loop(id);
-  auto& load = std::get<plan::Transfer>(loop.steps[step]);
-  if (is_taken(load, loop)) return false;
+bool is_only_read(const plan::Transfer& load, const plan::StripLoop& loop, const ir::Program& program) {
+  return !load.indices && !(load.is_table && loop.level_of(load) > 0) &&
+         std::ranges::none_of(loop.transfers(), [&](const plan::Transfer* each) {
+           return each->is_store && ir::may_alias(program, each->array(), load.array());
+         });
+}
+
+}  // namespace
+
+std::vector<Candidate> slot_candidates(const plan::Region& region, xform::Context& context) {
+  std::vector<Candidate> candidates;
+  for (const plan::StripLoop& loop : region.loops) {
+    for (int step = 0; step < std::ssize(loop.steps) && !loop.is_spare && !loop.time_tile && !loop.stop;
+         ++step) {
+      const auto* load = std::get_if<plan::Transfer>(&loop.steps[step]);
+      if (load == nullptr || !is_only_read(*load, loop, context.program)) continue;
+      const Slots slots = slots_of(*load, loop, context);
+      if (slots.host_loop == nullptr && slots.uses <= 1) continue;
+      Candidate candidate{.kind = SlotsCandidate{loop.id, step, slots.uses > 1},
+                          .array = load->array(),
+                          .scope = slots.host_loop != nullptr ? ir::Statements(slots.host_loop, 1)
+                                                              : statements_of(loop, region),
+                          .words = at_full_size(slots.count * slots.words, loop),
+                          .likely_words = std::llround(std::min(slots.likely_words, 0x1p40)),
+                          .is_whole_stream = true};
+      candidate.saved_cycles = cycles_spent(*load, loop, candidate.scope, context.model) -
+                               cycles_spent(*load, loop, {}, context.model) / slots.uses;
+      candidates.push_back(std::move(candidate));
+    }
+  }
+  return candidates;
+}
+
+std::optional<Refusal> add_resident(const SlotsCandidate& kind, const Candidate& candidate,
+                                    std::int64_t words, plan::Region& region, xform::Context& context) {
+  plan::StripLoop& loop = region.loop(kind.loop);
+  auto& load = std::get<plan::Transfer>(loop.steps[kind.step]);
+  if (is_taken(load, loop)) return Refusal::already_kept;
   const Slots slots = slots_of(load, loop, context);
   const std::optional<std::int64_t> all = at_full_size(slots.count * slots.words, loop);
   plan::Resident resident{.array = candidate.array, .scope = candidate.scope, .words = words};
@@ -103,52 +136,17 @@ bool take(plan::Region& region, int id, int step, const Candidate& candidate, st
                     (slots.host_loop != nullptr ? 1 : 1 - 1 / slots.uses);
   if (all && slots.uses == 1) load.slot_words = words;
   region.residents.push_back(std::move(resident));
-  return true;
+  return std::nullopt;
 }
 
-bool is_only_read(const plan::Transfer& load, const plan::StripLoop& loop, const ir::Program& program) {
-  return !load.indices && !(load.is_table && loop.level_of(load) > 0) &&
-         std::ranges::none_of(loop.transfers(), [&](const plan::Transfer* each) {
-           return each->is_store && ir::may_alias(program, each->array(), load.array());
-         });
-}
-
-}  // namespace
-
-std::vector<Candidate> slot_candidates(const plan::Region& region, xform::Context& context) {
-  std::vector<Candidate> candidates;
-  for (const plan::StripLoop& loop : region.loops) {
-    for (int step = 0; step < std::ssize(loop.steps) && !loop.is_spare && !loop.time_tile && !loop.stop;
-         ++step) {
-      const auto* load = std::get_if<plan::Transfer>(&loop.steps[step]);
-      if (load == nullptr || !is_only_read(*load, loop, context.program)) continue;
-      const Slots slots = slots_of(*load, loop, context);
-      if (slots.host_loop == nullptr && slots.uses <= 1) continue;
-      Candidate candidate{.array = load->array(),
-                          .scope = slots.host_loop != nullptr ? ir::Statements(slots.host_loop, 1)
-                                                              : statements_of(loop, region),
-                          .words = at_full_size(slots.count * slots.words, loop),
-                          .likely_words = std::llround(std::min(slots.likely_words, 0x1p40)),
-                          .is_whole_stream = true};
-      candidate.saved_cycles = cycles_spent(*load, loop, candidate.scope, context.model) -
-                               cycles_spent(*load, loop, {}, context.model) / slots.uses;
-      candidate.take = [id = loop.id, step, candidate, &context](plan::Region& trial, std::int64_t words) {
-        return take(trial, id, step, candidate, words, context);
-      };
-      if (candidate.words && slots.uses == 1) {
-        candidate.best_words = [id = loop.id, step, &context](const plan::Region& present,
-                                                              std::int64_t room) {
-          plan::StripLoop sized = present.loop(id);
-          std::get<plan::Transfer>(sized.steps[step]).may_stay = true;
-          return strips::sketch_sizes(sized, room, context.wishes, context.model)
-                     ? room - plan::srf_words(sized, context.machine)
-                     : 0;
-        };
-      }
-      candidates.push_back(std::move(candidate));
-    }
-  }
-  return candidates;
+std::optional<std::int64_t> best_words_for(const SlotsCandidate& kind, const Candidate& candidate,
+                                           std::int64_t room, const plan::Region& region,
+                                           xform::Context& context) {
+  if (!candidate.words || kind.repeats_within_a_run) return std::nullopt;
+  plan::StripLoop sized = region.loop(kind.loop);
+  std::get<plan::Transfer>(sized.steps[kind.step]).may_stay = true;
+  if (!strips::sketch_sizes(sized, room, context.wishes, context.model)) return std::nullopt;
+  return room - plan::srf_words(sized, context.machine);
 }
 
 }  // namespace sf95c::reuse

@@ -10,4 +10,8 @@ namespace sf95c::reuse {
 
 std::vector<Candidate> window_candidates(const plan::Region& region, xform::Context& context);
 
+/// Gives the region a window of at most so many words. After a refusal, the region is of no use.
+std::optional<Refusal> add_resident(const WindowCandidate& window, const Candidate& candidate,
+                                    std::int64_t words, plan::Region& region, xform::Context& context);
+
 }  // namespace sf95c::reuse
