@@ -302,6 +302,8 @@ void shorten_for_neighbours(plan::Region& region, const Wishes& wishes, plan::Mo
   short_loops.resize(std::min(short_loops.size(), thresholds::most_loops_resized));
 
   double fastest = cycles_of(region, model);
+  model.log.candidate(region.statements.front().location,
+                      "the region with each loop's own best strips, by the timeline", fastest);
   for (const auto& [cycles, loop] : short_loops) {
     plan::StripLoop best = *loop;
     for (int misses = 0; misses < 2 && model.allowance >= 0;) {
@@ -309,6 +311,11 @@ void shorten_for_neighbours(plan::Region& region, const Wishes& wishes, plan::Mo
       if (words == 0 || !resize(*loop, words * 2 / 3, region, wishes, model)) break;
       loop->limited_by = plan::SizeLimit::model;
       const double now = cycles_of(region, model);
+      if (model.log.is_on())
+        model.log.candidate(loop->source->location,
+                            fmt::format("the region with strips of {} points here, by the timeline",
+                                        plan::strip_points(*loop)),
+                            now);
       if (now > fastest * thresholds::least_strip_gain_in_region) {
         ++misses;
         continue;

@@ -1,0 +1,56 @@
+#pragma once
+
+// What a candidate gains as a resident, at the size that suits it best.
+
+#include <map>
+#include <utility>
+
+#include "kernel_reuse/candidate.h"
+
+namespace sf95c::reuse {
+
+struct Trial {
+  plan::Region region;            ///< With the resident, if it gains anything.
+  double gain = 0;                ///< Cycles.
+  bool is_marginal = false;       ///< All of it gains, but less than the closed form may be wrong by.
+  bool loses_as_a_whole = false;  ///< All of it fits, but gains nothing.
+};
+
+/// The closed form sifts a candidate's sizes, and the timeline prices the rest.
+class Pricer {
+ public:
+  Pricer(plan::Region& region, xform::Context& context) : region_(region), context_(context) {}
+
+  /// Whole if that fits and pays, and otherwise at a few shares of the room that is left.
+  Trial best_trial(const Candidate& candidate);
+
+  /// Makes its region the one with which later candidates are compared.
+  void adopt(Trial trial);
+
+ private:
+  /// The search for one candidate's size.
+  struct Search {
+    const Candidate& candidate;
+    ir::Statements statements;  ///< The outermost ones of the region that hold its scope.
+    double runs = 1;            ///< Of its scope, in one run of those.
+    double rough = 0;           ///< Of its scope as it is, by the closed form.
+    std::int64_t room = 0;
+    Trial best;
+
+    /// The cycles by which the closed form may be wrong.
+    double doubt() const;
+  };
+
+  bool could_matter(const Search& search) const;
+  void try_parts(Search& search);
+  double gain_with(std::int64_t words, Search& search);
+  double present_cost(ir::Statements statements);
+  void log(const Search& search, std::int64_t words, const char* priced_by, double cycles) const;
+
+  plan::Region& region_;
+  xform::Context& context_;
+  std::map<std::pair<const ir::Stmt*, std::size_t>, double> costs_;  ///< Of the region as it is.
+  int trials_ = 0;
+};
+
+}  // namespace sf95c::reuse
