@@ -107,22 +107,21 @@ class Planner {
 
 /// The mapper priced its loops with the reuse that it expected. Real residents now take its place.
 void forget_expected_reuse(plan::StripLoop& loop, xform::Context& context) {
-  bool is_stale = loop.coverage.has_value();
   for (plan::Step& step : loop.steps) {
     auto* transfer = std::get_if<plan::Transfer>(&step);
     if (transfer == nullptr) continue;
-    is_stale = is_stale || transfer->kept_share > 0 || transfer->may_stay;
     transfer->kept_share = 0;
     transfer->may_stay = false;
   }
-  if (is_stale)
-    strips::sketch_sizes(loop, plan::stream_capacity(context.machine), context.wishes, context.model);
+  strips::fit_sizes(loop, plan::stream_capacity(context.machine), context.wishes, context.model);
 }
 
 }  // namespace
 
 void keep_in_srf(plan::Region& region, xform::Context& context) {
-  for (plan::StripLoop& loop : region.loops) forget_expected_reuse(loop, context);
+  for (plan::StripLoop& loop : region.loops) {
+    if (!loop.axes.empty()) forget_expected_reuse(loop, context);
+  }
   if (context.passes.has(xform::Pass::whole_stream_reuse) || context.passes.has(xform::Pass::partial_reuse))
     Planner(region, context).run();
 }

@@ -145,7 +145,7 @@ std::optional<std::int64_t> best_words_for(const SlotsCandidate& kind, const Can
   if (!candidate.words || kind.repeats_within_a_run) return std::nullopt;
   plan::StripLoop sized = region.loop(kind.loop);
   std::get<plan::Transfer>(sized.steps[kind.step]).may_stay = true;
-  if (!strips::sketch_sizes(sized, room, context.wishes, context.model)) return std::nullopt;
+  if (!strips::fit_sizes(sized, room, context.wishes, context.model)) return std::nullopt;
   return room - plan::srf_words(sized, context.machine);
 }
 

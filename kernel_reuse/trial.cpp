@@ -23,7 +23,7 @@ bool fit_strips(plan::Region& trial, ir::Statements scope, xform::Context& conte
     if (loop.axes.empty() || (!is_touched && plan::srf_words(loop, context.machine) <= room)) return true;
     const std::int64_t points = plan::strip_points(loop);
     const bool is_asked = !loop.is_spare && (context.wishes.points || loop.asked_points);
-    return strips::sketch_sizes(loop, room, context.wishes, context.model) &&
+    return strips::fit_sizes(loop, room, context.wishes, context.model) &&
            (!is_asked || plan::strip_points(loop) == points);
   });
 }

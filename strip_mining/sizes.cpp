@@ -32,8 +32,10 @@ class Sizer {
         shapes_(loop, room, model.machine),
         extents_(plan::likely_extents(loop)) {}
 
-  bool sketch() {
+  bool sketch(bool tries_single_buffers) {
     gather(false);
+    const bool has_double = !candidates_.empty() && candidates_.front().buffering.inner > 1;
+    if (tries_single_buffers && has_double && !points_ && !is_sized_at_run_time()) gather_with({1, 1}, false);
     if (!candidates_.empty()) adopt(best());
     return !candidates_.empty();
   }
@@ -271,6 +273,17 @@ class Sizer {
   std::vector<Candidate> candidates_;  ///< The plainest first.
 };
 
+bool sketch(plan::StripLoop& loop, std::int64_t room, bool tries_single_buffers, const Wishes& wishes,
+            plan::Model& model) {
+  if (loop.time_tile) return plan::srf_words(loop, model.machine) <= room;
+  std::vector<Axis> axes = loop.axes;
+  std::vector<plan::Buffer> buffers = loop.buffers;
+  if (Sizer(loop, room, wishes, model).sketch(tries_single_buffers)) return true;
+  loop.axes = std::move(axes);  // and not the last sizes that did not fit
+  loop.buffers = std::move(buffers);
+  return false;
+}
+
 /// The best for the loop by itself. False if nothing fits.
 bool resize(plan::StripLoop& loop, std::int64_t room, const plan::Region& region, const Wishes& wishes,
             plan::Model& model) {
@@ -330,13 +343,11 @@ void shorten_for_neighbours(plan::Region& region, const Wishes& wishes, plan::Mo
 }  // namespace
 
 bool sketch_sizes(plan::StripLoop& loop, std::int64_t room, const Wishes& wishes, plan::Model& model) {
-  if (loop.time_tile) return plan::srf_words(loop, model.machine) <= room;
-  std::vector<Axis> axes = loop.axes;
-  std::vector<plan::Buffer> buffers = loop.buffers;
-  if (Sizer(loop, room, wishes, model).sketch()) return true;
-  loop.axes = std::move(axes);  // and not the last sizes that did not fit
-  loop.buffers = std::move(buffers);
-  return false;
+  return sketch(loop, room, false, wishes, model);
+}
+
+bool fit_sizes(plan::StripLoop& loop, std::int64_t room, const Wishes& wishes, plan::Model& model) {
+  return sketch(loop, room, wishes.strategy == Strategy::optimal, wishes, model);
 }
 
 void choose_sizes(plan::Region& region, const Wishes& wishes, plan::Model& model) {

@@ -19,6 +19,11 @@ struct Wishes {
 /// words of the SRF. False if none fit.
 bool sketch_sizes(plan::StripLoop& loop, std::int64_t room, const Wishes& wishes, plan::Model& model);
 
+/// The same for a loop whose mapping is settled, while residents compete with its strips for the room. It
+/// also weighs longer strips in single buffers if `choose_sizes` will, so that a resident gets no credit for
+/// what those would gain without it.
+bool fit_sizes(plan::StripLoop& loop, std::int64_t room, const Wishes& wishes, plan::Model& model);
+
 /// Sets them for good, by the strategy, in the room that the region's residents leave to each loop.
 void choose_sizes(plan::Region& region, const Wishes& wishes, plan::Model& model);
 
