@@ -42,7 +42,6 @@
 #include "stream_xform/transfer_order.h"
 #include "stream_xform/versions.h"
 #include "strip_mining/longest.h"
-#include "strip_mining/second_opinion.h"
 #include "strip_mining/sizes.h"
 
 namespace sf95c::driver {
@@ -129,14 +128,8 @@ plan::Region plan_version(const dc::Matrix& matrix, dc::Dependences& dependences
   context.model.allowance = plan::thresholds::allowance_for_a_plan;
   ir::Diagnostics remarks = context.remarks;
   const bool has_warned = context.has_warned_of_word_size;
-  const auto draft_with = [&](std::optional<std::int64_t> points) {
-    context.remarks = remarks;
-    context.has_warned_of_word_size = has_warned;
-    context.wishes.points = points;
-    return draft(matrix, dependences, solver, context, options.direct);
-  };
   context.ready_covers.clear();
-  plan::Region region = draft_with(options.strip_size);
+  plan::Region region = draft(matrix, dependences, solver, context, options.direct);
 
   // A time tile must beat the best plan without it, residents and all.
   if (context.passes.has(Pass::time_tiling)) {
@@ -146,21 +139,14 @@ plan::Region plan_version(const dc::Matrix& matrix, dc::Dependences& dependences
       remarks.add(each);
       context.remarks.add(each);
     }
-    if (!context.ready_covers.empty()) region = draft_with(options.strip_size);
-  }
-
-  if (options.strip_size) {
-    strips::warn_of_short_strips(region, *options.strip_size, context.remarks);
-  } else if (!options.direct && options.strategy == strips::Strategy::optimal &&
-             xform::directives_on(context.program, region.statements).empty()) {
-    const ir::Diagnostics first_remarks = context.remarks;
-    const std::optional<std::int64_t> points = strips::better_points(region, draft_with, context.model);
-    context.remarks = first_remarks;
-    if (points) region = draft_with(points);
-    for (plan::StripLoop& loop : region.loops) {
-      if (loop.limited_by == plan::SizeLimit::user) loop.limited_by = plan::SizeLimit::model;
+    if (!context.ready_covers.empty()) {
+      context.remarks = remarks;
+      context.has_warned_of_word_size = has_warned;
+      region = draft(matrix, dependences, solver, context, options.direct);
     }
   }
+
+  if (options.strip_size) strips::warn_of_short_strips(region, *options.strip_size, context.remarks);
   xform::name_kernels(region, context.program);
   plan::predict_cycles(region, context.model);
   plan::describe(region, context.program, context.remarks);

@@ -69,7 +69,7 @@ TEST(Strategies, AreAllNearTheBestOfASweep) {
   }
 }
 
-TEST(Strategies, OptimalWeighsMappingsAndResidentsAgainAtOtherSizes) {
+TEST(Strategies, OptimalWithResidentsIsNearTheBestForcedSize) {
   const std::string plate =
       "real u(100,100), v(100,100)\nu = 0\ndo k = 1, 30\n"
       "v(2:99,2:99) = (u(:98,2:99) + u(3:,2:99) + u(2:99,:98) + u(2:99,3:)) / 4\n"
