@@ -95,8 +95,7 @@ Trial Pricer::best_trial(const Candidate& candidate) {
   Trial& best = search.best;
   best.loses_as_a_whole = whole > impossible && whole <= 0;
   best.is_marginal = whole > 0 && whole < search.doubt();
-  // Relays for all of it can cost more than the traffic of a part, which runs beside the kernels.
-  if (best.is_marginal && takes_part) gain_with(candidate.words.value() / 3, search);
+  if (best.is_marginal && takes_part) try_a_third(search);
   if (whole <= 0 && takes_part) try_parts(search);
   return std::move(best);
 }
@@ -125,6 +124,15 @@ bool Pricer::could_matter(const Search& search) const {
   return true;
 }
 
+/// Relays for all of it can cost more than the traffic of a part, which runs beside the kernels. The closed
+/// form cannot tell which strips suit that overlap, so those of the whole are tried too.
+void Pricer::try_a_third(Search& search) {
+  const plan::Region with_whole = search.best.region;
+  const std::int64_t words = search.candidate.words.value() / 3;
+  gain_with(words, search);
+  gain_with(words, search, &with_whole);
+}
+
 /// The gain rises with the room until the strips grow too short. A clear gain is then refined.
 void Pricer::try_parts(Search& search) {
   const Candidate& candidate = search.candidate;
@@ -149,9 +157,9 @@ void Pricer::try_parts(Search& search) {
     gain_with(std::min(words, std::max(most, found)), search);
 }
 
-double Pricer::gain_with(std::int64_t words, Search& search) {
+double Pricer::gain_with(std::int64_t words, Search& search, const plan::Region* sized_as) {
   words = words / context_.machine.block_words() * context_.machine.block_words();
-  std::optional<plan::Region> trial = with_resident(region_, search.candidate, words, context_);
+  std::optional<plan::Region> trial = with_resident(region_, search.candidate, words, sized_as, context_);
   if (!trial) return impossible;
   const double rough = rough_cycles(*trial, search.candidate.scope, context_.model);
   if (rough > thresholds::resident_doubt * search.rough) {

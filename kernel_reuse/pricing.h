@@ -42,8 +42,9 @@ class Pricer {
   };
 
   bool could_matter(const Search& search) const;
+  void try_a_third(Search& search);
   void try_parts(Search& search);
-  double gain_with(std::int64_t words, Search& search);
+  double gain_with(std::int64_t words, Search& search, const plan::Region* sized_as = nullptr);
   double present_cost(ir::Statements statements);
   void log(const Search& search, std::int64_t words, const char* priced_by, double cycles) const;
 

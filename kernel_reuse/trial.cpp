@@ -15,16 +15,28 @@ namespace sf95c::reuse {
 namespace {
 
 /// A size that was asked for is not given up for a resident.
-bool fit_strips(plan::Region& trial, ir::Statements scope, xform::Context& context) {
+bool fit_loop(plan::StripLoop& loop, std::int64_t room, const plan::Region* sized_as,
+              xform::Context& context) {
+  const std::int64_t points = plan::strip_points(loop);
+  if (!loop.is_spare && (context.wishes.points || loop.asked_points))
+    return strips::fit_sizes(loop, room, context.wishes, context.model) && plan::strip_points(loop) == points;
+  if (sized_as == nullptr) return strips::fit_sizes(loop, room, context.wishes, context.model);
+  strips::Wishes wishes = context.wishes;
+  const plan::StripLoop& example = sized_as->loop(loop.id);
+  wishes.points = plan::strip_points(example);
+  const bool fits = strips::fit_sizes(loop, room, wishes, context.model);
+  loop.limited_by = example.limited_by;  // and not the user
+  return fits;
+}
+
+bool fit_strips(plan::Region& trial, ir::Statements scope, const plan::Region* sized_as,
+                xform::Context& context) {
   if (!plan::place_residents(trial, context.machine)) return false;
   return std::ranges::all_of(trial.loops, [&](plan::StripLoop& loop) {
     const std::int64_t room = plan::room_for(loop, trial, context.machine);
     const bool is_touched = !loop.is_spare && ir::holds(scope, *loop.source);
     if (loop.axes.empty() || (!is_touched && plan::srf_words(loop, context.machine) <= room)) return true;
-    const std::int64_t points = plan::strip_points(loop);
-    const bool is_asked = !loop.is_spare && (context.wishes.points || loop.asked_points);
-    return strips::fit_sizes(loop, room, context.wishes, context.model) &&
-           (!is_asked || plan::strip_points(loop) == points);
+    return fit_loop(loop, room, sized_as, context);
   });
 }
 
@@ -41,12 +53,14 @@ const char* reason_for(Refusal refusal) {
 }  // namespace
 
 std::optional<plan::Region> with_resident(const plan::Region& region, const Candidate& candidate,
-                                          std::int64_t words, xform::Context& context) {
+                                          std::int64_t words, const plan::Region* sized_as,
+                                          xform::Context& context) {
   if (words <= 0) return std::nullopt;
   plan::Region trial = region;
   std::optional<Refusal> refusal = std::visit(
       [&](const auto& kind) { return add_resident(kind, candidate, words, trial, context); }, candidate.kind);
-  if (!refusal && !fit_strips(trial, candidate.scope, context)) refusal = Refusal::strips_do_not_fit;
+  if (!refusal && !fit_strips(trial, candidate.scope, sized_as, context))
+    refusal = Refusal::strips_do_not_fit;
   if (!refusal) return trial;
   if (context.model.log.is_on())
     context.model.log.rejected(candidate.scope.front().location, describe(candidate, words, context.program),
