@@ -233,5 +233,27 @@ TEST(Capacity, MoreNeverCostsMuch) {
   }
 }
 
+std::string search_log_of(const std::string& source, std::vector<Override> overrides) {
+  std::ostringstream log;
+  const std::vector<ir::SourceFile> files = {{"test.f95", source}};
+  const Outcome outcome =
+      outcome_of(source, {.overrides = std::move(overrides), .options = {.log = {log, files}}});
+  EXPECT_EQ(outcome.output, outcome_of(source, {{"reuse"}}).output) << outcome.messages;
+  return log.str();
+}
+
+TEST(Search, LogsEachResidentWithItsPrice) {
+  const std::string log = search_log_of(relaxation(120), {});
+  EXPECT_PRED_FORMAT2(testing::IsSubstring,
+                      "test.f95:4: an image of u in 15360 words, by the timeline: ", log);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "no further resident, by the timeline: ", log);
+}
+
+TEST(Search, TurnsDownAResidentWhoseRelayDoesNotFit) {
+  // A relay that stores a part of each row has three streams.
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "rejected, since one of its relays does not fit the machine",
+                      search_log_of(relaxation(120), {{"srf.cluster_buffers", "2"}}));
+}
+
 }  // namespace
 }  // namespace sf95c
