@@ -163,13 +163,14 @@ double Pricer::gain_with(std::int64_t words, Search& search, const plan::Region*
   if (!trial) return impossible;
   const double rough = rough_cycles(*trial, search.candidate.scope, context_.model);
   if (rough > thresholds::resident_doubt * search.rough) {
-    log(search, words, "closed form", search.runs * rough);
+    log(search, words, "by the closed form", search.runs * rough);
     return search.runs * (search.rough - rough);
   }
   ++trials_;
   const double before = present_cost(search.statements);
   const double cost = traced_cost(*trial, search.statements, context_.model);
-  log(search, words, "timeline", cost);
+  log(search, words,
+      sized_as != nullptr ? "with the strips of the whole, by the timeline" : "by the timeline", cost);
   if (before - cost > search.best.gain) {
     search.best.region = std::move(*trial);
     search.best.gain = before - cost;
@@ -187,11 +188,11 @@ double Pricer::present_cost(ir::Statements statements) {
   return entry->second;
 }
 
-void Pricer::log(const Search& search, std::int64_t words, const char* priced_by, double cycles) const {
+void Pricer::log(const Search& search, std::int64_t words, const char* how, double cycles) const {
   if (!context_.model.log.is_on()) return;
   context_.model.log.candidate(
       search.candidate.scope.front().location,
-      fmt::format("{}, by the {}", describe(search.candidate, words, context_.program), priced_by), cycles);
+      fmt::format("{}, {}", describe(search.candidate, words, context_.program), how), cycles);
 }
 
 }  // namespace sf95c::reuse

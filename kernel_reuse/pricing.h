@@ -46,7 +46,7 @@ class Pricer {
   void try_parts(Search& search);
   double gain_with(std::int64_t words, Search& search, const plan::Region* sized_as = nullptr);
   double present_cost(ir::Statements statements);
-  void log(const Search& search, std::int64_t words, const char* priced_by, double cycles) const;
+  void log(const Search& search, std::int64_t words, const char* how, double cycles) const;
 
   plan::Region& region_;
   xform::Context& context_;

@@ -1,4 +1,4 @@
-"""Residents and strip sizes depend on each other, and the default must find the pairs that forced sizes do."""
+"""Residents and strip sizes depend on each other, so the default must find the pairs that forced sizes do."""
 
 import pytest
 
