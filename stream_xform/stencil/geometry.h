@@ -16,8 +16,8 @@ using InSlice = std::array<T, 2>;  ///< Along `x` and `y`.
 /// While kernels work on one strip, the next is loaded and the last is stored.
 constexpr int strips_in_a_ring = 3;
 
-/// What the compiler settles. Any extents can be cut within these limits.
-struct Limits {
+/// What the compiler settles. Any extents can be cut within these sizes.
+struct TileSizes {
   std::int64_t depth = 0;  ///< The most steps in a pass.
   InSlice<std::int64_t> widest = {};
   InSlice<std::int64_t> unit = {};  ///< A tile's size is a multiple of this.
@@ -48,10 +48,10 @@ struct Geometry {
   ir::Expr strips() const { return tiles[x] * tiles[y] * column_strips; }
 };
 
-ir::Expr is_cut(const Limits& limits, const ByAxis<ir::Expr>& extents);
+ir::Expr is_cut(const TileSizes& sizes, const ByAxis<ir::Expr>& extents);
 
 /// The code computes what is not constant. There are at least two steps.
-Geometry lay_out(const Limits& limits, const Skew& skew, const ByAxis<ir::Expr>& extents,
+Geometry lay_out(const TileSizes& sizes, const Skew& skew, const ByAxis<ir::Expr>& extents,
                  const ir::Expr& steps, ir::Builder& code);
 
 }  // namespace sf95c::xform::stencil

@@ -35,12 +35,12 @@ class HullFinder {
     stencil_.time_loop.conditions.push_back(ir::combine(Op::less_equal, ir::tidy(a - b), wide(0)));
   }
 
-  /// The ends come from the sweeps along the axis. Those that cannot be compared with them, as of an edge or
-  /// a source in the middle, are tested at run time.
+  /// The ends come from the statements along the axis. Those that cannot be compared with them, as of an edge
+  /// or a source in the middle, are tested at run time.
   void enclose(int field) {
     std::vector<Interval> touched;
-    for (const std::vector<Use>& uses : stencil_.uses) {
-      for (const Use& use : uses) {
+    for (const std::vector<FieldAccess>& uses : stencil_.uses) {
+      for (const FieldAccess& use : uses) {
         if (use.field == field) touched.push_back(use.box[axis_]);
       }
     }
@@ -57,15 +57,15 @@ class HullFinder {
     }
   }
 
-  /// The median of what the field's subscript exceeds that of a settled one by, in a sweep that stores one of
-  /// the two; plus the other's start.
+  /// The median of what the field's subscript exceeds that of a settled one by, in a statement that stores
+  /// one of the two; plus the other's start.
   Expr start_in_line(int field, const std::vector<Expr>& starts) const {
-    for (std::size_t sweep = 0; sweep < stencil_.uses.size(); ++sweep) {
-      const std::vector<Use>& uses = stencil_.uses[sweep];
+    for (std::size_t statement = 0; statement < stencil_.uses.size(); ++statement) {
+      const std::vector<FieldAccess>& uses = stencil_.uses[statement];
       std::vector<Expr> found;
       for (int own = 0; own < std::ssize(uses); ++own) {
         for (int other = 0; uses[own].field == field && other < std::ssize(uses); ++other) {
-          const Sweep& source = stencil_.time_loop.sweeps[sweep];
+          const GridStatement& source = stencil_.time_loop.statements[statement];
           const int settled = uses[other].field;
           if (settled < 0 || !starts[settled] || fields_[settled].subscripts[axis_] == no_subscript ||
               (!source.stores(own) && !source.stores(other)))

@@ -18,23 +18,24 @@ using ir::Expr;
 /// In cycles. A longer interval loses little to rounding, and is slow to schedule.
 constexpr int longest_unrolled = 16;
 
-/// From a slice's start to the block in which the view's first word lies.
-Expr PhaseKernels::block_of(const View& view) const {
+/// From a slice's start to the block in which the stream's first word lies.
+Expr PhaseKernels::block_of(const RingStream& stream) const {
   const Expr block = wide(machine_.block_words());
-  return view.rows == 0 ? wide(0)
-                        : (wide(view.rows) * design_.where.pitch + result_.geometry.margin) / block * block -
-                              result_.geometry.margin;
+  return stream.rows == 0
+             ? wide(0)
+             : (wide(stream.rows) * schedule_.position.pitch + result_.geometry.margin) / block * block -
+                   result_.geometry.margin;
 }
 
 void PhaseKernels::add(const Phase& phase, const LoopBody& body, const std::vector<Expr>& starts,
                        const Expr& words) {
   RowTerms terms;
-  for (const View& view : phase.views) {
-    RowStream& stream = terms.streams.emplace_back();
-    stream.ring = view.field;
-    if (view.rows != 0 && result_.row_unit < machine_.block_words())
-      stream.first_round =
-          (wide(view.rows) * design_.where.pitch - block_of(view)) / wide(machine_.clusters.count);
+  for (const RingStream& stream : phase.streams) {
+    RowStream& layout = terms.streams.emplace_back();
+    layout.ring = stream.field;
+    if (stream.rows != 0 && result_.row_unit < machine_.block_words())
+      layout.first_round =
+          (wide(stream.rows) * schedule_.position.pitch - block_of(stream)) / wide(machine_.clusters.count);
   }
   const WorkList work(body);
   std::map<NodeId, int> between;
@@ -57,14 +58,15 @@ void PhaseKernels::add(const Phase& phase, const LoopBody& body, const std::vect
         call.streams.push_back({between.at(cargo.number), words});
         continue;
       }
-      const View& view = phase.views[cargo.number];
-      if (overwritten.contains(view.field)) throw Obstacle("a sweep needs more streams than one kernel has");
-      const Expr last = words + wide(std::min<std::int64_t>(view.rows, 0)) * design_.where.pitch;
-      call.streams.push_back(
-          {result_.ring_of.at(view.field), last - block_of(view), starts[cargo.number] + block_of(view)});
+      const RingStream& stream = phase.streams[cargo.number];
+      if (overwritten.contains(stream.field))
+        throw Obstacle("a statement needs more streams than one kernel has");
+      const Expr last = words + wide(std::min<std::int64_t>(stream.rows, 0)) * schedule_.position.pitch;
+      call.streams.push_back({result_.ring_of.at(stream.field), last - block_of(stream),
+                              starts[cargo.number] + block_of(stream)});
     }
     for (const Cargo cargo : cargoes) {
-      if (cargo.kind == Cargo::Kind::stored) overwritten.insert(phase.views[cargo.number].field);
+      if (cargo.kind == Cargo::Kind::stored) overwritten.insert(phase.streams[cargo.number].field);
     }
     result_.loop.steps.emplace_back(std::move(call));
   });
@@ -101,11 +103,11 @@ double PhaseKernels::interval_of(const KernelDraft& draft) {
 
 std::string PhaseKernels::name_of(const Phase& phase, Cargo cargo) const {
   if (cargo.kind == Cargo::Kind::node) return fmt::format("value{}", cargo.number);
-  const View& view = phase.views[cargo.number];
-  const std::string& name = result_.loop.buffers[result_.ring_of.at(view.field)].name;
-  if (view.is_output || design_.stencil.dimensions == 1) return view.is_output ? "new " + name : name;
-  if (design_.stencil.dimensions == 2) return fmt::format("{} row {}", name, view.slices);
-  return fmt::format("{} plane {} row {}", name, view.slices, view.rows);
+  const RingStream& stream = phase.streams[cargo.number];
+  const std::string& name = result_.loop.buffers[result_.ring_of.at(stream.field)].name;
+  if (stream.is_output || schedule_.stencil.dimensions == 1) return stream.is_output ? "new " + name : name;
+  if (schedule_.stencil.dimensions == 2) return fmt::format("{} row {}", name, stream.slices);
+  return fmt::format("{} plane {} row {}", name, stream.slices, stream.rows);
 }
 
 }  // namespace sf95c::xform::stencil

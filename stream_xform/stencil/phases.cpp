@@ -14,27 +14,27 @@ using ir::Expr;
 using ir::Op;
 using Offset = ByAxis<std::int64_t>;
 
-/// What one store of a sweep gives its field.
+/// What one store of a statement gives its field.
 struct Update {
-  const Sweep* sweep = nullptr;
-  const Use* store = nullptr;
+  const GridStatement* statement = nullptr;
+  const FieldAccess* store = nullptr;
   NodeId value = no_node;
 };
 
 class PhaseBuilder {
  public:
-  PhaseBuilder(Stencil& stencil, const Whereabouts& where) : stencil_(&stencil), where_(&where) {}
+  PhaseBuilder(Stencil& stencil, const CallPosition& position) : stencil_(&stencil), position_(&position) {}
 
-  /// False if the sweep needs the phase's results at other points; then nothing that is live has changed.
+  /// False if the statement needs the phase's results at other points; then nothing that is live has changed.
   bool add(std::size_t number) {
-    const Sweep& sweep = stencil_->time_loop.sweeps[number];
-    const std::vector<Use>& uses = stencil_->uses[number];
+    const GridStatement& statement = stencil_->time_loop.statements[number];
+    const std::vector<FieldAccess>& uses = stencil_->uses[number];
     std::vector<Update> updates;
     for (int access = 0; access < std::ssize(uses); ++access) {
-      if (!sweep.stores(access)) continue;
-      const NodeId value = translate(sweep, uses, access);
+      if (!statement.stores(access)) continue;
+      const NodeId value = translate(statement, uses, access);
       if (value == no_node) return false;
-      updates.push_back({&sweep, &uses[access], value});
+      updates.push_back({&statement, &uses[access], value});
     }
     updates_.insert(updates_.end(), updates.begin(), updates.end());
     return true;
@@ -47,7 +47,7 @@ class PhaseBuilder {
   /// Unless it `has_values`, nothing reads the field outside the boxes of its updates.
   void add_output(int field, bool has_values) {
     const NodeId value = overlay(field, stencil_->fields[field].hull, ir::integer(1), has_values);
-    phase_.views.push_back({.field = field, .is_output = true});
+    phase_.streams.push_back({.field = field, .is_output = true});
     phase_.body.accesses.push_back({.stored = value});
   }
 
@@ -68,15 +68,15 @@ class PhaseBuilder {
   Expr at_its_time(const Expr& expr) const {
     const Expr& counter = stencil_->time_loop.loop().counter;
     return ir::rewrite(expr, [&](const Expr& node) {
-      return node == counter ? ir::convert(where_->time, node.type()) : node;
+      return node == counter ? ir::convert(position_->time, node.type()) : node;
     });
   }
 
   NodeId load(int field, const Offset& offset) {
-    const View view{field, offset[y], offset[z]};
-    const auto access = static_cast<int>(std::ranges::find(phase_.views, view) - phase_.views.begin());
-    if (access == std::ssize(phase_.views)) {
-      phase_.views.push_back(view);
+    const RingStream stream{field, offset[y], offset[z]};
+    const auto access = static_cast<int>(std::ranges::find(phase_.streams, stream) - phase_.streams.begin());
+    if (access == std::ssize(phase_.streams)) {
+      phase_.streams.push_back(stream);
       phase_.body.accesses.emplace_back();
     }
     const auto [entry, is_new] = loads_.try_emplace({access, offset[x]});
@@ -92,7 +92,7 @@ class PhaseBuilder {
   /// Whether the update takes place at the cluster's point, given that this lies in `within`.
   NodeId mask_of(const Update& update, const Box& within) {
     const Box& hull = stencil_->fields[update.store->field].hull;
-    Expr holds = at_its_time(update.sweep->guard);
+    Expr holds = at_its_time(update.statement->guard);
     std::vector<Expr> cuts;
     NodeId mask = no_node;
     for (const int axis : {z, y, x}) {
@@ -103,13 +103,14 @@ class PhaseBuilder {
       const Interval points{ir::tidy(low - hull[axis].low), ir::tidy(high - hull[axis].low)};
       if (axis == z) {
         if (cuts_low)
-          holds = both(holds, ir::combine(Op::less_equal, cuts.emplace_back(points.low), where_->corner[z]));
+          holds =
+              both(holds, ir::combine(Op::less_equal, cuts.emplace_back(points.low), position_->corner[z]));
         if (cuts_high)
-          holds = both(holds, ir::combine(Op::less, where_->corner[z],
+          holds = both(holds, ir::combine(Op::less, position_->corner[z],
                                           cuts.emplace_back(ir::tidy(points.high + wide(1)))));
         continue;
       }
-      const NodeId test = is_in(flow(), *where_, axis, points, std::exchange(holds, ir::integer(1)));
+      const NodeId test = is_in(flow(), *position_, axis, points, std::exchange(holds, ir::integer(1)));
       mask = mask == no_node ? test : flow().add_operation(Op::logical_and, {mask, test});
     }
     if (mask == no_node) mask = flow().invariant(holds);
@@ -119,7 +120,7 @@ class PhaseBuilder {
 
   /// Whenever the guard holds.
   bool covers(const Update& update, const Box& box, const Expr& guard) const {
-    return (update.sweep->guard.integer() == 1 || update.sweep->guard == guard) &&
+    return (update.statement->guard.integer() == 1 || update.statement->guard == guard) &&
            stencil_->algebra.holds(update.store->box, box);
   }
 
@@ -136,7 +137,7 @@ class PhaseBuilder {
   }
 
   /// The value of an update at another point is at hand only if the update is a copy.
-  NodeId read(const Use& use, Offset offset, const Expr& guard) {
+  NodeId read(const FieldAccess& use, Offset offset, const Expr& guard) {
     if (offset == Offset{}) return overlay(use.field, use.box, guard);
     const auto last = std::find_if(updates_.rbegin(), updates_.rend(), [&](const Update& each) {
       return each.store->field == use.field && !stencil_->algebra.are_apart(each.store->box, use.box);
@@ -144,39 +145,40 @@ class PhaseBuilder {
     if (last == updates_.rend()) return load(use.field, offset);
     const Node& copied = flow()[last->value];
     if (copied.kind != Node::Kind::load || !covers(*last, use.box, guard)) return no_node;
-    const View view = phase_.views[copied.access];
-    offset = {offset[x] + copied.offset, offset[y] + view.rows, offset[z] + view.slices};
+    const RingStream stream = phase_.streams[copied.access];
+    offset = {offset[x] + copied.offset, offset[y] + stream.rows, offset[z] + stream.slices};
     for (const int axis : axes) {
-      if (stencil_->fields[view.field].subscripts[axis] == no_subscript) offset[axis] = 0;
+      if (stencil_->fields[stream.field].subscripts[axis] == no_subscript) offset[axis] = 0;
     }
-    return load(view.field, offset);
+    return load(stream.field, offset);
   }
 
-  NodeId counter(const Expr& scalar, const Use& store) {
+  NodeId counter(const Expr& scalar, const FieldAccess& store) {
     const int axis = Stencil::axis_of(scalar, store);
     const Expr at_corner =
         ir::tidy(stencil_->fields[store.field].hull[axis].low + scalar - store.place[axis]) +
-        where_->corner[axis];
-    NodeId distance = distance_from_corner(flow(), *where_, axis);
+        position_->corner[axis];
+    NodeId distance = distance_from_corner(flow(), *position_, axis);
     if (scalar.type() != ir::Type::i32) distance = flow().add_operation(Op::to_i64, {distance});
     return flow().add_operation(Op::add, {distance, flow().invariant(ir::convert(at_corner, scalar.type()))});
   }
 
   /// The value that one access stores at the cluster's point.
-  NodeId translate(const Sweep& sweep, const std::vector<Use>& uses, int access) {
-    const Dataflow& source = sweep.body.flow;
-    const NodeId stored = sweep.body.accesses[access].stored;
+  NodeId translate(const GridStatement& statement, const std::vector<FieldAccess>& uses, int access) {
+    const Dataflow& source = statement.body.flow;
+    const NodeId stored = statement.body.accesses[access].stored;
     const std::vector<bool> needed = source.needed_by({stored});
     std::vector<NodeId> nodes(source.size(), no_node);
     for (NodeId id = 0; id <= stored; ++id) {
       const Node& node = source[id];
       if (!needed[id]) continue;
       if (node.is_invariant()) {
-        nodes[id] = flow().invariant(at_its_time(sweep.resolved(node.expr)));
+        nodes[id] = flow().invariant(at_its_time(statement.resolved(node.expr)));
       } else if (node.kind == Node::Kind::counter) {
         nodes[id] = counter(node.expr, uses[access]);
       } else if (node.kind == Node::Kind::load) {
-        nodes[id] = read(uses[node.access], stencil_->offset(uses[access], uses[node.access]), sweep.guard);
+        nodes[id] =
+            read(uses[node.access], stencil_->offset(uses[access], uses[node.access]), statement.guard);
         if (nodes[id] == no_node) return no_node;
       } else {
         std::vector<NodeId> operands = node.operands;
@@ -188,7 +190,7 @@ class PhaseBuilder {
   }
 
   Stencil* stencil_;
-  const Whereabouts* where_;
+  const CallPosition* position_;
   Phase phase_;
   std::vector<Update> updates_;
   std::map<std::pair<int, std::int64_t>, NodeId> loads_;  ///< By access and offset.
@@ -197,11 +199,11 @@ class PhaseBuilder {
 
 }  // namespace
 
-std::vector<Phase> form_phases(Stencil& stencil, const Whereabouts& where, bool fuses) {
+std::vector<Phase> form_phases(Stencil& stencil, const CallPosition& position, bool fuses) {
   std::vector<PhaseBuilder> builders;
-  for (std::size_t sweep = 0; sweep < stencil.uses.size(); ++sweep) {
-    if (builders.empty() || !fuses || !builders.back().add(sweep))
-      builders.emplace_back(stencil, where).add(sweep);
+  for (std::size_t statement = 0; statement < stencil.uses.size(); ++statement) {
+    if (builders.empty() || !fuses || !builders.back().add(statement))
+      builders.emplace_back(stencil, position).add(statement);
   }
 
   // From the end: a phase writes a field to the SRF only if memory or a later phase takes it from there.
@@ -216,8 +218,9 @@ std::vector<Phase> form_phases(Stencil& stencil, const Whereabouts& where, bool 
             field, stencil.fields[field].is_loaded || std::any_of(builder + 1, builders.rend(), writes));
     }
     Phase phase = builder->finish();
-    for (const View& view : phase.inputs()) is_needed[view.field] = true;
-    if (std::ranges::any_of(phase.views, &View::is_output)) phases.insert(phases.begin(), std::move(phase));
+    for (const RingStream& stream : phase.inputs()) is_needed[stream.field] = true;
+    if (std::ranges::any_of(phase.streams, &RingStream::is_output))
+      phases.insert(phases.begin(), std::move(phase));
   }
   return phases;
 }

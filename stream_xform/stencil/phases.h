@@ -1,7 +1,7 @@
 #pragma once
 
 // A time step as phases. Each computes, at every point of a tile, new values of some fields from those that
-// all had before it. A sweep's box becomes a select between its value and the old one.
+// all had before it. A statement's box becomes a select between its value and the old one.
 
 #include "stream_xform/stencil/stencil.h"
 
@@ -12,7 +12,7 @@ constexpr std::int64_t longest_call = 1 << 14;
 
 /// The scalars, all i64, by which the host tells a kernel call where it is. A slice is the part of a tile at
 /// one `z`.
-struct Whereabouts {
+struct CallPosition {
   ir::Expr pitch;           ///< Words in a row.
   ir::Expr slice_words;     ///< A whole number of rows, and of blocks.
   ByAxis<ir::Expr> corner;  ///< The call's first point.
@@ -20,30 +20,31 @@ struct Whereabouts {
 };
 
 /// A stream over a field, so many rows and slices on from the point that is computed.
-struct View {
+struct RingStream {
   int field = 0;
   std::int64_t rows = 0;
   std::int64_t slices = 0;
   bool is_output = false;
-  bool operator==(const View&) const = default;
+  bool operator==(const RingStream&) const = default;
 };
 
 struct Phase {
   LoopBody body;
-  std::vector<View> views;     ///< By access.
-  std::vector<ir::Expr> cuts;  ///< Slices at which an argument changes, and so a new call must start.
-  std::vector<NodeId> loads;   ///< Those that its outputs need.
+  std::vector<RingStream> streams;  ///< By access.
+  std::vector<ir::Expr> cuts;       ///< Slices at which an argument changes, and so a new call must start.
+  std::vector<NodeId> loads;        ///< Those that its outputs need.
 
-  /// The view of each of those.
-  std::vector<View> inputs() const {
-    std::vector<View> found(loads.size());
-    std::ranges::transform(loads, found.begin(), [&](NodeId load) { return views[body.flow[load].access]; });
+  /// The stream of each of those.
+  std::vector<RingStream> inputs() const {
+    std::vector<RingStream> found(loads.size());
+    std::ranges::transform(loads, found.begin(),
+                           [&](NodeId load) { return streams[body.flow[load].access]; });
     return found;
   }
 };
 
-/// With `fuses`, a phase takes sweeps until one needs its results at another point. Otherwise each sweep has
-/// its own.
-std::vector<Phase> form_phases(Stencil& stencil, const Whereabouts& where, bool fuses);
+/// With `fuses`, a phase takes statements until one needs its results at another point. Otherwise each
+/// statement has its own.
+std::vector<Phase> form_phases(Stencil& stencil, const CallPosition& position, bool fuses);
 
 }  // namespace sf95c::xform::stencil

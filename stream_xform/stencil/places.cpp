@@ -51,10 +51,11 @@ NodeId quotient(Dataflow& flow, NodeId words, const Expr& period) {
 
 }  // namespace
 
-NodeId is_in(Dataflow& flow, const Whereabouts& where, int axis, const Interval& points, const Expr& holds) {
-  const Expr& period = axis == x ? where.pitch : where.slice_words;
+NodeId is_in(Dataflow& flow, const CallPosition& position, int axis, const Interval& points,
+             const Expr& holds) {
+  const Expr& period = axis == x ? position.pitch : position.slice_words;
   const auto words_before = [&](const Expr& point) {
-    const Expr words = (point - where.corner[axis]) * (axis == x ? wide(1) : where.pitch);
+    const Expr words = (point - position.corner[axis]) * (axis == x ? wide(1) : position.pitch);
     return ir::combine(Op::min, ir::combine(Op::max, words, wide(0)), period);
   };
   const Expr share = share_of(period);
@@ -68,10 +69,10 @@ NodeId is_in(Dataflow& flow, const Whereabouts& where, int axis, const Interval&
               sign + ir::combine(Op::max, length * share - share / wide(8), wide(0)));
 }
 
-NodeId distance_from_corner(Dataflow& flow, const Whereabouts& where, int axis) {
-  if (axis == x) return remainder(flow, where.pitch);
-  if (axis == y) return quotient(flow, remainder(flow, where.slice_words), where.pitch);
-  return quotient(flow, counter(flow, wide(0), wide(1)), where.slice_words);
+NodeId distance_from_corner(Dataflow& flow, const CallPosition& position, int axis) {
+  if (axis == x) return remainder(flow, position.pitch);
+  if (axis == y) return quotient(flow, remainder(flow, position.slice_words), position.pitch);
+  return quotient(flow, counter(flow, wide(0), wide(1)), position.slice_words);
 }
 
 }  // namespace sf95c::xform::stencil

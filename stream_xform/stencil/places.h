@@ -11,10 +11,10 @@
 namespace sf95c::xform::stencil {
 
 /// Whether `holds` does, and the cluster's point lies in an interval along `x` or `y`.
-NodeId is_in(Dataflow& flow, const Whereabouts& where, int axis, const Interval& points,
+NodeId is_in(Dataflow& flow, const CallPosition& position, int axis, const Interval& points,
              const ir::Expr& holds);
 
 /// How many points the cluster is from the call's corner, as an i32.
-NodeId distance_from_corner(Dataflow& flow, const Whereabouts& where, int axis);
+NodeId distance_from_corner(Dataflow& flow, const CallPosition& position, int axis);
 
 }  // namespace sf95c::xform::stencil

@@ -11,11 +11,11 @@ using ir::Expr;
 using ir::Op;
 
 /// The transfers of one field.
-class FieldMover {
+class FieldTransfers {
  public:
-  FieldMover(const Design& design, int field, int ring, RepeatWriter& writer)
-      : design_(design),
-        stencil_(design.stencil),
+  FieldTransfers(const RingSchedule& schedule, int field, int ring, RepeatWriter& writer)
+      : schedule_(schedule),
+        stencil_(schedule.stencil),
         number_(field),
         field_(stencil_.fields[field]),
         ring_(ring),
@@ -73,7 +73,7 @@ class FieldMover {
     const int repeat = writer_.open(row, begin * rows, last);
     const Expr slice = writer_.let(repeat, row / rows);
     const Expr in_slice = row - slice * rows;
-    const Expr shift = is_store ? strip.depth * wide(design_.skew.shifts.back()[number_]) : wide(0);
+    const Expr shift = is_store ? strip.depth * wide(schedule_.skew.shifts.back()[number_]) : wide(0);
     const Expr place = writer_.let(repeat, writer_.place_of(strip, slice - shift));
     const Expr most = row_axis_ == y ? rows : ir::combine(Op::min, last - row, geometry_.ring_slices - place);
     const Expr count = writer_.step_by(repeat, ir::select(is_in_line, most, wide(1)));
@@ -117,10 +117,10 @@ class FieldMover {
   bool can_read_on() const { return is_contiguous() && field_.subscripts[row_axis_] != no_subscript; }
 
   Expr lag_of_store(const Strip& strip) const {
-    const View output{.field = number_, .is_output = true};
-    std::size_t phase = design_.phases.size() - 1;
-    while (std::ranges::count(design_.phases[phase].views, output) == 0) --phase;
-    return wide(design_.skew.lags[phase]) + (strip.depth - wide(1)) * wide(design_.skew.step);
+    const RingStream output{.field = number_, .is_output = true};
+    std::size_t phase = schedule_.phases.size() - 1;
+    while (std::ranges::count(schedule_.phases[phase].streams, output) == 0) --phase;
+    return wide(schedule_.skew.lags[phase]) + (strip.depth - wide(1)) * wide(schedule_.skew.step);
   }
 
   /// There is an even number of passes if the grid is cut, and the first stores to the copy.
@@ -163,7 +163,7 @@ class FieldMover {
     return {field_.element_at(place), dc::perfect_loops(*stand_in)};
   }
 
-  const Design& design_;
+  const RingSchedule& schedule_;
   const Stencil& stencil_;
   int number_;
   const Field& field_;
@@ -178,29 +178,30 @@ class FieldMover {
 
 }  // namespace
 
-void add_transfers(const Design& design, RepeatWriter& writer, const Machine& machine) {
-  const Stencil& stencil = design.stencil;
+void add_transfers(const RingSchedule& schedule, RepeatWriter& writer, const Machine& machine) {
+  const Stencil& stencil = schedule.stencil;
   writer.result.copies = writer.scalar("copies");
   writer.result.copy_bytes = wide(0);
-  std::vector<FieldMover> movers;
+  std::vector<FieldTransfers> fields_moved;
   for (const auto& [field, ring] : writer.result.ring_of) {
     if (stencil.fields[field].is_loaded || stencil.fields[field].is_stored)
-      movers.emplace_back(design, field, ring, writer);
+      fields_moved.emplace_back(schedule, field, ring, writer);
   }
 
   // Only slices, and rows that are moved by themselves, need start on a block.
-  const bool is_tight =
-      stencil.dimensions == std::ssize(axes) && std::ranges::all_of(movers, &FieldMover::keeps_pitch);
-  writer.result.row_unit = is_tight ? machine.clusters.count : machine.block_words();
+  const bool pads_to_rounds = stencil.dimensions == std::ssize(axes) &&
+                              std::ranges::all_of(fields_moved, &FieldTransfers::keeps_pitch);
+  writer.result.row_unit = pads_to_rounds ? machine.clusters.count : machine.block_words();
   for (const bool stores : {false, true}) {
-    const auto is_moved = [&](const FieldMover& each) {
+    const auto is_moved = [&](const FieldTransfers& each) {
       return stores ? each.field().is_stored : each.field().is_loaded;
     };
-    if (std::ranges::none_of(movers, is_moved)) continue;
+    if (std::ranges::none_of(fields_moved, is_moved)) continue;
     const Strip strip = writer.open_strip(stores ? strips_in_a_ring - 1 : 0, stencil.extents);
-    for (FieldMover& each : movers) {
+    for (FieldTransfers& each : fields_moved) {
       if (is_moved(each))
-        each.add(strip, stores, is_tight ? isa::Dealing::padded_to_rounds : isa::Dealing::padded_to_blocks);
+        each.add(strip, stores,
+                 pads_to_rounds ? isa::Dealing::padded_to_rounds : isa::Dealing::padded_to_blocks);
     }
     writer.close(strip.repeat);
   }

@@ -9,6 +9,6 @@ namespace sf95c::xform::stencil {
 /// A stream must start on a block, so a store cannot leave out a tile's low halos. The columns therefore go
 /// from the high end down, and each overwrites the stale halo of the one before. Their loads need the old
 /// values meanwhile, so where there are several, passes go from the arrays to copies and back.
-void add_transfers(const Design& design, RepeatWriter& writer, const Machine& machine);
+void add_transfers(const RingSchedule& schedule, RepeatWriter& writer, const Machine& machine);
 
 }  // namespace sf95c::xform::stencil

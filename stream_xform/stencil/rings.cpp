@@ -14,31 +14,31 @@ using ir::Op;
 
 class RingPlanner {
  public:
-  RingPlanner(const Design& design, Context& context, Effort effort)
-      : design_(design),
-        stencil_(design.stencil),
-        where_(design.where),
+  RingPlanner(const RingSchedule& schedule, Context& context, Effort effort)
+      : schedule_(schedule),
+        stencil_(schedule.stencil),
+        position_(schedule.position),
         context_(context),
         machine_(context.machine),
         loop_(result_.loop),
         geometry_(result_.geometry),
         writer_(result_, context.program),
         calls_(loop_, {}, context, 0, effort),
-        kernels_(design, result_, calls_, context, effort) {}
+        kernels_(schedule, result_, calls_, context, effort) {}
 
   RingLoop run() {
     loop_.source = stencil_.time_loop.source;
     loop_.time_tile.emplace();
-    for (const Sweep& sweep : stencil_.time_loop.sweeps)
-      std::ranges::copy(sweep.body.approximations, std::back_inserter(loop_.approximations));
+    for (const GridStatement& statement : stencil_.time_loop.statements)
+      std::ranges::copy(statement.body.approximations, std::back_inserter(loop_.approximations));
     for (Expr* part : geometry_.parts()) *part = writer_.scalar("geometry");
-    geometry_.size[x] = where_.pitch;
-    geometry_.slice_words = where_.slice_words;
+    geometry_.size[x] = position_.pitch;
+    geometry_.slice_words = position_.slice_words;
     add_axis(geometry_.passes);
     add_axis(geometry_.strips() + wide(strips_in_a_ring - 1));
     add_rings();
     clear_rings();
-    add_transfers(design_, writer_, machine_);
+    add_transfers(schedule_, writer_, machine_);
     add_steps();
     return std::move(result_);
   }
@@ -63,10 +63,10 @@ class RingPlanner {
         result_.ring_of[field] =
             result_.add_buffer(context_.program.variables[stencil_.fields[field].array()].name);
     };
-    for (const Phase& phase : design_.phases) {
-      for (const View& view : phase.inputs()) add(view.field);
-      for (const View& view : phase.views) {
-        if (view.is_output) add(view.field);
+    for (const Phase& phase : schedule_.phases) {
+      for (const RingStream& stream : phase.inputs()) add(stream.field);
+      for (const RingStream& stream : phase.streams) {
+        if (stream.is_output) add(stream.field);
       }
     }
   }
@@ -92,23 +92,23 @@ class RingPlanner {
 
   void add_steps() {
     const Strip strip = writer_.open_strip(1, stencil_.extents);
-    for (const int axis : {x, y}) writer_.set(strip.repeat, where_.corner[axis], strip.corner[axis]);
+    for (const int axis : {x, y}) writer_.set(strip.repeat, position_.corner[axis], strip.corner[axis]);
     const Expr step = writer_.scalar("step");
     const int steps = writer_.open(step, wide(0), strip.depth);
     const ir::Do& source = stencil_.time_loop.loop();
-    writer_.set(steps, where_.time, source.first + (strip.earlier_steps + step) * source.step);
-    for (std::size_t phase = 0; phase < design_.phases.size(); ++phase) add_phase(phase, strip, step);
+    writer_.set(steps, position_.time, source.first + (strip.earlier_steps + step) * source.step);
+    for (std::size_t phase = 0; phase < schedule_.phases.size(); ++phase) add_phase(phase, strip, step);
     writer_.close(steps);
     writer_.close(strip.repeat);
   }
 
   /// Its part of the strip is cut into calls in which no stream wraps round, and no argument changes.
   void add_phase(std::size_t number, const Strip& strip, const Expr& step) {
-    const Phase& phase = design_.phases[number];
-    const Skew& skew = design_.skew;
+    const Phase& phase = schedule_.phases[number];
+    const Skew& skew = schedule_.skew;
     const auto [begin, end] =
         writer_.slices_of(strip, wide(skew.lags[number]) + step * wide(skew.step), stencil_.extents[z]);
-    const Expr& slice = where_.corner[z];
+    const Expr& slice = position_.corner[z];
     const int repeat = writer_.open(slice, begin, end);
 
     Expr count = ir::combine(Op::min, end - slice, wide(longest_call) / geometry_.slice_words);
@@ -116,12 +116,13 @@ class RingPlanner {
       count = ir::combine(Op::min, count,
                           ir::select(ir::combine(Op::less, slice, cut), cut - slice, wide(longest_call)));
     std::map<std::pair<std::int64_t, std::int64_t>, Expr> places;  // by distance, and shift in each step
-    std::vector<Expr> starts(phase.views.size());
-    for (std::size_t access = 0; access < phase.views.size(); ++access) {
-      const View& view = phase.views[access];
-      if (!view.is_output && std::ranges::count(phase.inputs(), view) == 0) continue;
-      const std::int64_t ahead = view.slices - skew.shifts[number + (view.is_output ? 1 : 0)][view.field];
-      const std::int64_t shift = skew.shifts.back()[view.field];
+    std::vector<Expr> starts(phase.streams.size());
+    for (std::size_t access = 0; access < phase.streams.size(); ++access) {
+      const RingStream& stream = phase.streams[access];
+      if (!stream.is_output && std::ranges::count(phase.inputs(), stream) == 0) continue;
+      const std::int64_t ahead =
+          stream.slices - skew.shifts[number + (stream.is_output ? 1 : 0)][stream.field];
+      const std::int64_t shift = skew.shifts.back()[stream.field];
       Expr& place = places[{ahead, shift}];
       if (!place) {
         place = writer_.let(repeat, writer_.place_of(strip, slice + wide(ahead) - step * wide(shift)));
@@ -157,13 +158,13 @@ class RingPlanner {
   bool drop_last_results(std::size_t number, LoopBody& body) const {
     bool has_dropped = false;
     for (std::size_t access = 0; access < body.accesses.size(); ++access) {
-      const View& view = design_.phases[number].views[access];
+      const RingStream& stream = schedule_.phases[number].streams[access];
       const auto reads_it = [&](const Phase& later) {
-        return std::ranges::count(later.inputs(), view.field, &View::field) > 0;
+        return std::ranges::count(later.inputs(), stream.field, &RingStream::field) > 0;
       };
-      if (!view.is_output || stencil_.fields[view.field].is_carried ||
-          design_.skew.shifts.back()[view.field] != 0 ||
-          std::ranges::any_of(std::span(design_.phases).subspan(number + 1), reads_it))
+      if (!stream.is_output || stencil_.fields[stream.field].is_carried ||
+          schedule_.skew.shifts.back()[stream.field] != 0 ||
+          std::ranges::any_of(std::span(schedule_.phases).subspan(number + 1), reads_it))
         continue;
       body.accesses[access].stored = no_node;
       has_dropped = true;
@@ -171,9 +172,9 @@ class RingPlanner {
     return has_dropped;
   }
 
-  const Design& design_;
+  const RingSchedule& schedule_;
   const Stencil& stencil_;
-  const Whereabouts& where_;
+  const CallPosition& position_;
   Context& context_;
   const Machine& machine_;
   RingLoop result_;
@@ -186,9 +187,9 @@ class RingPlanner {
 
 }  // namespace
 
-RingLoop build_ring_loop(const Design& design, Context& context, Effort effort) {
+RingLoop build_ring_loop(const RingSchedule& schedule, Context& context, Effort effort) {
   try {
-    return RingPlanner(design, context, effort).run();
+    return RingPlanner(schedule, context, effort).run();
   } catch (const sched::DoesNotFit& failure) {  // the kernel that clears the rings
     throw Obstacle(failure.what());
   }

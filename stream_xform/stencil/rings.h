@@ -8,9 +8,9 @@
 namespace sf95c::xform::stencil {
 
 /// A time loop with its schedule.
-struct Design {
+struct RingSchedule {
   Stencil stencil;
-  Whereabouts where;
+  CallPosition position;
   std::vector<Phase> phases;
   Skew skew;
 };
@@ -48,6 +48,6 @@ struct RingLoop {
 /// Its axes are the passes, and the strips of all columns in a row. A strip's instructions load the next
 /// strip, store the one before, and take its own through each step of the pass. Throws an `Obstacle` if the
 /// kernels do not fit the machine.
-RingLoop build_ring_loop(const Design& design, Context& context, Effort effort);
+RingLoop build_ring_loop(const RingSchedule& schedule, Context& context, Effort effort);
 
 }  // namespace sf95c::xform::stencil

@@ -9,8 +9,8 @@ namespace sf95c::xform::stencil {
 namespace {
 
 /// A stream that starts at an earlier row starts in the slice before.
-std::int64_t first_slice(const View& view) {
-  return view.slices - (view.rows < 0 ? 1 : 0);
+std::int64_t first_slice(const RingStream& stream) {
+  return stream.slices - (stream.rows < 0 ? 1 : 0);
 }
 
 /// The unknowns are, in the order in which they should be small: the lag of a step, each output's shift, and
@@ -20,8 +20,8 @@ class Constraints {
   explicit Constraints(const std::vector<Phase>& phases) : count_(static_cast<int>(phases.size())) {
     set.unknowns = 1;
     for (int phase = 0; phase < count_; ++phase) {
-      for (const View& view : phases[phase].views) {
-        if (view.is_output) shifts[{phase, view.field}] = set.unknowns++;
+      for (const RingStream& stream : phases[phase].streams) {
+        if (stream.is_output) shifts[{phase, stream.field}] = set.unknowns++;
       }
     }
     first_lag = std::exchange(set.unknowns, set.unknowns + count_);
@@ -30,7 +30,7 @@ class Constraints {
     for (const auto& [output, shift] : shifts)
       require(lag(writer(output.second, output.first + 1, 1)), lag(output.first), 0);
     for (int phase = 0; phase < count_; ++phase) {
-      for (const View& view : phases[phase].inputs()) add_read(phase, view);
+      for (const RingStream& stream : phases[phase].inputs()) add_read(phase, stream);
     }
   }
 
@@ -56,14 +56,14 @@ class Constraints {
     set.inequalities.push_back(later.add(earlier, -1).add({gap}, -1));
   }
 
-  void add_read(int phase, const View& view) {
-    require(lag(phase), {}, view.slices);
-    if (std::ranges::none_of(shifts, [&](const auto& each) { return each.first.second == view.field; }))
+  void add_read(int phase, const RingStream& stream) {
+    require(lag(phase), {}, stream.slices);
+    if (std::ranges::none_of(shifts, [&](const auto& each) { return each.first.second == stream.field; }))
       return;
-    require(lag(phase), lag(writer(view.field, phase - 1, -1)), view.slices);
-    const int next = writer(view.field, phase, 1);
-    require(lag(next).add({0, {{shifts.at({in_step(next), view.field}), 1}}}, 1), lag(phase),
-            -first_slice(view));
+    require(lag(phase), lag(writer(stream.field, phase - 1, -1)), stream.slices);
+    const int next = writer(stream.field, phase, 1);
+    require(lag(next).add({0, {{shifts.at({in_step(next), stream.field}), 1}}}, 1), lag(phase),
+            -first_slice(stream));
   }
 
   int count_;
@@ -87,7 +87,7 @@ ir::Expr Skew::window(const ir::Expr& depth) const {
 Skew find_skew(const std::vector<Phase>& phases, int fields, dc::Solver& solver) {
   const Constraints constraints(phases);
   const std::optional<std::vector<std::int64_t>> least = solver.least_point(constraints.set);
-  if (!least) throw Obstacle("no skew of its sweeps was found");
+  if (!least) throw Obstacle("no skew of its statements was found");
 
   const std::vector<std::int64_t> none(fields);
   Skew skew{least->front(), {least->begin() + constraints.first_lag, least->end()}, {none}, none};
@@ -97,11 +97,11 @@ Skew find_skew(const std::vector<Phase>& phases, int fields, dc::Solver& solver)
       skew.reaches[field] = std::max(skew.reaches[field], skew.lags[number] + after[field] + back);
     };
     const Phase& phase = phases[number];
-    for (const View& view : phase.inputs()) reach(view.field, -first_slice(view));
-    for (const View& view : phase.views) {
-      if (!view.is_output) continue;
-      after[view.field] += (*least)[constraints.shifts.at({number, view.field})];
-      reach(view.field, 0);
+    for (const RingStream& stream : phase.inputs()) reach(stream.field, -first_slice(stream));
+    for (const RingStream& stream : phase.streams) {
+      if (!stream.is_output) continue;
+      after[stream.field] += (*least)[constraints.shifts.at({number, stream.field})];
+      reach(stream.field, 0);
     }
     skew.shifts.push_back(std::move(after));
   }
@@ -116,13 +116,13 @@ std::array<std::int64_t, 2> halos(const std::vector<Phase>& phases, int axis, st
       std::array<std::int64_t, 2> outputs = {};
       for (const NodeId id : phase.loads) {
         const Node& load = phase.body.flow[id];
-        const View& view = phase.views[load.access];
-        const std::int64_t offset = axis == x ? load.offset : view.rows;
-        outputs = {std::max(outputs[0], stale[view.field][0] - offset),
-                   std::max(outputs[1], stale[view.field][1] + offset)};
+        const RingStream& stream = phase.streams[load.access];
+        const std::int64_t offset = axis == x ? load.offset : stream.rows;
+        outputs = {std::max(outputs[0], stale[stream.field][0] - offset),
+                   std::max(outputs[1], stale[stream.field][1] + offset)};
       }
-      for (const View& view : phase.views) {
-        if (view.is_output) stale[view.field] = outputs;
+      for (const RingStream& stream : phase.streams) {
+        if (stream.is_output) stale[stream.field] = outputs;
       }
       widest = {std::max(widest[0], outputs[0]), std::max(widest[1], outputs[1])};
     }

@@ -32,23 +32,23 @@ bool moves_with(const Expr& subscript, const Expr& counter) {
   return ir::affine_form(subscript).coefficient_of(counter) != 0;
 }
 
-class Finder {
+class StencilFinder {
  public:
-  Finder(TimeLoop time_loop, Context& context, dc::Solver& solver)
+  StencilFinder(TimeLoop time_loop, Context& context, dc::Solver& solver)
       : context_(context),
         program_(context.program),
         changes_(program_, {time_loop.source, 1}),
         stencil_{.time_loop = std::move(time_loop), .algebra = BoxAlgebra(solver)},
-        sweeps_(stencil_.time_loop.sweeps) {}
+        statements_(stencil_.time_loop.statements) {}
 
   Stencil run() {
-    for (const Sweep& sweep : sweeps_) survey(sweep);
+    for (const GridStatement& statement : statements_) survey(statement);
     if (stencil_.dimensions == 0 || stencil_.dimensions > std::ssize(axes))
       throw Obstacle("its grid has not one, two or three dimensions");
-    for (const Sweep& sweep : sweeps_) add_uses(sweep);
+    for (const GridStatement& statement : statements_) add_uses(statement);
     if (stencil_.fields.size() > most_fields)
       throw Obstacle(fmt::format("it uses over {} grids, or rows of them", most_fields));
-    for (std::size_t number = 0; number < sweeps_.size(); ++number) require_parallel(number);
+    for (std::size_t number = 0; number < statements_.size(); ++number) require_parallel(number);
     for (int field = 0; field < std::ssize(stencil_.fields); ++field) find_role(field);
     require_fields_apart();
     find_hulls(stencil_, program_);
@@ -58,40 +58,40 @@ class Finder {
  private:
   void require(const Expr& condition) { stencil_.time_loop.conditions.push_back(condition); }
 
-  static bool is_moved(const Expr& subscript, const Sweep& sweep) {
-    return std::ranges::any_of(sweep.loops, [&](const ir::Stmt* each) {
+  static bool is_moved(const Expr& subscript, const GridStatement& statement) {
+    return std::ranges::any_of(statement.loops, [&](const ir::Stmt* each) {
       return moves_with(subscript, each->as<ir::Do>()->counter);
     });
   }
 
-  void survey(const Sweep& sweep) {
-    stencil_.dimensions = std::max(stencil_.dimensions, static_cast<int>(sweep.loops.size()));
-    for (const ir::Stmt* each : sweep.loops) {
+  void survey(const GridStatement& statement) {
+    stencil_.dimensions = std::max(stencil_.dimensions, static_cast<int>(statement.loops.size()));
+    for (const ir::Stmt* each : statement.loops) {
       const ir::Do& loop = *each->as<ir::Do>();
-      const Expr span = ir::tidy(sweep.resolved((loop.last - loop.first) * loop.step));
+      const Expr span = ir::tidy(statement.resolved((loop.last - loop.first) * loop.step));
       const Expr least = wide(span.is_constant() ? 0 : fewest_trips - 1);
       stencil_.algebra.suppose(least, span);
       require(ir::combine(Op::less_equal, least, span));
     }
-    for (const Access& access : sweep.body.accesses) {
+    for (const Access& access : statement.body.accesses) {
       if (access.is_indexed())
-        throw Obstacle(fmt::format("line {} gathers or scatters", sweep.location.line));
+        throw Obstacle(fmt::format("line {} gathers or scatters", statement.location.line));
       std::set<int>& moved = moved_[access.element.variable()];
       for (int d = 0; d < std::ssize(access.element.operands()); ++d) {
-        if (is_moved(access.element.operands()[d], sweep)) moved.insert(d);
+        if (is_moved(access.element.operands()[d], statement)) moved.insert(d);
       }
     }
   }
 
-  Obstacle misfit(const Expr& element) const {
+  Obstacle off_the_grid(const Expr& element) const {
     const bool is_record = changes_.changes(element.variable()) && moved_.at(element.variable()).empty();
     return Obstacle(
         fmt::format("{} does not follow the grid", ir::to_string(element, program_)),
         is_record ? "to record a value only between counted loops of several steps would allow that" : "");
   }
 
-  /// An array of fewer dimensions than the grid has its subscripts' axes from a store of the same sweep.
-  ByAxis<int> subscripts_of(const Expr& element, const Sweep& sweep, const Use* store) {
+  /// An array of fewer dimensions than the grid has its subscripts' axes from a store of the same statement.
+  ByAxis<int> subscripts_of(const Expr& element, const GridStatement& statement, const FieldAccess* store) {
     ByAxis<int> subscripts = {no_subscript, no_subscript, no_subscript};
     const std::set<int>& moved = moved_[element.variable()];
     if (std::ssize(moved) == stencil_.dimensions) {
@@ -99,8 +99,8 @@ class Finder {
       if (stencil_.dimensions == 2) std::swap(subscripts[y], subscripts[z]);
       return subscripts;
     }
-    if (store == nullptr || changes_.changes(element.variable())) throw misfit(element);
-    for (const ir::Stmt* each : sweep.loops) {
+    if (store == nullptr || changes_.changes(element.variable())) throw off_the_grid(element);
+    for (const ir::Stmt* each : statement.loops) {
       const Expr& counter = each->as<ir::Do>()->counter;
       for (int d = 0; d < std::ssize(element.operands()); ++d) {
         if (moves_with(element.operands()[d], counter)) subscripts.at(Stencil::axis_of(counter, *store)) = d;
@@ -119,14 +119,15 @@ class Finder {
     return a.variable() == b.variable();
   }
 
-  Use use_of(const Access& access, const Sweep& sweep, const Use* store) {
-    const Expr element = sweep.resolved(access.element);
-    const ByAxis<int> subscripts = subscripts_of(element, sweep, store);
+  FieldAccess use_of(const Access& access, const GridStatement& statement, const FieldAccess* store) {
+    const Expr element = statement.resolved(access.element);
+    const ByAxis<int> subscripts = subscripts_of(element, statement, store);
     std::vector<Field>& fields = stencil_.fields;
     const auto field = std::ranges::find_if(fields, [&](const Field& each) {
       return each.subscripts == subscripts && are_alike(each.element, element, subscripts);
     });
-    Use use{static_cast<int>(field - fields.begin()), {wide(0), wide(0), wide(0)}, {}, sweep.location.line};
+    FieldAccess use{
+        static_cast<int>(field - fields.begin()), {wide(0), wide(0), wide(0)}, {}, statement.location.line};
     if (field == fields.end()) fields.push_back({element, subscripts});
 
     const ir::Variable& array = program_.variables[element.variable()];
@@ -135,15 +136,15 @@ class Finder {
       const Expr& subscript = element.operands()[d];
       const auto end = [&](int side) {
         return ir::tidy(
-            ir::convert(sweep.resolved(dc::extreme(subscript, sweep.loops, side)), ir::Type::i64));
+            ir::convert(statement.resolved(dc::extreme(subscript, statement.loops, side)), ir::Type::i64));
       };
       const auto axis = std::ranges::find(subscripts, d);
       const ir::Dimension& bounds = array.dimensions[d];
       for (const Expr& each : {end(-1), end(1)}) {
-        const Expr fits = both(is_safe(each, program_), sweep.resolved(is_within(each, bounds)));
+        const Expr fits = both(is_safe(each, program_), statement.resolved(is_within(each, bounds)));
         if (!changes_.is_invariant(each) || !changes_.is_invariant(fits) ||
-            (axis == subscripts.end() && is_moved(subscript, sweep)))
-          throw misfit(access.element);
+            (axis == subscripts.end() && is_moved(subscript, statement)))
+          throw off_the_grid(access.element);
         require(fits);
       }
       if (axis == subscripts.end()) continue;
@@ -154,35 +155,35 @@ class Finder {
   }
 
   /// Each loop must step through one axis of each store, which is then dense.
-  void require_dense(const Use& store, const Sweep& sweep, const Expr& element) const {
+  void require_dense(const FieldAccess& store, const GridStatement& statement, const Expr& element) const {
     std::set<int> taken;
-    for (const ir::Stmt* each : sweep.loops) {
+    for (const ir::Stmt* each : statement.loops) {
       const Expr& counter = each->as<ir::Do>()->counter;
       const int axis = Stencil::axis_of(counter, store);
       const auto moves = [&](const Expr& subscript) { return moves_with(subscript, counter); };
       if (axis == no_subscript || !taken.insert(axis).second || std::ranges::count_if(store.place, moves) > 1)
-        throw misfit(element);
+        throw off_the_grid(element);
     }
   }
 
-  void add_uses(const Sweep& sweep) {
-    std::vector<Use>& uses = stencil_.uses.emplace_back(sweep.body.accesses.size());
-    const Use* store = nullptr;
+  void add_uses(const GridStatement& statement) {
+    std::vector<FieldAccess>& uses = stencil_.uses.emplace_back(statement.body.accesses.size());
+    const FieldAccess* store = nullptr;
     for (int access = 0; access < std::ssize(uses); ++access) {
-      if (!sweep.stores(access)) continue;
-      store = &(uses[access] = use_of(sweep.body.accesses[access], sweep, nullptr));
-      require_dense(*store, sweep, sweep.body.accesses[access].element);
+      if (!statement.stores(access)) continue;
+      store = &(uses[access] = use_of(statement.body.accesses[access], statement, nullptr));
+      require_dense(*store, statement, statement.body.accesses[access].element);
       stencil_.fields[store->field].is_written = true;
     }
     for (int access = 0; access < std::ssize(uses); ++access) {
-      if (sweep.loads(access) && !sweep.stores(access))
-        uses[access] = use_of(sweep.body.accesses[access], sweep, store);
+      if (statement.loads(access) && !statement.stores(access))
+        uses[access] = use_of(statement.body.accesses[access], statement, store);
     }
   }
 
   /// Whether the iteration that reads an element comes before that which writes it.
-  static bool reads_first(const Use& load, const Use& store, const Sweep& sweep) {
-    for (const ir::Stmt* each : sweep.loops) {
+  static bool reads_first(const FieldAccess& load, const FieldAccess& store, const GridStatement& statement) {
+    for (const ir::Stmt* each : statement.loops) {
       const ir::Do& loop = *each->as<ir::Do>();
       const int axis = Stencil::axis_of(loop.counter, store);
       const std::optional<std::int64_t> ahead = ir::constant_difference(load.place[axis], store.place[axis]);
@@ -191,18 +192,18 @@ class Finder {
     return false;
   }
 
-  /// Every load of a sweep takes the values from before it.
+  /// Every load of a statement takes the values from before it.
   void require_parallel(std::size_t number) {
-    const Sweep& sweep = sweeps_[number];
-    const std::vector<Use>& uses = stencil_.uses[number];
+    const GridStatement& statement = statements_[number];
+    const std::vector<FieldAccess>& uses = stencil_.uses[number];
     for (int store = 0; store < std::ssize(uses); ++store) {
-      for (int other = 0; sweep.stores(store) && other < std::ssize(uses); ++other) {
+      for (int other = 0; statement.stores(store) && other < std::ssize(uses); ++other) {
         if (other == store || uses[other].field != uses[store].field ||
-            (!sweep.stores(other) && reads_first(uses[other], uses[store], sweep)) ||
+            (!statement.stores(other) && reads_first(uses[other], uses[store], statement)) ||
             stencil_.algebra.are_apart(uses[other].box, uses[store].box))
           continue;
         throw Obstacle(
-            fmt::format("the loop at line {} reads what it has just written", sweep.location.line));
+            fmt::format("the loop at line {} reads what it has just written", statement.location.line));
       }
     }
   }
@@ -219,15 +220,15 @@ class Finder {
       }
       return boxes;
     };
-    for (std::size_t sweep = 0; sweep < sweeps_.size(); ++sweep) {
-      const std::vector<Box> fresh = sure_under(sweeps_[sweep].guard);
-      for (int access = 0; access < std::ssize(stencil_.uses[sweep]); ++access) {
-        const Use& use = stencil_.uses[sweep][access];
+    for (std::size_t statement = 0; statement < statements_.size(); ++statement) {
+      const std::vector<Box> fresh = sure_under(statements_[statement].guard);
+      for (int access = 0; access < std::ssize(stencil_.uses[statement]); ++access) {
+        const FieldAccess& use = stencil_.uses[statement][access];
         if (use.field != number) continue;
-        if (sweeps_[sweep].loads(access)) reads.emplace_back(use.box, fresh);
-        if (!sweeps_[sweep].stores(access)) continue;
+        if (statements_[statement].loads(access)) reads.emplace_back(use.box, fresh);
+        if (!statements_[statement].stores(access)) continue;
         written.push_back(use.box);
-        guards.push_back(sweeps_[sweep].guard);
+        guards.push_back(statements_[statement].guard);
       }
     }
     for (const auto& [read, fresh] : reads) {
@@ -282,7 +283,7 @@ class Finder {
   const ir::Program& program_;
   ir::Changes changes_;
   Stencil stencil_;
-  const std::vector<Sweep>& sweeps_;
+  const std::vector<GridStatement>& statements_;
   std::map<ir::VariableId, std::set<int>> moved_;  ///< The subscripts of each array that some loop moves.
 };
 
@@ -301,7 +302,7 @@ Expr Stencil::extent_of(const Field& field, int axis) const {
   return ir::tidy(field.hull[axis].high - field.hull[axis].low + wide(1));
 }
 
-ByAxis<std::int64_t> Stencil::offset(const Use& store, const Use& load) const {
+ByAxis<std::int64_t> Stencil::offset(const FieldAccess& store, const FieldAccess& load) const {
   ByAxis<std::int64_t> result = {};
   for (const int axis : axes) {
     if (fields[load.field].subscripts[axis] == no_subscript) continue;
@@ -317,14 +318,14 @@ ByAxis<std::int64_t> Stencil::offset(const Use& store, const Use& load) const {
   return result;
 }
 
-int Stencil::axis_of(const Expr& counter, const Use& store) {
+int Stencil::axis_of(const Expr& counter, const FieldAccess& store) {
   const auto* const axis = std::ranges::find_if(
       axes, [&](int each) { return ir::affine_form(store.place[each]).coefficient_of(counter) == 1; });
   return axis != axes.end() ? *axis : no_subscript;
 }
 
 Stencil find_stencil(TimeLoop time_loop, Context& context, dc::Solver& solver) {
-  return Finder(std::move(time_loop), context, solver).run();
+  return StencilFinder(std::move(time_loop), context, solver).run();
 }
 
 }  // namespace sf95c::xform::stencil

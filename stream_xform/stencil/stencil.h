@@ -1,6 +1,6 @@
 #pragma once
 
-// A time loop as fields on one grid. Each sweep gives some of them new values in a box, from values a few
+// A time loop as fields on one grid. Each statement gives some of them new values in a box, from values a few
 // points away.
 
 #include "stream_xform/stencil/boxes.h"
@@ -28,9 +28,9 @@ struct Field {
   ir::Expr element_at(const ByAxis<ir::Expr>& place) const;
 };
 
-/// One access of a sweep.
-struct Use {
-  int field = -1;  ///< If the sweep has no need of it.
+/// One access of a statement.
+struct FieldAccess {
+  int field = -1;  ///< If the statement has no need of it.
   ByAxis<ir::Expr> place;
   Box box;  ///< All that it touches.
   int line = 0;
@@ -40,18 +40,19 @@ struct Stencil {
   TimeLoop time_loop;
   int dimensions = 0;
   std::vector<Field> fields;
-  std::vector<std::vector<Use>> uses;  ///< By sweep and access.
-  ByAxis<ir::Expr> extents;            ///< Of the grid.
+  std::vector<std::vector<FieldAccess>> uses;  ///< By statement and access.
+  ByAxis<ir::Expr> extents;                    ///< Of the grid.
   BoxAlgebra algebra;
 
   /// The points of a field along an axis, from the grid's first.
   ir::Expr extent_of(const Field& field, int axis) const;
 
-  /// From the point that a sweep stores to that which it loads. Throws an `Obstacle` if that is not a few.
-  ByAxis<std::int64_t> offset(const Use& store, const Use& load) const;
+  /// From the point that a statement stores to that which it loads. Throws an `Obstacle` if that is not a
+  /// few.
+  ByAxis<std::int64_t> offset(const FieldAccess& store, const FieldAccess& load) const;
 
   /// The axis whose subscript in a store the counter moves, or `no_subscript`.
-  static int axis_of(const ir::Expr& counter, const Use& store);
+  static int axis_of(const ir::Expr& counter, const FieldAccess& store);
 };
 
 /// Throws an `Obstacle` if the loop is no such thing. Adds to its conditions.

@@ -31,20 +31,20 @@ std::int64_t number(const Expr& expr) {
 
 class Sizer {
  public:
-  Sizer(const Design& design, const RingLoop& rings, const Wishes& wishes, Context& context)
-      : design_(design),
+  Sizer(const RingSchedule& schedule, const RingLoop& rings, const TileRequest& request, Context& context)
+      : schedule_(schedule),
         rings_(rings),
-        wishes_(wishes),
+        request_(request),
         context_(context),
         source_(*rings.loop.source),
         block_(context.machine.block_words()) {
-    const ir::Do& loop = design.stencil.time_loop.loop();
+    const ir::Do& loop = schedule.stencil.time_loop.loop();
     steps_ = ir::tidy(ir::trip_count(loop.first, loop.last, loop.step));
     const auto between = std::ssize(rings.loop.buffers) - rings.rings();
     ring_words_ = plan::stream_capacity(context.machine) * strips_in_a_ring /
                   (strips_in_a_ring * rings.rings() + between) / block_ * block_;
-    for (const Phase& phase : design.phases) {
-      for (const View& view : phase.views) rows_behind_ = std::max(rows_behind_, -view.rows);
+    for (const Phase& phase : schedule.phases) {
+      for (const RingStream& stream : phase.streams) rows_behind_ = std::max(rows_behind_, -stream.rows);
     }
   }
 
@@ -53,12 +53,12 @@ class Sizer {
     likely_steps_ = std::max<std::int64_t>(guesses.known(steps_).value_or(plan::typical_steps), 2);
     for (const std::int64_t depth : depths) {
       try_depth(
-          std::min(wishes_.depth.value_or(depth), steps_.is_constant() ? likely_steps_ : depths.back()));
-      if (wishes_.depth || depth >= likely_steps_) break;
+          std::min(request_.depth.value_or(depth), steps_.is_constant() ? likely_steps_ : depths.back()));
+      if (request_.depth || depth >= likely_steps_) break;
     }
     if (candidates_.empty()) {
-      throw Obstacle(wishes_.points ? "no tile with strips of that size fits in the SRF"
-                                    : "its tiles do not fit in the SRF");
+      throw Obstacle(request_.points ? "no tile with strips of that size fits in the SRF"
+                                     : "its tiles do not fit in the SRF");
     }
     std::ranges::stable_sort(candidates_, {}, &Candidate::cycles);
     std::vector<SizedLoop> best;
@@ -70,17 +70,17 @@ class Sizer {
 
  private:
   struct Candidate {
-    Limits limits;
+    TileSizes sizes;
     double cycles = 0;
   };
 
   void sample_extents(const plan::Values& guesses) {
     samples_.resize(2);
     for (const int axis : axes) {
-      const Expr& extent = design_.stencil.extents[axis];
+      const Expr& extent = schedule_.stencil.extents[axis];
       const std::optional<std::int64_t> bound = context_.assumptions.bound(extent, source_);
       std::int64_t likely = std::max<std::int64_t>(bound.value_or(guesses.of(extent).integer()), 1);
-      if (!bound && design_.stencil.dimensions == 1)
+      if (!bound && schedule_.stencil.dimensions == 1)
         likely = std::max(likely, plan::typical_extent * plan::typical_extent);
       samples_[0][axis] = wide(likely);
       samples_[1][axis] = wide(bound ? likely : larger * likely);
@@ -88,83 +88,83 @@ class Sizer {
     if (samples_[0] == samples_[1]) samples_.pop_back();
   }
 
-  Geometry geometry_at(const Limits& limits, const ByAxis<Expr>& extents) const {
+  Geometry geometry_at(const TileSizes& sizes, const ByAxis<Expr>& extents) const {
     ir::Block none;
     ir::Builder code(context_.program, none, {});
-    return lay_out(limits, design_.skew, extents, wide(likely_steps_), code);
+    return lay_out(sizes, schedule_.skew, extents, wide(likely_steps_), code);
   }
 
   /// Without halos.
   std::vector<std::int64_t> shape_of(const Geometry& geometry) const {
     const ByAxis<Expr>& extents = samples_.front();
     std::vector<std::int64_t> shape;
-    for (int axis = x; axis < (design_.stencil.dimensions == std::ssize(axes) ? z : y); ++axis) {
+    for (int axis = x; axis < (schedule_.stencil.dimensions == std::ssize(axes) ? z : y); ++axis) {
       const bool is_whole = number(geometry.tiles[axis]) == 1;
       shape.push_back(number(is_whole ? extents[axis] : geometry.size[axis] - geometry.overlap[axis]));
     }
-    if (design_.stencil.dimensions > 1)
+    if (schedule_.stencil.dimensions > 1)
       shape.push_back(std::min(number(geometry.strip_slices), number(extents[z])));
     return shape;
   }
 
   /// The sizes along an axis that are worth a try, up to `most`.
-  std::vector<std::int64_t> sizes_along(int axis, const Limits& limits, std::int64_t most) const {
-    const std::int64_t unit = limits.unit[axis];
-    const Expr& extent = design_.stencil.extents[axis];
+  std::vector<std::int64_t> sizes_along(int axis, const TileSizes& sizes, std::int64_t most) const {
+    const std::int64_t unit = sizes.unit[axis];
+    const Expr& extent = schedule_.stencil.extents[axis];
     const std::int64_t whole = number(round_up(samples_.back()[axis], unit));
-    const bool can_be_cut = axis == y || limits.halos[x][1] < unit || unit == block_;  // see `keeps_pitch`
+    const bool can_be_cut = axis == y || sizes.halos[x][1] < unit || unit == block_;  // see `keeps_pitch`
     const bool must_be_cut = !context_.assumptions.bound(extent, source_);
-    std::vector<std::int64_t> sizes;
+    std::vector<std::int64_t> found;
     for (std::int64_t size = std::min(whole, most / unit * unit); size > 0;
          size = size * 3 / 4 / unit * unit) {
-      if ((size == whole && !must_be_cut) || (can_be_cut && size > 2 * limits.overlap(axis)))
-        sizes.push_back(size);
+      if ((size == whole && !must_be_cut) || (can_be_cut && size > 2 * sizes.overlap(axis)))
+        found.push_back(size);
     }
-    return sizes;
+    return found;
   }
 
   void try_depth(std::int64_t depth) {
-    Limits limits{.depth = depth,
-                  .unit = {rings_.row_unit, block_ / rings_.row_unit},
-                  .halos = {halos(design_.phases, x, depth), halos(design_.phases, y, depth)}};
-    const std::int64_t window = number(design_.skew.window(wide(depth)));
+    TileSizes sizes{.depth = depth,
+                    .unit = {rings_.row_unit, block_ / rings_.row_unit},
+                    .halos = {halos(schedule_.phases, x, depth), halos(schedule_.phases, y, depth)}};
+    const std::int64_t window = number(schedule_.skew.window(wide(depth)));
     const auto largest_slice = [&] {
-      return std::min((ring_words_ - limits.margin) / (window + strips_in_a_ring), longest_call);
+      return std::min((ring_words_ - sizes.margin) / (window + strips_in_a_ring), longest_call);
     };
-    std::int64_t widest = largest_slice() / limits.unit[y];
-    if (wishes_.points)
-      widest = std::min(widest, number(round_up(wide(*wishes_.points + limits.overlap(x)), limits.unit[x])));
-    for (const std::int64_t width : sizes_along(x, limits, widest)) {
-      limits.margin = plan::whole_blocks(rows_behind_ * width, context_.machine);
-      for (const std::int64_t rows : sizes_along(y, limits, largest_slice() / width)) {
-        limits.widest = {width, rows};
-        try_strips(limits, window);
+    std::int64_t widest = largest_slice() / sizes.unit[y];
+    if (request_.points)
+      widest = std::min(widest, number(round_up(wide(*request_.points + sizes.overlap(x)), sizes.unit[x])));
+    for (const std::int64_t width : sizes_along(x, sizes, widest)) {
+      sizes.margin = plan::whole_blocks(rows_behind_ * width, context_.machine);
+      for (const std::int64_t rows : sizes_along(y, sizes, largest_slice() / width)) {
+        sizes.widest = {width, rows};
+        try_strips(sizes, window);
       }
     }
   }
 
-  void try_strips(Limits limits, std::int64_t window) {
-    const std::int64_t slice = limits.widest[x] * limits.widest[y];
-    std::int64_t longest = (ring_words_ - limits.margin - window * slice) / strips_in_a_ring;
-    if (const auto slices = context_.assumptions.bound(design_.stencil.extents[z], source_))
-      longest = std::min(longest, (*slices + number(design_.skew.lag(wide(limits.depth)))) * slice);
-    for (limits.strip_words = longest;; limits.strip_words /= 2) {
-      if (wishes_.points) limits.strip_words = std::min(words_for_points(limits), longest);
-      const std::int64_t needed = strips_in_a_ring * std::max(limits.strip_words, slice) + window * slice;
+  void try_strips(TileSizes sizes, std::int64_t window) {
+    const std::int64_t slice = sizes.widest[x] * sizes.widest[y];
+    std::int64_t longest = (ring_words_ - sizes.margin - window * slice) / strips_in_a_ring;
+    if (const auto slices = context_.assumptions.bound(schedule_.stencil.extents[z], source_))
+      longest = std::min(longest, (*slices + number(schedule_.skew.lag(wide(sizes.depth)))) * slice);
+    for (sizes.strip_words = longest;; sizes.strip_words /= 2) {
+      if (request_.points) sizes.strip_words = std::min(words_for_points(sizes), longest);
+      const std::int64_t needed = strips_in_a_ring * std::max(sizes.strip_words, slice) + window * slice;
       for (const int room : {roomy, 1}) {
-        limits.ring_words =
-            std::min(ring_words_, plan::whole_blocks(limits.margin + room * needed, context_.machine));
-        consider(limits);
+        sizes.ring_words =
+            std::min(ring_words_, plan::whole_blocks(sizes.margin + room * needed, context_.machine));
+        consider(sizes);
       }
-      if (wishes_.points || limits.strip_words < 2 * slice) break;
+      if (request_.points || sizes.strip_words < 2 * slice) break;
     }
   }
 
-  std::int64_t words_for_points(Limits limits) const {
-    limits.strip_words = 0;
-    limits.ring_words = ring_words_;
-    const Geometry geometry = geometry_at(limits, samples_.front());
-    return std::llround(static_cast<double>(wishes_.points.value()) / points_of(geometry)) *
+  std::int64_t words_for_points(TileSizes sizes) const {
+    sizes.strip_words = 0;
+    sizes.ring_words = ring_words_;
+    const Geometry geometry = geometry_at(sizes, samples_.front());
+    return std::llround(static_cast<double>(request_.points.value()) / points_of(geometry)) *
            number(geometry.slice_words);
   }
 
@@ -178,64 +178,63 @@ class Sizer {
     return static_cast<double>(number(extents[x])) * static_cast<double>(number(extents[y] * extents[z]));
   }
 
-  double cycles_at(const Limits& limits, const ByAxis<Expr>& extents) const {
-    return cycles_of(design_, rings_, geometry_at(limits, extents), number(extents[z]), context_.model);
+  double cycles_at(const TileSizes& sizes, const ByAxis<Expr>& extents) const {
+    return cycles_of(schedule_, rings_, geometry_at(sizes, extents), number(extents[z]), context_.model);
   }
 
   /// On the line through the smallest grid and the largest sample.
-  Expr step_cycles(const Limits& limits) const {
+  Expr step_cycles(const TileSizes& sizes) const {
     const auto steps = static_cast<double>(likely_steps_);
-    const double least = cycles_at(limits, {wide(1), wide(1), wide(1)}) / steps;
-    const double more = std::max(cycles_at(limits, samples_.back()) / steps - least, 0.0);
+    const double least = cycles_at(sizes, {wide(1), wide(1), wide(1)}) / steps;
+    const double more = std::max(cycles_at(sizes, samples_.back()) / steps - least, 0.0);
     Expr cycles = ir::real(more / grid_points(samples_.back()), ir::Type::f64);
-    for (const Expr& extent : design_.stencil.extents) cycles = cycles * extent;
+    for (const Expr& extent : schedule_.stencil.extents) cycles = cycles * extent;
     return cycles + ir::real(least, ir::Type::f64);
   }
 
-  void consider(const Limits& limits) {
-    if (wishes_.points) {
+  void consider(const TileSizes& sizes) {
+    if (request_.points) {
       const double ratio =
-          points_of(geometry_at(limits, samples_.front())) / static_cast<double>(*wishes_.points);
+          points_of(geometry_at(sizes, samples_.front())) / static_cast<double>(*request_.points);
       if (std::max(ratio, 1 / ratio) > near_enough) return;
     }
     double cycles = 0;
     for (const ByAxis<Expr>& extents : samples_) {
-      cycles += cycles_at(limits, extents) * grid_points(samples_.front()) / grid_points(extents);
+      cycles += cycles_at(sizes, extents) * grid_points(samples_.front()) / grid_points(extents);
     }
-    candidates_.push_back({limits, cycles / static_cast<double>(samples_.size())});
+    candidates_.push_back({sizes, cycles / static_cast<double>(samples_.size())});
   }
 
   SizedLoop complete(const Candidate& candidate) const {
-    const Limits& limits = candidate.limits;
-    SizedLoop result{limits, rings_.loop, step_cycles(limits)};
+    const TileSizes& sizes = candidate.sizes;
+    SizedLoop result{sizes, rings_.loop, step_cycles(sizes)};
     plan::StripLoop& loop = result.loop;
     for (int buffer = 0; buffer < std::ssize(loop.buffers); ++buffer)
-      loop.buffers[buffer].words =
-          wide(buffer < rings_.rings() ? limits.ring_words
-                                       : limits.ring_words / strips_in_a_ring / block_ * block_);
+      loop.buffers[buffer].words = wide(
+          buffer < rings_.rings() ? sizes.ring_words : sizes.ring_words / strips_in_a_ring / block_ * block_);
 
     ir::Block setup;
     ir::Builder code(context_.program, setup, source_.location);
     Geometry scalars = rings_.geometry;
-    Geometry values = lay_out(limits, design_.skew, design_.stencil.extents, steps_, code);
+    Geometry values = lay_out(sizes, schedule_.skew, schedule_.stencil.extents, steps_, code);
     for (std::size_t part = 0; part < scalars.parts().size(); ++part)
       code.assign(*scalars.parts()[part], *values.parts()[part]);
     loop.setup.insert(loop.setup.begin(), setup.begin(), setup.end());
 
-    const Geometry likely = geometry_at(limits, samples_.front());
+    const Geometry likely = geometry_at(sizes, samples_.front());
     loop.axes[0].likely_extent = number(likely.passes);
     loop.axes[1].likely_extent = number(likely.strips()) + strips_in_a_ring - 1;
-    loop.limited_by = wishes_.points ? plan::SizeLimit::user : plan::SizeLimit::model;
+    loop.limited_by = request_.points ? plan::SizeLimit::user : plan::SizeLimit::model;
     plan::TimeTile& tile = loop.time_tile.value();
     tile.shape = shape_of(likely);
-    tile.overlaps = wishes_.overlaps;
+    tile.overlaps = request_.overlaps;
     tile.likely_cycles = candidate.cycles;
     return result;
   }
 
-  const Design& design_;
+  const RingSchedule& schedule_;
   const RingLoop& rings_;
-  const Wishes& wishes_;
+  const TileRequest& request_;
   Context& context_;
   const ir::Stmt& source_;
   std::int64_t block_;
@@ -249,9 +248,9 @@ class Sizer {
 
 }  // namespace
 
-std::vector<SizedLoop> size_tiles(const Design& design, const RingLoop& rings, const Wishes& wishes,
-                                  const plan::Values& guesses, Context& context) {
-  return Sizer(design, rings, wishes, context).run(guesses);
+std::vector<SizedLoop> size_tiles(const RingSchedule& schedule, const RingLoop& rings,
+                                  const TileRequest& request, const plan::Values& guesses, Context& context) {
+  return Sizer(schedule, rings, request, context).run(guesses);
 }
 
 }  // namespace sf95c::xform::stencil

@@ -1,26 +1,26 @@
 #pragma once
 
-// The limits of a time tile. A closed form sifts depths, widths and strips, and the timeline picks among the
+// The sizes of a time tile. A closed form sifts depths, widths and strips, and the timeline picks among the
 // best.
 
 #include "stream_xform/stencil/rings.h"
 
 namespace sf95c::xform::stencil {
 
-struct Wishes {
+struct TileRequest {
   std::optional<std::int64_t> depth;
   std::optional<std::int64_t> points;  ///< In a strip.
   bool overlaps = true;
 };
 
 struct SizedLoop {
-  Limits limits;
+  TileSizes sizes;
   plan::StripLoop loop;  ///< Complete; its `likely_cycles` are by the closed form.
   ir::Expr step_cycles;  ///< Roughly, as an f64 that follows the extents of the grid.
 };
 
 /// The best few, the fastest first. Throws an `Obstacle` if none fits the SRF.
-std::vector<SizedLoop> size_tiles(const Design& design, const RingLoop& rings, const Wishes& wishes,
-                                  const plan::Values& guesses, Context& context);
+std::vector<SizedLoop> size_tiles(const RingSchedule& schedule, const RingLoop& rings,
+                                  const TileRequest& request, const plan::Values& guesses, Context& context);
 
 }  // namespace sf95c::xform::stencil

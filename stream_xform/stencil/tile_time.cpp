@@ -6,8 +6,8 @@
 
 namespace sf95c::xform::stencil {
 
-double cycles_of(const Design& design, const RingLoop& rings, const Geometry& geometry, std::int64_t slices,
-                 plan::Model& model) {
+double cycles_of(const RingSchedule& schedule, const RingLoop& rings, const Geometry& geometry,
+                 std::int64_t slices, plan::Model& model) {
   const Machine& machine = model.machine;
   const auto real = [](const ir::Expr& expr) { return static_cast<double>(expr.integer().value()); };
   const double columns = real(geometry.tiles[x] * geometry.tiles[y]);
@@ -22,7 +22,7 @@ double cycles_of(const Design& design, const RingLoop& rings, const Geometry& ge
   double instructions = 0;
   for (std::size_t phase = 0; phase < rings.calls.size(); ++phase) {
     const auto& [first_step, end_step, wraps] = rings.calls[phase];
-    const double edges = columns * static_cast<double>(design.phases[phase].cuts.size());
+    const double edges = columns * static_cast<double>(schedule.phases[phase].cuts.size());
     const double calls = std::min(strips + edges + wraps * revolutions, all_slices);
     for (int step = first_step; step < end_step; ++step) {
       const auto& call = std::get<plan::KernelCall>(rings.loop.steps[step]);
@@ -46,8 +46,9 @@ double cycles_of(const Design& design, const RingLoop& rings, const Geometry& ge
 
   // For one pass. A transfer takes a descriptor and an address register too.
   const auto transfers = static_cast<double>(rings.loop.transfers().size());
-  const double pieces =
-      design.stencil.dimensions == std::ssize(axes) ? all_slices : std::min(strips + revolutions, all_slices);
+  const double pieces = schedule.stencil.dimensions == std::ssize(axes)
+                            ? all_slices
+                            : std::min(strips + revolutions, all_slices);
   const plan::AccessPattern load{.record_words = 1};
   const plan::AccessPattern store{.is_store = true};
   const int side_by_side = std::min(machine.memory.address_generators, 2);

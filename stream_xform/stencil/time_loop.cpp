@@ -21,9 +21,9 @@ using ir::Expr;
 /// In nodes. A chain of scalars can double a definition at every link.
 constexpr int largest_definition = 256;
 
-class Reader {
+class StepReader {
  public:
-  Reader(const ir::Stmt& loop, Context& context)
+  StepReader(const ir::Stmt& loop, Context& context)
       : context_(context), program_(context.program), changes_(program_, {&loop, 1}), result_{&loop} {}
 
   TimeLoop run() {
@@ -70,7 +70,7 @@ class Reader {
            allocated_.erase(call->arguments.front().variable()) > 0;
   }
 
-  void require_apart_from_sweeps(const Expr& expr, ir::Location location) const {
+  void require_apart_from_fields(const Expr& expr, ir::Location location) const {
     ir::for_each_node(expr, [&](const Expr& node) {
       if (node.is_element() && !changes_.is_invariant(ir::read(node.variable(), node.type()))) {
         throw Obstacle(fmt::format("the host reads {} in each step, at line {}",
@@ -82,7 +82,7 @@ class Reader {
   void define(const ir::Stmt& stmt) {
     const auto& [target, value] = *stmt.as<ir::Assign>();
     if (program_.variables[target.variable()].has_aliases) throw Obstacle("a scalar has two names");
-    require_apart_from_sweeps(value, stmt.location);
+    require_apart_from_fields(value, stmt.location);
     define(target, next_.resolved(value));
   }
 
@@ -94,21 +94,21 @@ class Reader {
 
   /// The compiler's own tests, as that a peeled iteration exists, nearly always hold.
   ir::If read_test(const ir::If& test, const ir::Stmt& stmt) {
-    require_apart_from_sweeps(test.condition, stmt.location);
+    require_apart_from_fields(test.condition, stmt.location);
     Expr condition = next_.resolved(test.condition);
     if (stmt.is_added && test.else_body.empty() && changes_.is_invariant(condition)) {
       result_.conditions.push_back(both(is_safe(condition, program_), condition));
       condition = ir::integer(1);
     }
-    const Sweep outside = next_;
+    const GridStatement outside = next_;
     ir::If work{test.condition};
     next_.guard = both(outside.guard, condition);
     work.then_body = read(test.then_body);
-    const Sweep if_true = std::exchange(next_, outside);
+    const GridStatement if_true = std::exchange(next_, outside);
     next_.guard = both(outside.guard, ir::logical_not(condition));
     work.else_body = read(test.else_body);
-    const Sweep if_false = std::exchange(next_, outside);
-    for (const Sweep* known : {&outside, &if_true, &if_false}) {
+    const GridStatement if_false = std::exchange(next_, outside);
+    for (const GridStatement* known : {&outside, &if_true, &if_false}) {
       for (const auto& entry : known->definitions) {
         const Expr scalar = program_.scalar(entry.first);
         const Expr one = if_true.resolved(scalar);
@@ -127,20 +127,20 @@ class Reader {
     require_permission(loops, program_);
     const ir::Changes changes(program_, {&nest, 1});
     std::erase_if(next_.definitions, [&](const auto& entry) { return changes.changes(entry.first); });
-    Sweep& sweep = add_sweep(loops, changes, [&](const Expr& home) {
+    GridStatement& statement = add_statement(loops, changes, [&](const Expr& home) {
       return home.is_element() || context_.liveness.is_live_after(nest, home.variable());
     });
-    sweep.loops = loops;
+    statement.loops = loops;
 
     ir::Builder code(program_, work, nest.location);
     for (const ir::Stmt* each : loops) {
       const ir::Do& loop = *each->as<ir::Do>();
       if (std::abs(loop.step.integer().value_or(0)) != 1 ||
-          !changes_.is_invariant(sweep.resolved(loop.first + loop.last))) {
+          !changes_.is_invariant(statement.resolved(loop.first + loop.last))) {
         throw Obstacle(
             fmt::format("the loop at line {} skips elements, or its bounds move", each->location.line));
       }
-      result_.conditions.push_back(is_safe(sweep.resolved(loop.first + loop.last), program_));
+      result_.conditions.push_back(is_safe(statement.resolved(loop.first + loop.last), program_));
       code.assign(loop.counter, loop.last + loop.step);
     }
   }
@@ -157,37 +157,37 @@ class Reader {
     });
     const Expr zero = ir::integer(0);
     const ir::Stmt once{ir::Do{counter, zero, zero, ir::integer(1), std::move(body)}, stmt.location};
-    add_sweep({&once}, {program_, {&once, 1}}, [](const Expr&) {
+    add_statement({&once}, {program_, {&once, 1}}, [](const Expr&) {
       return true;
     }).definitions[counter.variable()] = zero;
   }
 
-  Sweep& add_sweep(const dc::Nest& loops, const ir::Changes& changes,
-                   const std::function<bool(const Expr&)>& is_needed_after) {
-    Sweep& sweep = result_.sweeps.emplace_back(next_);
-    sweep.location = loops.front()->location;
+  GridStatement& add_statement(const dc::Nest& loops, const ir::Changes& changes,
+                               const std::function<bool(const Expr&)>& is_needed_after) {
+    GridStatement& statement = result_.statements.emplace_back(next_);
+    statement.location = loops.front()->location;
     try {
-      sweep.body = convert_body(context_, loops, changes);
-      find_reductions(sweep.body, program_, is_needed_after);
-      require_machine_support(sweep.body, program_, context_.machine);
+      statement.body = convert_body(context_, loops, changes);
+      find_reductions(statement.body, program_, is_needed_after);
+      require_machine_support(statement.body, program_, context_.machine);
     } catch (const Obstacle&) {
-      throw Obstacle(fmt::format("line {} cannot run on the clusters", sweep.location.line));
+      throw Obstacle(fmt::format("line {} cannot run on the clusters", statement.location.line));
     }
-    if (!sweep.body.reductions.empty()) {
-      const Expr& home = sweep.body.reductions.front().home;
+    if (!statement.body.reductions.empty()) {
+      const Expr& home = statement.body.reductions.front().home;
       const bool is_named = !program_.variables[home.variable()].is_temporary;
       throw Obstacle(
-          fmt::format("the loop at line {} leaves {} for the host in each step", sweep.location.line,
+          fmt::format("the loop at line {} leaves {} for the host in each step", statement.location.line,
                       is_named ? ir::to_string(home, program_) : "a reduction"),
           "one that did so only after several steps could be");
     }
-    sweep.live = sweep.body.live_nodes();
-    require_known(sweep.guard);
-    for (NodeId id = 0; id < sweep.body.flow.size(); ++id) {
-      if (sweep.live[id] && sweep.body.flow[id].is_invariant())
-        require_known(sweep.resolved(sweep.body.flow[id].expr));
+    statement.live = statement.body.live_nodes();
+    require_known(statement.guard);
+    for (NodeId id = 0; id < statement.body.flow.size(); ++id) {
+      if (statement.live[id] && statement.body.flow[id].is_invariant())
+        require_known(statement.resolved(statement.body.flow[id].expr));
     }
-    return sweep;
+    return statement;
   }
 
   /// The host must be able to evaluate it for any step at any time.
@@ -207,13 +207,13 @@ class Reader {
   ir::Program& program_;
   ir::Changes changes_;
   TimeLoop result_;
-  Sweep next_;  ///< Has the guard and the definitions that hold here.
+  GridStatement next_;  ///< Has the guard and the definitions that hold here.
   std::set<ir::VariableId> allocated_;
 };
 
 }  // namespace
 
-Expr Sweep::resolved(const Expr& expr) const {
+Expr GridStatement::resolved(const Expr& expr) const {
   return ir::rewrite(expr, [&](const Expr& node) {
     const auto found = node.is_read() ? definitions.find(node.variable()) : definitions.end();
     return found != definitions.end() ? found->second : node;
@@ -221,7 +221,7 @@ Expr Sweep::resolved(const Expr& expr) const {
 }
 
 TimeLoop read_time_loop(const ir::Stmt& loop, Context& context) {
-  return Reader(loop, context).run();
+  return StepReader(loop, context).run();
 }
 
 }  // namespace sf95c::xform::stencil

@@ -1,6 +1,6 @@
 #pragma once
 
-// The body of a time loop, as sweeps over arrays and the scalar work beside them.
+// The body of a time loop, as statements over arrays and the scalar work beside them.
 
 #include "dc_matrix/region.h"
 #include "stream_xform/context.h"
@@ -9,7 +9,7 @@
 namespace sf95c::xform::stencil {
 
 /// A perfect nest, or one assignment to an element.
-struct Sweep {
+struct GridStatement {
   ir::Location location;
   dc::Nest loops;  ///< None for an assignment.
   LoopBody body;
@@ -30,18 +30,19 @@ struct Sweep {
 
 struct TimeLoop {
   const ir::Stmt* source = nullptr;
-  std::vector<Sweep> sweeps;
-  ir::Block scalar_work;  ///< The body without its sweeps. It leaves every live scalar as the whole would.
+  std::vector<GridStatement> statements;
+  ir::Block
+      scalar_work;  ///< The body without its statements. It leaves every live scalar as the whole would.
 
-  // What the host must find before the sweeps can run out of their order.
+  // What the host must find before the statements can run out of their order.
   std::vector<ir::Expr> conditions;
   std::vector<ir::Expr> conditions_of_each_step;  ///< They read the counter.
 
   const ir::Do& loop() const { return *source->as<ir::Do>(); }
 };
 
-/// Throws an `Obstacle` unless the sweeps take from the scalars only what follows from the counter, and give
-/// them nothing.
+/// Throws an `Obstacle` unless the statements take from the scalars only what follows from the counter, and
+/// give them nothing.
 TimeLoop read_time_loop(const ir::Stmt& loop, Context& context);
 
 }  // namespace sf95c::xform::stencil

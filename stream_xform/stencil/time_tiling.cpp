@@ -29,26 +29,26 @@ constexpr int most_statements = 400;
 /// The tile of one loop.
 class TileMaker {
  public:
-  TileMaker(const ir::Stmt& loop, dc::Nest host_loops, const plan::Region& plan, Wishes wishes,
+  TileMaker(const ir::Stmt& loop, dc::Nest host_loops, const plan::Region& plan, TileRequest request,
             Context& context, dc::Solver& solver)
       : host_loops_(std::move(host_loops)),
         plan_(plan),
-        wishes_(wishes),
+        request_(request),
         context_(context),
         solver_(solver),
         source_(loop),
-        design_{find_stencil(read_time_loop(loop, context), context, solver)} {
+        schedule_{find_stencil(read_time_loop(loop, context), context, solver)} {
     const auto scalar = [&](const char* name) {
       return context.program.scalar(
           context.program.add({.name = name, .type = ir::Type::i64, .is_temporary = true}));
     };
-    design_.where = {
+    schedule_.position = {
         scalar("pitch"), scalar("slice_words"), {scalar("x"), scalar("y"), scalar("z")}, scalar("time")};
   }
 
   ReadyCover run() {
     const double to_beat =
-        wishes_.depth ? HUGE_VAL : least_gain * plan::forecast(plan_, {&source_, 1}, context_.model).cycles;
+        request_.depth ? HUGE_VAL : least_gain * plan::forecast(plan_, {&source_, 1}, context_.model).cycles;
     const auto require_gain = [&](double cycles) {
       if (cycles >= to_beat) throw Obstacle("the time model finds it no faster that way");
     };
@@ -67,15 +67,16 @@ class TileMaker {
   }
 
  private:
-  /// A phase that is too large for one kernel may overwrite in one what the next needs. Its sweeps then go
-  /// apart.
+  /// A phase that is too large for one kernel may overwrite in one what the next needs. Its statements then
+  /// go apart.
   RingLoop build(Effort effort) {
     for (bool fuses = context_.passes.has(Pass::fusion);; fuses = false) {
-      design_.phases = form_phases(design_.stencil, design_.where, fuses);
-      if (design_.phases.empty()) throw Obstacle("nothing that it computes is used");
-      design_.skew = find_skew(design_.phases, static_cast<int>(design_.stencil.fields.size()), solver_);
+      schedule_.phases = form_phases(schedule_.stencil, schedule_.position, fuses);
+      if (schedule_.phases.empty()) throw Obstacle("nothing that it computes is used");
+      schedule_.skew =
+          find_skew(schedule_.phases, static_cast<int>(schedule_.stencil.fields.size()), solver_);
       try {
-        return build_ring_loop(design_, context_, effort);
+        return build_ring_loop(schedule_, context_, effort);
       } catch (const Obstacle&) {
         if (!fuses) throw;
       }
@@ -83,20 +84,21 @@ class TileMaker {
   }
 
   std::vector<SizedLoop> sized(const RingLoop& rings) const {
-    return size_tiles(design_, rings, wishes_, context_.model.values_at(source_, plan_.procedure), context_);
+    return size_tiles(schedule_, rings, request_, context_.model.values_at(source_, plan_.procedure),
+                      context_);
   }
 
   /// The plan that it has beaten was priced at likely sizes, and leaves smaller ones to the host.
   Expr beats_the_host(const SizedLoop& tile) const {
-    const TimeLoop& time_loop = design_.stencil.time_loop;
+    const TimeLoop& time_loop = schedule_.stencil.time_loop;
     Expr on_host = ir::real(0, ir::Type::f64);
-    for (const Sweep& sweep : time_loop.sweeps) {
-      if (sweep.loops.empty()) continue;
+    for (const GridStatement& statement : time_loop.statements) {
+      if (statement.loops.empty()) continue;
       Expr cycles =
-          ir::real(plan::host_cycles_per_trip(*sweep.loops.back(), context_.machine), ir::Type::f64);
-      for (const ir::Stmt* each : sweep.loops) {
+          ir::real(plan::host_cycles_per_trip(*statement.loops.back(), context_.machine), ir::Type::f64);
+      for (const ir::Stmt* each : statement.loops) {
         const ir::Do& loop = *each->as<ir::Do>();
-        cycles = cycles * ir::tidy(sweep.resolved((loop.last - loop.first) * loop.step) + wide(1));
+        cycles = cycles * ir::tidy(statement.resolved((loop.last - loop.first) * loop.step) + wide(1));
       }
       on_host = on_host + cycles;
     }
@@ -111,8 +113,8 @@ class TileMaker {
   }
 
   Expr condition_of(const RingLoop& rings, const SizedLoop& tile) const {
-    const ir::Do& loop = design_.stencil.time_loop.loop();
-    std::vector<Expr> all = design_.stencil.time_loop.conditions;
+    const ir::Do& loop = schedule_.stencil.time_loop.loop();
+    std::vector<Expr> all = schedule_.stencil.time_loop.conditions;
     all.insert(all.end(), rings.conditions.begin(), rings.conditions.end());
     Expr condition = ir::integer(1);
     for (auto each = all.begin(); each != all.end(); ++each) {
@@ -122,20 +124,20 @@ class TileMaker {
                      ir::combine(Op::greater, ir::trip_count(loop.first, loop.last, loop.step), wide(1)));
     if (condition.integer() == 0) throw Obstacle("a nest would reach out of bounds, or has no iterations");
     const Expr pays =
-        wishes_.depth ? ir::integer(1) : context_.assumptions.assume(beats_the_host(tile), source_);
+        request_.depth ? ir::integer(1) : context_.assumptions.assume(beats_the_host(tile), source_);
     if (pays.integer() == 0) throw Obstacle("the time model finds the host faster");
     return both(condition, pays);
   }
 
   plan::Cover cover_of(const RingLoop& rings, const SizedLoop& tile) const {
-    const Limits& limits = tile.limits;
-    const TimeLoop& time_loop = design_.stencil.time_loop;
+    const TileSizes& sizes = tile.sizes;
+    const TimeLoop& time_loop = schedule_.stencil.time_loop;
     const ir::Do& loop = time_loop.loop();
     ir::Program& program = context_.program;
     plan::Cover cover{.statements = {&source_, 1},
                       .condition = condition_of(rings, tile),
                       .stand_ins = rings.stand_ins,
-                      .notes = notes_on(limits)};
+                      .notes = notes_on(sizes)};
     ir::Builder before(program, cover.preparation, source_.location);
     ir::Builder after(program, cover.afterwards, source_.location);
     const auto if_it_holds = [&](const Expr& more, auto what) {
@@ -151,7 +153,7 @@ class TileMaker {
         ir::Builder(program, steps.body, source_.location).assign(holds, both(holds, each));
       if_it_holds(ir::integer(1), std::move(steps));
     }
-    if (const Expr needs_copies = is_cut(limits, design_.stencil.extents); needs_copies.integer() != 0) {
+    if (const Expr needs_copies = is_cut(sizes, schedule_.stencil.extents); needs_copies.integer() != 0) {
       before.assign(rings.copies, wide(0));
       if_it_holds(needs_copies,
                   ir::CallRoutine{isa::Routine::try_allocate, {rings.copy_bytes}, rings.copies});
@@ -164,22 +166,22 @@ class TileMaker {
     return cover;
   }
 
-  std::vector<std::string> notes_on(const Limits& limits) const {
-    const Stencil& stencil = design_.stencil;
-    std::vector<std::string> notes = {fmt::format(
-        "it is tiled in time: a strip takes up to {} steps while it is in the SRF", limits.depth)};
-    if (design_.skew.step > 0) {
+  std::vector<std::string> notes_on(const TileSizes& sizes) const {
+    const Stencil& stencil = schedule_.stencil;
+    std::vector<std::string> notes = {
+        fmt::format("it is tiled in time: a strip takes up to {} steps while it is in the SRF", sizes.depth)};
+    if (schedule_.skew.step > 0) {
       notes.push_back(fmt::format("it is skewed: each step runs {} {}{} behind the one before",
-                                  design_.skew.step, stencil.dimensions == 2 ? "row" : "plane",
-                                  design_.skew.step > 1 ? "s" : ""));
+                                  schedule_.skew.step, stencil.dimensions == 2 ? "row" : "plane",
+                                  schedule_.skew.step > 1 ? "s" : ""));
     }
-    if (const Expr cut = is_cut(limits, stencil.extents); cut.integer() != 0) {
+    if (const Expr cut = is_cut(sizes, stencil.extents); cut.integer() != 0) {
       const std::size_t count = stencil.dimensions == std::ssize(axes) ? 2 : 1;
       notes.push_back(
           fmt::format("{} cut into tiles of at most {} points, which overlap; passes then go to a copy in "
                       "memory and back",
                       cut.is_constant() ? "the grid is" : "a large grid is",
-                      fmt::join(std::span(limits.widest).first(count), " x ")));
+                      fmt::join(std::span(sizes.widest).first(count), " x ")));
     }
     std::set<std::string> unstored;
     for (const Field& field : stencil.fields) {
@@ -193,11 +195,11 @@ class TileMaker {
 
   dc::Nest host_loops_;
   const plan::Region& plan_;
-  Wishes wishes_;
+  TileRequest request_;
   Context& context_;
   dc::Solver& solver_;
   const ir::Stmt& source_;
-  Design design_;
+  RingSchedule schedule_;
 };
 
 class Search {
@@ -253,17 +255,17 @@ class Search {
   bool attempt(const ir::Stmt& loop) {
     const ir::Directive* asked = program_.directive(ir::Directive::Kind::tile, loop);
     if (asked != nullptr && asked->numbers.size() > 1) return false;
-    Wishes wishes{.points = points_, .overlaps = context_.passes.has(Pass::overlap)};
-    if (asked != nullptr) wishes.depth = asked->numbers[0];
+    TileRequest request{.points = points_, .overlaps = context_.passes.has(Pass::overlap)};
+    if (asked != nullptr) request.depth = asked->numbers[0];
     try {
       const auto* counted = loop.as<ir::Do>();
       const bool has_steps =
           counted == nullptr ||
           ir::trip_count(counted->first, counted->last, counted->step).integer().value_or(2) > 1;
-      if (wishes.depth != 1 && has_steps) {
+      if (request.depth != 1 && has_steps) {
         require_allowed(loop, asked);
         context_.ready_covers.emplace(&loop,
-                                      TileMaker(loop, host_loops_, plan_, wishes, context_, solver_).run());
+                                      TileMaker(loop, host_loops_, plan_, request, context_, solver_).run());
       }
       if (asked != nullptr) context_.obedience.obeyed(*asked);
       return true;
