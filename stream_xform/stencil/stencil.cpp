@@ -240,6 +240,9 @@ class StencilFinder {
     field.is_stored = field.is_carried;
     if (field.is_written && !field.is_stored && !is_dead_afterwards(field.array())) {
       field.is_stored = true;
+      // A step that skips a statement passes on what an earlier step wrote.
+      field.is_carried =
+          !std::ranges::all_of(guards, [&](const Expr& each) { return changes_.is_invariant(each); });
       const auto holds_all = [&](const Box& box) {
         return std::ranges::all_of(written,
                                    [&](const Box& each) { return stencil_.algebra.holds(box, each); });

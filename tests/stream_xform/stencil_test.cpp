@@ -81,6 +81,10 @@ TEST(TimeTiling, AWorkArrayThatIsPrintedIsWrittenByTheLastStepAlone) {
   EXPECT_LT(through_srf("b"), 1.15 * through_srf("a"));
 }
 
+TEST(TimeTiling, AnArrayThatTheLastStepSkipsKeepsWhatAnEarlierOneWrote) {
+  expect_tiled(program(steps(relax_and_copy + "if (mod(it, 7) == 0) c = a\n"), "c"));
+}
+
 TEST(TimeTiling, CutsAGridWhoseRowsDoNotFit) {
   const Setting small{.overrides = {{"srf.size", "16KiB"}, {"host.cycles_per_instruction", "5"}}};
   expect_tiled(program(steps(relax_and_copy)), small);
