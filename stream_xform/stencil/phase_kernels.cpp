@@ -5,9 +5,8 @@
 #include <cmath>
 
 #include "backend/kernel_sched/bounds.h"
-#include "backend/kernel_sched/schedule.h"
+
 #include "core/isa/outline.h"
-#include "stream_xform/direct/obstacle.h"
 #include "stream_xform/organise/row_kernel.h"
 #include "stream_xform/organise/tiler.h"
 
@@ -27,8 +26,8 @@ Expr PhaseKernels::block_of(const RingStream& stream) const {
                    result_.geometry.margin;
 }
 
-void PhaseKernels::add(const Phase& phase, const LoopBody& body, const std::vector<Expr>& starts,
-                       const Expr& words) {
+Refusal PhaseKernels::add(const Phase& phase, const LoopBody& body, const std::vector<Expr>& starts,
+                          const Expr& words) {
   RowTerms terms;
   for (const RingStream& stream : phase.streams) {
     RowStream& layout = terms.streams.emplace_back();
@@ -40,7 +39,8 @@ void PhaseKernels::add(const Phase& phase, const LoopBody& body, const std::vect
   const WorkList work(body);
   std::map<NodeId, int> between;
   std::set<int> overwritten;
-  split_into_kernels(work, machine_, [&](int begin, int end) {
+  bool needs_old_values = false;
+  const auto add_kernel = [&](int begin, int end) {
     KernelDraft draft = best_unrolled([&](int copies) {
       terms.copies = copies;
       KernelDraft each = build_row_kernel(body, work, begin, end, terms, machine_, swizzles_);
@@ -59,8 +59,7 @@ void PhaseKernels::add(const Phase& phase, const LoopBody& body, const std::vect
         continue;
       }
       const RingStream& stream = phase.streams[cargo.number];
-      if (overwritten.contains(stream.field))
-        throw Obstacle("a statement needs more streams than one kernel has");
+      needs_old_values = needs_old_values || overwritten.contains(stream.field);
       const Expr last = words + wide(std::min<std::int64_t>(stream.rows, 0)) * schedule_.position.pitch;
       call.streams.push_back({result_.ring_of.at(stream.field), last - block_of(stream),
                               starts[cargo.number] + block_of(stream)});
@@ -69,7 +68,10 @@ void PhaseKernels::add(const Phase& phase, const LoopBody& body, const std::vect
       if (cargo.kind == Cargo::Kind::stored) overwritten.insert(phase.streams[cargo.number].field);
     }
     result_.loop.steps.emplace_back(std::move(call));
-  });
+  };
+  if (Refusal refusal = refusal_of([&] { split_into_kernels(work, machine_, add_kernel); })) return refusal;
+  if (needs_old_values) return Obstacle("a nest needs more streams than one kernel has");
+  return {};
 }
 
 /// An interval is a whole number of cycles, which wastes much of a short one. Calls take whole blocks, so
@@ -92,10 +94,10 @@ KernelDraft PhaseKernels::best_unrolled(const std::function<KernelDraft(int copi
 }
 
 double PhaseKernels::interval_of(const KernelDraft& draft) {
-  try {
-    if (effort_ == Effort::schedule) return isa::main_loop(context_.schedules.of(draft.graph, 0))->interval;
-  } catch (const sched::DoesNotFit&) {
-    return HUGE_VAL;
+  if (effort_ == Effort::schedule) {
+    double interval = 0;
+    const auto schedule = [&] { interval = isa::main_loop(context_.schedules.of(draft.graph, 0))->interval; };
+    return refusal_of(schedule) ? HUGE_VAL : interval;
   }
   const sched::KernelBounds bounds = sched::bound_kernel(draft.graph, machine_);
   return bounds.misfit.empty() ? bounds.loops.back().interval : HUGE_VAL;

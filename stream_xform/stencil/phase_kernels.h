@@ -19,8 +19,8 @@ class PhaseKernels {
 
   /// One call, or several if the body needs more than a kernel has. They take so many words of each stream's
   /// ring, from the slice at its entry of `starts`.
-  void add(const Phase& phase, const LoopBody& body, const std::vector<ir::Expr>& starts,
-           const ir::Expr& words);
+  [[nodiscard]] Refusal add(const Phase& phase, const LoopBody& body, const std::vector<ir::Expr>& starts,
+                            const ir::Expr& words);
 
  private:
   ir::Expr block_of(const RingStream& stream) const;

@@ -177,8 +177,8 @@ class PhaseBuilder {
       } else if (node.kind == Node::Kind::counter) {
         nodes[id] = counter(node.expr, uses[access]);
       } else if (node.kind == Node::Kind::load) {
-        nodes[id] =
-            read(uses[node.access], stencil_->offset(uses[access], uses[node.access]), statement.guard);
+        nodes[id] = read(uses[node.access], stencil_->offset(uses[access], uses[node.access]).value(),
+                         statement.guard);
         if (nodes[id] == no_node) return no_node;
       } else {
         std::vector<NodeId> operands = node.operands;

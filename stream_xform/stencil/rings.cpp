@@ -1,7 +1,5 @@
 #include "stream_xform/stencil/rings.h"
 
-#include "backend/kernel_sched/schedule.h"
-#include "stream_xform/direct/obstacle.h"
 #include "stream_xform/organise/tiler.h"
 #include "stream_xform/stencil/phase_kernels.h"
 #include "stream_xform/stencil/ring_transfers.h"
@@ -26,7 +24,7 @@ class RingPlanner {
         calls_(loop_, {}, context, 0, effort),
         kernels_(schedule, result_, calls_, context, effort) {}
 
-  RingLoop run() {
+  Result<RingLoop> run() {
     loop_.source = stencil_.time_loop.source;
     loop_.time_tile.emplace();
     for (const GridStatement& statement : stencil_.time_loop.statements)
@@ -37,9 +35,9 @@ class RingPlanner {
     add_axis(geometry_.passes);
     add_axis(geometry_.strips() + wide(strips_in_a_ring - 1));
     add_rings();
-    clear_rings();
+    if (Refusal refusal = refusal_of([&] { clear_rings(); })) return *refusal;
     add_transfers(schedule_, writer_, machine_);
-    add_steps();
+    if (Refusal refusal = add_steps()) return *refusal;
     return std::move(result_);
   }
 
@@ -90,20 +88,23 @@ class RingPlanner {
     writer_.close(repeat);
   }
 
-  void add_steps() {
+  Refusal add_steps() {
     const Strip strip = writer_.open_strip(1, stencil_.extents);
     for (const int axis : {x, y}) writer_.set(strip.repeat, position_.corner[axis], strip.corner[axis]);
     const Expr step = writer_.scalar("step");
     const int steps = writer_.open(step, wide(0), strip.depth);
     const ir::Do& source = stencil_.time_loop.loop();
     writer_.set(steps, position_.time, source.first + (strip.earlier_steps + step) * source.step);
-    for (std::size_t phase = 0; phase < schedule_.phases.size(); ++phase) add_phase(phase, strip, step);
+    for (std::size_t phase = 0; phase < schedule_.phases.size(); ++phase) {
+      if (Refusal refusal = add_phase(phase, strip, step)) return refusal;
+    }
     writer_.close(steps);
     writer_.close(strip.repeat);
+    return {};
   }
 
   /// Its part of the strip is cut into calls in which no stream wraps round, and no argument changes.
-  void add_phase(std::size_t number, const Strip& strip, const Expr& step) {
+  Refusal add_phase(std::size_t number, const Strip& strip, const Expr& step) {
     const Phase& phase = schedule_.phases[number];
     const Skew& skew = schedule_.skew;
     const auto [begin, end] =
@@ -139,18 +140,19 @@ class RingPlanner {
       is_last = ir::convert(ir::combine(Op::equal, strip.earlier_steps + step + wide(1), geometry_.steps),
                             ir::Type::i64);
       const int once = writer_.open(writer_.scalar("last"), wide(0), is_last);
-      kernels_.add(phase, phase.body, starts, words);
+      if (Refusal refusal = kernels_.add(phase, phase.body, starts, words)) return refusal;
       writer_.close(once);
     }
     const auto first_step = static_cast<int>(loop_.steps.size());
     if (std::ranges::max(usual.accesses, {}, &Access::stored).stored != no_node) {
       const int otherwise = writer_.open(writer_.scalar("usual"), is_last, wide(1));
-      kernels_.add(phase, usual, starts, words);
+      if (Refusal refusal = kernels_.add(phase, usual, starts, words)) return refusal;
       writer_.close(otherwise);
     }
     result_.calls.push_back(
         {first_step, static_cast<int>(loop_.steps.size()), static_cast<int>(places.size())});
     writer_.close(repeat);
+    return {};
   }
 
   /// Takes out of a phase's body the outputs that only the rest of the program needs, and so only the last
@@ -187,12 +189,8 @@ class RingPlanner {
 
 }  // namespace
 
-RingLoop build_ring_loop(const RingSchedule& schedule, Context& context, Effort effort) {
-  try {
-    return RingPlanner(schedule, context, effort).run();
-  } catch (const sched::DoesNotFit& failure) {  // the kernel that clears the rings
-    throw Obstacle(failure.what());
-  }
+Result<RingLoop> build_ring_loop(const RingSchedule& schedule, Context& context, Effort effort) {
+  return RingPlanner(schedule, context, effort).run();
 }
 
 }  // namespace sf95c::xform::stencil

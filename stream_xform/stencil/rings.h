@@ -46,8 +46,8 @@ struct RingLoop {
 };
 
 /// Its axes are the passes, and the strips of all columns in a row. A strip's instructions load the next
-/// strip, store the one before, and take its own through each step of the pass. Throws an `Obstacle` if the
-/// kernels do not fit the machine.
-RingLoop build_ring_loop(const RingSchedule& schedule, Context& context, Effort effort);
+/// strip, store the one before, and take its own through each step of the pass. It is refused if the kernels
+/// do not fit the machine.
+Result<RingLoop> build_ring_loop(const RingSchedule& schedule, Context& context, Effort effort);
 
 }  // namespace sf95c::xform::stencil

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "stream_xform/direct/obstacle.h"
 #include "stream_xform/organise/tiler.h"
 
 namespace sf95c::xform::stencil {
@@ -84,10 +83,10 @@ ir::Expr Skew::window(const ir::Expr& depth) const {
   return widest;
 }
 
-Skew find_skew(const std::vector<Phase>& phases, int fields, dc::Solver& solver) {
+Result<Skew> find_skew(const std::vector<Phase>& phases, int fields, dc::Solver& solver) {
   const Constraints constraints(phases);
   const std::optional<std::vector<std::int64_t>> least = solver.least_point(constraints.set);
-  if (!least) throw Obstacle("no skew of its statements was found");
+  if (!least) return Obstacle("no skew of its statements was found");
 
   const std::vector<std::int64_t> none(fields);
   Skew skew{least->front(), {least->begin() + constraints.first_lag, least->end()}, {none}, none};

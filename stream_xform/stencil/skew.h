@@ -28,7 +28,7 @@ struct Skew {
 };
 
 /// The least that respects every dependence, which isl finds as an integer program.
-Skew find_skew(const std::vector<Phase>& phases, int fields, dc::Solver& solver);
+Result<Skew> find_skew(const std::vector<Phase>& phases, int fields, dc::Solver& solver);
 
 /// The points at the low and the high end of a tile that are stale after so many steps.
 std::array<std::int64_t, 2> halos(const std::vector<Phase>& phases, int axis, std::int64_t depth);

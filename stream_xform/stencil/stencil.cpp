@@ -4,11 +4,10 @@
 
 #include "core/ir/affine.h"
 #include "core/ir/aliasing.h"
-#include "core/ir/print.h"
+
 #include "dc_matrix/layout.h"
 #include "stream_xform/coarse/array_liveness.h"
 #include "stream_xform/conditions.h"
-#include "stream_xform/direct/obstacle.h"
 #include "stream_xform/organise/tiler.h"
 #include "stream_xform/stencil/hulls.h"
 
@@ -41,22 +40,42 @@ class StencilFinder {
         stencil_{.time_loop = std::move(time_loop), .algebra = BoxAlgebra(solver)},
         statements_(stencil_.time_loop.statements) {}
 
-  Stencil run() {
-    for (const GridStatement& statement : statements_) survey(statement);
-    if (stencil_.dimensions == 0 || stencil_.dimensions > std::ssize(axes))
-      throw Obstacle("its grid has not one, two or three dimensions");
-    for (const GridStatement& statement : statements_) add_uses(statement);
-    if (stencil_.fields.size() > most_fields)
-      throw Obstacle(fmt::format("it uses over {} grids, or rows of them", most_fields));
-    for (std::size_t number = 0; number < statements_.size(); ++number) require_parallel(number);
-    for (int field = 0; field < std::ssize(stencil_.fields); ++field) find_role(field);
-    require_fields_apart();
+  Result<Stencil> run() {
+    if (Refusal refusal = find_fields()) return *refusal;
+    for (std::size_t number = 0; number < statements_.size(); ++number) {
+      if (Refusal refusal = require_parallel(number)) return *refusal;
+    }
+    for (int field = 0; field < std::ssize(stencil_.fields); ++field) {
+      if (Refusal refusal = find_role(field)) return *refusal;
+    }
+    if (Refusal refusal = require_fields_apart()) return *refusal;
     find_hulls(stencil_, program_);
+    for (std::size_t number = 0; number < statements_.size(); ++number) {
+      if (Refusal refusal = require_near(number)) return *refusal;
+    }
     return std::move(stencil_);
   }
 
  private:
   void require(const Expr& condition) { stencil_.time_loop.conditions.push_back(condition); }
+
+  Refusal find_fields() {
+    for (const GridStatement& statement : statements_) {
+      if (Refusal refusal = survey(statement)) return refusal;
+    }
+    if (stencil_.dimensions == 0 || stencil_.dimensions > std::ssize(axes))
+      return Obstacle("its grid has not one, two or three dimensions");
+    for (const GridStatement& statement : statements_) {
+      if (Refusal refusal = add_uses(statement)) return refusal;
+    }
+    if (stencil_.fields.size() > most_fields)
+      return Obstacle(fmt::format("it uses over {} grids, or rows of them", most_fields));
+    return {};
+  }
+
+  std::string quote(const GridStatement& statement, int access) const {
+    return statement.quote(statement.body.accesses[access].element, program_);
+  }
 
   static bool is_moved(const Expr& subscript, const GridStatement& statement) {
     return std::ranges::any_of(statement.loops, [&](const ir::Stmt* each) {
@@ -64,7 +83,7 @@ class StencilFinder {
     });
   }
 
-  void survey(const GridStatement& statement) {
+  Refusal survey(const GridStatement& statement) {
     stencil_.dimensions = std::max(stencil_.dimensions, static_cast<int>(statement.loops.size()));
     for (const ir::Stmt* each : statement.loops) {
       const ir::Do& loop = *each->as<ir::Do>();
@@ -75,23 +94,24 @@ class StencilFinder {
     }
     for (const Access& access : statement.body.accesses) {
       if (access.is_indexed())
-        throw Obstacle(fmt::format("line {} gathers or scatters", statement.location.line));
+        return Obstacle(fmt::format("line {} gathers or scatters elements of {}", statement.location.line,
+                                    program_.variables[access.element.variable()].name));
       std::set<int>& moved = moved_[access.element.variable()];
       for (int d = 0; d < std::ssize(access.element.operands()); ++d) {
         if (is_moved(access.element.operands()[d], statement)) moved.insert(d);
       }
     }
+    return {};
   }
 
-  Obstacle off_the_grid(const Expr& element) const {
-    const bool is_record = changes_.changes(element.variable()) && moved_.at(element.variable()).empty();
-    return Obstacle(
-        fmt::format("{} does not follow the grid", ir::to_string(element, program_)),
-        is_record ? "to record a value only between counted loops of several steps would allow that" : "");
+  Obstacle off_the_grid(const GridStatement& statement, int access) const {
+    return Obstacle(fmt::format("{} at line {} does not follow the grid", quote(statement, access),
+                                statement.location.line));
   }
 
   /// An array of fewer dimensions than the grid has its subscripts' axes from a store of the same statement.
-  ByAxis<int> subscripts_of(const Expr& element, const GridStatement& statement, const FieldAccess* store) {
+  std::optional<ByAxis<int>> subscripts_of(const Expr& element, const GridStatement& statement,
+                                           const FieldAccess* store) {
     ByAxis<int> subscripts = {no_subscript, no_subscript, no_subscript};
     const std::set<int>& moved = moved_[element.variable()];
     if (std::ssize(moved) == stencil_.dimensions) {
@@ -99,7 +119,7 @@ class StencilFinder {
       if (stencil_.dimensions == 2) std::swap(subscripts[y], subscripts[z]);
       return subscripts;
     }
-    if (store == nullptr || changes_.changes(element.variable())) throw off_the_grid(element);
+    if (store == nullptr || changes_.changes(element.variable())) return std::nullopt;
     for (const ir::Stmt* each : statement.loops) {
       const Expr& counter = each->as<ir::Do>()->counter;
       for (int d = 0; d < std::ssize(element.operands()); ++d) {
@@ -119,15 +139,18 @@ class StencilFinder {
     return a.variable() == b.variable();
   }
 
-  FieldAccess use_of(const Access& access, const GridStatement& statement, const FieldAccess* store) {
+  /// Nothing if the access does not follow the grid.
+  std::optional<FieldAccess> use_of(const Access& access, const GridStatement& statement,
+                                    const FieldAccess* store) {
     const Expr element = statement.resolved(access.element);
-    const ByAxis<int> subscripts = subscripts_of(element, statement, store);
+    const std::optional<ByAxis<int>> found = subscripts_of(element, statement, store);
+    if (!found) return std::nullopt;
+    const ByAxis<int>& subscripts = *found;
     std::vector<Field>& fields = stencil_.fields;
     const auto field = std::ranges::find_if(fields, [&](const Field& each) {
       return each.subscripts == subscripts && are_alike(each.element, element, subscripts);
     });
-    FieldAccess use{
-        static_cast<int>(field - fields.begin()), {wide(0), wide(0), wide(0)}, {}, statement.location.line};
+    FieldAccess use{static_cast<int>(field - fields.begin()), {wide(0), wide(0), wide(0)}};
     if (field == fields.end()) fields.push_back({element, subscripts});
 
     const ir::Variable& array = program_.variables[element.variable()];
@@ -144,7 +167,7 @@ class StencilFinder {
         const Expr fits = both(is_safe(each, program_), statement.resolved(is_within(each, bounds)));
         if (!changes_.is_invariant(each) || !changes_.is_invariant(fits) ||
             (axis == subscripts.end() && is_moved(subscript, statement)))
-          throw off_the_grid(access.element);
+          return std::nullopt;
         require(fits);
       }
       if (axis == subscripts.end()) continue;
@@ -155,30 +178,35 @@ class StencilFinder {
   }
 
   /// Each loop must step through one axis of each store, which is then dense.
-  void require_dense(const FieldAccess& store, const GridStatement& statement, const Expr& element) const {
+  static bool is_dense(const FieldAccess& store, const GridStatement& statement) {
     std::set<int> taken;
     for (const ir::Stmt* each : statement.loops) {
       const Expr& counter = each->as<ir::Do>()->counter;
       const int axis = Stencil::axis_of(counter, store);
       const auto moves = [&](const Expr& subscript) { return moves_with(subscript, counter); };
       if (axis == no_subscript || !taken.insert(axis).second || std::ranges::count_if(store.place, moves) > 1)
-        throw off_the_grid(element);
+        return false;
     }
+    return true;
   }
 
-  void add_uses(const GridStatement& statement) {
+  Refusal add_uses(const GridStatement& statement) {
     std::vector<FieldAccess>& uses = stencil_.uses.emplace_back(statement.body.accesses.size());
     const FieldAccess* store = nullptr;
     for (int access = 0; access < std::ssize(uses); ++access) {
       if (!statement.stores(access)) continue;
-      store = &(uses[access] = use_of(statement.body.accesses[access], statement, nullptr));
-      require_dense(*store, statement, statement.body.accesses[access].element);
+      const std::optional<FieldAccess> use = use_of(statement.body.accesses[access], statement, nullptr);
+      if (!use || !is_dense(*use, statement)) return off_the_grid(statement, access);
+      store = &(uses[access] = *use);
       stencil_.fields[store->field].is_written = true;
     }
     for (int access = 0; access < std::ssize(uses); ++access) {
-      if (statement.loads(access) && !statement.stores(access))
-        uses[access] = use_of(statement.body.accesses[access], statement, store);
+      if (!statement.loads(access) || statement.stores(access)) continue;
+      const std::optional<FieldAccess> use = use_of(statement.body.accesses[access], statement, store);
+      if (!use) return off_the_grid(statement, access);
+      uses[access] = *use;
     }
+    return {};
   }
 
   /// Whether the iteration that reads an element comes before that which writes it.
@@ -193,7 +221,7 @@ class StencilFinder {
   }
 
   /// Every load of a statement takes the values from before it.
-  void require_parallel(std::size_t number) {
+  Refusal require_parallel(std::size_t number) {
     const GridStatement& statement = statements_[number];
     const std::vector<FieldAccess>& uses = stencil_.uses[number];
     for (int store = 0; store < std::ssize(uses); ++store) {
@@ -202,13 +230,32 @@ class StencilFinder {
             (!statement.stores(other) && reads_first(uses[other], uses[store], statement)) ||
             stencil_.algebra.are_apart(uses[other].box, uses[store].box))
           continue;
-        throw Obstacle(
-            fmt::format("the loop at line {} reads what it has just written", statement.location.line));
+        return Obstacle(fmt::format("in the loop at line {}, {} reaches elements that {} has just written",
+                                    statement.location.line, quote(statement, other),
+                                    quote(statement, store)));
       }
     }
+    return {};
   }
 
-  void find_role(int number) {
+  Refusal require_near(std::size_t number) const {
+    const GridStatement& statement = statements_[number];
+    const std::vector<FieldAccess>& uses = stencil_.uses[number];
+    for (int store = 0; store < std::ssize(uses); ++store) {
+      const std::vector<bool> needed = statement.body.flow.needed_by({statement.body.accesses[store].stored});
+      for (int load = 0; load < std::ssize(uses); ++load) {
+        if (!statement.loads(load) || !needed[statement.body.accesses[load].loaded] ||
+            stencil_.offset(uses[store], uses[load]))
+          continue;
+        return Obstacle(fmt::format(
+            "at line {}, {} takes its values from {}, far across the grid, as a periodic boundary does",
+            statement.location.line, quote(statement, store), quote(statement, load)));
+      }
+    }
+    return {};
+  }
+
+  Refusal find_role(int number) {
     Field& field = stencil_.fields[number];
     std::vector<Box> written;
     std::vector<Expr> guards;
@@ -250,8 +297,9 @@ class StencilFinder {
       field.is_loaded = field.is_loaded || std::ranges::none_of(sure_under(ir::integer(1)), holds_all);
     }
     if ((field.is_loaded || field.is_stored) && changes_.moves(field.array()))
-      throw Obstacle(fmt::format("it changes where {} is", program_.variables[field.array()].name),
-                     "two steps in each iteration, one each way, would need no swap");
+      return Obstacle(fmt::format("it changes where {} is", array_name(field)),
+                      "two steps in each iteration, one each way, would need no swap");
+    return {};
   }
 
   bool is_dead_afterwards(ir::VariableId array) const {
@@ -259,12 +307,14 @@ class StencilFinder {
            ArrayLiveness(program_).is_dead_outside(array, {stencil_.time_loop.source, 1});
   }
 
-  void require_fields_apart() {
+  Refusal require_fields_apart() {
     for (const Field& written : stencil_.fields) {
       for (const Field& other : stencil_.fields) {
         // Rows are moved with what lies beside them.
         if (written.is_written && dc::are_interleaved(program_, written.array(), other.array()))
-          throw Obstacle("it works on components of different types, which may share their records");
+          return Obstacle(
+              fmt::format("{} and {} are components of different types, which may share their records",
+                          array_name(written), array_name(other)));
         if (!written.is_written || &other == &written ||
             !ir::may_alias(program_, written.array(), other.array()))
           continue;
@@ -276,11 +326,15 @@ class StencilFinder {
           const Expr gap = ir::tidy(written.element.operands()[d] - other.element.operands()[d]);
           apart = ir::apply(Op::logical_or, {apart, is_not_zero(gap)});
         }
-        if (!apart || !changes_.is_invariant(apart)) throw Obstacle("two of its arrays may overlap");
+        if (!apart || !changes_.is_invariant(apart))
+          return Obstacle(fmt::format("{} and {} may overlap", array_name(written), array_name(other)));
         require(apart);
       }
     }
+    return {};
   }
+
+  const std::string& array_name(const Field& field) const { return program_.variables[field.array()].name; }
 
   Context& context_;
   const ir::Program& program_;
@@ -305,17 +359,14 @@ Expr Stencil::extent_of(const Field& field, int axis) const {
   return ir::tidy(field.hull[axis].high - field.hull[axis].low + wide(1));
 }
 
-ByAxis<std::int64_t> Stencil::offset(const FieldAccess& store, const FieldAccess& load) const {
+std::optional<ByAxis<std::int64_t>> Stencil::offset(const FieldAccess& store, const FieldAccess& load) const {
   ByAxis<std::int64_t> result = {};
   for (const int axis : axes) {
     if (fields[load.field].subscripts[axis] == no_subscript) continue;
     const std::optional<std::int64_t> points =
         ir::constant_difference(load.place[axis] - fields[load.field].hull[axis].low,
                                 store.place[axis] - fields[store.field].hull[axis].low);
-    if (!points || std::abs(*points) > furthest) {
-      throw Obstacle(fmt::format(
-          "line {} takes a value from no nearby point of the grid, as a periodic boundary does", store.line));
-    }
+    if (!points || std::abs(*points) > furthest) return std::nullopt;
     result[axis] = *points;
   }
   return result;
@@ -327,7 +378,7 @@ int Stencil::axis_of(const Expr& counter, const FieldAccess& store) {
   return axis != axes.end() ? *axis : no_subscript;
 }
 
-Stencil find_stencil(TimeLoop time_loop, Context& context, dc::Solver& solver) {
+Result<Stencil> find_stencil(TimeLoop time_loop, Context& context, dc::Solver& solver) {
   return StencilFinder(std::move(time_loop), context, solver).run();
 }
 

@@ -33,7 +33,6 @@ struct FieldAccess {
   int field = -1;  ///< If the statement has no need of it.
   ByAxis<ir::Expr> place;
   Box box;  ///< All that it touches.
-  int line = 0;
 };
 
 struct Stencil {
@@ -47,15 +46,15 @@ struct Stencil {
   /// The points of a field along an axis, from the grid's first.
   ir::Expr extent_of(const Field& field, int axis) const;
 
-  /// From the point that a statement stores to that which it loads. Throws an `Obstacle` if that is not a
-  /// few.
-  ByAxis<std::int64_t> offset(const FieldAccess& store, const FieldAccess& load) const;
+  /// From the point that a statement stores to that which it loads; nothing if that is not a few points. A
+  /// stencil that has been found has one wherever the store needs the load.
+  std::optional<ByAxis<std::int64_t>> offset(const FieldAccess& store, const FieldAccess& load) const;
 
   /// The axis whose subscript in a store the counter moves, or `no_subscript`.
   static int axis_of(const ir::Expr& counter, const FieldAccess& store);
 };
 
-/// Throws an `Obstacle` if the loop is no such thing. Adds to its conditions.
-Stencil find_stencil(TimeLoop time_loop, Context& context, dc::Solver& solver);
+/// Adds to the loop's conditions.
+Result<Stencil> find_stencil(TimeLoop time_loop, Context& context, dc::Solver& solver);
 
 }  // namespace sf95c::xform::stencil

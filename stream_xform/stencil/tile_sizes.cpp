@@ -4,7 +4,6 @@
 
 #include "backend/plan/footprint.h"
 #include "core/ir/affine.h"
-#include "stream_xform/direct/obstacle.h"
 #include "stream_xform/organise/tiler.h"
 #include "stream_xform/stencil/tile_time.h"
 
@@ -48,7 +47,7 @@ class Sizer {
     }
   }
 
-  std::vector<SizedLoop> run(const plan::Values& guesses) {
+  Result<std::vector<SizedLoop>> run(const plan::Values& guesses) {
     sample_extents(guesses);
     likely_steps_ = std::max<std::int64_t>(guesses.known(steps_).value_or(plan::typical_steps), 2);
     for (const std::int64_t depth : depths) {
@@ -57,8 +56,8 @@ class Sizer {
       if (request_.depth || depth >= likely_steps_) break;
     }
     if (candidates_.empty()) {
-      throw Obstacle(request_.points ? "no tile with strips of that size fits in the SRF"
-                                     : "its tiles do not fit in the SRF");
+      return Obstacle(request_.points ? "no tile with strips of that size fits in the SRF"
+                                      : "its tiles do not fit in the SRF");
     }
     std::ranges::stable_sort(candidates_, {}, &Candidate::cycles);
     std::vector<SizedLoop> best;
@@ -248,8 +247,9 @@ class Sizer {
 
 }  // namespace
 
-std::vector<SizedLoop> size_tiles(const RingSchedule& schedule, const RingLoop& rings,
-                                  const TileRequest& request, const plan::Values& guesses, Context& context) {
+Result<std::vector<SizedLoop>> size_tiles(const RingSchedule& schedule, const RingLoop& rings,
+                                          const TileRequest& request, const plan::Values& guesses,
+                                          Context& context) {
   return Sizer(schedule, rings, request, context).run(guesses);
 }
 

@@ -7,6 +7,7 @@
 
 namespace sf95c::xform::stencil {
 
+/// What directives and options ask for.
 struct TileRequest {
   std::optional<std::int64_t> depth;
   std::optional<std::int64_t> points;  ///< In a strip.
@@ -19,8 +20,9 @@ struct SizedLoop {
   ir::Expr step_cycles;  ///< Roughly, as an f64 that follows the extents of the grid.
 };
 
-/// The best few, the fastest first. Throws an `Obstacle` if none fits the SRF.
-std::vector<SizedLoop> size_tiles(const RingSchedule& schedule, const RingLoop& rings,
-                                  const TileRequest& request, const plan::Values& guesses, Context& context);
+/// The best few, the fastest first. It is refused if none fits the SRF.
+Result<std::vector<SizedLoop>> size_tiles(const RingSchedule& schedule, const RingLoop& rings,
+                                          const TileRequest& request, const plan::Values& guesses,
+                                          Context& context);
 
 }  // namespace sf95c::xform::stencil

@@ -1,16 +1,17 @@
 #include "stream_xform/stencil/time_loop.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <utility>
 
+#include "core/ir/affine.h"
 #include "core/ir/builder.h"
 #include "core/ir/edit.h"
 #include "core/ir/print.h"
 #include "stream_xform/conditions.h"
 #include "stream_xform/direct/if_conversion.h"
 #include "stream_xform/direct/legality.h"
-#include "stream_xform/direct/obstacle.h"
 #include "stream_xform/direct/reductions.h"
 
 namespace sf95c::xform::stencil {
@@ -26,39 +27,35 @@ class StepReader {
   StepReader(const ir::Stmt& loop, Context& context)
       : context_(context), program_(context.program), changes_(program_, {&loop, 1}), result_{&loop} {}
 
-  TimeLoop run() {
+  Result<TimeLoop> run() {
     const ir::Do& loop = result_.loop();
     if (loop.step.integer().value_or(0) == 0 || !changes_.is_invariant(loop.first + loop.last))
-      throw Obstacle("its bounds change, or its step is no constant");
+      return Obstacle("its bounds change, or its step is no constant");
     result_.conditions = {is_safe(loop.first + loop.last, program_)};
     next_.guard = ir::integer(1);
-    result_.scalar_work = read(loop.body);
-    if (!allocated_.empty()) throw Obstacle("it allocates memory");
+    if (Refusal refusal = read(loop.body, result_.scalar_work)) return *refusal;
+    if (!allocated_.empty()) return Obstacle("it allocates memory");
     return std::move(result_);
   }
 
  private:
-  /// Gives the scalar work.
-  ir::Block read(const ir::Block& block) {
-    ir::Block work;
+  /// Adds what the host does of it to `work`.
+  Refusal read(ir::Statements block, ir::Block& work) {
     for (const ir::Stmt& stmt : block) {
-      const auto* assign = stmt.as<ir::Assign>();
-      if (assign != nullptr && assign->target.is_element()) {
-        read_assignment(stmt);
-      } else if (assign != nullptr) {
-        define(stmt);
-        work.push_back(stmt);
-      } else if (const auto* test = stmt.as<ir::If>()) {
-        work.push_back({read_test(*test, stmt), stmt.location, stmt.is_added});
-      } else if (stmt.as<ir::Do>() != nullptr) {
-        read_nest(stmt, work);
-      } else if (!is_for_a_temporary(stmt)) {
-        throw Obstacle(
-            fmt::format("line {} may end a step early, or does more than compute", stmt.location.line),
-            "a counted loop of several steps between two tests could be");
-      }
+      if (Refusal refusal = read(stmt, work)) return refusal;
     }
-    return work;
+    return {};
+  }
+
+  Refusal read(const ir::Stmt& stmt, ir::Block& work) {
+    if (const auto* assign = stmt.as<ir::Assign>())
+      return assign->target.is_element() ? read_assignment(stmt) : read_scalar_work(stmt, work);
+    if (stmt.as<ir::If>() != nullptr) return read_test(stmt, work);
+    if (stmt.as<ir::Do>() != nullptr) return read_nest(stmt, work);
+    if (is_for_a_temporary(stmt)) return {};
+    return Obstacle(
+        fmt::format("line {} may end a step early, or does more than compute", stmt.location.line),
+        "a counted loop of several steps between two tests could be");
   }
 
   /// An array that one step allocates and releases never leaves the chip, and so needs no memory.
@@ -70,20 +67,32 @@ class StepReader {
            allocated_.erase(call->arguments.front().variable()) > 0;
   }
 
-  void require_apart_from_fields(const Expr& expr, ir::Location location) const {
+  /// The first read in it of something that a step changes, among those that pass the test; or nothing.
+  Expr changing_read(const Expr& expr, const std::function<bool(const Expr&)>& test) const {
+    Expr found;
     ir::for_each_node(expr, [&](const Expr& node) {
-      if (node.is_element() && !changes_.is_invariant(ir::read(node.variable(), node.type()))) {
-        throw Obstacle(fmt::format("the host reads {} in each step, at line {}",
-                                   program_.variables[node.variable()].name, location.line));
-      }
+      if (!found && node.is_read() && test(node) &&
+          !changes_.is_invariant(ir::read(node.variable(), node.type())))
+        found = node;
     });
+    return found;
   }
 
-  void define(const ir::Stmt& stmt) {
+  Refusal require_apart_from_fields(const Expr& expr, ir::Location location) const {
+    const Expr element = changing_read(expr, &Expr::is_element);
+    if (!element) return {};
+    return Obstacle(fmt::format("the host reads {} in each step, at line {}",
+                                ir::to_string(element, program_), location.line));
+  }
+
+  Refusal read_scalar_work(const ir::Stmt& stmt, ir::Block& work) {
     const auto& [target, value] = *stmt.as<ir::Assign>();
-    if (program_.variables[target.variable()].has_aliases) throw Obstacle("a scalar has two names");
-    require_apart_from_fields(value, stmt.location);
+    if (const ir::Variable& variable = program_.variables[target.variable()]; variable.has_aliases)
+      return Obstacle(
+          fmt::format("line {} assigns {}, which may have another name", stmt.location.line, variable.name));
     define(target, next_.resolved(value));
+    work.push_back(stmt);
+    return require_apart_from_fields(value, stmt.location);
   }
 
   void define(const Expr& target, const Expr& definition) {
@@ -93,20 +102,21 @@ class StepReader {
   }
 
   /// The compiler's own tests, as that a peeled iteration exists, nearly always hold.
-  ir::If read_test(const ir::If& test, const ir::Stmt& stmt) {
-    require_apart_from_fields(test.condition, stmt.location);
+  Refusal read_test(const ir::Stmt& stmt, ir::Block& work) {
+    const ir::If& test = *stmt.as<ir::If>();
+    if (Refusal refusal = require_apart_from_fields(test.condition, stmt.location)) return refusal;
     Expr condition = next_.resolved(test.condition);
     if (stmt.is_added && test.else_body.empty() && changes_.is_invariant(condition)) {
       result_.conditions.push_back(both(is_safe(condition, program_), condition));
       condition = ir::integer(1);
     }
     const GridStatement outside = next_;
-    ir::If work{test.condition};
+    ir::If on_host{test.condition};
     next_.guard = both(outside.guard, condition);
-    work.then_body = read(test.then_body);
+    if (Refusal refusal = read(test.then_body, on_host.then_body)) return refusal;
     const GridStatement if_true = std::exchange(next_, outside);
     next_.guard = both(outside.guard, ir::logical_not(condition));
-    work.else_body = read(test.else_body);
+    if (Refusal refusal = read(test.else_body, on_host.else_body)) return refusal;
     const GridStatement if_false = std::exchange(next_, outside);
     for (const GridStatement* known : {&outside, &if_true, &if_false}) {
       for (const auto& entry : known->definitions) {
@@ -117,19 +127,22 @@ class StepReader {
                            : ir::select(condition, one, if_false.resolved(scalar)));
       }
     }
-    return work;
+    work.push_back({std::move(on_host), stmt.location, stmt.is_added});
+    return {};
   }
 
-  void read_nest(const ir::Stmt& nest, ir::Block& work) {
+  Refusal read_nest(const ir::Stmt& nest, ir::Block& work) {
     const dc::Nest loops = dc::perfect_loops(nest);
     if (!dc::is_innermost(*loops.back()))
-      throw Obstacle(fmt::format("the nest at line {} is not perfect", nest.location.line));
-    require_permission(loops, program_);
+      return Obstacle(fmt::format("the nest at line {} is not perfect", nest.location.line));
+    if (Refusal refusal = refusal_of([&] { require_permission(loops, program_); })) return refusal;
     const ir::Changes changes(program_, {&nest, 1});
     std::erase_if(next_.definitions, [&](const auto& entry) { return changes.changes(entry.first); });
-    GridStatement& statement = add_statement(loops, changes, [&](const Expr& home) {
+    const auto is_needed_after = [&](const Expr& home) {
       return home.is_element() || context_.liveness.is_live_after(nest, home.variable());
-    });
+    };
+    if (Refusal refusal = add_statement(loops, changes, is_needed_after)) return refusal;
+    GridStatement& statement = result_.statements.back();
     statement.loops = loops;
 
     ir::Builder code(program_, work, nest.location);
@@ -137,16 +150,17 @@ class StepReader {
       const ir::Do& loop = *each->as<ir::Do>();
       if (std::abs(loop.step.integer().value_or(0)) != 1 ||
           !changes_.is_invariant(statement.resolved(loop.first + loop.last))) {
-        throw Obstacle(
+        return Obstacle(
             fmt::format("the loop at line {} skips elements, or its bounds move", each->location.line));
       }
       result_.conditions.push_back(is_safe(statement.resolved(loop.first + loop.last), program_));
       code.assign(loop.counter, loop.last + loop.step);
     }
+    return {};
   }
 
   /// It is converted as a loop of one iteration, which moves the elements of the arrays that change.
-  void read_assignment(const ir::Stmt& stmt) {
+  Refusal read_assignment(const ir::Stmt& stmt) {
     const Expr counter = program_.scalar(program_.add({.name = "once", .is_temporary = true}));
     ir::Block body = {stmt};
     ir::rewrite(body, [&](const Expr& node) {
@@ -157,50 +171,53 @@ class StepReader {
     });
     const Expr zero = ir::integer(0);
     const ir::Stmt once{ir::Do{counter, zero, zero, ir::integer(1), std::move(body)}, stmt.location};
-    add_statement({&once}, {program_, {&once, 1}}, [](const Expr&) {
-      return true;
-    }).definitions[counter.variable()] = zero;
+    Refusal refusal = add_statement({&once}, {program_, {&once, 1}}, [](const Expr&) { return true; });
+    result_.statements.back().definitions[counter.variable()] = zero;
+    return refusal;
   }
 
-  GridStatement& add_statement(const dc::Nest& loops, const ir::Changes& changes,
-                               const std::function<bool(const Expr&)>& is_needed_after) {
+  Refusal add_statement(const dc::Nest& loops, const ir::Changes& changes,
+                        const IsNeededAfter& is_needed_after) {
     GridStatement& statement = result_.statements.emplace_back(next_);
     statement.location = loops.front()->location;
-    try {
+    const auto convert = [&] {
       statement.body = convert_body(context_, loops, changes);
       find_reductions(statement.body, program_, is_needed_after);
       require_machine_support(statement.body, program_, context_.machine);
-    } catch (const Obstacle&) {
-      throw Obstacle(fmt::format("line {} cannot run on the clusters", statement.location.line));
-    }
+    };
+    if (refusal_of(convert))
+      return Obstacle(fmt::format("line {} cannot run on the clusters", statement.location.line));
     if (!statement.body.reductions.empty()) {
       const Expr& home = statement.body.reductions.front().home;
       const bool is_named = !program_.variables[home.variable()].is_temporary;
-      throw Obstacle(
+      return Obstacle(
           fmt::format("the loop at line {} leaves {} for the host in each step", statement.location.line,
                       is_named ? ir::to_string(home, program_) : "a reduction"),
           "one that did so only after several steps could be");
     }
     statement.live = statement.body.live_nodes();
-    require_known(statement.guard);
-    for (NodeId id = 0; id < statement.body.flow.size(); ++id) {
+    Refusal refusal = require_known(statement.guard, statement);
+    for (NodeId id = 0; !refusal && id < statement.body.flow.size(); ++id) {
       if (statement.live[id] && statement.body.flow[id].is_invariant())
-        require_known(statement.resolved(statement.body.flow[id].expr));
+        refusal = require_known(statement.resolved(statement.body.flow[id].expr), statement);
     }
-    return statement;
+    return refusal;
   }
 
   /// The host must be able to evaluate it for any step at any time.
-  void require_known(const Expr& expr) {
-    const Expr& counter = result_.loop().counter;
-    ir::for_each_node(expr, [&](const Expr& node) {
-      if (!node.is_read() || node == counter || changes_.is_invariant(ir::read(node.variable(), node.type())))
-        return;
-      throw Obstacle(fmt::format("a step needs {} from the one before", ir::to_string(node, program_)),
-                     node.is_element() ? "" : "computing it from the loop's counter would allow that");
-    });
+  Refusal require_known(const Expr& expr, const GridStatement& statement) {
+    if (const Expr unknown =
+            changing_read(expr, [&](const Expr& node) { return node != result_.loop().counter; })) {
+      const std::string name = ir::to_string(unknown, program_);
+      if (unknown.is_element())
+        return Obstacle(
+            fmt::format("line {} depends on {}, which each step changes", statement.location.line, name));
+      return Obstacle(fmt::format("a step needs {} from the one before", name),
+                      "computing it from the loop's counter would allow that");
+    }
     const Expr safe = is_safe(expr, program_);
     (changes_.is_invariant(safe) ? result_.conditions : result_.conditions_of_each_step).push_back(safe);
+    return {};
   }
 
   Context& context_;
@@ -220,7 +237,28 @@ Expr GridStatement::resolved(const Expr& expr) const {
   });
 }
 
-TimeLoop read_time_loop(const ir::Stmt& loop, Context& context) {
+std::string GridStatement::quote(const Expr& element, const ir::Program& program) const {
+  const ir::Variable& array = program.variables[element.variable()];
+  if (array.is_temporary) return "a copy that the compiler has made";
+  const auto is_invented = [&](const Expr& node) {
+    return node.is_read() && program.variables[node.variable()].is_temporary;
+  };
+  const auto text_of = [&](const Expr& subscript) {
+    const auto restore = [&](const Expr& node) { return is_invented(node) ? resolved(node) : node; };
+    return ir::to_string(ir::tidy(ir::rewrite(subscript, restore)), program);
+  };
+  dc::Nest invented = loops;
+  std::erase_if(invented, [&](const ir::Stmt* each) { return !is_invented(each->as<ir::Do>()->counter); });
+  std::vector<std::string> subscripts;
+  for (const Expr& each : std::span(element.operands()).subspan(array.first_subscript())) {
+    const std::string low = text_of(dc::extreme(each, invented, -1));
+    const std::string high = text_of(dc::extreme(each, invented, 1));
+    subscripts.push_back(low == high ? low : fmt::format("{}:{}", low, high));
+  }
+  return fmt::format("{}({})", array.name, fmt::join(subscripts, ","));
+}
+
+Result<TimeLoop> read_time_loop(const ir::Stmt& loop, Context& context) {
   return StepReader(loop, context).run();
 }
 

@@ -1,10 +1,11 @@
 #pragma once
 
-// The body of a time loop, as statements over arrays and the scalar work beside them.
+// The body of a time loop, as statements over a grid and the scalar work beside them.
 
 #include "dc_matrix/region.h"
 #include "stream_xform/context.h"
 #include "stream_xform/direct/loop_body.h"
+#include "stream_xform/stencil/result.h"
 
 namespace sf95c::xform::stencil {
 
@@ -26,13 +27,17 @@ struct GridStatement {
 
   /// In terms of the counters, and of what holds when the step starts.
   ir::Expr resolved(const ir::Expr& expr) const;
+
+  /// One of its references, for a remark. That of an array statement is a section, as in u(2:99,1).
+  std::string quote(const ir::Expr& element, const ir::Program& program) const;
 };
 
 struct TimeLoop {
   const ir::Stmt* source = nullptr;
   std::vector<GridStatement> statements;
-  ir::Block
-      scalar_work;  ///< The body without its statements. It leaves every live scalar as the whole would.
+
+  /// The body without its grid statements. It leaves every live scalar as the whole would.
+  ir::Block scalar_work;
 
   // What the host must find before the statements can run out of their order.
   std::vector<ir::Expr> conditions;
@@ -41,8 +46,7 @@ struct TimeLoop {
   const ir::Do& loop() const { return *source->as<ir::Do>(); }
 };
 
-/// Throws an `Obstacle` unless the statements take from the scalars only what follows from the counter, and
-/// give them nothing.
-TimeLoop read_time_loop(const ir::Stmt& loop, Context& context);
+/// The grid statements must take from the scalars only what follows from the counter, and give them nothing.
+Result<TimeLoop> read_time_loop(const ir::Stmt& loop, Context& context);
 
 }  // namespace sf95c::xform::stencil

@@ -1,9 +1,6 @@
 #pragma once
 
 // Time tiling: each strip of a grid goes through several time steps while it is in the SRF.
-//
-// time_loop.h and stencil.h read the loop, phases.h and skew.h schedule it, rings.h writes its strips, and
-// tile_sizes.h cuts them.
 
 #include "dc_matrix/integer_set.h"
 #include "stream_xform/context.h"
