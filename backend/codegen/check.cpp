@@ -44,8 +44,11 @@ class CheckBuilder {
   }
 
   Check of_cover(const plan::Cover& cover) {
+    afterwards_.emplace(program_, cover.afterwards);
+    const ir::Changes changes(program_, cover.statements);
     return build(cover.statements, [&](ir::Builder& code) {
       for (const plan::Origin& origin : strided_stores()) {
+        if (!changes.changes(origin.element.variable())) continue;  // a log, which the source does not have
         ir::Block notes;
         add_note(notes, origin.element);
         for (auto loop = origin.loops.rbegin(); loop != origin.loops.rend(); ++loop) {
@@ -58,7 +61,7 @@ class CheckBuilder {
       // The scalar work of a time loop runs again afterwards.
       std::vector<std::pair<Expr, Expr>> carried;
       for (const ir::VariableId id : ir::exposed_scalars(program_, cover.afterwards)) {
-        if (ir::Changes(program_, cover.afterwards).changes(id))
+        if (afterwards_->changes(id))
           carried.emplace_back(program_.scalar(id), code.remember("initial", program_.scalar(id)));
       }
       code.add(ir::If{ir::integer(1), instrumented(cover.statements)});
@@ -166,6 +169,11 @@ class CheckBuilder {
     return stores;
   }
 
+  /// By the scalar work of a time loop, which may record values in arrays.
+  bool is_assigned_afterwards(const Expr& target) const {
+    return target.is_element() && afterwards_ && afterwards_->changes(target.variable());
+  }
+
   bool is_scattered(const Expr& target) const {
     return std::ranges::any_of(loop_.steps, [&](const plan::Step& step) {
       const auto* transfer = std::get_if<plan::Transfer>(&step);
@@ -207,7 +215,8 @@ class CheckBuilder {
                    approximated(code, assign->value, ir::integer(1))};
       }
       if (const auto* assign = stmt.as<ir::Assign>()) {
-        if (is_scattered(assign->target)) add_note(result, assign->target);
+        if (is_scattered(assign->target) || is_assigned_afterwards(assign->target))
+          add_note(result, assign->target);
         follow_sums(code, *assign);
       }
       result.push_back(stmt);
@@ -228,6 +237,7 @@ class CheckBuilder {
   const plan::StripLoop& loop_;
   ir::Program& program_;
 
+  std::optional<ir::Changes> afterwards_;  ///< Of a cover.
   std::vector<Watched> scalars_;
   std::map<ir::VariableId, SumShadow> tables_;
   Expr segment_bound_;  ///< The most that two orders can take a total of a segmented sum apart.

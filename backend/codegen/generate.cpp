@@ -151,8 +151,8 @@ class ProcedureGenerator {
         }
         target_.host.emit_if(has_strips, [&] { emit_strips_of(*piece); });
       }
-      target_.host.emit(check.after);
       target_.host.emit(cover.afterwards);
+      target_.host.emit(check.after);
     });
     target_.host.emit_if(ir::logical_not(holds), [&] { target_.host.emit(cover.statements); });
     return cover.statements.size();

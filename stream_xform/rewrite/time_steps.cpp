@@ -54,13 +54,13 @@ class Evener {
            has_stencil(stmt, program_);
   }
 
-  /// Each store moves with all loops of its nest, and not with the counter.
+  /// Each store in a nest moves with all its loops, and not with the counter.
   bool stays_in_place(const ir::Block& body, const Expr& counter) const {
     return std::ranges::all_of(dc::region_of(program_, body).references, [&](const dc::Reference& each) {
       const auto moves_it = [&](const ir::Stmt* loop) {
         return ir::depends_on(program_, each.element, loop->as<ir::Do>()->counter.variable());
       };
-      return !each.is_write || (std::ranges::all_of(each.nest, moves_it) &&
+      return !each.is_write || each.nest.empty() || (std::ranges::all_of(each.nest, moves_it) &&
                                 !ir::depends_on(program_, each.element, counter.variable()));
     });
   }

@@ -25,14 +25,17 @@ class PhaseBuilder {
  public:
   PhaseBuilder(Stencil& stencil, const CallPosition& position) : stencil_(&stencil), position_(&position) {}
 
-  /// False if the statement needs the phase's results at other points; then nothing that is live has changed.
+  /// False if the statement needs the phase's results at other points, or would overwrite one that is sampled
+  /// after the phase; then nothing that is live has changed.
   bool add(std::size_t number) {
     const GridStatement& statement = stencil_->time_loop.statements[number];
     const std::vector<FieldAccess>& uses = stencil_->uses[number];
     std::vector<Update> updates;
     for (int access = 0; access < std::ssize(uses); ++access) {
       if (!statement.stores(access)) continue;
-      const NodeId value = translate(statement, uses, access);
+      const auto is_overwritten = [&](const FieldAccess* sampled) { return meet(*sampled, uses[access]); };
+      const NodeId value =
+          std::ranges::any_of(sampled_, is_overwritten) ? no_node : translate(statement, uses, access);
       if (value == no_node) return false;
       updates.push_back({&statement, &uses[access], value});
     }
@@ -43,6 +46,25 @@ class PhaseBuilder {
   bool writes(int field) const {
     return std::ranges::any_of(updates_, [&](const Update& each) { return each.store->field == field; });
   }
+
+  bool writes(const FieldAccess& use) const {
+    return std::ranges::any_of(updates_, [&](const Update& each) { return meet(*each.store, use); });
+  }
+
+  /// It is taken just after the phase.
+  void add_sample(std::size_t number) {
+    const GridStatement& statement = stencil_->time_loop.statements[number];
+    const FieldAccess& use = *sampled_.emplace_back(&stencil_->uses[number].front());
+    Sample sample{statement.log.value()};
+    for (const int axis : axes)
+      sample.point[axis] = ir::tidy(use.box[axis].low - stencil_->fields[use.field].hull[axis].low);
+    samples_.push_back({.sample = sample,
+                        .body = statement.body,
+                        .streams = {{use.field}},
+                        .loads = {statement.body.accesses.front().loaded}});
+  }
+
+  const std::vector<Phase>& samples() const { return samples_; }
 
   /// Unless it `has_values`, nothing reads the field outside the boxes of its updates.
   void add_output(int field, bool has_values) {
@@ -64,6 +86,10 @@ class PhaseBuilder {
 
  private:
   Dataflow& flow() { return phase_.body.flow; }
+
+  bool meet(const FieldAccess& a, const FieldAccess& b) const {
+    return a.field == b.field && !stencil_->algebra.are_apart(a.box, b.box);
+  }
 
   Expr at_its_time(const Expr& expr) const {
     const Expr& counter = stencil_->time_loop.loop().counter;
@@ -139,9 +165,8 @@ class PhaseBuilder {
   /// The value of an update at another point is at hand only if the update is a copy.
   NodeId read(const FieldAccess& use, Offset offset, const Expr& guard) {
     if (offset == Offset{}) return overlay(use.field, use.box, guard);
-    const auto last = std::find_if(updates_.rbegin(), updates_.rend(), [&](const Update& each) {
-      return each.store->field == use.field && !stencil_->algebra.are_apart(each.store->box, use.box);
-    });
+    const auto last = std::find_if(updates_.rbegin(), updates_.rend(),
+                                   [&](const Update& each) { return meet(*each.store, use); });
     if (last == updates_.rend()) return load(use.field, offset);
     const Node& copied = flow()[last->value];
     if (copied.kind != Node::Kind::load || !covers(*last, use.box, guard)) return no_node;
@@ -193,24 +218,39 @@ class PhaseBuilder {
   const CallPosition* position_;
   Phase phase_;
   std::vector<Update> updates_;
+  std::vector<const FieldAccess*> sampled_;
+  std::vector<Phase> samples_;
   std::map<std::pair<int, std::int64_t>, NodeId> loads_;  ///< By access and offset.
   std::vector<std::pair<NodeId, Expr>> cuts_;             ///< Each with the mask that needs it.
 };
 
+/// A sample follows the last phase that writes its point, where it parts the fewest statements.
+std::vector<PhaseBuilder> group_statements(Stencil& stencil, const CallPosition& position, bool fuses) {
+  std::vector<PhaseBuilder> builders = {{stencil, position}};
+  for (std::size_t number = 0; number < stencil.uses.size(); ++number) {
+    if (stencil.time_loop.statements[number].log) {
+      auto writer = builders.end() - 1;
+      while (writer != builders.begin() && !writer->writes(stencil.uses[number].front())) --writer;
+      writer->add_sample(number);
+    } else if (!fuses || !builders.back().add(number)) {
+      builders.emplace_back(stencil, position).add(number);
+    }
+  }
+  return builders;
+}
+
 }  // namespace
 
 std::vector<Phase> form_phases(Stencil& stencil, const CallPosition& position, bool fuses) {
-  std::vector<PhaseBuilder> builders;
-  for (std::size_t statement = 0; statement < stencil.uses.size(); ++statement) {
-    if (builders.empty() || !fuses || !builders.back().add(statement))
-      builders.emplace_back(stencil, position).add(statement);
-  }
+  std::vector<PhaseBuilder> builders = group_statements(stencil, position, fuses);
 
   // From the end: a phase writes a field to the SRF only if memory or a later phase takes it from there.
   std::vector<bool> is_needed;
   for (const Field& field : stencil.fields) is_needed.push_back(field.is_stored);
   std::vector<Phase> phases;
   for (auto builder = builders.rbegin(); builder != builders.rend(); ++builder) {
+    phases.insert(phases.begin(), builder->samples().begin(), builder->samples().end());
+    for (const Phase& each : builder->samples()) is_needed[each.streams.front().field] = true;
     for (int field = 0; field < std::ssize(stencil.fields); ++field) {
       const auto writes = [&](const PhaseBuilder& each) { return each.writes(field); };
       if (is_needed[field] && writes(*builder))

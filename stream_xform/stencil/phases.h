@@ -28,7 +28,16 @@ struct RingStream {
   bool operator==(const RingStream&) const = default;
 };
 
+/// A point of a field, which the host needs from each step.
+struct Sample {
+  ir::VariableId log = ir::no_variable;
+  ByAxis<ir::Expr> point;  ///< From the grid's first.
+};
+
 struct Phase {
+  /// If present, the phase only takes this from its one stream.
+  std::optional<Sample> sample;
+
   LoopBody body;
   std::vector<RingStream> streams;  ///< By access.
   std::vector<ir::Expr> cuts;       ///< Slices at which an argument changes, and so a new call must start.
@@ -43,8 +52,8 @@ struct Phase {
   }
 };
 
-/// With `fuses`, a phase takes statements until one needs its results at another point. Otherwise each
-/// statement has its own.
+/// With `fuses`, a phase takes statements until one needs its results at another point, or overwrites a
+/// sample of them. Otherwise each statement has its own.
 std::vector<Phase> form_phases(Stencil& stencil, const CallPosition& position, bool fuses);
 
 }  // namespace sf95c::xform::stencil

@@ -1,5 +1,7 @@
 #include "stream_xform/stencil/repeat_writer.h"
 
+#include <tuple>
+
 #include "stream_xform/organise/tiler.h"
 
 namespace sf95c::xform::stencil {
@@ -23,9 +25,16 @@ Expr RepeatWriter::let(int repeat, const Expr& value) {
   return ir::Builder(program, repeats()[repeat].head, result.loop.source->location).remember("place", value);
 }
 
-Strip RepeatWriter::open_strip(int age, const ByAxis<Expr>& extents) {
+std::pair<Expr, Expr> RepeatWriter::steps_of_pass(int repeat) {
   const Geometry& geometry = result.geometry;
   const Expr& pass = result.loop.axes[0].origin;
+  const Expr earlier = let(repeat, geometry.steps * pass / geometry.passes);
+  return {earlier, let(repeat, geometry.steps * (pass + wide(1)) / geometry.passes - earlier)};
+}
+
+Strip RepeatWriter::open_strip(int age, const ByAxis<Expr>& extents) {
+  const Geometry& geometry = result.geometry;
+
   const Expr wanted = result.loop.axes[1].origin - wide(age);
   const Expr number = scalar("strip");
   Strip strip{open(number, ir::combine(Op::max, wanted, wide(0)),
@@ -42,8 +51,7 @@ Strip RepeatWriter::open_strip(int age, const ByAxis<Expr>& extents) {
   }
   strip.earlier_slices = name(column * geometry.column_strips * geometry.strip_slices);
   strip.front = name(number * geometry.strip_slices - strip.earlier_slices);
-  strip.earlier_steps = name(geometry.steps * pass / geometry.passes);
-  strip.depth = name(geometry.steps * (pass + wide(1)) / geometry.passes - strip.earlier_steps);
+  std::tie(strip.earlier_steps, strip.depth) = steps_of_pass(strip.repeat);
   return strip;
 }
 
@@ -51,6 +59,11 @@ std::pair<Expr, Expr> RepeatWriter::slices_of(const Strip& strip, const Expr& la
   const Expr first = strip.front - lag;
   return {ir::combine(Op::max, first, wide(0)),
           ir::combine(Op::min, first + result.geometry.strip_slices, extent)};
+}
+
+Expr RepeatWriter::stored_size(const Strip& strip, int axis) const {
+  const Expr is_at_end = ir::combine(Op::equal, strip.tile[axis], wide(0));
+  return result.geometry.size[axis] - ir::select(is_at_end, wide(0), result.geometry.high_halo[axis]);
 }
 
 Expr RepeatWriter::place_of(const Strip& strip, const Expr& slice) const {

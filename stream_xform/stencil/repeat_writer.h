@@ -42,12 +42,18 @@ class RepeatWriter {
     return repeats()[repeat].step = step;
   }
 
+  /// How many steps come before the present pass, and how many it takes.
+  std::pair<ir::Expr, ir::Expr> steps_of_pass(int repeat);
+
   /// For the strip that was loaded so many strips ago.
   Strip open_strip(int age, const ByAxis<ir::Expr>& extents);
 
   /// The first and the end of those that so many lag behind the strip's load, in a grid of so many.
   std::pair<ir::Expr, ir::Expr> slices_of(const Strip& strip, const ir::Expr& lag,
                                           const ir::Expr& extent) const;
+
+  /// The points of the strip's tile along `x` or `y`, without the halo at the high end.
+  ir::Expr stored_size(const Strip& strip, int axis) const;
 
   /// Where a slice of the strip's column lies in a ring. It may be up to a window before the first.
   ir::Expr place_of(const Strip& strip, const ir::Expr& slice) const;

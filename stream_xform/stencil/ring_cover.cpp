@@ -152,16 +152,18 @@ class RingCoverMaker {
         ir::Builder(program, steps.body, source_.location).assign(holds, both(holds, each));
       if_it_holds(ir::integer(1), std::move(steps));
     }
-    if (const Expr needs_copies = is_cut(sizes, schedule_.stencil.extents); needs_copies.integer() != 0) {
-      before.assign(rings.copies, wide(0));
-      if_it_holds(needs_copies,
-                  ir::CallRoutine{isa::Routine::try_allocate, {rings.copy_bytes}, rings.copies});
-      cover.condition =
-          both(cover.condition, ir::select(needs_copies, is_not_zero(rings.copies), ir::integer(1)));
-      after.add(ir::CallRoutine{isa::Routine::release, {rings.copies}});
-    }
+    const Expr needs_copies = is_cut(sizes, schedule_.stencil.extents);
+    const Expr needs_memory = rings.logs() > 0 ? ir::integer(1) : needs_copies;
     cover.afterwards.push_back(
         {ir::Do{loop.counter, loop.first, loop.last, loop.step, time_loop.scalar_work}, source_.location});
+    if (needs_memory.integer() != 0) {
+      const Expr& scratch = time_loop.scratch;
+      const Expr bytes = time_loop.log_bytes + ir::select(needs_copies, rings.copy_bytes, wide(0));
+      before.assign(scratch, wide(0));
+      if_it_holds(needs_memory, ir::CallRoutine{isa::Routine::try_allocate, {bytes}, scratch});
+      cover.condition = both(cover.condition, ir::select(needs_memory, is_not_zero(scratch), ir::integer(1)));
+      after.add(ir::CallRoutine{isa::Routine::release, {scratch}});
+    }
     return cover;
   }
 
@@ -182,6 +184,12 @@ class RingCoverMaker {
                       cut.is_constant() ? "the grid is" : "a large grid is",
                       fmt::join(std::span(sizes.widest).first(count), " x ")));
     }
+    std::vector<std::string> samples;
+    for (const GridStatement& each : stencil.time_loop.statements) {
+      if (each.log) samples.push_back(each.quote(each.body.accesses.front().element, context_.program));
+    }
+    if (!samples.empty())
+      notes.push_back(fmt::format("each step logs {} for the host", fmt::join(samples, ", ")));
     std::set<std::string> unstored;
     for (const Field& field : stencil.fields) {
       if (field.is_written && !field.is_stored)

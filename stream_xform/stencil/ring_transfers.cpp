@@ -33,7 +33,7 @@ class FieldTransfers {
           ir::combine(Op::less_equal, (stencil_.extents[x] - extent(x)) * wide(bytes_), stride(row_axis_)));
     if (!field_.is_stored) return;
     Expr& taken = writer.result.copy_bytes;
-    copy_ = writer.result.copies + taken;
+    copy_ = stencil_.time_loop.scratch + stencil_.time_loop.log_bytes + taken;
     taken = taken + round_up(extent(x) * extent(y) * extent(z) * wide(bytes_), isa::size_of(ir::Type::i64));
   }
 
@@ -48,11 +48,9 @@ class FieldTransfers {
     const std::int64_t unit = writer_.result.row_unit;
     const auto name = [&](const Expr& value) { return writer_.let(strip.repeat, value); };
     const auto size_along = [&](int axis) {
-      const Expr is_at_end = ir::combine(Op::equal, strip.tile[axis], wide(0));
-      const Expr stale = is_store ? ir::select(is_at_end, wide(0), geometry_.high_halo[axis]) : wide(0);
-      return name(ir::combine(
-          Op::max, ir::combine(Op::min, extent(axis) - strip.corner[axis], geometry_.size[axis] - stale),
-          wide(0)));
+      const Expr size = is_store ? writer_.stored_size(strip, axis) : geometry_.size[axis];
+      return name(
+          ir::combine(Op::max, ir::combine(Op::min, extent(axis) - strip.corner[axis], size), wide(0)));
     };
     const Expr width = size_along(x);
     const Expr rows = name(size_along(y) * ir::combine(Op::min, width, wide(1)));
@@ -180,8 +178,7 @@ class FieldTransfers {
 
 void add_transfers(const RingSchedule& schedule, RepeatWriter& writer, const Machine& machine) {
   const Stencil& stencil = schedule.stencil;
-  writer.result.copies = writer.scalar("copies");
-  writer.result.copy_bytes = wide(0);
+
   std::vector<FieldTransfers> fields_moved;
   for (const auto& [field, ring] : writer.result.ring_of) {
     if (stencil.fields[field].is_loaded || stencil.fields[field].is_stored)

@@ -1,6 +1,8 @@
 #include "stream_xform/stencil/rings.h"
 
+#include "stream_xform/conditions.h"
 #include "stream_xform/organise/tiler.h"
+#include "stream_xform/stencil/logs.h"
 #include "stream_xform/stencil/phase_kernels.h"
 #include "stream_xform/stencil/ring_transfers.h"
 
@@ -35,9 +37,11 @@ class RingPlanner {
     add_axis(geometry_.passes);
     add_axis(geometry_.strips() + wide(strips_in_a_ring - 1));
     add_rings();
+    add_slots();
     if (Refusal refusal = refusal_of([&] { clear_rings(); })) return *refusal;
     add_transfers(schedule_, writer_, machine_);
     if (Refusal refusal = add_steps()) return *refusal;
+    add_log_stores(writer_, machine_);
     return std::move(result_);
   }
 
@@ -69,6 +73,14 @@ class RingPlanner {
     }
   }
 
+  void add_slots() {
+    for (const Phase& phase : schedule_.phases) {
+      if (phase.sample)
+        result_.slots_of[phase.sample->log] =
+            result_.add_buffer(context_.program.variables[phase.sample->log].name);
+    }
+  }
+
   /// Kernels read past the edges of the grid, and must find words that have been written.
   void clear_rings() {
     KernelWriter kernel({}, machine_);
@@ -96,19 +108,58 @@ class RingPlanner {
     const ir::Do& source = stencil_.time_loop.loop();
     writer_.set(steps, position_.time, source.first + (strip.earlier_steps + step) * source.step);
     for (std::size_t phase = 0; phase < schedule_.phases.size(); ++phase) {
-      if (Refusal refusal = add_phase(phase, strip, step)) return refusal;
+      if (Refusal refusal =
+              schedule_.phases[phase].sample ? add_sample(phase, strip, step) : add_phase(phase, strip, step))
+        return refusal;
     }
     writer_.close(steps);
     writer_.close(strip.repeat);
     return {};
   }
 
+  /// The first and the end of those that a phase works on.
+  std::pair<Expr, Expr> slices_of(std::size_t phase, const Strip& strip, const Expr& step) const {
+    const Skew& skew = schedule_.skew;
+    return writer_.slices_of(strip, wide(skew.lags[phase]) + step * wide(skew.step), stencil_.extents[z]);
+  }
+
+  /// Every column that would store the point takes it. As with the stores, the last of them is right.
+  Refusal add_sample(std::size_t number, const Strip& strip, const Expr& step) {
+    const auto& [log, point] = schedule_.phases[number].sample.value();
+    const int field = schedule_.phases[number].streams.front().field;
+    Expr is_in_column = ir::integer(1);
+    for (int axis = x; axis < (stencil_.dimensions == std::ssize(axes) ? z : y); ++axis) {
+      const Expr distance = point[axis] - strip.corner[axis];
+      is_in_column =
+          both(is_in_column, both(ir::combine(Op::less_equal, wide(0), distance),
+                                  ir::combine(Op::less, distance, writer_.stored_size(strip, axis))));
+    }
+    const Expr after_point = writer_.let(strip.repeat, ir::select(is_in_column, point[z] + wide(1), wide(0)));
+    const auto [begin, end] = slices_of(number, strip, step);
+    const int repeat = writer_.open(writer_.scalar("slice"), ir::combine(Op::max, begin, point[z]),
+                                    ir::combine(Op::min, end, after_point));
+
+    const Skew& skew = schedule_.skew;
+    const Expr shift = wide(skew.shifts[number][field]) + step * wide(skew.shifts.back()[field]);
+    const Expr word = writer_.let(
+        repeat, geometry_.margin + writer_.place_of(strip, point[z] - shift) * geometry_.slice_words +
+                    (point[y] - strip.corner[y]) * position_.pitch + point[x] - strip.corner[x]);
+    const int ring = result_.ring_of.at(field);
+    const int slots = result_.slots_of.at(log);
+    Refusal refusal = refusal_of([&] {
+      loop_.steps.emplace_back(
+          copy_to_slot(ring, word, stencil_.fields[field].element.type(), slots, step, calls_, machine_));
+    });
+    result_.calls.emplace_back();
+    writer_.close(repeat);
+    return refusal;
+  }
+
   /// Its part of the strip is cut into calls in which no stream wraps round, and no argument changes.
   Refusal add_phase(std::size_t number, const Strip& strip, const Expr& step) {
     const Phase& phase = schedule_.phases[number];
     const Skew& skew = schedule_.skew;
-    const auto [begin, end] =
-        writer_.slices_of(strip, wide(skew.lags[number]) + step * wide(skew.step), stencil_.extents[z]);
+    const auto [begin, end] = slices_of(number, strip, step);
     const Expr& slice = position_.corner[z];
     const int repeat = writer_.open(slice, begin, end);
 

@@ -19,24 +19,28 @@ struct RingLoop {
   /// Its buffers have no size yet, and its setup does not set the scalars below.
   plan::StripLoop loop;
   Geometry geometry;
-  ir::Expr copies;  ///< The address of the fields' copies.
-  ir::Expr copy_bytes;
+  ir::Expr copy_bytes = ir::wide(0);  ///< Of the fields' copies, which follow the logs in the loop's memory.
 
-  std::map<int, int> ring_of;  ///< By field. They are the first buffers; the rest pass values between the
-                               ///< kernels of a phase.
-  std::int64_t row_unit = 0;   ///< Rows are padded to a multiple of so many words.
+  // The buffers are the rings, then the slots, and then those that pass values between the kernels of a
+  // phase.
+  std::map<int, int> ring_of;              ///< By field.
+  std::map<ir::VariableId, int> slots_of;  ///< By log.
+
+  std::int64_t row_unit = 0;  ///< Rows are padded to a multiple of so many words.
 
   struct Calls {
     int first_step = 0;
     int end_step = 0;
     int wraps = 0;  ///< The places in a ring at which one of its streams wraps round, and a call must end.
   };
-  std::vector<Calls> calls;  ///< By phase, in all steps but the last.
+  std::vector<Calls> calls;  ///< By phase, in all steps but the last. A sample has none here.
 
   std::vector<ir::Expr> conditions;
   std::vector<std::shared_ptr<const ir::Stmt>> stand_ins;
 
   int rings() const { return static_cast<int>(ring_of.size()); }
+
+  int logs() const { return static_cast<int>(slots_of.size()); }
 
   int add_buffer(std::string name) {
     loop.buffers.push_back(

@@ -36,12 +36,8 @@ class Sizer {
         request_(request),
         context_(context),
         source_(*rings.loop.source),
-        block_(context.machine.block_words()) {
-    const ir::Do& loop = schedule.stencil.time_loop.loop();
-    steps_ = ir::tidy(ir::trip_count(loop.first, loop.last, loop.step));
-    const auto between = std::ssize(rings.loop.buffers) - rings.rings();
-    ring_words_ = plan::stream_capacity(context.machine) * strips_in_a_ring /
-                  (strips_in_a_ring * rings.rings() + between) / block_ * block_;
+        block_(context.machine.block_words()),
+        steps_(schedule.stencil.time_loop.steps()) {
     for (const Phase& phase : schedule.phases) {
       for (const RingStream& stream : phase.streams) rows_behind_ = std::max(rows_behind_, -stream.rows);
     }
@@ -122,7 +118,15 @@ class Sizer {
     return found;
   }
 
+  /// The most words that each can have. A buffer between two kernels holds one strip.
+  std::int64_t room_for_a_ring(std::int64_t depth) const {
+    const auto between = std::ssize(rings_.loop.buffers) - rings_.rings() - rings_.logs();
+    const std::int64_t room = plan::stream_capacity(context_.machine) - rings_.logs() * depth * block_;
+    return room * strips_in_a_ring / (strips_in_a_ring * rings_.rings() + between) / block_ * block_;
+  }
+
   void try_depth(std::int64_t depth) {
+    ring_words_ = room_for_a_ring(depth);
     TileSizes sizes{.depth = depth,
                     .unit = {rings_.row_unit, block_ / rings_.row_unit},
                     .halos = {halos(schedule_.phases, x, depth), halos(schedule_.phases, y, depth)}};
@@ -208,9 +212,10 @@ class Sizer {
     const TileSizes& sizes = candidate.sizes;
     SizedLoop result{sizes, rings_.loop, step_cycles(sizes)};
     plan::StripLoop& loop = result.loop;
-    for (int buffer = 0; buffer < std::ssize(loop.buffers); ++buffer)
-      loop.buffers[buffer].words = wide(
-          buffer < rings_.rings() ? sizes.ring_words : sizes.ring_words / strips_in_a_ring / block_ * block_);
+    for (plan::Buffer& buffer : loop.buffers)
+      buffer.words = wide(sizes.ring_words / strips_in_a_ring / block_ * block_);
+    for (const auto& [field, ring] : rings_.ring_of) loop.buffers[ring].words = wide(sizes.ring_words);
+    for (const auto& [log, slots] : rings_.slots_of) loop.buffers[slots].words = wide(sizes.depth * block_);
 
     ir::Block setup;
     ir::Builder code(context_.program, setup, source_.location);
@@ -239,7 +244,7 @@ class Sizer {
   std::int64_t block_;
   Expr steps_;
   std::int64_t likely_steps_ = 0;
-  std::int64_t ring_words_ = 0;  ///< The most that each can have.
+  std::int64_t ring_words_ = 0;  ///< The most that each can have at the depth that is being tried.
   std::int64_t rows_behind_ = 0;
   std::vector<ByAxis<Expr>> samples_;  ///< Constant extents, the likely ones first.
   std::vector<Candidate> candidates_;

@@ -44,8 +44,11 @@ double cycles_of(const RingSchedule& schedule, const RingLoop& rings, const Geom
     }
   }
 
+  constexpr double instructions_of_a_sample = 4;  // two descriptors, an argument and the call
+  instructions += instructions_of_a_sample * rings.logs();
+
   // For one pass. A transfer takes a descriptor and an address register too.
-  const auto transfers = static_cast<double>(rings.loop.transfers().size());
+  const auto transfers = static_cast<double>(std::ssize(rings.loop.transfers()) - rings.logs());
   const double pieces = schedule.stencil.dimensions == std::ssize(axes)
                             ? all_slices
                             : std::min(strips + revolutions, all_slices);
@@ -65,7 +68,7 @@ double cycles_of(const RingSchedule& schedule, const RingLoop& rings, const Geom
       machine.host.cycles_per_instruction + ring_operations * machine.host.cycles_per_operation;
   const std::array demands = {
       steps * clusters, (steps * port + passes * transfers * words) / machine.peak_srf_words_per_cycle(),
-      (steps * instructions + 3 * passes * transfers * pieces) * sending, passes * memory};
+      (steps * instructions + 3 * passes * (transfers * pieces + rings.logs())) * sending, passes * memory};
 
   // In lockstep, what does not bind still shows in the strips that differ from the mean.
   constexpr double power = 8;

@@ -22,10 +22,22 @@ using ir::Expr;
 /// In nodes. A chain of scalars can double a definition at every link.
 constexpr int largest_definition = 256;
 
+/// In a step. Each takes a kernel call, and a block of the SRF for each step of a pass.
+constexpr int most_samples = 32;
+
 class StepReader {
  public:
   StepReader(const ir::Stmt& loop, Context& context)
-      : context_(context), program_(context.program), changes_(program_, {&loop, 1}), result_{&loop} {}
+      : context_(context), program_(context.program), changes_(program_, {&loop, 1}), result_{&loop} {
+    result_.scratch =
+        program_.scalar(program_.add({.name = "scratch", .type = ir::Type::i64, .is_temporary = true}));
+    ir::for_each_stmt(ir::body_of(loop), [&](const ir::Stmt& stmt) {
+      if (!ir::is_loop(stmt)) return;
+      ir::for_each_use(program_, {&stmt, 1}, [&](const Expr& node) {
+        if (node.is_element()) arrays_of_nests_.insert(node.variable());
+      });
+    });
+  }
 
   Result<TimeLoop> run() {
     const ir::Do& loop = result_.loop();
@@ -35,6 +47,9 @@ class StepReader {
     next_.guard = ir::integer(1);
     if (Refusal refusal = read(loop.body, result_.scalar_work)) return *refusal;
     if (!allocated_.empty()) return Obstacle("it allocates memory");
+    if (std::ranges::count_if(result_.statements,
+                              [](const GridStatement& each) { return each.log.has_value(); }) > most_samples)
+      return Obstacle(fmt::format("a step records over {} points of the grid", most_samples));
     return std::move(result_);
   }
 
@@ -49,7 +64,7 @@ class StepReader {
 
   Refusal read(const ir::Stmt& stmt, ir::Block& work) {
     if (const auto* assign = stmt.as<ir::Assign>())
-      return assign->target.is_element() ? read_assignment(stmt) : read_scalar_work(stmt, work);
+      return is_in_a_field(assign->target) ? read_assignment(stmt) : read_scalar_work(stmt, work);
     if (stmt.as<ir::If>() != nullptr) return read_test(stmt, work);
     if (stmt.as<ir::Do>() != nullptr) return read_nest(stmt, work);
     if (is_for_a_temporary(stmt)) return {};
@@ -67,32 +82,64 @@ class StepReader {
            allocated_.erase(call->arguments.front().variable()) > 0;
   }
 
-  /// The first read in it of something that a step changes, among those that pass the test; or nothing.
-  Expr changing_read(const Expr& expr, const std::function<bool(const Expr&)>& test) const {
-    Expr found;
-    ir::for_each_node(expr, [&](const Expr& node) {
-      if (!found && node.is_read() && test(node) &&
-          !changes_.is_invariant(ir::read(node.variable(), node.type())))
-        found = node;
-    });
-    return found;
+  /// Whether it is an element whose present value only the rings have.
+  bool is_in_a_field(const Expr& expr) const {
+    if (!expr.is_element() || changes_.is_invariant(ir::read(expr.variable(), expr.type()))) return false;
+    return changes_.moves(expr.variable()) || std::ranges::any_of(arrays_of_nests_, [&](ir::VariableId each) {
+             return ir::may_alias(program_, each, expr.variable());
+           });
   }
 
-  Refusal require_apart_from_fields(const Expr& expr, ir::Location location) const {
-    const Expr element = changing_read(expr, &Expr::is_element);
-    if (!element) return {};
-    return Obstacle(fmt::format("the host reads {} in each step, at line {}",
-                                ir::to_string(element, program_), location.line));
+  /// The expression as the host evaluates it after the strips, with a sample for each element of a field.
+  Expr from_logs(const Expr& expr, ir::Location location) {
+    if (is_in_a_field(expr)) {
+      const ir::Do& loop = result_.loop();
+      const auto as_i64 = [](const Expr& each) { return ir::convert(each, ir::Type::i64); };
+      return ir::read(log_of(expr, location), expr.type(),
+                      {(as_i64(loop.counter) - as_i64(loop.first)) / as_i64(loop.step)});
+    }
+    if (expr.operands().empty()) return expr;
+    std::vector<Expr> operands = expr.operands();
+    for (Expr& each : operands) each = from_logs(each, location);
+    return expr.with_operands(std::move(operands));
+  }
+
+  /// A sample is taken in every step, so the tests around it are the host's alone, and may read samples too.
+  ir::VariableId log_of(const Expr& element, ir::Location location) {
+    std::vector<GridStatement>& statements = result_.statements;
+    for (auto each = statements.rbegin(); each != statements.rend() && each->log; ++each) {
+      if (each->resolved(each->body.accesses.front().element) == next_.resolved(element))
+        return each->log.value();
+    }
+    const ir::VariableId log = program_.add(
+        {.name = program_.variables[element.variable()].name + "_log",
+         .type = element.type(),
+         .dimensions = {{.lower = ir::wide(0), .stride = ir::wide(isa::size_of(element.type()))}},
+         .storage = ir::Storage::view,
+         .base = result_.scratch + result_.log_bytes,
+         .is_temporary = true});
+    // Room for the widest type keeps the next log aligned.
+    result_.log_bytes = ir::tidy(result_.log_bytes + result_.steps() * ir::wide(isa::size_of(ir::Type::i64)));
+
+    GridStatement& sample = statements.emplace_back(GridStatement{.location = location,
+                                                                  .live = {true},
+                                                                  .guard = ir::integer(1),
+                                                                  .definitions = next_.definitions,
+                                                                  .log = log});
+    const NodeId load = sample.body.flow.add({.kind = Node::Kind::load, .type = element.type(), .access = 0});
+    sample.body.accesses = {{.element = element, .loaded = load}};
+    return log;
   }
 
   Refusal read_scalar_work(const ir::Stmt& stmt, ir::Block& work) {
     const auto& [target, value] = *stmt.as<ir::Assign>();
-    if (const ir::Variable& variable = program_.variables[target.variable()]; variable.has_aliases)
-      return Obstacle(
-          fmt::format("line {} assigns {}, which may have another name", stmt.location.line, variable.name));
-    define(target, next_.resolved(value));
+    if (!target.is_element() && program_.variables[target.variable()].has_aliases)
+      return Obstacle(fmt::format("line {} assigns {}, which may have another name", stmt.location.line,
+                                  ir::to_string(target, program_)));
     work.push_back(stmt);
-    return require_apart_from_fields(value, stmt.location);
+    work.back().what = ir::Assign{from_logs(target, stmt.location), from_logs(value, stmt.location)};
+    if (!target.is_element()) define(target, next_.resolved(value));
+    return {};
   }
 
   void define(const Expr& target, const Expr& definition) {
@@ -104,14 +151,13 @@ class StepReader {
   /// The compiler's own tests, as that a peeled iteration exists, nearly always hold.
   Refusal read_test(const ir::Stmt& stmt, ir::Block& work) {
     const ir::If& test = *stmt.as<ir::If>();
-    if (Refusal refusal = require_apart_from_fields(test.condition, stmt.location)) return refusal;
+    ir::If on_host{from_logs(test.condition, stmt.location)};
     Expr condition = next_.resolved(test.condition);
     if (stmt.is_added && test.else_body.empty() && changes_.is_invariant(condition)) {
       result_.conditions.push_back(both(is_safe(condition, program_), condition));
       condition = ir::integer(1);
     }
     const GridStatement outside = next_;
-    ir::If on_host{test.condition};
     next_.guard = both(outside.guard, condition);
     if (Refusal refusal = read(test.then_body, on_host.then_body)) return refusal;
     const GridStatement if_true = std::exchange(next_, outside);
@@ -206,8 +252,13 @@ class StepReader {
 
   /// The host must be able to evaluate it for any step at any time.
   Refusal require_known(const Expr& expr, const GridStatement& statement) {
-    if (const Expr unknown =
-            changing_read(expr, [&](const Expr& node) { return node != result_.loop().counter; })) {
+    Expr unknown;
+    ir::for_each_node(expr, [&](const Expr& node) {
+      if (node.is_read() && node != result_.loop().counter &&
+          !changes_.is_invariant(ir::read(node.variable(), node.type())))
+        unknown = node;
+    });
+    if (unknown) {
       const std::string name = ir::to_string(unknown, program_);
       if (unknown.is_element())
         return Obstacle(
@@ -226,6 +277,7 @@ class StepReader {
   TimeLoop result_;
   GridStatement next_;  ///< Has the guard and the definitions that hold here.
   std::set<ir::VariableId> allocated_;
+  std::set<ir::VariableId> arrays_of_nests_;
 };
 
 }  // namespace
@@ -256,6 +308,10 @@ std::string GridStatement::quote(const Expr& element, const ir::Program& program
     subscripts.push_back(low == high ? low : fmt::format("{}:{}", low, high));
   }
   return fmt::format("{}({})", array.name, fmt::join(subscripts, ","));
+}
+
+Expr TimeLoop::steps() const {
+  return ir::tidy(ir::trip_count(loop().first, loop().last, loop().step));
 }
 
 Result<TimeLoop> read_time_loop(const ir::Stmt& loop, Context& context) {

@@ -9,16 +9,19 @@
 
 namespace sf95c::xform::stencil {
 
-/// A perfect nest, or one assignment to an element.
+/// A perfect nest, one assignment to an element, or a sample: the read of one element for the host.
 struct GridStatement {
   ir::Location location;
-  dc::Nest loops;  ///< None for an assignment.
+  dc::Nest loops;  ///< None unless it is a nest.
   LoopBody body;
   std::vector<bool> live;  ///< For each node.
   ir::Expr guard;          ///< Whether it runs in a step; resolved.
 
   /// What the step has assigned to scalars so far.
   std::map<ir::VariableId, ir::Expr> definitions;
+
+  /// Of a sample, whose body is one load: the array that takes its value in each step, counted from 0.
+  std::optional<ir::VariableId> log;
 
   bool stores(int access) const { return body.accesses[access].stored != no_node; }
   bool loads(int access) const {
@@ -36,17 +39,24 @@ struct TimeLoop {
   const ir::Stmt* source = nullptr;
   std::vector<GridStatement> statements;
 
-  /// The body without its grid statements. It leaves every live scalar as the whole would.
+  /// The body without its grid statements, and with the logs in place of the fields. Run after all those, it
+  /// leaves every live scalar, and every array that no nest touches, as the whole would.
   ir::Block scalar_work;
+
+  /// A scalar: the address of memory that the loop has while it runs. The logs come first.
+  ir::Expr scratch;
+  ir::Expr log_bytes = ir::wide(0);
 
   // What the host must find before the statements can run out of their order.
   std::vector<ir::Expr> conditions;
   std::vector<ir::Expr> conditions_of_each_step;  ///< They read the counter.
 
   const ir::Do& loop() const { return *source->as<ir::Do>(); }
+  ir::Expr steps() const;  ///< An i64.
 };
 
-/// The grid statements must take from the scalars only what follows from the counter, and give them nothing.
+/// The grid statements must take from the scalar work only what follows from the counter, and give it only
+/// samples.
 Result<TimeLoop> read_time_loop(const ir::Stmt& loop, Context& context);
 
 }  // namespace sf95c::xform::stencil
