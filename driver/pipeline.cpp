@@ -37,6 +37,7 @@
 #include "stream_xform/rewrite/splitting.h"
 #include "stream_xform/rewrite/time_steps.h"
 #include "stream_xform/rewrite/unroll.h"
+#include "stream_xform/stencil/staggered_runs.h"
 #include "stream_xform/stencil/time_tiling.h"
 #include "stream_xform/traffic_matrix.h"
 #include "stream_xform/transfer_order.h"
@@ -131,18 +132,45 @@ plan::Region plan_version(const dc::Matrix& matrix, dc::Dependences& dependences
   context.ready_covers.clear();
   plan::Region region = draft(matrix, dependences, solver, context, options.direct);
 
-  // A time tile must beat the best plan without it, residents and all.
-  if (context.passes.has(Pass::time_tiling)) {
-    ir::Diagnostics reasons;
-    xform::stencil::find_time_tiles(region, options.strip_size, context, solver, reasons);
+  const auto keep = [&](const ir::Diagnostics& reasons) {
     for (const ir::Diagnostic& each : reasons.sorted()) {
       remarks.add(each);
       context.remarks.add(each);
     }
-    if (!context.ready_covers.empty()) {
-      context.remarks = remarks;
-      context.has_warned_of_word_size = has_warned;
-      region = draft(matrix, dependences, solver, context, options.direct);
+  };
+  const auto draft_again = [&] {
+    context.remarks = remarks;
+    context.has_warned_of_word_size = has_warned;
+    return draft(matrix, dependences, solver, context, options.direct);
+  };
+
+  // A time tile must beat the best plan without it, residents and all.
+  if (context.passes.has(Pass::time_tiling)) {
+    ir::Diagnostics reasons;
+    xform::stencil::find_time_tiles(region, options.strip_size, context, solver, reasons);
+    keep(reasons);
+    if (!context.ready_covers.empty()) region = draft_again();
+  }
+
+  // The rings of a staggered run take the SRF from the residents around it, so the whole region must gain.
+  if (context.passes.has(Pass::fusion)) {
+    const auto time_tiles = context.ready_covers;
+    ir::Diagnostics reasons;
+    const bool has_runs =
+        xform::stencil::find_staggered_runs(region, options.strip_size, context, solver, reasons);
+    keep(reasons);
+    if (has_runs) {
+      const ir::Diagnostics remarks_apart = context.remarks;
+      plan::Region fused = draft_again();
+      const auto cycles = [&](const plan::Region& each) {
+        return plan::forecast(each, each.statements, context.model).cycles;
+      };
+      if (cycles(fused) < cycles(region)) {
+        region = std::move(fused);
+      } else {
+        context.ready_covers = time_tiles;
+        context.remarks = remarks_apart;
+      }
     }
   }
 

@@ -38,14 +38,17 @@ class Coverer {
     const ir::Statements outside = std::exchange(block_, block);
     for (ir::Statements rest = block; !rest.empty();) {
       std::vector<Nest> nests;
-      while (nests.size() < rest.size()) {
+      while (nests.size() < rest.size() && ready_at(rest[nests.size()]) == nullptr) {
         std::optional<Nest> nest = analysed(rest[nests.size()]);
         if (!nest) break;
         nests.push_back(std::move(*nest));
       }
       cover_all(nests);
-      if (nests.size() < rest.size()) search_inside(rest[nests.size()]);
-      rest = rest.subspan(std::min(nests.size() + 1, rest.size()));
+      rest = rest.subspan(nests.size());
+      if (rest.empty()) break;
+      const ReadyCover* ready = ready_at(rest.front());
+      ready != nullptr ? take(*ready) : search_inside(rest.front());
+      rest = rest.subspan(ready != nullptr ? ready->cover.statements.size() : 1);
     }
     for (const ir::Stmt& stmt : block) {
       const ir::Directive* kernel = kernel_of(stmt);
@@ -65,23 +68,27 @@ class Coverer {
     return std::nullopt;
   }
 
+  const ReadyCover* ready_at(const ir::Stmt& stmt) const {
+    const auto found = context_.ready_covers.find(&stmt);
+    return found != context_.ready_covers.end() && !is_in_ready_cover_ ? &found->second : nullptr;
+  }
+
+  void take(const ReadyCover& ready) {
+    region_.loops.push_back(ready.loop);
+    region_.covers.emplace_back(ready.cover).loops = {region_.loops.back().id = context_.loop_count++};
+    if (ready.cover.condition.is_constant()) return;
+    is_in_ready_cover_ = true;
+    search(ready.cover.statements);
+    is_in_ready_cover_ = false;
+  }
+
   void search_inside(const ir::Stmt& stmt) {
     if (ir::is_loop(stmt) && kernel_of(stmt) != nullptr) return;
-    const bool was_in_time_tile = is_in_time_tile_;
-    if (const auto ready = context_.ready_covers.find(&stmt); ready != context_.ready_covers.end()) {
-      region_.loops.push_back(ready->second.loop);
-      region_.covers.emplace_back(ready->second.cover).loops = {region_.loops.back().id =
-                                                                    context_.loop_count++};
-      if (ready->second.cover.condition.is_constant()) return;
-      is_in_time_tile_ = true;
-    }
-
     if (ir::is_loop(stmt)) host_loops_.push_back(&stmt);
     if (const auto* test = stmt.as<ir::If>(); test != nullptr && test->is_fallback)
       return search(test->then_body);
     for (const ir::Block* block : ir::blocks_of(stmt)) search(*block);
     if (ir::is_loop(stmt)) host_loops_.pop_back();
-    is_in_time_tile_ = was_in_time_tile;
   }
 
   /// With the outermost loop on the host. That differs from every mapping only if the loops inside then
@@ -251,7 +258,7 @@ class Coverer {
   bool add_cover(Choice choice, bool is_spare) {
     const Expr pays = is_worthwhile(choice, is_directed(choice.nest.statements), region_, context_.model);
     if (pays.integer() == 0) return false;
-    is_spare = is_spare || is_in_time_tile_;
+    is_spare = is_spare || is_in_ready_cover_;
     plan::Cover cover{.statements = choice.nest.statements,
                       .condition = context_.assumptions.assume(both(choice.condition, pays),
                                                                choice.nest.statements.front()),
@@ -287,8 +294,8 @@ class Coverer {
   dc::Solver& solver_;
   Chooser chooser_;
   dc::Nest host_loops_;
-  ir::Statements block_;          ///< The one that is being searched.
-  bool is_in_time_tile_ = false;  ///< What is found runs only if that tile's condition fails.
+  ir::Statements block_;            ///< The one that is being searched.
+  bool is_in_ready_cover_ = false;  ///< What is found runs only if that cover's condition fails.
 };
 
 }  // namespace

@@ -107,10 +107,10 @@ void describe(const Region& region, const ir::Program& program, ir::Diagnostics&
     ir::Diagnostic remark = describe_loop(region.loop(cover.loops.front()), program);
     remark.notes.insert(remark.notes.begin(), cover.notes.begin(), cover.notes.end());
     remarks.add(std::move(remark));
-    if (region.loop(cover.loops.front()).time_tile)
+    if (region.loop(cover.loops.front()).time_tile && cover.statements.size() == 1)
       describe_sweeps(ir::body_of(cover.statements.front()), cover.statements.front(), remarks);
     for (const ir::Stmt& fused : cover.statements.subspan(1)) {
-      if (fused.location.line == cover.statements.front().location.line) continue;
+      if (!ir::is_loop(fused) || fused.location.line == cover.statements.front().location.line) continue;
       remarks.add({ir::Severity::remark, fused.location,
                    fmt::format("this loop {} the one at line {}",
                                cover.is_kernel_set ? "is in a kernel set with" : "is fused with",

@@ -41,9 +41,9 @@ Geometry lay_out(const TileSizes& sizes, const Skew& skew, const ByAxis<Expr>& e
     result.size[axis] =
         code.remember("size", round_up(parts_for(own, result.tiles[axis]) + overlap, sizes.unit[axis]));
   }
-  result.passes =
-      code.remember("passes", ir::select(result.is_cut, parts_for(steps, wide(2 * sizes.depth)) * wide(2),
-                                         parts_for(steps, wide(sizes.depth))));
+  result.passes = code.remember("passes", ir::select(sizes.has_copies ? result.is_cut : ir::integer(0),
+                                                     parts_for(steps, wide(2 * sizes.depth)) * wide(2),
+                                                     parts_for(steps, wide(sizes.depth))));
   const Expr depth = code.remember("depth", parts_for(steps, result.passes));
 
   result.slice_words = result.size[x] * result.size[y];

@@ -26,6 +26,8 @@ struct TileSizes {
   std::int64_t ring_words = 0;
   std::int64_t margin = 0;  ///< Words before a ring's first slice, for streams that start at an earlier row.
 
+  bool has_copies = false;  ///< If there are several columns, passes go to a copy of some fields and back.
+
   std::int64_t overlap(int axis) const { return halos.at(axis)[0] + halos.at(axis)[1]; }
 };
 
@@ -33,7 +35,7 @@ struct TileSizes {
 struct Geometry {
   ir::Expr steps;
   ir::Expr passes;
-  ir::Expr is_cut;  ///< There are several columns. Passes then go to a copy of the fields and back.
+  ir::Expr is_cut;  ///< There are several columns.
   InSlice<ir::Expr> size;
   InSlice<ir::Expr> tiles;
   InSlice<ir::Expr> overlap;
@@ -50,7 +52,7 @@ struct Geometry {
 
 ir::Expr is_cut(const TileSizes& sizes, const ByAxis<ir::Expr>& extents);
 
-/// The code computes what is not constant. There are at least two steps.
+/// The code computes what is not constant. If passes go to copies, there are at least two steps.
 Geometry lay_out(const TileSizes& sizes, const Skew& skew, const ByAxis<ir::Expr>& extents,
                  const ir::Expr& steps, ir::Builder& code);
 

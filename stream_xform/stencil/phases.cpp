@@ -92,7 +92,7 @@ class PhaseBuilder {
   }
 
   Expr at_its_time(const Expr& expr) const {
-    const Expr& counter = stencil_->time_loop.loop().counter;
+    const Expr& counter = stencil_->time_loop.loop.counter;
     return ir::rewrite(expr, [&](const Expr& node) {
       return node == counter ? ir::convert(position_->time, node.type()) : node;
     });

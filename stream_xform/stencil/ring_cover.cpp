@@ -19,6 +19,9 @@ using ir::Op;
 /// Two plans that differ so much differ in the model's error too.
 constexpr double least_gain = 0.97;
 
+/// A single pass also keeps its neighbours from overlapping it, and their arrays from staying in the SRF.
+constexpr double least_gain_in_one_step = 0.9;
+
 double likely_cycles(const SizedLoop& tile) {
   return tile.loop.time_tile.value().likely_cycles;
 }
@@ -32,7 +35,7 @@ class RingCoverMaker {
         request_(request),
         context_(context),
         solver_(solver),
-        source_(*stencil.time_loop.source),
+        source_(stencil.time_loop.source.front()),
         schedule_{std::move(stencil)} {
     const auto scalar = [&](const char* name) {
       return context.program.scalar(
@@ -44,8 +47,7 @@ class RingCoverMaker {
 
   /// A sketch comes first, since to schedule the kernels takes far longer.
   Result<ReadyCover> run() {
-    const double to_beat =
-        request_.depth ? HUGE_VAL : least_gain * plan::forecast(plan_, {&source_, 1}, context_.model).cycles;
+    const double to_beat = cycles_to_beat();
     const Obstacle no_gain("the time model finds it no faster that way");
     const Result<std::vector<SizedLoop>> sketches = sized(build(Effort::sketch));
     if (!sketches) return sketches.obstacle();
@@ -66,6 +68,13 @@ class RingCoverMaker {
   }
 
  private:
+  double cycles_to_beat() const {
+    if (request_.depth) return HUGE_VAL;
+    const TimeLoop& time_loop = schedule_.stencil.time_loop;
+    return (time_loop.is_single_step ? least_gain_in_one_step : least_gain) *
+           plan::forecast(plan_, time_loop.source, context_.model).cycles;
+  }
+
   /// A phase that is too large for one kernel may overwrite in one what the next needs. Its statements then
   /// go apart.
   Result<RingLoop> build(Effort effort) {
@@ -105,22 +114,22 @@ class RingCoverMaker {
     const double start =
         plan::first_run_cycles(tile.loop, context_.model) +
         3 * static_cast<double>(tile.loop.transfers().size()) * context_.machine.host.cycles_per_instruction;
-    const ir::Do& loop = time_loop.loop();
-    return ir::combine(Op::greater,
-                       (on_host - tile.step_cycles) * ir::trip_count(loop.first, loop.last, loop.step),
+    return ir::combine(Op::greater, (on_host - tile.step_cycles) * time_loop.steps(),
                        ir::real(start, ir::Type::f64));
   }
 
   Result<Expr> condition_of(const RingLoop& rings, const SizedLoop& tile) const {
-    const ir::Do& loop = schedule_.stencil.time_loop.loop();
-    std::vector<Expr> all = schedule_.stencil.time_loop.conditions;
+    const Stencil& stencil = schedule_.stencil;
+    std::vector<Expr> all = stencil.time_loop.conditions;
+    if (!stencil.can_be_cut()) all.push_back(ir::logical_not(is_cut(tile.sizes, stencil.extents)));
     all.insert(all.end(), rings.conditions.begin(), rings.conditions.end());
     Expr condition = ir::integer(1);
     for (auto each = all.begin(); each != all.end(); ++each) {
       if (std::find(all.begin(), each, *each) == each) condition = both(condition, *each);
     }
-    condition = both(context_.assumptions.assume(condition, source_),
-                     ir::combine(Op::greater, ir::trip_count(loop.first, loop.last, loop.step), wide(1)));
+    condition = context_.assumptions.assume(condition, source_);
+    if (!stencil.time_loop.is_single_step)
+      condition = both(condition, ir::combine(Op::greater, stencil.time_loop.steps(), wide(1)));
     if (condition.integer() == 0) return Obstacle("a nest would reach out of bounds, or has no iterations");
     const Expr pays =
         request_.depth ? ir::integer(1) : context_.assumptions.assume(beats_the_host(tile), source_);
@@ -131,9 +140,9 @@ class RingCoverMaker {
   plan::Cover cover_of(const RingLoop& rings, const SizedLoop& tile, const Expr& condition) const {
     const TileSizes& sizes = tile.sizes;
     const TimeLoop& time_loop = schedule_.stencil.time_loop;
-    const ir::Do& loop = time_loop.loop();
+    const ir::Do& loop = time_loop.loop;
     ir::Program& program = context_.program;
-    plan::Cover cover{.statements = {&source_, 1},
+    plan::Cover cover{.statements = time_loop.source,
                       .condition = condition,
                       .stand_ins = rings.stand_ins,
                       .notes = notes_on(sizes)};
@@ -152,7 +161,7 @@ class RingCoverMaker {
         ir::Builder(program, steps.body, source_.location).assign(holds, both(holds, each));
       if_it_holds(ir::integer(1), std::move(steps));
     }
-    const Expr needs_copies = is_cut(sizes, schedule_.stencil.extents);
+    const Expr needs_copies = sizes.has_copies ? is_cut(sizes, schedule_.stencil.extents) : ir::integer(0);
     const Expr needs_memory = rings.logs() > 0 ? ir::integer(1) : needs_copies;
     cover.afterwards.push_back(
         {ir::Do{loop.counter, loop.first, loop.last, loop.step, time_loop.scalar_work}, source_.location});
@@ -170,19 +179,21 @@ class RingCoverMaker {
   std::vector<std::string> notes_on(const TileSizes& sizes) const {
     const Stencil& stencil = schedule_.stencil;
     std::vector<std::string> notes = {
-        fmt::format("it is tiled in time: a strip takes up to {} steps while it is in the SRF", sizes.depth)};
-    if (schedule_.skew.step > 0) {
+        stencil.time_loop.is_single_step
+            ? "nests of different extents share one pass, over their hull"
+            : fmt::format("it is tiled in time: a strip takes up to {} steps while it is in the SRF",
+                          sizes.depth)};
+    if (schedule_.skew.step > 0 && !stencil.time_loop.is_single_step) {
       notes.push_back(fmt::format("it is skewed: each step runs {} {}{} behind the one before",
                                   schedule_.skew.step, stencil.dimensions == 2 ? "row" : "plane",
                                   schedule_.skew.step > 1 ? "s" : ""));
     }
-    if (const Expr cut = is_cut(sizes, stencil.extents); cut.integer() != 0) {
+    if (const Expr cut = is_cut(sizes, stencil.extents); cut.integer() != 0 && stencil.can_be_cut()) {
       const std::size_t count = stencil.dimensions == std::ssize(axes) ? 2 : 1;
-      notes.push_back(
-          fmt::format("{} cut into tiles of at most {} points, which overlap; passes then go to a copy in "
-                      "memory and back",
-                      cut.is_constant() ? "the grid is" : "a large grid is",
-                      fmt::join(std::span(sizes.widest).first(count), " x ")));
+      notes.push_back(fmt::format("{} cut into tiles of at most {} points, which overlap{}",
+                                  cut.is_constant() ? "the grid is" : "a large grid is",
+                                  fmt::join(std::span(sizes.widest).first(count), " x "),
+                                  sizes.has_copies ? "; passes then go to a copy in memory and back" : ""));
     }
     std::vector<std::string> samples;
     for (const GridStatement& each : stencil.time_loop.statements) {

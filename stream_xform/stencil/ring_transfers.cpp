@@ -31,7 +31,7 @@ class FieldTransfers {
     if (!is_as_wide_as_grid() && can_read_on())
       conditions.push_back(
           ir::combine(Op::less_equal, (stencil_.extents[x] - extent(x)) * wide(bytes_), stride(row_axis_)));
-    if (!field_.is_stored) return;
+    if (!field_.is_updated_in_place() || !stencil_.can_be_cut()) return;
     Expr& taken = writer.result.copy_bytes;
     copy_ = stencil_.time_loop.scratch + stencil_.time_loop.log_bytes + taken;
     taken = taken + round_up(extent(x) * extent(y) * extent(z) * wide(bytes_), isa::size_of(ir::Type::i64));
@@ -150,7 +150,7 @@ class FieldTransfers {
   plan::Origin make_origin() {
     ByAxis<Expr> place;
     ir::Block nest;
-    const ir::Location location = stencil_.time_loop.source->location;
+    const ir::Location location = stencil_.time_loop.source.front().location;
     for (const int axis : axes) {
       if (field_.subscripts[axis] == no_subscript) continue;
       place[axis] = writer_.scalar("point");
@@ -171,7 +171,7 @@ class FieldTransfers {
   int bytes_;
   int row_axis_;  ///< From one record of a transfer to the next.
   plan::Origin origin_;
-  Expr copy_;  ///< Its address; absent unless the field is stored.
+  Expr copy_;  ///< Its address; absent if the field needs none.
 };
 
 }  // namespace

@@ -8,7 +8,8 @@ namespace sf95c::xform::stencil {
 ///
 /// A stream must start on a block, so a store cannot leave out a tile's low halos. The columns therefore go
 /// from the high end down, and each overwrites the stale halo of the one before. Their loads need the old
-/// values meanwhile, so where there are several, passes go from the arrays to copies and back.
+/// values meanwhile, so where there are several, a field that is updated in place goes from its array to a
+/// copy, and back in the next pass.
 void add_transfers(const RingSchedule& schedule, RepeatWriter& writer, const Machine& machine);
 
 }  // namespace sf95c::xform::stencil

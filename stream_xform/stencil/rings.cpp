@@ -27,7 +27,7 @@ class RingPlanner {
         kernels_(schedule, result_, calls_, context, effort) {}
 
   Result<RingLoop> run() {
-    loop_.source = stencil_.time_loop.source;
+    loop_.source = stencil_.time_loop.source.data();
     loop_.time_tile.emplace();
     for (const GridStatement& statement : stencil_.time_loop.statements)
       std::ranges::copy(statement.body.approximations, std::back_inserter(loop_.approximations));
@@ -83,7 +83,8 @@ class RingPlanner {
 
   /// Kernels read past the edges of the grid, and must find words that have been written.
   void clear_rings() {
-    KernelWriter kernel({}, machine_);
+    const std::vector<Reduction> none;
+    KernelWriter kernel(none, machine_);
     Steps inside;
     kernel.write(inside, kernel.add_stream({}, true), kernel.bring_in(ir::integer(0)));
     KernelDraft draft = kernel.finish({kernel.loop_over_output(inside)});
@@ -105,7 +106,7 @@ class RingPlanner {
     for (const int axis : {x, y}) writer_.set(strip.repeat, position_.corner[axis], strip.corner[axis]);
     const Expr step = writer_.scalar("step");
     const int steps = writer_.open(step, wide(0), strip.depth);
-    const ir::Do& source = stencil_.time_loop.loop();
+    const ir::Do& source = stencil_.time_loop.loop;
     writer_.set(steps, position_.time, source.first + (strip.earlier_steps + step) * source.step);
     for (std::size_t phase = 0; phase < schedule_.phases.size(); ++phase) {
       if (Refusal refusal =
@@ -187,7 +188,7 @@ class RingPlanner {
     const Expr words = count * geometry_.slice_words;
     LoopBody usual = phase.body;
     Expr is_last = wide(0);
-    if (drop_last_results(number, usual)) {
+    if (!stencil_.time_loop.is_single_step && drop_last_results(number, usual)) {
       is_last = ir::convert(ir::combine(Op::equal, strip.earlier_steps + step + wide(1), geometry_.steps),
                             ir::Type::i64);
       const int once = writer_.open(writer_.scalar("last"), wide(0), is_last);

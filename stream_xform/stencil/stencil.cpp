@@ -36,7 +36,7 @@ class StencilFinder {
   StencilFinder(TimeLoop time_loop, Context& context, dc::Solver& solver)
       : context_(context),
         program_(context.program),
-        changes_(program_, {time_loop.source, 1}),
+        changes_(program_, time_loop.source),
         stencil_{.time_loop = std::move(time_loop), .algebra = BoxAlgebra(solver)},
         statements_(stencil_.time_loop.statements) {}
 
@@ -304,7 +304,7 @@ class StencilFinder {
 
   bool is_dead_afterwards(ir::VariableId array) const {
     return (context_.passes.has(Pass::contraction) || changes_.moves(array)) &&
-           ArrayLiveness(program_).is_dead_outside(array, {stencil_.time_loop.source, 1});
+           ArrayLiveness(program_).is_dead_outside(array, stencil_.time_loop.source);
   }
 
   Refusal require_fields_apart() {

@@ -24,6 +24,7 @@ struct Field {
   bool is_carried = false;  ///< A later step needs what one writes.
   bool is_stored = false;   ///< It is carried, or the rest of the program needs it.
 
+  bool is_updated_in_place() const { return is_loaded && is_stored; }
   ir::VariableId array() const { return element.variable(); }
   ir::Expr element_at(const ByAxis<ir::Expr>& place) const;
 };
@@ -42,6 +43,11 @@ struct Stencil {
   std::vector<std::vector<FieldAccess>> uses;  ///< By statement and access.
   ByAxis<ir::Expr> extents;                    ///< Of the grid.
   BoxAlgebra algebra;
+
+  /// Where tiles overlap, an update in place takes a pass to a copy and one back, and so two steps.
+  bool can_be_cut() const {
+    return !time_loop.is_single_step || std::ranges::none_of(fields, &Field::is_updated_in_place);
+  }
 
   /// The points of a field along an axis, from the grid's first.
   ir::Expr extent_of(const Field& field, int axis) const;

@@ -1,5 +1,7 @@
 #include "stream_xform/stencil/tile_sizes.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "backend/plan/footprint.h"
@@ -45,12 +47,17 @@ class Sizer {
 
   Result<std::vector<SizedLoop>> run(const plan::Values& guesses) {
     sample_extents(guesses);
-    likely_steps_ = std::max<std::int64_t>(guesses.known(steps_).value_or(plan::typical_steps), 2);
+    likely_steps_ = schedule_.stencil.time_loop.is_single_step
+                        ? 1
+                        : std::max<std::int64_t>(guesses.known(steps_).value_or(plan::typical_steps), 2);
     for (const std::int64_t depth : depths) {
       try_depth(
           std::min(request_.depth.value_or(depth), steps_.is_constant() ? likely_steps_ : depths.back()));
       if (request_.depth || depth >= likely_steps_) break;
     }
+    if (candidates_.empty() && !schedule_.stencil.can_be_cut() && !request_.points)
+      return Obstacle(fmt::format("whole {} of their arrays do not fit in the SRF together",
+                                  schedule_.stencil.dimensions == std::ssize(axes) ? "planes" : "rows"));
     if (candidates_.empty()) {
       return Obstacle(request_.points ? "no tile with strips of that size fits in the SRF"
                                       : "its tiles do not fit in the SRF");
@@ -78,7 +85,7 @@ class Sizer {
       if (!bound && schedule_.stencil.dimensions == 1)
         likely = std::max(likely, plan::typical_extent * plan::typical_extent);
       samples_[0][axis] = wide(likely);
-      samples_[1][axis] = wide(bound ? likely : larger * likely);
+      samples_[1][axis] = wide(bound || !schedule_.stencil.can_be_cut() ? likely : larger * likely);
     }
     if (samples_[0] == samples_[1]) samples_.pop_back();
   }
@@ -109,6 +116,10 @@ class Sizer {
     const std::int64_t whole = number(round_up(samples_.back()[axis], unit));
     const bool can_be_cut = axis == y || sizes.halos[x][1] < unit || unit == block_;  // see `keeps_pitch`
     const bool must_be_cut = !context_.assumptions.bound(extent, source_);
+    if (!schedule_.stencil.can_be_cut()) {  // the wider the tile, the more grids it serves
+      if (whole > most) return {};
+      return {must_be_cut ? most / unit * unit : whole};
+    }
     std::vector<std::int64_t> found;
     for (std::int64_t size = std::min(whole, most / unit * unit); size > 0;
          size = size * 3 / 4 / unit * unit) {
@@ -129,7 +140,8 @@ class Sizer {
     ring_words_ = room_for_a_ring(depth);
     TileSizes sizes{.depth = depth,
                     .unit = {rings_.row_unit, block_ / rings_.row_unit},
-                    .halos = {halos(schedule_.phases, x, depth), halos(schedule_.phases, y, depth)}};
+                    .halos = {halos(schedule_.phases, x, depth), halos(schedule_.phases, y, depth)},
+                    .has_copies = rings_.copy_bytes.integer() != 0};
     const std::int64_t window = number(schedule_.skew.window(wide(depth)));
     const auto largest_slice = [&] {
       return std::min((ring_words_ - sizes.margin) / (window + strips_in_a_ring), longest_call);

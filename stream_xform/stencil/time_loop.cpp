@@ -27,11 +27,16 @@ constexpr int most_samples = 32;
 
 class StepReader {
  public:
-  StepReader(const ir::Stmt& loop, Context& context)
-      : context_(context), program_(context.program), changes_(program_, {&loop, 1}), result_{&loop} {
+  /// `empty` has only its source and its loop.
+  StepReader(TimeLoop empty, ir::Statements body, Context& context)
+      : context_(context),
+        program_(context.program),
+        body_(body),
+        changes_(program_, empty.source),
+        result_(std::move(empty)) {
     result_.scratch =
         program_.scalar(program_.add({.name = "scratch", .type = ir::Type::i64, .is_temporary = true}));
-    ir::for_each_stmt(ir::body_of(loop), [&](const ir::Stmt& stmt) {
+    ir::for_each_stmt(body, [&](const ir::Stmt& stmt) {
       if (!ir::is_loop(stmt)) return;
       ir::for_each_use(program_, {&stmt, 1}, [&](const Expr& node) {
         if (node.is_element()) arrays_of_nests_.insert(node.variable());
@@ -40,12 +45,12 @@ class StepReader {
   }
 
   Result<TimeLoop> run() {
-    const ir::Do& loop = result_.loop();
+    const ir::Do& loop = result_.loop;
     if (loop.step.integer().value_or(0) == 0 || !changes_.is_invariant(loop.first + loop.last))
       return Obstacle("its bounds change, or its step is no constant");
     result_.conditions = {is_safe(loop.first + loop.last, program_)};
     next_.guard = ir::integer(1);
-    if (Refusal refusal = read(loop.body, result_.scalar_work)) return *refusal;
+    if (Refusal refusal = read(body_, result_.scalar_work)) return *refusal;
     if (!allocated_.empty()) return Obstacle("it allocates memory");
     if (std::ranges::count_if(result_.statements,
                               [](const GridStatement& each) { return each.log.has_value(); }) > most_samples)
@@ -93,7 +98,7 @@ class StepReader {
   /// The expression as the host evaluates it after the strips, with a sample for each element of a field.
   Expr from_logs(const Expr& expr, ir::Location location) {
     if (is_in_a_field(expr)) {
-      const ir::Do& loop = result_.loop();
+      const ir::Do& loop = result_.loop;
       const auto as_i64 = [](const Expr& each) { return ir::convert(each, ir::Type::i64); };
       return ir::read(log_of(expr, location), expr.type(),
                       {(as_i64(loop.counter) - as_i64(loop.first)) / as_i64(loop.step)});
@@ -254,7 +259,7 @@ class StepReader {
   Refusal require_known(const Expr& expr, const GridStatement& statement) {
     Expr unknown;
     ir::for_each_node(expr, [&](const Expr& node) {
-      if (node.is_read() && node != result_.loop().counter &&
+      if (node.is_read() && node != result_.loop.counter &&
           !changes_.is_invariant(ir::read(node.variable(), node.type())))
         unknown = node;
     });
@@ -273,6 +278,7 @@ class StepReader {
 
   Context& context_;
   ir::Program& program_;
+  ir::Statements body_;
   ir::Changes changes_;
   TimeLoop result_;
   GridStatement next_;  ///< Has the guard and the definitions that hold here.
@@ -311,11 +317,22 @@ std::string GridStatement::quote(const Expr& element, const ir::Program& program
 }
 
 Expr TimeLoop::steps() const {
-  return ir::tidy(ir::trip_count(loop().first, loop().last, loop().step));
+  return ir::tidy(ir::trip_count(loop.first, loop.last, loop.step));
 }
 
 Result<TimeLoop> read_time_loop(const ir::Stmt& loop, Context& context) {
-  return StepReader(loop, context).run();
+  const ir::Do& source = *loop.as<ir::Do>();
+  return StepReader({{&loop, 1}, {source.counter, source.first, source.last, source.step}}, source.body,
+                    context)
+      .run();
+}
+
+Result<TimeLoop> read_single_step(ir::Statements statements, Context& context) {
+  const Expr counter = context.program.scalar(context.program.add({.name = "step", .is_temporary = true}));
+  const Expr one = ir::integer(1);
+  return StepReader({.source = statements, .loop = {counter, one, one, one}, .is_single_step = true},
+                    statements, context)
+      .run();
 }
 
 }  // namespace sf95c::xform::stencil

@@ -35,8 +35,12 @@ struct GridStatement {
   std::string quote(const ir::Expr& element, const ir::Program& program) const;
 };
 
+/// A DO; or some statements that are not repeated, as the one step of a loop that the source does not have.
 struct TimeLoop {
-  const ir::Stmt* source = nullptr;
+  ir::Statements source;
+  ir::Do loop;  ///< Without its body.
+  bool is_single_step = false;
+
   std::vector<GridStatement> statements;
 
   /// The body without its grid statements, and with the logs in place of the fields. Run after all those, it
@@ -51,12 +55,12 @@ struct TimeLoop {
   std::vector<ir::Expr> conditions;
   std::vector<ir::Expr> conditions_of_each_step;  ///< They read the counter.
 
-  const ir::Do& loop() const { return *source->as<ir::Do>(); }
   ir::Expr steps() const;  ///< An i64.
 };
 
 /// The grid statements must take from the scalar work only what follows from the counter, and give it only
 /// samples.
 Result<TimeLoop> read_time_loop(const ir::Stmt& loop, Context& context);
+Result<TimeLoop> read_single_step(ir::Statements statements, Context& context);
 
 }  // namespace sf95c::xform::stencil

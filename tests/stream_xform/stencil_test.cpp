@@ -73,6 +73,25 @@ TEST(TimeTiling, TakesSourcesEdgesAndALastResidual) {
   expect_tiled(program(steps(sweep("a", "b") + "worst = maxval(abs(a - b))\na = b\n"), "(a + worst)"));
 }
 
+TEST(TimeTiling, AStepMayRecordPointsOfItsFields) {
+  expect_tiled(program(steps(relax_and_copy + "v(it) = a(99,7)\n"), "v"));
+  expect_tiled(
+      program(steps("v(it) = a(2,2)\n" + sweep("a", "b") + "v(it) = v(it) + b(9,9) * a(9,9)\na = b\n"), "v"));
+  expect_tiled(program(steps(relax_and_copy + "if (mod(it, 5) == 0) v(it / 5) = a(99,7) - a(n,n)\n"), "v"));
+  expect_tiled(
+      program("top = 0\n" + steps(relax_and_copy + "if (a(99,7) > top) top = a(99,7)\n"), "(a + top)"));
+  expect_tiled(program("new = 1\n" + steps("w(2:n-1,:,new) = 0.5 * (w(:n-2,:,1-new) + w(3:,:,1-new))\nv(it) "
+                                           "= w(9,9,new)\nnew = 1 - new\n"),
+                       "v"));
+}
+
+TEST(TimeTiling, ARecordedPointCostsLittle) {
+  const auto cycles = [](const std::string& more) {
+    return static_cast<double>(outcome_of(program(steps(relax_and_copy + more))).cycles());
+  };
+  EXPECT_LT(cycles("v(it) = a(99,7)\n"), 1.05 * cycles(""));
+}
+
 TEST(TimeTiling, AWorkArrayThatIsPrintedIsWrittenByTheLastStepAlone) {
   expect_tiled(program(steps(relax_and_copy), "b"));
   const auto through_srf = [](const char* shown) {
@@ -115,10 +134,56 @@ TEST(TimeTiling, RemarksSayWhatIsInTheWay) {
   const auto says = [](const std::string& more, std::string_view text) {
     return outcome_of(program(steps(relax_and_copy + more))).says(text);
   };
-  EXPECT_TRUE(says("a(1,:) = a(n-1,:)\n", "as a periodic boundary does"));
+  EXPECT_TRUE(says(
+      "a(1,:) = a(n-1,:)\n",
+      "a(1,1:250) takes its values from a(249,1:250), far across the grid, as a periodic boundary does"));
+  EXPECT_TRUE(says("v(it) = a(it,7)\n", "a(it,7) at line 13 does not follow the grid"));
+  EXPECT_TRUE(says("x = a(9,7)\na = a * x\n", "depends on a(9,7), which each step changes"));
   EXPECT_TRUE(says("if (it > n) exit\nif (x > 1) exit\n", "may end a step early"));
   EXPECT_TRUE(says("time = time + 0.1\na(5,5) = time\n", "a step needs time from the one before"));
   EXPECT_TRUE(says("total = total + sum(a)\n", "leaves a reduction for the host in each step"));
+}
+
+/// Three nests, no two of which have the same extents.
+const std::string waves =
+    "a(2:,:) = a(2:,:) - 0.5 * (c(2:,:) - c(:n-1,:))\nb(:,2:) = b(:,2:) - 0.5 * (c(:,2:) - c(:,:n-1))\n"
+    "c(:n-1,:n-1) = c(:n-1,:n-1) - 0.5 * (a(2:,:n-1) - a(:n-1,:n-1) + b(:n-1,2:) - b(:n-1,:n-1))\n";
+
+/// Nothing but the statements takes time, or is in their region.
+std::string waves_in(const std::string& statements) {
+  return grids + "read *, c(9,9)\n" + statements + "print *, a(9,9), b(9,9), c(8,9)\nend\n";
+}
+
+/// One pass moves 6 words for each point, and the nests by themselves 10.
+void expect_one_pass(const std::string& source, const Setting& setting = {}) {
+  const Outcome with = outcome_of(source, setting);
+  const Outcome without = outcome_of(source, {{"fusion"}});
+  EXPECT_TRUE(with.says("share one pass, over their hull")) << source << with.messages;
+  EXPECT_FALSE(without.says("share one pass")) << source;
+  EXPECT_EQ(with.output, without.output) << source;
+  EXPECT_LT(4 * with.words(), 3 * without.words()) << source;
+  EXPECT_LT(with.cycles(), without.cycles()) << source;
+}
+
+TEST(StaggeredRuns, TakeOnePassWhereNoTimeLoopCanBeTiled) {
+  expect_one_pass(waves_in(waves));
+  expect_one_pass(waves_in(steps(waves + "print *, c(9,9)\n")));
+  expect_one_pass(waves_in(steps(waves + "if (abs(c(15,9)) > 1) exit\n")));
+}
+
+TEST(StaggeredRuns, NeedNoTimeTiling) {
+  expect_one_pass(waves_in(waves), {{"time-tiling"}});
+  EXPECT_FALSE(outcome_of(waves_in(steps(waves))).says("share one pass"));
+}
+
+TEST(StaggeredRuns, EndAtANestThatIsNoStencil) {
+  expect_one_pass(waves_in(waves + "c(1,:) = c(n-1,:)\n"));
+}
+
+TEST(StaggeredRuns, StayApartIfRowsThatAreUpdatedInPlaceDoNotFit) {
+  const Outcome outcome = outcome_of(waves_in(waves), {.overrides = {{"srf.size", "8KiB"}}});
+  EXPECT_TRUE(outcome.says("whole rows of their arrays do not fit in the SRF together")) << outcome.messages;
+  EXPECT_EQ(outcome.output, outcome_of(waves_in(waves)).output);
 }
 
 void expect_wavefront(const std::string& source) {
