@@ -1,4 +1,4 @@
-"""Time loops over grids of one to three dimensions, and sweeps in place."""
+"""Time loops over grids of one to three dimensions, runs of staggered nests, and sweeps in place."""
 
 from generators.dice import Dice
 
@@ -110,9 +110,43 @@ class Stencils(Dice):
         test = self.pick("", "", "", "if (mod(t, 4) == 1) ")
         return f"{test}worst = maxval(abs({self.section('a')} - {self.section('a', 1)}))"
 
+    def point(self) -> str:
+        places = [self.pick("0", "1", "4", size, f"{size}/2", str(self.small(1, extent)))
+                  for size, extent in zip(SIZES, self.extents)]
+        return self.at(self.pick("a", *self.grids), places)
+
+    def record(self) -> str:
+        """The host keeps something of a few points."""
+        value = self.pick(self.point, self.point, lambda: f"{self.point()} - 2 * {self.point()}")
+        return self.pick(*[f"trace(t) = {value}"] * 2, f"if (mod(t, 3) == 1) trace(t / 3 + 1) = {value}",
+                         f"trace(1) = trace(1) / 2 + {value}", f"total = mod(total + int({value}), 997)",
+                         f"if ({value} > 1500) trace(t) = t")
+
+    def copy_now_and_then(self) -> str:
+        return f"if (mod(t, {self.small(2, 5)}) == 0) {self.section('work')} = {self.section('a')}"
+
+    def staggered(self) -> str:
+        """Each nest updates a grid from another, and leaves out edges of its own."""
+        nests = []
+        names = self.random.sample(["a", "b", "c"], self.small(2, 3))
+        for source, target in zip([names[-1], *names], names):
+            bounds = [self.pick("", f"2, {size}", f"0, {size}", f"1, {size} - 1") for size in SIZES]
+            terms = [self.element(source, 1, 1), self.element(source), self.element(target)]
+            nests.append(self.nest(f"{self.element(target)} = {self.mix(terms[:self.small(2, 3)])}", bounds))
+        if self.chance(0.4):
+            nests.insert(self.small(1, len(nests) - 1), self.pick(self.statement, self.record))
+        return "\n".join(nests)
+
+    def staggered_run(self) -> str:
+        """In no time loop, or in one that cannot be tiled."""
+        end = self.pick("", f"print *, {self.point()}", f"if ({self.point()} > 2500) exit")
+        return f"do t = 1, min(steps, 4)\n{self.staggered()}\n{end}\nend do" if end else self.staggered()
+
     def time_loop(self) -> str:
         body = [self.relaxation("a"), *(self.statement() for _ in range(self.small(0, 2)))]
-        body += [each() for each in (self.turns, self.residual) if self.small(0, 3) == 0]
+        body += [each() for each in (self.turns, self.residual, self.staggered) if self.small(0, 3) == 0]
+        body += [self.record() for _ in range(self.small(0, 2))]
+        body += [self.copy_now_and_then()] * self.chance(0.15)
         self.random.shuffle(body)
         bounds = self.pick("1, steps", "1, steps", "steps, 1, -1", "3, 2 * steps, 2")
         return "\n".join([f"do t = {bounds}", "gain = mod(t, 5)", *body,
@@ -128,6 +162,8 @@ class Stencils(Dice):
         return self.nest(body, [f"{size}, 1, -1" for size in SIZES] if self.small(0, 2) == 0 else None)
 
     def work(self) -> str:
+        if self.chance(0.3):
+            return self.staggered_run()
         return self.time_loop() if self.rank == 1 or self.small(0, 3) else self.sweep_in_place()
 
     def program(self) -> str:
@@ -136,7 +172,7 @@ class Stencils(Dice):
         ghosted = ",".join(f"{1 - GHOSTS}:{size}+{GHOSTS}" for size in SIZES[:self.rank])
         longest = max(*self.extents, 2 * numbers["steps"])
         arrays = {"a": ghosted, "b": ghosted, "work": ghosted, "levels": ghosted + ",2", "v": str(longest),
-                  "f": self.pick(ghosted, ",".join(SIZES[:self.rank]))}
+                  "trace": "2 * steps", "f": self.pick(ghosted, ",".join(SIZES[:self.rank]))}
         shapes = ", ".join(f"{name}({shape})" for name, shape in arrays.items())
         if self.small(0, 3) == 0:
             deferred = ", ".join(f"{name}({','.join(':' for _ in shape.split(','))})"
@@ -158,6 +194,6 @@ class Stencils(Dice):
         return "\n".join([
             "program stencils", "implicit none", "integer :: i, j, k, t = 1, gain = 2, total = 0",
             "integer :: old, new, spare, worst = 0", *head, "levels = 1", "old = 1", "new = 2",
-            self.nest(start, whole), self.nest(f"{self.element('f')} = mod({weights}, 61)"),
+            "trace = 0", self.nest(start, whole), self.nest(f"{self.element('f')} = mod({weights}, 61)"),
             f"forall (i = 1:{longest}) v(i) = mod(5 * i, 23)", work, self.nest(sums, whole),
-            "print *, t, gain, total, old, new, worst", "end"])
+            "print *, t, gain, total, old, new, worst", "print *, int(8 * trace)", "end"])
