@@ -43,7 +43,8 @@ void HostEmitter::emit(ir::Statements statements) {
     code_.locate(statements.front().location);
     std::size_t done = override_ ? override_(statements) : 0;
     if (done == 0) {
-      statement(statements.front());
+      emit_around(statements.front(),
+                  [&](std::size_t block) { emit(*ir::blocks_of(statements.front())[block]); });
       done = 1;
     }
     statements = statements.subspan(done);
@@ -51,10 +52,10 @@ void HostEmitter::emit(ir::Statements statements) {
 }
 
 /// Control may leave by a jump or a return, so those leave the region too.
-void HostEmitter::emit_region(int region, ir::Statements statements) {
+void HostEmitter::emit_region(int region, ir::Statements statements, const std::function<void()>& body) {
   region_ = region;
   code_.emit(isa::EnterRegion{region});
-  emit(statements);
+  body();
   forget_labels(statements);
   region_ = isa::no_region;
   code_.emit(isa::EnterRegion{});
@@ -92,7 +93,8 @@ int HostEmitter::label(ir::LabelId id) {
   return entry->second;
 }
 
-void HostEmitter::statement(const ir::Stmt& stmt) {
+void HostEmitter::emit_around(const ir::Stmt& stmt, const Inside& inside) {
+  code_.locate(stmt.location);
   const Price price = stmt.costs_nothing || ir::only_observes(stmt) ? Price::free : Price::all;
   const bool is_shared = stmt.is_added && price == Price::all;
   if (const auto* assign = stmt.as<ir::Assign>(); assign != nullptr && is_shared) {
@@ -102,13 +104,13 @@ void HostEmitter::statement(const ir::Stmt& stmt) {
   } else if (const auto* test = stmt.as<ir::If>()) {
     const isa::Operand condition =
         is_shared ? shared_.value(test->condition) : expressions_.value(test->condition, price);
-    shared_.across([&] { emit_test(*test, condition); });
+    shared_.across([&] { emit_test(*test, condition, inside); });
   } else if (const auto* loop = stmt.as<ir::Do>()) {
-    shared_.across([&] { emit_do(*loop, price); });
-  } else if (const auto* forever = stmt.as<ir::Forever>()) {
+    shared_.across([&] { emit_do(*loop, price, inside); });
+  } else if (stmt.as<ir::Forever>() != nullptr) {
     const int top = code_.new_label();
     code_.bind(top);
-    emit(forever->body);
+    inside(0);
     code_.emit(isa::Jump{top}, control_charge(price));
   } else if (const auto* here = stmt.as<ir::Label>()) {
     code_.bind(label(here->id));
@@ -122,19 +124,19 @@ void HostEmitter::statement(const ir::Stmt& stmt) {
   }
 }
 
-void HostEmitter::emit_test(const ir::If& test, isa::Operand condition) {
+void HostEmitter::emit_test(const ir::If& test, isa::Operand condition, const Inside& inside) {
   const int otherwise = code_.new_label();
   const int done = code_.new_label();
   code_.emit(isa::Branch{condition, false, otherwise});
-  emit(test.then_body);
+  inside(0);
   if (!test.else_body.empty()) code_.emit(isa::Jump{done});
   code_.bind(otherwise);
-  emit(test.else_body);
+  inside(1);
   code_.bind(done);
 }
 
 /// Counts the trips down, so that the counter may wrap after the last one.
-void HostEmitter::emit_do(const ir::Do& loop, Price price) {
+void HostEmitter::emit_do(const ir::Do& loop, Price price, const Inside& inside) {
   const auto compute = [&](Op op, Type type, isa::Operand result, isa::Operand a, isa::Operand b) {
     code_.emit(isa::Compute{op, type, result, {a, b, no_operand}});
   };
@@ -157,7 +159,7 @@ void HostEmitter::emit_do(const ir::Do& loop, Price price) {
   const int done = code_.new_label();
   code_.emit(isa::Branch{left, false, done});
   code_.bind(top);
-  emit(loop.body);
+  inside(0);
   expressions_.update(loop.counter, Op::add, step);
   compute(Op::subtract, Type::i64, left, left, code_.integer(1));
   code_.emit(isa::Branch{left, true, top}, control_charge(price));

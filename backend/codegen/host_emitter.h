@@ -27,8 +27,12 @@ class HostEmitter {
 
   void emit(ir::Statements statements);
 
-  /// The statements as a region of the report. They may be emitted again.
-  void emit_region(int region, ir::Statements statements);
+  /// One statement, with what `inside` emits in place of each of its blocks.
+  using Inside = std::function<void(std::size_t block)>;
+  void emit_around(const ir::Stmt& stmt, const Inside& inside);
+
+  /// What `body` emits for the statements, as a region of the report. They may be emitted again.
+  void emit_region(int region, ir::Statements statements, const std::function<void()>& body);
 
   /// Statements that may each hold a copy of some of the procedure's. A copy gets labels of its own.
   void emit_copy(ir::Statements statements);
@@ -41,9 +45,8 @@ class HostEmitter {
  private:
   int label(ir::LabelId id);
   void forget_labels(ir::Statements statements);
-  void statement(const ir::Stmt& stmt);
-  void emit_test(const ir::If& test, isa::Operand condition);
-  void emit_do(const ir::Do& loop, Price price);
+  void emit_test(const ir::If& test, isa::Operand condition, const Inside& inside);
+  void emit_do(const ir::Do& loop, Price price, const Inside& inside);
   void emit_call(const ir::Stmt& stmt, Price price);
   void emit_return();
 

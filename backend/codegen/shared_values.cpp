@@ -37,15 +37,6 @@ Operand SharedValues::value(const Expr& expr) {
   return expr ? evaluate(expr).value : no_operand;
 }
 
-void SharedValues::hoist(const std::vector<Expr>& invariants) {
-  hoisted_.clear();
-  is_hoisting_ = true;
-  across([&] {
-    for (const Expr& each : invariants) hoisted_[numbers_.of(each)] = evaluate(each);
-  });
-  is_hoisting_ = false;
-}
-
 void SharedValues::across(const std::function<void()>& body) {
   forget_what_has_changed();
   std::map<int, Known> before = known_;
@@ -82,19 +73,12 @@ void SharedValues::forget_what_has_changed() {
   });
 }
 
-const SharedValues::Known* SharedValues::find(const Expr& expr) {
-  for (const auto* values : {&hoisted_, &known_}) {
-    if (const auto found = values->find(numbers_.of(expr)); found != values->end()) return &found->second;
-  }
-  return nullptr;
-}
-
 SharedValues::Known SharedValues::evaluate(const Expr& expr) {
   if (expr.is_constant()) return {plain_.value(expr)};
   if (expr.is_read() && layout_.lives_in_register(expr.variable()))
     return {plain_.value(expr), {plain_.value(expr)}};
   if (expr.is(Op::to_i64) && !isa::is_real(expr.operation_type())) return evaluate(expr.operands()[0]);
-  if (const Known* known = find(expr)) return *known;
+  if (const auto known = known_.find(numbers_.of(expr)); known != known_.end()) return known->second;
   Known result = evaluate_anew(expr);
   if (!result.inputs.contains(an_element)) known_[numbers_.of(expr)] = result;
   return result;
@@ -120,17 +104,12 @@ SharedValues::Known SharedValues::evaluate_anew(const Expr& expr) {
   std::vector<Known> values;
   values.reserve(operands.size());
   for (const Expr& operand : operands) values.push_back(evaluate(operand));
-  if (is_hoisting_ && may_divide_by_zero(expr)) {  // if so, no strip will want the quotient
-    const Expr& divisor = operands[1];
-    values[1] = evaluate(ir::select(ir::combine(Op::equal, divisor, ir::integer(0, divisor.type())),
-                                    ir::integer(1, divisor.type()), divisor));
-  }
   return compute(expr.op(), expr.operation_type(), values);
 }
 
 /// Whether it may be evaluated though it is not needed.
 bool SharedValues::is_safe(const Expr& expr, std::set<int>& seen) {
-  if (is_hoisting_ || !seen.insert(numbers_.of(expr)).second || find(expr) != nullptr) return true;
+  if (!seen.insert(numbers_.of(expr)).second || known_.contains(numbers_.of(expr))) return true;
   if (expr.is_read())
     return !expr.is_element() && program_.variables[expr.variable()].storage != ir::Storage::view;
   return !may_divide_by_zero(expr) && !expr.is(Op::power) &&

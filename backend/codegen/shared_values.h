@@ -20,10 +20,6 @@ class SharedValues {
   /// A constant, a variable's own register, or one that nothing else writes. `no_operand` for no expression.
   isa::Operand value(const ir::Expr& expr);
 
-  /// Computes them now, whether or not they will be needed, and keeps them through loops. They must read no
-  /// element, and nothing that is set before the next call.
-  void hoist(const std::vector<ir::Expr>& invariants);
-
   /// For code that is entered only at its start. What is known before it is known after it too, unless it
   /// changes that.
   void across(const std::function<void()>& body);
@@ -43,7 +39,6 @@ class SharedValues {
   Known evaluate_choice(const ir::Expr& condition, const ir::Expr& if_true, const ir::Expr& if_false);
   Known evaluate_address(const ir::Expr& address);
   Known compute(ir::Op op, ir::Type type, const std::vector<Known>& operands);
-  const Known* find(const ir::Expr& expr);
   bool is_safe(const ir::Expr& expr, std::set<int>& seen);
   void forget_what_has_changed();
 
@@ -52,9 +47,7 @@ class SharedValues {
   Assembler& code_;
   ExpressionEmitter& plain_;
   ir::ValueNumbers numbers_;
-  std::map<int, Known> known_;  ///< By value number, as is the next.
-  std::map<int, Known> hoisted_;
-  bool is_hoisting_ = false;
+  std::map<int, Known> known_;  ///< By value number.
   int labels_seen_ = 0;
   std::size_t instructions_seen_ = 0;
 };

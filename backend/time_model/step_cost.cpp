@@ -9,14 +9,13 @@ namespace sf95c::plan {
 namespace {
 
 struct KernelTimer {
-  const KernelCall& call;
-  const Lookup& value;
+  const std::vector<isa::MicroLoop>& loops;
+  const KernelInputs& inputs;
   const Machine& machine;
   std::size_t next_loop = 0;
 
   /// The words [begin, end).
   double cycles_of(int begin, int end) {
-    const std::vector<isa::MicroLoop>& loops = call.code().loops;
     double cycles = end - begin;
     while (next_loop < loops.size() && loops[next_loop].begin < end) {
       const isa::MicroLoop& loop = loops[next_loop++];
@@ -33,21 +32,18 @@ struct KernelTimer {
   double trips_of(const isa::TripCount& trips) const {
     std::int64_t count = trips.value;
     if (trips.source == isa::TripCount::Source::stream)
-      count = value(call.streams[trips.value].length).value_or(typical_extent) / trips.record_words;
-    if (trips.source == isa::TripCount::Source::argument)
-      count = value(std::ranges::find(call.arguments, trips.value, &Argument::number)->value)
-                  .value_or(typical_extent);
+      count = inputs.length(trips.value) / trips.record_words;
+    if (trips.source == isa::TripCount::Source::argument) count = inputs.argument(trips.value);
     return std::ceil(static_cast<double>(count) / (trips.across_clusters ? machine.clusters.count : 1));
   }
 };
 
 }  // namespace
 
-TransferCost cost_of(const Transfer& transfer, const Lookup& value, const Machine& machine) {
-  const std::int64_t record =
-      std::max<std::int64_t>(value(transfer.record_words).value_or(typical_extent), 1);
-  const std::int64_t records = std::max<std::int64_t>(value(transfer.records).value_or(typical_extent), 1);
-  const std::int64_t bytes = value(transfer.stride).value_or(transfer.typical_stride);
+TransferCost cost_of(const Transfer& transfer, const TransferSize& size, const Machine& machine) {
+  const std::int64_t record = std::max<std::int64_t>(size.record_words.value_or(typical_extent), 1);
+  const std::int64_t records = std::max<std::int64_t>(size.records.value_or(typical_extent), 1);
+  const std::int64_t bytes = size.stride.value_or(transfer.typical_stride);
   AccessPattern pattern{record, std::abs(bytes) / transfer.element_bytes, 1, 0, transfer.is_store};
   if (transfer.dealing == isa::Dealing::by_record && record > 1)
     pattern.interleaved = std::min<std::int64_t>(machine.clusters.count, records);
@@ -57,21 +53,38 @@ TransferCost cost_of(const Transfer& transfer, const Lookup& value, const Machin
   if (is_one_run && pattern.interleaved == 1) pattern.record_words = pattern.stride = 1;
   if (transfer.indices && !transfer.is_in_order)
     pattern.scattered_over =
-        std::max<std::int64_t>(value(transfer.index_limit).value_or(typical_extent * typical_extent), 1);
+        std::max<std::int64_t>(size.index_limit.value_or(typical_extent * typical_extent), 1);
   return {pattern, static_cast<double>(record) * static_cast<double>(records) * (transfer.adds ? 2 : 1)};
 }
 
-KernelCost cost_of(const KernelCall& call, const Lookup& value, const Machine& machine) {
-  const auto outputs = std::ranges::count(call.code().streams, true, &isa::KernelStream::is_output);
-  const auto filling = (std::ssize(call.streams) - outputs) * machine.srf.cycles_per_block;
+KernelCost cost_of(const isa::Microcode& code, const KernelInputs& inputs, const Machine& machine) {
+  const auto outputs = std::ranges::count(code.streams, true, &isa::KernelStream::is_output);
+  const auto filling = (std::ssize(code.streams) - outputs) * machine.srf.cycles_per_block;
   const auto around = std::max<std::int64_t>(machine.microcontroller.launch_cycles, filling) + 1 +
                       std::min<std::int64_t>(outputs, 2) * machine.srf.cycles_per_block;
   KernelCost cost{static_cast<double>(around) +
-                  KernelTimer{call, value, machine}.cycles_of(0, static_cast<int>(call.code().words.size()))};
-  for (const Stream& stream : call.streams)
-    cost.srf_words +=
-        static_cast<double>(whole_blocks(value(stream.length).value_or(typical_extent), machine));
+                  KernelTimer{code.loops, inputs, machine}.cycles_of(0, static_cast<int>(code.words.size()))};
+  for (std::size_t stream = 0; stream < code.streams.size(); ++stream)
+    cost.srf_words += static_cast<double>(whole_blocks(inputs.length(stream), machine));
   return cost;
+}
+
+TransferCost cost_of(const Transfer& transfer, const Lookup& value, const Machine& machine) {
+  const auto limit = transfer.indices && !transfer.is_in_order ? value(transfer.index_limit) : std::nullopt;
+  return cost_of(transfer,
+                 {value(transfer.record_words), value(transfer.records), value(transfer.stride), limit},
+                 machine);
+}
+
+KernelCost cost_of(const KernelCall& call, const Lookup& value, const Machine& machine) {
+  const auto length = [&](std::size_t stream) {
+    return value(call.streams[stream].length).value_or(typical_extent);
+  };
+  const auto argument = [&](std::size_t number) {
+    return value(std::ranges::find(call.arguments, static_cast<int>(number), &Argument::number)->value)
+        .value_or(typical_extent);
+  };
+  return cost_of(call.code(), {length, argument}, machine);
 }
 
 double microcode_cycles(const KernelCall& call, Model& model) {

@@ -22,6 +22,21 @@ struct KernelCost {
   double srf_words = 0;
 };
 
+/// The values of a transfer's expressions, as far as they are known.
+struct TransferSize {
+  std::optional<std::int64_t> record_words;
+  std::optional<std::int64_t> records;
+  std::optional<std::int64_t> stride;
+  std::optional<std::int64_t> index_limit;
+};
+
+struct KernelInputs {
+  std::function<std::int64_t(std::size_t stream)> length;
+  std::function<std::int64_t(std::size_t number)> argument;
+};
+
+TransferCost cost_of(const Transfer& transfer, const TransferSize& size, const Machine& machine);
+KernelCost cost_of(const isa::Microcode& code, const KernelInputs& inputs, const Machine& machine);
 TransferCost cost_of(const Transfer& transfer, const Lookup& value, const Machine& machine);
 KernelCost cost_of(const KernelCall& call, const Lookup& value, const Machine& machine);
 

@@ -1,7 +1,9 @@
 #include "backend/time_model/timeline.h"
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 #include <cmath>
+#include <functional>
 #include <utility>
 
 namespace sf95c::plan {
@@ -12,28 +14,6 @@ using Unit = Timeline::Unit;
 
 /// What is left of a duration after rounding.
 constexpr double nothing = 1e-6;
-
-bool share(const Timeline::Few<int>& a, const Timeline::Few<int>& b) {
-  return std::ranges::find_first_of(a, b) != a.end();
-}
-
-__uint128_t bits_of(const Timeline::Few<int>& registers) {
-  __uint128_t bits = 0;
-  for (const int number : registers) bits |= __uint128_t{1} << (static_cast<unsigned>(number) % 128);
-  return bits;
-}
-
-/// For other reasons than registers.
-bool must_complete_first(const Instruction& earlier, const Instruction& later) {
-  if (later.beat > 0 && (earlier.unit == Unit::clusters || (earlier.beat > 0 && earlier.beat < later.beat)))
-    return true;
-  for (const Timeline::Words& a : earlier.srf) {
-    for (const Timeline::Words& b : later.srf) {
-      if (a.begin < b.end && b.begin < a.end && (a.are_written || b.are_written)) return true;
-    }
-  }
-  return std::ranges::find(later.awaited, earlier.tag) != later.awaited.end();
-}
 
 }  // namespace
 
@@ -68,46 +48,38 @@ Timeline::Entry& Timeline::admit() {
   return entry;
 }
 
-void Timeline::enter(Entry& entry) {
-  const Instruction& what = entry.what;
-  entry.read_bits = bits_of(what.reads);
-  entry.written_bits = bits_of(what.writes);
-  const __uint128_t used_bits = entry.read_bits | entry.written_bits;
-  const bool has_unit = what.unit != Unit::controller;
-  for (Entry* earlier : scoreboard_) {
-    if (((earlier->written_bits & used_bits) != 0 &&
-         (share(earlier->what.writes, what.reads) || share(earlier->what.writes, what.writes))) ||
-        (has_unit && earlier->what.unit != Unit::controller && must_complete_first(earlier->what, what))) {
-      earlier->await_completion.push_back(&entry);
-      ++entry.unmet;
-    } else if (!earlier->is_issued &&
-               (((earlier->read_bits & entry.written_bits) != 0 && share(earlier->what.reads, what.writes)) ||
-                (what.keeps_order && earlier->what.tag == what.tag))) {
-      earlier->await_issue.push_back(&entry);
-      ++entry.unmet;
-    }
+void Timeline::await(const isa::Tag& tag, const std::vector<Value>& registers,
+                     std::vector<Entry*> Entry::*list, Entry& entry) {
+  if (tag.name >= std::ssize(carriers_)) return;
+  for (const Carrier& carrier : carriers_[tag.name]) {
+    if ((tag.index != isa::no_operand && carrier.index != registers[tag.index].integer()) ||
+        carrier.is_complete())
+      continue;
+    std::vector<Entry*>& waiting = carrier.entry->*list;
+    if ((list == &Entry::await_issue && carrier.entry->is_issued) ||
+        (!waiting.empty() && waiting.back() == &entry))
+      continue;
+    waiting.push_back(&entry);
+    ++entry.unmet;
+  }
+}
+
+void Timeline::send(const Instruction& instruction, const isa::Ordering& ordering,
+                    const std::vector<Value>& registers) {
+  Entry& entry = admit();
+  entry.what = instruction;
+  for (const isa::Tag& tag : ordering.after_completion)
+    await(tag, registers, &Entry::await_completion, entry);
+  for (const isa::Tag& tag : ordering.after_issue) await(tag, registers, &Entry::await_issue, entry);
+  for (const isa::Tag& tag : ordering.tags) {
+    if (tag.name >= std::ssize(carriers_)) carriers_.resize(tag.name + 1);
+    std::vector<Carrier>& carriers = carriers_[tag.name];
+    if (carriers.size() == carriers.capacity()) std::erase_if(carriers, std::mem_fn(&Carrier::is_complete));
+    carriers.push_back(
+        {tag.index != isa::no_operand ? registers[tag.index].integer() : 0, entry.serial, &entry});
   }
   scoreboard_.push_back(&entry);
   may_be_ready_ = may_be_ready_ || entry.unmet == 0;
-}
-
-void Timeline::send(const Instruction& instruction) {
-  Entry& entry = admit();
-  entry.what = instruction;
-  enter(entry);
-}
-
-void Timeline::send_write(int number) {
-  Entry& entry = admit();
-  Instruction& what = entry.what;
-  what.unit = Unit::controller;
-  what.cycles = 0;
-  what.array = ir::no_variable;
-  what.reads.clear();
-  what.writes = {number};
-  what.tag = 0;
-  what.keeps_order = false;
-  enter(entry);
 }
 
 void Timeline::await_answer() {
@@ -160,6 +132,7 @@ void Timeline::complete(Entry* entry) {
   scoreboard_.erase(std::ranges::find(scoreboard_, entry));
   for (Entry* later : entry->await_completion) --later->unmet;
   entry->await_completion.clear();
+  entry->serial = -1;
   unused_.push_back(entry);
   may_be_ready_ = true;
 }
@@ -198,7 +171,7 @@ std::optional<std::int64_t> Timeline::gap_between(const Entry& first, const Entr
 
 /// The transfers share the DRAM, and a kernel gets what they leave of the SRF's port.
 void Timeline::set_speeds() {
-  Few<Entry*> moving;
+  boost::container::small_vector<Entry*, 8> moving;
   patterns_.clear();
   for (Entry* entry : running_) {
     if (entry->what.unit != Unit::generator || entry->what.cycles > nothing) continue;

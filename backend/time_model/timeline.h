@@ -3,27 +3,18 @@
 // When stream instructions start and end, given how long each takes. An instruction starts once the host has
 // sent it, those that it depends on are done, and its unit is free. No data moves, and no cycle is stepped.
 
-#include <boost/container/small_vector.hpp>
 #include <deque>
 #include <optional>
 #include <vector>
 
 #include "backend/time_model/model.h"
+#include "core/isa/bytecode.h"
 
 namespace sf95c::plan {
 
 class Timeline {
  public:
-  template <class T>
-  using Few = boost::container::small_vector<T, 8>;
-
   enum class Unit { controller, generator, clusters };
-
-  struct Words {
-    std::int64_t begin = 0;
-    std::int64_t end = 0;
-    bool are_written = false;
-  };
 
   struct Instruction {
     Unit unit = Unit::controller;
@@ -34,14 +25,6 @@ class Timeline {
     std::optional<std::int64_t> address;  ///< In words from the start of the array.
 
     double span = 0;  ///< The words of memory from its first to its last.
-
-    Few<Words> srf;
-    Few<int> reads;  ///< Registers, of all files in one numbering.
-    Few<int> writes;
-    std::int64_t tag = 0;
-    Few<std::int64_t> awaited;  ///< The tags of others that must be complete.
-    bool keeps_order = false;   ///< It issues after those with its own tag.
-    std::int64_t beat = 0;  ///< In lockstep: it waits for kernels, and for all that have a lower one but 0.
   };
 
   explicit Timeline(Model& model) : model_(model), machine_(model.machine) {}
@@ -51,10 +34,10 @@ class Timeline {
   double weight = 1;
 
   void work(double host_cycles);
-  void send(const Instruction& instruction);
 
-  /// The same for one that only writes a register.
-  void send_write(int number);
+  /// The indices of its tags are among the registers.
+  void send(const Instruction& instruction, const isa::Ordering& ordering,
+            const std::vector<Value>& registers);
 
   /// The host waits for the last instruction.
   void await_answer();
@@ -68,9 +51,6 @@ class Timeline {
 
  private:
   struct Entry {
-    // A bit for each register, of which several may share one. They rule most dependences out at once.
-    __uint128_t read_bits = 0;
-    __uint128_t written_bits = 0;
     int unmet = 0;  ///< Dependences.
     bool is_issued = false;
     Instruction what;
@@ -83,8 +63,18 @@ class Timeline {
     double moved = 0;
   };
 
+  /// An instruction with a tag. It is complete once its entry has another serial number.
+  struct Carrier {
+    std::int64_t index = 0;
+    std::int64_t serial = 0;
+    Entry* entry = nullptr;
+
+    bool is_complete() const { return entry->serial != serial; }
+  };
+
   Entry& admit();
-  void enter(Entry& entry);
+  void await(const isa::Tag& tag, const std::vector<Value>& registers, std::vector<Entry*> Entry::*list,
+             Entry& entry);
   void issue();
   void complete(Entry* entry);
   template <class Test>
@@ -99,8 +89,9 @@ class Timeline {
   const Machine& machine_;
   std::deque<Entry> entries_;
   std::vector<Entry*> unused_;
-  std::vector<Entry*> scoreboard_;  ///< The oldest first.
-  std::vector<Entry*> running_;     ///< Likewise.
+  std::vector<Entry*> scoreboard_;              ///< The oldest first.
+  std::vector<Entry*> running_;                 ///< Likewise.
+  std::vector<std::vector<Carrier>> carriers_;  ///< By the name of the tag.
   std::vector<AccessPattern> patterns_;
   std::int64_t sent_ = 0;
   Entry* issuing_ = nullptr;

@@ -165,7 +165,8 @@ TEST(TimeLoop, ARemarkNamesAnArrayThatFitsButIsFasterInMemory) {
                  "u = 1\ndo step = 1, 40\nw(1:n,1:n) = 0.25 * (u(:n-1,1:n) + u(2:,1:n) + u(1:n,:n-1) + "
                  "u(1:n,2:))\nu = w\nend do\nprint *, u(1,1)");
   const std::vector<Override> wide_memory = {{"memory.channels", "16"}, {"srf.size", "512KiB"}};
-  EXPECT_TRUE(outcome_of(source, {{"time-tiling"}, wide_memory})
+  // Only short strips hide the transfers of w behind the kernels.
+  EXPECT_TRUE(outcome_of(source, {{"time-tiling"}, wide_memory, "imagine", {.strip_size = 1100}})
                   .says("w would fit in the SRF, but does not stay there"));
 }
 

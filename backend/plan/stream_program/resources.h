@@ -1,0 +1,66 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <tuple>
+
+#include "backend/plan/plan.h"
+#include "core/machine/machine.h"
+
+namespace sf95c::stream {
+
+/// What a tag stands for. Each `_write` is followed by the tag of those who read the same thing.
+enum class Resource {
+  descriptor_write,
+  descriptor_use,
+  address_write,
+  address_use,
+  argument_write,
+  argument_use,
+  kernel,
+  microcode,
+  buffer_write,
+  buffer_read,
+  resident_write,
+  resident_read,
+  transfer,
+  strip,
+};
+
+/// What the stream programs of one region share: its tags, its kernels and the SRF.
+class Resources {
+ public:
+  /// A buffer with all its copies, or a resident.
+  struct Space {
+    Resource written = Resource::buffer_write;
+    int owner = 0;  ///< The `id` of a loop, or the number of a resident.
+    int part = 0;   ///< The number of a buffer.
+    std::int64_t start = 0;
+    std::int64_t end = 0;
+  };
+
+  /// The region's loops have their places and their registers.
+  Resources(const plan::Region& planned, const ir::Program& program, const Machine& target);
+
+  const plan::Region& region;
+  const ir::Program& source;
+  const Machine& machine;
+
+  /// For --check. Stores then go to memory even if a resident has their words, for the host to compare.
+  bool checks = false;
+
+  int tag(Resource resource, int owner = 0, int part = 0);
+  std::string name_of(int tag) const;
+  int number_of(const isa::Kernel& kernel);
+  const std::vector<Space>& spaces() const { return spaces_; }
+
+ private:
+  using TagKey = std::tuple<Resource, int, int>;
+
+  std::vector<TagKey> tags_;
+  std::map<TagKey, int> tag_numbers_;
+  std::map<const isa::Kernel*, int> kernels_;
+  std::vector<Space> spaces_;
+};
+
+}  // namespace sf95c::stream
