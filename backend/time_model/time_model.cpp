@@ -5,6 +5,7 @@
 
 #include "backend/plan/footprint.h"
 #include "backend/time_model/step_cost.h"
+#include "core/ir/affine.h"
 #include "core/isa/outline.h"
 
 namespace sf95c::plan {
@@ -21,7 +22,7 @@ class ClosedForm {
       : loop_(loop),
         machine_(model.machine),
         memory_(model.memory),
-        value_([this](const Expr& expr) { return value_in_full_strip(expr); }),
+        value_([this](const Expr& expr) { return value_in_full_strip(in_first_turn(expr)); }),
         visits_{1.0},
         buffer_cycles_(loop.buffers.size()) {
     for (std::size_t level = 0; level < loop.axes.size(); ++level) {
@@ -35,8 +36,10 @@ class ClosedForm {
   }
 
   Demand run() {
-    for (const Step& step : loop_.steps)
-      std::visit([&](const auto& what) { add(what, visits_[loop_.level_of(step)]); }, step);
+    for (int number = 0; const Step& step : loop_.steps) {
+      enter_repeats(number++);
+      std::visit([&](const auto& what) { add(what, turns_ * visits_[loop_.level_of(step)]); }, step);
+    }
     demand_.strips = visits_.back();
     demand_.memory = std::max(demand_.serial_memory / machine_.memory.address_generators, on_channels_);
     double steady = std::max(
@@ -63,6 +66,29 @@ class ClosedForm {
     double on_channels = 0;
     double cycles() const { return std::max({longest, on_generators, on_channels}); }
   };
+
+  /// Every turn of the repeats around the step is taken to be like the first.
+  void enter_repeats(int step) {
+    first_turn_.clear();
+    turns_ = 1;
+    for (const Repeat& repeat : loop_.repeats) {
+      if (step < repeat.first_step || step >= repeat.end_step) continue;
+      first_turn_[repeat.counter.variable()] = in_first_turn(repeat.begin);
+      for (const ir::Stmt& stmt : repeat.head)
+        first_turn_[ir::target_of(stmt).variable()] = in_first_turn(stmt.as<ir::Assign>()->value);
+      const std::optional<std::int64_t> span = value_(ir::tidy(repeat.end - repeat.begin));
+      const std::int64_t stride = std::max<std::int64_t>(value_(repeat.step).value_or(1), 1);
+      if (span) turns_ *= std::max(static_cast<double>(*span) / static_cast<double>(stride), 0.0);
+    }
+  }
+
+  Expr in_first_turn(const Expr& expr) const {
+    if (first_turn_.empty()) return expr;
+    return ir::rewrite(expr, [&](const Expr& node) {
+      const auto found = first_turn_.find(node.variable());
+      return found != first_turn_.end() ? ir::convert(found->second, node.type()) : node;
+    });
+  }
 
   /// What cuts a length short in the last strips is the second operand of a `min`.
   std::optional<std::int64_t> value_in_full_strip(const Expr& expr) const {
@@ -101,6 +127,8 @@ class ClosedForm {
     });
     return moves;
   }
+
+  bool moves_between_turns(const Expr& expr) const { return turns_ > 1 && in_first_turn(expr) != expr; }
 
   bool moves_with_all(const Expr& expr) const {
     return std::ranges::all_of(loop_.axes, [&](const Axis& axis) {
@@ -145,13 +173,14 @@ class ClosedForm {
                                                          words / machine_.peak_memory_words_per_cycle()));
     Batch& batch = transfer.is_store ? first_stores_ : first_loads_;
     batch.longest = std::max(batch.longest, alone);
-    batch.on_generators += alone / machine_.memory.address_generators;
-    batch.on_channels += on_channels;
+    batch.on_generators += turns_ * alone / machine_.memory.address_generators;
+    batch.on_channels += turns_ * on_channels;
     demand_.serial_memory += visits * alone;
     on_channels_ += visits * on_channels;
     buffer_cycles_[transfer.data.buffer] += visits * alone;
     srf_words_ += visits * static_cast<double>(value_(transfer.data.length).value_or(typical_extent));
     demand_.host += 2 * visits * instruction_cycles();  // its address register, and itself
+    if (moves_between_turns(transfer.data.offset)) demand_.host += visits * instruction_cycles();
   }
 
   void add(const KernelCall& call, double visits) { add(call, cost_of(call, value_, machine_), visits); }
@@ -165,17 +194,23 @@ class ClosedForm {
     for (const Stream& stream : call.streams) is_used[stream.buffer] = true;
     for (std::size_t buffer = 0; buffer < is_used.size(); ++buffer)
       buffer_cycles_[buffer] += is_used[buffer] ? visits * cycles : 0;
-    const auto changes = [&](const Argument& each) { return moves_between_visits(each.value); };
-    demand_.host += visits * static_cast<double>(1 + std::ranges::count_if(call.arguments, changes)) *
-                    instruction_cycles();
+    const auto changes = [&](const Argument& each) {
+      return moves_between_visits(each.value) || moves_between_turns(each.value);
+    };
+    const auto moves = [&](const Stream& each) { return moves_between_turns(each.offset); };
+    const auto writes =
+        std::ranges::count_if(call.arguments, changes) + std::ranges::count_if(call.streams, moves);
+    demand_.host += visits * static_cast<double>(1 + writes) * instruction_cycles();
   }
 
   const StripLoop& loop_;
   const Machine& machine_;
   MemoryModel& memory_;
   Lookup value_;
-  std::vector<std::int64_t> lengths_;  ///< Of an average strip.
-  std::vector<double> visits_;         ///< For each level, how many strips it has in all.
+  std::vector<std::int64_t> lengths_;          ///< Of an average strip.
+  std::vector<double> visits_;                 ///< For each level, how many strips it has in all.
+  std::map<ir::VariableId, Expr> first_turn_;  ///< What the repeats around the present step set.
+  double turns_ = 1;                           ///< Of that step, in one strip.
 
   Demand demand_;
   double resident_strips_ = 0;  ///< Their share of all.

@@ -179,6 +179,15 @@ TEST_F(Repeats, FillAndEmptyOneBufferBySeveralTransfers) {
 )");
 }
 
+TEST_F(Repeats, CountForEachTurnInTheClosedForm) {
+  in_pieces([&](const Expr& offset, const Expr& length) { add_transfer(false, offset, length); });
+  add_kernel(wide(0), axis().length);
+  in_pieces([&](const Expr& offset, const Expr& length) { add_transfer(true, offset, length); });
+  plan::Model model{program, machine};
+  const double cycles = plan::demand_of(loop, {elements}, model).cycles;
+  EXPECT_NEAR(cycles / static_cast<double>(run({planned()}).counted.regions.at(0).cycles()), 1, 0.1);
+}
+
 TEST_F(Repeats, ThatHoldAKernelAndADelayedStoreAreCutInTwo) {
   add_transfer(false, wide(0), axis().length);
   in_pieces([&](const Expr& offset, const Expr& length) {
