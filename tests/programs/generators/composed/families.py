@@ -120,6 +120,7 @@ class Stencils(stencils.Stencils, Bodies):
         self.arrays(["levels"], kind, (*grid, (1, "2")), range(4096))
         self.arrays("f", kind, grid, range(61), is_shown=False)
         self.arrays("v", kind, ((1, "longest"),), range(23), is_shown=False)
+        self.arrays(["trace"], kind, ((1, "2 * steps"),), range(23))
         self.scalars("integer", gain=2, total=0, worst=0)
         self.indices(i=0, j=0, k=0, t=1, old=1, new=2, spare=1)
 
