@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "backend/kernel_sched/schedule.h"
-#include "stream_xform/kernel_call.h"
+#include "stream_xform/lower/kernel_call.h"
 
 namespace sf95c::reuse {
 namespace {

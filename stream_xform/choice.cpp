@@ -12,7 +12,7 @@
 #include "core/ir/affine.h"
 #include "stream_xform/conditions.h"
 #include "stream_xform/direct/obstacle.h"
-#include "stream_xform/fine/resident_rows.h"
+#include "stream_xform/fine/edges.h"
 #include "stream_xform/organise/register_tile.h"
 #include "stream_xform/organise/rows.h"
 #include "stream_xform/organise/wavefront.h"

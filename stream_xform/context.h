@@ -9,8 +9,8 @@
 #include "stream_xform/assumptions.h"
 #include "stream_xform/coarse/array_liveness.h"
 #include "stream_xform/directives.h"
+#include "stream_xform/kernel_cache.h"
 #include "stream_xform/passes.h"
-#include "stream_xform/schedules.h"
 #include "strip_mining/sizes.h"
 
 namespace sf95c::xform {

@@ -14,8 +14,8 @@
 #include "stream_xform/coarse/kernel_sets.h"
 #include "stream_xform/conditions.h"
 #include "stream_xform/direct/obstacle.h"
-#include "stream_xform/nest_profit.h"
-#include "stream_xform/scaled_sums.h"
+#include "stream_xform/lower/scaled_sums.h"
+#include "stream_xform/search/nest_profit.h"
 
 namespace sf95c::xform {
 namespace {

@@ -1,4 +1,4 @@
-#include "stream_xform/schedules.h"
+#include "stream_xform/kernel_cache.h"
 
 #include <fmt/format.h>
 

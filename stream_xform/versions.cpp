@@ -6,7 +6,7 @@
 #include <array>
 
 #include "core/ir/affine.h"
-#include "stream_xform/size_classes.h"
+#include "stream_xform/search/size_classes.h"
 
 namespace sf95c::xform {
 namespace {

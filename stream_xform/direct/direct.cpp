@@ -8,11 +8,11 @@
 
 #include "core/ir/fallback.h"
 #include "stream_xform/conditions.h"
-#include "stream_xform/direct/coverage.h"
 #include "stream_xform/direct/legality.h"
 #include "stream_xform/direct/obstacle.h"
 #include "stream_xform/direct/strip_body.h"
 #include "stream_xform/irregular/analysis.h"
+#include "stream_xform/lower/coverage.h"
 #include "stream_xform/organise/tables.h"
 #include "stream_xform/rewrite/checks.h"
 

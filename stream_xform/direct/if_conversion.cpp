@@ -11,11 +11,11 @@
 #include "core/ir/affine.h"
 #include "core/ir/edit.h"
 #include "core/ir/print.h"
+#include "stream_xform/body/recipes.h"
+#include "stream_xform/body/truth.h"
 #include "stream_xform/conditions.h"
 #include "stream_xform/direct/legality.h"
 #include "stream_xform/direct/obstacle.h"
-#include "stream_xform/irregular/truth.h"
-#include "stream_xform/recipes/recipes.h"
 
 namespace sf95c::xform {
 namespace {

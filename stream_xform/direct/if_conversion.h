@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/ir/walk.h"
+#include "stream_xform/body/loop_body.h"
 #include "stream_xform/context.h"
-#include "stream_xform/direct/loop_body.h"
 
 namespace sf95c::xform {
 

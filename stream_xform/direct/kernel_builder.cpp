@@ -3,9 +3,9 @@
 #include <map>
 #include <optional>
 
-#include "stream_xform/irregular/scan_kernel.h"
+#include "stream_xform/lower/scaled_sums.h"
+#include "stream_xform/lower/scan_kernel.h"
 #include "stream_xform/organise/tables.h"
-#include "stream_xform/scaled_sums.h"
 
 namespace sf95c::xform {
 namespace {

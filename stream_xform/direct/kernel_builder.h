@@ -1,7 +1,7 @@
 #pragma once
 
-#include "stream_xform/direct/work_list.h"
-#include "stream_xform/kernel_writer.h"
+#include "stream_xform/lower/kernel_writer.h"
+#include "stream_xform/lower/work_list.h"
 
 namespace sf95c::xform {
 

@@ -4,7 +4,7 @@
 
 #include "core/machine/machine.h"
 #include "dc_matrix/dependence.h"
-#include "stream_xform/direct/loop_body.h"
+#include "stream_xform/body/loop_body.h"
 #include "stream_xform/direct/obstacle.h"
 
 namespace sf95c::xform {

@@ -1,4 +1,4 @@
-#include "stream_xform/direct/reductions.h"
+#include "stream_xform/body/reductions.h"
 
 #include <fmt/format.h>
 

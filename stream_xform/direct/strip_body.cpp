@@ -9,11 +9,11 @@
 #include "backend/time_model/model.h"
 #include "core/ir/builder.h"
 #include "core/ir/print.h"
-#include "stream_xform/direct/coverage.h"
 #include "stream_xform/direct/kernel_builder.h"
 #include "stream_xform/direct/obstacle.h"
-#include "stream_xform/irregular/update_kernel.h"
-#include "stream_xform/kernel_call.h"
+#include "stream_xform/lower/coverage.h"
+#include "stream_xform/lower/kernel_call.h"
+#include "stream_xform/lower/update_kernel.h"
 #include "stream_xform/organise/tables.h"
 
 namespace sf95c::xform {

@@ -2,8 +2,8 @@
 
 #include "backend/plan/plan.h"
 #include "core/machine/machine.h"
+#include "stream_xform/body/loop_body.h"
 #include "stream_xform/context.h"
-#include "stream_xform/direct/loop_body.h"
 
 namespace sf95c::xform {
 

@@ -1,4 +1,4 @@
-#include "stream_xform/direct/work_list.h"
+#include "stream_xform/lower/work_list.h"
 
 #include <algorithm>
 #include <map>

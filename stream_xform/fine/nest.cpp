@@ -9,12 +9,12 @@
 #include "backend/time_model/time_model.h"
 #include "core/ir/affine.h"
 #include "core/ir/print.h"
+#include "stream_xform/body/reductions.h"
 #include "stream_xform/conditions.h"
 #include "stream_xform/direct/if_conversion.h"
 #include "stream_xform/direct/legality.h"
 #include "stream_xform/direct/obstacle.h"
-#include "stream_xform/direct/reductions.h"
-#include "stream_xform/fine/resident_rows.h"
+#include "stream_xform/fine/edges.h"
 #include "stream_xform/fine/triangles.h"
 
 namespace sf95c::xform {

@@ -6,8 +6,8 @@
 #include <set>
 
 #include "dc_matrix/dependence.h"
+#include "stream_xform/body/loop_body.h"
 #include "stream_xform/context.h"
-#include "stream_xform/direct/loop_body.h"
 
 namespace sf95c::xform {
 

@@ -1,4 +1,4 @@
-#include "stream_xform/fine/resident_rows.h"
+#include "stream_xform/fine/edges.h"
 
 #include <algorithm>
 

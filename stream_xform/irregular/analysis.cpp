@@ -8,11 +8,11 @@
 
 #include "backend/time_model/region_time.h"
 #include "core/ir/builder.h"
-#include "stream_xform/direct/coverage.h"
+#include "stream_xform/body/indexed.h"
+#include "stream_xform/body/scans.h"
 #include "stream_xform/direct/if_conversion.h"
 #include "stream_xform/direct/legality.h"
-#include "stream_xform/irregular/indexed.h"
-#include "stream_xform/irregular/scans.h"
+#include "stream_xform/lower/coverage.h"
 
 namespace sf95c::xform {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "dc_matrix/dependence.h"
+#include "stream_xform/body/reductions.h"
+#include "stream_xform/body/table_sizes.h"
 #include "stream_xform/context.h"
-#include "stream_xform/direct/reductions.h"
-#include "stream_xform/irregular/table_sizes.h"
 
 namespace sf95c::xform {
 

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "stream_xform/direct/work_list.h"
-#include "stream_xform/organise/swizzle.h"
+#include "stream_xform/lower/swizzle.h"
+#include "stream_xform/lower/work_list.h"
 
 namespace sf95c::xform {
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "stream_xform/body/loop_body.h"
+#include "stream_xform/body/table_sizes.h"
 #include "stream_xform/context.h"
-#include "stream_xform/direct/loop_body.h"
-#include "stream_xform/irregular/table_sizes.h"
 
 namespace sf95c::xform {
 

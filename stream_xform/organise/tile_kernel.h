@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stream_xform/organise/scratch_tile.h"
+#include "stream_xform/lower/scratch_tile.h"
 #include "stream_xform/organise/tiler.h"
 
 namespace sf95c::xform {

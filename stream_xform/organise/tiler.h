@@ -3,8 +3,8 @@
 // What rows and register tiles share: the axes of a mapping, and transfers of rectangles.
 
 #include "stream_xform/fine/mapping.h"
-#include "stream_xform/kernel_call.h"
-#include "stream_xform/organise/swizzle.h"
+#include "stream_xform/lower/kernel_call.h"
+#include "stream_xform/lower/swizzle.h"
 
 namespace sf95c::xform {
 

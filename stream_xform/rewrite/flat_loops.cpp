@@ -9,8 +9,8 @@
 
 #include "core/ir/affine.h"
 #include "core/ir/edit.h"
+#include "stream_xform/body/large_terms.h"
 #include "stream_xform/conditions.h"
-#include "stream_xform/rewrite/large_terms.h"
 #include "stream_xform/rewrite/row_values.h"
 
 namespace sf95c::xform {

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "dc_matrix/dependence.h"
+#include "stream_xform/body/reductions.h"
 #include "stream_xform/context.h"
-#include "stream_xform/direct/reductions.h"
 
 namespace sf95c::xform {
 

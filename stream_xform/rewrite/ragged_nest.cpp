@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/ir/affine.h"
-#include "stream_xform/direct/coverage.h"
 #include "stream_xform/directives.h"
+#include "stream_xform/lower/coverage.h"
 
 namespace sf95c::xform {
 namespace {

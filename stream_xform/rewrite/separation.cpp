@@ -10,7 +10,7 @@
 #include "core/ir/affine.h"
 #include "core/ir/builder.h"
 #include "core/ir/edit.h"
-#include "stream_xform/rewrite/large_terms.h"
+#include "stream_xform/body/large_terms.h"
 #include "stream_xform/rewrite/rewrite_profit.h"
 
 namespace sf95c::xform {

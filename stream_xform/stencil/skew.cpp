@@ -1,4 +1,4 @@
-#include "stream_xform/stencil/skew.h"
+#include "stream_xform/coarse/grid/skew.h"
 
 #include <utility>
 

@@ -1,4 +1,4 @@
-#include "stream_xform/recipes/recipes.h"
+#include "stream_xform/body/recipes.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "stream_xform/organise/swizzle.h"
+#include "stream_xform/lower/swizzle.h"
 
 #include <gtest/gtest.h>
 

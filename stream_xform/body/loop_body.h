@@ -1,0 +1,127 @@
+#pragma once
+
+// One iteration of an innermost loop as a function: from what it loads to what it stores.
+
+#include <string>
+#include <vector>
+
+#include "backend/plan/recipe.h"
+#include "core/ir/program.h"
+#include "stream_xform/body/dataflow.h"
+#include "stream_xform/body/fold.h"
+
+namespace sf95c::xform {
+
+/// One distinct array reference that moves with the loop.
+struct Access {
+  /// The subscripts that are linear in the counter stand in closed form; the others as in the source.
+  ir::Expr element;
+  std::vector<NodeId> subscripts;
+
+  NodeId loaded = no_node;
+  NodeId stored = no_node;
+  std::vector<NodeId> more_fields;  ///< Those that follow `stored` in its record.
+  int first_write = -1;             ///< Positions in the order of the body.
+  int last_read = -1;
+
+  // Of an indexed access: the element is number `index`, below `index_limit`, counted from address `base`.
+  NodeId index = no_node;
+  ir::Expr base;
+  ir::Expr index_limit;
+  ir::Expr is_dense;       ///< Whether the access can reach every one of those elements.
+  NodeId guard = no_node;  ///< If only some iterations make it: whether this one does.
+
+  /// How its words get to the clusters and back.
+  enum class Way {
+    transfer,
+    carried,     ///< It loads what the iteration before stored, which a scan passes on.
+    packed,      ///< A scatter to consecutive elements, whose indices need no condition.
+    added,       ///< The memory adds `stored` to the element.
+    scratchpad,  ///< All those elements are loaded, and looked up there.
+    window,      ///< Likewise, those that the strip can reach. Its subscript is a linear one, shifted right.
+    in_srf,      ///< They are all loaded, and looked up as an indexed stream.
+    // Updates, which have a kernel of their own. See update_kernel.h.
+    private_tables,
+    shared_table,
+    marked,
+  };
+  Way way = Way::transfer;
+  bool is_conditional = false;  ///< Only the iterations that pass the guard have words in its streams.
+  bool stays_behind = false;    ///< A scatter that is tested never to overtake the loads of its array.
+
+  /// What an update makes `stored` from, besides `loaded`.
+  std::vector<NodeId> inputs;
+  Fold fold;                     ///< Of one in private tables, or that is added.
+  std::int64_t table_words = 0;  ///< Set aside for its table.
+
+  bool is_update() const { return way >= Way::private_tables; }
+  bool is_indexed() const { return index != no_node; }
+};
+
+/// A scalar that the body assigns, or an array element that it assigns and that does not move.
+struct Scalar {
+  ir::Expr home;
+  NodeId initial = no_node;  ///< A `carried` node.
+  NodeId final = no_node;
+  bool is_needed = false;  ///< Whatever follows the loop's last iteration.
+  /// Of one that the source does not have: what it holds when the iteration with this counter starts the
+  /// strips.
+  ir::Expr start;
+};
+
+/// What the iterations make of a scalar that is needed after the loop.
+struct Reduction {
+  ir::Expr home;
+  ir::Op op = ir::Op::copy;  ///< home = home op value; or for `copy`, if (condition) home = value.
+  NodeId value = no_node;
+  NodeId condition = no_node;
+  bool initial_nan_wins =
+      false;                 ///< As in `if (x > top) top = x`, which `max` matches only if top is a number.
+  bool is_scanned = false;   ///< `value` is its scan, which leaves the outcome itself.
+  bool keeps_order = false;  ///< It rounds, and the clusters take its terms one by one, as the source does.
+  bool regroups = false;     ///< As in `Fold`, like the next.
+  bool may_overflow = false;
+
+  /// Of a sum that may overflow, in a nest whose strips leave the source's order: a scalar that takes the
+  /// scaled total from strip to strip. See scaled_sums.h.
+  ir::Expr scaled_home;
+};
+
+/// A scalar of the body, which tells whether a line has divided an integer by zero.
+struct DivisionWatch {
+  ir::Expr home;
+  ir::Location location;
+};
+
+struct LoopBody {
+  Dataflow flow;
+  std::vector<Access> accesses;
+  std::vector<Scalar> scalars;
+  std::vector<ir::Expr> fixed_reads;  ///< The scalars and elements that invariants are made of.
+  std::vector<Reduction> reductions;
+  std::vector<plan::Approximation> approximations;
+  std::vector<DivisionWatch> divisions;
+  std::vector<ir::Expr> conditions;  ///< Unless they hold, the host runs the loop.
+  std::vector<std::string> notes;    ///< For the remark.
+  // Of a loop that may end early.
+  NodeId exit = no_node;     ///< Whether it may do so in this iteration, which is then the host's.
+  NodeId goes_on = no_node;  ///< Whether neither this iteration nor an earlier one of the strip is such.
+  int table_words = 0;       ///< Of the scratchpad, from its first.
+
+  /// For each node, whether something that the loop leaves behind is computed from it.
+  std::vector<bool> live_nodes() const {
+    std::vector<NodeId> roots;
+    for (const Access& access : accesses) {
+      if (access.stored == no_node) continue;
+      roots.insert(roots.end(), {access.is_update() ? no_node : access.stored, access.index,
+                                 access.is_conditional ? access.guard : no_node});
+      roots.insert(roots.end(), access.inputs.begin(), access.inputs.end());
+      roots.insert(roots.end(), access.more_fields.begin(), access.more_fields.end());
+    }
+    for (const Reduction& each : reductions) roots.insert(roots.end(), {each.value, each.condition});
+
+    return flow.needed_by(roots);
+  }
+};
+
+}  // namespace sf95c::xform

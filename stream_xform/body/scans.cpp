@@ -1,0 +1,322 @@
+#include "stream_xform/body/scans.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/ir/affine.h"
+#include "core/ir/print.h"
+#include "stream_xform/body/truth.h"
+#include "stream_xform/conditions.h"
+#include "stream_xform/direct/legality.h"
+#include "stream_xform/lower/coverage.h"
+
+namespace sf95c::xform {
+namespace {
+
+using ir::Expr;
+using ir::Op;
+using Way = Access::Way;
+
+class ScanFinder {
+ public:
+  ScanFinder(LoopBody& body, const ir::Stmt& loop, const Context& context)
+      : body_(body),
+        flow_(body.flow),
+        loop_(*loop.as<ir::Do>()),
+        context_(context),
+        program_(context.program) {}
+
+  void run(const IsNeededAfter& is_needed_after) {
+    settle_unchanged_scalars();
+    if (context_.passes.has(Pass::scans)) carry_elements();
+    for (const Scalar& scalar : body_.scalars) folds_.push_back(fold_of(flow_, scalar.initial, scalar.final));
+    for (int number = 0; number < std::ssize(body_.scalars); ++number) {
+      const Scalar& scalar = body_.scalars[number];
+      if (scalar.final != scalar.initial && !scalar.start &&
+          (scalar.is_needed || is_needed_after(scalar.home)))
+        reduce(number);
+    }
+    for (Access& access : body_.accesses) pack(access);
+    const std::optional<Reduction> first_exit =
+        body_.exit != no_node ? std::optional(find_first_exit()) : std::nullopt;
+    while (scan_a_live_scalar()) continue;
+    unpack_where_scanned();
+    if (first_exit) body_.reductions.push_back(*first_exit);
+    require_no_cycles();
+    for (const auto& [number, place] : reductions_) choose_order(number, place);
+  }
+
+ private:
+  /// A scatter that has been given a position in place of its counter.
+  struct Packed {
+    Access* access = nullptr;
+    int counter = 0;
+    NodeId index = no_node;
+  };
+
+  Expr temporary(const std::string& name, ir::Type type) {
+    return program_.scalar(program_.add({.name = name, .type = type, .is_temporary = true}));
+  }
+
+  /// One that ends each iteration as it began starts them all with the value that the host has.
+  void settle_unchanged_scalars() {
+    for (const Scalar& scalar : body_.scalars) {
+      if (scalar.final == scalar.initial && !scalar.start)
+        flow_.edit(scalar.initial) = {.type = scalar.home.type(), .expr = scalar.home};
+    }
+  }
+
+  bool is_only_store(const Access& store) const {
+    return store.stored != no_node && std::ranges::none_of(body_.accesses, [&](const Access& other) {
+             return &other != &store && other.stored != no_node &&
+                    other.element.variable() == store.element.variable();
+           });
+  }
+
+  void carry_elements() {
+    for (const Access& store : body_.accesses) {
+      if (store.is_indexed() || !is_only_store(store) || !loop_.step.is_constant()) continue;
+      const Expr before = at_counter(store.element, loop_, loop_.counter - loop_.step);
+      for (Access& load : body_.accesses) {
+        if (&load == &store || load.is_indexed() || load.loaded == no_node ||
+            !ir::same_element(load.element, before))
+          continue;
+        const Expr home = temporary(ir::to_string(load.element, program_), before.type());
+        flow_.edit(load.loaded) = {.kind = Node::Kind::carried, .type = home.type(), .expr = home};
+        load.way = Way::carried;
+        body_.scalars.push_back(
+            {.home = home, .initial = load.loaded, .final = store.stored, .start = load.element});
+      }
+    }
+  }
+
+  [[noreturn]] void refuse(const Scalar& scalar) const {
+    for (const Access& load : body_.accesses) {
+      if (load.loaded != scalar.initial) continue;
+      const auto store = std::ranges::find(body_.accesses, scalar.final, &Access::stored);
+      throw flow_between(store->element, load.element, program_);
+    }
+    if (scalar.start) throw Obstacle("whether it ends depends on what its earlier iterations store");
+    throw carried_value(scalar.home, program_);
+  }
+
+  /// Gives the number of the scalar's reduction.
+  int reduce(int number) {
+    const auto [entry, is_new] = reductions_.try_emplace(number, static_cast<int>(body_.reductions.size()));
+    if (!is_new) return entry->second;
+    const Scalar& scalar = body_.scalars[number];
+    const std::optional<Fold>& fold = folds_[number];
+    if (!fold) refuse(scalar);
+    // One that restarts needs its earlier values, and so will be scanned.
+    Reduction reduction =
+        reduction_of(scalar.home, *fold).value_or(last_value_of(scalar, fold->initial_nan_wins));
+    if (body_.goes_on != no_node && reduction.op == Op::copy) {
+      reduction.condition = flow_.both(reduction.condition, body_.goes_on);
+    } else if (body_.goes_on != no_node) {
+      reduction.value = flow_.select(body_.goes_on, reduction.value,
+                                     flow_.invariant(identity_of(reduction.op, scalar.home.type())));
+    }
+    body_.reductions.push_back(reduction);
+    return entry->second;
+  }
+
+  Reduction last_value_of(const Scalar& scalar, bool initial_nan_wins) {
+    return {scalar.home, Op::copy, scalar.final, flow_.invariant(ir::integer(1)), initial_nan_wins};
+  }
+
+  bool scan_a_live_scalar() {
+    std::vector<bool> live = body_.live_nodes();
+    const std::vector<bool> decides_exit = flow_.needed_by({body_.exit});
+    for (int number = 0; number < std::ssize(body_.scalars); ++number) {
+      const NodeId initial = body_.scalars[number].initial;
+      if (flow_[initial].kind != Node::Kind::carried || !(live[initial] || decides_exit[initial])) continue;
+      scan(number);
+      return true;
+    }
+    return false;
+  }
+
+  void scan(int number) {
+    const Scalar& scalar = body_.scalars[number];
+    const bool is_stop = scalar.start && scalar.start.is_constant();
+    if (!is_stop && !context_.passes.has(Pass::scans)) refuse(scalar);
+    const int place = reduce(number);
+    const Fold fold = folds_[number].value();
+    if ((fold.initial_nan_wins || fold.term == no_node) && scalar.start) refuse(scalar);
+    Node& node = flow_.edit(scalar.initial);
+    node.kind = Node::Kind::scan;
+    node.op = fold.op;
+    node.offset = place;
+    node.operands = {fold.term, fold.restart};
+    std::erase(node.operands, no_node);
+
+    // The scan runs on past an exit, and one that only shifts its terms cannot pass masked clusters.
+    const bool only_shifts = fold.op == Op::copy && flow_.is_integer(fold.restart, 1);
+    Reduction& reduction = body_.reductions[place];
+    if (is_stop || (body_.goes_on == no_node && !only_shifts))
+      reduction = {scalar.home, fold.op, scalar.initial, no_node, fold.initial_nan_wins, true};
+    if (body_.goes_on != no_node && rounds(fold.op, node.type)) {  // a sum beside the scan would round apart
+      reduction = last_value_of(scalar, false);
+      reduction.condition = body_.goes_on;
+    }
+    if (is_stop) return;
+    body_.notes.push_back(fmt::format(
+        "{} is {}",
+        scalar.start || !program_.variables[scalar.home.variable()].is_temporary
+            ? ir::to_string(scalar.home, program_)
+            : "a counter",
+        fold.op == Op::copy
+            ? "passed from cluster to cluster"
+            : fmt::format("a {}scan by {}", fold.restart != no_node ? "segmented " : "", name_of(fold.op))));
+  }
+
+  /// A running sum whose values came from different orders could fall where the source's does not, and end
+  /// beside its total. So only the totals of segments are reordered, as any other sum is.
+  void choose_order(int number, int place) {
+    const Scalar& scalar = body_.scalars[number];
+    const Fold& fold = folds_[number].value();
+    if (flow_[scalar.initial].kind != Node::Kind::scan || !rounds(fold.op, scalar.home.type())) return;
+    Reduction& reduction = body_.reductions[place];
+    if (fold.op == Op::add && gives_only_totals(scalar, fold)) {
+      reduction = last_value_of(scalar, false);  // that scan loses its carry in a masked round
+      reduction.regroups = fold.regroups;
+      reduction.may_overflow = fold.may_overflow;
+    } else {
+      require_one_term(scalar.home, fold);
+      reduction.keeps_order = true;
+    }
+  }
+
+  /// Whether all that the loop does with a segmented sum is to store it where it restarts.
+  bool gives_only_totals(const Scalar& sum, const Fold& fold) {
+    if (fold.restart == no_node || body_.goes_on != no_node) return false;
+    const std::vector<bool> from_sum = flow_.computed_from(sum.initial);
+    const auto follows = [&](NodeId id) { return id != no_node && from_sum[id]; };
+    const auto is_spared = [&](const Reduction& other) {
+      return other.home == sum.home || (!follows(other.value) && !follows(other.condition));
+    };
+    const auto takes_total_at_most = [&](const Access& access) {
+      if (follows(access.index) || follows(access.guard)) return false;
+      if (!follows(access.stored)) return true;
+      if (!access.is_conditional || access.way == Way::added || !implies(flow_, access.guard, fold.restart))
+        return false;
+      const std::optional<Fold> total = fold_of(flow_, sum.initial, access.stored);
+      return total && (total->op == Op::add || total->op == Op::copy);
+    };
+    return std::ranges::all_of(body_.reductions, is_spared) &&
+           std::ranges::all_of(body_.accesses, takes_total_at_most);
+  }
+
+  /// The invariant that the node adds to `base`, or nothing.
+  Expr offset_from(NodeId id, NodeId base) const {
+    if (id == base) return ir::integer(0);
+    const Node& node = flow_[id];
+    if (!node.is(Op::add) && !node.is(Op::subtract)) return {};
+    for (const int side : {0, 1}) {
+      const Node& other = flow_[node.operands[1 - side]];
+      const Expr rest = other.is_invariant() && (side == 0 || node.is(Op::add))
+                            ? offset_from(node.operands[side], base)
+                            : Expr{};
+      if (rest) return ir::combine(node.op, rest, other.expr);
+    }
+    return {};
+  }
+
+  /// if (c) then; k = k + 1; a(k) = x; end if
+  void pack(Access& access) {
+    if (!access.is_conditional || access.way != Way::transfer || access.stored == no_node ||
+        access.loaded != no_node)
+      return;
+    for (int number = 0; number < std::ssize(body_.scalars); ++number) {
+      const Scalar& counter = body_.scalars[number];
+      const std::optional<Fold>& fold = folds_[number];
+      if (!fold || fold->op != Op::add || fold->restart != no_node || counter.home.type() != ir::Type::i32 ||
+          counter.start)
+        continue;
+      const Expr offset = offset_from(access.index, counter.initial);
+      if (!offset || !counts(flow_, fold->term, access.guard)) continue;
+      packed_.push_back({&access, number, access.index});
+      const NodeId position = flow_.add({.kind = Node::Kind::position, .offset = reduce(number)});
+      access.index = flow_.apply(Op::add, {position, flow_.invariant(offset)});
+      access.way = Way::packed;
+      test_in_place(access, counter);
+      return;
+    }
+  }
+
+  /// A filter may write into the array that it reads, if it starts no further on.
+  void test_in_place(Access& store, const Scalar& counter) {
+    const Expr offset =
+        store.subscripts.size() == 1 ? offset_from(store.subscripts[0], counter.initial) : Expr{};
+    if (!offset || !is_only_store(store)) return;
+    Expr is_behind = ir::integer(1);
+    for (const Access& load : body_.accesses) {
+      if (&load == &store || load.element.variable() != store.element.variable()) continue;
+      const Node& subscript = flow_[load.subscripts[0]];
+      if (load.is_indexed() || (subscript.slope * loop_.step).integer().value_or(0) < 1 ||
+          load.last_read > store.first_write)
+        return;
+      const Expr test =
+          ir::combine(Op::less_equal, counter.home + offset, at_counter(subscript.expr, loop_, loop_.first));
+      is_behind = both(is_behind, both(is_safe(test, program_), test));
+    }
+    store.stays_behind = true;
+    body_.conditions.push_back(is_behind);
+  }
+
+  /// A scan changes its register before a later kernel could take the position from there.
+  void unpack_where_scanned() {
+    for (const Packed& each : packed_) {
+      if (flow_[body_.scalars[each.counter].initial].kind != Node::Kind::scan) continue;
+      each.access->index = each.index;
+      each.access->way = Way::transfer;
+    }
+  }
+
+  Reduction find_first_exit() {
+    if (!loop_.step.is_constant()) throw Obstacle("it may end early, and only the run knows its step");
+    const Expr none = identity_of(Op::min, loop_.counter.type());
+    const Expr home = temporary("exit", none.type());
+    const NodeId counter = 0;
+    const NodeId key =
+        exit_key(loop_.counter, loop_) == loop_.counter ? counter : flow_.apply(Op::negate, {counter});
+    return {home, Op::min, flow_.select(body_.exit, key, flow_.invariant(none))};
+  }
+
+  void require_no_cycles() const {
+    for (const Scalar& scalar : body_.scalars) {
+      if (flow_.needs_itself(scalar.initial)) refuse(scalar);
+    }
+    for (const Access& access : body_.accesses) {
+      if (access.is_indexed() && access.loaded != no_node && flow_.needs_itself(access.loaded)) {
+        throw Obstacle(fmt::format("whether it touches {} depends on what that holds",
+                                   ir::to_string(access.element, program_)),
+                       {}, {access.element.location()});
+      }
+    }
+  }
+
+  LoopBody& body_;
+  Dataflow& flow_;
+  const ir::Do& loop_;
+  const Context& context_;
+  ir::Program& program_;
+  std::vector<std::optional<Fold>> folds_;  ///< For each scalar.
+  std::map<int, int> reductions_;           ///< By scalar.
+  std::vector<Packed> packed_;
+};
+
+}  // namespace
+
+void find_scans(LoopBody& body, const ir::Stmt& loop, const IsNeededAfter& is_needed_after,
+                const Context& context) {
+  ScanFinder(body, loop, context).run(is_needed_after);
+}
+
+Expr exit_key(const Expr& counter, const ir::Do& loop) {
+  return loop.step.integer() < 0 ? ir::apply(Op::negate, {counter}) : counter;
+}
+
+}  // namespace sf95c::xform

@@ -1,0 +1,268 @@
+#include "stream_xform/coarse/grid/phases.h"
+
+#include <utility>
+
+#include "core/ir/affine.h"
+#include "stream_xform/coarse/grid/places.h"
+#include "stream_xform/conditions.h"
+#include "stream_xform/organise/tiler.h"
+
+namespace sf95c::xform::stencil {
+namespace {
+
+using ir::Expr;
+using ir::Op;
+using Offset = ByAxis<std::int64_t>;
+
+/// What one store of a statement gives its field.
+struct Update {
+  const GridStatement* statement = nullptr;
+  const FieldAccess* store = nullptr;
+  NodeId value = no_node;
+};
+
+class PhaseBuilder {
+ public:
+  PhaseBuilder(Stencil& stencil, const CallPosition& position) : stencil_(&stencil), position_(&position) {}
+
+  /// False if the statement needs the phase's results at other points, or would overwrite one that is sampled
+  /// after the phase; then nothing that is live has changed.
+  bool add(std::size_t number) {
+    const GridStatement& statement = stencil_->time_loop.statements[number];
+    const std::vector<FieldAccess>& uses = stencil_->uses[number];
+    std::vector<Update> updates;
+    for (int access = 0; access < std::ssize(uses); ++access) {
+      if (!statement.stores(access)) continue;
+      const auto is_overwritten = [&](const FieldAccess* sampled) { return meet(*sampled, uses[access]); };
+      const NodeId value =
+          std::ranges::any_of(sampled_, is_overwritten) ? no_node : translate(statement, uses, access);
+      if (value == no_node) return false;
+      updates.push_back({&statement, &uses[access], value});
+    }
+    updates_.insert(updates_.end(), updates.begin(), updates.end());
+    return true;
+  }
+
+  bool writes(int field) const {
+    return std::ranges::any_of(updates_, [&](const Update& each) { return each.store->field == field; });
+  }
+
+  bool writes(const FieldAccess& use) const {
+    return std::ranges::any_of(updates_, [&](const Update& each) { return meet(*each.store, use); });
+  }
+
+  /// It is taken just after the phase.
+  void add_sample(std::size_t number) {
+    const GridStatement& statement = stencil_->time_loop.statements[number];
+    const FieldAccess& use = *sampled_.emplace_back(&stencil_->uses[number].front());
+    Sample sample{statement.log.value()};
+    for (const int axis : axes)
+      sample.point[axis] = ir::tidy(use.box[axis].low - stencil_->fields[use.field].hull[axis].low);
+    samples_.push_back({.sample = sample,
+                        .body = statement.body,
+                        .streams = {{use.field}},
+                        .loads = {statement.body.accesses.front().loaded}});
+  }
+
+  const std::vector<Phase>& samples() const { return samples_; }
+
+  /// Unless it `has_values`, nothing reads the field outside the boxes of its updates.
+  void add_output(int field, bool has_values) {
+    const NodeId value = overlay(field, stencil_->fields[field].hull, ir::integer(1), has_values);
+    phase_.streams.push_back({.field = field, .is_output = true});
+    phase_.body.accesses.push_back({.stored = value});
+  }
+
+  Phase finish() {
+    const std::vector<bool> live = phase_.body.live_nodes();
+    for (NodeId id = 0; id < flow().size(); ++id) {
+      if (live[id] && flow()[id].kind == Node::Kind::load) phase_.loads.push_back(id);
+    }
+    for (const auto& [mask, cut] : cuts_) {
+      if (live[mask] && std::ranges::count(phase_.cuts, cut) == 0) phase_.cuts.push_back(cut);
+    }
+    return std::move(phase_);
+  }
+
+ private:
+  Dataflow& flow() { return phase_.body.flow; }
+
+  bool meet(const FieldAccess& a, const FieldAccess& b) const {
+    return a.field == b.field && !stencil_->algebra.are_apart(a.box, b.box);
+  }
+
+  Expr at_its_time(const Expr& expr) const {
+    const Expr& counter = stencil_->time_loop.loop.counter;
+    return ir::rewrite(expr, [&](const Expr& node) {
+      return node == counter ? ir::convert(position_->time, node.type()) : node;
+    });
+  }
+
+  NodeId load(int field, const Offset& offset) {
+    const RingStream stream{field, offset[y], offset[z]};
+    const auto access = static_cast<int>(std::ranges::find(phase_.streams, stream) - phase_.streams.begin());
+    if (access == std::ssize(phase_.streams)) {
+      phase_.streams.push_back(stream);
+      phase_.body.accesses.emplace_back();
+    }
+    const auto [entry, is_new] = loads_.try_emplace({access, offset[x]});
+    if (is_new) {
+      entry->second = flow().add({.kind = Node::Kind::load,
+                                  .type = stencil_->fields[field].element.type(),
+                                  .access = access,
+                                  .offset = static_cast<int>(offset[x])});
+    }
+    return entry->second;
+  }
+
+  /// Whether the update takes place at the cluster's point, given that this lies in `within`.
+  NodeId mask_of(const Update& update, const Box& within) {
+    const Box& hull = stencil_->fields[update.store->field].hull;
+    Expr holds = at_its_time(update.statement->guard);
+    std::vector<Expr> cuts;
+    NodeId mask = no_node;
+    for (const int axis : {z, y, x}) {
+      const auto& [low, high] = update.store->box[axis];
+      const bool cuts_low = !(ir::constant_difference(within[axis].low, low) >= 0);
+      const bool cuts_high = !(ir::constant_difference(high, within[axis].high) >= 0);
+      if (!cuts_low && !cuts_high) continue;
+      const Interval points{ir::tidy(low - hull[axis].low), ir::tidy(high - hull[axis].low)};
+      if (axis == z) {
+        if (cuts_low)
+          holds =
+              both(holds, ir::combine(Op::less_equal, cuts.emplace_back(points.low), position_->corner[z]));
+        if (cuts_high)
+          holds = both(holds, ir::combine(Op::less, position_->corner[z],
+                                          cuts.emplace_back(ir::tidy(points.high + wide(1)))));
+        continue;
+      }
+      const NodeId test = is_in(flow(), *position_, axis, points, std::exchange(holds, ir::integer(1)));
+      mask = mask == no_node ? test : flow().add_operation(Op::logical_and, {mask, test});
+    }
+    if (mask == no_node) mask = flow().invariant(holds);
+    for (const Expr& cut : cuts) cuts_.emplace_back(mask, cut);
+    return mask;
+  }
+
+  /// Whenever the guard holds.
+  bool covers(const Update& update, const Box& box, const Expr& guard) const {
+    return (update.statement->guard.integer() == 1 || update.statement->guard == guard) &&
+           stencil_->algebra.holds(update.store->box, box);
+  }
+
+  /// The field at the cluster's point, which lies in the box, after the updates so far.
+  NodeId overlay(int field, const Box& box, const Expr& guard, bool has_values = true) {
+    NodeId value = has_values ? load(field, {}) : no_node;
+    for (const Update& each : updates_) {
+      if (each.store->field != field || stencil_->algebra.are_apart(each.store->box, box)) continue;
+      value = value == no_node || covers(each, box, guard)
+                  ? each.value
+                  : flow().add_operation(Op::select, {mask_of(each, box), each.value, value});
+    }
+    return value;
+  }
+
+  /// The value of an update at another point is at hand only if the update is a copy.
+  NodeId read(const FieldAccess& use, Offset offset, const Expr& guard) {
+    if (offset == Offset{}) return overlay(use.field, use.box, guard);
+    const auto last = std::find_if(updates_.rbegin(), updates_.rend(),
+                                   [&](const Update& each) { return meet(*each.store, use); });
+    if (last == updates_.rend()) return load(use.field, offset);
+    const Node& copied = flow()[last->value];
+    if (copied.kind != Node::Kind::load || !covers(*last, use.box, guard)) return no_node;
+    const RingStream stream = phase_.streams[copied.access];
+    offset = {offset[x] + copied.offset, offset[y] + stream.rows, offset[z] + stream.slices};
+    for (const int axis : axes) {
+      if (stencil_->fields[stream.field].subscripts[axis] == no_subscript) offset[axis] = 0;
+    }
+    return load(stream.field, offset);
+  }
+
+  NodeId counter(const Expr& scalar, const FieldAccess& store) {
+    const int axis = Stencil::axis_of(scalar, store);
+    const Expr at_corner =
+        ir::tidy(stencil_->fields[store.field].hull[axis].low + scalar - store.place[axis]) +
+        position_->corner[axis];
+    NodeId distance = distance_from_corner(flow(), *position_, axis);
+    if (scalar.type() != ir::Type::i32) distance = flow().add_operation(Op::to_i64, {distance});
+    return flow().add_operation(Op::add, {distance, flow().invariant(ir::convert(at_corner, scalar.type()))});
+  }
+
+  /// The value that one access stores at the cluster's point.
+  NodeId translate(const GridStatement& statement, const std::vector<FieldAccess>& uses, int access) {
+    const Dataflow& source = statement.body.flow;
+    const NodeId stored = statement.body.accesses[access].stored;
+    const std::vector<bool> needed = source.needed_by({stored});
+    std::vector<NodeId> nodes(source.size(), no_node);
+    for (NodeId id = 0; id <= stored; ++id) {
+      const Node& node = source[id];
+      if (!needed[id]) continue;
+      if (node.is_invariant()) {
+        nodes[id] = flow().invariant(at_its_time(statement.resolved(node.expr)));
+      } else if (node.kind == Node::Kind::counter) {
+        nodes[id] = counter(node.expr, uses[access]);
+      } else if (node.kind == Node::Kind::load) {
+        nodes[id] = read(uses[node.access], stencil_->offset(uses[access], uses[node.access]).value(),
+                         statement.guard);
+        if (nodes[id] == no_node) return no_node;
+      } else {
+        std::vector<NodeId> operands = node.operands;
+        for (NodeId& operand : operands) operand = nodes[operand];
+        nodes[id] = flow().add_operation(node.op, std::move(operands));
+      }
+    }
+    return nodes[stored];
+  }
+
+  Stencil* stencil_;
+  const CallPosition* position_;
+  Phase phase_;
+  std::vector<Update> updates_;
+  std::vector<const FieldAccess*> sampled_;
+  std::vector<Phase> samples_;
+  std::map<std::pair<int, std::int64_t>, NodeId> loads_;  ///< By access and offset.
+  std::vector<std::pair<NodeId, Expr>> cuts_;             ///< Each with the mask that needs it.
+};
+
+/// A sample follows the last phase that writes its point, where it parts the fewest statements.
+std::vector<PhaseBuilder> group_statements(Stencil& stencil, const CallPosition& position, bool fuses) {
+  std::vector<PhaseBuilder> builders = {{stencil, position}};
+  for (std::size_t number = 0; number < stencil.uses.size(); ++number) {
+    if (stencil.time_loop.statements[number].log) {
+      auto writer = builders.end() - 1;
+      while (writer != builders.begin() && !writer->writes(stencil.uses[number].front())) --writer;
+      writer->add_sample(number);
+    } else if (!fuses || !builders.back().add(number)) {
+      builders.emplace_back(stencil, position).add(number);
+    }
+  }
+  return builders;
+}
+
+}  // namespace
+
+std::vector<Phase> form_phases(Stencil& stencil, const CallPosition& position, bool fuses) {
+  std::vector<PhaseBuilder> builders = group_statements(stencil, position, fuses);
+
+  // From the end: a phase writes a field to the SRF only if memory or a later phase takes it from there.
+  std::vector<bool> is_needed;
+  for (const Field& field : stencil.fields) is_needed.push_back(field.is_stored);
+  std::vector<Phase> phases;
+  for (auto builder = builders.rbegin(); builder != builders.rend(); ++builder) {
+    phases.insert(phases.begin(), builder->samples().begin(), builder->samples().end());
+    for (const Phase& each : builder->samples()) is_needed[each.streams.front().field] = true;
+    for (int field = 0; field < std::ssize(stencil.fields); ++field) {
+      const auto writes = [&](const PhaseBuilder& each) { return each.writes(field); };
+      if (is_needed[field] && writes(*builder))
+        builder->add_output(
+            field, stencil.fields[field].is_loaded || std::any_of(builder + 1, builders.rend(), writes));
+    }
+    Phase phase = builder->finish();
+    for (const RingStream& stream : phase.inputs()) is_needed[stream.field] = true;
+    if (std::ranges::any_of(phase.streams, &RingStream::is_output))
+      phases.insert(phases.begin(), std::move(phase));
+  }
+  return phases;
+}
+
+}  // namespace sf95c::xform::stencil

@@ -1,0 +1,385 @@
+#include "stream_xform/coarse/grid/stencil.h"
+
+#include <fmt/format.h>
+
+#include "core/ir/affine.h"
+#include "core/ir/aliasing.h"
+
+#include "dc_matrix/layout.h"
+#include "stream_xform/coarse/array_liveness.h"
+#include "stream_xform/coarse/grid/hulls.h"
+#include "stream_xform/conditions.h"
+#include "stream_xform/organise/tiler.h"
+
+namespace sf95c::xform::stencil {
+namespace {
+
+using ir::Expr;
+using ir::Op;
+
+/// Beyond this, the halos of a few steps would take up a tile.
+constexpr std::int64_t furthest = 16;
+
+/// A loop of unknown length must have so many iterations, which keeps its two edges apart.
+constexpr std::int64_t fewest_trips = 4;
+
+/// Unrolling can make a field of every row of an array. The search takes time with a high power of their
+/// number, and each would need a ring of its own.
+constexpr std::size_t most_fields = 64;
+
+bool moves_with(const Expr& subscript, const Expr& counter) {
+  return ir::affine_form(subscript).coefficient_of(counter) != 0;
+}
+
+class StencilFinder {
+ public:
+  StencilFinder(TimeLoop time_loop, Context& context, dc::Solver& solver)
+      : context_(context),
+        program_(context.program),
+        changes_(program_, time_loop.source),
+        stencil_{.time_loop = std::move(time_loop), .algebra = BoxAlgebra(solver)},
+        statements_(stencil_.time_loop.statements) {}
+
+  Result<Stencil> run() {
+    if (Refusal refusal = find_fields()) return *refusal;
+    for (std::size_t number = 0; number < statements_.size(); ++number) {
+      if (Refusal refusal = require_parallel(number)) return *refusal;
+    }
+    for (int field = 0; field < std::ssize(stencil_.fields); ++field) {
+      if (Refusal refusal = find_role(field)) return *refusal;
+    }
+    if (Refusal refusal = require_fields_apart()) return *refusal;
+    find_hulls(stencil_, program_);
+    for (std::size_t number = 0; number < statements_.size(); ++number) {
+      if (Refusal refusal = require_near(number)) return *refusal;
+    }
+    return std::move(stencil_);
+  }
+
+ private:
+  void require(const Expr& condition) { stencil_.time_loop.conditions.push_back(condition); }
+
+  Refusal find_fields() {
+    for (const GridStatement& statement : statements_) {
+      if (Refusal refusal = survey(statement)) return refusal;
+    }
+    if (stencil_.dimensions == 0 || stencil_.dimensions > std::ssize(axes))
+      return Obstacle("its grid has not one, two or three dimensions");
+    for (const GridStatement& statement : statements_) {
+      if (Refusal refusal = add_uses(statement)) return refusal;
+    }
+    if (stencil_.fields.size() > most_fields)
+      return Obstacle(fmt::format("it uses over {} grids, or rows of them", most_fields));
+    return {};
+  }
+
+  std::string quote(const GridStatement& statement, int access) const {
+    return statement.quote(statement.body.accesses[access].element, program_);
+  }
+
+  static bool is_moved(const Expr& subscript, const GridStatement& statement) {
+    return std::ranges::any_of(statement.loops, [&](const ir::Stmt* each) {
+      return moves_with(subscript, each->as<ir::Do>()->counter);
+    });
+  }
+
+  Refusal survey(const GridStatement& statement) {
+    stencil_.dimensions = std::max(stencil_.dimensions, static_cast<int>(statement.loops.size()));
+    for (const ir::Stmt* each : statement.loops) {
+      const ir::Do& loop = *each->as<ir::Do>();
+      const Expr span = ir::tidy(statement.resolved((loop.last - loop.first) * loop.step));
+      const Expr least = wide(span.is_constant() ? 0 : fewest_trips - 1);
+      stencil_.algebra.suppose(least, span);
+      require(ir::combine(Op::less_equal, least, span));
+    }
+    for (const Access& access : statement.body.accesses) {
+      if (access.is_indexed())
+        return Obstacle(fmt::format("line {} gathers or scatters elements of {}", statement.location.line,
+                                    program_.variables[access.element.variable()].name));
+      std::set<int>& moved = moved_[access.element.variable()];
+      for (int d = 0; d < std::ssize(access.element.operands()); ++d) {
+        if (is_moved(access.element.operands()[d], statement)) moved.insert(d);
+      }
+    }
+    return {};
+  }
+
+  Obstacle off_the_grid(const GridStatement& statement, int access) const {
+    return Obstacle(fmt::format("{} at line {} does not follow the grid", quote(statement, access),
+                                statement.location.line));
+  }
+
+  /// An array of fewer dimensions than the grid has its subscripts' axes from a store of the same statement.
+  std::optional<ByAxis<int>> subscripts_of(const Expr& element, const GridStatement& statement,
+                                           const FieldAccess* store) {
+    ByAxis<int> subscripts = {no_subscript, no_subscript, no_subscript};
+    const std::set<int>& moved = moved_[element.variable()];
+    if (std::ssize(moved) == stencil_.dimensions) {
+      std::ranges::copy(moved, subscripts.begin());
+      if (stencil_.dimensions == 2) std::swap(subscripts[y], subscripts[z]);
+      return subscripts;
+    }
+    if (store == nullptr || changes_.changes(element.variable())) return std::nullopt;
+    for (const ir::Stmt* each : statement.loops) {
+      const Expr& counter = each->as<ir::Do>()->counter;
+      for (int d = 0; d < std::ssize(element.operands()); ++d) {
+        if (moves_with(element.operands()[d], counter)) subscripts.at(Stencil::axis_of(counter, *store)) = d;
+      }
+    }
+    return subscripts;
+  }
+
+  /// Whether two elements differ only in those subscripts.
+  static bool are_alike(const Expr& a, const Expr& b, const ByAxis<int>& subscripts) {
+    for (int d = 0; a.variable() == b.variable() && d < std::ssize(a.operands()); ++d) {
+      if (std::ranges::count(subscripts, d) == 0 &&
+          ir::constant_difference(a.operands()[d], b.operands()[d]) != 0)
+        return false;
+    }
+    return a.variable() == b.variable();
+  }
+
+  /// Nothing if the access does not follow the grid.
+  std::optional<FieldAccess> use_of(const Access& access, const GridStatement& statement,
+                                    const FieldAccess* store) {
+    const Expr element = statement.resolved(access.element);
+    const std::optional<ByAxis<int>> found = subscripts_of(element, statement, store);
+    if (!found) return std::nullopt;
+    const ByAxis<int>& subscripts = *found;
+    std::vector<Field>& fields = stencil_.fields;
+    const auto field = std::ranges::find_if(fields, [&](const Field& each) {
+      return each.subscripts == subscripts && are_alike(each.element, element, subscripts);
+    });
+    FieldAccess use{static_cast<int>(field - fields.begin()), {wide(0), wide(0), wide(0)}};
+    if (field == fields.end()) fields.push_back({element, subscripts});
+
+    const ir::Variable& array = program_.variables[element.variable()];
+    if (!changes_.moves(element.variable())) require(exists(array, program_));
+    for (int d = 0; d < std::ssize(element.operands()); ++d) {
+      const Expr& subscript = element.operands()[d];
+      const auto end = [&](int side) {
+        return ir::tidy(
+            ir::convert(statement.resolved(dc::extreme(subscript, statement.loops, side)), ir::Type::i64));
+      };
+      const auto axis = std::ranges::find(subscripts, d);
+      const ir::Dimension& bounds = array.dimensions[d];
+      for (const Expr& each : {end(-1), end(1)}) {
+        const Expr fits = both(is_safe(each, program_), statement.resolved(is_within(each, bounds)));
+        if (!changes_.is_invariant(each) || !changes_.is_invariant(fits) ||
+            (axis == subscripts.end() && is_moved(subscript, statement)))
+          return std::nullopt;
+        require(fits);
+      }
+      if (axis == subscripts.end()) continue;
+      use.place.at(axis - subscripts.begin()) = subscript;
+      use.box.at(axis - subscripts.begin()) = {end(-1), end(1)};
+    }
+    return use;
+  }
+
+  /// Each loop must step through one axis of each store, which is then dense.
+  static bool is_dense(const FieldAccess& store, const GridStatement& statement) {
+    std::set<int> taken;
+    for (const ir::Stmt* each : statement.loops) {
+      const Expr& counter = each->as<ir::Do>()->counter;
+      const int axis = Stencil::axis_of(counter, store);
+      const auto moves = [&](const Expr& subscript) { return moves_with(subscript, counter); };
+      if (axis == no_subscript || !taken.insert(axis).second || std::ranges::count_if(store.place, moves) > 1)
+        return false;
+    }
+    return true;
+  }
+
+  Refusal add_uses(const GridStatement& statement) {
+    std::vector<FieldAccess>& uses = stencil_.uses.emplace_back(statement.body.accesses.size());
+    const FieldAccess* store = nullptr;
+    for (int access = 0; access < std::ssize(uses); ++access) {
+      if (!statement.stores(access)) continue;
+      const std::optional<FieldAccess> use = use_of(statement.body.accesses[access], statement, nullptr);
+      if (!use || !is_dense(*use, statement)) return off_the_grid(statement, access);
+      store = &(uses[access] = *use);
+      stencil_.fields[store->field].is_written = true;
+    }
+    for (int access = 0; access < std::ssize(uses); ++access) {
+      if (!statement.loads(access) || statement.stores(access)) continue;
+      const std::optional<FieldAccess> use = use_of(statement.body.accesses[access], statement, store);
+      if (!use) return off_the_grid(statement, access);
+      uses[access] = *use;
+    }
+    return {};
+  }
+
+  /// Whether the iteration that reads an element comes before that which writes it.
+  static bool reads_first(const FieldAccess& load, const FieldAccess& store, const GridStatement& statement) {
+    for (const ir::Stmt* each : statement.loops) {
+      const ir::Do& loop = *each->as<ir::Do>();
+      const int axis = Stencil::axis_of(loop.counter, store);
+      const std::optional<std::int64_t> ahead = ir::constant_difference(load.place[axis], store.place[axis]);
+      if (ahead != 0) return ahead && *ahead * loop.step.integer().value() > 0;
+    }
+    return false;
+  }
+
+  /// Every load of a statement takes the values from before it.
+  Refusal require_parallel(std::size_t number) {
+    const GridStatement& statement = statements_[number];
+    const std::vector<FieldAccess>& uses = stencil_.uses[number];
+    for (int store = 0; store < std::ssize(uses); ++store) {
+      for (int other = 0; statement.stores(store) && other < std::ssize(uses); ++other) {
+        if (other == store || uses[other].field != uses[store].field ||
+            (!statement.stores(other) && reads_first(uses[other], uses[store], statement)) ||
+            stencil_.algebra.are_apart(uses[other].box, uses[store].box))
+          continue;
+        return Obstacle(fmt::format("in the loop at line {}, {} reaches elements that {} has just written",
+                                    statement.location.line, quote(statement, other),
+                                    quote(statement, store)));
+      }
+    }
+    return {};
+  }
+
+  Refusal require_near(std::size_t number) const {
+    const GridStatement& statement = statements_[number];
+    const std::vector<FieldAccess>& uses = stencil_.uses[number];
+    for (int store = 0; store < std::ssize(uses); ++store) {
+      const std::vector<bool> needed = statement.body.flow.needed_by({statement.body.accesses[store].stored});
+      for (int load = 0; load < std::ssize(uses); ++load) {
+        if (!statement.loads(load) || !needed[statement.body.accesses[load].loaded] ||
+            stencil_.offset(uses[store], uses[load]))
+          continue;
+        return Obstacle(fmt::format(
+            "at line {}, {} takes its values from {}, far across the grid, as a periodic boundary does",
+            statement.location.line, quote(statement, store), quote(statement, load)));
+      }
+    }
+    return {};
+  }
+
+  Refusal find_role(int number) {
+    Field& field = stencil_.fields[number];
+    std::vector<Box> written;
+    std::vector<Expr> guards;
+    std::vector<std::pair<Box, std::vector<Box>>> reads;  // each with what its step is sure to have written
+    const auto sure_under = [&](const Expr& guard) {
+      std::vector<Box> boxes;
+      for (std::size_t i = 0; i < written.size(); ++i) {
+        if (guards[i].integer() == 1 || guards[i] == guard) boxes.push_back(written[i]);
+      }
+      return boxes;
+    };
+    for (std::size_t statement = 0; statement < statements_.size(); ++statement) {
+      const std::vector<Box> fresh = sure_under(statements_[statement].guard);
+      for (int access = 0; access < std::ssize(stencil_.uses[statement]); ++access) {
+        const FieldAccess& use = stencil_.uses[statement][access];
+        if (use.field != number) continue;
+        if (statements_[statement].loads(access)) reads.emplace_back(use.box, fresh);
+        if (!statements_[statement].stores(access)) continue;
+        written.push_back(use.box);
+        guards.push_back(statements_[statement].guard);
+      }
+    }
+    for (const auto& [read, fresh] : reads) {
+      if (stencil_.algebra.is_covered({&read, 1}, fresh)) continue;
+      field.is_loaded = true;
+      for (const Box& each : written)
+        field.is_carried = field.is_carried || !stencil_.algebra.is_covered(std::array{read, each}, fresh);
+    }
+    field.is_stored = field.is_carried;
+    if (field.is_written && !field.is_stored && !is_dead_afterwards(field.array())) {
+      field.is_stored = true;
+      // A step that skips a statement passes on what an earlier step wrote.
+      field.is_carried =
+          !std::ranges::all_of(guards, [&](const Expr& each) { return changes_.is_invariant(each); });
+      const auto holds_all = [&](const Box& box) {
+        return std::ranges::all_of(written,
+                                   [&](const Box& each) { return stencil_.algebra.holds(box, each); });
+      };
+      field.is_loaded = field.is_loaded || std::ranges::none_of(sure_under(ir::integer(1)), holds_all);
+    }
+    if ((field.is_loaded || field.is_stored) && changes_.moves(field.array()))
+      return Obstacle(fmt::format("it changes where {} is", array_name(field)),
+                      "two steps in each iteration, one each way, would need no swap");
+    return {};
+  }
+
+  bool is_dead_afterwards(ir::VariableId array) const {
+    return (context_.passes.has(Pass::contraction) || changes_.moves(array)) &&
+           ArrayLiveness(program_).is_dead_outside(array, stencil_.time_loop.source);
+  }
+
+  Refusal require_fields_apart() {
+    for (const Field& written : stencil_.fields) {
+      for (const Field& other : stencil_.fields) {
+        // Rows are moved with what lies beside them.
+        if (written.is_written && dc::are_interleaved(program_, written.array(), other.array()))
+          return Obstacle(
+              fmt::format("{} and {} are components of different types, which may share their records",
+                          array_name(written), array_name(other)));
+        if (!written.is_written || &other == &written ||
+            !ir::may_alias(program_, written.array(), other.array()))
+          continue;
+        Expr apart = ir::integer(0);
+        if (written.array() != other.array())
+          apart = test_of_aliasing(written.element, other.element, program_);
+        for (int d = 0; written.array() == other.array() && d < std::ssize(written.element.operands()); ++d) {
+          if (std::ranges::count(written.subscripts, d) > 0) continue;
+          const Expr gap = ir::tidy(written.element.operands()[d] - other.element.operands()[d]);
+          apart = ir::apply(Op::logical_or, {apart, is_not_zero(gap)});
+        }
+        if (!apart || !changes_.is_invariant(apart))
+          return Obstacle(fmt::format("{} and {} may overlap", array_name(written), array_name(other)));
+        require(apart);
+      }
+    }
+    return {};
+  }
+
+  const std::string& array_name(const Field& field) const { return program_.variables[field.array()].name; }
+
+  Context& context_;
+  const ir::Program& program_;
+  ir::Changes changes_;
+  Stencil stencil_;
+  const std::vector<GridStatement>& statements_;
+  std::map<ir::VariableId, std::set<int>> moved_;  ///< The subscripts of each array that some loop moves.
+};
+
+}  // namespace
+
+Expr Field::element_at(const ByAxis<Expr>& place) const {
+  std::vector<Expr> operands = element.operands();
+  for (const int axis : axes) {
+    if (subscripts[axis] != no_subscript) operands[subscripts[axis]] = place[axis];
+  }
+  return element.with_operands(std::move(operands));
+}
+
+Expr Stencil::extent_of(const Field& field, int axis) const {
+  if (field.subscripts[axis] == no_subscript) return extents[axis];
+  return ir::tidy(field.hull[axis].high - field.hull[axis].low + wide(1));
+}
+
+std::optional<ByAxis<std::int64_t>> Stencil::offset(const FieldAccess& store, const FieldAccess& load) const {
+  ByAxis<std::int64_t> result = {};
+  for (const int axis : axes) {
+    if (fields[load.field].subscripts[axis] == no_subscript) continue;
+    const std::optional<std::int64_t> points =
+        ir::constant_difference(load.place[axis] - fields[load.field].hull[axis].low,
+                                store.place[axis] - fields[store.field].hull[axis].low);
+    if (!points || std::abs(*points) > furthest) return std::nullopt;
+    result[axis] = *points;
+  }
+  return result;
+}
+
+int Stencil::axis_of(const Expr& counter, const FieldAccess& store) {
+  const auto* const axis = std::ranges::find_if(
+      axes, [&](int each) { return ir::affine_form(store.place[each]).coefficient_of(counter) == 1; });
+  return axis != axes.end() ? *axis : no_subscript;
+}
+
+Result<Stencil> find_stencil(TimeLoop time_loop, Context& context, dc::Solver& solver) {
+  return StencilFinder(std::move(time_loop), context, solver).run();
+}
+
+}  // namespace sf95c::xform::stencil

@@ -1,0 +1,338 @@
+#include "stream_xform/coarse/grid/time_loop.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <utility>
+
+#include "core/ir/affine.h"
+#include "core/ir/builder.h"
+#include "core/ir/edit.h"
+#include "core/ir/print.h"
+#include "stream_xform/body/reductions.h"
+#include "stream_xform/conditions.h"
+#include "stream_xform/direct/if_conversion.h"
+#include "stream_xform/direct/legality.h"
+
+namespace sf95c::xform::stencil {
+namespace {
+
+using ir::Expr;
+
+/// In nodes. A chain of scalars can double a definition at every link.
+constexpr int largest_definition = 256;
+
+/// In a step. Each takes a kernel call, and a block of the SRF for each step of a pass.
+constexpr int most_samples = 32;
+
+class StepReader {
+ public:
+  /// `empty` has only its source and its loop.
+  StepReader(TimeLoop empty, ir::Statements body, Context& context)
+      : context_(context),
+        program_(context.program),
+        body_(body),
+        changes_(program_, empty.source),
+        result_(std::move(empty)) {
+    result_.scratch =
+        program_.scalar(program_.add({.name = "scratch", .type = ir::Type::i64, .is_temporary = true}));
+    ir::for_each_stmt(body, [&](const ir::Stmt& stmt) {
+      if (!ir::is_loop(stmt)) return;
+      ir::for_each_use(program_, {&stmt, 1}, [&](const Expr& node) {
+        if (node.is_element()) arrays_of_nests_.insert(node.variable());
+      });
+    });
+  }
+
+  Result<TimeLoop> run() {
+    const ir::Do& loop = result_.loop;
+    if (loop.step.integer().value_or(0) == 0 || !changes_.is_invariant(loop.first + loop.last))
+      return Obstacle("its bounds change, or its step is no constant");
+    result_.conditions = {is_safe(loop.first + loop.last, program_)};
+    next_.guard = ir::integer(1);
+    if (Refusal refusal = read(body_, result_.scalar_work)) return *refusal;
+    if (!allocated_.empty()) return Obstacle("it allocates memory");
+    if (std::ranges::count_if(result_.statements,
+                              [](const GridStatement& each) { return each.log.has_value(); }) > most_samples)
+      return Obstacle(fmt::format("a step records over {} points of the grid", most_samples));
+    return std::move(result_);
+  }
+
+ private:
+  /// Adds what the host does of it to `work`.
+  Refusal read(ir::Statements block, ir::Block& work) {
+    for (const ir::Stmt& stmt : block) {
+      if (Refusal refusal = read(stmt, work)) return refusal;
+    }
+    return {};
+  }
+
+  Refusal read(const ir::Stmt& stmt, ir::Block& work) {
+    if (const auto* assign = stmt.as<ir::Assign>())
+      return is_in_a_field(assign->target) ? read_assignment(stmt) : read_scalar_work(stmt, work);
+    if (stmt.as<ir::If>() != nullptr) return read_test(stmt, work);
+    if (stmt.as<ir::Do>() != nullptr) return read_nest(stmt, work);
+    if (is_for_a_temporary(stmt)) return {};
+    return Obstacle(
+        fmt::format("line {} may end a step early, or does more than compute", stmt.location.line),
+        "a counted loop of several steps between two tests could be");
+  }
+
+  /// An array that one step allocates and releases never leaves the chip, and so needs no memory.
+  bool is_for_a_temporary(const ir::Stmt& stmt) {
+    const auto* call = stmt.as<ir::CallRoutine>();
+    if (call != nullptr && call->routine == isa::Routine::allocate)
+      return allocated_.insert(call->result.variable()).second;
+    return call != nullptr && call->routine == isa::Routine::release &&
+           allocated_.erase(call->arguments.front().variable()) > 0;
+  }
+
+  /// Whether it is an element whose present value only the rings have.
+  bool is_in_a_field(const Expr& expr) const {
+    if (!expr.is_element() || changes_.is_invariant(ir::read(expr.variable(), expr.type()))) return false;
+    return changes_.moves(expr.variable()) || std::ranges::any_of(arrays_of_nests_, [&](ir::VariableId each) {
+             return ir::may_alias(program_, each, expr.variable());
+           });
+  }
+
+  /// The expression as the host evaluates it after the strips, with a sample for each element of a field.
+  Expr from_logs(const Expr& expr, ir::Location location) {
+    if (is_in_a_field(expr)) {
+      const ir::Do& loop = result_.loop;
+      const auto as_i64 = [](const Expr& each) { return ir::convert(each, ir::Type::i64); };
+      return ir::read(log_of(expr, location), expr.type(),
+                      {(as_i64(loop.counter) - as_i64(loop.first)) / as_i64(loop.step)});
+    }
+    if (expr.operands().empty()) return expr;
+    std::vector<Expr> operands = expr.operands();
+    for (Expr& each : operands) each = from_logs(each, location);
+    return expr.with_operands(std::move(operands));
+  }
+
+  /// A sample is taken in every step, so the tests around it are the host's alone, and may read samples too.
+  ir::VariableId log_of(const Expr& element, ir::Location location) {
+    std::vector<GridStatement>& statements = result_.statements;
+    for (auto each = statements.rbegin(); each != statements.rend() && each->log; ++each) {
+      if (each->resolved(each->body.accesses.front().element) == next_.resolved(element))
+        return each->log.value();
+    }
+    const ir::VariableId log = program_.add(
+        {.name = program_.variables[element.variable()].name + "_log",
+         .type = element.type(),
+         .dimensions = {{.lower = ir::wide(0), .stride = ir::wide(isa::size_of(element.type()))}},
+         .storage = ir::Storage::view,
+         .base = result_.scratch + result_.log_bytes,
+         .is_temporary = true});
+    // Room for the widest type keeps the next log aligned.
+    result_.log_bytes = ir::tidy(result_.log_bytes + result_.steps() * ir::wide(isa::size_of(ir::Type::i64)));
+
+    GridStatement& sample = statements.emplace_back(GridStatement{.location = location,
+                                                                  .live = {true},
+                                                                  .guard = ir::integer(1),
+                                                                  .definitions = next_.definitions,
+                                                                  .log = log});
+    const NodeId load = sample.body.flow.add({.kind = Node::Kind::load, .type = element.type(), .access = 0});
+    sample.body.accesses = {{.element = element, .loaded = load}};
+    return log;
+  }
+
+  Refusal read_scalar_work(const ir::Stmt& stmt, ir::Block& work) {
+    const auto& [target, value] = *stmt.as<ir::Assign>();
+    if (!target.is_element() && program_.variables[target.variable()].has_aliases)
+      return Obstacle(fmt::format("line {} assigns {}, which may have another name", stmt.location.line,
+                                  ir::to_string(target, program_)));
+    work.push_back(stmt);
+    work.back().what = ir::Assign{from_logs(target, stmt.location), from_logs(value, stmt.location)};
+    if (!target.is_element()) define(target, next_.resolved(value));
+    return {};
+  }
+
+  void define(const Expr& target, const Expr& definition) {
+    int size = 0;
+    ir::for_each_node(definition, [&](const Expr&) { ++size; });
+    next_.definitions[target.variable()] = size <= largest_definition ? definition : target;
+  }
+
+  /// The compiler's own tests, as that a peeled iteration exists, nearly always hold.
+  Refusal read_test(const ir::Stmt& stmt, ir::Block& work) {
+    const ir::If& test = *stmt.as<ir::If>();
+    ir::If on_host{from_logs(test.condition, stmt.location)};
+    Expr condition = next_.resolved(test.condition);
+    if (stmt.is_added && test.else_body.empty() && changes_.is_invariant(condition)) {
+      result_.conditions.push_back(both(is_safe(condition, program_), condition));
+      condition = ir::integer(1);
+    }
+    const GridStatement outside = next_;
+    next_.guard = both(outside.guard, condition);
+    if (Refusal refusal = read(test.then_body, on_host.then_body)) return refusal;
+    const GridStatement if_true = std::exchange(next_, outside);
+    next_.guard = both(outside.guard, ir::logical_not(condition));
+    if (Refusal refusal = read(test.else_body, on_host.else_body)) return refusal;
+    const GridStatement if_false = std::exchange(next_, outside);
+    for (const GridStatement* known : {&outside, &if_true, &if_false}) {
+      for (const auto& entry : known->definitions) {
+        const Expr scalar = program_.scalar(entry.first);
+        const Expr one = if_true.resolved(scalar);
+        define(scalar, one == if_false.resolved(scalar)
+                           ? one
+                           : ir::select(condition, one, if_false.resolved(scalar)));
+      }
+    }
+    work.push_back({std::move(on_host), stmt.location, stmt.is_added});
+    return {};
+  }
+
+  Refusal read_nest(const ir::Stmt& nest, ir::Block& work) {
+    const dc::Nest loops = dc::perfect_loops(nest);
+    if (!dc::is_innermost(*loops.back()))
+      return Obstacle(fmt::format("the nest at line {} is not perfect", nest.location.line));
+    if (Refusal refusal = refusal_of([&] { require_permission(loops, program_); })) return refusal;
+    const ir::Changes changes(program_, {&nest, 1});
+    std::erase_if(next_.definitions, [&](const auto& entry) { return changes.changes(entry.first); });
+    const auto is_needed_after = [&](const Expr& home) {
+      return home.is_element() || context_.liveness.is_live_after(nest, home.variable());
+    };
+    if (Refusal refusal = add_statement(loops, changes, is_needed_after)) return refusal;
+    GridStatement& statement = result_.statements.back();
+    statement.loops = loops;
+
+    ir::Builder code(program_, work, nest.location);
+    for (const ir::Stmt* each : loops) {
+      const ir::Do& loop = *each->as<ir::Do>();
+      if (std::abs(loop.step.integer().value_or(0)) != 1 ||
+          !changes_.is_invariant(statement.resolved(loop.first + loop.last))) {
+        return Obstacle(
+            fmt::format("the loop at line {} skips elements, or its bounds move", each->location.line));
+      }
+      result_.conditions.push_back(is_safe(statement.resolved(loop.first + loop.last), program_));
+      code.assign(loop.counter, loop.last + loop.step);
+    }
+    return {};
+  }
+
+  /// It is converted as a loop of one iteration, which moves the elements of the arrays that change.
+  Refusal read_assignment(const ir::Stmt& stmt) {
+    const Expr counter = program_.scalar(program_.add({.name = "once", .is_temporary = true}));
+    ir::Block body = {stmt};
+    ir::rewrite(body, [&](const Expr& node) {
+      if (!node.is_element() || !changes_.changes(node.variable())) return node;
+      std::vector<Expr> subscripts = node.operands();
+      subscripts[0] = subscripts[0] + counter;
+      return node.with_operands(std::move(subscripts));
+    });
+    const Expr zero = ir::integer(0);
+    const ir::Stmt once{ir::Do{counter, zero, zero, ir::integer(1), std::move(body)}, stmt.location};
+    Refusal refusal = add_statement({&once}, {program_, {&once, 1}}, [](const Expr&) { return true; });
+    result_.statements.back().definitions[counter.variable()] = zero;
+    return refusal;
+  }
+
+  Refusal add_statement(const dc::Nest& loops, const ir::Changes& changes,
+                        const IsNeededAfter& is_needed_after) {
+    GridStatement& statement = result_.statements.emplace_back(next_);
+    statement.location = loops.front()->location;
+    const auto convert = [&] {
+      statement.body = convert_body(context_, loops, changes);
+      find_reductions(statement.body, program_, is_needed_after);
+      require_machine_support(statement.body, program_, context_.machine);
+    };
+    if (refusal_of(convert))
+      return Obstacle(fmt::format("line {} cannot run on the clusters", statement.location.line));
+    if (!statement.body.reductions.empty()) {
+      const Expr& home = statement.body.reductions.front().home;
+      const bool is_named = !program_.variables[home.variable()].is_temporary;
+      return Obstacle(
+          fmt::format("the loop at line {} leaves {} for the host in each step", statement.location.line,
+                      is_named ? ir::to_string(home, program_) : "a reduction"),
+          "one that did so only after several steps could be");
+    }
+    statement.live = statement.body.live_nodes();
+    Refusal refusal = require_known(statement.guard, statement);
+    for (NodeId id = 0; !refusal && id < statement.body.flow.size(); ++id) {
+      if (statement.live[id] && statement.body.flow[id].is_invariant())
+        refusal = require_known(statement.resolved(statement.body.flow[id].expr), statement);
+    }
+    return refusal;
+  }
+
+  /// The host must be able to evaluate it for any step at any time.
+  Refusal require_known(const Expr& expr, const GridStatement& statement) {
+    Expr unknown;
+    ir::for_each_node(expr, [&](const Expr& node) {
+      if (node.is_read() && node != result_.loop.counter &&
+          !changes_.is_invariant(ir::read(node.variable(), node.type())))
+        unknown = node;
+    });
+    if (unknown) {
+      const std::string name = ir::to_string(unknown, program_);
+      if (unknown.is_element())
+        return Obstacle(
+            fmt::format("line {} depends on {}, which each step changes", statement.location.line, name));
+      return Obstacle(fmt::format("a step needs {} from the one before", name),
+                      "computing it from the loop's counter would allow that");
+    }
+    const Expr safe = is_safe(expr, program_);
+    (changes_.is_invariant(safe) ? result_.conditions : result_.conditions_of_each_step).push_back(safe);
+    return {};
+  }
+
+  Context& context_;
+  ir::Program& program_;
+  ir::Statements body_;
+  ir::Changes changes_;
+  TimeLoop result_;
+  GridStatement next_;  ///< Has the guard and the definitions that hold here.
+  std::set<ir::VariableId> allocated_;
+  std::set<ir::VariableId> arrays_of_nests_;
+};
+
+}  // namespace
+
+Expr GridStatement::resolved(const Expr& expr) const {
+  return ir::rewrite(expr, [&](const Expr& node) {
+    const auto found = node.is_read() ? definitions.find(node.variable()) : definitions.end();
+    return found != definitions.end() ? found->second : node;
+  });
+}
+
+std::string GridStatement::quote(const Expr& element, const ir::Program& program) const {
+  const ir::Variable& array = program.variables[element.variable()];
+  if (array.is_temporary) return "a copy that the compiler has made";
+  const auto is_invented = [&](const Expr& node) {
+    return node.is_read() && program.variables[node.variable()].is_temporary;
+  };
+  const auto text_of = [&](const Expr& subscript) {
+    const auto restore = [&](const Expr& node) { return is_invented(node) ? resolved(node) : node; };
+    return ir::to_string(ir::tidy(ir::rewrite(subscript, restore)), program);
+  };
+  dc::Nest invented = loops;
+  std::erase_if(invented, [&](const ir::Stmt* each) { return !is_invented(each->as<ir::Do>()->counter); });
+  std::vector<std::string> subscripts;
+  for (const Expr& each : std::span(element.operands()).subspan(array.first_subscript())) {
+    const std::string low = text_of(dc::extreme(each, invented, -1));
+    const std::string high = text_of(dc::extreme(each, invented, 1));
+    subscripts.push_back(low == high ? low : fmt::format("{}:{}", low, high));
+  }
+  return fmt::format("{}({})", array.name, fmt::join(subscripts, ","));
+}
+
+Expr TimeLoop::steps() const {
+  return ir::tidy(ir::trip_count(loop.first, loop.last, loop.step));
+}
+
+Result<TimeLoop> read_time_loop(const ir::Stmt& loop, Context& context) {
+  const ir::Do& source = *loop.as<ir::Do>();
+  return StepReader({{&loop, 1}, {source.counter, source.first, source.last, source.step}}, source.body,
+                    context)
+      .run();
+}
+
+Result<TimeLoop> read_single_step(ir::Statements statements, Context& context) {
+  const Expr counter = context.program.scalar(context.program.add({.name = "step", .is_temporary = true}));
+  const Expr one = ir::integer(1);
+  return StepReader({.source = statements, .loop = {counter, one, one, one}, .is_single_step = true},
+                    statements, context)
+      .run();
+}
+
+}  // namespace sf95c::xform::stencil

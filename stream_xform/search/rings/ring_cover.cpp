@@ -1,0 +1,239 @@
+#include "stream_xform/search/rings/ring_cover.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "backend/time_model/region_time.h"
+#include "backend/time_model/time_model.h"
+#include "core/ir/affine.h"
+#include "stream_xform/conditions.h"
+#include "stream_xform/direct/legality.h"
+#include "stream_xform/organise/tiler.h"
+
+namespace sf95c::xform::stencil {
+namespace {
+
+using ir::Expr;
+using ir::Op;
+
+/// Two plans that differ so much differ in the model's error too.
+constexpr double least_gain = 0.97;
+
+/// A single pass also keeps its neighbours from overlapping it, and their arrays from staying in the SRF.
+constexpr double least_gain_in_one_step = 0.9;
+
+double likely_cycles(const SizedLoop& tile) {
+  return tile.loop.time_tile.value().likely_cycles;
+}
+
+class RingCoverMaker {
+ public:
+  RingCoverMaker(Stencil stencil, dc::Nest host_loops, const plan::Region& plan, TileRequest request,
+                 Context& context, dc::Solver& solver)
+      : host_loops_(std::move(host_loops)),
+        plan_(plan),
+        request_(request),
+        context_(context),
+        solver_(solver),
+        source_(stencil.time_loop.source.front()),
+        schedule_{std::move(stencil)} {
+    const auto scalar = [&](const char* name) {
+      return context.program.scalar(
+          context.program.add({.name = name, .type = ir::Type::i64, .is_temporary = true}));
+    };
+    schedule_.position = {
+        scalar("pitch"), scalar("slice_words"), {scalar("x"), scalar("y"), scalar("z")}, scalar("time")};
+  }
+
+  /// A sketch comes first, since to schedule the kernels takes far longer.
+  Result<ReadyCover> run() {
+    const double to_beat = cycles_to_beat();
+    const Obstacle no_gain("the time model finds it no faster that way");
+    const Result<std::vector<SizedLoop>> sketches = sized(build(Effort::sketch));
+    if (!sketches) return sketches.obstacle();
+    if (likely_cycles(sketches->front()) >= to_beat) return no_gain;
+
+    const Result<RingLoop> rings = build(Effort::schedule);
+    Result<std::vector<SizedLoop>> candidates = sized(rings);
+    if (!candidates) return candidates.obstacle();
+    for (SizedLoop& each : *candidates) {
+      each.loop.host_loops = host_loops_;
+      each.loop.time_tile.value().likely_cycles = plan::traced_cycles(each.loop, plan_, context_.model);
+    }
+    SizedLoop& best = *std::ranges::min_element(*candidates, {}, likely_cycles);
+    if (likely_cycles(best) >= to_beat) return no_gain;
+    const Result<Expr> condition = condition_of(*rings, best);
+    if (!condition) return condition.obstacle();
+    return ReadyCover{cover_of(*rings, best, *condition), std::move(best.loop)};
+  }
+
+ private:
+  double cycles_to_beat() const {
+    if (request_.depth) return HUGE_VAL;
+    const TimeLoop& time_loop = schedule_.stencil.time_loop;
+    return (time_loop.is_single_step ? least_gain_in_one_step : least_gain) *
+           plan::forecast(plan_, time_loop.source, context_.model).cycles;
+  }
+
+  /// A phase that is too large for one kernel may overwrite in one what the next needs. Its statements then
+  /// go apart.
+  Result<RingLoop> build(Effort effort) {
+    for (bool fuses = context_.passes.has(Pass::fusion);; fuses = false) {
+      schedule_.phases = form_phases(schedule_.stencil, schedule_.position, fuses);
+      if (schedule_.phases.empty()) return Obstacle("nothing that it computes is used");
+      const Result<Skew> skew =
+          find_skew(schedule_.phases, static_cast<int>(schedule_.stencil.fields.size()), solver_);
+      if (!skew) return skew.obstacle();
+      schedule_.skew = *skew;
+      Result<RingLoop> rings = build_ring_loop(schedule_, context_, effort);
+      if (rings || !fuses) return rings;
+    }
+  }
+
+  Result<std::vector<SizedLoop>> sized(const Result<RingLoop>& rings) const {
+    if (!rings) return rings.obstacle();
+    return size_tiles(schedule_, *rings, request_, context_.model.values_at(source_, plan_.procedure),
+                      context_);
+  }
+
+  /// The plan that it has beaten was priced at likely sizes, and leaves smaller ones to the host.
+  Expr beats_the_host(const SizedLoop& tile) const {
+    const TimeLoop& time_loop = schedule_.stencil.time_loop;
+    Expr on_host = ir::real(0, ir::Type::f64);
+    for (const GridStatement& statement : time_loop.statements) {
+      if (statement.loops.empty()) continue;
+      Expr cycles =
+          ir::real(plan::host_cycles_per_trip(*statement.loops.back(), context_.machine), ir::Type::f64);
+      for (const ir::Stmt* each : statement.loops) {
+        const ir::Do& loop = *each->as<ir::Do>();
+        cycles = cycles * ir::tidy(statement.resolved((loop.last - loop.first) * loop.step) + wide(1));
+      }
+      on_host = on_host + cycles;
+    }
+    // However few the steps are, each transfer takes a descriptor and an address register too.
+    const double start =
+        plan::first_run_cycles(tile.loop, context_.model) +
+        3 * static_cast<double>(tile.loop.transfers().size()) * context_.machine.host.cycles_per_instruction;
+    return ir::combine(Op::greater, (on_host - tile.step_cycles) * time_loop.steps(),
+                       ir::real(start, ir::Type::f64));
+  }
+
+  Result<Expr> condition_of(const RingLoop& rings, const SizedLoop& tile) const {
+    const Stencil& stencil = schedule_.stencil;
+    std::vector<Expr> all = stencil.time_loop.conditions;
+    if (!stencil.can_be_cut()) all.push_back(ir::logical_not(is_cut(tile.sizes, stencil.extents)));
+    all.insert(all.end(), rings.conditions.begin(), rings.conditions.end());
+    Expr condition = ir::integer(1);
+    for (auto each = all.begin(); each != all.end(); ++each) {
+      if (std::find(all.begin(), each, *each) == each) condition = both(condition, *each);
+    }
+    condition = context_.assumptions.assume(condition, source_);
+    if (!stencil.time_loop.is_single_step)
+      condition = both(condition, ir::combine(Op::greater, stencil.time_loop.steps(), wide(1)));
+    if (condition.integer() == 0) return Obstacle("a nest would reach out of bounds, or has no iterations");
+    const Expr pays =
+        request_.depth ? ir::integer(1) : context_.assumptions.assume(beats_the_host(tile), source_);
+    if (pays.integer() == 0) return Obstacle("the time model finds the host faster");
+    return both(condition, pays);
+  }
+
+  plan::Cover cover_of(const RingLoop& rings, const SizedLoop& tile, const Expr& condition) const {
+    const TileSizes& sizes = tile.sizes;
+    const TimeLoop& time_loop = schedule_.stencil.time_loop;
+    const ir::Do& loop = time_loop.loop;
+    ir::Program& program = context_.program;
+    plan::Cover cover{.statements = time_loop.source,
+                      .condition = condition,
+                      .stand_ins = rings.stand_ins,
+                      .notes = notes_on(sizes)};
+    ir::Builder before(program, cover.preparation, source_.location);
+    ir::Builder after(program, cover.afterwards, source_.location);
+    const auto if_it_holds = [&](const Expr& more, auto what) {
+      before.add(ir::If{both(cover.condition, more), {{std::move(what), source_.location, true}}});
+    };
+
+    if (!time_loop.conditions_of_each_step.empty()) {
+      const Expr holds = before.temporary("holds", ir::Type::i32);
+      before.assign(holds, cover.condition);
+      cover.condition = holds;
+      ir::Do steps{loop.counter, loop.first, loop.last, loop.step};
+      for (const Expr& each : time_loop.conditions_of_each_step)
+        ir::Builder(program, steps.body, source_.location).assign(holds, both(holds, each));
+      if_it_holds(ir::integer(1), std::move(steps));
+    }
+    const Expr needs_copies = sizes.has_copies ? is_cut(sizes, schedule_.stencil.extents) : ir::integer(0);
+    const Expr needs_memory = rings.logs() > 0 ? ir::integer(1) : needs_copies;
+    cover.afterwards.push_back(
+        {ir::Do{loop.counter, loop.first, loop.last, loop.step, time_loop.scalar_work}, source_.location});
+    if (needs_memory.integer() != 0) {
+      const Expr& scratch = time_loop.scratch;
+      const Expr bytes = time_loop.log_bytes + ir::select(needs_copies, rings.copy_bytes, wide(0));
+      before.assign(scratch, wide(0));
+      if_it_holds(needs_memory, ir::CallRoutine{isa::Routine::try_allocate, {bytes}, scratch});
+      cover.condition = both(cover.condition, ir::select(needs_memory, is_not_zero(scratch), ir::integer(1)));
+      after.add(ir::CallRoutine{isa::Routine::release, {scratch}});
+    }
+    return cover;
+  }
+
+  std::vector<std::string> notes_on(const TileSizes& sizes) const {
+    const Stencil& stencil = schedule_.stencil;
+    std::vector<std::string> notes = {
+        stencil.time_loop.is_single_step
+            ? "nests of different extents share one pass, over their hull"
+            : fmt::format("it is tiled in time: a strip takes up to {} steps while it is in the SRF",
+                          sizes.depth)};
+    if (schedule_.skew.step > 0 && !stencil.time_loop.is_single_step) {
+      notes.push_back(fmt::format("it is skewed: each step runs {} {}{} behind the one before",
+                                  schedule_.skew.step, stencil.dimensions == 2 ? "row" : "plane",
+                                  schedule_.skew.step > 1 ? "s" : ""));
+    }
+    if (const Expr cut = is_cut(sizes, stencil.extents); cut.integer() != 0 && stencil.can_be_cut()) {
+      const std::size_t count = stencil.dimensions == std::ssize(axes) ? 2 : 1;
+      notes.push_back(fmt::format("{} cut into tiles of at most {} points, which overlap{}",
+                                  cut.is_constant() ? "the grid is" : "a large grid is",
+                                  fmt::join(std::span(sizes.widest).first(count), " x "),
+                                  sizes.has_copies ? "; passes then go to a copy in memory and back" : ""));
+    }
+    std::vector<std::string> samples;
+    for (const GridStatement& each : stencil.time_loop.statements) {
+      if (each.log) samples.push_back(each.quote(each.body.accesses.front().element, context_.program));
+    }
+    if (!samples.empty())
+      notes.push_back(fmt::format("each step logs {} for the host", fmt::join(samples, ", ")));
+    std::set<std::string> unstored;
+    for (const Field& field : stencil.fields) {
+      if (field.is_written && !field.is_stored)
+        unstored.insert(context_.program.variables[field.array()].name);
+    }
+    if (!unstored.empty())
+      notes.push_back(fmt::format("values of {} stay on the chip", fmt::join(unstored, ", ")));
+    return notes;
+  }
+
+  dc::Nest host_loops_;
+  const plan::Region& plan_;
+  TileRequest request_;
+  Context& context_;
+  dc::Solver& solver_;
+  const ir::Stmt& source_;
+  RingSchedule schedule_;
+};
+
+}  // namespace
+
+Refusal require_rings_allowed(const dc::Nest& host_loops, const Context& context) {
+  if (Refusal refusal = refusal_of([&] { require_permission(host_loops, context.program); })) return refusal;
+  for (const Pass needed : {Pass::tiling, Pass::sharing, Pass::swizzle}) {
+    if (!context.passes.has(needed))
+      return Obstacle(fmt::format("it needs the pass {}", pass_names()[static_cast<int>(needed)].name));
+  }
+  return {};
+}
+
+Result<ReadyCover> cover_with_rings(Stencil stencil, const dc::Nest& host_loops, const TileRequest& request,
+                                    const plan::Region& plan, Context& context, dc::Solver& solver) {
+  return RingCoverMaker(std::move(stencil), host_loops, plan, request, context, solver).run();
+}
+
+}  // namespace sf95c::xform::stencil

@@ -1,0 +1,19 @@
+#pragma once
+
+// From a stencil to the strip loop that replaces its statements, if that is faster.
+//
+// time_loop.h and stencil.h read the statements, phases.h and skew.h schedule them, rings.h writes their
+// strips, and tile_sizes.h cuts those.
+
+#include "stream_xform/search/rings/tile_sizes.h"
+
+namespace sf95c::xform::stencil {
+
+/// Neither a directive on the loops around nor --disable may rule out the rings.
+Refusal require_rings_allowed(const dc::Nest& host_loops, const Context& context);
+
+/// Unless the request gives a depth, the cover must be faster than the same statements are in `plan`.
+Result<ReadyCover> cover_with_rings(Stencil stencil, const dc::Nest& host_loops, const TileRequest& request,
+                                    const plan::Region& plan, Context& context, dc::Solver& solver);
+
+}  // namespace sf95c::xform::stencil

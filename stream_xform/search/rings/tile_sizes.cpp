@@ -1,0 +1,273 @@
+#include "stream_xform/search/rings/tile_sizes.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "backend/plan/footprint.h"
+#include "core/ir/affine.h"
+#include "stream_xform/organise/tiler.h"
+#include "stream_xform/search/rings/tile_time.h"
+
+namespace sf95c::xform::stencil {
+namespace {
+
+using ir::Expr;
+
+constexpr std::array<std::int64_t, 12> depths = {2, 3, 4, 5, 6, 8, 11, 16, 22, 32, 45, 64};
+constexpr std::size_t most_traced = 6;
+
+/// A ring with so many times the room that it needs wraps round seldom, but takes longer to clear.
+constexpr int roomy = 3;
+
+/// An unknown extent is also tried at this multiple of the likely one.
+constexpr int larger = 3;
+
+/// A strip may miss the size that was asked for by this factor.
+constexpr double near_enough = 1.25;
+
+std::int64_t number(const Expr& expr) {
+  return expr.integer().value();
+}
+
+class Sizer {
+ public:
+  Sizer(const RingSchedule& schedule, const RingLoop& rings, const TileRequest& request, Context& context)
+      : schedule_(schedule),
+        rings_(rings),
+        request_(request),
+        context_(context),
+        source_(*rings.loop.source),
+        block_(context.machine.block_words()),
+        steps_(schedule.stencil.time_loop.steps()) {
+    for (const Phase& phase : schedule.phases) {
+      for (const RingStream& stream : phase.streams) rows_behind_ = std::max(rows_behind_, -stream.rows);
+    }
+  }
+
+  Result<std::vector<SizedLoop>> run(const plan::Values& guesses) {
+    sample_extents(guesses);
+    likely_steps_ = schedule_.stencil.time_loop.is_single_step
+                        ? 1
+                        : std::max<std::int64_t>(guesses.known(steps_).value_or(plan::typical_steps), 2);
+    for (const std::int64_t depth : depths) {
+      try_depth(
+          std::min(request_.depth.value_or(depth), steps_.is_constant() ? likely_steps_ : depths.back()));
+      if (request_.depth || depth >= likely_steps_) break;
+    }
+    if (candidates_.empty() && !schedule_.stencil.can_be_cut() && !request_.points)
+      return Obstacle(fmt::format("whole {} of their arrays do not fit in the SRF together",
+                                  schedule_.stencil.dimensions == std::ssize(axes) ? "planes" : "rows"));
+    if (candidates_.empty()) {
+      return Obstacle(request_.points ? "no tile with strips of that size fits in the SRF"
+                                      : "its tiles do not fit in the SRF");
+    }
+    std::ranges::stable_sort(candidates_, {}, &Candidate::cycles);
+    std::vector<SizedLoop> best;
+    for (auto each = candidates_.begin(); each != candidates_.end() && best.size() < most_traced; ++each) {
+      if (each == candidates_.begin() || each->cycles > each[-1].cycles) best.push_back(complete(*each));
+    }
+    return best;
+  }
+
+ private:
+  struct Candidate {
+    TileSizes sizes;
+    double cycles = 0;
+  };
+
+  void sample_extents(const plan::Values& guesses) {
+    samples_.resize(2);
+    for (const int axis : axes) {
+      const Expr& extent = schedule_.stencil.extents[axis];
+      const std::optional<std::int64_t> bound = context_.assumptions.bound(extent, source_);
+      std::int64_t likely = std::max<std::int64_t>(bound.value_or(guesses.of(extent).integer()), 1);
+      if (!bound && schedule_.stencil.dimensions == 1)
+        likely = std::max(likely, plan::typical_extent * plan::typical_extent);
+      samples_[0][axis] = wide(likely);
+      samples_[1][axis] = wide(bound || !schedule_.stencil.can_be_cut() ? likely : larger * likely);
+    }
+    if (samples_[0] == samples_[1]) samples_.pop_back();
+  }
+
+  Geometry geometry_at(const TileSizes& sizes, const ByAxis<Expr>& extents) const {
+    ir::Block none;
+    ir::Builder code(context_.program, none, {});
+    return lay_out(sizes, schedule_.skew, extents, wide(likely_steps_), code);
+  }
+
+  /// Without halos.
+  std::vector<std::int64_t> shape_of(const Geometry& geometry) const {
+    const ByAxis<Expr>& extents = samples_.front();
+    std::vector<std::int64_t> shape;
+    for (int axis = x; axis < (schedule_.stencil.dimensions == std::ssize(axes) ? z : y); ++axis) {
+      const bool is_whole = number(geometry.tiles[axis]) == 1;
+      shape.push_back(number(is_whole ? extents[axis] : geometry.size[axis] - geometry.overlap[axis]));
+    }
+    if (schedule_.stencil.dimensions > 1)
+      shape.push_back(std::min(number(geometry.strip_slices), number(extents[z])));
+    return shape;
+  }
+
+  /// The sizes along an axis that are worth a try, up to `most`.
+  std::vector<std::int64_t> sizes_along(int axis, const TileSizes& sizes, std::int64_t most) const {
+    const std::int64_t unit = sizes.unit[axis];
+    const Expr& extent = schedule_.stencil.extents[axis];
+    const std::int64_t whole = number(round_up(samples_.back()[axis], unit));
+    const bool can_be_cut = axis == y || sizes.halos[x][1] < unit || unit == block_;  // see `keeps_pitch`
+    const bool must_be_cut = !context_.assumptions.bound(extent, source_);
+    if (!schedule_.stencil.can_be_cut()) {  // the wider the tile, the more grids it serves
+      if (whole > most) return {};
+      return {must_be_cut ? most / unit * unit : whole};
+    }
+    std::vector<std::int64_t> found;
+    for (std::int64_t size = std::min(whole, most / unit * unit); size > 0;
+         size = size * 3 / 4 / unit * unit) {
+      if ((size == whole && !must_be_cut) || (can_be_cut && size > 2 * sizes.overlap(axis)))
+        found.push_back(size);
+    }
+    return found;
+  }
+
+  /// The most words that each can have. A buffer between two kernels holds one strip.
+  std::int64_t room_for_a_ring(std::int64_t depth) const {
+    const auto between = std::ssize(rings_.loop.buffers) - rings_.rings() - rings_.logs();
+    const std::int64_t room = plan::stream_capacity(context_.machine) - rings_.logs() * depth * block_;
+    return room * strips_in_a_ring / (strips_in_a_ring * rings_.rings() + between) / block_ * block_;
+  }
+
+  void try_depth(std::int64_t depth) {
+    ring_words_ = room_for_a_ring(depth);
+    TileSizes sizes{.depth = depth,
+                    .unit = {rings_.row_unit, block_ / rings_.row_unit},
+                    .halos = {halos(schedule_.phases, x, depth), halos(schedule_.phases, y, depth)},
+                    .has_copies = rings_.copy_bytes.integer() != 0};
+    const std::int64_t window = number(schedule_.skew.window(wide(depth)));
+    const auto largest_slice = [&] {
+      return std::min((ring_words_ - sizes.margin) / (window + strips_in_a_ring), longest_call);
+    };
+    std::int64_t widest = largest_slice() / sizes.unit[y];
+    if (request_.points)
+      widest = std::min(widest, number(round_up(wide(*request_.points + sizes.overlap(x)), sizes.unit[x])));
+    for (const std::int64_t width : sizes_along(x, sizes, widest)) {
+      sizes.margin = plan::whole_blocks(rows_behind_ * width, context_.machine);
+      for (const std::int64_t rows : sizes_along(y, sizes, largest_slice() / width)) {
+        sizes.widest = {width, rows};
+        try_strips(sizes, window);
+      }
+    }
+  }
+
+  void try_strips(TileSizes sizes, std::int64_t window) {
+    const std::int64_t slice = sizes.widest[x] * sizes.widest[y];
+    std::int64_t longest = (ring_words_ - sizes.margin - window * slice) / strips_in_a_ring;
+    if (const auto slices = context_.assumptions.bound(schedule_.stencil.extents[z], source_))
+      longest = std::min(longest, (*slices + number(schedule_.skew.lag(wide(sizes.depth)))) * slice);
+    for (sizes.strip_words = longest;; sizes.strip_words /= 2) {
+      if (request_.points) sizes.strip_words = std::min(words_for_points(sizes), longest);
+      const std::int64_t needed = strips_in_a_ring * std::max(sizes.strip_words, slice) + window * slice;
+      for (const int room : {roomy, 1}) {
+        sizes.ring_words =
+            std::min(ring_words_, plan::whole_blocks(sizes.margin + room * needed, context_.machine));
+        consider(sizes);
+      }
+      if (request_.points || sizes.strip_words < 2 * slice) break;
+    }
+  }
+
+  std::int64_t words_for_points(TileSizes sizes) const {
+    sizes.strip_words = 0;
+    sizes.ring_words = ring_words_;
+    const Geometry geometry = geometry_at(sizes, samples_.front());
+    return std::llround(static_cast<double>(request_.points.value()) / points_of(geometry)) *
+           number(geometry.slice_words);
+  }
+
+  double points_of(const Geometry& geometry) const {
+    double points = 1;
+    for (const std::int64_t size : shape_of(geometry)) points *= static_cast<double>(size);
+    return points;
+  }
+
+  static double grid_points(const ByAxis<Expr>& extents) {
+    return static_cast<double>(number(extents[x])) * static_cast<double>(number(extents[y] * extents[z]));
+  }
+
+  double cycles_at(const TileSizes& sizes, const ByAxis<Expr>& extents) const {
+    return cycles_of(schedule_, rings_, geometry_at(sizes, extents), number(extents[z]), context_.model);
+  }
+
+  /// On the line through the smallest grid and the largest sample.
+  Expr step_cycles(const TileSizes& sizes) const {
+    const auto steps = static_cast<double>(likely_steps_);
+    const double least = cycles_at(sizes, {wide(1), wide(1), wide(1)}) / steps;
+    const double more = std::max(cycles_at(sizes, samples_.back()) / steps - least, 0.0);
+    Expr cycles = ir::real(more / grid_points(samples_.back()), ir::Type::f64);
+    for (const Expr& extent : schedule_.stencil.extents) cycles = cycles * extent;
+    return cycles + ir::real(least, ir::Type::f64);
+  }
+
+  void consider(const TileSizes& sizes) {
+    if (request_.points) {
+      const double ratio =
+          points_of(geometry_at(sizes, samples_.front())) / static_cast<double>(*request_.points);
+      if (std::max(ratio, 1 / ratio) > near_enough) return;
+    }
+    double cycles = 0;
+    for (const ByAxis<Expr>& extents : samples_) {
+      cycles += cycles_at(sizes, extents) * grid_points(samples_.front()) / grid_points(extents);
+    }
+    candidates_.push_back({sizes, cycles / static_cast<double>(samples_.size())});
+  }
+
+  SizedLoop complete(const Candidate& candidate) const {
+    const TileSizes& sizes = candidate.sizes;
+    SizedLoop result{sizes, rings_.loop, step_cycles(sizes)};
+    plan::StripLoop& loop = result.loop;
+    for (plan::Buffer& buffer : loop.buffers)
+      buffer.words = wide(sizes.ring_words / strips_in_a_ring / block_ * block_);
+    for (const auto& [field, ring] : rings_.ring_of) loop.buffers[ring].words = wide(sizes.ring_words);
+    for (const auto& [log, slots] : rings_.slots_of) loop.buffers[slots].words = wide(sizes.depth * block_);
+
+    ir::Block setup;
+    ir::Builder code(context_.program, setup, source_.location);
+    Geometry scalars = rings_.geometry;
+    Geometry values = lay_out(sizes, schedule_.skew, schedule_.stencil.extents, steps_, code);
+    for (std::size_t part = 0; part < scalars.parts().size(); ++part)
+      code.assign(*scalars.parts()[part], *values.parts()[part]);
+    loop.setup.insert(loop.setup.begin(), setup.begin(), setup.end());
+
+    const Geometry likely = geometry_at(sizes, samples_.front());
+    loop.axes[0].likely_extent = number(likely.passes);
+    loop.axes[1].likely_extent = number(likely.strips()) + strips_in_a_ring - 1;
+    loop.limited_by = request_.points ? plan::SizeLimit::user : plan::SizeLimit::model;
+    plan::TimeTile& tile = loop.time_tile.value();
+    tile.shape = shape_of(likely);
+    tile.overlaps = request_.overlaps;
+    tile.likely_cycles = candidate.cycles;
+    return result;
+  }
+
+  const RingSchedule& schedule_;
+  const RingLoop& rings_;
+  const TileRequest& request_;
+  Context& context_;
+  const ir::Stmt& source_;
+  std::int64_t block_;
+  Expr steps_;
+  std::int64_t likely_steps_ = 0;
+  std::int64_t ring_words_ = 0;  ///< The most that each can have at the depth that is being tried.
+  std::int64_t rows_behind_ = 0;
+  std::vector<ByAxis<Expr>> samples_;  ///< Constant extents, the likely ones first.
+  std::vector<Candidate> candidates_;
+};
+
+}  // namespace
+
+Result<std::vector<SizedLoop>> size_tiles(const RingSchedule& schedule, const RingLoop& rings,
+                                          const TileRequest& request, const plan::Values& guesses,
+                                          Context& context) {
+  return Sizer(schedule, rings, request, context).run(guesses);
+}
+
+}  // namespace sf95c::xform::stencil

@@ -1,0 +1,127 @@
+#include "stream_xform/search/rings/time_tiling.h"
+
+#include "core/ir/affine.h"
+#include "core/ir/edit.h"
+#include "stream_xform/rewrite/time_steps.h"
+#include "stream_xform/search/rings/ring_cover.h"
+
+namespace sf95c::xform::stencil {
+namespace {
+
+/// In a step. Longer ones are slow to analyse, and have too many fields for a tile.
+constexpr int most_statements = 400;
+
+class TimeLoopSearch {
+ public:
+  TimeLoopSearch(const plan::Region& plan, std::optional<std::int64_t> points, Context& context,
+                 dc::Solver& solver, ir::Diagnostics& remarks)
+      : plan_(plan),
+        points_(points),
+        context_(context),
+        program_(context.program),
+        solver_(solver),
+        remarks_(remarks) {}
+
+  void run(ir::Statements block) {
+    for (const ir::Stmt& stmt : block) {
+      if (plan::last_cover_of(stmt, plan_) != nullptr) continue;
+      if (ir::is_loop(stmt)) {
+        if (dc::is_innermost(stmt) || (is_time_loop(stmt) && attempt(stmt))) continue;
+        host_loops_.push_back(&stmt);
+      }
+      for (const ir::Block* inner : ir::blocks_of(stmt)) run(*inner);
+      if (ir::is_loop(stmt)) host_loops_.pop_back();
+    }
+  }
+
+ private:
+  /// The references of the nests directly inside.
+  std::vector<dc::Reference> references_in(const ir::Stmt& loop) const {
+    std::vector<dc::Reference> references = dc::region_of(program_, ir::body_of(loop)).references;
+    std::erase_if(references, [](const dc::Reference& each) {
+      return each.nest.empty() || dc::perfect_loops(*each.nest.front()) != each.nest;
+    });
+    return references;
+  }
+
+  /// Each of its iterations writes the same elements again.
+  bool is_time_loop(const ir::Stmt& stmt) const {
+    const auto* loop = stmt.as<ir::Do>();
+    const auto is_repeated = [&](const dc::Reference& each) {
+      const auto moves_it = [&](const ir::Stmt* inner) {
+        return ir::depends_on(program_, each.element, inner->as<ir::Do>()->counter.variable());
+      };
+      return each.is_write && std::ranges::all_of(each.nest, moves_it) &&
+             (loop == nullptr || !moves_it(&stmt));
+    };
+    const auto is_counted = [](const dc::Reference& each) {
+      return each.nest.front()->as<ir::Do>() != nullptr;
+    };
+    const std::vector<dc::Reference> references = references_in(stmt);
+    return std::ranges::all_of(references, is_counted) && std::ranges::any_of(references, is_repeated);
+  }
+
+  bool attempt(const ir::Stmt& loop) {
+    const ir::Directive* asked = program_.directive(ir::Directive::Kind::tile, loop);
+    if (asked != nullptr && asked->numbers.size() > 1) return false;
+    TileRequest request{.points = points_, .overlaps = context_.passes.has(Pass::overlap)};
+    if (asked != nullptr) request.depth = asked->numbers[0];
+    const auto* counted = loop.as<ir::Do>();
+    const bool has_steps =
+        counted == nullptr ||
+        ir::trip_count(counted->first, counted->last, counted->step).integer().value_or(2) > 1;
+    if (request.depth != 1 && has_steps) {
+      Result<ReadyCover> tile = tile_of(loop, request);
+      if (!tile) {
+        explain(loop, asked, tile.obstacle());
+        return false;
+      }
+      context_.ready_covers.emplace(&loop, std::move(*tile));
+    }
+    if (asked != nullptr) context_.obedience.obeyed(*asked);
+    return true;
+  }
+
+  void explain(const ir::Stmt& loop, const ir::Directive* asked, const Obstacle& obstacle) {
+    if (asked != nullptr) context_.obedience.refused(*asked, obstacle.what());
+    std::vector<std::string> notes = {obstacle.what(), obstacle.remedy};
+    std::erase(notes, "");
+    if (has_stencil(loop, program_))
+      remarks_.add({ir::Severity::remark, loop.location, "this loop is not tiled in time", std::move(notes)});
+  }
+
+  Result<ReadyCover> tile_of(const ir::Stmt& loop, const TileRequest& request) const {
+    dc::Nest loops = host_loops_;
+    loops.push_back(&loop);
+    if (Refusal refusal = require_rings_allowed(loops, context_)) return *refusal;
+    if (loop.as<ir::Do>() == nullptr)
+      return Obstacle("it has no trip count",
+                      "a DO with a counter could be, even if it runs only the steps between two tests");
+    if (std::ssize(directives_on(program_, {&loop, 1})) > (request.depth ? 1 : 0))
+      return Obstacle("a directive asks for another mapping");
+    if (ir::count_statements({&loop, 1}) > most_statements) return Obstacle("its steps are too long");
+
+    Result<TimeLoop> time_loop = read_time_loop(loop, context_);
+    if (!time_loop) return time_loop.obstacle();
+    Result<Stencil> stencil = find_stencil(std::move(*time_loop), context_, solver_);
+    if (!stencil) return stencil.obstacle();
+    return cover_with_rings(std::move(*stencil), host_loops_, request, plan_, context_, solver_);
+  }
+
+  const plan::Region& plan_;
+  std::optional<std::int64_t> points_;
+  Context& context_;
+  const ir::Program& program_;
+  dc::Solver& solver_;
+  ir::Diagnostics& remarks_;
+  dc::Nest host_loops_;
+};
+
+}  // namespace
+
+void find_time_tiles(const plan::Region& plan, std::optional<std::int64_t> points, Context& context,
+                     dc::Solver& solver, ir::Diagnostics& remarks) {
+  TimeLoopSearch(plan, points, context, solver, remarks).run(plan.statements);
+}
+
+}  // namespace sf95c::xform::stencil
