@@ -22,7 +22,7 @@ Term expression(Action action, std::initializer_list<Bits> details,
     if (operand.kind == Term::Kind::undefined) return {};
     bits = mix(mix(bits + static_cast<Bits>(operand.kind)) + operand.bits);
   }
-  return {Term::Kind::expression, bits};
+  return {Term::Kind::expression, bits, bits};
 }
 
 }  // namespace
@@ -78,7 +78,10 @@ Term SymbolicClusters::compute(Op op, Type type, Term a, Term b, Term c) const {
     if (b == constant(0)) return a;
   }
   if (is_commutative(op, type) && std::tie(b.kind, b.bits) < std::tie(a.kind, a.bits)) std::swap(a, b);
-  return expression(Action::compute, {Bits(op), Bits(type)}, {a, b});
+  const Term result = expression(Action::compute, {Bits(op), Bits(type)}, {a, b});
+  const bool adds_constant = op == Op::add && type == Type::i32 && a.kind == Term::Kind::constant &&
+                             b.kind == Term::Kind::expression;
+  return adds_constant ? Term{result.kind, result.bits, b.base, b.addend + a.bits} : result;
 }
 
 Terms SymbolicClusters::exchange(const Permutation& permutation, const Terms& offered, bool is_masked) const {
@@ -124,7 +127,7 @@ Term SymbolicClusters::access_scratchpad(int cluster, Bits immediate, std::optio
 
   // An index that depends on data is given one of two values, so that accesses often meet and their order
   // shows. The index also enters the word, so that a wrong one shows.
-  const Bits address = immediate + offset.bits % 2;
+  const Bits address = immediate + normalise(Type::i32, offset.addend) + offset.base % 2;
   if (written) scratchpad_[{cluster, address}] = expression(Action::scratch_write, {}, {*written, offset});
   return expression(Action::scratch_read, {}, {scratchpad_word(cluster, address), offset});
 }

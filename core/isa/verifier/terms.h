@@ -16,6 +16,12 @@ struct Term {
   enum class Kind : std::uint8_t { undefined, constant, expression };
   Kind kind = Kind::undefined;
   Bits bits = 0;  ///< The value of a constant.
+
+  // An expression is another, with this fingerprint, plus a constant. Indices with one base never meet by
+  // chance.
+  Bits base = 0;
+  Bits addend = 0;
+
   bool operator==(const Term&) const = default;
 };
 
