@@ -20,8 +20,8 @@ constexpr int eviction_range = 12;
 /// Nodes to look through for the limits that a cycle sets. A limit that is missed costs an eviction later.
 constexpr std::size_t horizon = 48;
 
-/// Of this many quarrels over a write port, one is settled by moving the other end of the transfer.
-constexpr int quarrels = 3;
+/// Of this many conflicts over a write port, one is settled by moving the other end of the transfer.
+constexpr int port_conflicts = 3;
 
 // The costs that rank the places for a node.
 constexpr int eviction_cost = 1000;
@@ -182,7 +182,7 @@ class Search {
     }
   }
 
-  bool has_placed_user(int node) const { return !table_.stays(node).empty(); }
+  bool has_placed_user(int node) const { return !table_.live_ranges(node).empty(); }
 
   Placement choose(int node, Limit earliest) {
     int latest = limit(node, 1).time;
@@ -220,7 +220,7 @@ class Search {
     for (table_.conflicts(node, at, conflicts_); !conflicts_.empty();
          table_.conflicts(node, at, conflicts_)) {
       const Conflict conflict = conflicts_.front();
-      evict(draw(quarrels) == 0 ? conflict.other : conflict.node);
+      evict(draw(port_conflicts) == 0 ? conflict.other : conflict.node);
     }
     table_.place(node, at);
     if (has_choice_of_kind(node)) --demand(at.unit).spare_slots;

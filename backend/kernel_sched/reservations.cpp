@@ -9,7 +9,7 @@ Reservations::Reservations(const DependenceGraph& graph, const Cluster& cluster,
       cluster_(cluster),
       interval_(interval),
       placements_(graph.size()),
-      stays_(graph.size()),
+      live_ranges_(graph.size()),
       issue_((cluster.unit_count() + 1) * interval, none),
       bus_(cluster.unit_count() * interval, none),
       port_(cluster.file_count() * interval, none),
@@ -106,7 +106,7 @@ void Reservations::result_conflicts(int node, Placement at, std::vector<Conflict
 }
 
 bool Reservations::holds(File file, Source source) const {
-  if (source.node != none) return std::ranges::count(stays_[source.node], file, &Stay::file) > 0;
+  if (source.node != none) return std::ranges::count(live_ranges_[source.node], file, &LiveRange::file) > 0;
   return std::ranges::find(outside_reads_[file], source.outside) != outside_reads_[file].end();
 }
 
@@ -135,25 +135,25 @@ void Reservations::hold_invariants(int node, int change) {
   }
 }
 
-void Reservations::add_live(const Stay& stay, int change) {
-  if (stay.last < stay.first) return;
-  int* const row = &live_[stay.file * interval_];
-  const int full = cluster_.capacity(stay.file) - (change > 0 ? 1 : 0);
-  int slot = modulo(stay.first, interval_);
+void Reservations::add_live(const LiveRange& range, int change) {
+  if (range.last < range.first) return;
+  int* const row = &live_[range.file * interval_];
+  const int full = cluster_.capacity(range.file) - (change > 0 ? 1 : 0);
+  int slot = modulo(range.first, interval_);
   int over = 0;
-  for (int time = stay.first; time <= stay.last; ++time) {
+  for (int time = range.first; time <= range.last; ++time) {
     over += row[slot] > full ? 1 : 0;
     row[slot] += change;
     if (++slot == interval_) slot = 0;
   }
-  pressure_.in_use += change * (stay.last - stay.first + 1);
+  pressure_.in_use += change * (range.last - range.first + 1);
   pressure_.lacking += change * over;
 }
 
 /// Stays are long and mostly change at one end, so only the difference is counted.
-void Reservations::recount(const std::vector<Stay>& before, const std::vector<Stay>& after) {
-  for (const Stay& old : before) {
-    const auto same = std::ranges::find(after, old.file, &Stay::file);
+void Reservations::recount(const std::vector<LiveRange>& before, const std::vector<LiveRange>& after) {
+  for (const LiveRange& old : before) {
+    const auto same = std::ranges::find(after, old.file, &LiveRange::file);
     if (same == after.end() || same->first > old.last || old.first > same->last) {
       add_live(old, -1);
       if (same != after.end()) add_live(*same, 1);
@@ -164,28 +164,28 @@ void Reservations::recount(const std::vector<Stay>& before, const std::vector<St
     add_live({old.file, old.first, same->first - 1}, -1);
     add_live({old.file, same->last + 1, old.last}, -1);
   }
-  for (const Stay& stay : after) {
-    if (std::ranges::find(before, stay.file, &Stay::file) == before.end()) add_live(stay, 1);
+  for (const LiveRange& range : after) {
+    if (std::ranges::find(before, range.file, &LiveRange::file) == before.end()) add_live(range, 1);
   }
 }
 
 void Reservations::release_ports(int node) {
   if (!placements_[node]) return;
   const int slot = modulo(landing(node), interval_);
-  for (const Stay& stay : stays_[node]) port_[stay.file * interval_ + slot] = none;
+  for (const LiveRange& range : live_ranges_[node]) port_[range.file * interval_ + slot] = none;
 }
 
 /// Until a node is placed, its result is taken to stay from its first placed use to its last.
 void Reservations::claim_result(int node) {
-  std::vector<Stay>& stays = stays_[node];
-  std::swap(stays, old_stays_);
-  stays.clear();
+  std::vector<LiveRange>& ranges = live_ranges_[node];
+  std::swap(ranges, old_ranges_);
+  ranges.clear();
   const auto need = [&](File file, int time) {
-    const auto stay = std::ranges::find(stays, file, &Stay::file);
-    if (stay == stays.end()) {
-      stays.push_back({file, time, time});
+    const auto range = std::ranges::find(ranges, file, &LiveRange::file);
+    if (range == ranges.end()) {
+      ranges.push_back({file, time, time});
     } else {
-      *stay = {file, std::min(stay->first, time), std::max(stay->last, time)};
+      *range = {file, std::min(range->first, time), std::max(range->last, time)};
     }
   };
   for (const Use use : graph_.nodes[node].uses) {
@@ -197,12 +197,12 @@ void Reservations::claim_result(int node) {
   for (const Home home : graph_.nodes[node].exports) need(home.file, 0);  // straight code ends at time 0
   if (placements_[node]) {
     const int slot = modulo(landing(node), interval_);
-    for (Stay& stay : stays) {
-      stay.first = landing(node);
-      port_[stay.file * interval_ + slot] = node;
+    for (LiveRange& range : ranges) {
+      range.first = landing(node);
+      port_[range.file * interval_ + slot] = node;
     }
   }
-  recount(old_stays_, stays);
+  recount(old_ranges_, ranges);
 }
 
 void Reservations::update(int node, std::optional<Placement> at) {

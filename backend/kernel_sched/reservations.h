@@ -28,7 +28,7 @@ inline int modulo(int time, int interval) {
   return rest < 0 ? rest + interval : rest;
 }
 
-/// A placed node that stands in the way. If the quarrel is over a write port, moving `other` would end it
+/// A placed node that stands in the way. If the conflict is over a write port, moving `other` would end it
 /// too.
 struct Conflict {
   int node = 0;
@@ -36,7 +36,7 @@ struct Conflict {
 };
 
 /// The cycles for which one result stays in one file, in the time of its own iteration.
-struct Stay {
+struct LiveRange {
   File file = 0;
   int first = 0;
   int last = 0;
@@ -79,7 +79,7 @@ class Reservations {
 
   Pressure pressure() const { return pressure_; }
 
-  const std::vector<Stay>& stays(int node) const { return stays_[node]; }
+  const std::vector<LiveRange>& live_ranges(int node) const { return live_ranges_[node]; }
 
  private:
   int cell(int row, int time) const { return row * interval_ + modulo(time, interval_); }
@@ -91,16 +91,16 @@ class Reservations {
   void hold_unit(int node, int holder);
   void hold_invariants(int node, int change);
   void release_ports(int node);
-  void recount(const std::vector<Stay>& before, const std::vector<Stay>& after);
+  void recount(const std::vector<LiveRange>& before, const std::vector<LiveRange>& after);
   void claim_result(int node);
-  void add_live(const Stay& stay, int change);
+  void add_live(const LiveRange& range, int change);
   void update(int node, std::optional<Placement> at);
 
   const DependenceGraph& graph_;
   const Cluster& cluster_;
   int interval_;
   std::vector<std::optional<Placement>> placements_;
-  std::vector<std::vector<Stay>> stays_;
+  std::vector<std::vector<LiveRange>> live_ranges_;
 
   // A row for each unit or file, and a column for each cycle of the interval. The first three hold nodes.
   std::vector<int> issue_;  ///< Its last row is for the scratchpad's writes.
@@ -109,7 +109,7 @@ class Reservations {
   std::vector<int> live_;
 
   Pressure pressure_;
-  std::vector<Stay> old_stays_;  ///< Kept between calls only to save allocations.
+  std::vector<LiveRange> old_ranges_;  ///< Kept between calls only to save allocations.
   std::vector<std::vector<Value>>
       outside_reads_;  ///< For each file, one entry for each read of such a value.
 };
