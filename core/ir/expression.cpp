@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <stdexcept>
 
 namespace sf95c::ir {
@@ -57,6 +58,15 @@ Expr fold_integer_identity(Op op, const Expr& a, const Expr& b) {
 
 }  // namespace
 
+Expr::Expr(Node node) {
+  constexpr std::uint64_t prime = 0x100000001b3;
+  node.hash = (node.bits * prime + static_cast<std::uint64_t>(node.variable)) * prime +
+              static_cast<std::uint64_t>(node.op);
+  for (const Expr& each : node.operands)
+    node.hash = std::rotl(node.hash, 17) * prime + (each ? each.node_->hash : 0);
+  node_ = std::make_shared<const Node>(std::move(node));
+}
+
 std::optional<std::int64_t> Expr::integer() const {
   if (!is_constant() || isa::is_real(type())) return std::nullopt;
   return static_cast<std::int64_t>(bits());
@@ -71,8 +81,9 @@ Expr Expr::with_operands(std::vector<Expr> operands) const {
 
 bool Expr::operator==(const Expr& other) const {
   if (node_ == other.node_) return true;
-  return node_ && other.node_ && kind() == other.kind() && type() == other.type() && op() == other.op() &&
-         bits() == other.bits() && variable() == other.variable() && operands() == other.operands();
+  return node_ && other.node_ && node_->hash == other.node_->hash && kind() == other.kind() &&
+         type() == other.type() && op() == other.op() && bits() == other.bits() &&
+         variable() == other.variable() && operands() == other.operands();
 }
 
 Expr constant(Type type, Bits bits) {

@@ -77,8 +77,9 @@ class Expr {
     VariableId variable = no_variable;
     std::vector<Expr> operands;
     Location location;
+    std::uint64_t hash = 0;  ///< Of its form, which tells most trees apart at once.
   };
-  explicit Expr(Node node) : node_(std::make_shared<const Node>(std::move(node))) {}
+  explicit Expr(Node node);
 
   std::shared_ptr<const Node> node_;
 };
