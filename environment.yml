@@ -11,6 +11,7 @@ dependencies:
   - help2man
   - antlr=4.13.1
   - antlr-cpp-runtime=4.13.1
+  - eigen
   - isl
   - libboost-devel
   - libhwy

@@ -21,6 +21,9 @@ class Dependences {
   /// At any two times in one run of the region.
   bool anywhere(const Reference& a, const Reference& b);
 
+  /// In one run of some neighbouring statements, which hold both.
+  bool in_one_run(ir::Statements statements, const Reference& a, const Reference& b);
+
   /// In one run of `loop`, which is around both: `earlier` in an earlier iteration than `later`.
   bool carried_by(const ir::Stmt& loop, const Reference& earlier, const Reference& later);
 
@@ -28,15 +31,24 @@ class Dependences {
   bool within_iteration(const ir::Stmt& loop, const Reference& a, const Reference& b);
 
   const ir::Changes& changes_in(const ir::Stmt& loop);
+  const ir::Changes& changes_in(ir::Statements statements);
+
+  Solver& solver() { return solver_; }
 
  private:
   enum class Order { any, same, counter_rises, counter_falls };
-  bool may_meet(const ir::Stmt* loop, Order order, const Reference& a, const Reference& b);
+  struct Scope {
+    const ir::Changes& changes;
+    std::size_t depth = 0;  ///< The loops of a nest that are around it.
+  };
+
+  Scope scope_of(const ir::Stmt& loop, const Reference& inside);
+  bool may_meet(Scope run, Order order, const Reference& a, const Reference& b);
 
   const ir::Program& program_;
   ir::Changes region_changes_;
   Solver& solver_;
-  std::map<const ir::Stmt*, ir::Changes> loop_changes_;
+  std::map<std::pair<const ir::Stmt*, std::size_t>, ir::Changes> changes_;
 };
 
 }  // namespace sf95c::dc

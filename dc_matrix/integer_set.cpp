@@ -34,10 +34,12 @@ bool has_failed(isl_ctx* context) {
 }
 
 isl_set* to_set(isl_ctx* context, const IntegerSet& set) {
-  return isl_set_from_basic_set(isl_basic_set_from_constraint_matrices(
+  isl_set* points = isl_set_from_basic_set(isl_basic_set_from_constraint_matrices(
       isl_space_set_alloc(context, 0, set.unknowns), to_matrix(context, set.equalities, set.unknowns),
       to_matrix(context, set.inequalities, set.unknowns), isl_dim_cst, isl_dim_param, isl_dim_set,
       isl_dim_div));
+  for (const int unknown : set.hidden) points = isl_set_eliminate(points, isl_dim_set, unknown, 1);
+  return points;
 }
 
 }  // namespace

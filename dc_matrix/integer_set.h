@@ -25,6 +25,7 @@ struct IntegerSet {
   int unknowns = 0;
   std::vector<Row> equalities;
   std::vector<Row> inequalities;
+  std::vector<int> hidden;  ///< A point belongs to the set if it does with some values of these unknowns.
 
   auto operator<=>(const IntegerSet&) const = default;
 };

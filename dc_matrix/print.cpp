@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "core/ir/affine.h"
 #include "core/ir/print.h"
+#include "dc_matrix/footprint.h"
 
 namespace sf95c::dc {
 namespace {
@@ -18,14 +20,13 @@ std::string number(std::optional<std::int64_t> value) {
 }
 
 std::string summary(const Cell& cell) {
-  return uses(std::ranges::count(cell.accesses, true, &Access::is_read),
-              std::ranges::count(cell.accesses, true, &Access::is_written));
+  return uses(std::ranges::count(cell.entries, true, &Cell::Entry::is_read),
+              std::ranges::count(cell.entries, true, &Cell::Entry::is_written));
 }
 
 class MatrixPrinter {
  public:
-  MatrixPrinter(const Matrix& matrix, const ir::Program& program, Dependences& dependences)
-      : matrix_(matrix), program_(program), dependences_(dependences) {}
+  explicit MatrixPrinter(Matrix& matrix) : matrix_(matrix), program_(matrix.program) {}
 
   std::string loops(const Column& column) {
     Table table;
@@ -43,13 +44,16 @@ class MatrixPrinter {
 
   std::string cells(const Column& column) const {
     Table table = {{"reference", "use", "access matrix", "offset", "stride", "footprint", "reuse distance"}};
-    for (const ir::VariableId array : matrix_.rows) {
+    const Tile tile = trips_of(column.nest);
+    for (const ir::VariableId array : matrix_.rows()) {
       if (!column.cells.contains(array)) continue;
-      const Cell& cell = column.cells.at(array);
       const std::size_t first = table.size();
-      for (const Access& access : cell.accesses) table.push_back(row_of(access));
-      table[first].push_back(number(cell.footprint));
-      table[first].push_back(cell.has_reuse ? number(cell.reuse_distance) : "-");
+      std::vector<Access> walks;
+      for (const Cell::Entry& entry : column.cells.at(array).entries)
+        table.push_back(row_of(entry, walks.emplace_back(by_iteration(entry.access, column.nest))));
+      const std::optional<Reuse> reuse = reuse_of(walks, tile);
+      table[first].push_back(number(footprint(walks, tile)));
+      table[first].push_back(reuse ? number(reuse->distance) : "-");
     }
     return column.cells.empty() ? "" : aligned(table, 4);
   }
@@ -57,45 +61,38 @@ class MatrixPrinter {
  private:
   std::string text(const ir::Expr& expr) const { return ir::to_string(expr, program_); }
 
-  std::vector<std::string> row_of(const Access& access) const {
-    std::string rows;
-    std::string offsets;
-    for (const Subscript& subscript : access.subscripts) {
-      std::string row;
-      for (const std::int64_t coefficient : subscript.coefficients)
-        append(row, " ", std::to_string(coefficient));
-      append(rows, "; ", subscript.offset ? row : "indirect");
-      append(offsets, "; ", subscript.offset ? text(subscript.offset) : "?");
-    }
-    return {text(access.element), summary({.accesses = {access}}), "[" + rows + "]", "[" + offsets + "]",
-            number(access.stride)};
+  std::vector<std::string> row_of(const Cell::Entry& entry, const Access& walk) const {
+    const ir::Expr bytes = walk.stride(walk.loops() - 1, program_);
+    const ir::Expr stride = bytes / ir::wide(isa::size_of(entry.element.type()));
+    return {text(entry.element), uses(entry.is_read ? 1 : 0, entry.is_written ? 1 : 0),
+            matrix_text(entry.access, program_), offset_text(entry.access, program_),
+            walk.is_indirect() ? "?" : number(stride.integer())};
   }
 
   const std::string& carried_by(const ir::Stmt& loop) {
     const auto [entry, is_new] = carried_.try_emplace(&loop);
     if (!is_new) return entry->second;
-    std::vector<const Reference*> inside;
-    for (const Reference& each : matrix_.region.references) {
-      if (std::ranges::find(each.nest, &loop) != each.nest.end()) inside.push_back(&each);
-    }
-    std::string arrays;
-    for (const ir::VariableId array : matrix_.rows) {
-      const bool carried = std::ranges::any_of(inside, [&](const Reference* write) {
-        return write->is_write && write->element.variable() == array &&
-               std::ranges::any_of(inside, [&](const Reference* other) {
-                 return dependences_.carried_by(loop, *write, *other) ||
-                        dependences_.carried_by(loop, *other, *write);
+    const std::vector<Reference> inside = matrix_.references_in(loop);
+    std::string shared;
+    std::string own;
+    for (const ir::VariableId array : matrix_.rows()) {
+      const bool carried = std::ranges::any_of(inside, [&](const Reference& write) {
+        return write.is_write && write.element.variable() == array &&
+               std::ranges::any_of(inside, [&](const Reference& other) {
+                 return matrix_.dependences.carried_by(loop, write, other) ||
+                        matrix_.dependences.carried_by(loop, other, write);
                });
       });
-      if (carried) append(arrays, ", ", program_.variables[array].name);
+      const bool is_private = carried && loop.as<ir::Do>() != nullptr && matrix_.is_private(array, loop);
+      if (carried) append(is_private ? own : shared, ", ", program_.variables[array].name);
     }
-    return entry->second =
-               arrays.empty() ? "carries no array dependence" : "carries dependences on " + arrays;
+    entry->second = shared.empty() ? "carries no array dependence" : "carries dependences on " + shared;
+    if (!own.empty()) entry->second += "; private: " + own;
+    return entry->second;
   }
 
-  const Matrix& matrix_;
+  Matrix& matrix_;
   const ir::Program& program_;
-  Dependences& dependences_;
   std::map<const ir::Stmt*, std::string> carried_;
 };
 
@@ -130,30 +127,67 @@ std::string heading(ir::Statements region, int procedure, const ir::Program& pro
                      program.procedures[procedure].name);
 }
 
-Table overview(const Matrix& matrix, const ir::Program& program) {
-  Table table = {{"nest"}, {"line"}};
-  for (std::size_t c = 0; c < matrix.columns.size(); ++c) {
-    table[0].push_back(std::to_string(c + 1));
-    table[1].push_back(std::to_string(matrix.columns[c].nest.back()->location.line));
+std::string index_text(const ir::Expr& expr, const ir::Program& program) {
+  const ir::Affine form = ir::affine_form(expr);
+  std::string text;
+  for (const auto& [atom, coefficient] : form.terms) {
+    const std::string factor = std::abs(coefficient) == 1 ? "" : fmt::format("{}*", std::abs(coefficient));
+    text += fmt::format("{}{}{}",
+                        coefficient < 0 ? "-"
+                        : text.empty()  ? ""
+                                        : "+",
+                        factor, ir::to_string(atom, program));
   }
-  for (const ir::VariableId array : matrix.rows) {
-    table.push_back({program.variables[array].name});
-    for (const Column& column : matrix.columns) {
-      table.back().push_back(column.cells.contains(array) ? summary(column.cells.at(array)) : ".");
+  if (text.empty()) return std::to_string(form.constant);
+  return form.constant == 0 ? text : fmt::format("{}{:+}", text, form.constant);
+}
+
+std::string matrix_text(const Access& access, const ir::Program& program) {
+  std::string rows;
+  for (int subscript = 0; subscript < access.rank(); ++subscript) {
+    std::string row;
+    for (int loop = 0; loop < access.loops(); ++loop) {
+      ir::Expr entry = ir::wide(access.matrix(subscript, loop));
+      for (const Access::Symbolic& each : access.symbolic) {
+        if (each.subscript == subscript && each.loop == loop) entry = entry + each.coefficient;
+      }
+      append(row, " ", index_text(entry, program));
     }
+    append(rows, "; ", access.offsets[subscript] ? row : "indirect");
+  }
+  return "[" + rows + "]";
+}
+
+std::string offset_text(const Access& access, const ir::Program& program) {
+  std::string offsets;
+  for (const ir::Expr& each : access.offsets) {
+    append(offsets, "; ", each ? index_text(each, program) : "?");
+  }
+  return "[" + offsets + "]";
+}
+
+Table overview(const Matrix& matrix) {
+  Table table = {{"nest"}, {"line"}};
+  for (const Column* column : matrix.columns()) {
+    table[0].push_back(std::to_string(table[0].size()));
+    table[1].push_back(std::to_string(column->nest.back()->location.line));
+  }
+  for (const ir::VariableId array : matrix.rows()) {
+    table.push_back({matrix.program.variables[array].name});
+    for (const Column* column : matrix.columns())
+      table.back().push_back(column->cells.contains(array) ? summary(column->cells.at(array)) : ".");
   }
   return table;
 }
 
-std::string to_string(const Matrix& matrix, const ir::Program& program, Dependences& dependences) {
-  MatrixPrinter printer(matrix, program, dependences);
+std::string to_string(Matrix& matrix) {
+  MatrixPrinter printer(matrix);
   std::string text =
-      fmt::format("{}\n\n{}", heading(matrix.region.statements, matrix.region.procedure, program),
-                  aligned(overview(matrix, program), 2));
-  for (std::size_t c = 0; c < matrix.columns.size(); ++c) {
-    const Column& column = matrix.columns[c];
-    text += fmt::format("\n  nest {}, line {}\n{}{}", c + 1, column.nest.back()->location.line,
-                        printer.loops(column), printer.cells(column));
+      fmt::format("{}\n\n{}", heading(matrix.region.statements, matrix.region.procedure, matrix.program),
+                  aligned(overview(matrix), 2));
+  for (int number = 0; const Column* column : matrix.columns()) {
+    text += fmt::format("\n  nest {}, line {}\n{}{}", ++number, column->nest.back()->location.line,
+                        printer.loops(*column), printer.cells(*column));
   }
   return text + "\n";
 }

@@ -16,10 +16,17 @@ std::string uses(std::int64_t reads, std::int64_t writes);
 
 std::string heading(ir::Statements region, int procedure, const ir::Program& program);
 
+/// An integer as a sum of terms, without its conversions.
+std::string index_text(const ir::Expr& expr, const ir::Program& program);
+
+/// Such as "[0 1; 1 0]", and "[-1; n]".
+std::string matrix_text(const Access& access, const ir::Program& program);
+std::string offset_text(const Access& access, const ir::Program& program);
+
 /// The matrix at a glance: two rows that head the nests, and one for each array.
-Table overview(const Matrix& matrix, const ir::Program& program);
+Table overview(const Matrix& matrix);
 
 /// For `--emit dc`: the matrix at a glance, and then each column's cells and dependences.
-std::string to_string(const Matrix& matrix, const ir::Program& program, Dependences& dependences);
+std::string to_string(Matrix& matrix);
 
 }  // namespace sf95c::dc

@@ -31,9 +31,10 @@ class ReferenceScan {
 
   void scan(ir::Statements statements) {
     for (const Stmt& stmt : statements) {
-      for (const Expr& input : ir::inputs_of(stmt)) note_reads(input);
+      for (const Expr& input : ir::inputs_of(stmt)) note_reads(input, stmt);
       const Expr target = ir::target_of(stmt);
-      if (target && target.is_element()) region_.references.push_back({expand(target), true, nest_});
+      if (target && target.is_element())
+        region_.references.push_back({expand(target), true, nest_, false, &stmt});
       const auto* assign = stmt.as<ir::Assign>();
       const bool defines = assign != nullptr && !target.is_element() && !isa::is_real(target.type());
       const Expr definition = defines ? expand(assign->value) : Expr{};
@@ -64,9 +65,9 @@ class ReferenceScan {
     });
   }
 
-  void note_reads(const Expr& expr) {
+  void note_reads(const Expr& expr, const Stmt& stmt) {
     ir::for_each_node(expr, [&](const Expr& node) {
-      if (node.is_element()) region_.references.push_back({expand(node), false, nest_});
+      if (node.is_element()) region_.references.push_back({expand(node), false, nest_, false, &stmt});
     });
   }
 

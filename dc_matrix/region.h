@@ -16,6 +16,7 @@ struct Reference {
   bool is_write = false;
   Nest nest;
   bool is_whole_array = false;  ///< It may touch any element, whatever its subscripts.
+  const ir::Stmt* statement = nullptr;
 };
 
 /// A maximal stretch of statements without I/O or calls that starts and ends with a loop, or with an IF

@@ -153,8 +153,9 @@ void declare_actions(const Group& group, Options& options) {
   group.flag("--simulate", "Run the program; the report goes to standard error", options.simulate);
   group.value("-o", "FILE", "Write the compiled program to FILE",
               [&](Text text) { options.program_file = text; });
-  group.value("--emit", "STAGE", "Print a stage: ir, dc, kernels, schedule or stream", [&](Text text) {
-    options.emit.push_back(choice<Stage>("--emit", text, {"ir", "dc", "kernels", "schedule", "stream"}));
+  group.value("--emit", "STAGE", "Print a stage: ir, dc, plan, kernels, schedule or stream", [&](Text text) {
+    options.emit.push_back(
+        choice<Stage>("--emit", text, {"ir", "dc", "plan", "kernels", "schedule", "stream"}));
   });
   group.flag("--print-machine", "Print the resolved machine as TOML", options.print_machine);
   group.flag("--list-passes", "Print the passes that --disable takes", options.list_passes);

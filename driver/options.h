@@ -13,7 +13,7 @@
 
 namespace sf95c::driver {
 
-enum class Stage { ir, dc, kernels, schedule, stream };
+enum class Stage { ir, dc, plan, kernels, schedule, stream };
 
 /// Every `count`th point of a sweep, from point `number` on. Both count from 1.
 struct Shard {

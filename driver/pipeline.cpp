@@ -17,8 +17,6 @@
 #include "sf95/front_end.h"
 #include "sf95/interprocedural/overlap_guard.h"
 #include "sf95/interprocedural/propagate.h"
-#include "stream_xform/cover.h"
-#include "stream_xform/direct/direct.h"
 #include "stream_xform/lower/kernel_call.h"
 #include "stream_xform/lower/transfer_order.h"
 #include "stream_xform/rewrite/checks.h"
@@ -37,11 +35,16 @@
 #include "stream_xform/rewrite/splitting.h"
 #include "stream_xform/rewrite/time_steps.h"
 #include "stream_xform/rewrite/unroll.h"
+#include "stream_xform/rewrite/work_arrays.h"
+#include "stream_xform/search/cover.h"
+#include "stream_xform/search/plan_text.h"
 #include "stream_xform/search/profit.h"
 #include "stream_xform/search/rings/staggered_runs.h"
 #include "stream_xform/search/rings/time_tiling.h"
+#include "stream_xform/search/single_loops.h"
+#include "stream_xform/search/splice.h"
 #include "stream_xform/search/traffic_matrix.h"
-#include "stream_xform/versions.h"
+#include "stream_xform/search/versions.h"
 #include "strip_mining/longest.h"
 #include "strip_mining/sizes.h"
 
@@ -50,7 +53,7 @@ namespace {
 
 using xform::Pass;
 
-/// Rewrites the program into perfect nests that lie side by side.
+/// Rewrites the program into nests that are perfect where they can be, and that lie side by side.
 void transform(ir::Program& program, const Machine& machine, xform::Passes passes, bool strict_fp,
                ir::Diagnostics& remarks) {
   const auto simplify = [&] {
@@ -63,6 +66,7 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
   const auto restore_order = [&] {
     return passes.has(Pass::interchange) && xform::restore_loop_order(program, remarks);
   };
+  if (passes.has(Pass::hoisting)) xform::raise_allocations(program);
   restore_order();
   do {
     // Both make copies of a body with a constant counter, in which tests and subscripts then fold. A short
@@ -82,7 +86,12 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
       xform::flatten_ragged_nests(probe, remarks);
     }
     // The peeled iterations stand beside their loops, so this comes after.
-    if (passes.has(Pass::distribution)) xform::distribute(program, machine, passes, remarks);
+    if (!passes.has(Pass::distribution)) continue;
+    xform::distribute(program, machine, passes, remarks);
+    // The scalars that it has expanded may be work arrays of the loops around.
+    xform::Probe probe(program, machine, passes, strict_fp);
+    if (passes.has(Pass::expansion) && xform::expand_work_arrays(probe, remarks))
+      xform::distribute(program, machine, passes, remarks);
   } while (restore_order());  // of the nests that have only now become perfect
   if (passes.has(Pass::searches)) {
     xform::Probe probe(program, machine, passes, strict_fp);
@@ -96,17 +105,20 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
   if (passes.has(Pass::kernel_reorder)) reuse::order_kernels(program, remarks);
 }
 
-/// All that depends on the strips' sizes.
-plan::Region draft(const dc::Matrix& matrix, dc::Dependences& dependences, dc::Solver& solver,
-                   xform::Context& context, bool is_direct) {
-  const strips::Wishes& wishes = context.wishes;
+/// Kernels are scheduled here, since what does not fit the clusters is cut, which adds streams.
+plan::Region map_loops(dc::Matrix& matrix, xform::Context& context, bool is_direct) {
   plan::Region region{.procedure = matrix.region.procedure,
                       .statements = matrix.region.statements,
                       .runs_once = matrix.region.runs_once};
+  if (!is_direct) xform::cover_nests(region, matrix, context);
+  xform::stream_single_loops(region, matrix, context);
+  return region;
+}
 
-  // Kernels are scheduled here, since what does not fit the clusters is split, which adds streams.
-  if (!is_direct) xform::cover_nests(region, context, solver);
-  xform::streamize_directly(region, matrix, dependences, context);
+/// All that depends on the strips' sizes.
+plan::Region with_sizes(plan::Region region, dc::Dependences& dependences, xform::Context& context,
+                        bool is_direct) {
+  const strips::Wishes& wishes = context.wishes;
 
   // The streams are known, so the SRF can be shared out among them.
   strips::choose_longest_strips(region, context.machine, wishes.points, context.remarks);
@@ -123,33 +135,30 @@ plan::Region draft(const dc::Matrix& matrix, dc::Dependences& dependences, dc::S
   return region;
 }
 
-plan::Region plan_version(const dc::Matrix& matrix, dc::Dependences& dependences, dc::Solver& solver,
-                          xform::Context& context, const CompileOptions& options) {
+plan::Region plan_version(dc::Matrix& matrix, xform::Context& context, const CompileOptions& options) {
   context.wishes = {options.strategy, options.strip_size, context.passes.has(Pass::overlap)};
   context.model.allowance = plan::thresholds::allowance_for_a_plan;
-  ir::Diagnostics remarks = context.remarks;
-  const bool has_warned = context.has_warned_of_word_size;
   context.ready_covers.clear();
-  plan::Region region = draft(matrix, dependences, solver, context, options.direct);
-
+  const plan::Region mapped = map_loops(matrix, context, options.direct);
+  ir::Diagnostics remarks = context.remarks;
+  const auto sized = [&](const plan::Region& loops) {
+    context.remarks = remarks;
+    return with_sizes(xform::with_ready_covers(loops, context), matrix.dependences, context, options.direct);
+  };
   const auto keep = [&](const ir::Diagnostics& reasons) {
     for (const ir::Diagnostic& each : reasons.sorted()) {
       remarks.add(each);
       context.remarks.add(each);
     }
   };
-  const auto draft_again = [&] {
-    context.remarks = remarks;
-    context.has_warned_of_word_size = has_warned;
-    return draft(matrix, dependences, solver, context, options.direct);
-  };
+  plan::Region region = sized(mapped);
 
   // A time tile must beat the best plan without it, residents and all.
   if (context.passes.has(Pass::time_tiling)) {
     ir::Diagnostics reasons;
-    xform::stencil::find_time_tiles(region, options.strip_size, context, solver, reasons);
+    xform::stencil::find_time_tiles(region, options.strip_size, context, matrix, reasons);
     keep(reasons);
-    if (!context.ready_covers.empty()) region = draft_again();
+    if (!context.ready_covers.empty()) region = sized(mapped);
   }
 
   // The rings of a staggered run take the SRF from the residents around it, so the whole region must gain.
@@ -157,11 +166,11 @@ plan::Region plan_version(const dc::Matrix& matrix, dc::Dependences& dependences
     const auto time_tiles = context.ready_covers;
     ir::Diagnostics reasons;
     const bool has_runs =
-        xform::stencil::find_staggered_runs(region, options.strip_size, context, solver, reasons);
+        xform::stencil::find_staggered_runs(region, options.strip_size, context, matrix, reasons);
     keep(reasons);
     if (has_runs) {
       const ir::Diagnostics remarks_apart = context.remarks;
-      plan::Region fused = draft_again();
+      plan::Region fused = sized(mapped);
       const auto cycles = [&](const plan::Region& each) {
         return plan::forecast(each, each.statements, context.model).cycles;
       };
@@ -181,12 +190,12 @@ plan::Region plan_version(const dc::Matrix& matrix, dc::Dependences& dependences
   return region;
 }
 
-plan::Region plan_region(const dc::Matrix& matrix, dc::Solver& solver, xform::Context& context,
-                         const CompileOptions& options) {
-  dc::Dependences dependences(context.program, matrix.region, solver);
+plan::Region plan_region(dc::Matrix& matrix, xform::Context& context, const CompileOptions& options) {
+  const dc::Solver& solver = matrix.dependences.solver();
   const int surrenders = solver.surrenders();
-  plan::Region region = xform::plan_versions(
-      matrix.region, context, [&] { return plan_version(matrix, dependences, solver, context, options); });
+  xform::Versions versions(matrix.region, context);
+  while (versions.assume_next_class()) versions.add(plan_version(matrix, context, options));
+  plan::Region region = versions.finish(plan_version(matrix, context, options));
   if (solver.surrenders() > surrenders) {
     context.remarks.add(
         {ir::Severity::remark,
@@ -213,11 +222,9 @@ void show_matrices(const ir::Program& program, const std::string& stage, const C
   if (options.dump_dc && !options.direct) result.dc_dump += stage == "before" ? "BEFORE\n\n" : "AFTER\n\n";
   for (dc::Region& region : dc::find_regions(program, ignored)) {
     const std::string heading = dc::heading(region.statements, region.procedure, program);
-    const dc::Matrix matrix = dc::build_matrix(program, std::move(region));
-    result.matrices.push_back({stage, heading, dc::overview(matrix, program)});
-    if (!options.dump_dc) continue;
-    dc::Dependences dependences(program, matrix.region, solver);
-    result.dc_dump += dc::to_string(matrix, program, dependences);
+    dc::Matrix matrix(program, std::move(region), solver);
+    result.matrices.push_back({stage, heading, dc::overview(matrix)});
+    if (options.dump_dc) result.dc_dump += dc::to_string(matrix);
   }
 }
 
@@ -309,6 +316,8 @@ Compilation compile_translated(ir::Program program, const Machine& machine, cons
                     passes.has(Pass::placement) ? plan::stagger_arrays(program, machine) : plan::Placement{},
                     options.log};
   xform::Context context{program, liveness, machine, model, options.strict_fp, passes, diagnostics};
+  if (options.dump_plan) context.schedule_texts.emplace();
+  std::deque<dc::Matrix> matrices;  // they own the stand-ins that the plan names
   plan::Plan plan;
   const std::set<const ir::Stmt*> measured = xform::measured_statements(program);
   for (dc::Region& region : dc::find_regions(program, diagnostics)) {
@@ -318,11 +327,12 @@ Compilation compile_translated(ir::Program program, const Machine& machine, cons
     }
     CompileOptions own = options;
     if (measures && !measured.contains(region.statements.data())) own.strip_size.reset();
-    plan.push_back(plan_region(dc::build_matrix(program, std::move(region)), solver, context, own));
+    plan.push_back(plan_region(matrices.emplace_back(program, std::move(region), solver), context, own));
   }
   show_traffic(plan, program, options, result);
+  if (context.schedule_texts) result.plan_dump = xform::to_string(plan, *context.schedule_texts, program);
   result.lacks_srf = std::ranges::any_of(plan, &plan::Region::lacks_srf);
-  context.obedience.report(program, diagnostics);
+  context.directives.report(program, diagnostics);
   if (diagnostics.has_errors()) return result;
   result.program = codegen::generate(program, plan, model, options.check);
   result.program->counting.push_back(std::move(counting));

@@ -33,6 +33,7 @@ struct CompileOptions {
   bool keeps_matrices = false;
   bool dump_ir = false;
   bool dump_dc = false;
+  bool dump_plan = false;
 };
 
 struct Compilation {
@@ -40,6 +41,7 @@ struct Compilation {
       program;  ///< Absent after an error. Kernels have their graph and their microcode.
   std::string ir_dump;
   std::string dc_dump;
+  std::string plan_dump;
   std::vector<report::Matrix> matrices;
   bool lacks_srf = false;  ///< Some loop is on the host because not even its shortest strips fit.
 };

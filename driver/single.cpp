@@ -22,6 +22,7 @@ namespace {
 std::string stage_text(Stage stage, const Compilation& compilation, const Machine& machine) {
   if (stage == Stage::ir) return compilation.ir_dump;
   if (stage == Stage::dc) return compilation.dc_dump;
+  if (stage == Stage::plan) return compilation.plan_dump;
   if (!compilation.program) return "";
   if (stage == Stage::stream) return isa::to_text(*compilation.program);
   if (compilation.program->kernels.empty()) return "The program has no kernels; --remarks says why.\n";
@@ -170,6 +171,7 @@ Exit compile_and_run(Job job, const Options& options, OutputGuard& guard, const 
   wanted.keeps_matrices = options.html_file.has_value();
   wanted.dump_ir = std::ranges::count(options.emit, Stage::ir) > 0;
   wanted.dump_dc = std::ranges::count(options.emit, Stage::dc) > 0;
+  wanted.dump_plan = std::ranges::count(options.emit, Stage::plan) > 0;
   if (options.verbosity == Verbosity::search) wanted.log = {console.error, job.sources};
   ir::Diagnostics diagnostics;
   const Stopwatch compiling;

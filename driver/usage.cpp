@@ -52,9 +52,9 @@ void check_stream_input(const Options& options) {
   if (stream == files.end()) return;
   if (files.size() > 1) throw misuse(fmt::format("{} is a whole program\ngive it alone", *stream));
   if (options.run.check || options.run.measure || !options.run.source.parameters.empty() ||
-      std::ranges::any_of(options.emit, [](Stage each) { return each <= Stage::dc; })) {
+      std::ranges::any_of(options.emit, [](Stage each) { return each <= Stage::plan; })) {
     throw misuse(
-        fmt::format("{} is already compiled\n--check, --measure, --param, --emit ir and --emit dc need the "
+        fmt::format("{} is already compiled\n--check, --measure, --param, --emit ir, dc and plan need the "
                     "Fortran source",
                     *stream));
   }

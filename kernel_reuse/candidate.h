@@ -5,7 +5,7 @@
 #include <variant>
 
 #include "kernel_reuse/layout.h"
-#include "stream_xform/organise/tiler.h"
+#include "stream_xform/lower/kernel_writer.h"
 #include "stream_xform/search/expected_reuse.h"
 #include "stream_xform/search/transfer_words.h"
 
@@ -45,12 +45,12 @@ struct Candidate {
 /// Why a candidate cannot become a resident.
 enum class Refusal { already_kept, too_few_words, relay_does_not_fit, strips_do_not_fit };
 
+using ir::wide;
 using xform::in_source_terms;
 using xform::is_taken;
 using xform::moves_with;
 using xform::replaced;
 using xform::round_up;
-using xform::wide;
 using xform::words_before;
 
 inline ir::Expr either(const ir::Expr& a, const ir::Expr& b) {

@@ -5,19 +5,19 @@
 #include "backend/plan/footprint.h"
 #include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
+#include "core/ir/conditions.h"
 #include "core/ir/edit.h"
 #include "kernel_reuse/in_place.h"
 #include "kernel_reuse/relay.h"
-#include "stream_xform/conditions.h"
 
 namespace sf95c::reuse {
 namespace {
 
+using ir::both;
 using ir::Expr;
 using ir::Op;
 using isa::Dealing;
 using plan::Transfer;
-using xform::both;
 
 Expr equal(const Expr& a, const Expr& b) {
   const std::optional<std::int64_t> gap = ir::constant_difference(a, b);
@@ -91,8 +91,8 @@ class Attachment {
       transfer_.relay = {relays, std::move(*call), ir::logical_not(is_always_in_line), span};
     }
     plan::Buffer& buffer = loop_.buffers[transfer_.data.buffer];
-    if (is_viewed.integer() == 0 || buffer.stay) return true;
-    buffer.stay = {image_.resident, is_viewed, position_};
+    if (is_viewed.integer() == 0 || buffer.in_resident) return true;
+    buffer.in_resident = {image_.resident, is_viewed, position_};
     const bool has_fixed_start =
         !loop_.coverage || loop_.coverage->begin.is_constant() ||
         assume(equal(in_source_terms(loop_.coverage->begin, loop_), wide(0))).is_constant();
@@ -235,13 +235,13 @@ bool attach(const Image& image, const Expr& is_valid, plan::StripLoop& loop, con
       return other->is_store || shares_buffer(other) ||
              (transfer->is_store && can_overwrite(*transfer, *other, loop));
     });
-    const bool may_view = !is_written || (is_alone && !transfer->is_delayed);
+    const bool may_view = !is_written || (is_alone && !transfer->is_delayed());
     if (!Attachment(image, *transfer, loop, context).make(is_valid, may_view, is_written, region))
       return false;
-    loop.stores_trail_kernels = loop.stores_trail_kernels || transfer->is_delayed;
+    loop.stores_trail_kernels = loop.stores_trail_kernels || transfer->is_delayed();
   }
   for (const Transfer* transfer : loop.transfers()) {
-    if (transfer->is_delayed && loop.stores_trail_kernels)
+    if (transfer->is_delayed() && loop.stores_trail_kernels)
       loop.buffers[transfer->data.buffer].least_depth = 2;
   }
   return true;
@@ -253,7 +253,7 @@ plan::Stream stream_in(int resident, const Expr& offset, const Expr& length, int
                           .words = wide(0),
                           .depth = 1,
                           .level = level,
-                          .stay = plan::Stay{resident, ir::integer(1), offset}});
+                          .in_resident = plan::InResident{resident, ir::integer(1), offset}});
   return {static_cast<int>(loop.buffers.size()) - 1, length};
 }
 
@@ -284,7 +284,7 @@ int add_image_transfer(const Image& image, bool is_store, const Expr& first_row,
         .element_bytes = bytes,
         .dealing = layout.is_flat() ? Dealing::by_word : Dealing::padded_to_blocks,
         .origins = {{start, {}}},
-        .is_later_piece = piece > 0,
+        .turn = piece > 0 ? plan::Transfer::Turn::later_piece : plan::Transfer::Turn::in_order,
         .records = count};
     if (is_store) own_transfer.conflicts.push_back({plan::same_loop, piece});
     order_against_others(own_transfer, {loop.id, piece}, region);

@@ -7,19 +7,19 @@
 #include "backend/plan/footprint.h"
 #include "backend/plan/srf_allocation.h"
 #include "backend/time_model/history.h"
+#include "core/ir/conditions.h"
 #include "core/ir/edit.h"
+#include "dc_matrix/array_liveness.h"
 #include "kernel_reuse/extent.h"
 #include "kernel_reuse/scalar_access.h"
 #include "kernel_reuse/users.h"
-#include "stream_xform/coarse/array_liveness.h"
-#include "stream_xform/conditions.h"
 
 namespace sf95c::reuse {
 namespace {
 
+using ir::both;
 using ir::Expr;
 using ir::Op;
-using xform::both;
 
 class ImageCache {
  public:
@@ -44,7 +44,7 @@ class ImageCache {
                                  .words = words,
                                  .is_image = true,
                                  .when_warm = {setting(is_valid_, 1)}});
-    region_.errands.push_back(
+    region_.resident_copies.push_back(
         {.at = scope_.data(), .afterwards = {setting(is_valid_, 0), setting(is_dirty_, 0)}});
 
     const bool is_exposed = fill_first(groups);
@@ -105,10 +105,10 @@ class ImageCache {
       if (rest.size() <= 0) continue;
       const int loop =
           add_image_transfer(image_, false, wide(rest.begin), wide(rest.size()), region_, context_);
-      region_.errands.push_back({.at = scope_.data(), .loop = loop});
+      region_.resident_copies.push_back({.at = scope_.data(), .loop = loop});
       fills_any = true;
     }
-    region_.errands.push_back({.at = scope_.data(), .afterwards = {setting(is_valid_, 1)}});
+    region_.resident_copies.push_back({.at = scope_.data(), .afterwards = {setting(is_valid_, 1)}});
     return fills_any;
   }
 
@@ -125,7 +125,7 @@ class ImageCache {
 
   void flush(const ir::Stmt& at, const Expr& condition, bool is_after = false) {
     if (!flush_loop_ || condition.integer() == 0) return;
-    region_.errands.push_back(
+    region_.resident_copies.push_back(
         {.at = &at,
          .is_after = is_after,
          .condition = both(both(is_dirty_, condition), ir::combine(Op::greater, flushed_rows_, wide(0))),
@@ -138,10 +138,10 @@ class ImageCache {
   void write_back_for(const ir::Stmt& at, const Expr& condition, bool writes) {
     flush(at, condition);
     if (writes && condition.integer() != 0)
-      region_.errands.push_back({.at = &at,
-                                 .condition = condition,
-                                 .afterwards = {setting(is_valid_, 0)},
-                                 .is_unlikely = !condition.is_constant()});
+      region_.resident_copies.push_back({.at = &at,
+                                         .condition = condition,
+                                         .afterwards = {setting(is_valid_, 0)},
+                                         .is_unlikely = !condition.is_constant()});
   }
 
   /// Only some words go to memory and back, if the statement allows.
@@ -150,11 +150,12 @@ class ImageCache {
     if (!all_touched) return false;
     for (const TouchedRows& touched : *all_touched) {
       const auto transfer = [&](bool is_store) {
-        region_.errands.push_back({.at = &at,
-                                   .is_after = !is_store,
-                                   .condition = both(is_store ? is_dirty_ : is_valid_, touched.is_inside),
-                                   .loop = add_image_transfer(image_, is_store, touched.first_row,
-                                                              touched.rows, region_, context_)});
+        region_.resident_copies.push_back(
+            {.at = &at,
+             .is_after = !is_store,
+             .condition = both(is_store ? is_dirty_ : is_valid_, touched.is_inside),
+             .loop =
+                 add_image_transfer(image_, is_store, touched.first_row, touched.rows, region_, context_)});
       };
       if (flush_loop_) transfer(true);
       if (touched.is_written) transfer(false);
@@ -206,12 +207,12 @@ class ImageCache {
     write_back_for(at, ir::logical_not(streams), writes);
     if (!fill_loop_) fill_loop_ = add_image_transfer(image_, false, wide(0), image_.rows, region_, context_);
     const Expr has_rows = ir::combine(Op::greater, image_.rows, wide(0));
-    region_.errands.push_back({.at = &at,
-                               .condition = both(both(ir::logical_not(is_valid_), streams), has_rows),
-                               .loop = fill_loop_,
-                               .afterwards = {setting(is_valid_, 1)}});
+    region_.resident_copies.push_back({.at = &at,
+                                       .condition = both(both(ir::logical_not(is_valid_), streams), has_rows),
+                                       .loop = fill_loop_,
+                                       .afterwards = {setting(is_valid_, 1)}});
     if (writes)
-      region_.errands.push_back(
+      region_.resident_copies.push_back(
           {.at = &at, .condition = both(is_valid_, streams), .afterwards = {setting(is_dirty_, 1)}});
 
     // A cover runs all or none of its strips, but the host may take a part of a direct loop.

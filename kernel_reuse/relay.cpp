@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "backend/kernel_sched/schedule.h"
 #include "stream_xform/lower/kernel_call.h"
 
 namespace sf95c::reuse {
@@ -156,17 +155,6 @@ std::optional<int> quietest_registers(int count, const plan::StripLoop& loop, co
   return best.first < forbidden ? std::optional(best.second) : std::nullopt;
 }
 
-/// The scheduler tells of a kernel that does not fit only by throwing.
-std::optional<plan::KernelCall> scheduled(xform::KernelDraft draft, int first_register, plan::StripLoop& loop,
-                                          xform::Context& context) {
-  try {
-    return xform::CallBuilder(loop, {}, context, first_register, xform::Effort::schedule)
-        .call_of(std::move(draft));
-  } catch (const sched::DoesNotFit&) {
-    return std::nullopt;
-  }
-}
-
 }  // namespace
 
 std::optional<plan::KernelCall> make_relay(const RelayCopy& copy, plan::StripLoop& loop,
@@ -181,8 +169,9 @@ std::optional<plan::KernelCall> make_relay(const RelayCopy& copy, plan::StripLoo
   plan::StripLoop bare{.source = loop.source, .axes = loop.axes};
   const std::optional<int> first =
       quietest_registers(static_cast<int>(draft.arguments.size()), loop, region, context.machine);
-  std::optional<plan::KernelCall> call =
-      first ? scheduled(std::move(draft), *first, bare, context) : std::nullopt;
+  if (!first) return std::nullopt;
+  dc::Result<plan::KernelCall> call =
+      xform::CallBuilder(bare, {}, context, *first, xform::Effort::schedule).call_of(std::move(draft));
   if (!call) return std::nullopt;
   for (ir::Stmt& stmt : bare.setup) {
     stmt.is_added = true;
@@ -194,7 +183,7 @@ std::optional<plan::KernelCall> make_relay(const RelayCopy& copy, plan::StripLoo
     call->streams.push_back(copy.image);
     if (!copy.rows) call->streams.back().length = copy.lead;
   }
-  return call;
+  return std::move(*call);
 }
 
 }  // namespace sf95c::reuse

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/ir/affine.h"
-#include "stream_xform/conditions.h"
+#include "core/ir/conditions.h"
 
 namespace sf95c::reuse {
 namespace {
@@ -14,7 +14,7 @@ using ir::Op;
 bool is_known_before(const Expr& subscript, const ir::Program& program) {
   bool reads_memory = false;
   ir::for_each_node(subscript, [&](const Expr& node) { reads_memory = reads_memory || node.is_element(); });
-  return !reads_memory && xform::is_safe(subscript, program).integer() == 1;
+  return !reads_memory && ir::is_safe(subscript, program).integer() == 1;
 }
 
 TouchedRows rows_around(const Expr& element, const Image& image, const xform::Context& context) {
@@ -23,7 +23,7 @@ TouchedRows rows_around(const Expr& element, const Image& image, const xform::Co
       ir::tidy(words_before(ir::address_of(element), context.program) / image.layout.width - image.first);
   const Expr first = row / unit * unit;
   return {first, image.layout.is_flat() ? ir::combine(Op::min, unit, image.rows - first) : unit,
-          xform::both(ir::combine(Op::greater_equal, row, wide(0)), ir::combine(Op::less, row, image.rows))};
+          ir::both(ir::combine(Op::greater_equal, row, wide(0)), ir::combine(Op::less, row, image.rows))};
 }
 
 }  // namespace

@@ -7,8 +7,8 @@
 
 #include "backend/plan/footprint.h"
 #include "backend/time_model/time_model.h"
+#include "core/ir/conditions.h"
 #include "core/ir/print.h"
-#include "stream_xform/conditions.h"
 #include "stream_xform/search/expected_reuse.h"
 
 namespace sf95c::reuse {
@@ -43,7 +43,7 @@ Slots slots_of(const plan::Transfer& load, const plan::StripLoop& loop, const xf
     slots.words = replaced(slots.words, axis.length, axis.full);
     if (!moves_with(load, axis, context.program)) {
       has_begun = has_begun || likely > 1;
-      if (has_begun) slots.is_repeated = either(slots.is_repeated, xform::is_not_zero(axis.number));
+      if (has_begun) slots.is_repeated = either(slots.is_repeated, ir::is_not_zero(axis.number));
       slots.uses *= likely;
     } else if (has_begun) {
       const Expr strips = (axis.end - axis.begin + axis.full - wide(1)) / axis.full;
@@ -67,7 +67,7 @@ std::optional<std::int64_t> at_full_size(const Expr& expr, const plan::StripLoop
 }
 
 bool is_only_read(const plan::Transfer& load, const plan::StripLoop& loop, const ir::Program& program) {
-  return !load.indices && !(load.is_table && loop.level_of(load) > 0) &&
+  return !load.indices && !(load.is_table() && loop.level_of(load) > 0) &&
          std::ranges::none_of(loop.transfers(), [&](const plan::Transfer* each) {
            return each->is_store && ir::may_alias(program, each->array(), load.array());
          });
@@ -114,7 +114,7 @@ std::optional<Refusal> add_resident(const SlotsCandidate& kind, const Candidate&
   Expr is_loaded = slots.is_repeated;
   if (slots.host_loop != nullptr) {
     const Expr has_run = new_flag("has_run", context.program);
-    region.errands.push_back({.at = slots.host_loop, .afterwards = {setting(has_run, 0)}});
+    region.resident_copies.push_back({.at = slots.host_loop, .afterwards = {setting(has_run, 0)}});
     loop.afterwards.push_back(resident.when_warm.emplace_back(setting(has_run, 1)));
     is_loaded = either(is_loaded, has_run);
   }
@@ -126,12 +126,12 @@ std::optional<Refusal> add_resident(const SlotsCandidate& kind, const Candidate&
   const Expr has_slot = ir::combine(Op::less, slot, kept_before(slots.number + wide(1)));
   plan::Buffer& buffer = loop.buffers[load.data.buffer];
 
-  buffer.stay = {static_cast<int>(region.residents.size()), has_slot, slot * slots.words, slot};
-  if (!all || *all > words) buffer.stay->turn = slots.number - slot;
+  buffer.in_resident = {static_cast<int>(region.residents.size()), has_slot, slot * slots.words, slot};
+  if (!all || *all > words) buffer.in_resident->turn = slots.number - slot;
   if (all)
     buffer.words = ir::select(ir::combine(Op::less_equal, slots.count * slots.words, wide(words)), wide(0),
                               ir::convert(buffer.words, ir::Type::i64));
-  load.is_needed = ir::logical_not(xform::both(has_slot, is_loaded));
+  load.is_needed = ir::logical_not(ir::both(has_slot, is_loaded));
   load.kept_share = std::min(static_cast<double>(words) / slots.likely_words, 1.0) *
                     (slots.host_loop != nullptr ? 1 : 1 - 1 / slots.uses);
   if (all && slots.uses == 1) load.slot_words = words;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "core/ir/conditions.h"
 #include "core/ir/edit.h"
-#include "stream_xform/conditions.h"
 
 namespace sf95c::reuse {
 namespace {
@@ -13,11 +13,10 @@ using ir::Op;
 
 Expr leaves_nothing_to_the_host(const plan::StripLoop& loop) {
   const plan::Coverage& coverage = loop.coverage.value();
-  const Expr takes_all = xform::both(ir::combine(Op::equal, coverage.begin, wide(0)),
-                                     ir::combine(Op::equal, coverage.end, coverage.trips));
+  const Expr takes_all = ir::both(ir::combine(Op::equal, coverage.begin, wide(0)),
+                                  ir::combine(Op::equal, coverage.end, coverage.trips));
   const Expr is_long = ir::combine(Op::greater_equal, coverage.trips, wide(coverage.min_trips));
-  return in_source_terms(ir::select(coverage.condition, xform::both(takes_all, is_long), ir::integer(0)),
-                         loop);
+  return in_source_terms(ir::select(coverage.condition, ir::both(takes_all, is_long), ir::integer(0)), loop);
 }
 
 }  // namespace
@@ -78,8 +77,7 @@ StatementGroup Users::group_at(ir::Statements rest) const {
   group.loops = cover != nullptr ? cover->loops : std::vector{direct->id};
   group.is_all_streamed =
       cover != nullptr ? cover->condition : assumptions_.assume(leaves_nothing_to_the_host(*direct), stmt);
-  group.is_all_streamed =
-      xform::both(group.is_all_streamed, assumptions_.assume(layout_.is_contiguous, stmt));
+  group.is_all_streamed = ir::both(group.is_all_streamed, assumptions_.assume(layout_.is_contiguous, stmt));
   const bool sets_bounds = ir::find_stmt(group.statements, [&](const ir::Stmt& each) {
                              return ir::is_loop(each) && is_read_by(each);
                            }) != nullptr;

@@ -6,17 +6,18 @@
 
 #include "backend/plan/footprint.h"
 #include "backend/plan/thresholds.h"
+#include "core/ir/affine.h"
+#include "core/ir/conditions.h"
 #include "kernel_reuse/image.h"
 #include "kernel_reuse/relay.h"
-#include "stream_xform/conditions.h"
 #include "stream_xform/search/expected_reuse.h"
 
 namespace sf95c::reuse {
 namespace {
 
+using ir::both;
 using ir::Expr;
 using ir::Op;
-using xform::both;
 using xform::Slide;
 
 std::optional<Slide> together(const std::optional<Slide>& a, const std::optional<Slide>& b) {
@@ -91,13 +92,13 @@ bool add_refills(const SlidingImage& window, plan::Region& region, xform::Contex
     end = ir::combine(Op::min, end, (trips - wide(1)) * wide(hop) + wide(first + span));
   const Expr is_due =
       both(ir::combine(Op::equal, ir::combine(Op::remainder, window.trip, wide(window.period)), wide(0)),
-           xform::exists(context.program.variables[image.layout.array], context.program));
+           ir::exists(context.program.variables[image.layout.array], context.program));
   const auto load_all_but = [&](std::int64_t kept, const Expr& condition) {
     const Expr fresh = ir::combine(Op::min, end - image.first, image.rows) - wide(kept);
     const int loop = add_image_transfer(image, false, wide(kept), fresh, region, context);
-    region.errands.push_back({.at = host.body.data(),
-                              .condition = both(condition, ir::combine(Op::greater, fresh, wide(0))),
-                              .loop = loop});
+    region.resident_copies.push_back({.at = host.body.data(),
+                                      .condition = both(condition, ir::combine(Op::greater, fresh, wide(0))),
+                                      .loop = loop});
   };
   const Expr is_first = ir::combine(Op::equal, window.trip, wide(0));
   load_all_but(0, both(is_due, is_first));
@@ -107,9 +108,9 @@ bool add_refills(const SlidingImage& window, plan::Region& region, xform::Contex
   if (tail > 0) {
     const std::optional<int> loop = add_tail_copy(window, tail, region, context);
     if (!loop) return false;
-    region.errands.push_back({.at = host.body.data(),
-                              .condition = both(moves_on, ir::combine(Op::greater, end, image.first)),
-                              .loop = loop});
+    region.resident_copies.push_back({.at = host.body.data(),
+                                      .condition = both(moves_on, ir::combine(Op::greater, end, image.first)),
+                                      .loop = loop});
   }
   load_all_but(tail, moves_on);
   return true;

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "backend/time_model/history.h"
+#include "core/ir/conditions.h"
 #include "core/ir/edit.h"
-#include "stream_xform/conditions.h"
 
 namespace sf95c::xform {
 namespace {
@@ -89,9 +89,9 @@ Expr Assumptions::settle(const Expr& expr, const ir::Stmt& at) {
 }
 
 Expr Assumptions::guard() const {
-  Expr all = ir::integer(1);
-  for (const Expr& each : conditions_) all = both(all, both(is_safe(each, *program_), each));
-  return all;
+  std::vector<Expr> tests;
+  for (const Expr& each : conditions_) tests.insert(tests.end(), {is_safe(each, *program_), each});
+  return ir::all_of(tests);
 }
 
 }  // namespace sf95c::xform

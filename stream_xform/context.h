@@ -6,8 +6,8 @@
 #include "backend/time_model/model.h"
 #include "core/ir/liveness.h"
 #include "core/machine/machine.h"
+#include "dc_matrix/array_liveness.h"
 #include "stream_xform/assumptions.h"
-#include "stream_xform/coarse/array_liveness.h"
 #include "stream_xform/directives.h"
 #include "stream_xform/kernel_cache.h"
 #include "stream_xform/passes.h"
@@ -19,9 +19,10 @@ namespace sf95c::xform {
 struct ReadyCover {
   plan::Cover cover;
   plan::StripLoop loop;
+  std::string schedule_text;
 };
 
-/// What the streamization of every region shares.
+/// What the mapping of every region shares.
 struct Context {
   ir::Program& program;  ///< Gains scalars; its statements do not change.
   const ir::Liveness& liveness;
@@ -33,12 +34,15 @@ struct Context {
 
   strips::Wishes wishes;  ///< For the strips of the present region.
   Assumptions assumptions;
-  std::map<const ir::Stmt*, ReadyCover> ready_covers;  ///< The time tiles of the present version.
-  Schedules schedules{machine};
-  Obedience obedience;
+  std::map<const ir::Stmt*, ReadyCover>
+      ready_covers;  ///< The present version's time tiles and staggered runs.
+  KernelCache kernels{machine};
+  DirectiveOutcomes directives;
 
-  ArrayLiveness array_liveness{program};
+  dc::ArrayLiveness array_liveness{program};
 
+  std::optional<std::map<int, std::string>>
+      schedule_texts;  ///< For --emit plan, by the `id` of a strip loop.
   bool has_warned_of_word_size = false;
   int loop_count = 0;  ///< Gives each strip loop its `id`.
 };

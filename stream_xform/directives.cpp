@@ -4,14 +4,21 @@
 
 #include <algorithm>
 
-#include "stream_xform/direct/obstacle.h"
-#include "stream_xform/fine/mapping.h"
-
 namespace sf95c::xform {
+
+namespace {
 
 using Kind = ir::Directive::Kind;
 
-void Obedience::report(const ir::Program& program, ir::Diagnostics& diagnostics) const {
+std::string with_line(const dc::Obstacle& obstacle) {
+  const bool has_line = !obstacle.places.empty() && obstacle.places.front().line > 0;
+  return has_line ? fmt::format("at line {}, {}", obstacle.places.front().line, obstacle.cause)
+                  : obstacle.cause;
+}
+
+}  // namespace
+
+void DirectiveOutcomes::report(const ir::Program& program, ir::Diagnostics& diagnostics) const {
   for (const ir::Procedure& procedure : program.procedures) {
     for (const ir::Directive* directive : directives_on(program, procedure.body)) {
       const auto outcome = outcomes_.find(directive);
@@ -20,7 +27,7 @@ void Obedience::report(const ir::Program& program, ir::Diagnostics& diagnostics)
       if (forbids || (is_tried && !outcome->second)) continue;
       diagnostics.error(
           directive->location, "this directive cannot be obeyed",
-          {is_tried ? *outcome->second
+          {is_tried ? with_line(*outcome->second)
                     : "its loop calls a procedure, does input or output, or is kept on the host",
            "without it the program runs; --remarks says what becomes of the loop"});
     }
@@ -39,46 +46,31 @@ std::vector<const ir::Directive*> directives_on(const ir::Program& program, ir::
   return found;
 }
 
-Demands demands_on(const Nest& nest, const ir::Program& program) {
-  Demands demands{Vector(nest.depth()), Vector(nest.depth())};
-  for (const ir::Directive* directive : directives_on(program, nest.statements)) {
-    const Vector& numbers = directive->numbers;
+dc::Result<Demands> demands_on(const dc::Schedule& schedule, const ir::Program& program) {
+  Demands demands{dc::Vector(schedule.depth()), dc::Vector(schedule.depth())};
+  for (const ir::Directive* directive : directives_on(program, schedule.statements)) {
+    const dc::Vector& numbers = directive->numbers;
     if (directive->kind == Kind::strip) demands.strip = numbers[0];
     demands.is_one_kernel = demands.is_one_kernel || directive->kind == Kind::kernel;
-    for (const Member& member : nest.members) {
+    if (directive->kind != Kind::tile && directive->kind != Kind::unroll) continue;
+    for (const dc::Part& part : schedule.parts) {
       const auto own = std::ranges::find_if(
-          member.source, [&](const ir::Stmt* each) { return directive->applies_to(each->location); });
-      if (own == member.source.end() || (directive->kind != Kind::tile && directive->kind != Kind::unroll))
-        continue;
-      if (std::ssize(numbers) > member.source.end() - own) {
-        throw Obstacle(fmt::format("it gives {} sizes, and only {} loops are perfectly nested here",
-                                   numbers.size(), member.source.end() - own));
+          part.loops, [&](const ir::Stmt* each) { return directive->applies_to(each->location); });
+      if (own == part.loops.end()) continue;
+      const auto first = own - part.loops.begin();
+      if (std::ssize(numbers) > part.transform.rows() - first) {
+        return dc::Obstacle{fmt::format("it gives {} sizes, and only {} loops are perfectly nested here",
+                                        numbers.size(), part.transform.rows() - first)};
       }
-      for (std::size_t i = 0; i < numbers.size(); ++i) {
-        (directive->kind == Kind::tile
-             ? demands.tile
-             : demands.unroll)[member.loop_of_counter[own - member.source.begin() + i]] = numbers[i];
+      dc::Vector& asked = directive->kind == Kind::tile ? demands.tile : demands.unroll;
+      for (int i = 0; i < std::ssize(numbers); ++i) {
+        for (int loop = 0; loop < schedule.depth(); ++loop) {
+          if (part.transform(first + i, loop) != 0) asked[loop] = numbers[i];
+        }
       }
     }
   }
   return demands;
-}
-
-std::optional<Mapping> unrolled(Mapping mapping, const Demands& demands) {
-  constexpr std::int64_t most_rounds = 64;
-  for (int loop = 0; loop < std::ssize(demands.unroll); ++loop) {
-    const std::int64_t copies = demands.unroll[loop];
-    if (copies == 0) continue;
-    if (loop == mapping.jammed && copies > 1) {
-      mapping.jam = static_cast<int>(copies);
-    } else if (loop == mapping.across && mapping.shape == Mapping::Shape::register_tile &&
-               copies <= most_rounds) {
-      mapping.rounds = static_cast<int>(copies);
-    } else if (copies > 1 || loop == mapping.jammed) {
-      return std::nullopt;
-    }
-  }
-  return mapping;
 }
 
 }  // namespace sf95c::xform

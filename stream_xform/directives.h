@@ -5,28 +5,27 @@
 
 #include <map>
 
-#include "backend/plan/plan.h"
+#include "dc_matrix/obstacle.h"
+#include "dc_matrix/schedule.h"
 
 namespace sf95c::xform {
 
-struct Nest;
-struct Mapping;
-
 /// Which directives have been obeyed, and what stood in the way of the others.
-class Obedience {
+class DirectiveOutcomes {
  public:
   void obeyed(const ir::Directive& directive) { outcomes_[&directive] = std::nullopt; }
-  void hindered(const ir::Directive& directive, const std::string& cause) {
-    outcomes_.try_emplace(&directive, cause);
+  void hindered(const ir::Directive& directive, const dc::Obstacle& obstacle) {
+    outcomes_.try_emplace(&directive, obstacle);
   }
-
-  void refused(const ir::Directive& directive, const std::string& cause) { outcomes_[&directive] = cause; }
+  void refused(const ir::Directive& directive, const dc::Obstacle& obstacle) {
+    outcomes_[&directive] = obstacle;
+  }
 
   /// An error for each whose loops the program still has, and that no pass has obeyed.
   void report(const ir::Program& program, ir::Diagnostics& diagnostics) const;
 
  private:
-  std::map<const ir::Directive*, std::optional<std::string>> outcomes_;
+  std::map<const ir::Directive*, std::optional<dc::Obstacle>> outcomes_;
 };
 
 /// Those that apply to a loop of the statements.
@@ -40,10 +39,6 @@ struct Demands {
   bool is_one_kernel = false;
 };
 
-/// Throws an `Obstacle` if they do not fit the nest.
-Demands demands_on(const Nest& nest, const ir::Program& program);
-
-/// Gives the mapping with the unrolling that is asked for, or nothing if it cannot have that.
-std::optional<Mapping> unrolled(Mapping mapping, const Demands& demands);
+dc::Result<Demands> demands_on(const dc::Schedule& schedule, const ir::Program& program);
 
 }  // namespace sf95c::xform

@@ -1,27 +1,26 @@
 #pragma once
 
-#include <string>
-#include <variant>
 #include <vector>
 
 #include "core/isa/microcode.h"
 #include "core/machine/machine.h"
+#include "dc_matrix/obstacle.h"
 
 namespace sf95c::xform {
 
 /// Schedules each kernel once, however many trials and versions have it.
-class Schedules {
+class KernelCache {
  public:
-  explicit Schedules(const Machine& machine) : machine_(machine) {}
+  explicit KernelCache(const Machine& machine) : machine_(machine) {}
 
-  /// As `sched::schedule_kernel`.
-  isa::Microcode of(const isa::KernelGraph& graph, int free_scratchpad);
+  /// The obstacle names what the machine has too little of.
+  dc::Result<isa::Microcode> of(const isa::KernelGraph& graph, int free_scratchpad);
 
  private:
   struct Entry {
     isa::KernelGraph graph;
     int free_scratchpad = 0;
-    std::variant<isa::Microcode, std::string> outcome;  ///< Or why it does not fit.
+    dc::Result<isa::Microcode> outcome;
   };
 
   const Machine& machine_;

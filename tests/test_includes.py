@@ -16,7 +16,6 @@ Graph = dict[str, dict[str, str]]
 
 
 def folder_of(path: Path) -> str:
-    if path.parts[0] == "stream_xform": return "stream_xform"  # noqa: E701  EXCEPTION: counts as one folder
     return path.parent.as_posix()
 
 

@@ -102,7 +102,7 @@ class CheckBuilder {
         scalar.sum = SumShadow::of_one(each.home, statements, before);
     }
     for (const plan::Transfer* transfer : loop_.transfers()) {
-      if (!transfer->is_store || !transfer->is_table || !is_inexact(transfer->array())) continue;
+      if (!transfer->is_store || !transfer->is_table() || !is_inexact(transfer->array())) continue;
       tables_.emplace(transfer->array(),
                       SumShadow::of_table(transfer->array(), transfer->element().type(), statements, before));
     }
@@ -163,7 +163,7 @@ class CheckBuilder {
     std::vector<plan::Origin> stores;
     for (const plan::Step& step : loop_.steps) {
       const auto* transfer = std::get_if<plan::Transfer>(&step);
-      if (transfer == nullptr || !transfer->is_store || transfer->indices || transfer->is_table) continue;
+      if (transfer == nullptr || !transfer->is_store || transfer->indices || transfer->is_table()) continue;
       stores.insert(stores.end(), transfer->origins.begin(), transfer->origins.end());
     }
     return stores;
@@ -177,7 +177,7 @@ class CheckBuilder {
   bool is_scattered(const Expr& target) const {
     return std::ranges::any_of(loop_.steps, [&](const plan::Step& step) {
       const auto* transfer = std::get_if<plan::Transfer>(&step);
-      return transfer != nullptr && transfer->is_store && (transfer->indices || transfer->is_table) &&
+      return transfer != nullptr && transfer->is_store && (transfer->indices || transfer->is_table()) &&
              transfer->element().variable() == target.variable();
     });
   }

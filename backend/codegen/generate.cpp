@@ -26,7 +26,7 @@ isa::Region describe_region(const plan::Region& region) {
 class ProcedureGenerator {
  public:
   ProcedureGenerator(const plan::Plan& plan, int procedure, Target target, const Machine& machine, bool check)
-      : target_(target), machine_(machine), check_(check) {
+      : target_(std::move(target)), machine_(machine), check_(check) {
     for (int number = 0; number < std::ssize(plan); ++number) {
       if (plan[number].procedure == procedure)
         regions_[plan[number].statements.data()] = {number, &plan[number]};

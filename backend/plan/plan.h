@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "backend/plan/recipe.h"
+#include "core/ir/diagnostics.h"
 #include "core/ir/program.h"
 #include "core/ir/walk.h"
 #include "core/isa/program.h"
@@ -59,7 +60,7 @@ struct Axis {
 };
 
 /// Where a buffer lies instead, in the strips in which a resident holds its words.
-struct Stay {
+struct InResident {
   int resident = 0;
   ir::Expr when;
   ir::Expr offset;                                ///< A whole number of blocks.
@@ -76,7 +77,7 @@ struct Buffer {
   int depth = 2;  ///< Copies that successive strips take in turn.
   int level = 1;  ///< The axes, from the outermost, whose strips each take the next copy.
   int least_depth = 1;
-  std::optional<Stay> stay;
+  std::optional<InResident> in_resident;
   std::int64_t start = 0;  ///< Of the first copy.
 };
 
@@ -161,16 +162,26 @@ struct Transfer {
   std::vector<Origin> origins;
   std::vector<Conflict> conflicts;
 
-  /// A store that would overwrite the next strip's halo is sent after that strip's loads.
-  bool is_delayed = false;
-  bool is_table = false;         ///< It moves all that its reference could reach.
+  /// The elements of the array that it moves.
+  enum class Reach {
+    named,   ///< Those that its origins name, or that its indices pick.
+    around,  ///< Others too, which it stores as they were.
+    table,   ///< All that its reference could reach.
+  };
+  Reach reach = Reach::named;
+
+  /// When it is sent.
+  enum class Turn {
+    in_order,
+    delayed,      ///< After the next strip's loads, since it would overwrite their halo.
+    later_piece,  ///< Its words of the SRF are free once the loop's first step has issued.
+  };
+  Turn turn = Turn::in_order;
+
   std::optional<ir::Type> adds;  ///< As in isa::Transfer.
   bool is_conditional = false;   ///< A kernel decides how many words it moves.
   bool is_in_order = false;      ///< Its indices rise, as those of a running counter do.
   std::string role;              ///< For the remark, such as "as a table for the scratchpad".
-  bool strays = false;           ///< It moves other elements of the array too, and stores them as they were.
-
-  bool is_later_piece = false;  ///< Its words of the SRF are free once the loop's first step has issued.
 
   ir::Expr is_needed = ir::integer(1);  ///< If not, a resident has all its words.
   std::optional<Relay> relay;           ///< It runs before a store, and after a load.
@@ -183,6 +194,9 @@ struct Transfer {
   double kept_share = 0;            ///< Of its instances, those that are not needed.
   std::int64_t typical_stride = 0;  ///< Where `stride` is not constant.
 
+  bool is_table() const { return reach == Reach::table; }
+  bool is_delayed() const { return turn == Turn::delayed; }
+  bool may_stray() const { return indices || reach != Reach::named; }  ///< From what its origins name.
   const ir::Expr& element() const { return origins.front().element; }
   ir::VariableId array() const { return element().variable(); }
 };
@@ -322,9 +336,6 @@ struct Cover {
   std::vector<int> loops;  ///< By `id`; they share out the iterations.
   ir::Block afterwards;    ///< Gives the counters their final values.
 
-  /// Rectangular nests that stand in for some of the statements. Origins name their loops.
-  std::vector<std::shared_ptr<const ir::Stmt>> stand_ins;
-
   std::vector<std::string> notes;  ///< For the remark.
   bool is_kernel_set = false;
   bool is_spare = false;
@@ -344,7 +355,7 @@ struct Resident {
 };
 
 /// What a resident needs done before or after a statement, or a whole cover.
-struct Errand {
+struct ResidentCopy {
   const ir::Stmt* at = nullptr;
   bool is_after = false;
   ir::Expr condition = ir::integer(1);
@@ -353,14 +364,21 @@ struct Errand {
   bool is_unlikely = false;  ///< It serves a loop whose condition has failed.
 };
 
+/// A loop that the search has left to the host, and why.
+struct HostLoop {
+  const ir::Stmt* source = nullptr;
+  ir::Diagnostic remark;
+};
+
 struct Region {
   int procedure = 0;
   ir::Statements statements;
   bool runs_once = false;
   std::vector<StripLoop> loops;
   std::vector<Cover> covers;
+  std::vector<HostLoop> host_loops;
   std::vector<Resident> residents;
-  std::vector<Errand> errands;
+  std::vector<ResidentCopy> resident_copies;
   std::optional<Cycles> predicted_cycles;
   std::int64_t predicted_runs = 1;
 

@@ -15,7 +15,7 @@ struct Group {
 bool same_addresses(const Transfer& a, const Transfer& b) {
   return a.base == b.base && a.stride == b.stride && a.record_words == b.record_words &&
          a.index_limit == b.index_limit && a.element_bytes == b.element_bytes && a.dealing == b.dealing &&
-         a.is_delayed == b.is_delayed;
+         a.is_delayed() == b.is_delayed();
 }
 
 std::vector<Group> group_transfers(const StripLoop& loop) {
@@ -53,8 +53,8 @@ void RegisterChooser::choose_descriptors(StripLoop& loop) {
   if (spare < 0) chosen.clear();
   for (auto& [stream, registers] : chosen) {
     const Buffer& buffer = loop.buffers[stream.buffer];
-    const int stays_between = buffer.stay && buffer.stay->turn ? 2 * buffer.depth : 0;
-    const int depth = std::max(buffer.depth, buffer.stay ? 2 : 1) +
+    const int stays_between = buffer.in_resident && buffer.in_resident->turn ? 2 * buffer.depth : 0;
+    const int depth = std::max(buffer.depth, buffer.in_resident ? 2 : 1) +
                       (buffer.depth + stays_between <= spare ? stays_between : 0);
     registers = {next, depth - 1 <= spare ? depth : 1};
     spare -= registers.copies - 1;

@@ -5,8 +5,7 @@
 #include <algorithm>
 
 #include "backend/plan/footprint.h"
-#include "core/ir/fallback.h"
-#include "core/ir/print.h"
+#include "core/ir/quote.h"
 #include "core/isa/outline.h"
 
 namespace sf95c::plan {
@@ -17,7 +16,7 @@ std::string counted(std::size_t count, std::string_view noun) {
 }
 
 std::string describe_transfer(const Transfer& transfer, const ir::Program& program) {
-  std::string element = ir::to_string(transfer.element(), program);
+  std::string element = ir::to_source(transfer.element(), program);
   if (!transfer.role.empty()) return element + " " + transfer.role;
   if (transfer.origins.size() > 1)
     return fmt::format("{} and {} more as one", element, transfer.origins.size() - 1);
@@ -64,7 +63,7 @@ ir::Diagnostic describe_loop(const StripLoop& loop, const ir::Program& program) 
   for (const Accumulator& each : loop.accumulators) {
     if (ir::Changes(program, loop.setup).changes(each.home.variable())) continue;  // not the source's
     const bool is_named = !program.variables[each.home.variable()].is_temporary;
-    const std::string home = is_named ? ir::to_string(each.home, program) : "a scalar";
+    const std::string home = is_named ? ir::to_source(each.home, program) : "a scalar";
     const auto is_about_it = [&](const std::string& note) {
       return note.starts_with((is_named ? home : "a counter") + " is ");
     };
@@ -75,7 +74,8 @@ ir::Diagnostic describe_loop(const StripLoop& loop, const ir::Program& program) 
   notes.push_back(fmt::format("{}: {}", counted(kernels.size(), "kernel"), fmt::join(kernels, ", ")));
   notes.push_back(describe_strips(loop));
   if (loop.limited_by != SizeLimit::extent && !loop.time_tile && !(loads.empty() && stores.empty()) &&
-      std::ranges::all_of(loop.buffers, [](const Buffer& each) { return each.depth == 1 && !each.stay; }))
+      std::ranges::all_of(loop.buffers,
+                          [](const Buffer& each) { return each.depth == 1 && !each.in_resident; }))
     notes.emplace_back("its buffers have one copy each, so a strip's transfers and kernels take turns");
   if (loop.coverage && !loop.coverage->trips.is_constant() && loop.coverage->min_trips > 1) {
     notes.push_back(
@@ -117,23 +117,15 @@ void describe(const Region& region, const ir::Program& program, ir::Diagnostics&
                                cover.statements.front().location.line)});
     }
   }
+  for (const HostLoop& each : region.host_loops) {
+    if (last_cover_of(*each.source, region) == nullptr) remarks.add(each.remark);
+  }
   for (const Resident& resident : region.residents) {
     remarks.add({ir::Severity::remark,
                  resident.scope.front().location,
                  resident.remark,
                  {fmt::format("it takes {} words there", resident.words)}});
   }
-  const std::set<const ir::Stmt*> fallbacks = ir::fallbacks_in(region.statements);
-  ir::for_each_stmt(region.statements, [&](const ir::Stmt& stmt) {
-    if (!ir::is_loop(stmt) || last_cover_of(stmt, region) != nullptr || fallbacks.contains(&stmt)) return;
-    // The outer loops of an array statement have the place of its inner one, which speaks for them.
-    const ir::Stmt* inner = ir::find_stmt(ir::body_of(stmt), ir::is_loop);
-    if (inner == nullptr || inner->location == stmt.location) return;
-    remarks.add({ir::Severity::remark,
-                 stmt.location,
-                 "this is a host loop",
-                 {"it starts the loops inside it one after another"}});
-  });
 }
 
 }  // namespace sf95c::plan

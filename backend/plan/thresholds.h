@@ -15,6 +15,139 @@ namespace sf95c::plan::thresholds {
 /// few nests needs at most a third of it.
 constexpr std::int64_t allowance_for_a_plan = 150'000'000;
 
+// The schedules of a nest
+
+/// The host takes as long to start a loop as the clusters do for some hundreds of its iterations. Work arrays
+/// of at most so many elements are expanded, so that a strip takes those of several iterations.
+constexpr std::int64_t short_work_array = 2048;
+
+/// Work arrays are expanded along several loops only if they then take at most this part of the memory.
+constexpr std::int64_t expanded_memory_parts = 16;
+
+/// Every stretch of up to so many neighbouring nests may be tried for fusion.
+constexpr std::size_t most_fused = 16;
+
+/// A host loop may keep windows and whole arrays in the SRF, which the price of the loops inside it leaves
+/// out. So a schedule of the whole nest must take at most this share of their time.
+constexpr double least_gain_over_inside = 0.9;
+
+/// Scheduling a large kernel takes far longer than all the rest, so a further sketch is scheduled only if it
+/// promises this share of the best time, and only so many are.
+constexpr double worth_scheduling = 0.9;
+constexpr int most_scheduled = 4;
+
+/// A schedule must serve other sizes too, so a loop of unknown length is priced at these multiples of the
+/// likely one, or of its bound.
+inline constexpr std::array trips_around = {1.0, 1.0 / 3, 3.0};
+inline constexpr std::array trips_below = {1.0, 0.8, 0.6};
+
+/// Every cluster runs an inner loop to the end of its hull, but the host only as far as the source does. It
+/// is taken to leave by an exit after so many iterations, and to run this part of a loop whose bounds come
+/// from data.
+constexpr double iterations_before_exit = 8;
+constexpr double share_of_a_ragged_hull = 0.25;
+
+/// A loop in place may run forward if it shifts by at most this. The stores of a longer shift would have to
+/// wait for several strips.
+constexpr std::int64_t widest_shift = 8;
+
+/// A loop without a bound is priced at so many times its likely extent, which takes several strips.
+constexpr std::int64_t long_run = 8;
+
+/// The statements of a body whose inner loops are unrolled. A kernel of more hardly fits the microcode store.
+constexpr int most_unrolled_statements = 256;
+
+/// The operations of a register tile, unless a directive asks for more. It then keeps every unit busy.
+constexpr std::int64_t most_tile_operations = 256;
+
+/// The rounds of the clusters in a register tile that a directive may ask for.
+constexpr std::int64_t most_rounds_asked = 64;
+
+/// The rows that a register tile jams, which hide the latency of a sum on the machines that are built in.
+constexpr std::int64_t usual_jam = 8;
+
+/// A wider band of a wavefront takes longer to fill than it gains.
+constexpr int most_wavefront_rounds = 4;
+
+/// A fused nest with so many more iterations than its neighbours runs them again in every strip.
+constexpr std::int64_t widest_repeat = 8;
+
+/// References share a stream if they are at most so far apart along the clusters, and along a serial loop.
+/// The words between them wait in the LRFs.
+constexpr std::int64_t widest_halo = 128;
+constexpr std::int64_t deepest_halo = 8;
+
+/// The words of a record that a kernel takes apart in registers, and of one that swizzles do.
+constexpr int most_fields = 16;
+constexpr std::int64_t longest_weave = 8;
+
+/// A kernel call that takes many tiles must have room for so many, or it saves too few calls.
+constexpr int fewest_swept_tiles = 4;
+
+/// A tile may keep this part of the adders' LRFs full. The rest is for the values in flight; with less it
+/// would spill, and take long to schedule.
+constexpr std::int64_t lrf_parts = 3;
+
+/// A loop that may end early starts on the host for as long as these stream instructions would take, and each
+/// strip is at most so many times as long as all before it.
+constexpr int instructions_to_start_a_search = 12;
+constexpr int growth_of_a_search = 4;
+
+// Time tiles and staggered runs
+
+/// The statements of a step. Longer ones are slow to analyse, and have too many fields for a tile.
+constexpr int longest_time_step = 400;
+
+/// If a stencil reached further, the halos of a few steps would take up a tile.
+constexpr std::int64_t furthest_neighbour = 16;
+
+/// Unrolling can make a field of every row of an array. The search takes time with a high power of their
+/// number, and each would need a ring of its own.
+constexpr std::size_t most_rings = 64;
+
+/// The points that a step records. Each takes a kernel call, and a block of the SRF for each step of a pass.
+constexpr int most_samples = 32;
+
+/// The statements of a staggered run. Every shorter one may be tried.
+constexpr std::size_t longest_staggered_run = 24;
+
+/// In a region. Each staggered run takes some questions to isl.
+constexpr int most_staggered_runs = 64;
+
+/// Rings must take at most this share of the time, since plans that differ so much differ in the model's
+/// error too.
+constexpr double least_ring_gain = 0.97;
+
+/// A single pass also keeps its neighbours from overlapping it, and their arrays from staying in the SRF.
+constexpr double least_ring_gain_in_one_step = 0.9;
+
+/// The steps of a pass that the closed form tries, and how many of its sizes the timeline then weighs.
+inline constexpr std::array<std::int64_t, 12> tile_depths = {2, 3, 4, 5, 6, 8, 11, 16, 22, 32, 45, 64};
+constexpr std::size_t most_traced_tiles = 6;
+
+/// A ring with so many times the room that it needs wraps round seldom, but takes longer to clear.
+constexpr int roomy_ring = 3;
+
+/// An unknown extent is also tried at this multiple of the likely one.
+constexpr int larger_grid = 3;
+
+/// A strip may miss the size that was asked for by this factor.
+constexpr double near_asked_size = 1.25;
+
+/// The interval of an unrolled kernel. A longer one loses little to rounding, and is slow to schedule.
+constexpr int longest_unrolled_interval = 16;
+
+// Versions for small sizes
+
+/// The shares of the SRF that the data take: at the least, at the top of each class, and typically beyond
+/// them.
+constexpr double least_srf_share = 0.01;
+inline constexpr std::array class_shares = {0.25, 0.6, 0.9, 1.3, 1.7, 2.5, 5.0, 15.0};
+constexpr double typical_srf_share = 40;
+
+/// Each version compiles its loops again, so a program has at most this many copies of them in all.
+constexpr std::size_t most_loop_copies = 160;
+
 // The order of kernels
 
 /// The order is found in time that grows with the cube of the statements that are ordered together.

@@ -11,7 +11,7 @@
 namespace sf95c::plan {
 namespace {
 
-constexpr int samples = 16;
+constexpr int sampled_transfers = 16;
 constexpr int batches_per_sample = 3;
 
 /// Bank phases are told apart to this share of a page.
@@ -161,10 +161,11 @@ Stretch stretch_of(int sample, const std::vector<AccessPattern>& patterns, const
                    const Machine& machine) {
   const Machine::Memory& memory = machine.memory;
   const std::int64_t round = page_words(machine) * memory.banks;
-  std::vector<std::int64_t> bases = {4 * round + sample * page_words(machine) / samples};
+  std::vector<std::int64_t> bases = {4 * round + sample * page_words(machine) / sampled_transfers};
   for (std::int64_t number = 1; number < std::ssize(patterns); ++number) {
     const std::optional<std::int64_t> gap = gaps[number - 1];
-    const std::int64_t bank = number == 1 ? sample : spread(sample + samples * number, memory.banks);
+    const std::int64_t bank =
+        number == 1 ? sample : spread(sample + sampled_transfers * number, memory.banks);
     const std::int64_t channel =
         (bases[0] + gap.value_or(sample * number + sample / memory.banks)) % memory.channels;
     const std::int64_t anywhere = round * number * memory.rows + bank * page_words(machine) +
@@ -180,7 +181,7 @@ std::vector<double> sampled_speeds(const std::vector<AccessPattern>& patterns, c
   Batches batches(patterns, machine);
   double cycles = 0;
   std::vector<double> speeds(patterns.size());
-  for (int sample = 0; sample < samples; ++sample) {
+  for (int sample = 0; sample < sampled_transfers; ++sample) {
     const Stretch stretch = stretch_of(sample, patterns, gaps, machine);
     const Progress progress = queues.progress(stretch, memory.scheduler == DramScheduler::in_order
                                                            ? std::nullopt

@@ -46,7 +46,7 @@ Forecast forecast(const Region& region, ir::Statements statements, Model& model)
   trace.note_jumps(statements);
   Interpreter(stream::lower_control(statements, resources), resources, trace).run();
   model.allowance -= trace.effort + trace.values.effort() - effort;
-  return {trace.timeline.finish(), trace.memory_words, trace.has_guessed};
+  return {trace.timeline.finish(), trace.memory_words};
 }
 
 double traced_cycles(StripLoop loop, const Region& region, Model& model) {

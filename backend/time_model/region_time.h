@@ -15,7 +15,6 @@ double host_cycles_per_trip(const ir::Stmt& loop, const Machine& machine);
 struct Forecast {
   double cycles = 0;
   double memory_words = 0;
-  bool is_guess = false;  ///< Some trip count is not known, or whether some loop runs.
 };
 
 /// One run of some of the region's outermost statements, whose loops have their places and registers.

@@ -16,4 +16,13 @@ inline std::set<const Stmt*> fallbacks_in(Statements statements) {
   return found;
 }
 
+/// Whether it is a test of the user's faults, with or without IFs and loops that the compiler has put around
+/// it.
+inline bool only_checks(const Stmt& stmt) {
+  const auto does_more = [](const Stmt& each) {
+    return !is_check(each) && !(each.is_added && !blocks_of(each).empty());
+  };
+  return find_stmt({&stmt, 1}, does_more) == nullptr;
+}
+
 }  // namespace sf95c::ir

@@ -165,7 +165,8 @@ struct Procedure {
 };
 
 struct Program {
-  std::vector<std::string> files;  ///< What `Location::file` indexes.
+  std::vector<std::string> files;                          ///< What `Location::file` indexes.
+  std::shared_ptr<const std::vector<SourceFile>> sources;  ///< The same with their texts, for remarks.
   std::vector<Variable> variables;
   std::vector<std::string> blocks;  ///< The names of COMMON blocks and of sets of equivalent variables.
   std::vector<Procedure> procedures;

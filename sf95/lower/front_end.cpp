@@ -51,6 +51,7 @@ std::optional<ir::Program> translate(std::vector<ir::SourceFile>& files, ir::Dia
     if (units) std::ranges::move(*units, std::back_inserter(sources));
   }
   for (const ir::SourceFile& file : files) program.files.push_back(file.name);
+  program.sources = std::make_shared<const std::vector<ir::SourceFile>>(files);
   if (!are_whole) return std::nullopt;
 
   World world{program, diagnostics, options, files};

@@ -23,6 +23,9 @@ int tree_size(const Expr& expr) {
 }  // namespace
 
 NodeId Dataflow::add(Node node) {
+  if (node.kind == Node::Kind::operation) {
+    for (const NodeId operand : node.operands) node.scope = std::max(node.scope, nodes_[operand].scope);
+  }
   nodes_.push_back(std::move(node));
   return size() - 1;
 }

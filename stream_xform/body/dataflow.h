@@ -12,6 +12,9 @@ namespace sf95c::xform {
 using NodeId = int;
 constexpr NodeId no_node = -1;
 
+/// The scope of what no loop inside the body changes.
+constexpr int whole_body = -1;
+
 /// One value of one iteration.
 struct Node {
   enum class Kind {
@@ -27,6 +30,15 @@ struct Node {
     /// The iterations of the strip before this one. Unless `offset` is negative, it counts on from what that
     /// reduction had when the strip began.
     position,
+
+    // Of a body with loops inside it. `access` is an index into `LoopBody::elements`, or for the last two
+    // into `LoopBody::loops`.
+    read,        ///< An element of a slice, as the effects before it leave that.
+    write,       ///< The last operand becomes such an element.
+    accumulate,  ///< The operand is a term of reduction `offset`.
+    loop,
+    recurrence,  ///< Operand 0 in the loop's first iteration, and then what operand 1 was in the one before.
+    result,      ///< What the recurrence that is its operand holds after the loop.
   };
   Kind kind = Kind::invariant;
   ir::Type type = ir::Type::i32;
@@ -41,8 +53,16 @@ struct Node {
   ir::Expr slope;
   int size = 1;  ///< Of `expr`, in tree nodes.
 
+  int scope = whole_body;  ///< The innermost of `LoopBody::loops` that it changes with.
+
+  // Of a counter, in a kernel. That of an inner loop has its first value as an operand. Any other has as
+  // `access` the schedule's loop that moves it, if one does.
+  ir::Expr first;
+  ir::Expr step;
+
   bool is_invariant() const { return kind == Kind::invariant; }
   bool is_lookup() const { return kind == Kind::operation && access >= 0; }
+  bool is_effect() const { return kind >= Kind::read && kind <= Kind::loop; }
   bool is_computed() const { return kind == Kind::operation || kind == Kind::scan; }
   bool is(ir::Op wanted) const { return kind == Kind::operation && access < 0 && op == wanted; }
   bool is_linear() const { return static_cast<bool>(slope); }

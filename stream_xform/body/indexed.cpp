@@ -5,14 +5,14 @@
 #include <utility>
 
 #include "core/ir/edit.h"
+#include "stream_xform/body/support.h"
 #include "stream_xform/body/truth.h"
-#include "stream_xform/direct/legality.h"
 
 namespace sf95c::xform {
 namespace {
 
 using ir::Op;
-using Way = Access::Way;
+using Way = BodyAccess::Way;
 
 class WayChooser {
  public:
@@ -31,13 +31,13 @@ class WayChooser {
           is_needed_after(scalar.home))
         finals_.push_back(scalar.final);
     }
-    for (Access& access : body_.accesses) {
+    for (BodyAccess& access : body_.accesses) {
       if (!access.is_indexed()) continue;
       if (is_always_true(flow_, access.guard)) access.guard = no_node;
       access.stored == no_node ? choose_for_gather(access) : choose_for_store(access);
     }
-    for (Access& access : body_.accesses) {
-      for (Access& other : body_.accesses) {
+    for (BodyAccess& access : body_.accesses) {
+      for (BodyAccess& other : body_.accesses) {
         if (&access < &other) merge_scatters(access, other);
       }
     }
@@ -49,7 +49,7 @@ class WayChooser {
   }
 
   /// Where the guard fails, it becomes the index of some element.
-  void guard_index(Access& access) {
+  void guard_index(BodyAccess& access) {
     if (access.guard != no_node)
       access.index = flow_.select(access.guard, access.index, flow_.invariant(ir::integer(0)));
     if (access.loaded == no_node) return;
@@ -58,22 +58,22 @@ class WayChooser {
     operands.insert(operands.end(), access.inputs.begin(), access.inputs.end());
   }
 
-  void choose_for_gather(Access& access) {
+  void choose_for_gather(BodyAccess& access) {
     access.is_conditional =
         access.guard != no_node && !flow_[access.guard].is_invariant() && has_conditional_streams();
     guard_index(access);
   }
 
   /// Whether anything but its own store needs what the element held.
-  bool is_old_value_used(const Access& access) const {
+  bool is_old_value_used(const BodyAccess& access) const {
     std::vector<NodeId> roots = finals_;
-    for (const Access& other : body_.accesses) {
+    for (const BodyAccess& other : body_.accesses) {
       if (&other != &access) roots.insert(roots.end(), {other.stored, other.index, other.guard});
     }
     return flow_.needed_by(roots)[access.loaded];
   }
 
-  void choose_for_store(Access& access) {
+  void choose_for_store(BodyAccess& access) {
     if (access.loaded == no_node) return;
     const std::optional<Fold> fold =
         is_old_value_used(access) ? std::nullopt : fold_of(flow_, access.loaded, access.stored);
@@ -90,17 +90,18 @@ class WayChooser {
     guard_index(access);
   }
 
-  void scatter_if(Access& access, NodeId condition) {
+  void scatter_if(BodyAccess& access, NodeId condition) {
     if (access.guard == no_node || !implies(flow_, access.guard, condition)) access.guard = condition;
     if (is_always_true(flow_, access.guard)) access.guard = no_node;
     access.is_conditional = access.guard != no_node;
     if (access.is_conditional && !has_conditional_streams())
-      throw conditional_scatter(access.element, context_.program);
+      body_.refuse(conditional_scatter(access.element, context_.program));
   }
 
   /// `fold` is absent if the update is none, or if its old value is used.
-  bool choose_for_update(Access& access, const std::optional<Fold>& fold) {
+  bool choose_for_update(BodyAccess& access, const std::optional<Fold>& fold) {
     require_machine_support(body_, context_.program, machine_);
+    if (body_.obstacle) return false;
     const std::int64_t clusters = machine_.clusters.count;
     const std::int64_t words = machine_.clusters.scratchpad_words;
     const bool is_real = isa::is_real(access.element.type());
@@ -135,7 +136,7 @@ class WayChooser {
   }
 
   /// False unless plain operations lead from the old value to the new.
-  bool find_inputs(Access& access) const {
+  bool find_inputs(BodyAccess& access) const {
     const std::vector<bool> is_inside = flow_.computed_from(access.loaded);
     const std::vector<bool> is_needed = flow_.needed_by({access.stored});
     std::set<NodeId> inputs;
@@ -152,8 +153,8 @@ class WayChooser {
   }
 
   /// Two scatters of which an iteration makes one at most become one, which keeps their words in order.
-  void merge_scatters(Access& one, Access& other) {
-    const auto is_plain = [](const Access& each) {
+  void merge_scatters(BodyAccess& one, BodyAccess& other) {
+    const auto is_plain = [](const BodyAccess& each) {
       return each.is_conditional && each.way == Way::transfer && each.stored != no_node &&
              each.loaded == no_node && each.subscripts.size() == 1;
     };

@@ -7,7 +7,7 @@
 namespace sf95c::xform {
 
 /// Chooses a way for each indexed access of a body from `convert_irregular_body`. Where it has none for an
-/// update, it leaves a gather and a scatter, which `require_independence` judges.
+/// update, it leaves a gather and a scatter, which the test of legality judges.
 void choose_indexed_ways(LoopBody& body, const ir::Stmt& loop, const IsNeededAfter& is_needed_after,
                          TableSizes& sizes, const Context& context);
 

@@ -1,19 +1,28 @@
 #pragma once
 
-// One iteration of an innermost loop as a function: from what it loads to what it stores.
+#include <set>
+// One iteration of a loop as a function: from what it loads to what it stores.
 
 #include <string>
 #include <vector>
 
 #include "backend/plan/recipe.h"
 #include "core/ir/program.h"
+#include "dc_matrix/obstacle.h"
+#include "dc_matrix/region.h"
 #include "stream_xform/body/dataflow.h"
 #include "stream_xform/body/fold.h"
 
 namespace sf95c::xform {
 
+using dc::Obstacle;
+using dc::Result;
+
+/// Empty if nothing is in the way.
+using Refusal = std::optional<Obstacle>;
+
 /// One distinct array reference that moves with the loop.
-struct Access {
+struct BodyAccess {
   /// The subscripts that are linear in the counter stand in closed form; the others as in the source.
   ir::Expr element;
   std::vector<NodeId> subscripts;
@@ -26,6 +35,7 @@ struct Access {
 
   // Of an indexed access: the element is number `index`, below `index_limit`, counted from address `base`.
   NodeId index = no_node;
+  std::vector<NodeId> more_indices;  ///< Of the gathers that share its streams, as further fields.
   ir::Expr base;
   ir::Expr index_limit;
   ir::Expr is_dense;       ///< Whether the access can reach every one of those elements.
@@ -67,6 +77,9 @@ struct Scalar {
   /// Of one that the source does not have: what it holds when the iteration with this counter starts the
   /// strips.
   ir::Expr start;
+
+  /// The terms that loops inside the body give it. `final` leaves them out.
+  std::vector<std::pair<NodeId, Fold>> accumulations;
 };
 
 /// What the iterations make of a scalar that is needed after the loop.
@@ -87,20 +100,43 @@ struct Reduction {
   ir::Expr scaled_home;
 };
 
-/// A scalar of the body, which tells whether a line has divided an integer by zero.
-struct DivisionWatch {
-  ir::Expr home;
+/// The clusters never trap. A scalar of the body tells the host afterwards whether the program has a fault.
+struct Watch {
+  ir::Expr home;  ///< Starts at 0.
+  ir::Expr has_failed;
   ir::Location location;
+  std::string message;
+};
+
+/// A loop inside the body. Every cluster runs it in order, and all as often.
+struct InnerLoop {
+  const ir::Stmt* source = nullptr;
+  int scope = whole_body;  ///< That it stands in.
+  ir::Expr trips;
+  NodeId counter = no_node;
+  std::vector<NodeId> recurrences;
+  std::vector<NodeId> effects;  ///< In their order.
+};
+
+/// A reference to a slice: the part of an array that one iteration walks in its inner loops.
+struct Element {
+  ir::Expr element;  ///< As `BodyAccess::element`.
+  std::vector<NodeId> subscripts;
+
+  // Once the slices are laid out: it is word `word` of that one, plus the node's first operand unless it has
+  // none but the value that it writes.
+  int slice = -1;
+  std::int64_t word = 0;
 };
 
 struct LoopBody {
   Dataflow flow;
-  std::vector<Access> accesses;
+  std::vector<BodyAccess> accesses;
   std::vector<Scalar> scalars;
   std::vector<ir::Expr> fixed_reads;  ///< The scalars and elements that invariants are made of.
   std::vector<Reduction> reductions;
   std::vector<plan::Approximation> approximations;
-  std::vector<DivisionWatch> divisions;
+  std::vector<Watch> watches;
   std::vector<ir::Expr> conditions;  ///< Unless they hold, the host runs the loop.
   std::vector<std::string> notes;    ///< For the remark.
   // Of a loop that may end early.
@@ -108,20 +144,25 @@ struct LoopBody {
   NodeId goes_on = no_node;  ///< Whether neither this iteration nor an earlier one of the strip is such.
   int table_words = 0;       ///< Of the scratchpad, from its first.
 
-  /// For each node, whether something that the loop leaves behind is computed from it.
-  std::vector<bool> live_nodes() const {
-    std::vector<NodeId> roots;
-    for (const Access& access : accesses) {
-      if (access.stored == no_node) continue;
-      roots.insert(roots.end(), {access.is_update() ? no_node : access.stored, access.index,
-                                 access.is_conditional ? access.guard : no_node});
-      roots.insert(roots.end(), access.inputs.begin(), access.inputs.end());
-      roots.insert(roots.end(), access.more_fields.begin(), access.more_fields.end());
-    }
-    for (const Reduction& each : reductions) roots.insert(roots.end(), {each.value, each.condition});
+  std::vector<InnerLoop> loops;  ///< Each before those inside it.
+  std::vector<Element> elements;
+  std::vector<NodeId> effects;        ///< Those outside the inner loops, in their order.
+  std::set<ir::VariableId> privates;  ///< Arrays that carry no value from one iteration to another, or out.
 
-    return flow.needed_by(roots);
+  std::optional<Obstacle> obstacle;  ///< The first. If there is one, the rest means nothing.
+
+  void refuse(Obstacle cause) {
+    if (!obstacle) obstacle = std::move(cause);
   }
+
+  /// It has only strided streams and reductions, so its iterations can be taken in any company.
+  bool is_regular() const;
+
+  /// The loops around a scope, outermost first.
+  dc::Nest loops_around(int scope) const;
+
+  /// For each node, whether something that the loop leaves behind is computed from it.
+  std::vector<bool> live_nodes() const;
 };
 
 }  // namespace sf95c::xform

@@ -6,18 +6,17 @@
 #include <map>
 
 #include "core/ir/affine.h"
-#include "core/ir/print.h"
+#include "core/ir/conditions.h"
+#include "core/ir/quote.h"
+#include "dc_matrix/legality.h"
 #include "stream_xform/body/truth.h"
-#include "stream_xform/conditions.h"
-#include "stream_xform/direct/legality.h"
-#include "stream_xform/lower/coverage.h"
 
 namespace sf95c::xform {
 namespace {
 
 using ir::Expr;
 using ir::Op;
-using Way = Access::Way;
+using Way = BodyAccess::Way;
 
 class ScanFinder {
  public:
@@ -38,20 +37,22 @@ class ScanFinder {
           (scalar.is_needed || is_needed_after(scalar.home)))
         reduce(number);
     }
-    for (Access& access : body_.accesses) pack(access);
+    for (BodyAccess& access : body_.accesses) pack(access);
     const std::optional<Reduction> first_exit =
         body_.exit != no_node ? std::optional(find_first_exit()) : std::nullopt;
-    while (scan_a_live_scalar()) continue;
+    while (!body_.obstacle && scan_a_live_scalar()) continue;
+    if (body_.obstacle) return;
     unpack_where_scanned();
     if (first_exit) body_.reductions.push_back(*first_exit);
     require_no_cycles();
+    if (body_.obstacle) return;
     for (const auto& [number, place] : reductions_) choose_order(number, place);
   }
 
  private:
   /// A scatter that has been given a position in place of its counter.
   struct Packed {
-    Access* access = nullptr;
+    BodyAccess* access = nullptr;
     int counter = 0;
     NodeId index = no_node;
   };
@@ -68,22 +69,22 @@ class ScanFinder {
     }
   }
 
-  bool is_only_store(const Access& store) const {
-    return store.stored != no_node && std::ranges::none_of(body_.accesses, [&](const Access& other) {
+  bool is_only_store(const BodyAccess& store) const {
+    return store.stored != no_node && std::ranges::none_of(body_.accesses, [&](const BodyAccess& other) {
              return &other != &store && other.stored != no_node &&
                     other.element.variable() == store.element.variable();
            });
   }
 
   void carry_elements() {
-    for (const Access& store : body_.accesses) {
+    for (const BodyAccess& store : body_.accesses) {
       if (store.is_indexed() || !is_only_store(store) || !loop_.step.is_constant()) continue;
-      const Expr before = at_counter(store.element, loop_, loop_.counter - loop_.step);
-      for (Access& load : body_.accesses) {
+      const Expr before = with_value(store.element, loop_.counter, loop_.counter - loop_.step);
+      for (BodyAccess& load : body_.accesses) {
         if (&load == &store || load.is_indexed() || load.loaded == no_node ||
             !ir::same_element(load.element, before))
           continue;
-        const Expr home = temporary(ir::to_string(load.element, program_), before.type());
+        const Expr home = temporary(ir::to_source(load.element, program_), before.type());
         flow_.edit(load.loaded) = {.kind = Node::Kind::carried, .type = home.type(), .expr = home};
         load.way = Way::carried;
         body_.scalars.push_back(
@@ -92,14 +93,14 @@ class ScanFinder {
     }
   }
 
-  [[noreturn]] void refuse(const Scalar& scalar) const {
-    for (const Access& load : body_.accesses) {
+  void refuse(const Scalar& scalar) {
+    for (const BodyAccess& load : body_.accesses) {
       if (load.loaded != scalar.initial) continue;
-      const auto store = std::ranges::find(body_.accesses, scalar.final, &Access::stored);
-      throw flow_between(store->element, load.element, program_);
+      const auto store = std::ranges::find(body_.accesses, scalar.final, &BodyAccess::stored);
+      return body_.refuse(dc::flow_between(store->element, load.element, program_));
     }
-    if (scalar.start) throw Obstacle("whether it ends depends on what its earlier iterations store");
-    throw carried_value(scalar.home, program_);
+    if (scalar.start) return body_.refuse({"whether it ends depends on what its earlier iterations store"});
+    body_.refuse(carried_value(scalar.home, program_));
   }
 
   /// Gives the number of the scalar's reduction.
@@ -108,10 +109,13 @@ class ScanFinder {
     if (!is_new) return entry->second;
     const Scalar& scalar = body_.scalars[number];
     const std::optional<Fold>& fold = folds_[number];
-    if (!fold) refuse(scalar);
+    if (!fold) {
+      refuse(scalar);
+      return 0;
+    }
     // One that restarts needs its earlier values, and so will be scanned.
     Reduction reduction =
-        reduction_of(scalar.home, *fold).value_or(last_value_of(scalar, fold->initial_nan_wins));
+        reduction_of(body_, scalar.home, *fold).value_or(last_value_of(scalar, fold->initial_nan_wins));
     if (body_.goes_on != no_node && reduction.op == Op::copy) {
       reduction.condition = flow_.both(reduction.condition, body_.goes_on);
     } else if (body_.goes_on != no_node) {
@@ -141,10 +145,11 @@ class ScanFinder {
   void scan(int number) {
     const Scalar& scalar = body_.scalars[number];
     const bool is_stop = scalar.start && scalar.start.is_constant();
-    if (!is_stop && !context_.passes.has(Pass::scans)) refuse(scalar);
+    if (!is_stop && !context_.passes.has(Pass::scans)) return refuse(scalar);
     const int place = reduce(number);
+    if (body_.obstacle) return;
     const Fold fold = folds_[number].value();
-    if ((fold.initial_nan_wins || fold.term == no_node) && scalar.start) refuse(scalar);
+    if ((fold.initial_nan_wins || fold.term == no_node) && scalar.start) return refuse(scalar);
     Node& node = flow_.edit(scalar.initial);
     node.kind = Node::Kind::scan;
     node.op = fold.op;
@@ -165,7 +170,7 @@ class ScanFinder {
     body_.notes.push_back(fmt::format(
         "{} is {}",
         scalar.start || !program_.variables[scalar.home.variable()].is_temporary
-            ? ir::to_string(scalar.home, program_)
+            ? ir::to_source(scalar.home, program_)
             : "a counter",
         fold.op == Op::copy
             ? "passed from cluster to cluster"
@@ -184,7 +189,7 @@ class ScanFinder {
       reduction.regroups = fold.regroups;
       reduction.may_overflow = fold.may_overflow;
     } else {
-      require_one_term(scalar.home, fold);
+      require_one_term(body_, scalar.home, fold);
       reduction.keeps_order = true;
     }
   }
@@ -197,7 +202,7 @@ class ScanFinder {
     const auto is_spared = [&](const Reduction& other) {
       return other.home == sum.home || (!follows(other.value) && !follows(other.condition));
     };
-    const auto takes_total_at_most = [&](const Access& access) {
+    const auto takes_total_at_most = [&](const BodyAccess& access) {
       if (follows(access.index) || follows(access.guard)) return false;
       if (!follows(access.stored)) return true;
       if (!access.is_conditional || access.way == Way::added || !implies(flow_, access.guard, fold.restart))
@@ -225,7 +230,7 @@ class ScanFinder {
   }
 
   /// if (c) then; k = k + 1; a(k) = x; end if
-  void pack(Access& access) {
+  void pack(BodyAccess& access) {
     if (!access.is_conditional || access.way != Way::transfer || access.stored == no_node ||
         access.loaded != no_node)
       return;
@@ -247,19 +252,19 @@ class ScanFinder {
   }
 
   /// A filter may write into the array that it reads, if it starts no further on.
-  void test_in_place(Access& store, const Scalar& counter) {
+  void test_in_place(BodyAccess& store, const Scalar& counter) {
     const Expr offset =
         store.subscripts.size() == 1 ? offset_from(store.subscripts[0], counter.initial) : Expr{};
     if (!offset || !is_only_store(store)) return;
     Expr is_behind = ir::integer(1);
-    for (const Access& load : body_.accesses) {
+    for (const BodyAccess& load : body_.accesses) {
       if (&load == &store || load.element.variable() != store.element.variable()) continue;
       const Node& subscript = flow_[load.subscripts[0]];
       if (load.is_indexed() || (subscript.slope * loop_.step).integer().value_or(0) < 1 ||
           load.last_read > store.first_write)
         return;
-      const Expr test =
-          ir::combine(Op::less_equal, counter.home + offset, at_counter(subscript.expr, loop_, loop_.first));
+      const Expr test = ir::combine(Op::less_equal, counter.home + offset,
+                                    with_value(subscript.expr, loop_.counter, loop_.first));
       is_behind = both(is_behind, both(is_safe(test, program_), test));
     }
     store.stays_behind = true;
@@ -276,7 +281,7 @@ class ScanFinder {
   }
 
   Reduction find_first_exit() {
-    if (!loop_.step.is_constant()) throw Obstacle("it may end early, and only the run knows its step");
+    if (!loop_.step.is_constant()) body_.refuse({"it may end early, and only the run knows its step"});
     const Expr none = identity_of(Op::min, loop_.counter.type());
     const Expr home = temporary("exit", none.type());
     const NodeId counter = 0;
@@ -285,15 +290,16 @@ class ScanFinder {
     return {home, Op::min, flow_.select(body_.exit, key, flow_.invariant(none))};
   }
 
-  void require_no_cycles() const {
+  void require_no_cycles() {
     for (const Scalar& scalar : body_.scalars) {
       if (flow_.needs_itself(scalar.initial)) refuse(scalar);
     }
-    for (const Access& access : body_.accesses) {
+    for (const BodyAccess& access : body_.accesses) {
       if (access.is_indexed() && access.loaded != no_node && flow_.needs_itself(access.loaded)) {
-        throw Obstacle(fmt::format("whether it touches {} depends on what that holds",
-                                   ir::to_string(access.element, program_)),
-                       {}, {access.element.location()});
+        body_.refuse({fmt::format("whether it touches {} depends on what that holds",
+                                  ir::to_source(access.element, program_)),
+                      {},
+                      {access.element.location()}});
       }
     }
   }

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "stream_xform/conditions.h"
+#include "core/ir/conditions.h"
 
 namespace sf95c::xform {
 

@@ -1,129 +1,169 @@
 #include "stream_xform/coarse/fusion.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 
+#include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
-#include "stream_xform/coarse/array_liveness.h"
-#include "stream_xform/conditions.h"
-#include "stream_xform/direct/obstacle.h"
+#include "core/ir/conditions.h"
+#include "core/ir/quote.h"
+#include "dc_matrix/legality.h"
+#include "stream_xform/fine/order.h"
 
 namespace sf95c::xform {
 namespace {
 
-/// The most iterations of a loop that each strip runs again for a nest that is stored.
-constexpr std::int64_t widest_repeat = 8;
+using dc::Dependence;
+using dc::Part;
+using dc::Use;
 
-void require(bool holds, const char* otherwise) {
-  if (!holds) throw Obstacle(otherwise);
-}
-
-/// The member's loops by the first subscript that each moves, in its stores if it has any.
-std::vector<int> layout_order(const Member& member) {
+/// The part's loops by the first subscript that each moves, in its stores if it has any.
+std::vector<int> layout_order(const Part& part) {
   const auto dimension_of = [&](int loop) {
     for (const bool stores : {true, false}) {
-      for (std::size_t access = 0; access < member.forms.size(); ++access) {
-        const std::vector<Vector>& rows = member.forms[access].matrix;
-        const auto row = std::ranges::find_if(rows, [&](const Vector& each) { return each[loop] != 0; });
-        if (row != rows.end() && member.is_kept[access] == stores) return row - rows.begin();
+      for (const Use& use : part.uses) {
+        if (!use.is_fixed() && use.stores == stores && use.access.moves_with(loop))
+          return use.access.subscript_of(loop);
       }
     }
-    return std::ptrdiff_t{0};
+    return 0;
   };
-  std::vector<int> order(member.loops.size());
+  std::vector<int> order(part.trips.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, dimension_of);
   return order;
 }
 
+/// Whether each iteration of `later`, moved by `ahead`, is one of `earlier`.
+bool lies_within(const Part& later, const Vector& ahead, const Part& earlier) {
+  for (std::size_t loop = 0; loop < ahead.size(); ++loop) {
+    const auto room = ir::constant_difference(earlier.trips[loop], later.trips[loop]);
+    if (ahead[loop] < 0 || !(room >= ahead[loop])) return false;
+  }
+  return true;
+}
+
 class Fusion {
  public:
-  Fusion(std::span<const Nest> parts, Context& context, dc::Solver& solver)
-      : parts_(parts),
+  Fusion(ir::Statements statements, const std::set<ir::VariableId>& privates, dc::Matrix& matrix,
+         Context& context)
+      : privates_(privates),
+        matrix_(matrix),
         context_(context),
-        region_{.statements = {parts.front().statements.data(), parts.size()}},
-        dependences_(context.program, region_, solver),
-        changes_(context.program, region_.statements) {}
+        changes_(matrix.dependences.changes_in(statements)),
+        schedule_(nest_.schedule) {
+    schedule_.statements = statements;
+    nest_.condition = ir::integer(1);
+  }
 
-  Nest run() {
-    nest_ = {.statements = region_.statements,
-             .host_loops = parts_.front().host_loops,
-             .condition = ir::integer(1),
-             .is_edge = parts_.front().is_edge};
-    for (const Nest& part : parts_) add_member(part);
-    for (int member = 1; member < std::ssize(nest_.members); ++member) connect(member);
-    if (context_.passes.has(Pass::contraction)) contract();
+  Result<MappedNest> run(std::span<const MappedNest> nests) {
+    schedule_.host_loops = nests.front().schedule.host_loops;
+    schedule_.trips = nests.front().schedule.trips;
+    nest_.form = nests.front().form;
+    for (const MappedNest& each : nests) {
+      require_parallel(each);
+      if (obstacle_) return *obstacle_;
+      add_part(each);
+    }
+    const std::vector<Site> sites = schedule_.sites();
+    for (const Site later : sites) {
+      for (int part = later.part - 1; part >= 0 && !obstacle_; --part) {  // the latest stores come first
+        for (const Site earlier : sites) {
+          if (earlier.part == part) connect(earlier, later);
+        }
+      }
+    }
+    if (obstacle_) return *obstacle_;
+    contract();
     find_live_nodes();
-    choose_loops();
+    choose_trips();
+    if (obstacle_) return *obstacle_;
     return std::move(nest_);
   }
 
  private:
-  void add_member(const Nest& part) {
-    require(part.depth() == parts_.front().depth() && part.is_edge == nest_.is_edge, "their depths differ");
-    Member member = part.members.front();
-    for (const Loop& loop : member.loops)
-      require(changes_.is_invariant(loop.first + loop.trips), "one sets the other's bounds");
-    for (const ir::Expr& fixed : member.body.fixed_reads)
-      require(changes_.is_invariant(fixed), "one needs the other's result");
-    for (const Reduction& reduction : member.body.reductions) {
-      require(!reduction.home.is_element() && reduced_.insert(reduction.home.variable()).second,
-              "they share a reduction");
-    }
-    for (const Scalar& scalar : member.body.scalars) {
-      require(!context_.program.variables[scalar.home.variable()].has_aliases, "a scalar has two names");
-    }
-    for (std::size_t access = 0; access < member.forms.size(); ++access) {
-      for (int loop = 0; loop < part.depth(); ++loop) {
-        require(!member.is_kept[access] || member.forms[access].moves_with(loop),
-                "one of them is not parallel");
-      }
-    }
-
-    // Its loops take the order of the first member's, or that in which its producer wrote.
-    std::vector<int> theirs = layout_order(parts_.front().members.front());
-    std::vector<int> own = layout_order(member);
-    if (part.dependences.empty() && context_.passes.has(Pass::partial_reuse))
-      follow_producer(member, own, theirs);
-    const auto permute = [&](auto& by_loop) {
-      const auto before = by_loop;
-      for (std::size_t rank = 0; rank < own.size(); ++rank) by_loop[theirs[rank]] = before[own[rank]];
-    };
-    permute(member.loops);
-    for (std::size_t rank = 0; rank < own.size(); ++rank) member.loop_of_counter[own[rank]] = theirs[rank];
-    for (Form& form : member.forms) std::ranges::for_each(form.matrix, permute);
-    for (Dependence dependence : part.dependences) {
-      require(!dependence.is_flow, "one of them is not parallel");
-      dependence.store.member = dependence.load.member = static_cast<int>(nest_.members.size());
-      permute(dependence.distance);
-      nest_.dependences.push_back(std::move(dependence));
-    }
-    nest_.condition = both(nest_.condition, part.condition);
-    nest_.members.push_back(std::move(member));
+  void require(bool holds, std::string otherwise) {
+    if (!holds && !obstacle_) obstacle_ = {std::move(otherwise)};
   }
 
-  /// Finds which of its loops walks each subscript of the last array that an earlier member has stored for
-  /// it, and turns round those that walk it backwards.
-  void follow_producer(Member& member, std::vector<int>& own, std::vector<int>& theirs) const {
-    const auto loop_of = [](const Vector& row) {
-      return static_cast<int>(std::ranges::find_if(row, std::identity{}) - row.begin());
+  std::string text(const ir::Expr& reference) const { return ir::to_source(reference, context_.program); }
+
+  void require_parallel(const MappedNest& other) {
+    const bool is_edge = nest_.form == MappedNest::Form::edge;
+    require(other.schedule.depth() == schedule_.depth() && (other.form == MappedNest::Form::edge) == is_edge,
+            "their depths differ");
+    require(other.body().is_regular(),
+            "one of them gathers, scans, divides by a changing integer or has inner loops");
+    const Part& part = other.schedule.parts.front();
+    for (const auto* bounds : {&part.origin, &part.trips}) {
+      for (const ir::Expr& each : *bounds)
+        require(changes_.is_invariant(each), "one sets the other's bounds");
+    }
+    for (const ir::Expr& fixed : other.body().fixed_reads) {
+      if (!changes_.is_invariant(fixed))
+        require(false, fmt::format("one needs {} from the other", text(fixed)));
+    }
+    for (const Reduction& each : other.body().reductions)
+      require(!each.home.is_element() && reduced_.insert(each.home.variable()).second,
+              "they share a reduction");
+    for (const Scalar& scalar : other.body().scalars)
+      require(!context_.program.variables[scalar.home.variable()].has_aliases, "a scalar has two names");
+    const std::vector<Dependence>& dependences = other.schedule.dependences;
+    const auto has_no_distance = [](const Dependence& each) { return !each.distance; };
+    const Dependence* serial = dc::check_parallel(other.schedule);
+    if (const auto far = std::ranges::find_if(dependences, has_no_distance);
+        serial == nullptr && far != dependences.end())
+      serial = &*far;
+    if (serial != nullptr && !obstacle_) obstacle_ = dc::explain(*serial, other.schedule, context_.program);
+  }
+
+  /// Its loops take the order of the first part's, or that in which its producer wrote.
+  void add_part(const MappedNest& other) {
+    Part part = other.schedule.parts.front();
+    std::vector<int> theirs = layout_order(schedule_.parts.empty() ? part : schedule_.parts.front());
+    std::vector<int> own = layout_order(part);
+    if (other.schedule.dependences.empty() && context_.passes.has(Pass::partial_reuse))
+      follow_producer(part, own, theirs);
+    permute(part, own, theirs);
+    for (Dependence each : other.schedule.dependences) {
+      each.store.part = each.other.part = static_cast<int>(schedule_.parts.size());
+      const Vector before = each.distance.value();
+      for (std::size_t rank = 0; rank < own.size(); ++rank)
+        each.distance.value()[theirs[rank]] = before[own[rank]];
+      schedule_.dependences.push_back(std::move(each));
+    }
+    schedule_.parts.push_back(std::move(part));
+    nest_.members.push_back(other.members.front());
+    nest_.condition = ir::all_of({nest_.condition, other.condition});
+    if (other.form != MappedNest::Form::source) nest_.form = other.form;
+  }
+
+  /// Finds which of its loops walks each subscript of the last array that an earlier part has stored for it,
+  /// and turns round those that walk it backwards.
+  void follow_producer(Part& part, std::vector<int>& own, std::vector<int>& theirs) const {
+    const auto loop_of = [](const dc::Access& access, int subscript) {
+      int loop = 0;
+      while (loop < access.loops() && access.matrix(subscript, loop) == 0) ++loop;
+      return loop;
     };
-    for (auto earlier = nest_.members.rbegin(); earlier != nest_.members.rend(); ++earlier) {
-      for (std::size_t store = 0; store < earlier->forms.size(); ++store) {
-        const Form& written = earlier->forms[store];
-        const auto read = std::ranges::find(member.forms, written.array, &Form::array);
-        if (!earlier->is_kept[store] || read == member.forms.end() || !written.is_separable() ||
-            !read->is_separable())
-          continue;
+    for (auto earlier = schedule_.parts.rbegin(); earlier != schedule_.parts.rend(); ++earlier) {
+      for (const Use& store : earlier->uses) {
+        if (store.is_fixed() || !store.stores) continue;
+        const dc::Access& written = store.access;
+        const auto read = std::ranges::find_if(
+            part.uses, [&](const Use& each) { return each.access.array == written.array; });
+        if (read == part.uses.end() || !written.is_separable() || !read->access.is_separable()) continue;
         std::vector<int> readers;
         std::vector<int> writers;
-        for (std::size_t d = 0; d < written.matrix.size(); ++d) {
-          if (loop_of(read->matrix[d]) == std::ssize(own) || loop_of(written.matrix[d]) == std::ssize(own))
-            continue;
-          const int reader = readers.emplace_back(loop_of(read->matrix[d]));
-          if (read->matrix[d][reader] * written.matrix[d][writers.emplace_back(loop_of(written.matrix[d]))] <
-              0)
-            reverse(member, reader);
+        for (int d = 0; d < written.rank(); ++d) {
+          const int reader = loop_of(read->access, d);
+          const int writer = loop_of(written, d);
+          if (reader == written.loops() || writer == written.loops()) continue;
+          readers.push_back(reader);
+          writers.push_back(writer);
+          if (read->access.matrix(d, reader) * written.matrix(d, writer) < 0) reverse(part, reader);
         }
         if (readers.size() == own.size()) std::tie(own, theirs) = std::pair(readers, writers);
         return;
@@ -131,150 +171,135 @@ class Fusion {
     }
   }
 
-  bool meet(Site a, Site b) {
-    return dependences_.anywhere({nest_.access(a).element, true, nest_.members[a.member].source},
-                                 {nest_.access(b).element, false, nest_.members[b.member].source});
-  }
-
-  /// Whether each iteration of `later`, moved by `ahead`, is one of `earlier`.
-  bool lies_within(const Member& later, const Vector& ahead, const Member& earlier) const {
-    for (std::size_t loop = 0; loop < ahead.size(); ++loop) {
-      const auto room = ir::constant_difference(earlier.loops[loop].trips, later.loops[loop].trips);
-      if (ahead[loop] < 0 || !(room >= ahead[loop])) return false;
-    }
-    return true;
-  }
-
-  void connect(int number) {
-    Member& later = nest_.members[number];
-    for (int access = 0; access < std::ssize(later.forms); ++access) {
-      for (int member = number - 1; member >= 0; --member) {
-        for (int other = 0; other < std::ssize(nest_.members[member].forms); ++other)
-          connect({member, other}, {number, access});
-      }
-    }
-  }
-
-  /// The latest stores come first.
+  /// Dependences between the parts are by value, so most become feeds, or make a store needless.
   void connect(Site first, Site second) {
-    Member& earlier = nest_.members[first.member];
-    Member& later = nest_.members[second.member];
-    const bool first_stores = nest_.access(first).stored != no_node;
-    const bool flows = first_stores && later.loads(second.access) && !later.feeds[second.access];
-    const bool overwrites = later.is_kept[second.access] && earlier.is_kept[first.access];
-    const bool spoils =
-        later.is_kept[second.access] && earlier.loads(first.access) && !earlier.feeds[first.access];
-    if ((!flows && !overwrites && !spoils) || !meet(first, second)) return;
-    const std::optional<Vector> ahead = distance(nest_.form(first), nest_.form(second));
-    const std::optional<Vector> behind = distance(nest_.form(second), nest_.form(first));
-    if (!ahead || !behind) throw Obstacle("a dependence between them has no constant distance");
-    if (flows) {
-      require(lies_within(later, *ahead, earlier), "one reads elements that the other does not write");
-      later.feeds[second.access] = Feed{first, *ahead};
+    Use& earlier = schedule_.use(first);
+    Use& later = schedule_.use(second);
+    const bool flows = nest_.access(first).stored != no_node && later.loads && !later.feed;
+    const bool overwrites = later.stores && earlier.stores;
+    const bool spoils = later.stores && earlier.loads && !earlier.feed;
+    if (obstacle_ || (!flows && !overwrites && !spoils) || !dc::meet(schedule_, first, second, matrix_))
+      return;
+
+    const std::optional<Vector> ahead = dc::distance(earlier.access, later.access);
+    const std::optional<Vector> behind = dc::distance(later.access, earlier.access);
+    if (!ahead || !behind) {
+      obstacle_ = dc::explain({Dependence::Kind::flow, first, second}, schedule_, context_.program);
+      return;
     }
-    if (overwrites) {
-      require(lies_within(earlier, *behind, later), "they write some of the same elements");
-      earlier.is_kept[first.access] = false;
-    }
-    if (spoils) nest_.dependences.push_back({second, first, *behind});
+    const Part& producer = schedule_.parts[first.part];
+    const Part& consumer = schedule_.parts[second.part];
+    if (flows && !lies_within(consumer, *ahead, producer))
+      require(false, fmt::format("{} reads elements that {} does not write", text(later.element),
+                                 text(earlier.element)));
+    if (overwrites && !lies_within(producer, *behind, consumer))
+      require(false, fmt::format("{} and {} write some of the same elements", text(earlier.element),
+                                 text(later.element)));
+    if (flows) later.feed = dc::Feed{first, *ahead};
+    if (overwrites) earlier.stores = false;
+    if (spoils) schedule_.dependences.push_back({Dependence::Kind::anti, second, first, *behind});
   }
 
   void contract() {
     std::set<ir::VariableId> loaded;
-    for (const Member& member : nest_.members) {
-      for (int access = 0; access < std::ssize(member.forms); ++access) {
-        if (member.loads(access) && !member.feeds[access]) loaded.insert(member.forms[access].array);
-      }
+    for (const Site site : schedule_.sites()) {
+      if (schedule_.use(site).loads && !schedule_.use(site).feed)
+        loaded.insert(schedule_.use(site).access.array);
     }
-    for (const Member& member : nest_.members) {
-      for (const std::optional<Feed>& feed : member.feeds) {
-        if (!feed || !nest_.members[feed->from.member].is_kept[feed->from.access]) continue;
-        const ir::VariableId array = nest_.form(feed->from).array;
-        if (!loaded.contains(array) && context_.array_liveness.is_dead_outside(array, region_.statements)) {
-          nest_.members[feed->from.member].is_kept[feed->from.access] = false;
-        }
+    for (const Site site : schedule_.sites()) {
+      Use& use = schedule_.use(site);
+      if (privates_.contains(use.access.array)) {
+        if (loaded.contains(use.access.array))
+          require(false, fmt::format("{} would have to go through memory", text(use.element)));
+        use.stores = false;
       }
+      if (!use.feed || !context_.passes.has(Pass::contraction)) continue;
+      Use& store = schedule_.use(use.feed->from);
+      if (store.stores && !loaded.contains(store.access.array) &&
+          context_.array_liveness.is_dead_outside(store.access.array, schedule_.statements))
+        store.stores = false;
     }
   }
 
   void find_live_nodes() {
     std::vector<std::vector<NodeId>> roots(nest_.members.size());
-    for (std::size_t number = nest_.members.size(); number-- > 0;) {
-      Member& member = nest_.members[number];
-      for (const Reduction& reduction : member.body.reductions) roots[number].push_back(reduction.value);
-      for (std::size_t access = 0; access < member.forms.size(); ++access) {
-        if (member.is_kept[access]) roots[number].push_back(member.body.accesses[access].stored);
+    for (int number = static_cast<int>(nest_.members.size()) - 1; number >= 0; --number) {
+      const LoopBody& body = nest_.body(number);
+      std::vector<Use>& uses = schedule_.parts[number].uses;
+      for (const Reduction& reduction : body.reductions) roots[number].push_back(reduction.value);
+      for (std::size_t access = 0; access < body.accesses.size(); ++access) {
+        if (uses[access].stores) roots[number].push_back(body.accesses[access].stored);
       }
-      member.live = member.body.flow.needed_by(roots[number]);
-      for (int access = 0; access < std::ssize(member.forms); ++access) {
-        const std::optional<Feed>& feed = member.feeds[access];
-        if (feed && member.loads(access)) roots[feed->from.member].push_back(nest_.access(feed->from).stored);
+      const std::vector<bool>& live = nest_.members[number].live = body.flow.needed_by(roots[number]);
+      for (std::size_t access = 0; access < body.accesses.size(); ++access) {
+        Use& use = uses[access];
+        use.loads = use.loads && live[body.accesses[access].loaded];
+        if (use.feed && use.loads) roots[use.feed->from.part].push_back(nest_.access(use.feed->from).stored);
       }
     }
-    std::erase_if(nest_.dependences, [&](const Dependence& each) {
-      const Member& reader = nest_.members[each.load.member];
-      return !nest_.members[each.store.member].is_kept[each.store.access] ||
-             !reader.loads(each.load.access) || reader.feeds[each.load.access];
+    std::erase_if(schedule_.dependences, [&](const Dependence& each) {
+      const Use& load = schedule_.use(each.other);
+      return !schedule_.use(each.store).stores || !load.loads || load.feed;
     });
+    for (const Site site : schedule_.sites()) {
+      const Use& use = schedule_.use(site);
+      if (use.feed)
+        schedule_.dependences.push_back({Dependence::Kind::feed, use.feed->from, site, use.feed->distance});
+    }
   }
 
   /// Whether running some of its iterations twice does no harm.
-  bool can_repeat(int number) const {
-    const Member& member = nest_.members[number];
-    const auto is_loaded = [&](const Form& stored) {
-      return std::ranges::any_of(nest_.members, [&](const Member& other) {
-        for (int access = 0; access < std::ssize(other.forms); ++access) {
-          if (other.loads(access) && !other.feeds[access] &&
-              ir::may_alias(context_.program, other.forms[access].array, stored.array))
-            return true;
-        }
-        return false;
-      });
+  bool can_repeat(int part) const {
+    const std::vector<Site> sites = schedule_.sites();
+    const auto is_loaded_and_stored = [&](Site store) {
+      return store.part == part && schedule_.use(store).stores && std::ranges::any_of(sites, [&](Site load) {
+               const Use& use = schedule_.use(load);
+               return use.loads && !use.feed &&
+                      ir::may_alias(context_.program, use.access.array, schedule_.use(store).access.array);
+             });
     };
-    for (std::size_t access = 0; access < member.forms.size(); ++access) {
-      if (member.is_kept[access] && is_loaded(member.forms[access])) return false;
-    }
-    return member.body.reductions.empty() && context_.passes.has(Pass::long_stream_reuse);
+    return std::ranges::none_of(sites, is_loaded_and_stored) && nest_.body(part).reductions.empty() &&
+           context_.passes.has(Pass::long_stream_reuse);
   }
 
   /// The strips count the iterations of the smallest root.
-  void choose_loops() {
-    const Vector none(parts_.front().depth());
-    const Member* smallest = nullptr;
-    for (const Member& member : nest_.members) {
-      if (member.is_root() && (smallest == nullptr || lies_within(member, none, *smallest)))
-        smallest = &member;
+  void choose_trips() {
+    const Vector none(schedule_.depth());
+    const Part* smallest = nullptr;
+    for (int part = 0; part < std::ssize(schedule_.parts); ++part) {
+      if (nest_.is_root(part) && (smallest == nullptr || lies_within(schedule_.parts[part], none, *smallest)))
+        smallest = &schedule_.parts[part];
     }
-    if (smallest == nullptr) throw Obstacle("nothing that they compute is used");
-    nest_.loops = smallest->loops;
-    for (int number = 0; number < std::ssize(nest_.members); ++number) {
-      const Member& member = nest_.members[number];
-      if (!member.is_root()) continue;
+    if (smallest == nullptr) return require(false, "nothing that they compute is used");
+    schedule_.trips = smallest->trips;
+    const auto is_little_more = [](const ir::Expr& own, const ir::Expr& least) {
+      return ir::constant_difference(own, least) <= plan::thresholds::widest_repeat;
+    };
+    for (int number = 0; number < std::ssize(schedule_.parts); ++number) {
+      const Part& part = schedule_.parts[number];
+      if (!nest_.is_root(number)) continue;
       const bool is_near =
-          lies_within(member, none, *smallest) || (can_repeat(number) && is_little_longer(member, *smallest));
-      require(lies_within(*smallest, none, member) && is_near, "they have different numbers of iterations");
+          lies_within(part, none, *smallest) ||
+          (can_repeat(number) && std::ranges::equal(part.trips, smallest->trips, is_little_more));
+      require(lies_within(*smallest, none, part) && is_near, "they have different numbers of iterations");
     }
   }
 
-  static bool is_little_longer(const Member& member, const Member& smallest) {
-    return std::ranges::equal(member.loops, smallest.loops, [](const Loop& own, const Loop& other) {
-      return ir::constant_difference(own.trips, other.trips) <= widest_repeat;
-    });
-  }
-
-  std::span<const Nest> parts_;
+  const std::set<ir::VariableId>& privates_;
+  dc::Matrix& matrix_;
   Context& context_;
-  dc::Region region_;
-  dc::Dependences dependences_;
-  ir::Changes changes_;
-  Nest nest_;
+  const ir::Changes& changes_;
+  MappedNest nest_;
+  dc::Schedule& schedule_;
   std::set<ir::VariableId> reduced_;
+  std::optional<Obstacle> obstacle_;
 };
 
 }  // namespace
 
-Nest fuse(std::span<const Nest> nests, Context& context, dc::Solver& solver) {
-  return Fusion(nests, context, solver).run();
+Result<MappedNest> fuse(std::span<const MappedNest> nests, ir::Statements statements,
+                        const std::set<ir::VariableId>& privates, dc::Matrix& matrix, Context& context) {
+  return Fusion(statements, privates, matrix, context).run(nests);
 }
 
 }  // namespace sf95c::xform

@@ -3,30 +3,31 @@
 #include <algorithm>
 
 #include "core/ir/affine.h"
+#include "core/ir/conditions.h"
 #include "core/ir/edit.h"
 #include "dc_matrix/region.h"
-#include "stream_xform/conditions.h"
 
 namespace sf95c::xform {
 
-std::shared_ptr<const ir::Stmt> make_rectangular(const ir::Stmt& outermost, const Context& context) {
+std::optional<ir::Stmt> make_rectangular(const ir::Stmt& outermost, const Context& context) {
   const ir::Changes changes(context.program, {&outermost, 1});
   const auto is_steady = [&](const ir::Expr& bound) { return bound && changes.is_invariant(bound); };
   const auto is_rectangular = [&](const ir::Stmt* loop) {
     return std::ranges::all_of(ir::inputs_of(*loop), is_steady);
   };
-  if (std::ranges::all_of(dc::perfect_loops(outermost), is_rectangular)) return nullptr;
+  if (std::ranges::all_of(dc::perfect_loops(outermost), is_rectangular)) return std::nullopt;
 
-  const auto copy = std::make_shared<ir::Stmt>(outermost);
+  ir::Stmt copy = outermost;
   ir::Expr is_inside = ir::integer(1);
   dc::Nest outer;
   ir::Block* body = nullptr;
-  for (ir::Stmt* stmt = copy.get(); outer.size() < dc::perfect_loops(outermost).size(); stmt = body->data()) {
+  for (ir::Stmt* stmt = &copy; outer.size() < dc::perfect_loops(outermost).size(); stmt = body->data()) {
     auto& loop = std::get<ir::Do>(stmt->what);
     const ir::Type type = loop.counter.type();
     const ir::Expr span = ir::tidy(loop.last - loop.first);
-    if (!outer.empty() && context.liveness.is_live_after(outermost, loop.counter.variable())) return nullptr;
-    if (!ir::Changes(context.program, {stmt, 1}).is_invariant(loop.first)) return nullptr;
+    if (!outer.empty() && context.liveness.is_live_after(outermost, loop.counter.variable()))
+      return std::nullopt;
+    if (!ir::Changes(context.program, {stmt, 1}).is_invariant(loop.first)) return std::nullopt;
     if (!is_rectangular(stmt) && is_steady(span)) {
       ir::substitute(loop.body, loop.counter, loop.counter + loop.first);
       loop.first = ir::integer(0, type);
@@ -38,7 +39,7 @@ std::shared_ptr<const ir::Stmt> make_rectangular(const ir::Stmt& outermost, cons
       const std::int64_t step = loop.step.integer().value_or(0);
       const int side = step > 0 ? end : -end;
       const ir::Expr furthest = dc::extreme(bound, outer, side);
-      if (std::abs(step) != 1 || !is_steady(furthest)) return nullptr;
+      if (std::abs(step) != 1 || !is_steady(furthest)) return std::nullopt;
       is_inside = both(
           is_inside, ir::combine(side > 0 ? ir::Op::less_equal : ir::Op::greater_equal, loop.counter, bound));
       bound = ir::convert(furthest, type);

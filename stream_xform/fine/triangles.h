@@ -1,6 +1,6 @@
 #pragma once
 
-#include <memory>
+#include <optional>
 
 #include "stream_xform/context.h"
 
@@ -13,8 +13,8 @@ namespace sf95c::xform {
 ///       do i = j, n                 do i = 1, n
 ///         a(i,j) = 0                  if (i >= j) a(i,j) = 0
 ///
-/// Null if the nest is rectangular as it stands, if a bound is not affine, or if an inner counter is read
+/// Nothing if the nest is rectangular as it stands, if a bound is not affine, or if an inner counter is read
 /// afterwards.
-std::shared_ptr<const ir::Stmt> make_rectangular(const ir::Stmt& outermost, const Context& context);
+std::optional<ir::Stmt> make_rectangular(const ir::Stmt& outermost, const Context& context);
 
 }  // namespace sf95c::xform

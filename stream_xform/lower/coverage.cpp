@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "core/ir/builder.h"
-#include "stream_xform/conditions.h"
+#include "core/ir/conditions.h"
+#include "stream_xform/body/analysis.h"
 
 namespace sf95c::xform {
 namespace {
@@ -11,6 +12,17 @@ namespace {
 using ir::Expr;
 using ir::Op;
 using ir::Type;
+
+/// From the element of one iteration to that of the next, for an access that is not indexed.
+Expr byte_stride(const BodyAccess& access, const LoopBody& body, const Expr& step,
+                 const ir::Program& program) {
+  const ir::Variable& array = program.variables[access.element.variable()];
+  Expr bytes = ir::integer(0, Type::i64);
+  for (std::size_t d = 0; d < access.subscripts.size(); ++d) {
+    bytes = bytes + body.flow[access.subscripts[d]].slope * array.dimensions[d].stride;
+  }
+  return bytes * step;
+}
 
 class CoverageBuilder {
  public:
@@ -27,14 +39,8 @@ class CoverageBuilder {
   }
 
   plan::Coverage build() {
-    for (NodeId id = 0; id < body_.flow.size(); ++id) {
-      if (live_[id] && body_.flow[id].is_invariant()) require(is_safe(body_.flow[id].expr, program_));
-    }
-    for (const Reduction& reduction : body_.reductions) {
-      require(is_safe(reduction.home, program_));
-      if (reduction.initial_nan_wins) require(ir::apply(Op::equal, {reduction.home, reduction.home}));
-    }
-    for (const Access& access : body_.accesses) {
+    for (const Expr& test : tests_of_arguments(body_, live_, program_)) require(test);
+    for (const BodyAccess& access : body_.accesses) {
       if (access.stored != no_node || (access.loaded != no_node && live_[access.loaded]))
         cover_access(access);
     }
@@ -48,13 +54,13 @@ class CoverageBuilder {
     coverage_.condition = both(coverage_.condition, condition);
   }
 
-  void cover_access(const Access& access) {
+  void cover_access(const BodyAccess& access) {
     const ir::Variable& array = program_.variables[access.element.variable()];
     require(exists(array, program_));
     for (std::size_t d = 0; d < access.subscripts.size(); ++d) {
       const Node& subscript = body_.flow[access.subscripts[d]];
       if (access.is_indexed() && !subscript.is_invariant()) continue;
-      const Expr start = at_counter(subscript.expr, loop_, coverage_.first);
+      const Expr start = with_value(subscript.expr, loop_.counter, coverage_.first);
       require(is_safe(subscript.slope, program_));
       require(is_safe(start, program_));
       if (subscript.slope.integer() == 0) {
@@ -102,26 +108,6 @@ class CoverageBuilder {
 
 plan::Coverage cover(const LoopBody& body, const ir::Stmt& loop, ir::Program& program) {
   return CoverageBuilder(body, loop, program).build();
-}
-
-Expr with_value(const Expr& expr, const Expr& scalar, const Expr& value) {
-  if (expr == scalar) return ir::convert(value, scalar.type());
-  std::vector<Expr> operands = expr.operands();
-  for (Expr& operand : operands) operand = with_value(operand, scalar, value);
-  return operands.empty() ? expr : expr.with_operands(std::move(operands));
-}
-
-Expr at_counter(const Expr& expr, const ir::Do& loop, const Expr& value) {
-  return with_value(expr, loop.counter, value);
-}
-
-Expr byte_stride(const Access& access, const LoopBody& body, const Expr& step, const ir::Program& program) {
-  const ir::Variable& array = program.variables[access.element.variable()];
-  Expr bytes = ir::integer(0, Type::i64);
-  for (std::size_t d = 0; d < access.subscripts.size(); ++d) {
-    bytes = bytes + body.flow[access.subscripts[d]].slope * array.dimensions[d].stride;
-  }
-  return bytes * step;
 }
 
 }  // namespace sf95c::xform

@@ -13,14 +13,4 @@ namespace sf95c::xform {
 /// otherwise up to the error, which it reports.
 plan::Coverage cover(const LoopBody& body, const ir::Stmt& loop, ir::Program& program);
 
-/// The expression with `value`, which may read the scalar, in its place.
-ir::Expr with_value(const ir::Expr& expr, const ir::Expr& scalar, const ir::Expr& value);
-
-/// The same for the loop's counter.
-ir::Expr at_counter(const ir::Expr& expr, const ir::Do& loop, const ir::Expr& value);
-
-/// Bytes from the element of one iteration to that of the next, for an access that is not indexed.
-ir::Expr byte_stride(const Access& access, const LoopBody& body, const ir::Expr& step,
-                     const ir::Program& program);
-
 }  // namespace sf95c::xform

@@ -5,10 +5,9 @@
 #include <algorithm>
 
 #include "backend/kernel_sched/bounds.h"
-#include "backend/kernel_sched/schedule.h"
 #include "core/ir/builder.h"
 #include "core/ir/edit.h"
-#include "stream_xform/direct/obstacle.h"
+#include "dc_matrix/obstacle.h"
 #include "stream_xform/lower/scaled_sums.h"
 
 namespace sf95c::xform {
@@ -29,11 +28,8 @@ void renumber_registers(Steps& steps, const std::vector<int>& numbers) {
 
 class Sketch {
  public:
-  Sketch(const isa::KernelGraph& graph, const Machine& machine)
-      : machine_(machine), bounds_(sched::bound_kernel(graph, machine)) {
-    if (!bounds_.misfit.empty()) throw sched::DoesNotFit(bounds_.misfit);
-    if (2 * bounds_.resident_values > bounds_.registers)
-      throw sched::DoesNotFit("it keeps too many values in the LRFs");
+  Sketch(const isa::KernelGraph& graph, const sched::KernelBounds& bounds, const Machine& machine)
+      : machine_(machine), bounds_(bounds) {
     code.streams = graph.streams;
     add(graph.body);
     code.words.resize(words_);
@@ -64,10 +60,17 @@ class Sketch {
   }
 
   const Machine& machine_;
-  sched::KernelBounds bounds_;
+  const sched::KernelBounds& bounds_;
   int words_ = 0;
   std::size_t innermost_ = 0;
 };
+
+Result<isa::Microcode> sketch_of(const isa::KernelGraph& graph, const Machine& machine) {
+  const sched::KernelBounds bounds = sched::bound_kernel(graph, machine);
+  if (!bounds.misfit.empty()) return Obstacle{bounds.misfit};
+  if (2 * bounds.resident_values > bounds.registers) return Obstacle{"it keeps too many values in the LRFs"};
+  return Sketch(graph, bounds, machine).code;
+}
 
 }  // namespace
 
@@ -76,7 +79,7 @@ CallBuilder::CallBuilder(plan::StripLoop& loop, const std::vector<Reduction>& re
     : loop_(loop),
       program_(context.program),
       machine_(context.machine),
-      schedules_(context.schedules),
+      kernels_(context.kernels),
       first_register_(first_register),
       effort_(effort) {
   for (int number = 0; number < std::ssize(reductions); ++number) {
@@ -95,11 +98,6 @@ CallBuilder::CallBuilder(plan::StripLoop& loop, const std::vector<Reduction>& re
 std::vector<int> CallBuilder::choose_registers(const KernelDraft& draft) const {
   const int reserved = static_cast<int>(loop_.accumulators.size());
   const int spare = machine_.microcontroller.registers - reserved;
-  if (std::ssize(draft.arguments) > spare) {
-    throw sched::DoesNotFit(
-        fmt::format("it needs {} scalar arguments and results, and microcontroller.registers is {}",
-                    reserved + draft.arguments.size(), machine_.microcontroller.registers));
-  }
   std::vector<int> numbers;
   numbers.reserve(reserved + draft.arguments.size());
   for (const plan::Accumulator& accumulator : loop_.accumulators) numbers.push_back(accumulator.number);
@@ -108,12 +106,27 @@ std::vector<int> CallBuilder::choose_registers(const KernelDraft& draft) const {
   return numbers;
 }
 
-plan::KernelCall CallBuilder::call_of(KernelDraft draft) {
+Result<plan::KernelCall> CallBuilder::call_of(KernelDraft draft) {
+  if (draft.obstacle) return *draft.obstacle;
+  if (const auto needed = std::ssize(loop_.accumulators) + std::ssize(draft.arguments);
+      needed > machine_.microcontroller.registers) {
+    return Obstacle{
+        fmt::format("it needs {} scalar arguments and results, and microcontroller.registers is {}", needed,
+                    machine_.microcontroller.registers)};
+  }
+  if (const int most = std::min(machine_.srf.cluster_buffers, machine_.srf.descriptors);
+      std::ssize(draft.streams) > most) {
+    return Obstacle{
+        fmt::format("it needs {} streams at once, and srf.cluster_buffers and srf.descriptors allow {}",
+                    draft.streams.size(), most)};
+  }
   const std::vector<int> registers = choose_registers(draft);
   renumber_registers(draft.graph.body, registers);
+  Result<isa::Microcode> code = effort_ == Effort::schedule ? kernels_.of(draft.graph, draft.scratchpad_words)
+                                                            : sketch_of(draft.graph, machine_);
+  if (!code) return code.obstacle();
   plan::KernelCall call{std::make_shared<isa::Kernel>()};
-  call.kernel->microcode = effort_ == Effort::schedule ? schedules_.of(draft.graph, draft.scratchpad_words)
-                                                       : Sketch(draft.graph, machine_).code;
+  call.kernel->microcode = std::move(*code);
   call.kernel->graph = std::move(draft.graph);
 
   std::vector<ir::Expr> moving;
@@ -135,8 +148,8 @@ plan::KernelCall CallBuilder::call_of(KernelDraft draft) {
   return call;
 }
 
-void split_into_kernels(const WorkList& work, const Machine& machine,
-                        const std::function<void(int, int)>& place) {
+std::optional<Obstacle> split_into_kernels(const WorkList& work, const Machine& machine,
+                                           const std::function<std::optional<Obstacle>(int, int)>& place) {
   const int streams = std::min(machine.srf.cluster_buffers, machine.srf.descriptors);
   std::string shortage = fmt::format(
       "one of its operations needs more than the {} streams that srf.cluster_buffers and srf.descriptors "
@@ -144,16 +157,16 @@ void split_into_kernels(const WorkList& work, const Machine& machine,
       streams);
   for (int begin = 0, limit = work.size(); begin < work.size();) {
     const int end = work.longest_kernel(begin, limit, streams);
-    if (end == begin) throw Obstacle("no way to split it fits the machine: " + shortage);
-    try {
-      place(begin, end);
+    if (end == begin) return Obstacle{"no way to split it fits the machine: " + shortage};
+    if (const std::optional<Obstacle> obstacle = place(begin, end)) {
+      shortage = obstacle->cause;
+      limit = work.shorter_end(begin, end);
+    } else {
       begin = end;
       limit = work.size();
-    } catch (const sched::DoesNotFit& failure) {
-      shortage = failure.what();
-      limit = begin + (end - begin) / 2;
     }
   }
+  return std::nullopt;
 }
 
 void name_kernels(plan::Region& region, const ir::Program& program) {

@@ -19,8 +19,8 @@ class CallBuilder {
   CallBuilder(plan::StripLoop& loop, const std::vector<Reduction>& reductions, Context& context,
               int first_register, Effort effort);
 
-  /// The caller adds the streams. Throws `sched::DoesNotFit`, and then changes nothing.
-  plan::KernelCall call_of(KernelDraft draft);
+  /// The caller adds the streams. It changes nothing if the kernel does not fit the machine.
+  Result<plan::KernelCall> call_of(KernelDraft draft);
 
   int registers_used() const { return static_cast<int>(loop_.accumulators.size()) + arguments_; }
 
@@ -33,16 +33,16 @@ class CallBuilder {
   plan::StripLoop& loop_;
   ir::Program& program_;
   const Machine& machine_;
-  Schedules& schedules_;
+  KernelCache& kernels_;
   int first_register_;
   Effort effort_;
   int arguments_ = 0;
 };
 
-/// Cuts the work into the longest stretches that `place` accepts; it refuses one by throwing
-/// `sched::DoesNotFit`. Throws an `Obstacle` if there is no way.
-void split_into_kernels(const WorkList& work, const Machine& machine,
-                        const std::function<void(int begin, int end)>& place);
+/// Cuts the work into the longest stretches that `place` finds no obstacle to. Gives one if there is no way.
+std::optional<Obstacle> split_into_kernels(
+    const WorkList& work, const Machine& machine,
+    const std::function<std::optional<Obstacle>(int begin, int end)>& place);
 
 /// Such as "gemm_41", and "gemm_41_2" for the second kernel of that line.
 void name_kernels(plan::Region& region, const ir::Program& program);

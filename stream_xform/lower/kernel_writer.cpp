@@ -59,8 +59,8 @@ void KernelWriter::advance(Steps& steps, Value value, const Expr& step) {
   compute(steps, Op::add, step.type(), {value, bring_in(step)}, value);
 }
 
-isa::Bits KernelWriter::add_stream(Cargo cargo, bool is_output, isa::KernelStream::Kind kind) {
-  draft_.streams.push_back(cargo);
+isa::Bits KernelWriter::add_stream(StreamKey key, bool is_output, isa::KernelStream::Kind kind) {
+  draft_.streams.push_back(key);
   draft_.graph.streams.push_back({.is_output = is_output, .kind = kind});
   return draft_.streams.size() - 1;
 }

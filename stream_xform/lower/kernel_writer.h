@@ -13,7 +13,7 @@
 namespace sf95c::xform {
 
 /// What a stream of a kernel carries.
-struct Cargo {
+struct StreamKey {
   enum class Kind {
     node,    ///< A value that passes between kernels.
     loaded,  ///< What an access loads.
@@ -21,26 +21,38 @@ struct Cargo {
     index,  ///< An access's indices.
     input,  ///< One of an update's, which `part` numbers.
     table,  ///< All the elements that an access can reach, or those that a strip's marks stand for.
+    slice,  ///< The contents that `part` numbers, of a slice.
     mark,   ///< For each iteration, the last of the strip that picks the same element.
   };
   Kind kind = Kind::node;
-  int number = 0;  ///< Of the node or the access.
+  int number = 0;  ///< Of the node, the access or the slice.
   int part = 0;
-  auto operator<=>(const Cargo&) const = default;
+  auto operator<=>(const StreamKey&) const = default;
 };
 
 /// Microcontroller registers are numbered from 0 here: one for each reduction of the loop, one for each
 /// of their scaled totals, and then the arguments.
 struct KernelDraft {
   isa::KernelGraph graph;
-  std::vector<Cargo> streams;
+  std::vector<StreamKey> streams;
   std::vector<ir::Expr> arguments;
   std::vector<int> reductions;  ///< The registers that it reads and then writes.
   int scratchpad_words = 0;     ///< Values may be spilled only above these.
+  std::set<int> slices_in_scratchpad;
+  std::optional<Obstacle> obstacle;  ///< If there is one, the rest means nothing.
 };
 
 using Steps = std::vector<isa::KernelStep>;
 using isa::Value;
+
+/// How many units it takes to hold so many.
+inline ir::Expr parts_of(const ir::Expr& count, std::int64_t unit) {
+  return (count + ir::wide(unit - 1)) / ir::wide(unit);
+}
+
+inline ir::Expr round_up(const ir::Expr& count, std::int64_t unit) {
+  return parts_of(count, unit) * ir::wide(unit);
+}
 
 /// The scheduler shares equal operations and hoists invariant ones, so a writer need do neither.
 class KernelWriter {
@@ -51,6 +63,11 @@ class KernelWriter {
   const int clusters;
   Steps before;  ///< Of all loops.
   Steps after;
+
+  void refuse(Obstacle obstacle) {
+    if (!draft_.obstacle) draft_.obstacle = std::move(obstacle);
+  }
+  bool is_refused() const { return draft_.obstacle.has_value(); }
 
   /// Gives `result` if there is one, or else a new value.
   Value compute(Steps& steps, ir::Op op, ir::Type type, const std::vector<Value>& operands,
@@ -68,7 +85,7 @@ class KernelWriter {
   /// value = value + step
   void advance(Steps& steps, Value value, const ir::Expr& step);
 
-  isa::Bits add_stream(Cargo cargo, bool is_output, isa::KernelStream::Kind kind = {});
+  isa::Bits add_stream(StreamKey key, bool is_output, isa::KernelStream::Kind kind = {});
   Value read(Steps& steps, isa::Bits stream);
   void write(Steps& steps, isa::Bits stream, Value value);
   Value read_if(Steps& steps, isa::Bits stream, Value condition);

@@ -3,13 +3,12 @@
 #include <bit>
 #include <numeric>
 
-#include "stream_xform/organise/tiler.h"
-
 namespace sf95c::xform {
 namespace {
 
 using ir::Op;
 using ir::Type;
+using ir::wide;
 
 /// A loop whose body gets an index that starts at `first`, and grows by `step`.
 template <class Body>
@@ -52,8 +51,8 @@ void transpose_squares(const ScratchTile& tile, KernelWriter& kernel, Steps& ste
 
 }  // namespace
 
-void fill(const ScratchTile& tile, const std::vector<int>& streams, const ir::Expr& dealt_columns,
-          KernelWriter& kernel, Steps& steps, Swizzles& swizzles) {
+void fill(const ScratchTile& tile, const std::vector<isa::Bits>& streams, KernelWriter& kernel, Steps& steps,
+          Swizzles& swizzles) {
   const auto copy = [&](Steps& inside, Value index, int column = 0) {
     kernel.write_scratchpad(inside, tile.word_of(column), index,
                             kernel.read(inside, streams[column % streams.size()]));
@@ -65,17 +64,26 @@ void fill(const ScratchTile& tile, const std::vector<int>& streams, const ir::Ex
   }
   walk(kernel, steps, tile.length, kernel.bring_in(ir::integer(0)), 1, [&](Steps& inside, Value index) {
     if (tile.order == ScratchTile::Order::dealt) {
-      walk(kernel, inside, dealt_columns, index, tile.depth, copy);
+      walk(kernel, inside, tile.dealt_columns, index, tile.depth, copy);
       return;
     }
     for (int column = 0; column < tile.columns; ++column) copy(inside, index, column);
   });
 }
 
-void drain(const ScratchTile& tile, int stream, KernelWriter& kernel, Steps& steps, Swizzles& swizzles) {
+void drain(const ScratchTile& tile, const std::vector<isa::Bits>& streams, KernelWriter& kernel, Steps& steps,
+           Swizzles& swizzles) {
+  if (tile.order == ScratchTile::Order::reversed) {
+    return walk(kernel, steps, tile.length, kernel.bring_in(ir::integer(0)), 1,
+                [&](Steps& inside, Value index) {
+                  for (int column = 0; column < tile.columns; ++column)
+                    kernel.write(inside, streams[column],
+                                 kernel.read_scratchpad(inside, tile.word_of(column), index));
+                });
+  }
   transpose_squares(tile, kernel, steps, swizzles);
   walk_rows(tile, kernel, steps, [&](Steps& inside, Value index) {
-    kernel.write(inside, stream, kernel.read_scratchpad(inside, tile.first_word, index));
+    kernel.write(inside, streams.front(), kernel.read_scratchpad(inside, tile.first_word, index));
   });
 }
 

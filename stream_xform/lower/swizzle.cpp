@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "stream_xform/direct/obstacle.h"
+#include "dc_matrix/obstacle.h"
 
 namespace sf95c::xform {
 namespace {
@@ -168,7 +168,7 @@ Value number_of(KernelWriter& kernel, const Selection& selection) {
   const int slope = (selection[1 & mask] - selection[0]) & mask;
   for (int cluster = 0; cluster < kernel.clusters; ++cluster) {
     if (selection[cluster] != ((selection[0] + slope * cluster) & mask))
-      throw Obstacle("no swizzle moves its words");
+      kernel.refuse({"no swizzle moves its words"});
   }
   return kernel.compute(kernel.before, Op::bit_and, Type::i32,
                         {kernel.across_clusters(ir::integer(selection[0]), ir::integer(slope)),
@@ -214,7 +214,10 @@ const std::optional<Swizzle>& Swizzles::find(const Wanted& wanted) {
 std::vector<Value> Swizzles::apply(KernelWriter& kernel, Steps& steps, const std::vector<Value>& values,
                                    const Wanted& wanted) {
   const std::optional<Swizzle>& swizzle = find(wanted);
-  if (!swizzle) throw Obstacle("no swizzle moves its words");
+  if (!swizzle) {
+    kernel.refuse({"no swizzle moves its words"});
+    return std::vector(wanted.size(), values.front());
+  }
   std::vector<Value> taken;
   for (const Swizzle::Step& step : swizzle->steps) {
     const Value offered = select_among(kernel, steps, values, step.offers);
@@ -230,7 +233,7 @@ std::vector<Value> Swizzles::apply(KernelWriter& kernel, Steps& steps, const std
 void Swizzles::apply_in_scratchpad(KernelWriter& kernel, Steps& steps, int word, Value index,
                                    const Wanted& wanted) {
   const std::optional<Swizzle>& swizzle = find(wanted);
-  if (!swizzle) throw Obstacle("no swizzle moves its words");
+  if (!swizzle) return kernel.refuse({"no swizzle moves its words"});
   const auto index_of = [&](const Selection& selection) {
     return kernel.compute(steps, Op::add, Type::i32, {index, number_of(kernel, selection)});
   };

@@ -50,7 +50,7 @@ class Swizzles {
   /// Nothing if no template does it.
   const std::optional<Swizzle>& find(const Wanted& wanted);
 
-  /// Throws an `Obstacle` if no template does it.
+  /// The kernel is refused if no template does it.
   std::vector<Value> apply(KernelWriter& kernel, Steps& steps, const std::vector<Value>& values,
                            const Wanted& wanted);
 

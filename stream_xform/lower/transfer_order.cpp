@@ -19,8 +19,7 @@ std::vector<TransferSite> sites_of(plan::Region& region) {
     for (int step = 0; step < std::ssize(loop.steps); ++step) {
       if (auto* transfer = std::get_if<plan::Transfer>(&loop.steps[step])) {
         // Where its guard is false, a gather reads some element other than the one that it names.
-        const bool strays = transfer->indices || transfer->is_table || transfer->strays ||
-                            (transfer->origins.size() > 1 && !transfer->is_store);
+        const bool strays = transfer->may_stray() || (transfer->origins.size() > 1 && !transfer->is_store);
         sites.push_back({&loop, step, transfer});
         for (const plan::Origin& origin : transfer->origins) {
           dc::Nest nest = loop.host_loops;
@@ -61,7 +60,8 @@ class Orderer {
           earlier.references.front().nest.front() == later.references.front().nest.front();
       if (!can_precede || !any_pair([&](Reference a, Reference b) { return dependences_.anywhere(a, b); }))
         return;
-    } else if (!loop.coverage || !meet_in_one_run(earlier, later)) {  // a cover's loops know their own order
+    } else {  // the lowering has ordered the transfers of one run
+      if (loop.coverage && always_waits(later, earlier)) return;
       if (!any_pair([&](Reference a, Reference b) { return meet_across_runs(loop, a, b); })) return;
       conflict.level = 0;
     }
@@ -69,14 +69,10 @@ class Orderer {
   }
 
  private:
-  bool meet_in_one_run(const TransferSite& earlier, const TransferSite& later) {
-    const dc::Reference& a = earlier.references.front();
-    const dc::Reference& b = later.references.front();
-    const ir::Stmt& loop = *later.loop->source;
-    if (earlier.transfer->indices || later.transfer->indices) return dependences_.anywhere(a, b);
-    // Streamization has shown that nothing follows a strided store to the same element.
-    return !earlier.transfer->is_store &&
-           (dependences_.within_iteration(loop, a, b) || dependences_.carried_by(loop, a, b));
+  static bool always_waits(const TransferSite& later, const TransferSite& earlier) {
+    return std::ranges::any_of(later.transfer->conflicts, [&](const plan::Conflict& each) {
+      return each.loop == plan::same_loop && each.step == earlier.step && !each.level;
+    });
   }
 
   bool meet_across_runs(const plan::StripLoop& loop, const dc::Reference& a, const dc::Reference& b) {

@@ -14,7 +14,7 @@ using ir::Expr;
 using ir::Op;
 using ir::Type;
 using isa::Permutation;
-using Way = Access::Way;
+using Way = BodyAccess::Way;
 
 class UpdateWriter {
  public:
@@ -28,10 +28,11 @@ class UpdateWriter {
         clusters_(machine.clusters.count),
         is_marked_(access_.way == Way::marked),
         table_rounds_(rounds_for(is_marked_ ? length : access_.index_limit)),
-        indices_(kernel_.add_stream({is_marked_ ? Cargo::Kind::mark : Cargo::Kind::index, number}, false)),
-        table_in_(kernel_.add_stream({Cargo::Kind::table, number}, false)),
-        table_out_(
-            kernel_.add_stream({is_marked_ ? Cargo::Kind::stored : Cargo::Kind::table, number}, true)) {}
+        indices_(
+            kernel_.add_stream({is_marked_ ? StreamKey::Kind::mark : StreamKey::Kind::index, number}, false)),
+        table_in_(kernel_.add_stream({StreamKey::Kind::table, number}, false)),
+        table_out_(kernel_.add_stream({is_marked_ ? StreamKey::Kind::stored : StreamKey::Kind::table, number},
+                                      true)) {}
 
   /// The table of a sum that may overflow is followed by one of scaled terms.
   KernelDraft write_private() {
@@ -66,7 +67,7 @@ class UpdateWriter {
     for (int source = 0; source < clusters_; ++source)
       old_values[source] = apply_update(update, source, index, inputs);
     if (returns_old_values)
-      kernel_.write(update, kernel_.add_stream({Cargo::Kind::loaded, number_}, true),
+      kernel_.write(update, kernel_.add_stream({StreamKey::Kind::loaded, number_}, true),
                     return_home(update, std::move(old_values)));
     kernel_.advance(update, position, ir::integer(clusters_));
     loops_.emplace_back(kernel_.loop(rounds_for(length_), false, std::move(update)));
@@ -104,7 +105,7 @@ class UpdateWriter {
       values[access_.inputs[part]] =
           input.is_invariant()
               ? kernel_.bring_in(input.expr)
-              : kernel_.read(steps, kernel_.add_stream({Cargo::Kind::input, number_, part}, false));
+              : kernel_.read(steps, kernel_.add_stream({StreamKey::Kind::input, number_, part}, false));
     }
     return values;
   }
@@ -207,7 +208,7 @@ class UpdateWriter {
   }
 
   const Dataflow& flow_;
-  const Access& access_;
+  const BodyAccess& access_;
   int number_;
   Type type_;
   Expr length_;

@@ -1,9 +1,5 @@
-#pragma once
-
 // The work of one iteration in a row, so that a kernel is any stretch of it.
-
-#include <span>
-#include <vector>
+#pragma once
 
 #include "stream_xform/body/loop_body.h"
 
@@ -11,17 +7,21 @@ namespace sf95c::xform {
 
 struct Work {
   enum class Kind {
-    compute,    ///< Node `number`, which may also be a scan or a conditional gather.
+    compute,    ///< Node `number`, which may also be a scan, a conditional gather, an effect or a whole inner
+                ///< loop.
     put_value,  ///< Writes the stream that access `number` stores.
     put_index,  ///< Writes the index stream of access `number`.
     put_input,  ///< Writes input `part` of update `number`.
     reduce,     ///< Reduction `number`.
   };
+
   Kind kind = Kind::compute;
   int number = 0;
   std::vector<NodeId> inputs;
   int part = 0;
-  bool ends_kernel = false;  ///< What follows needs a gather, whose indices are complete only after this.
+  bool ends_kernel = false;     ///< What follows needs a gather, whose indices are complete only after this.
+  std::vector<NodeId> results;  ///< That later work may read.
+  std::vector<NodeId> effects;  ///< Its reads and writes of slices, in their order.
 };
 
 class WorkList {
@@ -32,21 +32,33 @@ class WorkList {
   int size() const { return static_cast<int>(work_.size()); }
   const Work& operator[](int position) const { return work_[position]; }
 
+  bool is_live(NodeId node) const { return live_[node]; }
+
   /// Whether work at or after `position` reads the node.
   bool is_read_from(NodeId node, int position) const { return last_read_[node] >= position; }
 
-  /// The end of the longest stretch from `begin`, up to `limit`, that has at most so many streams; `begin` if
-  /// there is none. A value that crosses a cut is a stream on both sides.
+  /// The end of the longest stretch from `begin`, up to `limit`, that has at most so many streams, those of
+  /// slices not counted; `begin` if there is none. A value that crosses a cut is a stream on both sides.
   int longest_kernel(int begin, int limit, int streams) const;
+
+  /// Where to try a cut if the stretch does not fit: at the boundary of its last inner loop, or else half
+  /// way.
+  int shorter_end(int begin, int end) const;
 
  private:
   void add(Work work);
   void add_value(NodeId node);
   void add_gather_indices();
   void add_indices(int access);
+  Work work_of(NodeId node) const;
+  void gather_loop(int loop, Work& work) const;
+  NodeId predecessor_of(NodeId node) const;
   int gathers_before(NodeId node, std::vector<int>& known) const;
+  bool is_inner_loop(int position) const;
 
   const LoopBody& body_;
+  std::vector<bool> live_;
+  std::vector<NodeId> effects_;  ///< Those outside the inner loops that are live.
   std::vector<Work> work_;
   std::vector<int> computed_at_;
   std::vector<int> last_read_;

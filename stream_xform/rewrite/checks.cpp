@@ -5,6 +5,7 @@
 #include "core/ir/affine.h"
 #include "core/ir/builder.h"
 #include "core/ir/edit.h"
+#include "core/ir/fallback.h"
 
 namespace sf95c::xform {
 namespace {
@@ -155,7 +156,7 @@ void raise_in(Block& block, ir::Program& program, bool is_in_loop) {
   if (ir::find_stmt(block, ir::is_check) == nullptr) return;
   Sequence sequence;
   for (Stmt& stmt : block) {
-    if (only_checks(stmt)) {
+    if (ir::only_checks(stmt)) {
       if (!never_fails(stmt)) sequence.add_check(std::move(stmt));
       continue;
     }
@@ -163,7 +164,7 @@ void raise_in(Block& block, ir::Program& program, bool is_in_loop) {
     const bool repeats = is_in_loop || ir::is_loop(stmt);
     for (Block* inner : ir::blocks_of(stmt)) {
       raise_in(*inner, program, repeats);
-      for (auto check = inner->begin(); repeats && check != inner->end() && only_checks(*check);) {
+      for (auto check = inner->begin(); repeats && check != inner->end() && ir::only_checks(*check);) {
         std::optional<Stmt> outside = lifted(*check, stmt, *inner, changes, program);
         if (outside) sequence.add_check(std::move(*outside));
         check = outside ? inner->erase(check) : check + 1;
@@ -178,13 +179,6 @@ void raise_in(Block& block, ir::Program& program, bool is_in_loop) {
 
 void raise_checks(ir::Program& program) {
   for (ir::Procedure& procedure : program.procedures) raise_in(procedure.body, program, false);
-}
-
-bool only_checks(const Stmt& stmt) {
-  const auto does_more = [](const Stmt& each) {
-    return !ir::is_check(each) && !(each.is_added && !ir::blocks_of(each).empty());
-  };
-  return ir::find_stmt({&stmt, 1}, does_more) == nullptr;
 }
 
 }  // namespace sf95c::xform

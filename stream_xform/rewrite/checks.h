@@ -14,7 +14,4 @@ namespace sf95c::xform {
 ///       a(:,j) = b                          if (use(j)) a(:,j) = b
 void raise_checks(ir::Program& program);
 
-/// Whether it is such a test, with or without what it has taken along.
-bool only_checks(const ir::Stmt& stmt);
-
 }  // namespace sf95c::xform

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "core/ir/conditions.h"
 #include "core/ir/edit.h"
 #include "core/ir/liveness.h"
 #include "dc_matrix/dependence.h"
-#include "stream_xform/conditions.h"
 #include "stream_xform/rewrite/expansion.h"
 #include "stream_xform/rewrite/rewrite_profit.h"
 
@@ -62,7 +62,7 @@ class Distributor {
     for (const Stmt& source : block) {
       if (source.as<ir::Do>() != nullptr && dc::is_plain({&source, 1})) {
         const dc::Nest chain = dc::perfect_loops(source);
-        std::ranges::move(privatise(chain, run(ir::body_of(*chain.back()))), std::back_inserter(result));
+        std::ranges::move(separate(chain, run(ir::body_of(*chain.back()))), std::back_inserter(result));
         continue;
       }
       result.push_back(source);
@@ -110,40 +110,6 @@ class Distributor {
 
   bool may_expand(const Block& body) const {
     return passes_.has(Pass::expansion) && saving_per_trip(body, 0, program_, machine_) > 0;
-  }
-
-  /// A work array that each iteration of the innermost loop fills, and then uses in a nest, gets a copy for
-  /// each.
-  Block privatise(Chain chain, Block body) {
-    const Chain last = chain.last(1);
-    for (const Stmt& nest : body) {
-      if (body.size() < 2 || nest.as<ir::Do>() == nullptr || dc::is_innermost(nest) || !may_expand(body))
-        continue;
-      for (const dc::Reference& each : dc::region_of(program_, {&nest, 1}).references) {
-        const VariableId array = each.element.variable();
-        if (!can_privatise(program_, array, *last.front()) || is_time_loop(*last.front())) continue;
-        remarks_.add({ir::Severity::remark, last.front()->location,
-                      fmt::format("each iteration of this loop gets its own copy of {}",
-                                  program_.variables[array].is_temporary ? "an intermediate array"
-                                                                         : program_.variables[array].name)});
-        return wrap(chain.first(chain.size() - 1),
-                    with_expanded(
-                        program_, machine_, {{array}, last, body},
-                        [&](const Block& own) { return privatise(last, own); },
-                        [&] { return wrap(last, ir::copy_of(body, program_.procedures[procedure_])); }));
-      }
-    }
-    return separate(chain, std::move(body));
-  }
-
-  /// No reference moves with it, so its iterations cannot share a nest.
-  bool is_time_loop(const Stmt& loop) const {
-    const Block& body = ir::body_of(loop);
-    const VariableId counter = loop.as<ir::Do>()->counter.variable();
-    const auto stands_still = [&](const dc::Reference& each) {
-      return !ir::depends_on(program_, each.element, counter);
-    };
-    return std::ranges::all_of(dc::region_of(program_, body).references, stands_still);
   }
 
   Block separate(Chain chain, Block body) {

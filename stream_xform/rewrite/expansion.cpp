@@ -7,7 +7,6 @@
 #include "core/ir/builder.h"
 #include "core/ir/edit.h"
 #include "dc_matrix/region.h"
-#include "stream_xform/coarse/array_liveness.h"
 
 namespace sf95c::xform {
 namespace {
@@ -40,6 +39,8 @@ std::vector<const ir::Do*> in_layout_order(const ir::Program& program, const Exp
   return loops;
 }
 
+}  // namespace
+
 bool can_be_dimensions(const ir::Program& program, std::span<const ir::Stmt* const> loops) {
   const ir::Changes changes(program, {loops.front(), 1});
   return std::ranges::all_of(loops, [&](const ir::Stmt* loop) {
@@ -47,22 +48,6 @@ bool can_be_dimensions(const ir::Program& program, std::span<const ir::Stmt* con
     const bool is_rectangular = changes.is_invariant(counted.first) && changes.is_invariant(counted.last);
     return counted.step.integer() == 1 && is_rectangular && counted.counter.type() == Type::i32;
   });
-}
-
-}  // namespace
-
-bool can_privatise(const ir::Program& program, ir::VariableId array, const ir::Stmt& loop) {
-  const ir::Stmt* const chain = &loop;
-  const ir::Variable& variable = program.variables[array];
-  const auto is_its_own = [&](const dc::Reference& each) {
-    return each.element.variable() == array &&
-           ir::depends_on(program, each.element, loop.as<ir::Do>()->counter.variable());
-  };
-  return variable.dimensions.size() == 1 && variable.dimensions[0].upper &&
-         can_be_dimensions(program, {&chain, 1}) && !ir::Changes(program, {&loop, 1}).moves(array) &&
-         std::ranges::none_of(dc::region_of(program, {&loop, 1}).references, is_its_own) &&
-         is_written_first(program, array, ir::body_of(loop)) &&
-         ArrayLiveness(program).is_dead_outside(array, {&loop, 1});
 }
 
 bool can_expand(const ir::Program& program, ir::VariableId scalar, std::span<const ir::Stmt* const> loops,
@@ -98,12 +83,14 @@ ir::Block with_expanded(ir::Program& program, const Machine& machine, const Expa
   ir::Block body = expansion.body;
   Expr has_room = ir::integer(1);
   std::vector<Expr> allocated;
-  std::map<Type, std::vector<ir::VariableId>> records;
-  for (const ir::VariableId scalar : expansion.variables)
-    records[program.variables[scalar].type].push_back(scalar);
+  std::map<std::pair<Type, ir::VariableId>, std::vector<ir::VariableId>> records;
+  for (const ir::VariableId id : expansion.variables)
+    records[{program.variables[id].type, program.variables[id].is_array() ? id : ir::no_variable}].push_back(
+        id);
   for (const auto& record : records) {
     const std::vector<ir::VariableId>& fields = record.second;
-    ir::Variable array{.name = program.variables[fields[0]].name, .type = record.first, .is_temporary = true};
+    ir::Variable array{
+        .name = program.variables[fields[0]].name, .type = record.first.first, .is_temporary = true};
     Expr bytes = ir::integer(isa::size_of(array.type), Type::i64);
     std::vector<Expr> subscripts;
     if (fields.size() > 1) {
@@ -124,9 +111,9 @@ ir::Block with_expanded(ir::Program& program, const Machine& machine, const Expa
       bytes = code.remember("bytes",
                             ir::combine(Op::min, wanted, ir::integer(machine.memory_bytes() + 1, Type::i64)));
     }
-    const bool is_fixed =
-        std::ranges::all_of(loops, [](const ir::Do* each) { return each->first.is_constant(); }) &&
-        array.dimensions[0].lower.is_constant();
+    const bool is_fixed = std::ranges::all_of(array.dimensions, [](const ir::Dimension& each) {
+      return each.lower.is_constant() && each.upper.is_constant();
+    });
     if (!is_fixed || !bytes.is_constant() || *bytes.integer() > machine.memory_bytes() / frame_share) {
       array.storage = ir::Storage::view;
       array.base = allocated.emplace_back(code.temporary("address", Type::i64));
@@ -140,7 +127,7 @@ ir::Block with_expanded(ir::Program& program, const Machine& machine, const Expa
       if (field == fields.end()) return node;
       if (fields.size() > 1) subscripts[0] = ir::integer(field - fields.begin() + 1);
       std::ranges::copy(node.operands(), subscripts.begin());
-      return ir::read(id, array.type, subscripts);
+      return ir::read(id, array.type, subscripts, node.is_element() ? node.location() : ir::Location{});
     });
   }
   if (allocated.empty()) return use(body);

@@ -13,7 +13,7 @@
 namespace sf95c::xform {
 
 struct Expansion {
-  std::set<ir::VariableId> variables;      ///< Scalars, or one array.
+  std::set<ir::VariableId> variables;      ///< Scalars or arrays.
   std::span<const ir::Stmt* const> loops;  ///< Outermost first.
   const ir::Block& body;                   ///< Of the last of them.
 };
@@ -22,8 +22,8 @@ struct Expansion {
 bool can_expand(const ir::Program& program, ir::VariableId scalar, std::span<const ir::Stmt* const> loops,
                 const ir::Block& body);
 
-/// Whether each iteration of the loop writes all that it reads of a work array, and nothing else reads that.
-bool can_privatise(const ir::Program& program, ir::VariableId array, const ir::Stmt& loop);
+/// Whether the loops count up by ones, over a rectangle.
+bool can_be_dimensions(const ir::Program& program, std::span<const ir::Stmt* const> loops);
 
 /// The statements that `use` makes of the body, with an array of records in place of the scalars of each
 /// type. Large arrays, and those of unknown size, are allocated around them; where memory is short, those of

@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "core/ir/affine.h"
+#include "core/ir/conditions.h"
 #include "core/ir/edit.h"
 #include "stream_xform/body/large_terms.h"
-#include "stream_xform/conditions.h"
 #include "stream_xform/rewrite/row_values.h"
 
 namespace sf95c::xform {
@@ -38,14 +38,15 @@ class Flattener {
         known_(program_, changes_),
         has_entries_(ir::combine(Op::greater, nest.length, ir::integer(0))) {}
 
-  Block run() {
-    require_order();
+  Result<Block> run() {
+    if (const Refusal refusal = require_order()) return *refusal;
     for (std::size_t number = 0; number <= nest_.loops.size(); ++number) {
       known_.pass(nest_.row_parts[number]);
       RowPass pass = std::exchange(next_pass_, {});
-      const Block flat = number < nest_.loops.size() ? flatten(number, pass) : Block{};
+      Result<Block> flat = number < nest_.loops.size() ? flatten(number, pass) : Block{};
+      if (!flat) return flat;
       add_row_pass(number, std::move(pass));
-      result_.insert(result_.end(), flat.begin(), flat.end());
+      result_.insert(result_.end(), flat->begin(), flat->end());
       if (number < nest_.loops.size()) known_.pass({&nest_.loops[number].stmt, 1});
     }
     result_.push_back(assign(nest_.row, nest_.last_row + ir::integer(1)));
@@ -78,24 +79,26 @@ class Flattener {
   }
 
   /// A value may pass from row to row only within one part.
-  void require_order() {
+  Refusal require_order() {
     if (const std::optional<VariableId> array =
             array_against_distribution(nest_, parts_, program_, probe_.solver()))
-      throw Obstacle(fmt::format("a row may need what an earlier one leaves in {}", name_of(*array)));
+      return Obstacle{fmt::format("a row may need what an earlier one leaves in {}", name_of(*array))};
     const Scalars carried = ir::exposed_scalars(program_, joined(parts_));
     for (std::size_t part = 0; part < parts_.size(); ++part) {
       const Scalars read_earlier = ir::exposed_scalars(program_, joined(std::span(parts_).first(part)));
       for (const VariableId id : assigned_scalars(parts_[part])) {
         if (++assigners_[id] > 1 ? carried.contains(id) : read_earlier.contains(id))
-          throw Obstacle(fmt::format("each row uses the value that the one before left in {}", name_of(id)));
+          return Obstacle{fmt::format("each row uses the value that the one before left in {}", name_of(id))};
         if (program_.variables[id].has_aliases)
-          throw Obstacle(fmt::format("{} has other names", name_of(id)));
+          return Obstacle{fmt::format("{} has other names", name_of(id))};
       }
     }
+    Refusal refusal;
     ir::for_each_use(program_, joined(parts_), [&](const Expr& node) {
       if (node.variable() != ir::no_variable && changes_.moves(node.variable()))
-        throw Obstacle(fmt::format("it changes where {} is", name_of(node.variable())));
+        refusal = {fmt::format("it changes where {} is", name_of(node.variable()))};
     });
+    return refusal;
   }
 
   /// Those that the parts from this one on may read, or that the nest must leave as its last row does.
@@ -157,12 +160,12 @@ class Flattener {
     return ir::select(is_safe(home, program_), home, ir::constant(home.type(), 0));
   }
 
-  Block flatten(std::size_t number, RowPass& pass) {
+  Result<Block> flatten(std::size_t number, RowPass& pass) {
     const RaggedLoop& inner = nest_.loops[number];
     const Scalars needed = needed_from(2 * number + 2);
     const VariableId own_counter = inner.loop().counter.variable();
     if (needed.contains(own_counter) || is_live_(own_counter))
-      throw Obstacle(fmt::format("{} is used after its loop", name_of(own_counter)));
+      return Obstacle{fmt::format("{} is used after its loop", name_of(own_counter))};
     Flat flat{.filled = counter("filled", pass.before)};
     flat.row = counter("row", flat.before);
     flat.emptied = counter("row", next_pass_.before);
@@ -217,7 +220,7 @@ class Flattener {
              (assigned.contains(home.variable()) && is_live_(home.variable()));
     };
     if (const std::optional<Obstacle> obstacle = probe_.obstacle_to(flat.before.back(), is_needed_after))
-      throw Obstacle(*obstacle);
+      return *obstacle;
     return joined(std::array{flat.before, after});
   }
 
@@ -325,8 +328,9 @@ class Flattener {
 
 }  // namespace
 
-Block flat_loops_of(const RaggedNest& nest, RaggedShape& shape,
-                    const std::function<bool(VariableId)>& is_live, Probe& probe, ir::Procedure& procedure) {
+Result<Block> flat_loops_of(const RaggedNest& nest, RaggedShape& shape,
+                            const std::function<bool(VariableId)>& is_live, Probe& probe,
+                            ir::Procedure& procedure) {
   return Flattener(nest, shape, is_live, probe, procedure).run();
 }
 

@@ -15,10 +15,10 @@ namespace sf95c::xform {
 ///       y(i) = s                     do i:  s = 0; if (length(i) > 0) then; s = sums(r); r = r + 1; end if
 ///                                           y(i) = s
 ///
-/// `is_live` tells the scalars that are read after the nest. Throws an `Obstacle` unless the order of the
-/// work allows this, and the clusters can run the loops over the entries.
-ir::Block flat_loops_of(const RaggedNest& nest, RaggedShape& shape,
-                        const std::function<bool(ir::VariableId)>& is_live, Probe& probe,
-                        ir::Procedure& procedure);
+/// `is_live` tells the scalars that are read after the nest. The order of the work must allow this, and the
+/// clusters must be able to run the loops over the entries.
+Result<ir::Block> flat_loops_of(const RaggedNest& nest, RaggedShape& shape,
+                                const std::function<bool(ir::VariableId)>& is_live, Probe& probe,
+                                ir::Procedure& procedure);
 
 }  // namespace sf95c::xform

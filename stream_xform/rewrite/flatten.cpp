@@ -95,7 +95,7 @@ class NestFinder {
         remarks_.add({ir::Severity::remark,
                       rest.front().location,
                       "this ragged nest is not flattened",
-                      {obstacle->what()}});
+                      {obstacle->cause}});
     }
     return 0;
   }
@@ -108,13 +108,9 @@ class NestFinder {
   std::optional<Obstacle> flatten(const RaggedNest& nest, std::size_t loops, ir::Statements source,
                                   Block& result) {
     RaggedShape shape(nest, program_);
-    Block flat;
-    try {
-      flat =
-          flat_loops_of(nest, shape, liveness_after(source.back()), probe_, program_.procedures[procedure_]);
-    } catch (const Obstacle& obstacle) {
-      return obstacle;
-    }
+    Result<Block> flat =
+        flat_loops_of(nest, shape, liveness_after(source.back()), probe_, program_.procedures[procedure_]);
+    if (!flat) return flat.obstacle();
     if (saving_per_entry(nest) <= 0) {
       keep_on_host(source, result);
       return std::nullopt;
@@ -126,7 +122,7 @@ class NestFinder {
     append(scope.after, shape.release());
     append(result, own.before);
     append(result, shape.find(least_entries(nest)));
-    result.push_back({ir::If{shape.is_usable(), std::move(flat),
+    result.push_back({ir::If{shape.is_usable(), std::move(*flat),
                              ir::copy_of(source, program_.procedures[procedure_]), true},
                       nest.location});
     append(result, own.after);

@@ -7,9 +7,9 @@
 
 #include "core/ir/affine.h"
 #include "core/ir/builder.h"
+#include "core/ir/conditions.h"
 #include "core/ir/edit.h"
 #include "dc_matrix/region.h"
-#include "stream_xform/conditions.h"
 
 namespace sf95c::xform {
 namespace {

@@ -17,6 +17,11 @@ class Probe {
 
   std::optional<Obstacle> obstacle_to(const ir::Stmt& loop, const IsNeededAfter& is_needed_after);
 
+  /// Whether each cluster could take an iteration with all that is inside it, and that is the fastest way.
+  /// The matrix is of the loop alone.
+  bool can_run_whole(const ir::Stmt& loop, dc::Matrix& matrix);
+
+  const Context& context() const { return context_; }
   ir::Program& program() const { return context_.program; }
   const Machine& machine() const { return context_.machine; }
   bool strict_fp() const { return context_.strict_fp; }

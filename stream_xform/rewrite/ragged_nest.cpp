@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/ir/affine.h"
+#include "core/ir/conditions.h"
 #include "stream_xform/directives.h"
 #include "stream_xform/lower/coverage.h"
 
@@ -83,7 +84,7 @@ bool keep_to_their_rows(const dc::Reference& a, const dc::Reference& b, const Ra
 }  // namespace
 
 Expr RaggedNest::at_row(const Expr& expr, const Expr& value) const {
-  return ir::rewrite(with_value(expr, row, value), [&](const Expr& node) {
+  return ir::rewrite(ir::with_value(expr, row, value), [&](const Expr& node) {
     if (!node.is_element()) return node;
     std::vector<Expr> subscripts = node.operands();
     std::ranges::transform(subscripts, subscripts.begin(), ir::tidy);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/ir/builder.h"
-#include "stream_xform/conditions.h"
+#include "core/ir/conditions.h"
 
 namespace sf95c::xform {
 namespace {

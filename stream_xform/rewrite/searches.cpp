@@ -7,8 +7,8 @@
 
 #include "core/ir/affine.h"
 #include "core/ir/builder.h"
+#include "core/ir/conditions.h"
 #include "core/ir/edit.h"
-#include "stream_xform/conditions.h"
 
 namespace sf95c::xform {
 namespace {

@@ -60,8 +60,9 @@ class Evener {
       const auto moves_it = [&](const ir::Stmt* loop) {
         return ir::depends_on(program_, each.element, loop->as<ir::Do>()->counter.variable());
       };
-      return !each.is_write || each.nest.empty() || (std::ranges::all_of(each.nest, moves_it) &&
-                                !ir::depends_on(program_, each.element, counter.variable()));
+      return !each.is_write || each.nest.empty() ||
+             (std::ranges::all_of(each.nest, moves_it) &&
+              !ir::depends_on(program_, each.element, counter.variable()));
     });
   }
 

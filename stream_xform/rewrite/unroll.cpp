@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "core/ir/affine.h"
+#include "core/ir/conditions.h"
 #include "core/ir/edit.h"
 #include "dc_matrix/region.h"
-#include "stream_xform/conditions.h"
 
 namespace sf95c::xform {
 namespace {

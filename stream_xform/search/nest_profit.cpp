@@ -3,41 +3,67 @@
 #include <algorithm>
 #include <cmath>
 
+#include "backend/plan/thresholds.h"
 #include "backend/time_model/region_time.h"
 #include "backend/time_model/time_model.h"
+#include "backend/time_model/trace.h"
 
 namespace sf95c::xform {
 namespace {
 
 using ir::Expr;
 
-/// An axis without a bound is priced at so many times its likely extent, which takes several strips.
-constexpr std::int64_t long_run = 8;
+using ir::wide;
 
 Expr as_cycles(double cycles) {
   return ir::real(cycles, ir::Type::f64);
 }
 
-double host_cycles_per_point(const Nest& nest, const Machine& machine) {
+double cycles_of_block(ir::Statements block, const std::function<double(const ir::Stmt&)>& cycles_of,
+                       const Machine& machine) {
   double cycles = 0;
-  for (const Member& member : nest.members)
-    cycles += plan::host_cycles_per_trip(*member.source.back(), machine);
+  for (const ir::Stmt& stmt : block) {
+    cycles += plan::host_cycles(stmt, machine) + (ir::is_loop(stmt) ? cycles_of(stmt) : 0);
+    const auto* test = stmt.as<ir::If>();
+    if (test == nullptr) continue;
+    const double taken = cycles_of_block(test->then_body, cycles_of, machine);
+    cycles += test->is_fallback ? taken : (taken + cycles_of_block(test->else_body, cycles_of, machine)) / 2;
+  }
   return cycles;
 }
 
-Expr points_in(const Nest& nest) {
+double host_cycles_with_inner_loops(const ir::Stmt& loop, const Context& context) {
+  const auto of_inner = [&](const ir::Stmt& inner) {
+    const auto* counted = inner.as<ir::Do>();
+    const auto trips = counted != nullptr
+                           ? ir::trip_count(counted->first, counted->last, counted->step).integer()
+                           : std::nullopt;
+    return static_cast<double>(trips.value_or(context.model.size)) *
+           host_cycles_with_inner_loops(inner, context);
+  };
+  return cycles_per_iteration(loop, of_inner, context.machine);
+}
+
+double host_cycles_per_point(const MappedNest& nest, const Context& context) {
+  double cycles = 0;
+  for (const dc::Part& part : nest.schedule.parts)
+    cycles += host_cycles_with_inner_loops(*part.loops.back(), context);
+  return cycles;
+}
+
+Expr points_in(const MappedNest& nest) {
   Expr points = ir::real(1, ir::Type::f64);
-  for (const Loop& loop : nest.loops) points = points * loop.trips;
+  for (const Expr& trips : nest.schedule.trips) points = points * trips;
   return points;
 }
 
 /// An edge is streamed so that its matrix can stay in the SRF, which takes loops that pay on all of it.
-Expr points_behind_edge(const Nest& nest, const ir::Program& program) {
-  for (const Member& member : nest.members) {
-    for (const Form& form : member.forms) {
-      const ir::Dimension& row = program.variables[form.array].dimensions[0];
-      if (form.moves_with(nest.depth() - 1)) return points_in(nest) * (row.upper - row.lower + wide(1));
-    }
+Expr points_behind_edge(const MappedNest& nest, const ir::Program& program) {
+  for (const Site site : nest.schedule.sites()) {
+    const dc::Access& access = nest.schedule.use(site).access;
+    const ir::Dimension& row = program.variables[access.array].dimensions[0];
+    if (access.moves_with(nest.schedule.depth() - 1))
+      return points_in(nest) * (row.upper - row.lower + wide(1));
   }
   return points_in(nest);
 }
@@ -48,8 +74,9 @@ double streamed_cycles_per_point(const plan::StripLoop& loop, plan::Model& model
   std::vector<std::int64_t> extents;
   double points = 1;
   for (const plan::Axis& axis : loop.axes) {
-    const std::int64_t longest =
-        axis.freedom == plan::Axis::Freedom::whole ? axis.size : long_run * axis.likely_extent;
+    const std::int64_t longest = axis.freedom == plan::Axis::Freedom::whole
+                                     ? axis.size
+                                     : plan::thresholds::long_run * axis.likely_extent;
     extents.push_back(std::max<std::int64_t>(axis.extent.value_or(longest), 1));
     points *= static_cast<double>(extents.back());
   }
@@ -68,32 +95,39 @@ Expr fewest_strips(const plan::StripLoop& loop) {
 
 }  // namespace
 
-double cycles_on_host(const Nest& nest, const Machine& machine) {
+double cycles_per_iteration(const ir::Stmt& loop, const std::function<double(const ir::Stmt&)>& cycles_of,
+                            const Machine& machine) {
+  return cycles_of_block(ir::body_of(loop), cycles_of, machine) + machine.host.cycles_per_operation;
+}
+
+double cycles_on_host(const MappedNest& nest, const Context& context) {
   const Expr points = points_in(nest);
   return points.is_constant()
-             ? isa::real_value(points.type(), points.bits()) * host_cycles_per_point(nest, machine)
+             ? isa::real_value(points.type(), points.bits()) * host_cycles_per_point(nest, context)
              : HUGE_VAL;
 }
 
-Expr is_worthwhile(const Choice& choice, bool is_directed, const plan::Region& region, plan::Model& model) {
-  const Nest& nest = choice.nest;
-  if (is_directed && (nest.is_edge || points_in(nest).is_constant())) return ir::integer(1);
+Expr is_worthwhile(const Choice& choice, bool is_directed, const plan::Region& region, Context& context) {
+  const MappedNest& nest = choice.nest;
+  plan::Model& model = context.model;
+  const bool is_edge = nest.form == MappedNest::Form::edge;
+  if (is_directed && (is_edge || points_in(nest).is_constant())) return ir::integer(1);
   const plan::StripLoop& loop = choice.loops.front();
   double least = 0;
   for (const plan::StripLoop& piece : choice.loops)
     least += plan::streamed_cycles(piece, std::vector<std::int64_t>(piece.axes.size(), 1), region, model);
-  const double on_host = host_cycles_per_point(nest, model.machine);
-  if (nest.is_edge)
+  const double on_host = host_cycles_per_point(nest, context);
+  if (is_edge)
     return ir::combine(ir::Op::greater, points_behind_edge(nest, model.program), as_cycles(least / on_host));
   if (points_in(nest).is_constant())
-    return ir::integer(choice.cycles < cycles_on_host(nest, model.machine) ? 1 : 0);
+    return ir::integer(choice.cycles < cycles_on_host(nest, context) ? 1 : 0);
 
   const double gain = on_host - (is_directed ? 0 : streamed_cycles_per_point(loop, model));
   if (gain <= 0) return ir::integer(0);
 
   // Each iteration of the loops that the host runs takes a strip at least.
   Expr points = ir::real(1, ir::Type::f64);
-  for (const int each : choice.mapping.order) points = points * nest.loops[each].trips;
+  for (const int each : nest.schedule.loops_with(Role::strip)) points = points * nest.schedule.trips[each];
   return ir::combine(ir::Op::greater, points.is_constant() ? points_in(nest) : points,
                      fewest_strips(loop) * as_cycles(least / gain));
 }

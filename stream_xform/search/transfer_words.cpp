@@ -27,11 +27,11 @@ bool moves_with(const plan::Transfer& transfer, const plan::Axis& axis, const ir
 }
 
 bool is_taken(const plan::Transfer& transfer, const plan::StripLoop& loop) {
-  return transfer.is_needed.integer() != 1 || loop.buffers[transfer.data.buffer].stay;
+  return transfer.is_needed.integer() != 1 || loop.buffers[transfer.data.buffer].in_resident;
 }
 
 bool can_be_kept(const plan::Transfer& transfer, const plan::StripLoop& loop) {
-  return !transfer.indices && !transfer.is_table && !transfer.strays && !is_taken(transfer, loop);
+  return !transfer.may_stray() && !is_taken(transfer, loop);
 }
 
 bool is_run(const plan::Transfer& transfer) {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/ir/liveness.h"
-#include "dc_matrix/dependence.h"
-#include "dc_matrix/matrix.h"
+#include "dc_matrix/footprint.h"
+#include "dc_matrix/legality.h"
 #include "sf95/front_end.h"
 
 namespace sf95c::dc {
@@ -29,20 +29,33 @@ class Analysis : public testing::Test {
     const Reference& read = *std::ranges::find_if(region.references, [&](const Reference& each) {
       return !each.is_write && each.element.variable() == write.element.variable();
     });
-    Solver solver;
     return Dependences(program, region, solver).carried_by(*write.nest.at(depth), write, read);
   }
 
-  Cell cell_of(const std::string& array) {
-    const Matrix matrix = build_matrix(program, regions.at(0));
-    for (const auto& [id, cell] : matrix.columns.back().cells) {
-      if (program.variables[id].name == array) return cell;
+  /// Those of the last column, over its iterations.
+  std::vector<Access> accesses_of(const std::string& array) {
+    const Matrix matrix(program, regions.at(0), solver);
+    const Column& column = *matrix.columns().back();
+    std::vector<Access> accesses;
+    for (const auto& [id, cell] : column.cells) {
+      if (program.variables[id].name != array) continue;
+      for (const Cell::Entry& entry : cell.entries)
+        accesses.push_back(by_iteration(entry.access, column.nest));
     }
-    throw std::out_of_range(array);
+    return accesses;
+  }
+
+  /// What keeps the first loop from running across the clusters; empty if nothing does.
+  std::string obstacle_to(const std::string& statements) {
+    analyse(statements);
+    Matrix matrix(program, regions.at(0), solver);
+    const auto tests = check_independence(*matrix.region.nests.front().back(), matrix);
+    return tests ? "" : tests.obstacle().cause;
   }
 
   ir::Program program;
   std::vector<Region> regions;
+  Solver solver;
 };
 
 TEST_F(Analysis, DependencesFollowDirectionStepAndBounds) {
@@ -76,14 +89,36 @@ TEST_F(Analysis, RegionsHoldTimeLoopsAndEndAtOutput) {
 
 TEST_F(Analysis, CellsGiveStrideFootprintAndReuse) {
   analyse("do j = 2, 51; do i = 2, 99; k = i + 1; a(j,i) = b(k,j) + b(i-1,j) + v(2*i); end do; end do");
-  EXPECT_EQ(cell_of("a").accesses.at(0).stride, 100);
-  EXPECT_EQ(cell_of("a").accesses.at(0).subscripts.at(0).coefficients, (std::vector<std::int64_t>{1, 0}));
-  EXPECT_EQ(cell_of("a").footprint, 50 * 98);
-  EXPECT_FALSE(cell_of("a").has_reuse);
-  EXPECT_EQ(cell_of("b").footprint, 100 * 50);
-  EXPECT_EQ(cell_of("b").reuse_distance, 2);
-  EXPECT_EQ(cell_of("v").footprint, 98);
-  EXPECT_EQ(cell_of("v").reuse_distance, 98);
+  const Tile all = trips_of(regions.at(0).nests.back());
+  const Access a = accesses_of("a").at(0);
+  EXPECT_EQ(a.stride(1, program).integer(), 400);
+  EXPECT_EQ(a.matrix, Coefficients::Identity(2, 2));
+  EXPECT_EQ(footprint({a}, all), 50 * 98);
+  EXPECT_FALSE(reuse_of({a}, all));
+  EXPECT_EQ(footprint(accesses_of("b"), all), 100 * 50);
+  EXPECT_EQ(footprint(accesses_of("b"), {4, 16}), 18 * 4);
+  EXPECT_EQ(reuse_of(accesses_of("b"), all).value().distance, 2);
+  EXPECT_EQ(footprint(accesses_of("v"), all), 98);
+  EXPECT_EQ(reuse_of(accesses_of("v"), all).value().distance, 98);
+}
+
+TEST_F(Analysis, AWorkArrayCarriesNoValues) {
+  const auto with = [&](const std::string& fill, const std::string& after) {
+    return obstacle_to("do j = 1, n\n" + fill + "\n do i = 2, m; a(i,j) = v(i-1) + v(i); end do\nend do\n" +
+                       after);
+  };
+  EXPECT_EQ(with("do i = 1, m; v(i) = b(i,j); end do", ""), "");
+  EXPECT_EQ(with("v(1) = 0; do i = m, 2, -1; v(i) = b(i,j); end do", ""), "");
+  EXPECT_NE(with("do i = 1, m; v(i) = b(i,j); end do", "print *, v(1)"), "");
+  EXPECT_NE(with("do i = 1, m, 2; v(i) = b(i,j); end do", ""), "");
+  EXPECT_NE(with("do i = 1, m; if (b(i,j) > 0) v(i) = 1; end do", ""), "");
+  EXPECT_NE(with("do i = 1, m; v(i) = v(i) + b(i,j); end do", ""), "");
+}
+
+TEST_F(Analysis, AnObstacleQuotesBothReferences) {
+  EXPECT_EQ(obstacle_to("do j = 2, n; do i = 2, m; a(i,j) = a(i-1,j); end do; end do"), "");
+  EXPECT_EQ(obstacle_to("do j = 2, n; do i = 2, m; a(i,j) = a(i,j-1); end do; end do"),
+            "a(i,j-1) may read an element that an earlier iteration wrote as a(i,j)");
 }
 
 TEST_F(Analysis, AScalarIsLiveOnlyIfSomePathReadsIt) {

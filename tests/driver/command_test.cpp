@@ -37,7 +37,7 @@ TEST_F(Command, RefusesWithAStatusAndAMessage) {
       {"scale.f95 --simulat", 2, "the nearest is --simulate"},
       {"scale.f95 bad.toml", 2, "write --machine bad.toml"},
       {"scale.f95 --set srf.size=8K memory.channels=2", 2, "--set memory.channels=2"},
-      {"scale.f95 --emit asm", 2, "ir, dc, kernels, schedule or stream"},
+      {"scale.f95 --emit asm", 2, "ir, dc, plan, kernels, schedule or stream"},
       {"scale.f95 --strip-size 0", 2, "from 1 up"},
       {"scale.f95 --set srf.size", 2, "KEY=VALUE"},
       {"scale.f95 --machine", 2, "--machine"},

@@ -74,7 +74,7 @@ TEST(Organise, TheFieldsOfARecordAreOneTransfer) {
   const std::string update = "do i = 1, n*n; r(:,i) = r(:,i) * v(i); end do";
   const std::string source = "parameter (n = 200)\nreal v(n*n), r(3,n*n)\n" + update + "\nend\n";
   EXPECT_LT(instructions(source), instructions(source, "organise"));
-  EXPECT_TRUE(run(update).says("it stores r(1,i) and 2 more as one"));
+  EXPECT_TRUE(run(update).says("it stores r(:,i) and 2 more as one"));
 }
 
 TEST(Organise, ArraysThatAreWalkedInStepStartInDifferentBanks) {
@@ -100,7 +100,7 @@ TEST(Coarse, FusionAndContractionKeepATemporaryOnTheChip) {
 }
 
 TEST(Coarse, ARemarkSaysWhyNestsThatShareAnArrayAreNotFused) {
-  EXPECT_TRUE(run("a(2:,:) = b(2:,:)\nc = a").says(": one reads elements that the other does not write"));
+  EXPECT_TRUE(run("a(2:,:) = b(2:,:)\nc = a").says(": a reads elements that a(2:,:) does not write"));
   EXPECT_FALSE(run("a(2:,:) = b(2:,:)\nc = t").says("is not fused"));
 }
 
@@ -231,7 +231,7 @@ TEST(Coarse, AProductMayHaveAWorkVectorOrSkipZeros) {
 }
 
 TEST(Fine, ContiguousLoopsCollapse) {
-  const std::string source = "real, dimension(10,10,400) :: a, b\na = b + 1\nend\n";
+  const std::string source = "real, dimension(10,10,20,20) :: a, b\na = b + 1\nend\n";
   EXPECT_TRUE(run_source(source).says("is collapsed into another"));
   EXPECT_GT(run_source(source, "collapsing").cycles(), run_source(source).cycles());
 }
@@ -244,7 +244,9 @@ TEST(Fine, DivisionByAConstantAndFunctionsAvoidTheDividerAndTheHost) {
 TEST(Fine, ASmallVectorBecomesScalars) {
   const std::string pairs =
       "real d(3)\ndo i = 1, n; d = 0; do j = 1, n; d = d + r(:,i) * r(:,j); end do; a(1:3,i) = d; end do";
-  EXPECT_GT(gain(pairs, "scalars"), 5);
+  EXPECT_TRUE(run(pairs).says("the elements of d become scalars"));
+  EXPECT_FALSE(run(pairs, "scalars").says("the elements of d become scalars"));
+  EXPECT_GT(gain(pairs, "fine"), 5);
 }
 
 TEST(Fine, AProductOfFewTermsIsTiledForTheScratchpad) {
@@ -375,7 +377,8 @@ TEST(Directives, OneThatCannotBeObeyedIsAnErrorThatSaysWhy) {
       {"!$sf95 tile(200, 200)\n" + stencil, "do not fit in the SRF"},
       {"!$sf95 tile(2, 2, 2)\n" + stencil, "only 2 loops are perfectly nested"},
       {"!$sf95 unroll(4)\nw = v", "can be unrolled"},
-      {"!$sf95 strip(64)\ndo i = 2, n; v(i) = v(i-1); end do", "dependences allow no loop"},
+      {"!$sf95 strip(64)\ndo i = 2, n; v(i) = v(i-1); end do",
+       "v(i-1) may read an element that an earlier iteration wrote as v(i)"},
       {"!$sf95 strip(64)\ndo i = 1, n; print *, i; end do", "does input or output"},
       {"!$sf95 kernel\na = b\nc = transpose(a)\n!$sf95 end kernel", "no constant distance"},
       {"!$sf95 kernel\na = b\nb(1,1) = a(2,2)\nc = b\n!$sf95 end kernel", "other statements stand between"},

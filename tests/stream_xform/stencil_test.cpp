@@ -217,7 +217,7 @@ TEST(Wavefronts, ARemarkNamesAScalarThatIsInTheWay) {
       outcome_of(
           program("do j = 2, n; do i = 2, n; r = a(i-1,j) + a(i,j-1); a(i,j) = r / 2; end do; end do\n",
                   "(a + r)"))
-          .says("needs the last value of r"));
+          .says("what it leaves in r depends on the order"));
 }
 
 TEST(Wavefronts, ASmallOneStaysOnTheHost) {

@@ -32,9 +32,9 @@ class ControlLowering {
     while (!statements.empty()) {
       const plan::Cover* cover = region_.first_cover_at(statements.front());
       const ir::Statements unit = statements.first(cover != nullptr ? cover->statements.size() : 1);
-      lower_errands(unit.front(), false);
+      lower_resident_copies(unit.front(), false);
       lower_alternatives(unit);
-      lower_errands(unit.back(), true);
+      lower_resident_copies(unit.back(), true);
       statements = statements.subspan(unit.size());
     }
   }
@@ -62,10 +62,11 @@ class ControlLowering {
   }
 
   void lower_source(const ir::Stmt& stmt, BlockLowering lower_inside) {
-    const auto is_inside = [&](const plan::Errand& each) {
+    const auto is_inside = [&](const plan::ResidentCopy& each) {
       return each.at != &stmt && ir::holds({&stmt, 1}, *each.at);
     };
-    if (ir::find_stmt({&stmt, 1}, ir::is_loop) == nullptr && std::ranges::none_of(region_.errands, is_inside))
+    if (ir::find_stmt({&stmt, 1}, ir::is_loop) == nullptr &&
+        std::ranges::none_of(region_.resident_copies, is_inside))
       return code_.run_on_host({&stmt, 1});
     if (const auto* test = stmt.as<ir::If>()) tests_.push_back(test->condition);
     const std::size_t outer_tests = tests_.size();
@@ -81,14 +82,14 @@ class ControlLowering {
     code_.add({std::move(source)});
   }
 
-  void lower_errands(const ir::Stmt& stmt, bool after) {
-    for (const plan::Errand& errand : region_.errands) {
-      if (errand.at != &stmt || errand.is_after != after) continue;
-      tests_.push_back(errand.condition);
-      const Operand is_due = code_.term(errand.condition);
-      code_.only_if(errand.is_unlikely ? code_.assumed(is_due, 0) : is_due, true, [&] {
-        if (errand.loop) run(region_.loop(*errand.loop));
-        code_.run_on_host(errand.afterwards);
+  void lower_resident_copies(const ir::Stmt& stmt, bool after) {
+    for (const plan::ResidentCopy& copy : region_.resident_copies) {
+      if (copy.at != &stmt || copy.is_after != after) continue;
+      tests_.push_back(copy.condition);
+      const Operand is_due = code_.term(copy.condition);
+      code_.only_if(copy.is_unlikely ? code_.assumed(is_due, 0) : is_due, true, [&] {
+        if (copy.loop) run(region_.loop(*copy.loop));
+        code_.run_on_host(copy.afterwards);
       });
     }
   }

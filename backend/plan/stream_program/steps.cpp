@@ -68,8 +68,8 @@ void StepLowering::in_turn(Operand turn, const std::function<void()>& write) {
 
 std::string StepLowering::contents_of(int number) const {
   const plan::Buffer& buffer = loop_.buffers[number];
-  if (buffer.stay)
-    return resources_.source.variables[resources_.region.residents[buffer.stay->resident].array].name;
+  if (buffer.in_resident)
+    return resources_.source.variables[resources_.region.residents[buffer.in_resident->resident].array].name;
   for (const plan::Step& step : loop_.steps) {
     const auto* transfer = std::get_if<plan::Transfer>(&step);
     if (transfer != nullptr && transfer->data.buffer == number)
@@ -82,8 +82,8 @@ std::string StepLowering::contents_of(int number) const {
 
 Operand StepLowering::copy_of(int number) {
   const plan::Buffer& buffer = loop_.buffers[number];
-  const Operand turn =
-      buffer.stay && buffer.stay->turn ? code_.term(buffer.stay->turn) : turns_[buffer.level];
+  const Operand turn = buffer.in_resident && buffer.in_resident->turn ? code_.term(buffer.in_resident->turn)
+                                                                      : turns_[buffer.level];
   return code_.apply(Op::remainder, turn, code_.constant(buffer.depth));
 }
 
@@ -116,10 +116,11 @@ Operand StepLowering::write_descriptor(const plan::Stream& stream) {
   const Operand words = code_.constant((buffers_[stream.buffer].end - buffer.start) / buffer.depth);
   Operand start = code_.apply(Op::multiply, copy_of(stream.buffer), words);
   start = code_.apply(Op::add, start, code_.constant(buffer.start));
-  if (buffer.stay) {
+  if (buffer.in_resident) {
     const Operand inside =
-        code_.term(buffer.stay->offset + ir::wide(resources_.region.residents[buffer.stay->resident].start));
-    start = code_.apply(Op::select, code_.term(buffer.stay->when), inside, start);
+        code_.term(buffer.in_resident->offset +
+                   ir::wide(resources_.region.residents[buffer.in_resident->resident].start));
+    start = code_.apply(Op::select, code_.term(buffer.in_resident->when), inside, start);
   }
   start = code_.apply(Op::add, start, code_.term(stream.offset));
   write_register(Resource::descriptor_write, number,
@@ -176,7 +177,7 @@ void StepLowering::takes_over(const Space& space, Ordering& ordering) {
 Operand StepLowering::uses_stream(const plan::Stream& stream, bool writes, Ordering& ordering) {
   const Operand descriptor = write_descriptor(stream);
   uses_register(Resource::descriptor_write, descriptor, ordering);
-  const std::optional<plan::Stay>& stay = loop_.buffers[stream.buffer].stay;
+  const std::optional<plan::InResident>& stay = loop_.buffers[stream.buffer].in_resident;
   const Operand stays = stay ? code_.term(stay->when) : code_.constant(0);
   const auto either = [&](Operand resident, Operand own) {
     return code_.apply(Op::select, stays, resident, own);
@@ -249,9 +250,9 @@ void StepLowering::send_transfer(const plan::Transfer& transfer, int step) {
   Ordering ordering;
   isa::Transfer instruction{.is_store = transfer.is_store, .adds = transfer.adds};
   instruction.descriptor = uses_stream(transfer.data, !transfer.is_store, ordering);
-  if (transfer.is_later_piece) {
-    const int written =
-        resources_.tag(Resource::resident_write, loop_.buffers[transfer.data.buffer].stay.value().resident);
+  if (transfer.turn == plan::Transfer::Turn::later_piece) {
+    const int written = resources_.tag(Resource::resident_write,
+                                       loop_.buffers[transfer.data.buffer].in_resident.value().resident);
     std::erase_if(ordering.after_completion, [&](const isa::Tag& each) { return each.name == written; });
     ordering.after_issue.push_back(transfer_tag(loop_.id, 0));
   }

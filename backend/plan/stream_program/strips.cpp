@@ -52,7 +52,7 @@ class StripLowering {
     return !is_kernel(step) && std::get<plan::Transfer>(step).is_store;
   }
   static bool is_delayed(const plan::Step& step) {
-    return is_store(step) && std::get<plan::Transfer>(step).is_delayed;
+    return is_store(step) && std::get<plan::Transfer>(step).is_delayed();
   }
 
   void go_to(const plan::Axis& axis, const Strip& strip) {

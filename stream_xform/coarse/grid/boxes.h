@@ -10,6 +10,8 @@
 
 namespace sf95c::xform::stencil {
 
+using ir::wide;
+
 /// The axes of a grid. Strips slide along `z`, so a grid of two dimensions has no `y`; one of one has only
 /// `x`.
 constexpr int x = 0;

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "core/ir/affine.h"
-#include "stream_xform/organise/tiler.h"
 
 namespace sf95c::xform::stencil {
 namespace {

@@ -3,9 +3,8 @@
 #include <utility>
 
 #include "core/ir/affine.h"
+#include "core/ir/conditions.h"
 #include "stream_xform/coarse/grid/places.h"
-#include "stream_xform/conditions.h"
-#include "stream_xform/organise/tiler.h"
 
 namespace sf95c::xform::stencil {
 namespace {

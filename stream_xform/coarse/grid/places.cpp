@@ -1,8 +1,5 @@
 #include "stream_xform/coarse/grid/places.h"
 
-#include "stream_xform/organise/row_kernel.h"
-#include "stream_xform/organise/tiler.h"
-
 namespace sf95c::xform::stencil {
 namespace {
 
@@ -15,12 +12,9 @@ Expr narrow(const Expr& value) {
 
 /// `first` at the call's first word, and `step` more at each word after it.
 NodeId counter(Dataflow& flow, const Expr& first, const Expr& step) {
-  const Node wanted{.kind = Node::Kind::counter,
-                    .access = static_cast<int>(CounterRole::across),
-                    .expr = narrow(first),
-                    .slope = narrow(step)};
+  const Node wanted{.kind = Node::Kind::counter, .access = 0, .first = narrow(first), .step = narrow(step)};
   for (NodeId id = 0; id < flow.size(); ++id) {
-    if (flow[id].kind == wanted.kind && flow[id].expr == wanted.expr && flow[id].slope == wanted.slope)
+    if (flow[id].kind == wanted.kind && flow[id].first == wanted.first && flow[id].step == wanted.step)
       return id;
   }
   return flow.add(wanted);

@@ -27,8 +27,8 @@ struct Skew {
   std::vector<std::int64_t> reaches;  ///< By field: its window for one step.
 };
 
-/// The least that respects every dependence, which isl finds as an integer program.
-Result<Skew> find_skew(const std::vector<Phase>& phases, int fields, dc::Solver& solver);
+/// The least that respects every dependence, with the phases as the parts of a schedule.
+Result<Skew> find_skew(const std::vector<Phase>& phases, const Stencil& stencil, dc::Solver& solver);
 
 /// The points at the low and the high end of a tile that are stale after so many steps.
 std::array<std::int64_t, 2> halos(const std::vector<Phase>& phases, int axis, std::int64_t depth);

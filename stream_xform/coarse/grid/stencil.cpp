@@ -2,14 +2,16 @@
 
 #include <fmt/format.h>
 
+#include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
 #include "core/ir/aliasing.h"
-
+#include "core/ir/conditions.h"
+#include "core/ir/print.h"
 #include "dc_matrix/layout.h"
-#include "stream_xform/coarse/array_liveness.h"
+#include "dc_matrix/obstacle.h"
+
+#include "dc_matrix/overlap.h"
 #include "stream_xform/coarse/grid/hulls.h"
-#include "stream_xform/conditions.h"
-#include "stream_xform/organise/tiler.h"
 
 namespace sf95c::xform::stencil {
 namespace {
@@ -17,15 +19,8 @@ namespace {
 using ir::Expr;
 using ir::Op;
 
-/// Beyond this, the halos of a few steps would take up a tile.
-constexpr std::int64_t furthest = 16;
-
 /// A loop of unknown length must have so many iterations, which keeps its two edges apart.
 constexpr std::int64_t fewest_trips = 4;
-
-/// Unrolling can make a field of every row of an array. The search takes time with a high power of their
-/// number, and each would need a ring of its own.
-constexpr std::size_t most_fields = 64;
 
 bool moves_with(const Expr& subscript, const Expr& counter) {
   return ir::affine_form(subscript).coefficient_of(counter) != 0;
@@ -42,9 +37,6 @@ class StencilFinder {
 
   Result<Stencil> run() {
     if (Refusal refusal = find_fields()) return *refusal;
-    for (std::size_t number = 0; number < statements_.size(); ++number) {
-      if (Refusal refusal = require_parallel(number)) return *refusal;
-    }
     for (int field = 0; field < std::ssize(stencil_.fields); ++field) {
       if (Refusal refusal = find_role(field)) return *refusal;
     }
@@ -60,16 +52,14 @@ class StencilFinder {
   void require(const Expr& condition) { stencil_.time_loop.conditions.push_back(condition); }
 
   Refusal find_fields() {
-    for (const GridStatement& statement : statements_) {
-      if (Refusal refusal = survey(statement)) return refusal;
-    }
+    for (const GridStatement& statement : statements_) survey(statement);
     if (stencil_.dimensions == 0 || stencil_.dimensions > std::ssize(axes))
-      return Obstacle("its grid has not one, two or three dimensions");
+      return Obstacle{"its grid has not one, two or three dimensions"};
     for (const GridStatement& statement : statements_) {
       if (Refusal refusal = add_uses(statement)) return refusal;
     }
-    if (stencil_.fields.size() > most_fields)
-      return Obstacle(fmt::format("it uses over {} grids, or rows of them", most_fields));
+    if (stencil_.fields.size() > plan::thresholds::most_rings)
+      return Obstacle{fmt::format("it uses over {} grids, or rows of them", plan::thresholds::most_rings)};
     return {};
   }
 
@@ -83,7 +73,7 @@ class StencilFinder {
     });
   }
 
-  Refusal survey(const GridStatement& statement) {
+  void survey(const GridStatement& statement) {
     stencil_.dimensions = std::max(stencil_.dimensions, static_cast<int>(statement.loops.size()));
     for (const ir::Stmt* each : statement.loops) {
       const ir::Do& loop = *each->as<ir::Do>();
@@ -92,21 +82,17 @@ class StencilFinder {
       stencil_.algebra.suppose(least, span);
       require(ir::combine(Op::less_equal, least, span));
     }
-    for (const Access& access : statement.body.accesses) {
-      if (access.is_indexed())
-        return Obstacle(fmt::format("line {} gathers or scatters elements of {}", statement.location.line,
-                                    program_.variables[access.element.variable()].name));
+    for (const BodyAccess& access : statement.body.accesses) {
       std::set<int>& moved = moved_[access.element.variable()];
       for (int d = 0; d < std::ssize(access.element.operands()); ++d) {
         if (is_moved(access.element.operands()[d], statement)) moved.insert(d);
       }
     }
-    return {};
   }
 
   Obstacle off_the_grid(const GridStatement& statement, int access) const {
-    return Obstacle(fmt::format("{} at line {} does not follow the grid", quote(statement, access),
-                                statement.location.line));
+    return Obstacle{fmt::format("{} at line {} does not follow the grid", quote(statement, access),
+                                statement.location.line)};
   }
 
   /// An array of fewer dimensions than the grid has its subscripts' axes from a store of the same statement.
@@ -140,7 +126,7 @@ class StencilFinder {
   }
 
   /// Nothing if the access does not follow the grid.
-  std::optional<FieldAccess> use_of(const Access& access, const GridStatement& statement,
+  std::optional<FieldAccess> use_of(const BodyAccess& access, const GridStatement& statement,
                                     const FieldAccess* store) {
     const Expr element = statement.resolved(access.element);
     const std::optional<ByAxis<int>> found = subscripts_of(element, statement, store);
@@ -209,35 +195,6 @@ class StencilFinder {
     return {};
   }
 
-  /// Whether the iteration that reads an element comes before that which writes it.
-  static bool reads_first(const FieldAccess& load, const FieldAccess& store, const GridStatement& statement) {
-    for (const ir::Stmt* each : statement.loops) {
-      const ir::Do& loop = *each->as<ir::Do>();
-      const int axis = Stencil::axis_of(loop.counter, store);
-      const std::optional<std::int64_t> ahead = ir::constant_difference(load.place[axis], store.place[axis]);
-      if (ahead != 0) return ahead && *ahead * loop.step.integer().value() > 0;
-    }
-    return false;
-  }
-
-  /// Every load of a statement takes the values from before it.
-  Refusal require_parallel(std::size_t number) {
-    const GridStatement& statement = statements_[number];
-    const std::vector<FieldAccess>& uses = stencil_.uses[number];
-    for (int store = 0; store < std::ssize(uses); ++store) {
-      for (int other = 0; statement.stores(store) && other < std::ssize(uses); ++other) {
-        if (other == store || uses[other].field != uses[store].field ||
-            (!statement.stores(other) && reads_first(uses[other], uses[store], statement)) ||
-            stencil_.algebra.are_apart(uses[other].box, uses[store].box))
-          continue;
-        return Obstacle(fmt::format("in the loop at line {}, {} reaches elements that {} has just written",
-                                    statement.location.line, quote(statement, other),
-                                    quote(statement, store)));
-      }
-    }
-    return {};
-  }
-
   Refusal require_near(std::size_t number) const {
     const GridStatement& statement = statements_[number];
     const std::vector<FieldAccess>& uses = stencil_.uses[number];
@@ -247,9 +204,9 @@ class StencilFinder {
         if (!statement.loads(load) || !needed[statement.body.accesses[load].loaded] ||
             stencil_.offset(uses[store], uses[load]))
           continue;
-        return Obstacle(fmt::format(
+        return Obstacle{fmt::format(
             "at line {}, {} takes its values from {}, far across the grid, as a periodic boundary does",
-            statement.location.line, quote(statement, store), quote(statement, load)));
+            statement.location.line, quote(statement, store), quote(statement, load))};
       }
     }
     return {};
@@ -297,14 +254,14 @@ class StencilFinder {
       field.is_loaded = field.is_loaded || std::ranges::none_of(sure_under(ir::integer(1)), holds_all);
     }
     if ((field.is_loaded || field.is_stored) && changes_.moves(field.array()))
-      return Obstacle(fmt::format("it changes where {} is", array_name(field)),
-                      "two steps in each iteration, one each way, would need no swap");
+      return Obstacle{fmt::format("it changes where {} is", array_name(field)),
+                      "two steps in each iteration, one each way, would need no swap"};
     return {};
   }
 
   bool is_dead_afterwards(ir::VariableId array) const {
     return (context_.passes.has(Pass::contraction) || changes_.moves(array)) &&
-           ArrayLiveness(program_).is_dead_outside(array, stencil_.time_loop.source);
+           context_.array_liveness.is_dead_outside(array, stencil_.time_loop.source);
   }
 
   Refusal require_fields_apart() {
@@ -312,22 +269,22 @@ class StencilFinder {
       for (const Field& other : stencil_.fields) {
         // Rows are moved with what lies beside them.
         if (written.is_written && dc::are_interleaved(program_, written.array(), other.array()))
-          return Obstacle(
+          return Obstacle{
               fmt::format("{} and {} are components of different types, which may share their records",
-                          array_name(written), array_name(other)));
+                          array_name(written), array_name(other))};
         if (!written.is_written || &other == &written ||
             !ir::may_alias(program_, written.array(), other.array()))
           continue;
         Expr apart = ir::integer(0);
         if (written.array() != other.array())
-          apart = test_of_aliasing(written.element, other.element, program_);
+          apart = dc::test_of_aliasing(written.element, other.element, program_);
         for (int d = 0; written.array() == other.array() && d < std::ssize(written.element.operands()); ++d) {
           if (std::ranges::count(written.subscripts, d) > 0) continue;
           const Expr gap = ir::tidy(written.element.operands()[d] - other.element.operands()[d]);
           apart = ir::apply(Op::logical_or, {apart, is_not_zero(gap)});
         }
         if (!apart || !changes_.is_invariant(apart))
-          return Obstacle(fmt::format("{} and {} may overlap", array_name(written), array_name(other)));
+          return Obstacle{fmt::format("{} and {} may overlap", array_name(written), array_name(other))};
         require(apart);
       }
     }
@@ -366,7 +323,7 @@ std::optional<ByAxis<std::int64_t>> Stencil::offset(const FieldAccess& store, co
     const std::optional<std::int64_t> points =
         ir::constant_difference(load.place[axis] - fields[load.field].hull[axis].low,
                                 store.place[axis] - fields[store.field].hull[axis].low);
-    if (!points || std::abs(*points) > furthest) return std::nullopt;
+    if (!points || std::abs(*points) > plan::thresholds::furthest_neighbour) return std::nullopt;
     result[axis] = *points;
   }
   return result;

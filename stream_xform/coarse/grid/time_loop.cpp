@@ -5,14 +5,13 @@
 
 #include <utility>
 
+#include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
 #include "core/ir/builder.h"
+#include "core/ir/conditions.h"
 #include "core/ir/edit.h"
 #include "core/ir/print.h"
-#include "stream_xform/body/reductions.h"
-#include "stream_xform/conditions.h"
-#include "stream_xform/direct/if_conversion.h"
-#include "stream_xform/direct/legality.h"
+#include "dc_matrix/legality.h"
 
 namespace sf95c::xform::stencil {
 namespace {
@@ -22,15 +21,12 @@ using ir::Expr;
 /// In nodes. A chain of scalars can double a definition at every link.
 constexpr int largest_definition = 256;
 
-/// In a step. Each takes a kernel call, and a block of the SRF for each step of a pass.
-constexpr int most_samples = 32;
-
 class StepReader {
  public:
   /// `empty` has only its source and its loop.
-  StepReader(TimeLoop empty, ir::Statements body, Context& context)
-      : context_(context),
-        program_(context.program),
+  StepReader(TimeLoop empty, ir::Statements body, GridReader& reader)
+      : reader_(reader),
+        program_(reader.context.program),
         body_(body),
         changes_(program_, empty.source),
         result_(std::move(empty)) {
@@ -47,14 +43,16 @@ class StepReader {
   Result<TimeLoop> run() {
     const ir::Do& loop = result_.loop;
     if (loop.step.integer().value_or(0) == 0 || !changes_.is_invariant(loop.first + loop.last))
-      return Obstacle("its bounds change, or its step is no constant");
+      return Obstacle{"its bounds change, or its step is no constant"};
     result_.conditions = {is_safe(loop.first + loop.last, program_)};
     next_.guard = ir::integer(1);
     if (Refusal refusal = read(body_, result_.scalar_work)) return *refusal;
-    if (!allocated_.empty()) return Obstacle("it allocates memory");
-    if (std::ranges::count_if(result_.statements,
-                              [](const GridStatement& each) { return each.log.has_value(); }) > most_samples)
-      return Obstacle(fmt::format("a step records over {} points of the grid", most_samples));
+    if (!allocated_.empty()) return Obstacle{"it allocates memory"};
+    if (std::ranges::count_if(result_.statements, [](const GridStatement& each) {
+          return each.log.has_value();
+        }) > plan::thresholds::most_samples)
+      return Obstacle{
+          fmt::format("a step records over {} points of the grid", plan::thresholds::most_samples)};
     return std::move(result_);
   }
 
@@ -73,9 +71,9 @@ class StepReader {
     if (stmt.as<ir::If>() != nullptr) return read_test(stmt, work);
     if (stmt.as<ir::Do>() != nullptr) return read_nest(stmt, work);
     if (is_for_a_temporary(stmt)) return {};
-    return Obstacle(
+    return Obstacle{
         fmt::format("line {} may end a step early, or does more than compute", stmt.location.line),
-        "a counted loop of several steps between two tests could be");
+        "a counted loop of several steps between two tests could be"};
   }
 
   /// An array that one step allocates and releases never leaves the chip, and so needs no memory.
@@ -139,8 +137,8 @@ class StepReader {
   Refusal read_scalar_work(const ir::Stmt& stmt, ir::Block& work) {
     const auto& [target, value] = *stmt.as<ir::Assign>();
     if (!target.is_element() && program_.variables[target.variable()].has_aliases)
-      return Obstacle(fmt::format("line {} assigns {}, which may have another name", stmt.location.line,
-                                  ir::to_string(target, program_)));
+      return Obstacle{fmt::format("line {} assigns {}, which may have another name", stmt.location.line,
+                                  ir::to_string(target, program_))};
     work.push_back(stmt);
     work.back().what = ir::Assign{from_logs(target, stmt.location), from_logs(value, stmt.location)};
     if (!target.is_element()) define(target, next_.resolved(value));
@@ -185,14 +183,10 @@ class StepReader {
   Refusal read_nest(const ir::Stmt& nest, ir::Block& work) {
     const dc::Nest loops = dc::perfect_loops(nest);
     if (!dc::is_innermost(*loops.back()))
-      return Obstacle(fmt::format("the nest at line {} is not perfect", nest.location.line));
-    if (Refusal refusal = refusal_of([&] { require_permission(loops, program_); })) return refusal;
+      return Obstacle{fmt::format("the nest at line {} is not perfect", nest.location.line)};
     const ir::Changes changes(program_, {&nest, 1});
     std::erase_if(next_.definitions, [&](const auto& entry) { return changes.changes(entry.first); });
-    const auto is_needed_after = [&](const Expr& home) {
-      return home.is_element() || context_.liveness.is_live_after(nest, home.variable());
-    };
-    if (Refusal refusal = add_statement(loops, changes, is_needed_after)) return refusal;
+    if (Refusal refusal = add_statement(reader_.analysis_of(nest), nest.location)) return refusal;
     GridStatement& statement = result_.statements.back();
     statement.loops = loops;
 
@@ -201,8 +195,8 @@ class StepReader {
       const ir::Do& loop = *each->as<ir::Do>();
       if (std::abs(loop.step.integer().value_or(0)) != 1 ||
           !changes_.is_invariant(statement.resolved(loop.first + loop.last))) {
-        return Obstacle(
-            fmt::format("the loop at line {} skips elements, or its bounds move", each->location.line));
+        return Obstacle{
+            fmt::format("the loop at line {} skips elements, or its bounds move", each->location.line)};
       }
       result_.conditions.push_back(is_safe(statement.resolved(loop.first + loop.last), program_));
       code.assign(loop.counter, loop.last + loop.step);
@@ -221,33 +215,52 @@ class StepReader {
       return node.with_operands(std::move(subscripts));
     });
     const Expr zero = ir::integer(0);
-    const ir::Stmt once{ir::Do{counter, zero, zero, ir::integer(1), std::move(body)}, stmt.location};
-    Refusal refusal = add_statement({&once}, {program_, {&once, 1}}, [](const Expr&) { return true; });
+    const ir::Stmt& once =
+        reader_.matrix.adopt({ir::Do{counter, zero, zero, ir::integer(1), std::move(body)}, stmt.location});
+    const Band band{.source = {&stmt, 1},
+                    .loops = {&once},
+                    .overlaps = dc::Overlaps::of_whole_arrays,
+                    .is_needed_after = [](const Expr&) { return true; }};
+    Refusal refusal = add_statement(analyse_nest(band, reader_.matrix, reader_.context), stmt.location);
     result_.statements.back().definitions[counter.variable()] = zero;
     return refusal;
   }
 
-  Refusal add_statement(const dc::Nest& loops, const ir::Changes& changes,
-                        const IsNeededAfter& is_needed_after) {
+  Refusal add_statement(const Result<MappedNest>& nest, ir::Location location) {
     GridStatement& statement = result_.statements.emplace_back(next_);
-    statement.location = loops.front()->location;
-    const auto convert = [&] {
-      statement.body = convert_body(context_, loops, changes);
-      find_reductions(statement.body, program_, is_needed_after);
-      require_machine_support(statement.body, program_, context_.machine);
-    };
-    if (refusal_of(convert))
-      return Obstacle(fmt::format("line {} cannot run on the clusters", statement.location.line));
+    statement.location = location;
+    if (!nest)
+      return Obstacle{
+          fmt::format("line {} cannot run on the clusters: {}", location.line, nest.obstacle().cause)};
+    statement.body = nest->body();
+    for (const BodyAccess& access : statement.body.accesses) {
+      if (access.is_indexed())
+        return Obstacle{fmt::format("line {} gathers or scatters elements of {}", location.line,
+                                    program_.variables[access.element.variable()].name)};
+    }
+    const dc::Dependence* serial = dc::check_parallel(nest->schedule);
+    const auto is_scanned = [](const dc::Use& use) { return use.kind == dc::Use::Kind::scanned; };
+    if (std::ranges::any_of(nest->schedule.parts.front().uses, is_scanned))
+      return Obstacle{fmt::format("the loop at line {} is a recurrence", location.line)};
     if (!statement.body.reductions.empty()) {
       const Expr& home = statement.body.reductions.front().home;
       const bool is_named = !program_.variables[home.variable()].is_temporary;
-      return Obstacle(
+      return Obstacle{
           fmt::format("the loop at line {} leaves {} for the host in each step", statement.location.line,
                       is_named ? ir::to_string(home, program_) : "a reduction"),
-          "one that did so only after several steps could be");
+          "one that did so only after several steps could be"};
     }
+    if (serial != nullptr)
+      return Obstacle{
+          fmt::format("at line {}, {}", location.line, dc::explain(*serial, nest->schedule, program_).cause)};
+    if (!statement.body.is_regular())
+      return Obstacle{fmt::format("line {} scans, may fail or may end early", location.line)};
     statement.live = statement.body.live_nodes();
     Refusal refusal = require_known(statement.guard, statement);
+    if (const Expr apart = statement.resolved(ir::all_of(nest->tests)); !refusal) {
+      refusal = why_unknown(apart, statement);
+      require(apart);
+    }
     for (NodeId id = 0; !refusal && id < statement.body.flow.size(); ++id) {
       if (statement.live[id] && statement.body.flow[id].is_invariant())
         refusal = require_known(statement.resolved(statement.body.flow[id].expr), statement);
@@ -257,6 +270,15 @@ class StepReader {
 
   /// The host must be able to evaluate it for any step at any time.
   Refusal require_known(const Expr& expr, const GridStatement& statement) {
+    require(is_safe(expr, program_));
+    return why_unknown(expr, statement);
+  }
+
+  void require(const Expr& test) {
+    (changes_.is_invariant(test) ? result_.conditions : result_.conditions_of_each_step).push_back(test);
+  }
+
+  Refusal why_unknown(const Expr& expr, const GridStatement& statement) const {
     Expr unknown;
     ir::for_each_node(expr, [&](const Expr& node) {
       if (node.is_read() && node != result_.loop.counter &&
@@ -266,17 +288,15 @@ class StepReader {
     if (unknown) {
       const std::string name = ir::to_string(unknown, program_);
       if (unknown.is_element())
-        return Obstacle(
-            fmt::format("line {} depends on {}, which each step changes", statement.location.line, name));
-      return Obstacle(fmt::format("a step needs {} from the one before", name),
-                      "computing it from the loop's counter would allow that");
+        return Obstacle{
+            fmt::format("line {} depends on {}, which each step changes", statement.location.line, name)};
+      return Obstacle{fmt::format("a step needs {} from the one before", name),
+                      "computing it from the loop's counter would allow that"};
     }
-    const Expr safe = is_safe(expr, program_);
-    (changes_.is_invariant(safe) ? result_.conditions : result_.conditions_of_each_step).push_back(safe);
     return {};
   }
 
-  Context& context_;
+  GridReader& reader_;
   ir::Program& program_;
   ir::Statements body_;
   ir::Changes changes_;
@@ -320,19 +340,28 @@ Expr TimeLoop::steps() const {
   return ir::tidy(ir::trip_count(loop.first, loop.last, loop.step));
 }
 
-Result<TimeLoop> read_time_loop(const ir::Stmt& loop, Context& context) {
+Result<TimeLoop> GridReader::read_time_loop(const ir::Stmt& loop) {
   const ir::Do& source = *loop.as<ir::Do>();
   return StepReader({{&loop, 1}, {source.counter, source.first, source.last, source.step}}, source.body,
-                    context)
+                    *this)
       .run();
 }
 
-Result<TimeLoop> read_single_step(ir::Statements statements, Context& context) {
+Result<TimeLoop> GridReader::read_single_step(ir::Statements statements) {
   const Expr counter = context.program.scalar(context.program.add({.name = "step", .is_temporary = true}));
   const Expr one = ir::integer(1);
   return StepReader({.source = statements, .loop = {counter, one, one, one}, .is_single_step = true},
-                    statements, context)
+                    statements, *this)
       .run();
+}
+
+const Result<MappedNest>& GridReader::analysis_of(const ir::Stmt& nest) {
+  if (const auto known = nests_.find(&nest); known != nests_.end()) return known->second;
+  const Band band{.source = {&nest, 1},
+                  .host_loops = matrix.loops_around(nest),
+                  .loops = dc::perfect_loops(nest),
+                  .overlaps = dc::Overlaps::of_whole_arrays};
+  return nests_.emplace(&nest, analyse_nest(band, matrix, context)).first->second;
 }
 
 }  // namespace sf95c::xform::stencil

@@ -2,10 +2,7 @@
 
 // The body of a time loop, as statements over a grid and the scalar work beside them.
 
-#include "dc_matrix/region.h"
-#include "stream_xform/body/loop_body.h"
-#include "stream_xform/context.h"
-#include "stream_xform/stencil/result.h"
+#include "stream_xform/fine/nest.h"
 
 namespace sf95c::xform::stencil {
 
@@ -58,9 +55,23 @@ struct TimeLoop {
   ir::Expr steps() const;  ///< An i64.
 };
 
-/// The grid statements must take from the scalar work only what follows from the counter, and give it only
-/// samples.
-Result<TimeLoop> read_time_loop(const ir::Stmt& loop, Context& context);
-Result<TimeLoop> read_single_step(ir::Statements statements, Context& context);
+/// Reads the loops of one region. The grid statements must take from the scalar work only what follows from
+/// the counter, and give it only samples.
+class GridReader {
+ public:
+  GridReader(dc::Matrix& region, Context& shared) : matrix(region), context(shared) {}
+
+  dc::Matrix& matrix;
+  Context& context;
+
+  Result<TimeLoop> read_time_loop(const ir::Stmt& loop);
+  Result<TimeLoop> read_single_step(ir::Statements statements);
+
+  /// Of a perfect nest. The search tries one in many runs, so it is kept.
+  const Result<MappedNest>& analysis_of(const ir::Stmt& nest);
+
+ private:
+  std::map<const ir::Stmt*, Result<MappedNest>> nests_;
+};
 
 }  // namespace sf95c::xform::stencil

@@ -1,6 +1,6 @@
 #include "stream_xform/lower/rings/logs.h"
 
-#include "stream_xform/organise/tiler.h"
+#include "stream_xform/lower/kernel_writer.h"
 
 namespace sf95c::xform::stencil {
 namespace {
@@ -14,8 +14,8 @@ using ir::Type;
 KernelDraft draft_of_pick(const Expr& cluster, Type type, const Machine& machine) {
   const std::vector<Reduction> none;
   KernelWriter kernel(none, machine);
-  const isa::Bits input = kernel.add_stream({Cargo::Kind::loaded}, false);
-  const isa::Bits output = kernel.add_stream({Cargo::Kind::stored}, true);
+  const isa::Bits input = kernel.add_stream({StreamKey::Kind::loaded}, false);
+  const isa::Bits output = kernel.add_stream({StreamKey::Kind::stored}, true);
   Value value = kernel.bring_in(ir::integer(0));
   isa::KernelLoop rounds{{isa::TripCount::Source::stream, static_cast<int>(input), 1, true}};
   kernel.copy(rounds.body, kernel.read(rounds.body, input), value);
@@ -44,23 +44,24 @@ KernelDraft draft_of_pick(const Expr& cluster, Type type, const Machine& machine
 /// A loop over the elements that a pass stores.
 plan::Origin origin_of_log(ir::VariableId log, RepeatWriter& writer) {
   const Expr step = writer.scalar("step");
-  const auto& stand_in = writer.result.stand_ins.emplace_back(std::make_shared<const ir::Stmt>(
-      ir::Stmt{ir::Do{step, wide(0), writer.result.geometry.steps - wide(1), wide(1)},
-               writer.result.loop.source->location}));
-  return {ir::read(log, writer.program.variables[log].type, {step}), {stand_in.get()}};
+  const ir::Stmt& stand_in =
+      writer.matrix.adopt(ir::Stmt{ir::Do{step, wide(0), writer.result.geometry.steps - wide(1), wide(1)},
+                                   writer.result.loop.source->location});
+  return {ir::read(log, writer.program.variables[log].type, {step}), {&stand_in}};
 }
 
 }  // namespace
 
-plan::KernelCall copy_to_slot(int ring, const Expr& word, Type type, int slots, const Expr& step,
-                              CallBuilder& calls, const Machine& machine) {
+Result<plan::KernelCall> copy_to_slot(int ring, const Expr& word, Type type, int slots, const Expr& step,
+                                      CallBuilder& calls, const Machine& machine) {
   const Expr block = wide(machine.block_words());
   const Expr clusters = wide(machine.clusters.count);
   const Expr start = word / block * block;
-  plan::KernelCall call =
+  Result<plan::KernelCall> call =
       calls.call_of(draft_of_pick(ir::combine(Op::remainder, word, clusters), type, machine));
-  call.streams = {{ring, (word / clusters + wide(1)) * clusters - start, start},
-                  {slots, block, step * block}};
+  if (call)
+    call->streams = {{ring, (word / clusters + wide(1)) * clusters - start, start},
+                     {slots, block, step * block}};
   return call;
 }
 
@@ -80,7 +81,7 @@ void add_log_stores(RepeatWriter& writer, const Machine& machine) {
                          .element_bytes = isa::size_of(type),
                          .dealing = isa::Dealing::padded_to_blocks,
                          .origins = {origin_of_log(log, writer)},
-                         .strays = true,
+                         .reach = plan::Transfer::Reach::around,
                          .records = depth};
     result.loop.steps.emplace_back(std::move(store));
   }

@@ -13,10 +13,9 @@
 
 namespace sf95c::xform::stencil {
 
-/// A call that copies the word at a place in a ring to the slot of one of the pass's steps. Throws
-/// `sched::DoesNotFit`.
-plan::KernelCall copy_to_slot(int ring, const ir::Expr& word, ir::Type type, int slots, const ir::Expr& step,
-                              CallBuilder& calls, const Machine& machine);
+/// A call that copies the word at a place in a ring to the slot of one of the pass's steps.
+Result<plan::KernelCall> copy_to_slot(int ring, const ir::Expr& word, ir::Type type, int slots,
+                                      const ir::Expr& step, CallBuilder& calls, const Machine& machine);
 
 /// Adds the stores of all slots, after the last kernels of a pass.
 void add_log_stores(RepeatWriter& writer, const Machine& machine);

@@ -5,17 +5,16 @@
 #include <cmath>
 
 #include "backend/kernel_sched/bounds.h"
+#include "backend/plan/thresholds.h"
 
 #include "core/isa/outline.h"
-#include "stream_xform/organise/row_kernel.h"
-#include "stream_xform/organise/tiler.h"
+#include "dc_matrix/obstacle.h"
+#include "stream_xform/lower/kernel_builder.h"
+#include "stream_xform/lower/kernel_writer.h"
 
 namespace sf95c::xform::stencil {
 
 using ir::Expr;
-
-/// In cycles. A longer interval loses little to rounding, and is slow to schedule.
-constexpr int longest_unrolled = 16;
 
 /// From a slice's start to the block in which the stream's first word lies.
 Expr PhaseKernels::block_of(const RingStream& stream) const {
@@ -28,49 +27,50 @@ Expr PhaseKernels::block_of(const RingStream& stream) const {
 
 Refusal PhaseKernels::add(const Phase& phase, const LoopBody& body, const std::vector<Expr>& starts,
                           const Expr& words) {
-  RowTerms terms;
+  KernelSource source{.shape = {.serial = {{}}}, .body = body};
   for (const RingStream& stream : phase.streams) {
-    RowStream& layout = terms.streams.emplace_back();
+    Port& layout = source.ports.emplace_back();
     layout.ring = stream.field;
     if (stream.rows != 0 && result_.row_unit < machine_.block_words())
       layout.first_round =
           (wide(stream.rows) * schedule_.position.pitch - block_of(stream)) / wide(machine_.clusters.count);
   }
-  const WorkList work(body);
+  const WorkList work(source.body);
   std::map<NodeId, int> between;
   std::set<int> overwritten;
   bool needs_old_values = false;
-  const auto add_kernel = [&](int begin, int end) {
+  const auto add_kernel = [&](int begin, int end) -> Refusal {
     KernelDraft draft = best_unrolled([&](int copies) {
-      terms.copies = copies;
-      KernelDraft each = build_row_kernel(body, work, begin, end, terms, machine_, swizzles_);
+      source.shape.unrolled = copies;
+      KernelDraft each = build_kernel(source, work, begin, end, machine_, swizzles_);
       for (std::size_t i = 0; i < each.streams.size(); ++i)
         each.graph.streams[i].name = name_of(phase, each.streams[i]);
       return each;
     });
-    const std::vector<Cargo> cargoes = draft.streams;
+    const std::vector<StreamKey> keys = draft.streams;
 
-    plan::KernelCall call = calls_.call_of(std::move(draft));
-    for (const Cargo cargo : cargoes) {
-      if (cargo.kind == Cargo::Kind::node) {
-        if (!between.contains(cargo.number))
-          between[cargo.number] = result_.add_buffer(name_of(phase, cargo));
-        call.streams.push_back({between.at(cargo.number), words});
+    Result<plan::KernelCall> call = calls_.call_of(std::move(draft));
+    if (!call) return call.obstacle();
+    for (const StreamKey key : keys) {
+      if (key.kind == StreamKey::Kind::node) {
+        if (!between.contains(key.number)) between[key.number] = result_.add_buffer(name_of(phase, key));
+        call->streams.push_back({between.at(key.number), words});
         continue;
       }
-      const RingStream& stream = phase.streams[cargo.number];
+      const RingStream& stream = phase.streams[key.number];
       needs_old_values = needs_old_values || overwritten.contains(stream.field);
       const Expr last = words + wide(std::min<std::int64_t>(stream.rows, 0)) * schedule_.position.pitch;
-      call.streams.push_back({result_.ring_of.at(stream.field), last - block_of(stream),
-                              starts[cargo.number] + block_of(stream)});
+      call->streams.push_back(
+          {result_.ring_of.at(stream.field), last - block_of(stream), starts[key.number] + block_of(stream)});
     }
-    for (const Cargo cargo : cargoes) {
-      if (cargo.kind == Cargo::Kind::stored) overwritten.insert(phase.streams[cargo.number].field);
+    for (const StreamKey key : keys) {
+      if (key.kind == StreamKey::Kind::stored) overwritten.insert(phase.streams[key.number].field);
     }
-    result_.loop.steps.emplace_back(std::move(call));
+    result_.loop.steps.emplace_back(std::move(*call));
+    return {};
   };
-  if (Refusal refusal = refusal_of([&] { split_into_kernels(work, machine_, add_kernel); })) return refusal;
-  if (needs_old_values) return Obstacle("a nest needs more streams than one kernel has");
+  if (Refusal refusal = split_into_kernels(work, machine_, add_kernel)) return refusal;
+  if (needs_old_values) return Obstacle{"a nest needs more streams than one kernel has"};
   return {};
 }
 
@@ -82,7 +82,7 @@ KernelDraft PhaseKernels::best_unrolled(const std::function<KernelDraft(int copi
                       machine_.peak_srf_words_per_cycle();
   double cycles = interval_of(best);
   for (int copies = 2; copies * machine_.clusters.count <= machine_.block_words() && cycles > port &&
-                       copies * cycles <= longest_unrolled;
+                       copies * cycles <= plan::thresholds::longest_unrolled_interval;
        copies *= 2) {
     KernelDraft draft = draft_of(copies);
     const double own = interval_of(draft) / copies;
@@ -95,17 +95,16 @@ KernelDraft PhaseKernels::best_unrolled(const std::function<KernelDraft(int copi
 
 double PhaseKernels::interval_of(const KernelDraft& draft) {
   if (effort_ == Effort::schedule) {
-    double interval = 0;
-    const auto schedule = [&] { interval = isa::main_loop(context_.schedules.of(draft.graph, 0))->interval; };
-    return refusal_of(schedule) ? HUGE_VAL : interval;
+    const Result<isa::Microcode> code = context_.kernels.of(draft.graph, 0);
+    return code ? isa::main_loop(*code)->interval : HUGE_VAL;
   }
   const sched::KernelBounds bounds = sched::bound_kernel(draft.graph, machine_);
   return bounds.misfit.empty() ? bounds.loops.back().interval : HUGE_VAL;
 }
 
-std::string PhaseKernels::name_of(const Phase& phase, Cargo cargo) const {
-  if (cargo.kind == Cargo::Kind::node) return fmt::format("value{}", cargo.number);
-  const RingStream& stream = phase.streams[cargo.number];
+std::string PhaseKernels::name_of(const Phase& phase, StreamKey key) const {
+  if (key.kind == StreamKey::Kind::node) return fmt::format("value{}", key.number);
+  const RingStream& stream = phase.streams[key.number];
   const std::string& name = result_.loop.buffers[result_.ring_of.at(stream.field)].name;
   if (stream.is_output || schedule_.stencil.dimensions == 1) return stream.is_output ? "new " + name : name;
   if (schedule_.stencil.dimensions == 2) return fmt::format("{} row {}", name, stream.slices);

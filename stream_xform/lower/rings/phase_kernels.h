@@ -26,7 +26,7 @@ class PhaseKernels {
   ir::Expr block_of(const RingStream& stream) const;
   KernelDraft best_unrolled(const std::function<KernelDraft(int copies)>& draft_of);
   double interval_of(const KernelDraft& draft);
-  std::string name_of(const Phase& phase, Cargo cargo) const;
+  std::string name_of(const Phase& phase, StreamKey key) const;
 
   const RingSchedule& schedule_;
   RingLoop& result_;

@@ -2,7 +2,7 @@
 
 #include <tuple>
 
-#include "stream_xform/organise/tiler.h"
+#include "stream_xform/lower/kernel_writer.h"
 
 namespace sf95c::xform::stencil {
 
@@ -15,6 +15,12 @@ int RepeatWriter::open(const Expr& counter, const Expr& begin, const Expr& end) 
                        .begin = begin,
                        .end = end});
   return static_cast<int>(repeats().size()) - 1;
+}
+
+/// One without steps is dropped. Those inside it have been, so it is the last.
+void RepeatWriter::close(int repeat) {
+  repeats()[repeat].end_step = static_cast<int>(result.loop.steps.size());
+  if (repeats()[repeat].end_step == repeats()[repeat].first_step) repeats().pop_back();
 }
 
 void RepeatWriter::set(int repeat, const Expr& target, const Expr& value) {

@@ -20,10 +20,12 @@ struct Strip {
 /// A repeat is known by its number.
 class RepeatWriter {
  public:
-  RepeatWriter(RingLoop& loop, ir::Program& owner) : result(loop), program(owner) {}
+  RepeatWriter(RingLoop& loop, ir::Program& owner, dc::Matrix& region)
+      : result(loop), program(owner), matrix(region) {}
 
   RingLoop& result;
   ir::Program& program;
+  dc::Matrix& matrix;
 
   ir::Expr scalar(std::string name) {
     return program.scalar(
@@ -32,7 +34,7 @@ class RepeatWriter {
 
   /// It holds the steps that are added until it is closed.
   int open(const ir::Expr& counter, const ir::Expr& begin, const ir::Expr& end);
-  void close(int repeat) { repeats()[repeat].end_step = static_cast<int>(result.loop.steps.size()); }
+  void close(int repeat);
 
   /// At the start of each turn.
   void set(int repeat, const ir::Expr& target, const ir::Expr& value);

@@ -2,7 +2,7 @@
 
 #include "core/ir/affine.h"
 #include "dc_matrix/layout.h"
-#include "stream_xform/organise/tiler.h"
+#include "stream_xform/lower/kernel_writer.h"
 
 namespace sf95c::xform::stencil {
 namespace {
@@ -87,7 +87,7 @@ class FieldTransfers {
                        .element_bytes = bytes_,
                        .dealing = is_contiguous() ? dealing : isa::Dealing::by_word,
                        .origins = {origin_},
-                       .strays = true,
+                       .reach = plan::Transfer::Reach::around,
                        .records = is_contiguous() ? count : width});
     writer_.close(repeat);
   }
@@ -156,9 +156,7 @@ class FieldTransfers {
       place[axis] = writer_.scalar("point");
       nest = {{ir::Do{place[axis], field_.hull[axis].low, field_.hull[axis].high, wide(1), nest}, location}};
     }
-    const auto& stand_in =
-        writer_.result.stand_ins.emplace_back(std::make_shared<const ir::Stmt>(std::move(nest.front())));
-    return {field_.element_at(place), dc::perfect_loops(*stand_in)};
+    return {field_.element_at(place), dc::perfect_loops(writer_.matrix.adopt(std::move(nest.front())))};
   }
 
   const RingSchedule& schedule_;

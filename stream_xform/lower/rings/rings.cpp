@@ -1,10 +1,11 @@
 #include "stream_xform/lower/rings/rings.h"
 
-#include "stream_xform/conditions.h"
+#include "core/ir/conditions.h"
+#include "dc_matrix/obstacle.h"
+#include "stream_xform/lower/kernel_writer.h"
 #include "stream_xform/lower/rings/logs.h"
 #include "stream_xform/lower/rings/phase_kernels.h"
 #include "stream_xform/lower/rings/ring_transfers.h"
-#include "stream_xform/organise/tiler.h"
 
 namespace sf95c::xform::stencil {
 namespace {
@@ -14,7 +15,7 @@ using ir::Op;
 
 class RingPlanner {
  public:
-  RingPlanner(const RingSchedule& schedule, Context& context, Effort effort)
+  RingPlanner(const RingSchedule& schedule, dc::Matrix& matrix, Context& context, Effort effort)
       : schedule_(schedule),
         stencil_(schedule.stencil),
         position_(schedule.position),
@@ -22,7 +23,7 @@ class RingPlanner {
         machine_(context.machine),
         loop_(result_.loop),
         geometry_(result_.geometry),
-        writer_(result_, context.program),
+        writer_(result_, context.program, matrix),
         calls_(loop_, {}, context, 0, effort),
         kernels_(schedule, result_, calls_, context, effort) {}
 
@@ -38,7 +39,7 @@ class RingPlanner {
     add_axis(geometry_.strips() + wide(strips_in_a_ring - 1));
     add_rings();
     add_slots();
-    if (Refusal refusal = refusal_of([&] { clear_rings(); })) return *refusal;
+    if (Refusal refusal = clear_rings()) return *refusal;
     add_transfers(schedule_, writer_, machine_);
     if (Refusal refusal = add_steps()) return *refusal;
     add_log_stores(writer_, machine_);
@@ -82,23 +83,25 @@ class RingPlanner {
   }
 
   /// Kernels read past the edges of the grid, and must find words that have been written.
-  void clear_rings() {
+  Refusal clear_rings() {
     const std::vector<Reduction> none;
     KernelWriter kernel(none, machine_);
     Steps inside;
     kernel.write(inside, kernel.add_stream({}, true), kernel.bring_in(ir::integer(0)));
     KernelDraft draft = kernel.finish({kernel.loop_over_output(inside)});
     draft.graph.streams[0].name = "ring";
-    plan::KernelCall call = calls_.call_of(std::move(draft));
-    call.is_relay = true;
+    Result<plan::KernelCall> call = calls_.call_of(std::move(draft));
+    if (!call) return call.obstacle();
+    call->is_relay = true;
 
     const int repeat =
         writer_.open(writer_.scalar("first"), loop_.axes[0].origin + loop_.axes[1].origin, wide(1));
     for (int ring = 0; ring < result_.rings(); ++ring) {
-      call.streams = {{ring, geometry_.margin + geometry_.ring_slices * geometry_.slice_words}};
-      loop_.steps.emplace_back(call);
+      call->streams = {{ring, geometry_.margin + geometry_.ring_slices * geometry_.slice_words}};
+      loop_.steps.emplace_back(*call);
     }
     writer_.close(repeat);
+    return {};
   }
 
   Refusal add_steps() {
@@ -147,13 +150,13 @@ class RingPlanner {
                     (point[y] - strip.corner[y]) * position_.pitch + point[x] - strip.corner[x]);
     const int ring = result_.ring_of.at(field);
     const int slots = result_.slots_of.at(log);
-    Refusal refusal = refusal_of([&] {
-      loop_.steps.emplace_back(
-          copy_to_slot(ring, word, stencil_.fields[field].element.type(), slots, step, calls_, machine_));
-    });
+    Result<plan::KernelCall> call =
+        copy_to_slot(ring, word, stencil_.fields[field].element.type(), slots, step, calls_, machine_);
+    if (!call) return call.obstacle();
+    loop_.steps.emplace_back(std::move(*call));
     result_.calls.emplace_back();
     writer_.close(repeat);
-    return refusal;
+    return {};
   }
 
   /// Its part of the strip is cut into calls in which no stream wraps round, and no argument changes.
@@ -196,7 +199,7 @@ class RingPlanner {
       writer_.close(once);
     }
     const auto first_step = static_cast<int>(loop_.steps.size());
-    if (std::ranges::max(usual.accesses, {}, &Access::stored).stored != no_node) {
+    if (std::ranges::max(usual.accesses, {}, &BodyAccess::stored).stored != no_node) {
       const int otherwise = writer_.open(writer_.scalar("usual"), is_last, wide(1));
       if (Refusal refusal = kernels_.add(phase, usual, starts, words)) return refusal;
       writer_.close(otherwise);
@@ -241,8 +244,9 @@ class RingPlanner {
 
 }  // namespace
 
-Result<RingLoop> build_ring_loop(const RingSchedule& schedule, Context& context, Effort effort) {
-  return RingPlanner(schedule, context, effort).run();
+Result<RingLoop> build_ring_loop(const RingSchedule& schedule, dc::Matrix& matrix, Context& context,
+                                 Effort effort) {
+  return RingPlanner(schedule, matrix, context, effort).run();
 }
 
 }  // namespace sf95c::xform::stencil

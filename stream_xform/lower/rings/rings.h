@@ -36,7 +36,6 @@ struct RingLoop {
   std::vector<Calls> calls;  ///< By phase, in all steps but the last. A sample has none here.
 
   std::vector<ir::Expr> conditions;
-  std::vector<std::shared_ptr<const ir::Stmt>> stand_ins;
 
   int rings() const { return static_cast<int>(ring_of.size()); }
 
@@ -52,6 +51,7 @@ struct RingLoop {
 /// Its axes are the passes, and the strips of all columns in a row. A strip's instructions load the next
 /// strip, store the one before, and take its own through each step of the pass. It is refused if the kernels
 /// do not fit the machine.
-Result<RingLoop> build_ring_loop(const RingSchedule& schedule, Context& context, Effort effort);
+Result<RingLoop> build_ring_loop(const RingSchedule& schedule, dc::Matrix& matrix, Context& context,
+                                 Effort effort);
 
 }  // namespace sf95c::xform::stencil

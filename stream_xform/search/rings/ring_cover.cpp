@@ -3,24 +3,24 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <utility>
+
+#include "backend/plan/thresholds.h"
 #include "backend/time_model/region_time.h"
 #include "backend/time_model/time_model.h"
 #include "core/ir/affine.h"
-#include "stream_xform/conditions.h"
-#include "stream_xform/direct/legality.h"
-#include "stream_xform/organise/tiler.h"
+#include "core/ir/conditions.h"
+#include "core/ir/quote.h"
+#include "dc_matrix/print.h"
+#include "stream_xform/body/support.h"
+#include "stream_xform/lower/kernel_writer.h"
+#include "stream_xform/search/choice_notes.h"
 
 namespace sf95c::xform::stencil {
 namespace {
 
 using ir::Expr;
 using ir::Op;
-
-/// Two plans that differ so much differ in the model's error too.
-constexpr double least_gain = 0.97;
-
-/// A single pass also keeps its neighbours from overlapping it, and their arrays from staying in the SRF.
-constexpr double least_gain_in_one_step = 0.9;
 
 double likely_cycles(const SizedLoop& tile) {
   return tile.loop.time_tile.value().likely_cycles;
@@ -29,12 +29,12 @@ double likely_cycles(const SizedLoop& tile) {
 class RingCoverMaker {
  public:
   RingCoverMaker(Stencil stencil, dc::Nest host_loops, const plan::Region& plan, TileRequest request,
-                 Context& context, dc::Solver& solver)
+                 Context& context, dc::Matrix& matrix)
       : host_loops_(std::move(host_loops)),
         plan_(plan),
         request_(request),
         context_(context),
-        solver_(solver),
+        matrix_(matrix),
         source_(stencil.time_loop.source.front()),
         schedule_{std::move(stencil)} {
     const auto scalar = [&](const char* name) {
@@ -48,9 +48,10 @@ class RingCoverMaker {
   /// A sketch comes first, since to schedule the kernels takes far longer.
   Result<ReadyCover> run() {
     const double to_beat = cycles_to_beat();
-    const Obstacle no_gain("the time model finds it no faster that way");
+    const Obstacle no_gain{"the time model finds it no faster that way"};
     const Result<std::vector<SizedLoop>> sketches = sized(build(Effort::sketch));
     if (!sketches) return sketches.obstacle();
+    log("sketch", sketches->front());
     if (likely_cycles(sketches->front()) >= to_beat) return no_gain;
 
     const Result<RingLoop> rings = build(Effort::schedule);
@@ -59,19 +60,47 @@ class RingCoverMaker {
     for (SizedLoop& each : *candidates) {
       each.loop.host_loops = host_loops_;
       each.loop.time_tile.value().likely_cycles = plan::traced_cycles(each.loop, plan_, context_.model);
+      log("schedule", each);
     }
     SizedLoop& best = *std::ranges::min_element(*candidates, {}, likely_cycles);
     if (likely_cycles(best) >= to_beat) return no_gain;
     const Result<Expr> condition = condition_of(*rings, best);
     if (!condition) return condition.obstacle();
-    return ReadyCover{cover_of(*rings, best, *condition), std::move(best.loop)};
+    return ReadyCover{cover_of(*rings, best, *condition), std::move(best.loop), plan_text(best.sizes)};
   }
 
  private:
+  void log(std::string_view effort, const SizedLoop& tile) const {
+    if (!context_.model.log.is_on()) return;
+    const std::string what = fmt::format("{} rings for {} steps, in strips of {}", effort, tile.sizes.depth,
+                                         fmt::join(tile.loop.time_tile.value().shape, " x "));
+    context_.model.log.candidate(source_.location, what, likely_cycles(tile));
+  }
+
+  /// For --emit plan.
+  std::string plan_text(const TileSizes& sizes) const {
+    const Skew& skew = schedule_.skew;
+    dc::Table cells = {{"data", "home", "transfers", "shift in a step"}};
+    for (std::size_t number = 0; number < schedule_.stencil.fields.size(); ++number) {
+      const Field& field = schedule_.stencil.fields[number];
+      const auto is_its_own = [&](const RingStream& each) { return std::cmp_equal(each.field, number); };
+      const bool has_ring = std::ranges::any_of(
+          schedule_.phases, [&](const Phase& each) { return std::ranges::any_of(each.streams, is_its_own); });
+      cells.push_back({ir::to_source(field.element, context_.program), has_ring ? "SRF ring" : "LRF",
+                       transfers_text(field.is_loaded, field.is_stored),
+                       std::to_string(skew.shifts.back()[number])});
+    }
+    return fmt::format(
+        "  levels  strip step, strip grid, host step x{}, serial grid, cluster grid; rings\n  lags    {} for "
+        "each step; {} for its parts\n\n{}\n",
+        sizes.depth, skew.step, fmt::join(skew.lags, ", "), dc::aligned(cells, 2));
+  }
+
   double cycles_to_beat() const {
     if (request_.depth) return HUGE_VAL;
     const TimeLoop& time_loop = schedule_.stencil.time_loop;
-    return (time_loop.is_single_step ? least_gain_in_one_step : least_gain) *
+    return (time_loop.is_single_step ? plan::thresholds::least_ring_gain_in_one_step
+                                     : plan::thresholds::least_ring_gain) *
            plan::forecast(plan_, time_loop.source, context_.model).cycles;
   }
 
@@ -80,12 +109,11 @@ class RingCoverMaker {
   Result<RingLoop> build(Effort effort) {
     for (bool fuses = context_.passes.has(Pass::fusion);; fuses = false) {
       schedule_.phases = form_phases(schedule_.stencil, schedule_.position, fuses);
-      if (schedule_.phases.empty()) return Obstacle("nothing that it computes is used");
-      const Result<Skew> skew =
-          find_skew(schedule_.phases, static_cast<int>(schedule_.stencil.fields.size()), solver_);
+      if (schedule_.phases.empty()) return Obstacle{"nothing that it computes is used"};
+      const Result<Skew> skew = find_skew(schedule_.phases, schedule_.stencil, matrix_.dependences.solver());
       if (!skew) return skew.obstacle();
       schedule_.skew = *skew;
-      Result<RingLoop> rings = build_ring_loop(schedule_, context_, effort);
+      Result<RingLoop> rings = build_ring_loop(schedule_, matrix_, context_, effort);
       if (rings || !fuses) return rings;
     }
   }
@@ -123,17 +151,13 @@ class RingCoverMaker {
     std::vector<Expr> all = stencil.time_loop.conditions;
     if (!stencil.can_be_cut()) all.push_back(ir::logical_not(is_cut(tile.sizes, stencil.extents)));
     all.insert(all.end(), rings.conditions.begin(), rings.conditions.end());
-    Expr condition = ir::integer(1);
-    for (auto each = all.begin(); each != all.end(); ++each) {
-      if (std::find(all.begin(), each, *each) == each) condition = both(condition, *each);
-    }
-    condition = context_.assumptions.assume(condition, source_);
+    Expr condition = context_.assumptions.assume(ir::all_of(all), source_);
     if (!stencil.time_loop.is_single_step)
       condition = both(condition, ir::combine(Op::greater, stencil.time_loop.steps(), wide(1)));
-    if (condition.integer() == 0) return Obstacle("a nest would reach out of bounds, or has no iterations");
+    if (condition.integer() == 0) return Obstacle{"a nest would reach out of bounds, or has no iterations"};
     const Expr pays =
         request_.depth ? ir::integer(1) : context_.assumptions.assume(beats_the_host(tile), source_);
-    if (pays.integer() == 0) return Obstacle("the time model finds the host faster");
+    if (pays.integer() == 0) return Obstacle{"the time model finds the host faster"};
     return both(condition, pays);
   }
 
@@ -142,10 +166,7 @@ class RingCoverMaker {
     const TimeLoop& time_loop = schedule_.stencil.time_loop;
     const ir::Do& loop = time_loop.loop;
     ir::Program& program = context_.program;
-    plan::Cover cover{.statements = time_loop.source,
-                      .condition = condition,
-                      .stand_ins = rings.stand_ins,
-                      .notes = notes_on(sizes)};
+    plan::Cover cover{.statements = time_loop.source, .condition = condition, .notes = notes_on(sizes)};
     ir::Builder before(program, cover.preparation, source_.location);
     ir::Builder after(program, cover.afterwards, source_.location);
     const auto if_it_holds = [&](const Expr& more, auto what) {
@@ -215,7 +236,7 @@ class RingCoverMaker {
   const plan::Region& plan_;
   TileRequest request_;
   Context& context_;
-  dc::Solver& solver_;
+  dc::Matrix& matrix_;
   const ir::Stmt& source_;
   RingSchedule schedule_;
 };
@@ -223,17 +244,17 @@ class RingCoverMaker {
 }  // namespace
 
 Refusal require_rings_allowed(const dc::Nest& host_loops, const Context& context) {
-  if (Refusal refusal = refusal_of([&] { require_permission(host_loops, context.program); })) return refusal;
+  if (Refusal refusal = host_directive(host_loops, context.program)) return refusal;
   for (const Pass needed : {Pass::tiling, Pass::sharing, Pass::swizzle}) {
     if (!context.passes.has(needed))
-      return Obstacle(fmt::format("it needs the pass {}", pass_names()[static_cast<int>(needed)].name));
+      return Obstacle{fmt::format("it needs the pass {}", pass_names()[static_cast<int>(needed)].name)};
   }
   return {};
 }
 
 Result<ReadyCover> cover_with_rings(Stencil stencil, const dc::Nest& host_loops, const TileRequest& request,
-                                    const plan::Region& plan, Context& context, dc::Solver& solver) {
-  return RingCoverMaker(std::move(stencil), host_loops, plan, request, context, solver).run();
+                                    const plan::Region& plan, Context& context, dc::Matrix& matrix) {
+  return RingCoverMaker(std::move(stencil), host_loops, plan, request, context, matrix).run();
 }
 
 }  // namespace sf95c::xform::stencil

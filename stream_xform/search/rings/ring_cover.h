@@ -14,6 +14,6 @@ Refusal require_rings_allowed(const dc::Nest& host_loops, const Context& context
 
 /// Unless the request gives a depth, the cover must be faster than the same statements are in `plan`.
 Result<ReadyCover> cover_with_rings(Stencil stencil, const dc::Nest& host_loops, const TileRequest& request,
-                                    const plan::Region& plan, Context& context, dc::Solver& solver);
+                                    const plan::Region& plan, Context& context, dc::Matrix& matrix);
 
 }  // namespace sf95c::xform::stencil

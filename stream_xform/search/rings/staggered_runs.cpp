@@ -2,18 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
 #include "core/ir/edit.h"
 #include "stream_xform/search/rings/ring_cover.h"
 
 namespace sf95c::xform::stencil {
 namespace {
-
-/// In a run. Every shorter one may be tried.
-constexpr std::size_t most_units = 24;
-
-/// In a region. Each run that is tried takes some questions to isl.
-constexpr int most_runs_tried = 64;
 
 /// A statement, or several that the plan has fused already. A run takes all of them or none.
 struct RunUnit {
@@ -48,9 +43,9 @@ bool is_staggered(std::span<const RunUnit> run) {
 
 class RunSearch {
  public:
-  RunSearch(const plan::Region& plan, const TileRequest& request, Context& context, dc::Solver& solver,
+  RunSearch(const plan::Region& plan, const TileRequest& request, Context& context, dc::Matrix& matrix,
             ir::Diagnostics& remarks)
-      : plan_(plan), request_(request), context_(context), solver_(solver), remarks_(remarks) {}
+      : plan_(plan), request_(request), context_(context), reader_(matrix, context), remarks_(remarks) {}
 
   void search(ir::Statements block) {
     std::vector<RunUnit> units;
@@ -92,27 +87,28 @@ class RunSearch {
   }
 
   /// An allocation makes sense only together with its release, so the whole run decides on those.
-  bool can_join(RunUnit& unit) const {
+  bool can_join(RunUnit& unit) {
     const ir::Stmt& first = unit.statements.front();
     if (!unit.can_join) {
       unit.can_join = !context_.ready_covers.contains(&first) &&
                       directives_on(context_.program, unit.statements).empty() &&
-                      (first.as<ir::CallRoutine>() != nullptr || read_single_step(unit.statements, context_));
+                      (first.as<ir::CallRoutine>() != nullptr || reader_.read_single_step(unit.statements));
     }
     return *unit.can_join;
   }
 
   /// The longest that starts with the first unit and is a stencil; it gets a cover if that is faster.
   std::span<const RunUnit> longest_run(std::span<RunUnit> units) {
-    for (std::size_t count = std::min(units.size(), most_units); count > 1 && tried_ < most_runs_tried;
-         --count) {
+    for (std::size_t count = std::min(units.size(), plan::thresholds::longest_staggered_run);
+         count > 1 && tried_ < plan::thresholds::most_staggered_runs; --count) {
       const std::span<RunUnit> run = units.first(count);
       if (!is_staggered(run) || !std::ranges::all_of(run, [&](RunUnit& each) { return can_join(each); }))
         continue;
       ++tried_;
-      Result<TimeLoop> step = read_single_step(statements_of(run), context_);
+      Result<TimeLoop> step = reader_.read_single_step(statements_of(run));
       if (!step) continue;
-      if (Result<Stencil> stencil = find_stencil(std::move(*step), context_, solver_)) {
+      if (Result<Stencil> stencil =
+              find_stencil(std::move(*step), context_, reader_.matrix.dependences.solver())) {
         offer(statements_of(run), std::move(*stencil));
         return run;
       }
@@ -124,7 +120,7 @@ class RunSearch {
   void offer(ir::Statements run, Stencil stencil) {
     const bool updates = std::ranges::any_of(stencil.fields, &Field::is_updated_in_place);
     Result<ReadyCover> cover =
-        cover_with_rings(std::move(stencil), host_loops_, request_, plan_, context_, solver_);
+        cover_with_rings(std::move(stencil), host_loops_, request_, plan_, context_, reader_.matrix);
     if (cover) {
       context_.ready_covers.emplace(run.data(), std::move(*cover));
     } else if (updates) {
@@ -132,14 +128,14 @@ class RunSearch {
           {ir::Severity::remark,
            run.front().location,
            fmt::format("the nests from here to line {} do not share one pass", run.back().location.line),
-           {cover.obstacle().what()}});
+           {cover.obstacle().cause}});
     }
   }
 
   const plan::Region& plan_;
   TileRequest request_;
   Context& context_;
-  dc::Solver& solver_;
+  GridReader reader_;
   ir::Diagnostics& remarks_;
   dc::Nest host_loops_;
   int tried_ = 0;
@@ -148,10 +144,10 @@ class RunSearch {
 }  // namespace
 
 bool find_staggered_runs(const plan::Region& plan, std::optional<std::int64_t> points, Context& context,
-                         dc::Solver& solver, ir::Diagnostics& remarks) {
+                         dc::Matrix& matrix, ir::Diagnostics& remarks) {
   if (require_rings_allowed({}, context)) return false;
   const std::size_t known = context.ready_covers.size();
-  RunSearch(plan, {.points = points, .overlaps = context.passes.has(Pass::overlap)}, context, solver, remarks)
+  RunSearch(plan, {.points = points, .overlaps = context.passes.has(Pass::overlap)}, context, matrix, remarks)
       .search(plan.statements);
   return context.ready_covers.size() > known;
 }

@@ -5,26 +5,16 @@
 #include <cmath>
 
 #include "backend/plan/footprint.h"
+#include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
-#include "stream_xform/organise/tiler.h"
+#include "dc_matrix/obstacle.h"
+#include "stream_xform/lower/kernel_writer.h"
 #include "stream_xform/search/rings/tile_time.h"
 
 namespace sf95c::xform::stencil {
 namespace {
 
 using ir::Expr;
-
-constexpr std::array<std::int64_t, 12> depths = {2, 3, 4, 5, 6, 8, 11, 16, 22, 32, 45, 64};
-constexpr std::size_t most_traced = 6;
-
-/// A ring with so many times the room that it needs wraps round seldom, but takes longer to clear.
-constexpr int roomy = 3;
-
-/// An unknown extent is also tried at this multiple of the likely one.
-constexpr int larger = 3;
-
-/// A strip may miss the size that was asked for by this factor.
-constexpr double near_enough = 1.25;
 
 std::int64_t number(const Expr& expr) {
   return expr.integer().value();
@@ -50,21 +40,22 @@ class Sizer {
     likely_steps_ = schedule_.stencil.time_loop.is_single_step
                         ? 1
                         : std::max<std::int64_t>(guesses.known(steps_).value_or(plan::typical_steps), 2);
-    for (const std::int64_t depth : depths) {
-      try_depth(
-          std::min(request_.depth.value_or(depth), steps_.is_constant() ? likely_steps_ : depths.back()));
+    for (const std::int64_t depth : plan::thresholds::tile_depths) {
+      try_depth(std::min(request_.depth.value_or(depth),
+                         steps_.is_constant() ? likely_steps_ : plan::thresholds::tile_depths.back()));
       if (request_.depth || depth >= likely_steps_) break;
     }
     if (candidates_.empty() && !schedule_.stencil.can_be_cut() && !request_.points)
-      return Obstacle(fmt::format("whole {} of their arrays do not fit in the SRF together",
-                                  schedule_.stencil.dimensions == std::ssize(axes) ? "planes" : "rows"));
+      return Obstacle{fmt::format("whole {} of their arrays do not fit in the SRF together",
+                                  schedule_.stencil.dimensions == std::ssize(axes) ? "planes" : "rows")};
     if (candidates_.empty()) {
-      return Obstacle(request_.points ? "no tile with strips of that size fits in the SRF"
-                                      : "its tiles do not fit in the SRF");
+      return Obstacle{request_.points ? "no tile with strips of that size fits in the SRF"
+                                      : "its tiles do not fit in the SRF"};
     }
     std::ranges::stable_sort(candidates_, {}, &Candidate::cycles);
     std::vector<SizedLoop> best;
-    for (auto each = candidates_.begin(); each != candidates_.end() && best.size() < most_traced; ++each) {
+    for (auto each = candidates_.begin();
+         each != candidates_.end() && best.size() < plan::thresholds::most_traced_tiles; ++each) {
       if (each == candidates_.begin() || each->cycles > each[-1].cycles) best.push_back(complete(*each));
     }
     return best;
@@ -85,7 +76,8 @@ class Sizer {
       if (!bound && schedule_.stencil.dimensions == 1)
         likely = std::max(likely, plan::typical_extent * plan::typical_extent);
       samples_[0][axis] = wide(likely);
-      samples_[1][axis] = wide(bound || !schedule_.stencil.can_be_cut() ? likely : larger * likely);
+      samples_[1][axis] =
+          wide(bound || !schedule_.stencil.can_be_cut() ? likely : plan::thresholds::larger_grid * likely);
     }
     if (samples_[0] == samples_[1]) samples_.pop_back();
   }
@@ -166,7 +158,7 @@ class Sizer {
     for (sizes.strip_words = longest;; sizes.strip_words /= 2) {
       if (request_.points) sizes.strip_words = std::min(words_for_points(sizes), longest);
       const std::int64_t needed = strips_in_a_ring * std::max(sizes.strip_words, slice) + window * slice;
-      for (const int room : {roomy, 1}) {
+      for (const int room : {plan::thresholds::roomy_ring, 1}) {
         sizes.ring_words =
             std::min(ring_words_, plan::whole_blocks(sizes.margin + room * needed, context_.machine));
         consider(sizes);
@@ -211,7 +203,7 @@ class Sizer {
     if (request_.points) {
       const double ratio =
           points_of(geometry_at(sizes, samples_.front())) / static_cast<double>(*request_.points);
-      if (std::max(ratio, 1 / ratio) > near_enough) return;
+      if (std::max(ratio, 1 / ratio) > plan::thresholds::near_asked_size) return;
     }
     double cycles = 0;
     for (const ByAxis<Expr>& extents : samples_) {

@@ -1,25 +1,27 @@
 #include "stream_xform/search/rings/time_tiling.h"
 
+#include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
+#include "core/ir/conditions.h"
 #include "core/ir/edit.h"
+#include "dc_matrix/obstacle.h"
+#include "stream_xform/body/support.h"
+#include "stream_xform/lower/kernel_writer.h"
 #include "stream_xform/rewrite/time_steps.h"
 #include "stream_xform/search/rings/ring_cover.h"
 
 namespace sf95c::xform::stencil {
 namespace {
 
-/// In a step. Longer ones are slow to analyse, and have too many fields for a tile.
-constexpr int most_statements = 400;
-
 class TimeLoopSearch {
  public:
   TimeLoopSearch(const plan::Region& plan, std::optional<std::int64_t> points, Context& context,
-                 dc::Solver& solver, ir::Diagnostics& remarks)
+                 dc::Matrix& matrix, ir::Diagnostics& remarks)
       : plan_(plan),
         points_(points),
         context_(context),
         program_(context.program),
-        solver_(solver),
+        reader_(matrix, context),
         remarks_(remarks) {}
 
   void run(ir::Statements block) {
@@ -78,41 +80,43 @@ class TimeLoopSearch {
       }
       context_.ready_covers.emplace(&loop, std::move(*tile));
     }
-    if (asked != nullptr) context_.obedience.obeyed(*asked);
+    if (asked != nullptr) context_.directives.obeyed(*asked);
     return true;
   }
 
   void explain(const ir::Stmt& loop, const ir::Directive* asked, const Obstacle& obstacle) {
-    if (asked != nullptr) context_.obedience.refused(*asked, obstacle.what());
-    std::vector<std::string> notes = {obstacle.what(), obstacle.remedy};
+    if (asked != nullptr) context_.directives.refused(*asked, obstacle);
+    std::vector<std::string> notes = {obstacle.cause, obstacle.remedy};
     std::erase(notes, "");
     if (has_stencil(loop, program_))
       remarks_.add({ir::Severity::remark, loop.location, "this loop is not tiled in time", std::move(notes)});
   }
 
-  Result<ReadyCover> tile_of(const ir::Stmt& loop, const TileRequest& request) const {
+  Result<ReadyCover> tile_of(const ir::Stmt& loop, const TileRequest& request) {
     dc::Nest loops = host_loops_;
     loops.push_back(&loop);
     if (Refusal refusal = require_rings_allowed(loops, context_)) return *refusal;
     if (loop.as<ir::Do>() == nullptr)
-      return Obstacle("it has no trip count",
-                      "a DO with a counter could be, even if it runs only the steps between two tests");
+      return Obstacle{"it has no trip count",
+                      "a DO with a counter could be, even if it runs only the steps between two tests"};
     if (std::ssize(directives_on(program_, {&loop, 1})) > (request.depth ? 1 : 0))
-      return Obstacle("a directive asks for another mapping");
-    if (ir::count_statements({&loop, 1}) > most_statements) return Obstacle("its steps are too long");
+      return Obstacle{"a directive asks for another mapping"};
+    if (ir::count_statements({&loop, 1}) > plan::thresholds::longest_time_step)
+      return Obstacle{"its steps are too long"};
 
-    Result<TimeLoop> time_loop = read_time_loop(loop, context_);
+    Result<TimeLoop> time_loop = reader_.read_time_loop(loop);
     if (!time_loop) return time_loop.obstacle();
-    Result<Stencil> stencil = find_stencil(std::move(*time_loop), context_, solver_);
+    Result<Stencil> stencil =
+        find_stencil(std::move(*time_loop), context_, reader_.matrix.dependences.solver());
     if (!stencil) return stencil.obstacle();
-    return cover_with_rings(std::move(*stencil), host_loops_, request, plan_, context_, solver_);
+    return cover_with_rings(std::move(*stencil), host_loops_, request, plan_, context_, reader_.matrix);
   }
 
   const plan::Region& plan_;
   std::optional<std::int64_t> points_;
   Context& context_;
   const ir::Program& program_;
-  dc::Solver& solver_;
+  GridReader reader_;
   ir::Diagnostics& remarks_;
   dc::Nest host_loops_;
 };
@@ -120,8 +124,8 @@ class TimeLoopSearch {
 }  // namespace
 
 void find_time_tiles(const plan::Region& plan, std::optional<std::int64_t> points, Context& context,
-                     dc::Solver& solver, ir::Diagnostics& remarks) {
-  TimeLoopSearch(plan, points, context, solver, remarks).run(plan.statements);
+                     dc::Matrix& matrix, ir::Diagnostics& remarks) {
+  TimeLoopSearch(plan, points, context, matrix, remarks).run(plan.statements);
 }
 
 }  // namespace sf95c::xform::stencil

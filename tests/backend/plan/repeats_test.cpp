@@ -69,14 +69,15 @@ class Repeats : public testing::Test {
         std::ranges::find(program.variables, "a", &ir::Variable::name) - program.variables.begin();
     const Expr element =
         ir::read(static_cast<int>(array), ir::Type::i32, {axis().origin + offset + wide(is_store ? 1 : 0)});
-    loop.steps.emplace_back(plan::Transfer{.is_store = is_store,
-                                           .data = {is_store ? 1 : 0, length, offset},
-                                           .base = ir::address_of(element),
-                                           .stride = wide(4),
-                                           .record_words = wide(1),
-                                           .origins = {{element}},
-                                           .is_delayed = is_store,
-                                           .records = length});
+    loop.steps.emplace_back(
+        plan::Transfer{.is_store = is_store,
+                       .data = {is_store ? 1 : 0, length, offset},
+                       .base = ir::address_of(element),
+                       .stride = wide(4),
+                       .record_words = wide(1),
+                       .origins = {{element}},
+                       .turn = is_store ? plan::Transfer::Turn::delayed : plan::Transfer::Turn::in_order,
+                       .records = length});
   }
 
   void add_kernel(const Expr& offset, const Expr& length) {
@@ -128,7 +129,6 @@ class Repeats : public testing::Test {
     EXPECT_EQ(result.counted.memory_words - microcode, 2 * elements);
     EXPECT_NEAR(forecast.memory_words, 2 * elements, 1);
     EXPECT_NEAR(forecast.cycles / static_cast<double>(result.counted.regions.at(0).cycles()), 1, 0.05);
-    EXPECT_FALSE(forecast.is_guess);
     return result.counted;
   }
 
@@ -218,7 +218,7 @@ TEST_F(Repeats, RunOutsideTheAxesThatDoNotMoveTheirBuffer) {
   in_pieces([&](const Expr& offset, const Expr& length) { add_transfer(false, offset, length); });
   add_kernel(loop.axes[1].origin, loop.axes[1].length);
   in_pieces([&](const Expr& offset, const Expr& length) { add_transfer(true, offset, length); });
-  std::get<plan::Transfer>(loop.steps.back()).is_delayed = false;
+  std::get<plan::Transfer>(loop.steps.back()).turn = plan::Transfer::Turn::in_order;
   verified();
   EXPECT_EQ(outline(), R"(
   strips

@@ -1,0 +1,26 @@
+// Tests that the host makes before it streams a loop.
+#pragma once
+
+#include "core/ir/program.h"
+
+namespace sf95c::ir {
+
+Expr both(const Expr& a, const Expr& b);
+
+/// Each is evaluated once, and only if those before it hold.
+Expr all_of(const std::vector<Expr>& conditions);
+
+Expr is_not_zero(const Expr& value);
+Expr is_within(const Expr& subscript, const Dimension& dimension);
+
+/// Whether a stream can reach it: a view has address 0 while it is unallocated or absent, and may be
+/// misaligned. Its descriptor may lie in an argument that is absent, so test this before its bounds.
+Expr exists(const Variable& variable, const Program& program);
+
+/// Whether the host can evaluate the expression without a fault. The test itself never faults.
+Expr is_safe(const Expr& expr, const Program& program);
+
+/// The expression with `value`, which may read the scalar, in its place.
+Expr with_value(const Expr& expr, const Expr& scalar, const Expr& value);
+
+}  // namespace sf95c::ir

@@ -1,0 +1,369 @@
+#include "dc_matrix/legality.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/ir/affine.h"
+#include "core/ir/conditions.h"
+#include "core/ir/quote.h"
+#include "dc_matrix/lags.h"
+#include "dc_matrix/overlap.h"
+
+namespace sf95c::dc {
+namespace {
+
+using Kind = Dependence::Kind;
+using ir::Expr;
+
+/// As in a(i + n*j), each loop of a subscript must step over all that those with shorter steps cover.
+bool is_one_to_one(const Access& access, const std::vector<Expr>& trips) {
+  if (!access.symbolic.empty()) return access.loops() == 1;  // a stride of zero is tested when it runs
+  const auto has_own_subscript = [&](int loop) {
+    for (int subscript = 0; subscript < access.rank(); ++subscript) {
+      if (access.matrix(subscript, loop) != 0 && access.movers_of(subscript) == 1) return true;
+    }
+    return false;
+  };
+  for (int subscript = 0; subscript < access.rank(); ++subscript) {
+    std::vector<std::pair<std::int64_t, int>> steps;
+    for (int loop = 0; loop < access.loops(); ++loop) {
+      if (access.matrix(subscript, loop) != 0 && !has_own_subscript(loop))
+        steps.emplace_back(std::abs(access.matrix(subscript, loop)), loop);
+    }
+    std::ranges::sort(steps);
+    for (std::size_t i = 1; i < steps.size(); ++i) {
+      const std::optional<std::int64_t> count = trips[steps[i - 1].second].integer();
+      if (!count || steps[i].first / steps[i - 1].first < *count) return false;
+    }
+  }
+  return true;
+}
+
+/// With more run-time tests than this, arrays are compared whole. The host would take longer over further
+/// tests than they could save.
+constexpr std::size_t most_tests = 32;
+
+void add_once(std::vector<Expr>& tests, const Expr& test) {
+  if (test.integer() != 1 && std::ranges::count(tests, test) == 0) tests.push_back(test);
+}
+
+class DependenceFinder {
+ public:
+  DependenceFinder(Schedule& schedule, Matrix& matrix, Overlaps overlaps)
+      : overlaps_(overlaps),
+        schedule_(schedule),
+        part_(schedule.parts.front()),
+        nest_(nest_of(part_, schedule)),
+        program_(matrix.program),
+        dependences_(matrix.dependences) {}
+
+  std::vector<Expr> run() {
+    for (int store = 0; store < std::ssize(part_.uses); ++store) {
+      // No schedule respects an output dependence, so those after it do not matter.
+      if (std::ranges::count(schedule_.dependences, Kind::output, &Dependence::kind) > 0) break;
+      for (int other = 0; part_.uses[store].stores && other < std::ssize(part_.uses); ++other) {
+        if (other == store) {
+          with_itself(store);
+        } else if (!(other < store && part_.uses[other].stores)) {
+          between(store, other);
+        }
+      }
+    }
+    return std::move(tests_);
+  }
+
+ private:
+  void add(Kind kind, int store, int other, std::optional<Vector> distance = {}) {
+    schedule_.dependences.push_back({kind, {0, store}, {0, other}, std::move(distance)});
+  }
+
+  bool is_promised(int loop) const {
+    return program_.directive(ir::Directive::Kind::independent, *part_.loops[loop]) != nullptr;
+  }
+
+  bool repeats(const Access& access) const {
+    for (int loop = 0; loop < access.loops(); ++loop) {
+      if (!access.moves_with(loop)) return true;
+    }
+    return false;
+  }
+
+  void with_itself(int number) {
+    const Use& use = part_.uses[number];
+    if (use.kind == Use::Kind::ordered) add(Kind::order, number, number);
+    if (use.is_fixed()) return;
+    if (use.access.is_indirect()) {
+      const bool may_repeat = !is_promised(schedule_.depth() - 1) && use.kind != Use::Kind::updated;
+      add(use.loads && may_repeat ? Kind::flow : Kind::order, number, number);
+      return;
+    }
+    if (!is_one_to_one(use.access, part_.trips)) add(Kind::output, number, number);
+    if (repeats(use.access)) add(Kind::repeat, number, number);
+    if (use.loads) add(Kind::anti, number, number, Vector(schedule_.depth()));
+  }
+
+  bool carried(const Use& earlier, const Use& later) {
+    return std::ranges::any_of(part_.loops, [&](const ir::Stmt* loop) {
+      return dependences_.carried_by(*loop, {earlier.element, true, nest_}, {later.element, false, nest_});
+    });
+  }
+
+  bool together(const Use& a, const Use& b) {
+    return dependences_.within_iteration(*nest_.back(), {a.element, true, nest_}, {b.element, false, nest_});
+  }
+
+  /// Whether a test when the loops start can tell the two apart, which is then added.
+  bool is_tested(const Use& a, const Use& b) {
+    const bool has_room = tests_.size() < most_tests;
+    Expr test;
+    if (a.element.variable() != b.element.variable()) {
+      test = has_room && overlaps_ == Overlaps::of_parts
+                 ? test_of_aliasing(a.element, b.element, part_.loops,
+                                    dependences_.changes_in(*part_.loops[0]), program_)
+                 : test_of_aliasing(a.element, b.element, program_);
+    } else if (has_room && !a.is_fixed() && !b.is_fixed()) {
+      const Expr differ = in_other_planes(a.access, b.access);
+      test = ir::both(ir::is_safe(differ, program_), differ);
+    }
+    if (!test || test.integer() == 0) return false;
+    add_once(tests_, test);
+    return true;
+  }
+
+  void between(int store, int number) {
+    const Use& written = part_.uses[store];
+    const Use& other = part_.uses[number];
+    const bool is_settled = written.element.variable() == other.element.variable() && !other.stores &&
+                            !other.is_fixed() &&
+                            (written.kind == Use::Kind::appended || other.kind == Use::Kind::scanned);
+    if (is_settled || !(other.loads || other.stores)) return;
+    if (!dependences_.in_one_run(schedule_.statements, {written.element, true, nest_},
+                                 {other.element, false, nest_}))
+      return;
+    // Bounds may keep two planes apart, which needs no test.
+    const bool is_forward = carried(written, other);
+    const bool is_backward = carried(other, written);
+    const bool is_together = together(written, other);
+    if (!(is_forward || is_backward || is_together) || is_tested(written, other)) return;
+    if (other.stores || other.is_fixed() || written.is_fixed()) return add(Kind::output, store, number);
+
+    const bool is_flow = is_forward || (is_together && written.first_write < other.last_read);
+    std::optional<Vector> ahead = distance(written.access, other.access);
+    if (repeats(written.access) || ahead == Vector(schedule_.depth())) ahead.reset();
+    for (std::size_t loop = 0; ahead && is_flow && loop < ahead->size(); ++loop) (*ahead)[loop] *= -1;
+    add(is_flow ? Kind::flow : Kind::anti, store, number, std::move(ahead));
+  }
+
+  Overlaps overlaps_;
+  Schedule& schedule_;
+  const Part& part_;
+  Nest nest_;
+  const ir::Program& program_;
+  Dependences& dependences_;
+  std::vector<Expr> tests_;
+};
+
+/// An element that several iterations write must see them in their order. It waits in the LRFs through the
+/// serial loop, and in memory between the iterations of the host's.
+bool writes_in_order(const Access& store, const Schedule& schedule) {
+  const int along = schedule.along();
+  for (int loop = 0; loop < schedule.depth(); ++loop) {
+    if (store.moves_with(loop) || schedule.trips[loop].integer() == 1) continue;
+    if (!schedule.has(loop, Role::host) && (loop != along || schedule.runs_rounds() || schedule.skew > 0))
+      return false;
+    if (along != no_loop && !store.moves_with(along) && loop > along) return false;
+  }
+  return true;
+}
+
+/// For a dependence that stays within one iteration of the host's loops.
+bool kernel_respects(Kind kind, const Vector& distance, const Schedule& schedule) {
+  const int along = schedule.along();
+  if (schedule.runs_rounds() || along == no_loop) return kind == Kind::anti;
+  if (schedule.jammed() != no_loop && distance[schedule.jammed()] != 0) return false;
+  const std::int64_t lanes = distance[schedule.across()];
+  const std::int64_t delay = schedule.skew * lanes + distance[along];
+  if (lanes < 0 || (lanes > 0 && schedule.skew == 0)) return false;
+  return kind == Kind::anti ? delay >= 0 : lanes <= 1 && delay > 0 && delay <= longest_delay;
+}
+
+bool respects(const Dependence& dependence, const Schedule& schedule) {
+  if (schedule.lags) return slack_of(dependence, *schedule.lags) >= 0;
+  switch (dependence.kind) {
+    case Kind::output: return false;
+    case Kind::order: return schedule.is_in_source_order();
+    case Kind::repeat: return writes_in_order(schedule.use(dependence.store).access, schedule);
+    case Kind::feed: return schedule.runs_rounds() && schedule.on_host(dependence.distance.value()) == 0;
+    default: break;
+  }
+  if (!dependence.distance) return dependence.kind == Kind::anti && schedule.is_in_source_order();
+  const std::int64_t carried = schedule.on_host(*dependence.distance);
+  return carried != 0 ? carried > 0 : kernel_respects(dependence.kind, *dependence.distance, schedule);
+}
+
+/// Both have the counter, and nothing else that changes, as the same subscript.
+bool have_own_elements(const Reference& a, const Reference& b, const Expr& counter,
+                       const ir::Changes& changes) {
+  for (std::size_t d = 0; a.element.variable() == b.element.variable() && d < a.element.operands().size();
+       ++d) {
+    const Expr& subscript = a.element.operands()[d];
+    const std::int64_t pace = ir::affine_form(subscript).coefficient_of(counter);
+    if (pace != 0 && ir::constant_difference(subscript, b.element.operands()[d]) == 0 &&
+        changes.is_invariant(ir::tidy(subscript - counter * ir::integer(pace, counter.type()))))
+      return !changes.moves(a.element.variable());
+  }
+  return false;
+}
+
+Obstacle overlap_of(const Expr& written, const Expr& other, const ir::Program& program) {
+  const std::string name = ir::to_source(written, program);
+  const std::string other_name = ir::to_source(other, program);
+  return {name == other_name
+              ? fmt::format("several iterations, or statements, may write {}", name)
+              : fmt::format("it writes {}, which may be the same element as {}", name, other_name),
+          "loop bounds that keep the two apart, or a loop for each, would let it run on the clusters",
+          {written.location(), other.location()}};
+}
+
+}  // namespace
+
+std::vector<Expr> find_dependences(Schedule& schedule, Matrix& matrix, Overlaps overlaps) {
+  return DependenceFinder(schedule, matrix, overlaps).run();
+}
+
+bool meet(const Schedule& schedule, Site a, Site b, Matrix& matrix) {
+  return matrix.dependences.in_one_run(
+      schedule.statements, {schedule.use(a).element, true, nest_of(schedule.parts[a.part], schedule)},
+      {schedule.use(b).element, false, nest_of(schedule.parts[b.part], schedule)});
+}
+
+Result<std::vector<Expr>> check_independence(const ir::Stmt& loop, Matrix& matrix) {
+  const ir::Program& program = matrix.program;
+  const ir::Changes& changes = matrix.dependences.changes_in(loop);
+  const std::vector<Reference> references = matrix.references_in(loop);
+  std::vector<Expr> tests;
+  // A value that flows explains more than an overlap, and the source's arrays more than the compiler's.
+  std::optional<Obstacle> weaker;
+  for (const Reference& write : references) {
+    const ir::VariableId array = write.element.variable();
+    for (const Reference& other : references) {
+      if (!write.is_write || !ir::may_alias(program, array, other.element.variable()) ||
+          have_own_elements(write, other, loop.as<ir::Do>()->counter, changes) || (weaker && other.is_write))
+        continue;
+      if (const Expr test = test_of_aliasing(write.element, other.element, program);
+          test && array != other.element.variable() && changes.is_invariant(test)) {
+        add_once(tests, test);
+        continue;
+      }
+      const bool is_forward = matrix.dependences.carried_by(loop, write, other);
+      const bool has_two_names = array != other.element.variable();
+      if (!is_forward && !has_two_names && !matrix.dependences.carried_by(loop, other, write)) continue;
+      const Privacy privacy = matrix.privacy_of(array, loop);
+      if (privacy == Privacy::is_private) break;
+      if (privacy == Privacy::is_read_later && (!weaker || !program.variables[array].is_temporary)) {
+        weaker = {
+            fmt::format("each iteration fills {}, and the program may read what the last one leaves there",
+                        ir::to_source(write.element, program)),
+            "a work array that only this loop uses would let it run on the clusters",
+            {write.element.location()}};
+      }
+      if (privacy == Privacy::is_read_later) break;
+      const bool flows = is_forward && !other.is_write;
+      const bool is_named = !program.variables[array].is_temporary;
+      if (flows && is_named) return flow_between(write.element, other.element, program);
+      if (!weaker || is_named)
+        weaker = (flows ? flow_between : overlap_of)(write.element, other.element, program);
+    }
+  }
+  if (weaker) return *weaker;
+  return tests;
+}
+
+Result<std::vector<Expr>> check_merge(ir::Statements loops, std::size_t depth, Matrix& matrix) {
+  const ir::Program& program = matrix.program;
+  const ir::Changes& changes = matrix.dependences.changes_in(loops);
+  const Nest common = perfect_loops(loops.front());
+  std::vector<Expr> tests;
+  const auto are_apart = [&](const Reference& a, const ir::Stmt& first, const Reference& b,
+                             const ir::Stmt& second) {
+    const ir::VariableId array = a.element.variable();
+    if (!(a.is_write || b.is_write) || !ir::may_alias(program, array, b.element.variable())) return true;
+    if (array != b.element.variable()) {
+      const Expr test = test_of_aliasing(a.element, b.element, program);
+      if (test) add_once(tests, test);
+      return test && changes.is_invariant(test);
+    }
+    const auto keeps_its_own = [&](const ir::Stmt* loop) {
+      return have_own_elements(a, b, loop->as<ir::Do>()->counter, changes);
+    };
+    const auto is_work_array = [&](const ir::Stmt& loop) {
+      return matrix.is_private(array, *perfect_loops(loop)[depth - 1]);
+    };
+    return std::ranges::all_of(std::span(common).first(depth), keeps_its_own) ||
+           (is_work_array(first) && is_work_array(second));
+  };
+  for (std::size_t second = 1; second < loops.size(); ++second) {
+    const std::vector<Reference> later = matrix.references_in(loops[second]);
+    for (const ir::Stmt& first : loops.first(second)) {
+      for (const Reference& a : matrix.references_in(first)) {
+        for (const Reference& b : later) {
+          if (!are_apart(a, first, b, loops[second]))
+            return overlap_of(a.is_write ? a.element : b.element, a.is_write ? b.element : a.element,
+                              program);
+        }
+      }
+    }
+  }
+  return tests;
+}
+
+const Dependence* check(const Schedule& schedule) {
+  for (const Dependence& each : schedule.dependences) {
+    if (!respects(each, schedule)) return &each;
+  }
+  return nullptr;
+}
+
+const Dependence* check_parallel(const Schedule& schedule) {
+  const auto is_serial = [](const Dependence& each) { return each.kind != Kind::anti; };
+  const auto found = std::ranges::find_if(schedule.dependences, is_serial);
+  return found != schedule.dependences.end() ? &*found : nullptr;
+}
+
+Obstacle explain(const Dependence& dependence, const Schedule& schedule, const ir::Program& program) {
+  const Expr& store = schedule.use(dependence.store).element;
+  const Expr& other = schedule.use(dependence.other).element;
+  const std::string name = ir::to_source(store, program);
+  const std::vector<ir::Location> places = {store.location(), other.location()};
+  if (dependence.store.part != dependence.other.part) {
+    return {fmt::format("{} and {} may be one element, at no constant distance that a strip could span", name,
+                        ir::to_source(other, program)),
+            "", places};
+  }
+  switch (dependence.kind) {
+    case Kind::order:
+      return {fmt::format("what it leaves in {} depends on the order of its iterations", name), "", places};
+    case Kind::anti:
+      return {fmt::format("{} must be read before a later iteration writes it as {}",
+                          ir::to_source(other, program), name),
+              "writing to a second array would let the loop run on the clusters", places};
+    case Kind::flow:
+      if (dependence.store != dependence.other) return flow_between(store, other, program);
+      return {fmt::format("it updates {}, and two iterations may pick the same element", name),
+              "if they never do, !$sf95 independent before the loop says so", places};
+    default: return overlap_of(store, other, program);
+  }
+}
+
+Obstacle flow_between(const Expr& write, const Expr& read, const ir::Program& program) {
+  const std::string reader = ir::to_source(read, program);
+  const std::string writer = ir::to_source(write, program);
+  return {reader == writer
+              ? fmt::format("an iteration may read what an earlier one left in {}", reader)
+              : fmt::format("{} may read an element that an earlier iteration wrote as {}", reader, writer),
+          "if it should see the old values, writing to a second array would let the loop run on the clusters",
+          {write.location(), read.location()}};
+}
+
+}  // namespace sf95c::dc

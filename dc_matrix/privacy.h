@@ -1,0 +1,19 @@
+// Dependences by value, for work arrays.
+#pragma once
+
+#include "dc_matrix/integer_set.h"
+#include "dc_matrix/region.h"
+
+namespace sf95c::dc {
+
+enum class Privacy {
+  is_shared,      ///< An iteration may read what it has not written, or the array has other names.
+  is_read_later,  ///< No iteration does, but a statement outside the loop may read what it leaves.
+  is_private,
+};
+
+/// isl decides what an iteration has written, for affine bounds and subscripts. A write under an IF serves
+/// only the reads in the same branch, unless both branches make it.
+Privacy privacy_of(const ir::Program& program, ir::VariableId array, const ir::Stmt& loop, Solver& solver);
+
+}  // namespace sf95c::dc

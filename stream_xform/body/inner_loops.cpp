@@ -1,0 +1,241 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/ir/affine.h"
+#include "core/ir/conditions.h"
+#include "core/ir/edit.h"
+#include "stream_xform/body/converter.h"
+#include "stream_xform/body/truth.h"
+
+namespace sf95c::xform {
+
+using ir::Expr;
+using ir::Op;
+
+/// Under an IF the loop runs all the same. Its writes keep what the elements held, and the IF chooses between
+/// its results and the old values.
+void Converter::execute_loop(const ir::Stmt& stmt) {
+  const ir::Do& loop = *stmt.as<ir::Do>();
+  const Expr trips = ir::tidy(ir::trip_count(loop.first, loop.last, loop.step));
+  const Slot counter = scalar_slot(loop.counter).value();
+  const NodeId taken = path_.value().taken;
+  const NodeId first = evaluate(loop.first, taken);
+  evaluate(loop.last, taken);  // which notes what the bound reads
+  std::map<Slot, NodeId> after = path_.value().assigned;
+
+  if (trips.integer() != 0) {
+    const auto number = static_cast<int>(body_.loops.size());
+    body_.loops.push_back({&stmt, scope_.loop, trips});
+    std::map<Slot, NodeId> recurrences;
+    for (const Slot slot : slots_assigned_in(loop))
+      recurrences[slot] = recurrence_from(value_on(path_.value(), slot), number);
+    for (const auto& [slot, recurrence] : recurrences) path_.value().assigned[slot] = recurrence;
+    path_.value().assigned[counter] = body_.loops[number].counter = flow_.add({.kind = Node::Kind::counter,
+                                                                               .type = loop.counter.type(),
+                                                                               .operands = {first},
+                                                                               .expr = loop.counter,
+                                                                               .slope = ir::wide(1),
+                                                                               .scope = number,
+                                                                               .step = loop.step});
+    Scope outside = std::exchange(scope_, {number});
+    execute(loop.body);
+    const std::set<ir::VariableId> exposed = ir::exposed_scalars(program_, loop.body);
+    for (const auto& [slot, recurrence] : recurrences) {
+      if (accumulates(slot, recurrence, taken)) continue;
+      const NodeId next = path_.value().assigned.at(slot);
+      const bool is_overwritten = slot.is_scalar && trips.is_constant() &&
+                                  !flow_.needed_by({next})[recurrence] &&
+                                  !exposed.contains(body_.scalars[slot.index].home.variable()) &&
+                                  !body_.scalars[slot.index].home.is_element();
+      if (is_overwritten) {
+        const NodeId anything = flow_.invariant(ir::constant(flow_[recurrence].type, 0));
+        flow_.edit(recurrence).operands = {anything};
+      }
+      const NodeId result = close_recurrence(recurrence, next);
+      if (next != recurrence) after[slot] = result;
+    }
+    Scope inside = std::exchange(scope_, std::move(outside));
+    path_.value().taken = taken;
+    if (dc::is_innermost(stmt)) pass_elements_on(inside, loop);
+    body_.loops[number].effects = std::move(inside.effects);
+    for (const Fault& fault : inside.faults) {
+      const NodeId before = recurrence_from(flow_.invariant(ir::integer(0)), number);
+      location_ = fault.location;
+      note_fault(fault.message, close_recurrence(before, flow_.either(before, fault.occurs)));
+    }
+    scope_.effects.push_back(flow_.add({.kind = Node::Kind::loop, .access = number, .scope = scope_.loop}));
+    scope_.known.clear();
+  }
+  after[counter] = flow_.invariant(ir::convert(loop.first + trips * loop.step, loop.counter.type()));
+  path_.value().assigned = std::move(after);
+}
+
+std::set<Converter::Slot> Converter::slots_assigned_in(const ir::Do& loop) {
+  std::set<Slot> slots;
+  ir::for_each_stmt(loop.body, [&](const ir::Stmt& stmt) {
+    const Expr target = ir::target_of(stmt);
+    const auto slot = target && !is_sliced(target) ? locate(target, path_.value().taken, true) : std::nullopt;
+    if (slot) slots.insert(*slot);
+  });
+  return slots;
+}
+
+NodeId Converter::recurrence_from(NodeId initial, int loop) {
+  return flow_.add({.kind = Node::Kind::recurrence,
+                    .type = flow_[initial].type,
+                    .operands = {initial},
+                    .access = loop,
+                    .scope = loop});
+}
+
+/// Gives its result.
+NodeId Converter::close_recurrence(NodeId recurrence, NodeId next) {
+  flow_.edit(recurrence).operands.push_back(next);
+  const int loop = flow_[recurrence].access;
+  body_.loops[loop].recurrences.push_back(recurrence);
+  return flow_.add({.kind = Node::Kind::result,
+                    .type = flow_[recurrence].type,
+                    .operands = {recurrence},
+                    .access = loop,
+                    .scope = body_.loops[loop].scope});
+}
+
+/// A scalar that enters the loop with what earlier iterations of the body left in it can only be a reduction.
+/// Its terms then go straight to the cluster's accumulator. Any other use of it still needs that first value,
+/// and so is refused.
+bool Converter::accumulates(Slot slot, NodeId recurrence, NodeId taken) {
+  if (!slot.is_scalar) return false;
+  const NodeId initial = body_.scalars[slot.index].initial;
+  const NodeId next = path_.value().assigned.at(slot);
+  if (!flow_.needed_by({recurrence})[initial]) return false;
+  const std::optional<Fold> fold = fold_of(flow_, recurrence, next);
+  const ir::Type type = flow_[initial].type;
+  if (!fold || fold->term == no_node || fold->restart != no_node ||
+      (fold->op == Op::multiply && isa::is_real(type)))
+    return false;
+  const NodeId term = flow_.select(taken, fold->term, flow_.invariant(identity_of(fold->op, type)));
+  const NodeId effect = flow_.add(
+      {.kind = Node::Kind::accumulate, .type = type, .operands = {term}, .offset = -1, .scope = scope_.loop});
+  scope_.effects.push_back(effect);
+  body_.scalars[slot.index].accumulations.emplace_back(effect, *fold);
+  return true;
+}
+
+/// Scalar replacement: what an iteration reads first is passed on in the LRFs if the one before has had it.
+void Converter::pass_elements_on(Scope& inside, const ir::Do& loop) {
+  for (const NodeId id : inside.first_reads) {
+    const Element element = body_.elements[flow_[id].access];
+    if (!std::ranges::all_of(element.subscripts, [&](NodeId each) { return flow_[each].is_linear(); }))
+      continue;
+    const Expr ahead = ir::with_value(element.element, loop.counter, loop.counter + loop.step);
+    const auto next = std::ranges::find_if(inside.known, [&](const Known& each) {
+      const auto is_linear = [&](NodeId subscript) { return flow_[subscript].is_linear(); };
+      return std::ranges::all_of(each.element.subscripts, is_linear) &&
+             ir::same_element(each.element.element, ahead);
+    });
+    if (next == inside.known.end()) continue;
+    const Expr first = ir::with_value(element.element, loop.counter, loop.first);
+    const NodeId initial = read_element(subscripted(first, path_.value().taken));
+    flow_.edit(id) = {.kind = Node::Kind::recurrence,
+                      .type = first.type(),
+                      .operands = {initial, next->value},
+                      .access = inside.loop,
+                      .scope = inside.loop};
+    body_.loops[inside.loop].recurrences.push_back(id);
+    std::erase(inside.effects, id);
+  }
+}
+
+/// The host tests the range of a linear subscript. Any other is watched, and where the source does not
+/// evaluate it, it becomes one that is within the bounds.
+Element Converter::element_of(const Expr& read, NodeId guard) {
+  Element element = subscripted(read, guard);
+  const ir::Variable& array = program_.variables[read.variable()];
+  for (std::size_t d = 0; d < array.dimensions.size(); ++d) {
+    NodeId& subscript = element.subscripts[d];
+    const ir::Dimension& bounds = array.dimensions[d];
+    if (!bounds.upper || (flow_[subscript].is_linear() && !leaves_bounds(flow_[subscript].expr, bounds)))
+      continue;
+    const NodeId outside = is_outside(subscript, bounds);
+    note_fault(fmt::format("a subscript of {} is out of bounds\n"
+                           "keep the subscript within the bounds, or make the array larger",
+                           array.name),
+               flow_.both(guard, outside));
+    const NodeId lower = flow_.invariant(ir::convert(bounds.lower, flow_[subscript].type));
+    subscript = flow_.add_operation(Op::select, {outside, lower, subscript});
+  }
+  return element;
+}
+
+/// Whether the inner loops are sure to take it beyond them, as they may under an IF.
+bool Converter::leaves_bounds(const Expr& subscript, const ir::Dimension& bounds) const {
+  const dc::Nest loops = body_.loops_around(scope_.loop);
+  return std::ranges::any_of(std::array{-1, 1}, [&](int side) {
+    const Expr end = dc::extreme(subscript, loops, side);
+    return end && ir::is_within(end, bounds).integer() == 0;
+  });
+}
+
+/// Nothing if they may or may not be.
+std::optional<bool> Converter::are_same(const Element& a, const Element& b) const {
+  if (a.element.variable() != b.element.variable()) return false;
+  std::optional<bool> answer = true;
+  for (std::size_t d = 0; d < a.subscripts.size(); ++d) {
+    const Node& one = flow_[a.subscripts[d]];
+    const Node& other = flow_[b.subscripts[d]];
+    if (&one == &other) continue;
+    const auto gap =
+        one.is_linear() && other.is_linear() ? ir::constant_difference(one.expr, other.expr) : std::nullopt;
+    if (gap.value_or(0) != 0) return false;
+    if (!gap) answer.reset();
+  }
+  return answer;
+}
+
+NodeId Converter::add_effect(Node node, const Element& element) {
+  node.type = element.element.type();
+  node.operands.insert(node.operands.begin(), element.subscripts.begin(), element.subscripts.end());
+  node.access = static_cast<int>(body_.elements.size());
+  node.scope = scope_.loop;
+  body_.elements.push_back(element);
+  return scope_.effects.emplace_back(flow_.add(std::move(node)));
+}
+
+NodeId Converter::read_element(const Element& element) {
+  for (const Known& each : scope_.known) {
+    if (are_same(each.element, element) == true) return each.value;
+  }
+  for (Known& each : scope_.known) {
+    if (are_same(each.element, element) != false) each.unseen_write = no_node;
+  }
+  const bool is_first = std::ranges::none_of(scope_.effects, [&](NodeId id) {
+    return flow_[id].kind == Node::Kind::write &&
+           are_same(body_.elements[flow_[id].access], element) != false;
+  });
+  const NodeId value = add_effect({.kind = Node::Kind::read}, element);
+  if (is_first) scope_.first_reads.push_back(value);
+  scope_.known.push_back({element, value});
+  return value;
+}
+
+void Converter::write_element(const Element& element, NodeId value, NodeId guard) {
+  if (!flow_.is_integer(guard, 1)) {
+    NodeId old = read_element(element);
+    // The other branch of an IF may have written it in all other cases.
+    if (const Node other = flow_[old];
+        other.is(Op::select) && is_always_true(flow_, flow_.either(guard, other.operands[0])))
+      old = other.operands[1];
+    value = flow_.select(guard, value, old);
+  }
+  std::erase_if(scope_.known, [&](const Known& each) {
+    const std::optional<bool> same = are_same(each.element, element);
+    if (same == true) std::erase(scope_.effects, each.unseen_write);
+    return same != false;
+  });
+  scope_.known.push_back(
+      {element, value, add_effect({.kind = Node::Kind::write, .operands = {value}}, element)});
+}
+
+}  // namespace sf95c::xform

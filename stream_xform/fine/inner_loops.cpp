@@ -1,0 +1,283 @@
+#include "stream_xform/fine/inner_loops.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "backend/plan/thresholds.h"
+#include "core/ir/affine.h"
+#include "core/ir/builder.h"
+#include "core/ir/conditions.h"
+#include "core/ir/edit.h"
+#include "dc_matrix/region.h"
+
+namespace sf95c::xform {
+namespace {
+
+using ir::Block;
+using ir::Expr;
+using ir::Op;
+using ir::Stmt;
+
+Block& body_at(Stmt& outermost, int depth) {
+  Block* body = &std::get<ir::Do>(outermost.what).body;
+  for (int level = 1; level < depth; ++level) body = &std::get<ir::Do>(body->front().what).body;
+  return *body;
+}
+
+/// Its new labels are none of the procedure's. A stand-in is only ever converted, so they need not be.
+ir::Procedure spare_labels(const Stmt& outermost) {
+  ir::Procedure labels;
+  ir::for_each_stmt({&outermost, 1}, [&](const Stmt& each) {
+    if (const auto* label = each.as<ir::Label>())
+      labels.label_count = std::max(labels.label_count, label->id + 1);
+    if (const auto* jump = each.as<ir::Jump>())
+      labels.label_count = std::max(labels.label_count, jump->target + 1);
+  });
+  return labels;
+}
+
+Expr from_constant_table(const Expr& node, const ir::Program& program) {
+  if (!node.is_element() || !program.variables[node.variable()].is_constant ||
+      ir::is_safe(node, program).integer() != 1)
+    return node;
+  const ir::Variable& table = program.variables[node.variable()];
+  Expr offset = ir::wide(0);
+  for (std::size_t d = 0; d < table.dimensions.size(); ++d)
+    offset = offset + (node.operands()[d] - table.dimensions[d].lower) * table.dimensions[d].stride;
+  if (!offset.is_constant()) return node;
+  const std::string bytes = table.initial.substr(std::min<std::size_t>(offset.bits(), table.initial.size()),
+                                                 isa::size_of(node.type()));
+  isa::Bits bits = 0;
+  std::memcpy(&bits, bytes.data(), bytes.size());
+  return ir::constant(node.type(), isa::normalise(node.type(), bits));
+}
+
+class FullUnroller {
+ public:
+  FullUnroller(const Stmt& outermost, const ir::Program& program)
+      : program_(program), labels_(spare_labels(outermost)) {}
+
+  /// False if it cannot.
+  bool unroll(Block& block) {
+    Block result;
+    for (Stmt& stmt : block) {
+      if (--statements_left_ < 0) return false;
+      if (ir::is_loop(stmt)) {
+        if (!add_copies(stmt, result)) return false;
+        continue;
+      }
+      if (!std::ranges::all_of(ir::blocks_of(stmt), [&](Block* inner) { return unroll(*inner); }))
+        return false;
+      result.push_back(std::move(stmt));
+    }
+    block = std::move(result);
+    return true;
+  }
+
+ private:
+  bool add_copies(const Stmt& stmt, Block& result) {
+    const auto* loop = stmt.as<ir::Do>();
+    const auto is_directed = [&](const ir::Directive& each) { return each.applies_to(stmt.location); };
+    if (loop == nullptr || loop->step.integer().value_or(0) == 0 || !loop->first.is_constant() ||
+        !loop->last.is_constant() || std::ranges::any_of(program_.directives, is_directed))
+      return false;
+    const std::int64_t trips = ir::trip_count(loop->first, loop->last, loop->step).integer().value();
+    for (std::int64_t trip = 0; trip <= trips; ++trip) {
+      const Expr counter = loop->first + loop->step * ir::integer(trip, loop->counter.type());
+      result.push_back(
+          {ir::Assign{loop->counter, counter}, stmt.location, true});  // a jump may leave the copy
+      if (trip == trips) break;
+      Block copy = ir::copy_of(loop->body, labels_);
+      ir::substitute(copy, loop->counter, counter);
+      ir::rewrite(copy, [&](const Expr& node) { return from_constant_table(node, program_); });
+      if (--statements_left_ < 0 || !unroll(copy)) return false;
+      std::ranges::move(copy, std::back_inserter(result));
+    }
+    return true;
+  }
+
+  const ir::Program& program_;
+  ir::Procedure labels_;
+  int statements_left_ = plan::thresholds::most_unrolled_statements;
+};
+
+class Lockstep {
+ public:
+  Lockstep(const Stmt& outermost, ir::Program& program)
+      : program_(program), changes_(program, {&outermost, 1}), labels_(spare_labels(outermost)) {}
+
+  std::optional<dc::Obstacle> obstacle;
+
+  void run(Block& block, const dc::Nest& around) {
+    Block result;
+    for (Stmt& stmt : block) {
+      if (ir::is_loop(stmt)) {
+        add_loop(stmt, around, result);
+        continue;
+      }
+      for (Block* inner : ir::blocks_of(stmt)) run(*inner, around);
+      result.push_back(std::move(stmt));
+    }
+    block = std::move(result);
+  }
+
+ private:
+  void add_loop(const Stmt& source, dc::Nest around, Block& result) {
+    if (source.as<ir::Do>() == nullptr || source.as<ir::Do>()->step.integer().value_or(0) == 0) {
+      obstacle = {
+          fmt::format("the loop at line {} has no trip count, or no constant step", source.location.line)};
+      return;
+    }
+    ir::Do loop = *source.as<ir::Do>();
+    ir::Builder code(program_, result, source.location);
+    Block afterwards;
+    ir::Builder after(program_, afterwards, source.location);
+    const Expr runs = widen_to_hull(loop, source, around, code, after);
+    const Stmt hull{ir::Do{loop.counter, loop.first, loop.last, loop.step}, source.location};
+    around.push_back(&hull);
+    run(loop.body, around);
+    const Expr goes_on = ir::both(runs, close_exits(loop, code, after));
+    if (goes_on.integer() != 1) loop.body = {{ir::If{goes_on, std::move(loop.body)}, source.location, true}};
+    result.push_back({std::move(loop), source.location});
+    std::ranges::move(afterwards, std::back_inserter(result));
+  }
+
+  /// Gives whether the source runs an iteration.
+  Expr widen_to_hull(ir::Do& loop, const Stmt& source, const dc::Nest& around, ir::Builder& code,
+                     ir::Builder& after) {
+    if (changes_.is_invariant(loop.first) && changes_.is_invariant(loop.last)) return ir::integer(1);
+    const Expr first = code.remember("first", loop.first);
+    const Expr last = code.remember("last", loop.last);
+    const Expr trips =
+        ir::combine(Op::max, (last - first + loop.step) / loop.step, ir::integer(0, first.type()));
+    after.assign(loop.counter, first + trips * loop.step);
+    const int direction = loop.step.integer() > 0 ? 1 : -1;
+    Expr runs = ir::integer(1);
+    for (const int end : {-1, 1}) {
+      Expr& bound = end < 0 ? loop.first : loop.last;
+      if (changes_.is_invariant(bound)) continue;
+      const int side = end * direction;
+      const Expr& own = end < 0 ? first : last;
+      runs = ir::both(runs, ir::combine(side > 0 ? Op::less_equal : Op::greater_equal, loop.counter, own));
+      bound = furthest(bound, loop, around, side);
+      if (!bound || (end < 0 && loop.step.integer() != direction)) {
+        obstacle = {
+            fmt::format("nothing limits the iterations of the loop at line {}", source.location.line)};
+        bound = first;
+      }
+    }
+    return runs;
+  }
+
+  /// One iteration beyond an array that every iteration subscripts, where the program has its fault.
+  Expr furthest(const Expr& bound, const ir::Do& loop, const dc::Nest& around, int side) const {
+    const ir::Type type = loop.counter.type();
+    const Expr extreme = dc::extreme(bound, around, side);
+    if (extreme && changes_.is_invariant(extreme)) return ir::convert(extreme, type);
+    if (bound.is(side > 0 ? Op::min : Op::max)) {
+      for (const Expr& clamp : bound.operands()) {
+        if (Expr found = furthest(clamp, loop, around, side)) return found;
+      }
+    }
+    for (const Stmt& stmt : loop.body) {
+      std::vector<Expr> evaluated = ir::inputs_of(stmt);
+      if (const Expr target = ir::target_of(stmt)) evaluated.push_back(target);
+      for (const Expr& each : evaluated) {
+        if (const Expr end = end_of_array(each, loop.counter, side))
+          return ir::convert(end + ir::integer(side), type);
+      }
+      if (!ir::is_closed({&stmt, 1})) break;
+    }
+    return {};
+  }
+
+  /// The counter at which the expression reaches the end of some array; it must be a constant.
+  Expr end_of_array(const Expr& expr, const Expr& counter, int side) const {
+    const std::vector<Expr>& operands = expr.operands();
+    for (std::size_t d = 0; expr.is_element() && d < operands.size(); ++d) {
+      const ir::Dimension& bounds = program_.variables[expr.variable()].dimensions[d];
+      const std::optional<std::int64_t> offset = ir::constant_difference(operands[d], counter);
+      const Expr& end = side > 0 ? bounds.upper : bounds.lower;
+      if (offset && bounds.upper && end.is_constant()) return end - ir::integer(*offset);
+    }
+    const bool guards = expr.is(Op::select) || expr.is(Op::logical_and) || expr.is(Op::logical_or);
+    for (const Expr& operand : std::span(operands).first(guards ? 1 : operands.size())) {
+      if (Expr found = end_of_array(operand, counter, side)) return found;
+    }
+    return {};
+  }
+
+  /// Each jump out of the loop only notes where it goes, and is taken afterwards. Gives whether none has
+  /// been.
+  Expr close_exits(ir::Do& loop, ir::Builder& code, ir::Builder& after) {
+    if (ir::is_closed(loop.body)) return ir::integer(1);
+    Exits exits{code.temporary("exit", ir::Type::i32), code.temporary("counter", loop.counter.type()),
+                loop.counter, labels_.label_count++};
+    ir::for_each_stmt(loop.body, [&](const Stmt& each) {
+      if (const auto* label = each.as<ir::Label>()) exits.inside.insert(label->id);
+    });
+    code.assign(exits.taken, ir::integer(0));
+    code.assign(exits.last_counter, ir::integer(0));
+    redirect(loop.body, exits);
+    loop.body.push_back({ir::Label{exits.end}, {}, true});
+    for (std::size_t number = 0; number < exits.jumps.size(); ++number) {
+      const Stmt restore{ir::Assign{loop.counter, exits.last_counter}, {}, true};
+      after.add(ir::If{ir::combine(Op::equal, exits.taken, ir::integer(number + 1)),
+                       {restore, exits.jumps[number]}});
+    }
+    return ir::combine(Op::equal, exits.taken, ir::integer(0));
+  }
+
+  struct Exits {
+    Expr taken;  ///< The number of the jump, from 1.
+    Expr last_counter;
+    Expr counter;
+    ir::LabelId end = 0;
+    std::set<ir::LabelId> inside;
+    Block jumps;
+  };
+
+  void redirect(Block& block, Exits& exits) {
+    Block result;
+    for (Stmt& stmt : block) {
+      for (Block* inner : ir::blocks_of(stmt)) redirect(*inner, exits);
+      const auto* jump = stmt.as<ir::Jump>();
+      if (stmt.as<ir::Return>() == nullptr && (jump == nullptr || exits.inside.contains(jump->target))) {
+        result.push_back(std::move(stmt));
+        continue;
+      }
+      exits.jumps.push_back(stmt);
+      ir::Builder code(program_, result, stmt.location);
+      code.assign(exits.taken, ir::integer(std::ssize(exits.jumps)));
+      code.assign(exits.last_counter, exits.counter);
+      code.add(ir::Jump{exits.end});
+    }
+    block = std::move(result);
+  }
+
+  ir::Program& program_;
+  ir::Changes changes_;
+  ir::Procedure labels_;
+};
+
+}  // namespace
+
+std::optional<Stmt> with_inner_loops_unrolled(const Stmt& outermost, int depth, const Context& context) {
+  Stmt copy = outermost;
+  if (!FullUnroller(outermost, context.program).unroll(body_at(copy, depth))) return std::nullopt;
+  return copy;
+}
+
+dc::Result<Stmt> with_inner_loops_in_step(const Stmt& outermost, int depth, const Context& context) {
+  Stmt copy = outermost;
+  dc::Nest around = dc::perfect_loops(outermost);
+  around.resize(depth);
+  Lockstep lockstep(outermost, context.program);
+  lockstep.run(body_at(copy, depth), around);
+  if (lockstep.obstacle) return *lockstep.obstacle;
+  return copy;
+}
+
+}  // namespace sf95c::xform

@@ -1,0 +1,321 @@
+#include "stream_xform/rewrite/work_arrays.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+
+#include "backend/plan/thresholds.h"
+#include "core/ir/affine.h"
+#include "core/ir/conditions.h"
+#include "core/ir/edit.h"
+#include "stream_xform/coarse/forms.h"
+#include "stream_xform/rewrite/expansion.h"
+#include "stream_xform/rewrite/rewrite_profit.h"
+
+namespace sf95c::xform {
+namespace {
+
+using ir::Block;
+using ir::Expr;
+using ir::Stmt;
+
+bool is_call_of(const Stmt& stmt, isa::Routine routine) {
+  return stmt.as<ir::CallRoutine>() != nullptr && stmt.as<ir::CallRoutine>()->routine == routine;
+}
+
+/// Whether it has inner loops, and each iteration writes elements of its own.
+bool walks_an_array(const Stmt& loop, const ir::Program& program) {
+  const auto writes_its_own = [&](const Stmt& each) {
+    const Expr target = ir::target_of(each);
+    return target && target.is_element() &&
+           ir::depends_on(program, target, loop.as<ir::Do>()->counter.variable());
+  };
+  return loop.as<ir::Do>() != nullptr && !dc::is_innermost(loop) &&
+         ir::find_stmt(ir::body_of(loop), writes_its_own) != nullptr;
+}
+
+class AllocationRaiser {
+ public:
+  AllocationRaiser(Stmt& loop, const ir::Program& program)
+      : loop_(loop), source_(std::get<ir::Do>(loop.what)), program_(program) {}
+
+  Block before;
+  Block after;
+
+  void run() {
+    Block& body = source_.body;
+    const auto allocates = [](const Stmt& each) { return is_call_of(each, isa::Routine::allocate); };
+    if (std::ranges::none_of(body, allocates) || source_.step.integer().value_or(0) == 0 ||
+        !ir::is_closed(body))
+      return;
+    for (const ir::Procedure& each : program_.procedures) count_uses(each.body, 1);
+    count_uses({&loop_, 1}, -1);
+    const Block original = body;
+    for (std::size_t at = 0; at < body.size();) {
+      if (raise(at)) {
+        body.erase(body.begin() + at);
+      } else {
+        ++at;
+      }
+    }
+    if (after.empty()) {
+      before.clear();
+      body = original;
+    }
+  }
+
+ private:
+  void count_uses(ir::Statements statements, int weight) {
+    ir::for_each_use(program_, statements,
+                     [&](const Expr& node) { uses_outside_[node.variable()] += weight; });
+  }
+
+  /// It gives a scalar of the compiler's its only value, before anything reads it, and only the loop uses
+  /// that.
+  bool defines_alone(const Stmt& stmt) const {
+    const Expr target = ir::target_of(stmt);
+    const auto sets_it_too = [&](const Stmt& other) {
+      return &other != &stmt && ir::target_of(other) == target;
+    };
+    return target && !target.is_element() && uses_outside_.at(target.variable()) == 0 &&
+           program_.variables[target.variable()].is_temporary &&
+           !program_.variables[target.variable()].has_aliases &&
+           ir::find_stmt({&loop_, 1}, sets_it_too) == nullptr &&
+           !ir::exposed_scalars(program_, {&loop_, 1}).contains(target.variable());
+  }
+
+  bool raise(std::size_t at) {
+    Block& body = source_.body;
+    const Stmt& stmt = body[at];
+    const bool allocates = is_call_of(stmt, isa::Routine::allocate);
+    if (!(allocates || stmt.as<ir::Assign>() != nullptr) || !defines_alone(stmt)) return false;
+    const ir::Changes changes(program_, {&loop_, 1});
+    const auto is_steady = [&](const Expr& each) {
+      return changes.is_invariant(each) && ir::is_safe(each, program_).integer() == 1;
+    };
+    if (!std::ranges::all_of(ir::inputs_of(stmt), is_steady)) return false;
+    const auto releases_it = [&](const Stmt& each) {
+      return is_call_of(each, isa::Routine::release) &&
+             each.as<ir::CallRoutine>()->arguments.front() == ir::target_of(stmt);
+    };
+    const auto release = std::find_if(body.begin() + at, body.end(), releases_it);
+    if (allocates && (release == body.end() || !ir::is_closed(std::span(body.begin(), release))))
+      return false;
+    before.push_back(stmt);
+    if (!allocates) return true;
+    Expr& bytes = std::get<ir::CallRoutine>(before.back().what).arguments.front();
+    bytes = ir::select(ir::is_not_zero(ir::trip_count(source_.first, source_.last, source_.step)), bytes,
+                       ir::wide(0));
+    after.insert(after.begin(), *release);
+    body.erase(release);
+    return true;
+  }
+
+  const Stmt& loop_;
+  ir::Do& source_;
+  std::map<ir::VariableId, int> uses_outside_;
+  const ir::Program& program_;
+};
+
+/// Adds the scalars that it has raised, which copy what does not change while their arrays exist.
+void raise_allocations_in(Block& block, const ir::Program& program, std::map<ir::VariableId, Expr>& bounds) {
+  for (auto stmt = block.begin(); stmt != block.end(); ++stmt) {
+    for (Block* inner : ir::blocks_of(*stmt)) raise_allocations_in(*inner, program, bounds);
+    if (!walks_an_array(*stmt, program)) continue;
+    AllocationRaiser raiser(*stmt, program);
+    raiser.run();
+    for (const Stmt& each : raiser.before) {
+      const auto* copy = each.as<ir::Assign>();
+      if (copy != nullptr && copy->target.type() == ir::Type::i32)
+        bounds[copy->target.variable()] = copy->value;
+    }
+    stmt = block.insert(stmt, raiser.before.begin(), raiser.before.end()) + std::ssize(raiser.before);
+    stmt = block.insert(stmt + 1, raiser.after.begin(), raiser.after.end()) + std::ssize(raiser.after) - 1;
+  }
+}
+
+class WorkArrayExpander {
+ public:
+  WorkArrayExpander(Probe& probe, int procedure, ir::Diagnostics& remarks)
+      : probe_(probe), program_(probe.program()), procedure_(procedure), remarks_(remarks) {}
+
+  bool has_expanded = false;
+
+  /// The statements of the program stay as they are, since the tests of privacy read them.
+  Block run(const Block& block) {
+    Block result;
+    for (const Stmt& source : block) {
+      if (std::optional<Block> expanded = expand(source)) {
+        has_expanded = true;
+        std::ranges::move(*expanded, std::back_inserter(result));
+        continue;
+      }
+      result.push_back(source);
+      if (source.as<ir::If>() != nullptr && source.as<ir::If>()->is_fallback) continue;
+      const auto inside = ir::blocks_of(source);
+      for (std::size_t i = 0; i < inside.size(); ++i) *ir::blocks_of(result.back())[i] = run(*inside[i]);
+    }
+    return result;
+  }
+
+ private:
+  /// Whether it writes an array that its counter does not move.
+  bool may_have_work_arrays(const Stmt& loop) const {
+    const auto writes_again = [&](const Stmt& each) {
+      const Expr target = ir::target_of(each);
+      return target && target.is_element() &&
+             !ir::depends_on(program_, target, loop.as<ir::Do>()->counter.variable());
+    };
+    return loop.as<ir::Do>() != nullptr && walks_an_array(loop, program_) && dc::is_plain({&loop, 1}) &&
+           ir::find_stmt(ir::body_of(loop), writes_again) != nullptr &&
+           directives_on(program_, {&loop, 1}).empty();
+  }
+
+  std::optional<Block> expand(const Stmt& loop) {
+    if (!may_have_work_arrays(loop)) return std::nullopt;
+    dc::Matrix matrix(program_, dc::region_of(program_, {&loop, 1}), probe_.solver());
+    const Result<IndependentLoops> outer = find_independent_loops(loop, matrix, probe_.context());
+    if (!outer || !can_be_dimensions(program_, outer->loops)) return std::nullopt;
+    const Block& body = ir::body_of(*outer->loops.back());
+    std::set<ir::VariableId> arrays = outer->privates;
+    for (const dc::Reference& each : matrix.region.references) {
+      const ir::Variable& array = program_.variables[each.element.variable()];
+      if (!array.dimensions.back().upper || array.is_mixed() ||
+          ir::depends_on(program_, each.element, loop.as<ir::Do>()->counter.variable()))
+        arrays.erase(each.element.variable());
+    }
+    if (arrays.empty() || body.size() < 2 || saving_per_trip(body, 0, program_, probe_.machine()) <= 0)
+      return std::nullopt;
+    if (!can_be_distributed(body, loop)) return std::nullopt;
+    if (outer->loops.size() > 1 && !stay_small(arrays, outer->loops))
+      return std::nullopt;  // the last loop may do alone
+    if (!feeds_a_nest(arrays, outer->loops.size(), matrix) &&
+        (!is_slow_inside(arrays, loop) || probe_.can_run_whole(loop, matrix)))
+      return std::nullopt;
+
+    std::set<std::string> names;
+    for (const ir::VariableId id : arrays)
+      names.insert(program_.variables[id].is_temporary ? "an intermediate array"
+                                                       : program_.variables[id].name);
+    remarks_.add(
+        {ir::Severity::remark, loop.location,
+         fmt::format("each iteration of this loop gets its own copy of {}", fmt::join(names, ", "))});
+    const auto with_body = [&](const Block& own) {
+      Block result = {loop};
+      Block* inside = &result;
+      for (std::size_t level = 0; level < outer->loops.size(); ++level)
+        inside = ir::blocks_of(inside->front()).front();
+      *inside = own;
+      return result;
+    };
+    return with_expanded(program_, probe_.machine(), {arrays, outer->loops, body}, with_body, [&] {
+      return ir::copy_of({&loop, 1}, program_.procedures[procedure_]);
+    });
+  }
+
+  /// A whole nest reads one of the vectors, and has a loop that does not move it.
+  static bool feeds_a_nest(const std::set<ir::VariableId>& arrays, std::size_t depth,
+                           const dc::Matrix& matrix) {
+    return std::ranges::any_of(matrix.region.references, [&](const dc::Reference& each) {
+      return arrays.contains(each.element.variable()) && each.element.operands().size() == 1 &&
+             each.nest.size() > depth + 1;
+    });
+  }
+
+  /// No jump and no last value of a scalar ties its statements together, so that the copies would serve
+  /// nothing.
+  bool can_be_distributed(const Block& body, const Stmt& loop) const {
+    std::map<ir::VariableId, const Stmt*> writers;
+    const auto is_tied = [&](const Stmt& stmt) {
+      const auto shares_a_result = [&](const Stmt& each) {
+        const Expr target = ir::target_of(each);
+        return target && !target.is_element() &&
+               writers.try_emplace(target.variable(), &stmt).first->second != &stmt &&
+               probe_.liveness().is_live_after(loop, target.variable());
+      };
+      return !ir::is_closed({&stmt, 1}) || ir::find_stmt({&stmt, 1}, shares_a_result) != nullptr;
+    };
+    return std::ranges::none_of(body, is_tied);
+  }
+
+  Expr elements_of(ir::VariableId array) const {
+    Expr elements = ir::real(1, ir::Type::f64);
+    for (const ir::Dimension& each : program_.variables[array].dimensions)
+      elements = elements * ir::trip_count(each.lower, each.upper, ir::integer(1, each.lower.type()));
+    return elements;
+  }
+
+  static bool is_at_most(const Expr& count, std::int64_t most) {
+    return ir::combine(ir::Op::less_equal, count, ir::wide(most)).integer() == 1;
+  }
+
+  bool stay_small(const std::set<ir::VariableId>& arrays, const dc::Nest& loops) const {
+    Expr elements = ir::real(0, ir::Type::f64);
+    for (const ir::VariableId id : arrays) elements = elements + elements_of(id);
+    for (const Stmt* each : loops) {
+      const ir::Do& loop = *each->as<ir::Do>();
+      elements = elements * ir::trip_count(loop.first, loop.last, loop.step);
+    }
+    const Machine& machine = probe_.machine();
+    return is_at_most(
+        elements, machine.memory_bytes() / machine.word_bytes() / plan::thresholds::expanded_memory_parts);
+  }
+
+  /// Its inner loops are short, or one of them cannot be streamed by itself.
+  bool is_slow_inside(const std::set<ir::VariableId>& arrays, const Stmt& loop) {
+    const auto is_short = [&](ir::VariableId id) {
+      return is_at_most(elements_of(id), plan::thresholds::short_work_array);
+    };
+    const auto is_serial = [&](const Stmt& inner) {
+      const auto is_needed_after = [&](const Expr& home) {
+        return home.is_element() || probe_.liveness().is_live_after(inner, home.variable());
+      };
+      return ir::is_loop(inner) && dc::is_innermost(inner) && probe_.obstacle_to(inner, is_needed_after);
+    };
+    return std::ranges::all_of(arrays, is_short) || ir::find_stmt(ir::body_of(loop), is_serial) != nullptr;
+  }
+
+  Probe& probe_;
+  ir::Program& program_;
+  int procedure_;
+  ir::Diagnostics& remarks_;
+};
+
+}  // namespace
+
+void raise_allocations(ir::Program& program) {
+  std::map<ir::VariableId, Expr> bounds;
+  for (ir::Procedure& procedure : program.procedures) raise_allocations_in(procedure.body, program, bounds);
+  if (bounds.empty()) return;
+
+  // The loops count to the originals of those bounds, and the tests of dependence must see that they are
+  // equal.
+  const auto original = [&](const Expr& node) {
+    return node.is_read() && bounds.contains(node.variable()) ? bounds.at(node.variable()) : node;
+  };
+  for (ir::Variable& variable : program.variables) {
+    for (ir::Dimension& each : variable.dimensions) {
+      for (Expr* part : {&each.lower, &each.upper, &each.stride}) {
+        if (*part) *part = ir::rewrite(*part, original);
+      }
+    }
+  }
+}
+
+bool expand_work_arrays(Probe& probe, ir::Diagnostics& remarks) {
+  ir::Program& program = probe.program();
+  std::vector<Block> bodies;
+  bool has_expanded = false;
+  bodies.reserve(program.procedures.size());
+  for (int number = 0; number < std::ssize(program.procedures); ++number) {
+    WorkArrayExpander expander(probe, number, remarks);
+    bodies.push_back(expander.run(program.procedures[number].body));
+    has_expanded = has_expanded || expander.has_expanded;
+  }
+  for (std::size_t number = 0; number < bodies.size(); ++number)
+    program.procedures[number].body = std::move(bodies[number]);
+  return has_expanded;
+}
+
+}  // namespace sf95c::xform

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "dc_matrix/matrix.h"
+#include "stream_xform/context.h"
+
+namespace sf95c::xform {
+
+/// The search for schedules. From the outside in, it gives each loop the fastest schedule that runs it with
+/// all that is inside it, fused with its neighbours where the time model says that it pays. A loop that has
+/// none stays on the host, with a remark, and the loops inside it have their turn. What it leaves is for
+/// `stream_single_loops`.
+void cover_nests(plan::Region& region, dc::Matrix& matrix, Context& context);
+
+}  // namespace sf95c::xform

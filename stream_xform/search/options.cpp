@@ -1,0 +1,178 @@
+#include "stream_xform/search/options.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "backend/plan/thresholds.h"
+#include "backend/time_model/region_time.h"
+#include "stream_xform/coarse/merging.h"
+#include "stream_xform/fine/roles.h"
+#include "stream_xform/search/bounds.h"
+#include "stream_xform/search/nest_profit.h"
+
+namespace sf95c::xform {
+namespace {
+
+/// With its outermost loop on the host, a perfect nest has the same schedules as it has whole. They differ
+/// only if the loops inside then reduce into one element, which the clusters may do in any order, keep to
+/// their triangle, or take the irregular forms of a single loop.
+bool may_be_faster_inside(const MappedNest& nest) {
+  const dc::Schedule& schedule = nest.schedule;
+  const auto is_reduced = [&](Site site) {
+    return schedule.use(site).stores && !schedule.use(site).access.moves_with(schedule.depth() - 1);
+  };
+  return schedule.depth() > 1 && nest.form != MappedNest::Form::edge &&
+         (nest.form == MappedNest::Form::rectangle || !nest.body().is_regular() ||
+          std::ranges::any_of(schedule.sites(), is_reduced));
+}
+
+}  // namespace
+
+Options::Options(dc::Matrix& matrix, Chooser& chooser, Context& context)
+    : matrix_(matrix), chooser_(chooser), context_(context) {
+  for (const dc::Nest& nest : matrix.region.nests)
+    entries_[nest.back()].host_loops.assign(nest.begin(), nest.end() - 1);
+}
+
+const Result<MappedNest>& Options::perfect(const ir::Stmt& loop) {
+  Entry& entry = entries_.at(&loop);
+  if (!entry.perfect) entry.perfect = as_perfect_nest(loop, entry.host_loops, matrix_, context_);
+  return *entry.perfect;
+}
+
+const MappedNest* Options::fusible(const ir::Stmt& loop) {
+  if (!is_perfect_nest(loop)) return nullptr;
+  const Result<MappedNest>& nest = perfect(loop);
+  return nest && nest->body().is_regular() ? &*nest : nullptr;
+}
+
+const Result<Sketches>& Options::whole(const ir::Stmt& loop) {
+  Entry& entry = entries_.at(&loop);
+  if (!entry.whole) entry.whole = find_whole(loop);
+  return *entry.whole;
+}
+
+Result<Sketches> Options::find_whole(const ir::Stmt& loop) {
+  Result<Sketches> as_it_is = sketch_perfect(loop);
+  const bool is_directed = !directives_on(context_.program, {&loop, 1}).empty();
+  const bool suffices = as_it_is && (is_directed || fusible(loop) != nullptr);
+  if (dc::is_innermost(loop) || (suffices && (is_directed || !may_be_faster_inside(*perfect(loop)))))
+    return as_it_is;
+  if (suffices) return keep_faster(std::move(*as_it_is), loop);
+
+  Result<Sketches> others = sketch_with_all_inside(loop);
+  if (!as_it_is && !others) return is_perfect_nest(loop) && perfect(loop) ? as_it_is : others;
+  Sketches all = as_it_is ? std::move(*as_it_is) : Sketches{};
+  if (others) std::ranges::move(*others, std::back_inserter(all));
+  std::ranges::stable_sort(all, {}, &Choice::cycles);
+  return is_directed ? all : keep_faster(std::move(all), loop);
+}
+
+Result<Sketches> Options::sketch_perfect(const ir::Stmt& loop) {
+  const Result<MappedNest>& nest = perfect(loop);
+  if (!nest) return nest.obstacle();
+  if (dc::is_innermost(loop) && !nest->body().is_regular())
+    return Obstacle{
+        "it gathers, scatters, scans or divides by a changing integer, so it is streamed by itself"};
+  return chooser_.sketch(*nest);
+}
+
+Result<Sketches> Options::sketch_with_all_inside(const ir::Stmt& loop) {
+  const Result<IndependentLoops> outer = find_independent_loops(loop, matrix_, context_);
+  if (!outer) return outer.obstacle();
+  const ir::Directive* own = nullptr;
+  for (const ir::Directive* each : directives_on(context_.program, {&loop, 1})) {
+    const auto is_its_loop = [&](const ir::Stmt* stmt) { return each->applies_to(stmt->location); };
+    if (std::ranges::none_of(outer->loops, is_its_loop))
+      return Obstacle{
+          fmt::format("the directive at line {} asks for strips of a loop inside it", each->location.line)};
+    own = each;
+  }
+  const double least = least_cycles(loop, outer->privates, matrix_, context_.machine);
+  if (own == nullptr && least > plan::thresholds::least_gain_over_inside * cycles_inside(loop))
+    return Obstacle{fmt::format(
+        "the loops inside it take about {:.0f} cycles, and its arrays alone would take {:.0f} to move",
+        cycles_inside(loop), least)};
+  return sketch_forms(*outer);
+}
+
+Result<Sketches> Options::sketch_forms(const IndependentLoops& outer) {
+  const ir::Stmt& loop = outer.source.front();
+  Sketches all;
+  std::optional<Obstacle> obstacle;
+  for (const Result<MappedNest>& form :
+       with_all_inside(outer, entries_.at(&loop).host_loops, matrix_, context_)) {
+    Result<Sketches> sketches = form ? chooser_.sketch(*form) : form.obstacle();
+    if (sketches) std::ranges::move(*sketches, std::back_inserter(all));
+    if (!sketches)
+      context_.model.log.rejected(loop.location, "the loop with all inside it", sketches.obstacle().cause);
+    if (!sketches && !obstacle) obstacle = sketches.obstacle();
+  }
+  if (all.empty()) return obstacle.value_or(Obstacle{"the passes that would stream it whole are disabled"});
+  std::ranges::stable_sort(all, {}, &Choice::cycles);
+  return all;
+}
+
+ir::Statements Options::mergeable(ir::Statements rest) {
+  std::size_t count = 1;
+  while (count < std::min(rest.size(), plan::thresholds::most_fused) &&
+         common_depth(rest.front(), rest[count]) > 0)
+    ++count;
+  const auto has_inner_loops = [&](const ir::Stmt& loop) {
+    if (fusible(loop) != nullptr || !whole(loop)) return false;
+    const MappedNest::Form form = whole(loop)->front().nest.form;
+    return form == MappedNest::Form::inner_loops || form == MappedNest::Form::unrolled;
+  };
+  const ir::Statements loops = rest.first(count);
+  const bool may_merge =
+      count > 1 && context_.passes.has(Pass::fusion) && directives_on(context_.program, loops).empty();
+  return may_merge && std::ranges::any_of(loops, has_inner_loops) ? loops : ir::Statements{};
+}
+
+Result<Sketches> Options::merged(ir::Statements loops) {
+  const Result<IndependentLoops> outer = merge_loops(loops, matrix_, context_);
+  return outer ? sketch_forms(*outer) : outer.obstacle();
+}
+
+Result<Sketches> Options::keep_faster(Sketches sketches, const ir::Stmt& loop) {
+  const double inside = cycles_inside(loop);
+  const double best = sketches.front().cycles;
+  context_.model.log.candidate(loop.location, "the loops inside, one after another", inside);
+  std::erase_if(sketches, [&](const Choice& each) {
+    return each.cycles > plan::thresholds::least_gain_over_inside * inside;
+  });
+  if (!sketches.empty()) return sketches;
+  return Obstacle{fmt::format(
+      "the loops inside it take about {:.0f} cycles, and as one nest they would take {:.0f}", inside, best)};
+}
+
+double Options::cycles(const ir::Stmt& loop) {
+  const Result<Sketches>& sketches = whole(loop);
+  if (!sketches) return dc::is_innermost(loop) ? cycles_of_single(loop) : cycles_inside(loop);
+  return std::min(sketches->front().cycles, cycles_on_host(sketches->front().nest, context_));
+}
+
+double Options::cycles_inside(const ir::Stmt& loop) {
+  Entry& entry = entries_.at(&loop);
+  if (!entry.inside) {
+    entry.inside = likely_trips(loop, entry.host_loops, matrix_, context_) *
+                   cycles_per_iteration(
+                       loop, [this](const ir::Stmt& inner) { return cycles(inner); }, context_.machine);
+  }
+  return *entry.inside;
+}
+
+double Options::cycles_of_single(const ir::Stmt& loop) {
+  const dc::Nest& host_loops = entries_.at(&loop).host_loops;
+  const double on_host =
+      likely_trips(loop, host_loops, matrix_, context_) * plan::host_cycles_per_trip(loop, context_.machine);
+  Result<MappedNest> nest =
+      schedule_directly({.source = {&loop, 1}, .host_loops = host_loops}, matrix_, context_);
+  if (!nest) return on_host;
+  const Result<Choice> streamed = chooser_.price(std::move(*nest), Effort::sketch);
+  return streamed ? std::min(streamed->cycles, on_host) : on_host;
+}
+
+}  // namespace sf95c::xform

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "dc_matrix/matrix.h"
+#include "stream_xform/context.h"
+
+namespace sf95c::xform {
+
+/// Gives each innermost loop that no cover is sure to take the direct schedule, or a remark on why it stays
+/// on the host. With no covers this is the baseline, `--direct`.
+void stream_single_loops(plan::Region& region, dc::Matrix& matrix, Context& context);
+
+}  // namespace sf95c::xform

@@ -1,0 +1,96 @@
+#include "stream_xform/search/versions.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+
+#include "backend/plan/thresholds.h"
+#include "core/ir/affine.h"
+
+namespace sf95c::xform {
+namespace {
+
+std::size_t count_loops_of_unknown_length(const ir::Program& program) {
+  std::size_t count = 0;
+  for (const ir::Procedure& procedure : program.procedures) {
+    ir::for_each_stmt(procedure.body, [&](const ir::Stmt& stmt) {
+      const auto* loop = stmt.as<ir::Do>();
+      if (loop != nullptr && !stmt.is_added && dc::is_innermost(stmt) &&
+          !ir::constant_difference(loop->last, loop->first))
+        ++count;
+    });
+  }
+  return count;
+}
+
+/// As many as the program can afford, evenly spread.
+std::vector<double> shares_for(const ir::Program& program) {
+  const std::size_t count = std::min(
+      plan::thresholds::class_shares.size(),
+      plan::thresholds::most_loop_copies / std::max<std::size_t>(count_loops_of_unknown_length(program), 1));
+  std::vector<double> shares;
+  shares.reserve(count);
+  for (std::size_t i = 0; i < count; ++i)
+    shares.push_back(
+        plan::thresholds::class_shares.at((2 * i + 1) * plan::thresholds::class_shares.size() / (2 * count)));
+  return shares;
+}
+
+}  // namespace
+
+Versions::Versions(const dc::Region& region, Context& context)
+    : region_(region),
+      context_(context),
+      classes_(region, context.model),
+      has_warned_(context.has_warned_of_word_size) {
+  if (!context.passes.has(Pass::versions) || !directives_on(context.program, region.statements).empty() ||
+      !classes_.are_needed())
+    return;
+  shares_ = shares_for(context.program);
+  std::ranges::reverse(shares_);
+  least_ = classes_.size_at(plan::thresholds::least_srf_share);
+  remarks_ = context.remarks;
+}
+
+bool Versions::assume_next_class() {
+  while (!shares_.empty()) {
+    const std::int64_t most = classes_.size_at(shares_.back());
+    shares_.pop_back();
+    if (most <= std::max<std::int64_t>(least_, context_.machine.clusters.count)) continue;
+    context_.model.size = most;
+    context_.assumptions = {region_, least_, most, context_.model};
+    return true;
+  }
+  context_.assumptions = {};
+  context_.model.size = std::max(
+      versions_.empty() ? 0 : classes_.size_at(plan::thresholds::typical_srf_share), plan::typical_extent);
+  return false;
+}
+
+void Versions::add(plan::Region version) {
+  context_.remarks = remarks_;
+  context_.has_warned_of_word_size = has_warned_;
+  version.guard = context_.assumptions.guard();
+  classes_.keep_arrays_of(version);
+  const bool is_needed = classes_.are_needed() && !version.guard.is_constant();
+  if (!is_needed || context_.model.allowance < 0) shares_.clear();
+  if (!is_needed) return;
+  versions_.push_back(std::move(version));
+  sizes_.push_back(least_ = context_.model.size);
+}
+
+plan::Region Versions::finish(plan::Region general) {
+  context_.model.size = plan::typical_extent;
+  if (!versions_.empty()) {
+    context_.remarks.add(
+        {ir::Severity::remark,
+         region_.statements.front().location,
+         fmt::format("these loops have versions for sizes of up to {}", fmt::join(sizes_, ", ")),
+         {"each keeps what it can in the SRF; the other remarks are about larger sizes"}});
+  }
+  general.versions = std::move(versions_);
+  return general;
+}
+
+}  // namespace sf95c::xform

@@ -1,0 +1,168 @@
+// Independent loops with all that is inside them, seen by counting what the machine did.
+
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include "tests/outcome.h"
+
+namespace sf95c {
+namespace {
+
+/// A work array, a recurrence up the column and one down. The input gives `n`.
+std::string columns(std::string_view declarations, std::string_view more = "") {
+  return fmt::format(R"(module physics
+{}
+contains
+subroutine solve(d)
+  real d(levels), w(levels)
+  w(1) = 0.5
+  do k = 2, levels
+    w(k) = 1 / (4 - w(k-1))
+    d(k) = (d(k) - d(k-1)) * w(k)
+  end do
+  do k = levels - 1, 1, -1
+    d(k) = d(k) - w(k) * d(k+1)
+  end do
+end subroutine
+end module
+use physics
+real, allocatable :: t(:,:)
+read *, n
+{}
+allocate (t(levels,2000))
+t = 1
+do j = 1, 2000
+  call solve(t(:,j))
+end do
+print *, t(3,7)
+end
+)",
+                     declarations, more);
+}
+
+Outcome on_the_host(const std::string& source) {
+  return outcome_of(source, {.options = {.host_only = true}});
+}
+
+void expect_gain(const Outcome& outcome, const std::string& source, int gain) {
+  const Outcome scalar = on_the_host(source);
+  EXPECT_EQ(outcome.output, scalar.output);
+  EXPECT_LT(gain * outcome.cycles(), scalar.cycles());
+}
+
+TEST(Independent, EachClusterTakesAColumnAndItsWorkArrayStaysOnTheChip) {
+  const std::string source = columns("integer, parameter :: levels = 40");
+  const Outcome outcome = outcome_of(source, {{"reuse"}});
+  expect_gain(outcome, source, 15);
+  EXPECT_LT(outcome.words(), 3.5 * 40 * 2000);  // t is filled, loaded and stored
+  EXPECT_TRUE(outcome.says("values of w stay on the chip"));
+  EXPECT_FALSE(outcome_of(source, {{"scratchpad"}}).says("words of the scratchpad"));
+}
+
+TEST(Independent, SoDoesAnAutomaticArrayWhoseSizeIsRead) {
+  const std::string source = columns("integer levels", "levels = n / 5");
+  const Outcome outcome = outcome_of(source, {{"reuse"}});
+  expect_gain(outcome, source, 10);
+  EXPECT_LT(outcome.words(), 3.5 * 40 * 2000);
+  EXPECT_GT(outcome_of(source, {{"hoisting"}}).cycles(), 5 * outcome.cycles());
+}
+
+TEST(Independent, WorkArraysThatNoClusterCanHoldAreExpanded) {
+  const std::string source = columns("integer, parameter :: levels = 300");
+  const Outcome outcome = outcome_of(source);
+  expect_gain(outcome, source, 8);
+  EXPECT_TRUE(outcome.says("gets its own copy of w"));
+}
+
+TEST(Independent, AColumnThatTurnsOutTooLongRunsInTheLoopsInside) {
+  const std::string source = columns("integer levels", "levels = n");
+  const Outcome outcome = outcome_of(source);
+  EXPECT_EQ(outcome.output, on_the_host(source).output);
+  EXPECT_TRUE(outcome.says("if an iteration walks over 128 elements of an array"));
+}
+
+const std::string cells = R"(parameter (n = 4000)
+real f(9,n), g(9,n), w(9), c(20,n), s(n)
+f = 1; c = 2; s = 3
+print *, f(1,1)
+)";
+
+TEST(Independent, InnerLoopsOfNineIterationsAreOneKernel) {
+  const std::string source = cells + R"(do i = 1, n
+  rho = 0
+  do k = 1, 9; rho = rho + f(k,i); end do
+  do k = 1, 9; w(k) = rho / k; end do
+  do k = 1, 9; g(k,i) = f(k,i) + w(10-k); end do
+end do
+print *, g(2,2)
+end
+)";
+  expect_gain(outcome_of(source), source, 10);
+}
+
+TEST(Independent, NeighboursAreMergedSoThatAColumnIsLoadedOnce) {
+  const std::string source = cells + R"(do i = 1, n
+  do k = 1, 20; c(k,i) = c(k,i) * s(i); end do
+end do
+do i = 1, n
+  do k = 2, 20; c(k,i) = c(k,i) + c(k-1,i); end do
+  do k = 19, 1, -1; c(k,i) = c(k,i) - 0.5 * c(k+1,i); end do
+  s(i) = c(1,i)
+end do
+print *, c(2,2)
+end
+)";
+  const Outcome merged = outcome_of(source, {{"reuse", "distribution"}});
+  const Outcome apart = outcome_of(source, {{"reuse", "distribution", "fusion"}});
+  EXPECT_EQ(merged.output, apart.output);
+  EXPECT_LT(merged.words(), apart.words() - 1.9 * 20 * 4000);
+}
+
+TEST(Independent, ALoopThatMayEndEarlyIsNotRunToALargeBound) {
+  const std::string source = cells + R"(do i = 1, n
+  x = s(i)
+  do k = 1, 10000
+    x = (x + s(i) / x) / 2
+    if (abs(x * x - s(i)) < 1e-5) exit
+  end do
+  s(i) = x
+end do
+print *, s(2)
+end
+)";
+  EXPECT_LE(outcome_of(source).cycles(), on_the_host(source).cycles());
+}
+
+TEST(Independent, AWorkArrayMayHaveABoundThatEachIterationSets) {
+  const std::string source = cells + R"(do i = 1, n
+  l = 9 - mod(i, 2)
+  do k = 1, l; w(k) = f(k,i) / k; end do
+  do k = 2, l; g(k,i) = g(k-1,i) / 3 + w(k); end do
+end do
+print *, g(2,2)
+)";
+  EXPECT_TRUE(outcome_of(source + "end\n").says("values of w stay on the chip"));
+  EXPECT_TRUE(
+      outcome_of(source + "print *, w\nend\n").says("the program may read what the last one leaves there"));
+}
+
+TEST(Independent, AnArrayThatNothingReadsIsStillStored) {
+  const std::string source =
+      "real a(200,200), b(200,200)\ndo j = 1, 200; s = j\n"
+      "do i = 1, 200; s = s / 2 + a(i,j); b(i,j) = s; end do; end do\nend\n";
+  EXPECT_GT(outcome_of(source, {{"distribution"}}).words(), 1.9 * 200 * 200);
+}
+
+TEST(Independent, TheRemarkOnAnOuterLoopQuotesWhatTiesItsIterations) {
+  const Outcome outcome = outcome_of(cells + R"(do i = 2, n
+  do k = 2, 20; c(k,i) = c(k,i) + c(k-1,i); end do
+  do k = 1, 20; c(k,i) = c(k,i) * c(21-k,i-1); end do
+end do
+end
+)");
+  EXPECT_TRUE(outcome.says("c(21-k,i-1) may read an element that an earlier iteration wrote as c(k,i)"))
+      << outcome.messages;
+}
+
+}  // namespace
+}  // namespace sf95c
