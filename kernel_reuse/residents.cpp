@@ -45,7 +45,7 @@ double excluded_saving(std::span<const Candidate> candidates, const Candidate& a
   double saved = first.saved_cycles;
   for (const Candidate& each : candidates.subspan(1)) {
     if (!first.is_image() && !each.is_image() && each.array == first.array &&
-        each.scope.data() != first.scope.data() && ir::holds(alternative.scope, each.scope.front()))
+        ir::holds(alternative.scope, each.scope.front()))
       saved += each.saved_cycles;
   }
   return saved / first.saved_cycles;
