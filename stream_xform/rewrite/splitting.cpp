@@ -20,6 +20,10 @@ constexpr int widest_boundary = 3;
 constexpr int largest_body = 200;
 constexpr int largest_split_body = 600;  ///< With the copies of the loops inside.
 
+/// The statements that one round may add to a procedure, beyond as many as it has. The copies multiply with
+/// the depth of a nest.
+constexpr int most_added = 600;
+
 /// A comparison, clamp or remainder that has a simpler form once so many iterations are peeled from the front
 /// and the back.
 struct Boundary {
@@ -146,6 +150,12 @@ class Splitter {
       back = std::max(back, boundary->back);
       return boundary->outcome;
     });
+    const std::int64_t added = (front + back) * ir::count_statements(whole.body);
+    if (added > allowance_) {
+      result.push_back({whole, stmt.location, stmt.is_added});
+      return;
+    }
+    allowance_ -= added;
     const ir::Type type = whole.counter.type();
     middle.first = whole.first + ir::integer(front, type);
     middle.last = whole.last - ir::integer(back, type);
@@ -177,6 +187,7 @@ class Splitter {
   ir::Procedure& procedure_;
   const ir::Liveness& liveness_;
   ir::Diagnostics& remarks_;
+  std::int64_t allowance_ = most_added + ir::count_statements(procedure_.body);
 };
 
 }  // namespace
