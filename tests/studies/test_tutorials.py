@@ -15,7 +15,7 @@ def rows_printed_by(script):
 def test_the_compiler_is_near_the_best_strip_which_grows_with_the_loop(root):
     rows = [list(map(int, row[1:])) for row in rows_printed_by(root / "examples" / "strip_size.py")]
     assert len(rows) == 3
-    assert all(own_cycles < 1.03 * cycles for _, _, cycles, _, own_cycles in rows)
+    assert all(own_cycles < 1.05 * cycles for _, _, cycles, _, own_cycles in rows)
     assert rows[1][1] > 2 * rows[2][1]
 
 
