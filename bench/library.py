@@ -40,7 +40,8 @@ def routines() -> Iterator[Row]:
 def organisations() -> Iterator[Row]:
     yield ["Organisation", *(f"Cycles on `{machine}`" for machine in MACHINES)]
     for name in ("dot_product", "row_product", "scratchpad", "multi_row_product"):
-        flags = [f"-D{name.upper()}", "--disable", "expansion" if name == "dot_product" else "none"]
+        disabled = "expansion+interchange" if name == "dot_product" else "none"
+        flags = [f"-D{name.upper()}", "--disable", disabled]
         results = sweep(BENCH / "organisations.F95", "machine", ",".join(MACHINES), *flags)
         yield [name, *(f"{each['cycles']:,}" for each in results)]
 

@@ -1,4 +1,4 @@
-! Jacobi steps in the stream organisation that a macro names. DOT_PRODUCT needs --disable expansion.
+! Jacobi steps in the stream organisation that a macro names. DOT_PRODUCT needs --disable expansion+interchange.
 program organisation
   implicit none
   integer, parameter :: n = 256, steps = 40
