@@ -34,8 +34,9 @@ class Stencils(Dice):
         counter = self.pick(*self.counters)
         return self.pick(*[self.element("f")] * 2, f"v({counter})", counter, "t", "v(t)", "gain", "3")
 
-    def mix(self, terms: list[str]) -> str:
-        if self.small(0, 3) == 0:
+    def mix(self, terms: list[str], has_side_terms: bool = True) -> str:
+        """The arrays of side terms start at 1."""
+        if self.small(0, 3) == 0 and has_side_terms:
             terms.append(self.side_term())
         if self.is_real:
             return f"{1 / len(terms):.3f} * ({' + '.join(terms)})"
@@ -132,7 +133,9 @@ class Stencils(Dice):
         for source, target in zip([names[-1], *names], names):
             bounds = [self.pick("", f"2, {size}", f"0, {size}", f"1, {size} - 1") for size in SIZES]
             terms = [self.element(source, 1, 1), self.element(source), self.element(target)]
-            nests.append(self.nest(f"{self.element(target)} = {self.mix(terms[:self.small(2, 3)])}", bounds))
+            starts_at_0 = any(each.startswith("0") for each in bounds)
+            value = self.mix(terms[:self.small(2, 3)], has_side_terms=not starts_at_0)
+            nests.append(self.nest(f"{self.element(target)} = {value}", bounds))
         if self.chance(0.4):
             nests.insert(self.small(1, len(nests) - 1), self.pick(self.statement, self.record))
         return "\n".join(nests)
