@@ -22,10 +22,13 @@ Expr is_contiguous(const ir::Variable& array) {
 }
 
 bool are_interleaved(const ir::Program& program, ir::VariableId a, ir::VariableId b) {
-  const auto is_part = [&](ir::VariableId id) {
-    return program.variables[id].has_parts && program.variables[id].has_aliases;
+  const auto may_lie_in = [](const ir::Variable& part, const ir::Variable& records) {
+    return records.has_parts && records.has_aliases && part.has_aliases &&
+           (part.has_parts || part.storage == ir::Storage::view);
   };
-  return is_part(a) && is_part(b) && !ir::may_alias(program, a, b);
+  const ir::Variable& one = program.variables[a];
+  const ir::Variable& other = program.variables[b];
+  return (may_lie_in(one, other) || may_lie_in(other, one)) && !ir::may_alias(program, a, b);
 }
 
 }  // namespace sf95c::dc
