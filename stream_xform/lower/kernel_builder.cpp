@@ -195,15 +195,30 @@ class KernelBuilder {
         break;
       }
       case Node::Kind::read:
-        values_[id] = slices_.read(steps, node, inputs.empty() ? Values{} : inputs[0]);
+        values_[id] = slices_.read(steps, node, inputs.empty() ? Values{} : index_of(node, inputs[0], steps));
         break;
       case Node::Kind::write:
-        slices_.write(steps, node, inputs.size() > 1 ? inputs[0] : Values{}, inputs.back());
+        slices_.write(steps, node, inputs.size() > 1 ? index_of(node, inputs[0], steps) : Values{},
+                      inputs.back());
         break;
       case Node::Kind::accumulate: accumulate(steps, node.offset, inputs[0]); break;
       case Node::Kind::loop: add_inner_loop(node.access); break;
       default: values_[id] = operate(id, steps, inputs); break;
     }
+  }
+
+  /// An iteration that the source does not have may find anything in the streams, even an index that an
+  /// earlier kernel has tested. It must still keep to its own slice.
+  Values index_of(const Node& effect, Values index, Steps& steps) {
+    const Node& source = flow_[effect.operands.front()];
+    if (source.kind == Node::Kind::counter || source.is_invariant()) return index;
+    for (int copy = 0; copy < loops_.copies(); ++copy) {
+      if (std::ssize(has_iteration_) == copy) has_iteration_.push_back(loops_.has_iteration(copy));
+      if (has_iteration_[copy] == isa::no_value) break;
+      index[copy] = kernel_.compute(steps, Op::select, Type::i32,
+                                    {has_iteration_[copy], index[copy], kernel_.bring_in(ir::integer(0))});
+    }
+    return index;
   }
 
   /// Copies with the same operands share the operation.
@@ -319,6 +334,7 @@ class KernelBuilder {
   std::map<int, StreamPort> ports_;  ///< By access, as is the next.
   std::map<int, isa::Bits> tables_;
   std::map<NodeId, Values> values_;
+  Values has_iteration_;
   std::map<int, Steps> inner_steps_;  ///< By inner loop.
 };
 
