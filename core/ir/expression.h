@@ -127,7 +127,9 @@ Expr rewrite(const Expr& expr, Replace&& replace) {
   if (expr.operands().empty()) return replace(expr);
   std::vector<Expr> operands;
   for (const Expr& operand : expr.operands()) operands.push_back(rewrite(operand, replace));
-  return replace(expr.with_operands(std::move(operands)));
+  Expr node = expr.with_operands(std::move(operands));
+  // If (i + 1) - 1 folds to a read, that one is a replacement already.
+  return node.is_read() && !expr.is_read() ? node : replace(node);
 }
 
 }  // namespace sf95c::ir
