@@ -50,8 +50,10 @@ std::optional<Converter::Slot> Converter::locate(const Expr& read, NodeId guard,
     return slot;
   }
   if (!all_are(&Node::is_linear)) {
-    if (flow_[guard].scope != whole_body)
-      body_.refuse({fmt::format("an inner loop decides whether it reaches {}", ir::to_source(read, program_)),
+    const auto is_inner = [&](NodeId id) { return flow_[id].scope != whole_body; };
+    if (is_inner(guard) || std::ranges::any_of(access.subscripts, is_inner))
+      body_.refuse({fmt::format("an inner loop decides whether, or where, it gathers {}",
+                                ir::to_source(read, program_)),
                     {},
                     {read.location()}});
     compute_index(access);
