@@ -13,6 +13,10 @@ namespace {
 using ir::Expr;
 using ir::Stmt;
 
+/// Of one question. Each write that may serve a read has one for each of its loops, and isl's time grows with
+/// a high power of their number.
+constexpr int most_unknowns = 64;
+
 /// A branch of an IF, or what a jump may skip.
 struct Guard {
   const void* identity = nullptr;
@@ -141,19 +145,20 @@ class ExposureTest {
       // So many loops are in the read's iteration. If one more is around both, it is in an earlier one.
       for (std::size_t same = std::max<std::size_t>(own.empty() ? 1 : own.back().loops, 1);
            same < common + (other < number ? 1 : 0); ++same) {
-        instances.set = {instances.set.unknowns};
+        const int first_own = instances.set.unknowns;
+        instances.set = {first_own};
         if (!add_write(write, same, same < common ? &counters[same + 1] : nullptr, counters[same], element,
                        instances))
           continue;
-        covers.push_back(instances.set);
+        IntegerSet& cover = covers.emplace_back(instances.set);
+        for (int unknown = first_own; unknown < cover.unknowns; ++unknown) cover.hidden.push_back(unknown);
       }
     }
+    if (instances.set.unknowns > most_unknowns) return false;
     const std::vector<int> symbols = instances.symbols();
     for (IntegerSet& cover : covers) {
       cover.unknowns = instances.set.unknowns;
-      for (int unknown = reads.unknowns; unknown < cover.unknowns; ++unknown) {
-        if (std::ranges::count(symbols, unknown) == 0) cover.hidden.push_back(unknown);
-      }
+      std::erase_if(cover.hidden, [&](int unknown) { return std::ranges::count(symbols, unknown) > 0; });
     }
     reads.unknowns = instances.set.unknowns;
     return solver_.proves_covered(reads, covers);

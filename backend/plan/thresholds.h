@@ -57,6 +57,9 @@ constexpr std::int64_t long_run = 8;
 /// The statements of a body whose inner loops are unrolled. A kernel of more hardly fits the microcode store.
 constexpr int most_unrolled_statements = 256;
 
+/// Its distinct references, which take a time to group that grows with the cube of their number.
+constexpr std::size_t most_unrolled_references = 128;
+
 /// The operations of a register tile, unless a directive asks for more. It then keeps every unit busy.
 constexpr std::int64_t most_tile_operations = 256;
 

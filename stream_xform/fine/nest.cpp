@@ -42,6 +42,10 @@ class NestAnalysis {
 
     LoopBody body = convert();
     if (body.obstacle) return *body.obstacle;
+    if (band_.form == MappedNest::Form::unrolled &&
+        body.accesses.size() > plan::thresholds::most_unrolled_references)
+      return Obstacle{
+          fmt::format("with its inner loops unrolled, it would have {} streams", body.accesses.size())};
     const std::vector<bool> live = body.live_nodes();
     add_uses(body, live);
     dc::place_uses(part(), band_.host_loops, matrix_);
