@@ -9,6 +9,7 @@
 #include "core/ir/liveness.h"
 #include "dc_matrix/dependence.h"
 #include "stream_xform/rewrite/expansion.h"
+#include "stream_xform/rewrite/replacement.h"
 #include "stream_xform/rewrite/rewrite_profit.h"
 
 namespace sf95c::xform {
@@ -58,19 +59,11 @@ class Distributor {
         remarks_(remarks) {}
 
   Block run(const Block& block) {
-    Block result;
-    for (const Stmt& source : block) {
-      if (source.as<ir::Do>() != nullptr && dc::is_plain({&source, 1})) {
-        const dc::Nest chain = dc::perfect_loops(source);
-        std::ranges::move(separate(chain, run(ir::body_of(*chain.back()))), std::back_inserter(result));
-        continue;
-      }
-      result.push_back(source);
-      if (source.as<ir::If>() != nullptr && source.as<ir::If>()->is_fallback) continue;
-      const auto inside = ir::blocks_of(source);
-      for (std::size_t i = 0; i < inside.size(); ++i) *ir::blocks_of(result.back())[i] = run(*inside[i]);
-    }
-    return result;
+    return with_replacements(block, [this](const Stmt& source) -> std::optional<Block> {
+      if (source.as<ir::Do>() == nullptr || !dc::is_plain({&source, 1})) return std::nullopt;
+      const dc::Nest chain = dc::perfect_loops(source);
+      return separate(chain, run(ir::body_of(*chain.back())));
+    });
   }
 
  private:

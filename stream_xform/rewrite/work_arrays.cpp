@@ -11,6 +11,7 @@
 #include "core/ir/edit.h"
 #include "stream_xform/coarse/forms.h"
 #include "stream_xform/rewrite/expansion.h"
+#include "stream_xform/rewrite/replacement.h"
 #include "stream_xform/rewrite/rewrite_profit.h"
 
 namespace sf95c::xform {
@@ -142,21 +143,8 @@ class WorkArrayExpander {
 
   bool has_expanded = false;
 
-  /// The statements of the program stay as they are, since the tests of privacy read them.
   Block run(const Block& block) {
-    Block result;
-    for (const Stmt& source : block) {
-      if (std::optional<Block> expanded = expand(source)) {
-        has_expanded = true;
-        std::ranges::move(*expanded, std::back_inserter(result));
-        continue;
-      }
-      result.push_back(source);
-      if (source.as<ir::If>() != nullptr && source.as<ir::If>()->is_fallback) continue;
-      const auto inside = ir::blocks_of(source);
-      for (std::size_t i = 0; i < inside.size(); ++i) *ir::blocks_of(result.back())[i] = run(*inside[i]);
-    }
-    return result;
+    return with_replacements(block, [this](const Stmt& source) { return expand(source); });
   }
 
  private:
@@ -194,6 +182,7 @@ class WorkArrayExpander {
         (!is_slow_inside(arrays, loop) || probe_.can_run_whole(loop, matrix)))
       return std::nullopt;
 
+    has_expanded = true;
     std::set<std::string> names;
     for (const ir::VariableId id : arrays)
       names.insert(program_.variables[id].is_temporary ? "an intermediate array"
