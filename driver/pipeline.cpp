@@ -17,7 +17,7 @@
 #include "sf95/front_end.h"
 #include "sf95/interprocedural/overlap_guard.h"
 #include "sf95/interprocedural/propagate.h"
-#include "stream_xform/lower/kernel_call.h"
+#include "stream_xform/lower/strips/kernel_call.h"
 #include "stream_xform/lower/transfer_order.h"
 #include "stream_xform/rewrite/checks.h"
 #include "stream_xform/rewrite/counters.h"

@@ -5,7 +5,7 @@
 #include <variant>
 
 #include "kernel_reuse/layout.h"
-#include "stream_xform/lower/kernel_writer.h"
+#include "stream_xform/lower/kernel/kernel_writer.h"
 #include "stream_xform/search/expected_reuse.h"
 #include "stream_xform/search/transfer_words.h"
 

@@ -1,7 +1,7 @@
 #include "kernel_reuse/layout.h"
 
 #include "core/ir/affine.h"
-#include "stream_xform/lower/kernel_writer.h"
+#include "stream_xform/lower/kernel/kernel_writer.h"
 #include "stream_xform/search/transfer_words.h"
 
 namespace sf95c::reuse {

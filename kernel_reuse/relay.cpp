@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "stream_xform/lower/kernel_call.h"
+#include "stream_xform/lower/strips/kernel_call.h"
 
 namespace sf95c::reuse {
 namespace {

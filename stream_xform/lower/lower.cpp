@@ -6,12 +6,12 @@
 
 #include "core/ir/conditions.h"
 #include "core/ir/quote.h"
-#include "stream_xform/lower/coverage.h"
-#include "stream_xform/lower/host_work.h"
-#include "stream_xform/lower/indexed_streams.h"
-#include "stream_xform/lower/slice_homes.h"
-#include "stream_xform/lower/stages.h"
-#include "stream_xform/lower/strip_order.h"
+#include "stream_xform/lower/kernel/slice_homes.h"
+#include "stream_xform/lower/strips/coverage.h"
+#include "stream_xform/lower/strips/host_work.h"
+#include "stream_xform/lower/strips/indexed_streams.h"
+#include "stream_xform/lower/strips/stages.h"
+#include "stream_xform/lower/strips/strip_order.h"
 #include "stream_xform/organise/homes.h"
 #include "stream_xform/organise/records.h"
 

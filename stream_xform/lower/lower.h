@@ -7,8 +7,8 @@
 #pragma once
 
 #include "stream_xform/fine/nest.h"
-#include "stream_xform/lower/kernel_call.h"
-#include "stream_xform/lower/swizzle.h"
+#include "stream_xform/lower/kernel/swizzle.h"
+#include "stream_xform/lower/strips/kernel_call.h"
 #include "stream_xform/organise/homes.h"
 
 namespace sf95c::xform {

@@ -5,7 +5,7 @@
 #include "core/ir/affine.h"
 #include "core/ir/conditions.h"
 #include "stream_xform/directives.h"
-#include "stream_xform/lower/coverage.h"
+#include "stream_xform/lower/strips/coverage.h"
 
 namespace sf95c::xform {
 namespace {

@@ -11,7 +11,7 @@
 #include "core/ir/conditions.h"
 #include "stream_xform/coarse/fusion.h"
 #include "stream_xform/coarse/kernel_sets.h"
-#include "stream_xform/lower/scaled_sums.h"
+#include "stream_xform/lower/kernel/scaled_sums.h"
 #include "stream_xform/search/choice_notes.h"
 #include "stream_xform/search/nest_profit.h"
 #include "stream_xform/search/options.h"

@@ -1,4 +1,4 @@
-#include "stream_xform/lower/swizzle.h"
+#include "stream_xform/lower/kernel/swizzle.h"
 
 #include <gtest/gtest.h>
 

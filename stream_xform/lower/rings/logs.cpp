@@ -1,6 +1,6 @@
 #include "stream_xform/lower/rings/logs.h"
 
-#include "stream_xform/lower/kernel_writer.h"
+#include "stream_xform/lower/kernel/kernel_writer.h"
 
 namespace sf95c::xform::stencil {
 namespace {

@@ -9,8 +9,8 @@
 
 #include "core/isa/outline.h"
 #include "dc_matrix/obstacle.h"
-#include "stream_xform/lower/kernel_builder.h"
-#include "stream_xform/lower/kernel_writer.h"
+#include "stream_xform/lower/kernel/kernel_builder.h"
+#include "stream_xform/lower/kernel/kernel_writer.h"
 
 namespace sf95c::xform::stencil {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "stream_xform/lower/kernel/swizzle.h"
 #include "stream_xform/lower/rings/rings.h"
-#include "stream_xform/lower/swizzle.h"
 
 namespace sf95c::xform::stencil {
 

@@ -2,7 +2,7 @@
 
 #include "core/ir/affine.h"
 #include "dc_matrix/layout.h"
-#include "stream_xform/lower/kernel_writer.h"
+#include "stream_xform/lower/kernel/kernel_writer.h"
 
 namespace sf95c::xform::stencil {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "core/ir/conditions.h"
 #include "dc_matrix/obstacle.h"
-#include "stream_xform/lower/kernel_writer.h"
+#include "stream_xform/lower/kernel/kernel_writer.h"
 #include "stream_xform/lower/rings/logs.h"
 #include "stream_xform/lower/rings/phase_kernels.h"
 #include "stream_xform/lower/rings/ring_transfers.h"

@@ -2,8 +2,8 @@
 
 // The strip loop of a time tile, for any geometry.
 
-#include "stream_xform/lower/kernel_call.h"
 #include "stream_xform/lower/rings/geometry.h"
+#include "stream_xform/lower/strips/kernel_call.h"
 
 namespace sf95c::xform::stencil {
 

@@ -13,7 +13,7 @@
 #include "core/ir/quote.h"
 #include "dc_matrix/print.h"
 #include "stream_xform/body/support.h"
-#include "stream_xform/lower/kernel_writer.h"
+#include "stream_xform/lower/kernel/kernel_writer.h"
 #include "stream_xform/search/choice_notes.h"
 
 namespace sf95c::xform::stencil {

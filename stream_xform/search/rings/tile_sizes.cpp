@@ -8,7 +8,7 @@
 #include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
 #include "dc_matrix/obstacle.h"
-#include "stream_xform/lower/kernel_writer.h"
+#include "stream_xform/lower/kernel/kernel_writer.h"
 #include "stream_xform/search/rings/tile_time.h"
 
 namespace sf95c::xform::stencil {

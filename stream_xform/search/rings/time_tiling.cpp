@@ -6,7 +6,7 @@
 #include "core/ir/edit.h"
 #include "dc_matrix/obstacle.h"
 #include "stream_xform/body/support.h"
-#include "stream_xform/lower/kernel_writer.h"
+#include "stream_xform/lower/kernel/kernel_writer.h"
 #include "stream_xform/rewrite/time_steps.h"
 #include "stream_xform/search/rings/ring_cover.h"
 

@@ -1,0 +1,83 @@
+// How a kernel reads and writes one slice.
+#pragma once
+
+#include "stream_xform/lower/kernel/kernel_loops.h"
+#include "stream_xform/organise/slices.h"
+
+namespace sf95c::xform {
+
+/// The slice's contents between two kernels, or between one and the memory.
+struct SliceStream {
+  StreamKey key;
+  bool is_interleaved =
+      true;  ///< The copies of the body take turns word by word, rather than slice by slice.
+};
+
+/// A slice whose words the kernel takes, or gives, once each and in their order stays in the SRF. Any other
+/// is copied into the scratchpad before its first use, and out after its last.
+class SlicePort {
+ public:
+  /// `effects` are the kernel's reads and writes of it, in their order.
+  SlicePort(const Slice& slice, const LoopBody& body, const std::vector<NodeId>& effects,
+            std::optional<SliceStream> input, std::optional<SliceStream> output, KernelLoops& loops);
+
+  /// What it needs of the scratchpad. The caller sets `first_word`.
+  std::int64_t scratchpad_words() const;
+  int first_word = 0;
+
+  // Around all its uses, and around an iteration of each loop that stands outside all others.
+  void open();
+  void close();
+  void begin_loop(int loop, Steps& iteration);
+  void end_loop(int loop, Steps& iteration);
+
+  /// `index` is empty if the node has none.
+  Values read(Steps& steps, const Element& element, const Values& index);
+  void write(Steps& steps, const Element& element, const Values& index, const Values& values);
+
+ private:
+  /// The words that one statement outside the loops takes, or all of one loop's.
+  struct Run {
+    int loop = whole_body;
+    std::int64_t start = 0;
+    std::int64_t pace = 1;
+    std::int64_t end = 0;
+    std::set<std::int64_t> words;  ///< In the first iteration.
+    int position = 0;              ///< Among the statements and the loops.
+  };
+
+  /// One direction of a slice that stays in the SRF.
+  struct Cursor {
+    std::vector<Run> runs;
+    isa::Bits stream = 0;
+    std::int64_t next = 0;
+    std::map<std::int64_t, Values> held;     ///< Words that are read already, or not yet written.
+    std::map<std::int64_t, Values> in_loop;  ///< The same for one iteration.
+
+    const Run* run_of(int loop) const;
+    bool is_in_order(std::int64_t words, bool may_wait) const;
+  };
+
+  bool find_runs(const LoopBody& body, const std::vector<NodeId>& effects);
+  bool reads_own_writes() const;
+  bool can_stay_in_srf() const;
+  void repeat(std::int64_t count, const std::function<void(Steps&)>& step);
+  Values read_word(Steps& steps);
+  void write_word(Steps& steps, const Values& values);
+  void read_up_to(std::int64_t end);
+  void write_up_to(std::int64_t end);
+  void copy_whole(const SliceStream& stream, bool is_output);
+  int word_of(int copy) const;
+
+  const Slice& slice_;
+  std::optional<SliceStream> input_;
+  std::optional<SliceStream> output_;
+  KernelLoops& loops_;
+  KernelWriter& kernel_;
+  Cursor reader_;
+  Cursor writer_;
+  bool is_in_srf_ = false;
+  bool is_in_loop_ = false;
+};
+
+}  // namespace sf95c::xform

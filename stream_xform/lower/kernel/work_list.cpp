@@ -1,0 +1,185 @@
+#include "stream_xform/lower/kernel/work_list.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace sf95c::xform {
+namespace {
+
+constexpr int never = -1;
+
+}  // namespace
+
+WorkList::WorkList(const LoopBody& body)
+    : body_(body),
+      live_(body.live_nodes()),
+      computed_at_(body.flow.size(), never),
+      last_read_(body.flow.size(), never) {
+  std::ranges::copy_if(body.effects, std::back_inserter(effects_), [&](NodeId id) { return live_[id]; });
+  add_gather_indices();
+  for (const NodeId id : effects_) add_value(id);
+  for (int number = 0; number < std::ssize(body.accesses); ++number) {
+    const BodyAccess& access = body.accesses[number];
+    if (access.stored == no_node) continue;
+    const bool has_indices =
+        (access.is_update() || access.is_conditional) && access.loaded != no_node && live_[access.loaded];
+    if (access.is_indexed() && !has_indices) add_indices(number);
+    if (access.is_update()) continue;
+    std::vector<NodeId> fields = {access.stored};
+    fields.insert(fields.end(), access.more_fields.begin(), access.more_fields.end());
+    if (access.is_conditional) fields.push_back(access.guard);
+    add({Work::Kind::put_value, number, std::move(fields)});
+  }
+  // A scan reads its register, which a reduction may then change.
+  for (NodeId id = 0; id < body.flow.size(); ++id) {
+    if (live_[id] && body.flow[id].kind == Node::Kind::scan) add_value(id);
+  }
+  for (int number = 0; number < std::ssize(body.reductions); ++number) {
+    std::vector<NodeId> inputs = {body.reductions[number].value, body.reductions[number].condition};
+    std::erase(inputs, no_node);
+    if (!inputs.empty() && !body.reductions[number].is_scanned)
+      add({Work::Kind::reduce, number, std::move(inputs)});
+  }
+}
+
+/// Gathers whose indices need the same number of other gathers get them from one round of kernels.
+void WorkList::add_gather_indices() {
+  std::vector<int> depths(body_.flow.size(), never);
+  std::map<int, std::vector<int>> rounds;
+  for (NodeId id = 0; id < body_.flow.size(); ++id) {
+    if (body_.flow[id].kind != Node::Kind::gather || !live_[id]) continue;
+    std::vector<int>& round = rounds[gathers_before(id, depths)];
+    if (std::ranges::count(round, body_.flow[id].access) == 0) round.push_back(body_.flow[id].access);
+  }
+  for (const auto& round : rounds) {
+    for (const int access : round.second) add_indices(access);
+    work_.back().ends_kernel = true;
+  }
+}
+
+/// The effect that must come before the node, though it gives it no operand; or `no_node`.
+NodeId WorkList::predecessor_of(NodeId node) const {
+  const Node& value = body_.flow[node];
+  if (value.kind == Node::Kind::result) {
+    return *std::ranges::find_if(effects_, [&](NodeId id) {
+      return body_.flow[id].kind == Node::Kind::loop && body_.flow[id].access == value.access;
+    });
+  }
+  const auto place = value.is_effect() ? std::ranges::find(effects_, node) : effects_.begin();
+  return place != effects_.begin() ? place[-1] : no_node;
+}
+
+/// On the longest way to the node, itself included.
+int WorkList::gathers_before(NodeId node, std::vector<int>& known) const {
+  if (node == no_node) return 0;
+  if (known[node] != never) return known[node];
+  const Node& value = body_.flow[node];
+  int most = gathers_before(predecessor_of(node), known);
+  if (value.kind != Node::Kind::result) {
+    for (const NodeId input : value.kind == Node::Kind::loop ? work_of(node).inputs : value.operands)
+      most = std::max(most, gathers_before(input, known));
+  }
+  return known[node] = most + (value.kind == Node::Kind::gather ? 1 : 0);
+}
+
+void WorkList::add_indices(int number) {
+  const BodyAccess& access = body_.accesses[number];
+  std::vector<NodeId> inputs = {access.index};
+  inputs.insert(inputs.end(), access.more_indices.begin(), access.more_indices.end());
+  if (access.is_conditional && access.way != BodyAccess::Way::packed) inputs.push_back(access.guard);
+  add({Work::Kind::put_index, number, std::move(inputs)});
+  for (int part = 0; part < std::ssize(access.inputs); ++part) {
+    if (!body_.flow[access.inputs[part]].is_invariant())
+      add({Work::Kind::put_input, number, {access.inputs[part]}, part});
+  }
+}
+
+void WorkList::add(Work work) {
+  for (const NodeId input : work.inputs) add_value(input);
+  for (const NodeId input : work.inputs) last_read_[input] = size();
+  work_.push_back(std::move(work));
+}
+
+Work WorkList::work_of(NodeId node) const {
+  const Node& value = body_.flow[node];
+  Work work{Work::Kind::compute, node, value.operands};
+  if (value.kind == Node::Kind::gather) work.inputs = {body_.accesses[value.access].guard};
+  if (value.kind == Node::Kind::read || value.kind == Node::Kind::write) work.effects = {node};
+  if (value.kind == Node::Kind::loop) gather_loop(value.access, work);
+  if (value.kind < Node::Kind::write) work.results = {node};
+  return work;
+}
+
+/// Adds what the loop takes from outside all loops, what it leaves there, and its effects.
+void WorkList::gather_loop(int loop, Work& work) const {
+  for (NodeId id = 0; id < body_.flow.size(); ++id) {
+    const Node& node = body_.flow[id];
+    if (!live_[id]) continue;
+    if (node.kind == Node::Kind::result && node.access == loop && node.scope == whole_body)
+      work.results.push_back(id);
+    if (node.scope != loop) continue;
+    for (const NodeId operand : node.operands) {
+      if (body_.flow[operand].scope == whole_body && std::ranges::count(work.inputs, operand) == 0)
+        work.inputs.push_back(operand);
+    }
+  }
+  for (const NodeId id : body_.loops[loop].effects) {
+    const Node& node = body_.flow[id];
+    if (!live_[id] || node.kind == Node::Kind::accumulate) continue;
+    node.kind == Node::Kind::loop ? gather_loop(node.access, work) : work.effects.push_back(id);
+  }
+}
+
+void WorkList::add_value(NodeId node) {
+  if (node == no_node || computed_at_[node] != never) return;
+  const Node& value = body_.flow[node];
+  add_value(predecessor_of(node));
+  const bool is_taken = value.kind == Node::Kind::gather && body_.accesses[value.access].is_conditional;
+  if (!value.is_computed() && !value.is_effect() && !is_taken) return;
+  add(work_of(node));
+  computed_at_[node] = size() - 1;
+  for (const NodeId result : work_.back().results) computed_at_[result] = size() - 1;
+}
+
+int WorkList::longest_kernel(int begin, int limit, int streams) const {
+  std::set<int> read;  // the loads of one access share a stream
+  std::set<NodeId> still_needed;
+  int written = 0;
+  int best = begin;
+  for (int position = begin; position < limit && std::ssize(read) + written <= streams; ++position) {
+    const Work& work = work_[position];
+    for (const NodeId input : work.inputs) {
+      const Node& node = body_.flow[input];
+      const bool is_streamed =
+          node.kind == Node::Kind::load || (node.kind == Node::Kind::gather && computed_at_[input] == never);
+      if (is_streamed) read.insert(never - node.access);
+      if (computed_at_[input] != never && computed_at_[input] < begin) read.insert(input);
+      if (last_read_[input] == position) still_needed.erase(input);
+    }
+    const bool computes = work.kind == Work::Kind::compute;
+    if (computes && !body_.flow[work.number].is_effect() && body_.flow[work.number].access >= 0)
+      read.insert(never - body_.flow[work.number].access);
+    for (const NodeId result : work.results) {
+      if (last_read_[result] > position) still_needed.insert(result);
+    }
+    if (!computes && work.kind != Work::Kind::reduce) ++written;
+    if (std::ssize(read) + written + std::ssize(still_needed) <= streams) best = position + 1;
+    if (work.ends_kernel) break;
+  }
+  return best;
+}
+
+bool WorkList::is_inner_loop(int position) const {
+  return work_[position].kind == Work::Kind::compute &&
+         body_.flow[work_[position].number].kind == Node::Kind::loop;
+}
+
+int WorkList::shorter_end(int begin, int end) const {
+  for (int position = end - 1; position > begin; --position) {
+    if (is_inner_loop(position - 1)) return position;
+  }
+  return begin + (end - begin) / 2;
+}
+
+}  // namespace sf95c::xform
