@@ -30,13 +30,12 @@ std::optional<std::string> verify_kernel(const isa::Program& program, int index,
 
 /// Why the kernel cannot be scheduled, if it cannot.
 std::optional<std::string> schedule(isa::Kernel& kernel, const Machine& machine, int free_scratchpad) {
-  try {
-    kernel.microcode = sched::schedule_kernel(kernel.graph.value(), machine, free_scratchpad);
-    isa::require_valid({&kernel, 1}, machine);
-    return std::nullopt;
-  } catch (const sched::DoesNotFit& error) {
-    return fmt::format("kernel {} does not fit {}\n{}", kernel.name, machine.name, error.what());
-  }
+  sched::Scheduled scheduled = sched::schedule_kernel(kernel.graph.value(), machine, free_scratchpad);
+  if (!scheduled.code)
+    return fmt::format("kernel {} does not fit {}\n{}", kernel.name, machine.name, scheduled.misfit);
+  kernel.microcode = std::move(scheduled.code);
+  isa::require_valid({&kernel, 1}, machine);
+  return std::nullopt;
 }
 
 isa::Program parse(const ir::SourceFile& source) {

@@ -16,11 +16,9 @@ dc::Result<isa::Microcode> schedule(const isa::KernelGraph& graph, int free_scra
     return dc::Obstacle{fmt::format("the kernel has {} streams, but srf.descriptors is {}",
                                     graph.streams.size(), machine.srf.descriptors)};
   }
-  try {
-    return sched::schedule_kernel(graph, machine, free_scratchpad);
-  } catch (const sched::DoesNotFit& failure) {
-    return dc::Obstacle{failure.what()};
-  }
+  sched::Scheduled scheduled = sched::schedule_kernel(graph, machine, free_scratchpad);
+  if (!scheduled.code) return dc::Obstacle{scheduled.misfit};
+  return std::move(*scheduled.code);
 }
 
 }  // namespace

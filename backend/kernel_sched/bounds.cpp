@@ -5,7 +5,6 @@
 #include <set>
 
 #include "backend/kernel_sched/interval.h"
-#include "backend/kernel_sched/schedule.h"
 #include "backend/kernel_sched/selection.h"
 
 namespace sf95c::sched {
@@ -14,33 +13,51 @@ namespace {
 /// An indexed stream takes a second buffer number, for its addresses, and there are 64 in all.
 constexpr int most_streams_with_indexed = 32;
 
-void check_register(isa::Bits number, const Machine& machine) {
-  if (number < static_cast<isa::Bits>(machine.microcontroller.registers)) return;
-  throw DoesNotFit(
-      fmt::format("the kernel uses microcontroller register {}, but microcontroller.registers is {}", number,
-                  machine.microcontroller.registers));
-}
-
-void check_interface(const Blocks& kernel, const Machine& machine) {
+/// This and the next give the first misfit, or nothing.
+std::string check_interface(const Blocks& kernel, const Machine& machine) {
   if (std::ssize(kernel.streams) > machine.srf.cluster_buffers) {
-    throw DoesNotFit(fmt::format("the kernel has {} streams, but srf.cluster_buffers is {}",
-                                 kernel.streams.size(), machine.srf.cluster_buffers));
+    return fmt::format("the kernel has {} streams, but srf.cluster_buffers is {}", kernel.streams.size(),
+                       machine.srf.cluster_buffers);
   }
   if (std::ssize(kernel.streams) > most_streams_with_indexed &&
       std::ranges::count(kernel.streams, isa::KernelStream::Kind::indexed, &isa::KernelStream::kind) > 0) {
-    throw DoesNotFit(fmt::format("the kernel has {} streams, but one with an indexed stream may have {}",
-                                 kernel.streams.size(), most_streams_with_indexed));
+    return fmt::format("the kernel has {} streams, but one with an indexed stream may have {}",
+                       kernel.streams.size(), most_streams_with_indexed);
   }
+  std::vector<isa::Bits> registers;
   for (const Loop& loop : kernel.loops) {
-    if (loop.trips.source == isa::TripCount::Source::argument) check_register(loop.trips.value, machine);
+    if (loop.trips.source == isa::TripCount::Source::argument) registers.push_back(loop.trips.value);
   }
   for (const Block& block : kernel.blocks) {
     for (const Step& step : block) {
-      if (step.action == Action::argument || step.action == Action::result) {
-        check_register(step.immediate, machine);
-      }
+      if (step.action == Action::argument || step.action == Action::result)
+        registers.push_back(step.immediate);
     }
   }
+  for (const isa::Bits number : registers) {
+    if (number >= static_cast<isa::Bits>(machine.microcontroller.registers))
+      return fmt::format("the kernel uses microcontroller register {}, but microcontroller.registers is {}",
+                         number, machine.microcontroller.registers);
+  }
+  return {};
+}
+
+std::string check_units(const Blocks& kernel, const Cluster& cluster) {
+  std::vector<isa::KernelOp> needed;
+  for (const Block& block : kernel.blocks) {
+    std::ranges::copy_if(block, std::back_inserter(needed),
+                         [](const Step& step) { return step.action != Action::write; });
+  }
+  // Values travel by copies, and leave an addend file with the help of a constant.
+  needed.emplace_back();
+  for (File file = 0; file < cluster.file_count(); ++file) {
+    if (cluster.lrf(file).input == isa::addend_input && cluster.capacity(file) > 0)
+      needed.push_back({.action = Action::constant});
+  }
+  for (const isa::KernelOp& op : needed) {
+    if (std::string lack = cluster.lack_for(op); !lack.empty()) return lack;
+  }
+  return {};
 }
 
 int resident_values(const DependenceGraph& graph) {
@@ -75,8 +92,10 @@ int straight_words(const Blocks& kernel, int block, const Cluster& cluster) {
 
 KernelBounds bound_blocks(const Blocks& kernel, const Cluster& cluster) {
   const Machine& machine = cluster.machine();
-  check_interface(kernel, machine);
-  KernelBounds bounds = {.registers = arithmetic_registers(cluster)};
+  KernelBounds bounds = {.registers = arithmetic_registers(cluster),
+                         .misfit = check_interface(kernel, machine)};
+  if (bounds.misfit.empty()) bounds.misfit = check_units(kernel, cluster);
+  if (!bounds.misfit.empty()) return bounds;
   for (int block = 0; block < kernel.size(); ++block) {
     if (kernel.is_pipelined(block)) {
       const BoundedGraph loop = loop_graph(kernel, block, cluster, {});
@@ -88,20 +107,16 @@ KernelBounds bound_blocks(const Blocks& kernel, const Cluster& cluster) {
     }
   }
   if (bounds.words > machine.microcontroller.store_instructions) {
-    throw DoesNotFit(
+    bounds.misfit =
         fmt::format("the kernel needs at least {} words, but microcontroller.store_instructions is {}",
-                    bounds.words, machine.microcontroller.store_instructions));
+                    bounds.words, machine.microcontroller.store_instructions);
   }
   return bounds;
 }
 
 KernelBounds bound_kernel(const isa::KernelGraph& graph, const Machine& machine) {
-  try {
-    const Cluster cluster(machine, static_cast<int>(graph.streams.size()));
-    return bound_blocks(select_instructions(graph, machine), cluster);
-  } catch (const DoesNotFit& misfit) {
-    return {.misfit = misfit.what()};
-  }
+  const Cluster cluster(machine, static_cast<int>(graph.streams.size()));
+  return bound_blocks(select_instructions(graph, machine), cluster);
 }
 
 }  // namespace sf95c::sched

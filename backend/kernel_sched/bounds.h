@@ -27,7 +27,7 @@ struct KernelBounds {
   int resident_values = 0;
   int registers = 0;  ///< In the files of the adders and multipliers.
 
-  /// If not empty, what `schedule_kernel` would throw as DoesNotFit; the other members then mean nothing.
+  /// If not empty, the misfit that `schedule_kernel` would find; the other members then mean nothing.
   std::string misfit;
 };
 

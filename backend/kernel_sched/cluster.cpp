@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "backend/kernel_sched/schedule.h"
-
 namespace sf95c::sched {
 namespace {
 
@@ -71,8 +69,11 @@ std::vector<int> Cluster::units_for(const isa::KernelOp& op) const {
     if (op.action == Action::read && static_cast<isa::Bits>(candidate.index) != op.immediate) continue;
     if (isa::can_execute(machine_, candidate.kind, op.action, op.op, op.type)) able.push_back(number);
   }
-  if (able.empty()) throw DoesNotFit(why_no_unit(op, machine_));
   return able;
+}
+
+std::string Cluster::lack_for(const isa::KernelOp& op) const {
+  return units_for(op).empty() ? why_no_unit(op, machine_) : "";
 }
 
 }  // namespace sf95c::sched

@@ -42,8 +42,11 @@ class Cluster {
   /// The files that a copy reads, from which a value can go anywhere.
   const std::vector<File>& copy_files() const { return copy_files_; }
 
-  /// The units that can do it. Throws DoesNotFit if there are none.
+  /// The units that can do it.
   std::vector<int> units_for(const isa::KernelOp& op) const;
+
+  /// What the machine lacks for it; empty if it has a unit.
+  std::string lack_for(const isa::KernelOp& op) const;
 
  private:
   const Machine& machine_;

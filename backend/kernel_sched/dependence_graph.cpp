@@ -199,7 +199,7 @@ Node make_node(const Step& step, const Cluster& cluster) {
   const Machine& machine = cluster.machine();
   Node node = {.step = step, .units = cluster.units_for(step)};
   node.latency = isa::latency(machine, step.action, step.op, step.type);
-  if (cluster.unit(node.units[0]).kind == isa::UnitKind::divider) {
+  if (cluster.unit(node.units.at(0)).kind == isa::UnitKind::divider) {
     node.occupancy = machine.latency.divide_interval;
   }
   node.commutes = step.action == Action::compute &&

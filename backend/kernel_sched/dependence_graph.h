@@ -97,7 +97,7 @@ struct GraphStyle {
 DependenceGraph build_graph(const Blocks& kernel, int block, const Homes& homes, const Cluster& cluster,
                             GraphStyle style);
 
-/// A node for the step, with no sources yet. Throws DoesNotFit if no unit can do it.
+/// A node for the step, with no sources yet. Some unit must be able to do it.
 Node make_node(const Step& step, const Cluster& cluster);
 
 /// Makes `uses`, and the edges that carry values, agree with `sources`.

@@ -57,12 +57,13 @@ class KernelScheduler {
     return false;
   }
 
-  isa::Microcode run() {
-    while (true) {
+  Scheduled run() {
+    for (misfit_ = bounds_.misfit; misfit_.empty();) {
       codes_.assign(kernel_.size(), {});
       homes_ = Homes(kernel_.value_count);
       taken_.assign(cluster_.file_count(), 0);
-      schedule_loops();
+      if (!schedule_loops())
+        return {.misfit = "the values that a loop leaves behind need more files than clusters.adders gives"};
       house_outer_cells();
       schedule_straight_blocks();
 
@@ -73,9 +74,10 @@ class KernelScheduler {
       } else if (total_words() > store_words()) {
         shorten_loops();
       } else {
-        return assemble(kernel_, std::move(codes_), linked, allocation, bounds_);
+        return {assemble(kernel_, std::move(codes_), linked, allocation, bounds_)};
       }
     }
+    return {.misfit = misfit_};
   }
 
  private:
@@ -101,7 +103,7 @@ class KernelScheduler {
     return true;
   }
 
-  BlockCode schedule_one_loop(int block) {
+  std::optional<BlockCode> schedule_one_loop(int block) {
     do {
       const LoopRequest request = {policies_[block].restraint, policies_[block].word_limit, remedy_};
       ScheduledLoop& last = loops_[block];
@@ -111,13 +113,15 @@ class KernelScheduler {
         return last.code;
       }
     } while (restrain(block));
-    throw DoesNotFit("the values that a loop leaves behind need more files than clusters.adders gives");
+    return std::nullopt;
   }
 
-  void schedule_loops() {
+  bool schedule_loops() {
     for (int block = 0; block < kernel_.size(); ++block) {
       if (!kernel_.is_pipelined(block)) continue;
-      const BlockCode& code = codes_[block] = schedule_one_loop(block);
+      std::optional<BlockCode> scheduled = schedule_one_loop(block);
+      if (!scheduled) return false;
+      const BlockCode& code = codes_[block] = std::move(*scheduled);
       for (const VirtualRegister& each : code.registers) {
         if (each.is_home) add_home(each.holds, each.file);
       }
@@ -127,6 +131,7 @@ class KernelScheduler {
         taken_[file] = std::max(taken_[file], alone.used[file]);
       }
     }
+    return true;
   }
 
   /// A cell of an outer loop has one register, in the emptiest file that a copy can read.
@@ -160,18 +165,23 @@ class KernelScheduler {
     const Shortage shortage =
         explain_shortage(linked, allocation, cluster_, [&](Value value) { return costs[value]; });
     bool changed = !shortage.victims.empty();
-    spiller_.spill(shortage.victims);
+    if (!spiller_.spill(shortage.victims)) {
+      misfit_ = fmt::format(
+          "the values that the LRFs cannot hold need more than the {} free words of "
+          "clusters.scratchpad_words",
+          spiller_.free_words());
+      return;
+    }
     for (const int block : shortage.blocks) {
       if (++policies_[block].overflows > rounds_of_spilling || shortage.victims.empty()) {
         changed |= restrain(block);
       }
     }
     if (changed) return;
-    throw DoesNotFit(
-        fmt::format("the kernel needs {} registers in a file of {}, but {} is {}{}",
-                    allocation.used[shortage.file], name_of(cluster_.lrf(shortage.file).unit),
-                    cluster_.capacity_key(shortage.file), cluster_.capacity(shortage.file),
-                    spiller_.has_scratchpad() ? "" : ", and the scratchpad has no room to spill"));
+    misfit_ = fmt::format("the kernel needs {} registers in a file of {}, but {} is {}{}",
+                          allocation.used[shortage.file], name_of(cluster_.lrf(shortage.file).unit),
+                          cluster_.capacity_key(shortage.file), cluster_.capacity(shortage.file),
+                          spiller_.has_scratchpad() ? "" : ", and the scratchpad has no room to spill");
   }
 
   /// Asks for fewer words from the longest loop that has met every limit so far.
@@ -184,8 +194,9 @@ class KernelScheduler {
       if (longest == none || code.footprint() > codes_[longest].footprint()) longest = block;
     }
     if (longest == none) {
-      throw DoesNotFit(fmt::format("the kernel needs {} words, but microcontroller.store_instructions is {}",
-                                   total_words(), store_words()));
+      misfit_ = fmt::format("the kernel needs {} words, but microcontroller.store_instructions is {}",
+                            total_words(), store_words());
+      return;
     }
     const int words = codes_[longest].footprint();
     policies_[longest].word_limit = std::max(words - (total_words() - store_words()), words / 2);
@@ -198,6 +209,7 @@ class KernelScheduler {
   Remedy remedy_;
   std::vector<Policy> policies_;
   std::vector<ScheduledLoop> loops_;
+  std::string misfit_;  ///< Ends the rounds.
 
   // Of the present round.
   std::vector<BlockCode> codes_;
@@ -214,22 +226,16 @@ std::pair<int, std::size_t> rank(const isa::Microcode& code) {
 
 }  // namespace
 
-isa::Microcode schedule_kernel(const isa::KernelGraph& graph, const Machine& machine, int free_scratchpad) {
-  std::optional<isa::Microcode> best;
-  std::string misfit;
+Scheduled schedule_kernel(const isa::KernelGraph& graph, const Machine& machine, int free_scratchpad) {
+  Scheduled best;
   for (const Remedy remedy : {Remedy::spill, Remedy::wait}) {
     KernelScheduler scheduler(graph, machine, free_scratchpad, remedy);
-    try {
-      isa::Microcode code = scheduler.run();
-      if (!best || rank(code) < rank(*best)) best = std::move(code);
-    } catch (const DoesNotFit& error) {
-      misfit = error.what();
-    }
+    Scheduled own = scheduler.run();
+    if (!best.code || (own.code && rank(*own.code) < rank(*best.code))) best = std::move(own);
     if (!scheduler.has_overflowed_a_loop()) break;
   }
-  if (!best) throw DoesNotFit(misfit);
-  best->permutations = graph.permutations;
-  return std::move(*best);
+  if (best.code) best.code->permutations = graph.permutations;
+  return best;
 }
 
 }  // namespace sf95c::sched

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <stdexcept>
+#include <optional>
+#include <string>
 
 #include "core/isa/kernel_graph.h"
 #include "core/isa/microcode.h"
@@ -8,14 +9,13 @@
 
 namespace sf95c::sched {
 
-/// The kernel needs more of something than the machine has. The message names it, and its machine key.
-struct DoesNotFit : std::runtime_error {
-  using std::runtime_error::runtime_error;
+struct Scheduled {
+  std::optional<isa::Microcode> code;
+  std::string misfit;  ///< If there is no code: what the machine has too little of, with its key.
 };
 
 /// Selects instructions, modulo-schedules the innermost loops, routes every value and allocates the LRFs.
 /// Values that the LRFs cannot hold are made again or spilled to scratchpad words from `free_scratchpad` up.
-isa::Microcode schedule_kernel(const isa::KernelGraph& graph, const Machine& machine,
-                               int free_scratchpad = 0);
+Scheduled schedule_kernel(const isa::KernelGraph& graph, const Machine& machine, int free_scratchpad = 0);
 
 }  // namespace sf95c::sched

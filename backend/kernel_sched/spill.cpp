@@ -1,10 +1,6 @@
 #include "backend/kernel_sched/spill.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-
-#include "backend/kernel_sched/schedule.h"
 
 namespace sf95c::sched {
 namespace {
@@ -77,7 +73,7 @@ std::vector<int> Spiller::costs() const {
   return costs;
 }
 
-void Spiller::spill(const std::set<Value>& victims) {
+bool Spiller::spill(const std::set<Value>& victims) {
   for (const Value victim : victims) {
     if (minimal_.contains(victim)) continue;
     if (kernel_.definitions()[victim] == nullptr) {
@@ -86,7 +82,7 @@ void Spiller::spill(const std::set<Value>& victims) {
       spill_value(victim);
     }
   }
-  assign_addresses();
+  return assign_addresses();
 }
 
 void Spiller::spill_cell(Value cell) {
@@ -145,17 +141,12 @@ void Spiller::spill_value(Value value) {
 }
 
 /// Slots share a word only when they must, since sharing ties their accesses together.
-void Spiller::assign_addresses() {
+bool Spiller::assign_addresses() {
   std::vector<int> addresses(slots_);
-  std::vector<int> busy_until(std::max(0, end_word_ - lowest_word_), none);
+  std::vector<int> busy_until(free_words(), none);
   for (const SlotLife& life : slot_lives(kernel_, slots_)) {
     const auto word = std::ranges::min_element(busy_until);
-    if (word == busy_until.end() || *word >= life.first) {
-      throw DoesNotFit(
-          fmt::format("the values that the LRFs cannot hold need more than the {} free words of "
-                      "clusters.scratchpad_words",
-                      busy_until.size()));
-    }
+    if (word == busy_until.end() || *word >= life.first) return false;
     *word = life.last;
     addresses[life.slot] = end_word_ - 1 - static_cast<int>(word - busy_until.begin());
   }
@@ -164,6 +155,7 @@ void Spiller::assign_addresses() {
       if (step.spill_slot != none) step.immediate = addresses[step.spill_slot];
     }
   }
+  return true;
 }
 
 }  // namespace sf95c::sched

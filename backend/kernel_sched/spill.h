@@ -16,20 +16,21 @@ class Spiller {
   /// Spills go to the top of the scratchpad, and no lower than `free_scratchpad`.
   Spiller(Blocks& kernel, const Machine& machine, int free_scratchpad);
 
-  bool has_scratchpad() const { return lowest_word_ < end_word_; }
+  int free_words() const { return std::max(0, end_word_ - lowest_word_); }
+  bool has_scratchpad() const { return free_words() > 0; }
 
   /// For each value and cell, a relative cost of each read once it is spilled; 0 if it cannot be.
   std::vector<int> costs() const;
 
-  /// Throws DoesNotFit if the scratchpad is too small.
-  void spill(const std::set<Value>& victims);
+  /// False if the scratchpad is too small.
+  [[nodiscard]] bool spill(const std::set<Value>& victims);
 
  private:
   void spill_cell(Value cell);
   void spill_value(Value value);
   bool can_repeat(const Step& definition) const;
   void repeat_at_uses(Value value, Step again);
-  void assign_addresses();
+  bool assign_addresses();
 
   Blocks& kernel_;
   int lowest_word_;

@@ -29,8 +29,9 @@ isa::Address Experiment::add_indices(const std::vector<std::int32_t>& indices) {
 
 int Experiment::add_kernel(const std::string& name, const isa::KernelGraph& graph) {
   const int kernel = static_cast<int>(program_.kernels.size());
-  program_.kernels.push_back(
-      {.name = name, .graph = graph, .microcode = sched::schedule_kernel(graph, machine_)});
+  sched::Scheduled scheduled = sched::schedule_kernel(graph, machine_);
+  if (!scheduled.code) throw std::runtime_error(scheduled.misfit);
+  program_.kernels.push_back({.name = name, .graph = graph, .microcode = std::move(scheduled.code)});
   isa::require_valid({&program_.kernels.back(), 1}, machine_);
   set_up(isa::LoadMicrocode{kernel, constant(0), constant(machine_.srf_words())});
   return kernel;

@@ -37,7 +37,7 @@ std::string find_fault(const KernelGraph& graph, const Microcode& code, const Ma
 }
 
 Microcode checked(const KernelGraph& graph, const Machine& machine) {
-  Microcode code = schedule_kernel(graph, machine, kernel_scratchpad);
+  Microcode code = schedule_kernel(graph, machine, kernel_scratchpad).code.value();
   EXPECT_EQ(find_fault(graph, code, machine), "");
   return code;
 }
@@ -49,12 +49,8 @@ std::string interval_of(const KernelGraph& graph, const Machine& machine) {
 }
 
 std::string misfit_of(const KernelGraph& graph, const Machine& machine) {
-  try {
-    schedule_kernel(graph, machine);
-  } catch (const DoesNotFit& misfit) {
-    return misfit.what();
-  }
-  return "it fits";
+  const Scheduled scheduled = schedule_kernel(graph, machine);
+  return scheduled.code ? "it fits" : scheduled.misfit;
 }
 
 int count_of(Action action, const Microcode& code) {
@@ -125,7 +121,7 @@ TEST(Kernels, WithNothingToDoHaveNoWords) {
 
 TEST(Oracle, NoticesALoopOfTooFewStages) {
   const Machine machine = imagine();
-  Microcode code = schedule_kernel(filter(5), machine);
+  Microcode code = schedule_kernel(filter(5), machine).code.value();
   code.loops.at(0).stages -= 2;
   EXPECT_NE(find_difference(filter(5), code, machine, 40, 0), "");
 }
@@ -148,18 +144,19 @@ TEST(RandomKernels, RunRightOnRandomMachinesOrNameWhatTheyLack) {
     SCOPED_TRACE(fmt::format("seed {}", seed));
     const Machine machine = random_machine(seed);
     const KernelGraph graph = random_kernel(seed, 1 + static_cast<int>(seed % 50), machine);
-    try {
-      const Microcode code = checked(graph, machine);
-      spilled += std::ranges::any_of(code.words, [](const isa::MicroWord& word) {
-        return std::ranges::any_of(word.ops, [](const isa::MicroOp& op) {
-          return op.action == Action::scratch_write && op.immediate >= kernel_scratchpad;
-        });
-      });
-    } catch (const DoesNotFit& misfit) {
+    const auto [code, misfit] = schedule_kernel(graph, machine, kernel_scratchpad);
+    if (!code) {
       ++misfits;
-      EXPECT_EQ(machine.clusters.scratchpad_words, 0) << misfit.what();
-      EXPECT_NE(std::string(misfit.what()).find("clusters."), std::string::npos) << misfit.what();
+      EXPECT_EQ(machine.clusters.scratchpad_words, 0) << misfit;
+      EXPECT_NE(misfit.find("clusters."), std::string::npos) << misfit;
+      continue;
     }
+    EXPECT_EQ(find_fault(graph, *code, machine), "");
+    spilled += std::ranges::any_of(code->words, [](const isa::MicroWord& word) {
+      return std::ranges::any_of(word.ops, [](const isa::MicroOp& op) {
+        return op.action == Action::scratch_write && op.immediate >= kernel_scratchpad;
+      });
+    });
   }
   EXPECT_GT(spilled, trials / 20);
   EXPECT_LT(misfits, trials / 10);

@@ -4,15 +4,15 @@
 
 #include <sstream>
 
-#include "core/isa/microcode.h"
+#include "backend/kernel_sched/schedule.h"
 #include "core/machine/machine.h"
 #include "driver/cli/command.h"
 #include "tests/scratch_folder.h"
 
 namespace sf95c {
 
-isa::Microcode real_scheduler(const isa::KernelGraph&, const Machine&, int) asm("__real_" SCHEDULER);
-isa::Microcode faulty_scheduler(const isa::KernelGraph&, const Machine&, int) asm("__wrap_" SCHEDULER);
+sched::Scheduled real_scheduler(const isa::KernelGraph&, const Machine&, int) asm("__real_" SCHEDULER);
+sched::Scheduled faulty_scheduler(const isa::KernelGraph&, const Machine&, int) asm("__wrap_" SCHEDULER);
 
 namespace {
 
@@ -83,18 +83,19 @@ TEST(FaultyScheduler, IsCaughtInValidation) {
 
 }  // namespace
 
-isa::Microcode faulty_scheduler(const isa::KernelGraph& graph, const Machine& machine, int free_scratchpad) {
+sched::Scheduled faulty_scheduler(const isa::KernelGraph& graph, const Machine& machine,
+                                  int free_scratchpad) {
   Machine imagined = machine;
   if (mistake() == Mistake::more_adders) imagined.clusters.adders += 2;
   if (mistake() == Mistake::shorter_latency) imagined.latency.float_add = 1;
-  isa::Microcode code = real_scheduler(graph, imagined, free_scratchpad);
+  isa::Microcode code = real_scheduler(graph, imagined, free_scratchpad).code.value();
   for (isa::MicroWord& word : code.words) {
     for (isa::MicroOp& op : word.ops) {
       if (mistake() == Mistake::wrong_operation && op.op == isa::Op::subtract) op.op = isa::Op::add;
     }
     if (mistake() == Mistake::crowded_unit && !word.ops.empty()) word.ops.push_back(word.ops.front());
   }
-  return code;
+  return {code};
 }
 
 }  // namespace sf95c

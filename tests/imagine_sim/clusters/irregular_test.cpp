@@ -2,7 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include "backend/kernel_sched/schedule.h"
 #include "core/isa/verifier.h"
 #include "core/machine/presets.h"
 #include "tests/imagine_sim/clusters/rig.h"
@@ -97,7 +96,7 @@ TEST(IrregularStreams, TwoConditionalAccessesTakeTwoCycles) {
 TEST(IrregularStreams, NeedTheirHardware) {
   const isa::Program program = program_of(irregular_kernels, indexed_imagine());
   const Machine plain = preset("imagine");
-  EXPECT_THROW(program_of(irregular_kernels, plain), sched::DoesNotFit);
+  EXPECT_THROW(program_of(irregular_kernels, plain), std::invalid_argument);
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "srf.indexed",
                       isa::verify(program.kernels[2].microcode.value(), plain).at(0).message);
 }

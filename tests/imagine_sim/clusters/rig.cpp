@@ -70,7 +70,10 @@ isa::Program program_of(std::string_view kernels, const Machine& machine) {
       isa::from_text(fmt::format("stream 1\n{}\nprocedure main\nreturn\nend\n", kernels), "test");
   for (isa::Kernel& kernel : program.kernels) {
     if (!kernel.graph) continue;
-    kernel.microcode = sched::schedule_kernel(*kernel.graph, machine, machine.clusters.scratchpad_words / 2);
+    const auto [code, misfit] =
+        sched::schedule_kernel(*kernel.graph, machine, machine.clusters.scratchpad_words / 2);
+    if (!code) throw std::invalid_argument(misfit);
+    kernel.microcode = code;
     const std::vector<isa::Objection> objections = isa::verify(*kernel.microcode, *kernel.graph, machine);
     if (!objections.empty()) throw std::logic_error(objections.front().message);
   }

@@ -12,7 +12,7 @@ isa::Program StreamRig::load(const std::string& text) const {
   isa::Program program = isa::from_text(text, "test.stream");
   const int taken = isa::scratchpad_in_use(program, machine);
   for (isa::Kernel& kernel : program.kernels) {
-    if (kernel.graph) kernel.microcode = sched::schedule_kernel(*kernel.graph, machine, taken);
+    if (kernel.graph) kernel.microcode = sched::schedule_kernel(*kernel.graph, machine, taken).code.value();
   }
   isa::place_kernels(program, machine);
   return program;
