@@ -5,10 +5,6 @@
 namespace sf95c::dc {
 namespace {
 
-std::int64_t slice_of(const Use& use) {
-  return use.access.offsets[0].integer().value();
-}
-
 /// The nearest store to a use's ring, from a part on or back, and the steps that it is away.
 std::optional<std::pair<Site, int>> nearest_store(const Schedule& schedule, const Use& use, int from,
                                                   int direction) {
@@ -16,8 +12,8 @@ std::optional<std::pair<Site, int>> nearest_store(const Schedule& schedule, cons
   for (int turn = from; std::abs(turn - from) < count; turn += direction) {
     const int part = (turn + count) % count;
     const std::vector<Use>& uses = schedule.parts[part].uses;
-    const auto store = std::ranges::find_if(
-        uses, [&](const Use& each) { return each.stores && each.element == use.element; });
+    const auto store =
+        std::ranges::find_if(uses, [&](const Use& each) { return each.stores && each.ring == use.ring; });
     if (store != uses.end())
       return std::pair(Site{part, static_cast<int>(store - uses.begin())}, part != turn ? 1 : 0);
   }
@@ -48,8 +44,16 @@ struct Unknowns {
 
 }  // namespace
 
+std::int64_t slice_of(const Use& use) {
+  return use.access.offsets[0].integer().value();
+}
+
+std::int64_t row_of(const Use& use) {
+  return use.access.offsets[1].integer().value();
+}
+
 std::int64_t first_slice(const Use& load) {
-  return slice_of(load) - (load.access.offsets[1].integer() < 0 ? 1 : 0);
+  return slice_of(load) - (row_of(load) < 0 ? 1 : 0);
 }
 
 void find_ring_dependences(Schedule& schedule) {
@@ -57,7 +61,7 @@ void find_ring_dependences(Schedule& schedule) {
   for (const Site site : schedule.sites()) {
     const Use& use = schedule.use(site);
     const auto next = nearest_store(schedule, use, site.part + (use.stores ? 1 : 0), 1);
-    if (!next) continue;
+    if (!next || !(use.loads || use.stores)) continue;
     if (use.stores) {
       schedule.dependences.push_back({Kind::output, site, next->first, Vector{next->second, 0}});
       continue;
@@ -88,8 +92,10 @@ std::optional<Lags> least_lags(const Schedule& schedule, Solver& solver) {
   const Unknowns unknowns(stores);
   IntegerSet set{unknowns.first_part + static_cast<int>(schedule.parts.size())};
   for (int unknown = 0; unknown < set.unknowns; ++unknown) set.inequalities.push_back({0, {{unknown, 1}}});
-  for (const Site site : schedule.sites())
-    set.inequalities.push_back({-slice_of(schedule.use(site)), {{unknowns.first_part + site.part, 1}}});
+  for (const Site site : schedule.sites()) {
+    if (schedule.use(site).loads)
+      set.inequalities.push_back({-slice_of(schedule.use(site)), {{unknowns.first_part + site.part, 1}}});
+  }
   for (const Dependence& each : schedule.dependences) set.inequalities.push_back(unknowns.slack_of(each));
 
   const std::optional<Vector> least = solver.least_point(set);

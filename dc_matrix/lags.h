@@ -7,7 +7,7 @@
 namespace sf95c::dc {
 
 /// By value, from one part to the next that touches the ring, and from the last of a step to the first of the
-/// next. Uses of one ring have the same `element`, and their offsets count slices and then rows.
+/// next. The offsets of the uses count slices and then rows.
 void find_ring_dependences(Schedule& schedule);
 
 /// By how many slices the lags are greater than the dependence needs; negative if they break it.
@@ -15,6 +15,10 @@ std::int64_t slack_of(const Dependence& dependence, const Lags& lags);
 
 /// isl finds them as an integer program. No part reads a slice before it is loaded.
 std::optional<Lags> least_lags(const Schedule& schedule, Solver& solver);
+
+/// From the iteration's own.
+std::int64_t slice_of(const Use& use);
+std::int64_t row_of(const Use& use);
 
 /// The first slice that a load touches, from its iteration's. One in an earlier row starts in the slice
 /// before.

@@ -43,6 +43,7 @@ struct Use {
   int last_read = -1;
   Access access;  ///< Over the schedule's loops; only of those that move.
   std::optional<Feed> feed;
+  int ring = -1;  ///< In a schedule with lags: the ring that is its home.
 
   bool is_fixed() const { return kind >= Kind::fixed; }
 };
@@ -87,7 +88,7 @@ enum class Role {
 struct Level {
   int loop = 0;
   Role role = Role::host;
-  int copies = 1;  ///< Of a jam.
+  int copies = 1;  ///< Of a jam; or the steps that the host takes in one strip.
 };
 
 /// How the words of the streams are dealt to the clusters.
@@ -106,7 +107,8 @@ struct Collapse {
 };
 
 /// Where the rows' homes are rings in the SRF, each part runs behind the loads, along the outermost loop of
-/// the grid. Loop 0 of such a schedule counts the steps of a time loop, and loop 1 the slices of the grid.
+/// the grid. The loops of such a schedule count the steps of a time loop, and then the grid's slices, rows
+/// and points.
 struct Lags {
   std::int64_t step = 0;  ///< The slices by which each step runs behind the one before.
   std::vector<std::int64_t> parts;
@@ -121,7 +123,7 @@ struct Schedule {
   std::vector<Collapse> collapses;
   std::vector<Dependence> dependences;
 
-  /// Outermost first, and so in the order of `Role`. Loops inside a part come after them all, and are serial.
+  /// Outermost first. Loops inside a part come after them all, and are serial.
   std::vector<Level> levels;
   int skew =
       0;  ///< Each iteration across the clusters runs so many of the serial loop behind the one before.

@@ -14,6 +14,10 @@ using dc::Role;
 using dc::Site;
 using dc::Vector;
 
+namespace stencil {
+struct Grid;
+}
+
 /// What one part of a schedule computes. Its accesses are the part's first uses.
 struct Member {
   std::shared_ptr<const LoopBody> body;
@@ -29,6 +33,7 @@ struct MappedNest {
     unrolled,     ///< The loops that were inside them are unrolled.
     inner_loops,  ///< Further loops stand inside them.
     inner_nests,  ///< The outer ones are common to all parts.
+    hull,         ///< They are the axes of a grid, and the steps of a time loop around it.
   };
 
   /// Which iterations the strips take.
@@ -38,7 +43,8 @@ struct MappedNest {
   };
 
   dc::Schedule schedule;
-  std::vector<Member> members;  ///< By part.
+  std::vector<Member> members;                ///< By part.
+  std::shared_ptr<const stencil::Grid> grid;  ///< Of a hull.
   Form form = Form::source;
   Share share = Share::all;
   std::vector<ir::Expr> tests;  ///< That rule out dependences, or that the bodies ask for.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backend/plan/thresholds.h"
+#include "dc_matrix/lags.h"
 #include "dc_matrix/legality.h"
 
 namespace sf95c::xform {
@@ -245,6 +246,17 @@ dc::Schedule with_one_round(dc::Schedule schedule) {
                 [&](const Level& each) { return each.role == Role::jam && each.loop == across; });
   if (schedule.layout == Layout::transposed) schedule.layout = Layout::shared;
   return schedule;
+}
+
+Refusal skew_by_steps(dc::Schedule& schedule, dc::Solver& solver) {
+  enum : int { steps, slices, rows, points };
+  schedule.levels = {{steps, Role::strip},  {rows, Role::strip},    {points, Role::strip},
+                     {slices, Role::strip}, {steps, Role::host},    {slices, Role::serial},
+                     {rows, Role::serial},  {points, Role::serial}, {points, Role::cluster}};
+  schedule.lags = dc::least_lags(schedule, solver);
+  if (!schedule.lags || dc::check(schedule) != nullptr)
+    return Obstacle{"no skew of its statements was found"};
+  return {};
 }
 
 Proposals propose_roles(const MappedNest& nest, const Demands& demands, Context& context) {

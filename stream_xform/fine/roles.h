@@ -13,6 +13,10 @@ Result<MappedNest> schedule_directly(Band band, dc::Matrix& matrix, Context& con
 /// The same loops with one round of the clusters in a tile, for the iterations that fill no wider one.
 dc::Schedule with_one_round(dc::Schedule schedule);
 
+/// The time tile, for a hull: the loop of the steps moves inside the strips. Along the slices each part lags
+/// so far behind the loads that its inputs are ready, and nothing is computed twice.
+[[nodiscard]] Refusal skew_by_steps(dc::Schedule& schedule, dc::Solver& solver);
+
 struct Proposals {
   std::vector<dc::Schedule> legal;   ///< Their transfers may yet be impossible.
   std::optional<Obstacle> obstacle;  ///< To the first of the others.

@@ -55,6 +55,19 @@ std::vector<Home> homes_of(const MappedNest& nest, const Groups& groups, const s
   return homes;
 }
 
+std::vector<Home> homes_of(const MappedNest& nest, const Rings& rings) {
+  const stencil::Stencil& stencil = nest.grid->stencil;
+  std::vector<Home> homes;
+  for (int number = 0; const stencil::Field& field : stencil.fields) {
+    int references = 0;
+    for (const std::vector<stencil::FieldAccess>& accesses : stencil.uses)
+      references += static_cast<int>(std::ranges::count(accesses, number, &stencil::FieldAccess::field));
+    homes.push_back({field.element, rings.of_field.contains(number++) ? Home::Place::ring : Home::Place::lrf,
+                     field.is_loaded, field.is_stored, references});
+  }
+  return homes;
+}
+
 std::optional<Obstacle> why_not_worth_lowering(const dc::Schedule& schedule, const Groups& groups,
                                                const std::vector<Slice>& slices, const Machine& machine) {
   if (schedule.runs_rounds()) return std::nullopt;

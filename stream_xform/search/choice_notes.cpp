@@ -13,6 +13,7 @@ namespace {
 
 /// The source's counter, from the first part that has one of its own.
 std::string counter_of(const dc::Schedule& schedule, int loop, const ir::Program& program) {
+  if (schedule.lags) return std::array{"step", "slice", "row", "point"}.at(loop);
   const ir::Variable* found = nullptr;
   for (const dc::Part& part : schedule.parts) {
     int row = 0;
@@ -33,7 +34,11 @@ std::string name_of(Role role) {
 }
 
 std::string name_of(Home::Place place) {
-  return std::array{"SRF", "scratchpad", "LRF", "argument"}.at(static_cast<std::size_t>(place));
+  return std::array{"SRF", "SRF ring", "scratchpad", "LRF", "argument"}.at(static_cast<std::size_t>(place));
+}
+
+std::string transfers_text(bool is_loaded, bool is_stored) {
+  return is_loaded ? (is_stored ? "load, store" : "load") : (is_stored ? "store" : "none");
 }
 
 void add_roles(const MappedNest& nest, const ir::Program& program, std::vector<std::string>& notes) {
@@ -107,19 +112,18 @@ std::vector<std::string> describe(const Choice& choice, const ir::Program& progr
 std::string one_line(const dc::Schedule& schedule, const ir::Program& program) {
   std::vector<std::string> levels;
   for (const dc::Level& level : schedule.levels) {
-    if (schedule.trips[level.loop].integer() == 1 && level.role == Role::host) continue;
-    levels.push_back(fmt::format("{} {}{}", name_of(level.role), counter_of(schedule, level.loop, program),
-                                 level.role == Role::jam ? fmt::format(" x{}", level.copies) : ""));
+    if (schedule.trips[level.loop].integer() == 1 && (level.role == Role::host || schedule.lags)) continue;
+    levels.push_back(
+        fmt::format("{} {}{}", name_of(level.role), counter_of(schedule, level.loop, program),
+                    level.role == Role::jam || level.copies > 1 ? fmt::format(" x{}", level.copies) : ""));
   }
   std::string text = fmt::format("{}; {}", fmt::join(levels, ", "), name_of(schedule.layout));
   if (schedule.parts.size() > 1) text += fmt::format(", {} nests", schedule.parts.size());
   if (!schedule.collapses.empty()) text += ", collapsed";
   if (schedule.skew > 0) text += fmt::format(", skew {}", schedule.skew);
+  if (schedule.lags)
+    text += fmt::format(", lags {} and {} a step", fmt::join(schedule.lags->parts, " "), schedule.lags->step);
   return text;
-}
-
-std::string transfers_text(bool is_loaded, bool is_stored) {
-  return is_loaded ? (is_stored ? "load, store" : "load") : (is_stored ? "store" : "none");
 }
 
 std::string to_string(const MappedNest& nest, const std::vector<Home>& homes, const ir::Program& program) {
@@ -135,11 +139,13 @@ std::string to_string(const MappedNest& nest, const std::vector<Home>& homes, co
   dc::Table cells = {{"reference", "matrix", "offset", "use"}};
   for (const Site site : schedule.sites()) {
     const dc::Use& use = schedule.use(site);
+    if (schedule.lags && !use.loads && !use.stores) continue;
     const std::string what = use.feed                  ? "fed"
                              : use.loads || use.stores ? dc::uses(use.loads ? 1 : 0, use.stores ? 1 : 0)
                                                        : "passed on";
-    cells.push_back({ir::to_source(use.element, program), dc::matrix_text(use.access, program),
-                     dc::offset_text(use.access, program), what});
+    cells.push_back(
+        {schedule.lags ? program.variables[use.access.array].name : ir::to_source(use.element, program),
+         dc::matrix_text(use.access, program), dc::offset_text(use.access, program), what});
   }
   if (cells.size() > 1) text += dc::aligned(cells, 2) + "\n";
 

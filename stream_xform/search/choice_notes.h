@@ -14,6 +14,4 @@ std::string one_line(const dc::Schedule& schedule, const ir::Program& program);
 /// For --emit plan: the levels, and each reference's access matrix and home.
 std::string to_string(const MappedNest& nest, const std::vector<Home>& homes, const ir::Program& program);
 
-std::string transfers_text(bool is_loaded, bool is_stored);
-
 }  // namespace sf95c::xform

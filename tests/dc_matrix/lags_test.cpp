@@ -11,7 +11,8 @@ Use ring_use(ir::VariableId array, bool stores, std::int64_t slice = 0) {
   return {.element = ir::read(array, ir::Type::f32, {ir::integer(1)}),
           .loads = !stores,
           .stores = stores,
-          .access = {.array = array, .offsets = {ir::wide(slice), ir::wide(0)}}};
+          .access = {.array = array, .offsets = {ir::wide(slice), ir::wide(0)}},
+          .ring = array};
 }
 
 /// b(j) = a(j-1) + a(j+2), and then a(j) = b(j+1).

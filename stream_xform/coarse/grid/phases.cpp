@@ -4,6 +4,7 @@
 
 #include "core/ir/affine.h"
 #include "core/ir/conditions.h"
+#include "dc_matrix/lags.h"
 #include "stream_xform/coarse/grid/places.h"
 
 namespace sf95c::xform::stencil {
@@ -19,6 +20,22 @@ struct Update {
   const FieldAccess* store = nullptr;
   NodeId value = no_node;
 };
+
+/// One part. Its uses are by access.
+struct Merged {
+  Phase phase;
+  LoopBody body;
+  std::vector<dc::Use> uses;
+};
+
+/// So many rows and slices on from the iteration's point. It neither loads nor stores yet.
+dc::Use use_of_field(const Stencil& stencil, int field, std::int64_t rows = 0, std::int64_t slices = 0) {
+  dc::Access access{stencil.fields[field].array(),
+                    dc::Coefficients::Zero(std::ssize(axes), std::ssize(axes) + 1),
+                    {wide(slices), wide(rows), wide(0)}};
+  access.matrix.rightCols(std::ssize(axes)).setIdentity();
+  return {.element = stencil.fields[field].element, .access = std::move(access), .ring = field};
+}
 
 class PhaseBuilder {
  public:
@@ -57,34 +74,33 @@ class PhaseBuilder {
     Sample sample{statement.log.value()};
     for (const int axis : axes)
       sample.point[axis] = ir::tidy(use.box[axis].low - stencil_->fields[use.field].hull[axis].low);
-    samples_.push_back({.sample = sample,
-                        .body = statement.body,
-                        .streams = {{use.field}},
-                        .loads = {statement.body.accesses.front().loaded}});
+    samples_.push_back({{sample}, statement.body, {use_of_field(*stencil_, use.field)}});
+    samples_.back().uses.front().loads = true;
   }
 
-  const std::vector<Phase>& samples() const { return samples_; }
+  const std::vector<Merged>& samples() const { return samples_; }
 
   /// Unless it `has_values`, nothing reads the field outside the boxes of its updates.
   void add_output(int field, bool has_values) {
     const NodeId value = overlay(field, stencil_->fields[field].hull, ir::integer(1), has_values);
-    phase_.streams.push_back({.field = field, .is_output = true});
-    phase_.body.accesses.push_back({.stored = value});
+    part_.uses.emplace_back(use_of_field(*stencil_, field)).stores = true;
+    part_.body.accesses.push_back({.stored = value});
   }
 
-  Phase finish() {
-    const std::vector<bool> live = phase_.body.live_nodes();
+  Merged finish() {
+    const std::vector<bool> live = part_.body.live_nodes();
     for (NodeId id = 0; id < flow().size(); ++id) {
-      if (live[id] && flow()[id].kind == Node::Kind::load) phase_.loads.push_back(id);
+      if (live[id] && flow()[id].kind == Node::Kind::load) part_.uses[flow()[id].access].loads = true;
     }
+    std::vector<Expr>& cuts = part_.phase.cuts;
     for (const auto& [mask, cut] : cuts_) {
-      if (live[mask] && std::ranges::count(phase_.cuts, cut) == 0) phase_.cuts.push_back(cut);
+      if (live[mask] && std::ranges::count(cuts, cut) == 0) cuts.push_back(cut);
     }
-    return std::move(phase_);
+    return std::move(part_);
   }
 
  private:
-  Dataflow& flow() { return phase_.body.flow; }
+  Dataflow& flow() { return part_.body.flow; }
 
   bool meet(const FieldAccess& a, const FieldAccess& b) const {
     return a.field == b.field && !stencil_->algebra.are_apart(a.box, b.box);
@@ -98,11 +114,14 @@ class PhaseBuilder {
   }
 
   NodeId load(int field, const Offset& offset) {
-    const RingStream stream{field, offset[y], offset[z]};
-    const auto access = static_cast<int>(std::ranges::find(phase_.streams, stream) - phase_.streams.begin());
-    if (access == std::ssize(phase_.streams)) {
-      phase_.streams.push_back(stream);
-      phase_.body.accesses.emplace_back();
+    const auto is_it = [&](const dc::Use& each) {
+      return each.ring == field && !each.stores && dc::row_of(each) == offset[y] &&
+             dc::slice_of(each) == offset[z];
+    };
+    const auto access = static_cast<int>(std::ranges::find_if(part_.uses, is_it) - part_.uses.begin());
+    if (access == std::ssize(part_.uses)) {
+      part_.uses.push_back(use_of_field(*stencil_, field, offset[y], offset[z]));
+      part_.body.accesses.emplace_back();
     }
     const auto [entry, is_new] = loads_.try_emplace({access, offset[x]});
     if (is_new) {
@@ -169,12 +188,12 @@ class PhaseBuilder {
     if (last == updates_.rend()) return load(use.field, offset);
     const Node& copied = flow()[last->value];
     if (copied.kind != Node::Kind::load || !covers(*last, use.box, guard)) return no_node;
-    const RingStream stream = phase_.streams[copied.access];
-    offset = {offset[x] + copied.offset, offset[y] + stream.rows, offset[z] + stream.slices};
+    const dc::Use& source = part_.uses[copied.access];
+    offset = {offset[x] + copied.offset, offset[y] + dc::row_of(source), offset[z] + dc::slice_of(source)};
     for (const int axis : axes) {
-      if (stencil_->fields[stream.field].subscripts[axis] == no_subscript) offset[axis] = 0;
+      if (stencil_->fields[source.ring].subscripts[axis] == no_subscript) offset[axis] = 0;
     }
-    return load(stream.field, offset);
+    return load(source.ring, offset);
   }
 
   NodeId counter(const Expr& scalar, const FieldAccess& store) {
@@ -215,10 +234,10 @@ class PhaseBuilder {
 
   Stencil* stencil_;
   const CallPosition* position_;
-  Phase phase_;
+  Merged part_;
   std::vector<Update> updates_;
   std::vector<const FieldAccess*> sampled_;
-  std::vector<Phase> samples_;
+  std::vector<Merged> samples_;
   std::map<std::pair<int, std::int64_t>, NodeId> loads_;  ///< By access and offset.
   std::vector<std::pair<NodeId, Expr>> cuts_;             ///< Each with the mask that needs it.
 };
@@ -238,30 +257,59 @@ std::vector<PhaseBuilder> group_statements(Stencil& stencil, const CallPosition&
   return builders;
 }
 
-}  // namespace
-
-std::vector<Phase> form_phases(Stencil& stencil, const CallPosition& position, bool fuses) {
-  std::vector<PhaseBuilder> builders = group_statements(stencil, position, fuses);
-
-  // From the end: a phase writes a field to the SRF only if memory or a later phase takes it from there.
+/// From the end: a part writes a field to the SRF only if memory or a later part takes it from there.
+std::vector<Merged> with_outputs(std::vector<PhaseBuilder> builders, const Stencil& stencil) {
   std::vector<bool> is_needed;
   for (const Field& field : stencil.fields) is_needed.push_back(field.is_stored);
-  std::vector<Phase> phases;
+  std::vector<Merged> parts;
   for (auto builder = builders.rbegin(); builder != builders.rend(); ++builder) {
-    phases.insert(phases.begin(), builder->samples().begin(), builder->samples().end());
-    for (const Phase& each : builder->samples()) is_needed[each.streams.front().field] = true;
+    parts.insert(parts.begin(), builder->samples().begin(), builder->samples().end());
+    for (const Merged& each : builder->samples()) is_needed[each.uses.front().ring] = true;
     for (int field = 0; field < std::ssize(stencil.fields); ++field) {
       const auto writes = [&](const PhaseBuilder& each) { return each.writes(field); };
       if (is_needed[field] && writes(*builder))
         builder->add_output(
             field, stencil.fields[field].is_loaded || std::any_of(builder + 1, builders.rend(), writes));
     }
-    Phase phase = builder->finish();
-    for (const RingStream& stream : phase.inputs()) is_needed[stream.field] = true;
-    if (std::ranges::any_of(phase.streams, &RingStream::is_output))
-      phases.insert(phases.begin(), std::move(phase));
+    Merged part = builder->finish();
+    for (const dc::Use& use : part.uses) is_needed[use.ring] = is_needed[use.ring] || use.loads;
+    if (std::ranges::any_of(part.uses, &dc::Use::stores)) parts.insert(parts.begin(), std::move(part));
   }
-  return phases;
+  return parts;
+}
+
+}  // namespace
+
+Result<MappedNest> merge_over_hull(Stencil stencil, const dc::Nest& host_loops, bool fuses,
+                                   ir::Program& program) {
+  const auto scalar = [&](const char* name) {
+    return program.scalar(program.add({.name = name, .type = ir::Type::i64, .is_temporary = true}));
+  };
+  Grid grid{
+      std::move(stencil),
+      {scalar("pitch"), scalar("slice_words"), {scalar("x"), scalar("y"), scalar("z")}, scalar("time")}};
+  std::vector<Merged> parts =
+      with_outputs(group_statements(grid.stencil, grid.position, fuses), grid.stencil);
+  if (parts.empty()) return Obstacle{"nothing that it computes is used"};
+
+  const TimeLoop& time_loop = grid.stencil.time_loop;
+  const ByAxis<Expr>& extents = grid.stencil.extents;
+  MappedNest nest{.schedule = {.statements = time_loop.source,
+                               .host_loops = host_loops,
+                               .trips = {time_loop.steps(), extents[z], extents[y], extents[x]}},
+                  .form = MappedNest::Form::hull,
+                  .condition = ir::all_of(time_loop.conditions)};
+  for (const GridStatement& statement : time_loop.statements)
+    std::ranges::copy(statement.body.approximations, std::back_inserter(parts.front().body.approximations));
+  for (Merged& part : parts) {
+    nest.schedule.parts.push_back({.trips = nest.schedule.trips, .uses = std::move(part.uses)});
+    std::vector<bool> live = part.body.live_nodes();
+    nest.members.push_back({std::make_shared<const LoopBody>(std::move(part.body)), std::move(live)});
+    grid.phases.push_back(std::move(part.phase));
+  }
+  dc::find_ring_dependences(nest.schedule);
+  nest.grid = std::make_shared<const Grid>(std::move(grid));
+  return nest;
 }
 
 }  // namespace sf95c::xform::stencil

@@ -6,7 +6,7 @@
 // every time. So it counts in fractions of a row, or of a slice, which wrap round by themselves. To test a
 // range then takes one addition and one comparison.
 
-#include "stream_xform/coarse/grid/phases.h"
+#include "stream_xform/coarse/grid/grid.h"
 
 namespace sf95c::xform::stencil {
 

@@ -28,7 +28,7 @@ Expr is_cut(const TileSizes& sizes, const ByAxis<Expr>& extents) {
   return ir::apply(Op::logical_or, {is_wider(sizes, extents, x), is_wider(sizes, extents, y)});
 }
 
-Geometry lay_out(const TileSizes& sizes, const Skew& skew, const ByAxis<Expr>& extents, const Expr& steps,
+Geometry lay_out(const TileSizes& sizes, const Rings& rings, const ByAxis<Expr>& extents, const Expr& steps,
                  ir::Builder& code) {
   Geometry result{.steps = steps, .is_cut = is_cut(sizes, extents), .margin = wide(sizes.margin)};
   for (const int axis : {x, y}) {
@@ -49,9 +49,9 @@ Geometry lay_out(const TileSizes& sizes, const Skew& skew, const ByAxis<Expr>& e
   result.slice_words = result.size[x] * result.size[y];
   result.ring_slices = wide(sizes.ring_words - sizes.margin) / result.slice_words;
   const Expr longest =
-      ir::combine(Op::min, (result.ring_slices - skew.window(depth)) / wide(strips_in_a_ring),
+      ir::combine(Op::min, (result.ring_slices - rings.window(depth)) / wide(strips_in_a_ring),
                   ir::combine(Op::max, wide(sizes.strip_words) / result.slice_words, wide(1)));
-  const Expr slices = extents[z] + skew.lag(depth);
+  const Expr slices = extents[z] + rings.lag(depth);
   result.column_strips = code.remember("strips", parts_for(slices, code.remember("longest", longest)));
   result.strip_slices = parts_for(slices, result.column_strips);
   return result;

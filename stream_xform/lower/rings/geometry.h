@@ -6,7 +6,7 @@
 // and are whole along `z`. A strip is a few slices of a column.
 
 #include "core/ir/builder.h"
-#include "stream_xform/coarse/grid/skew.h"
+#include "stream_xform/organise/rings.h"
 
 namespace sf95c::xform::stencil {
 
@@ -53,7 +53,7 @@ struct Geometry {
 ir::Expr is_cut(const TileSizes& sizes, const ByAxis<ir::Expr>& extents);
 
 /// The code computes what is not constant. If passes go to copies, there are at least two steps.
-Geometry lay_out(const TileSizes& sizes, const Skew& skew, const ByAxis<ir::Expr>& extents,
+Geometry lay_out(const TileSizes& sizes, const Rings& rings, const ByAxis<ir::Expr>& extents,
                  const ir::Expr& steps, ir::Builder& code);
 
 }  // namespace sf95c::xform::stencil

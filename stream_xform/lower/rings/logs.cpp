@@ -35,43 +35,38 @@ KernelDraft draft_of_pick(const Expr& cluster, Type type, const Machine& machine
   kernel.write(fill, output, value);
   after.emplace_back(kernel.loop_over_output(fill));
 
-  KernelDraft draft = kernel.finish({std::move(rounds)});
-  draft.graph.streams[input].name = "ring";
-  draft.graph.streams[output].name = "slot";
-  return draft;
+  return kernel.finish({std::move(rounds)});
 }
 
 /// A loop over the elements that a pass stores.
 plan::Origin origin_of_log(ir::VariableId log, RepeatWriter& writer) {
-  const Expr step = writer.scalar("step");
+  const Expr step = writer.strips.scalar("step");
   const ir::Stmt& stand_in =
-      writer.matrix.adopt(ir::Stmt{ir::Do{step, wide(0), writer.result.geometry.steps - wide(1), wide(1)},
-                                   writer.result.loop.source->location});
+      writer.matrix.adopt(ir::Stmt{ir::Do{step, wide(0), writer.layout.geometry.steps - wide(1), wide(1)},
+                                   writer.strips.loop.source->location});
   return {ir::read(log, writer.program.variables[log].type, {step}), {&stand_in}};
 }
 
 }  // namespace
 
-Result<plan::KernelCall> copy_to_slot(int ring, const Expr& word, Type type, int slots, const Expr& step,
-                                      CallBuilder& calls, const Machine& machine) {
+void copy_to_slot(int ring, const Expr& word, Type type, int slots, const Expr& step, StageCalls& calls,
+                  const Machine& machine) {
   const Expr block = wide(machine.block_words());
   const Expr clusters = wide(machine.clusters.count);
   const Expr start = word / block * block;
-  Result<plan::KernelCall> call =
-      calls.call_of(draft_of_pick(ir::combine(Op::remainder, word, clusters), type, machine));
-  if (call)
-    call->streams = {{ring, (word / clusters + wide(1)) * clusters - start, start},
-                     {slots, block, step * block}};
-  return call;
+  StageSource source;
+  source.streams[{StreamKey::Kind::loaded}] = {ring, (word / clusters + wide(1)) * clusters - start, start};
+  source.streams[{StreamKey::Kind::stored}] = {slots, block, step * block};
+  calls.add(draft_of_pick(ir::combine(Op::remainder, word, clusters), type, machine), std::move(source));
 }
 
-void add_log_stores(RepeatWriter& writer, const Machine& machine) {
-  RingLoop& result = writer.result;
-  if (result.slots_of.empty()) return;
-  const plan::Axis& strips = result.loop.axes[1];
-  const int last = writer.open(writer.scalar("last"), strips.end - wide(1), strips.origin + wide(1));
+void add_log_stores(RepeatWriter& writer) {
+  const Machine& machine = writer.strips.context.machine;
+  if (writer.layout.slots_of.empty()) return;
+  const plan::Axis& strips = writer.strips.loop.axes[1];
+  const int last = writer.open(writer.strips.scalar("last"), strips.end - wide(1), strips.origin + wide(1));
   const auto [earlier_steps, depth] = writer.steps_of_pass(last);
-  for (const auto& [log, slots] : result.slots_of) {
+  for (const auto& [log, slots] : writer.layout.slots_of) {
     const Type type = writer.program.variables[log].type;
     plan::Transfer store{.is_store = true,
                          .data = {slots, (depth - wide(1)) * wide(machine.block_words()) + wide(1)},
@@ -83,7 +78,7 @@ void add_log_stores(RepeatWriter& writer, const Machine& machine) {
                          .origins = {origin_of_log(log, writer)},
                          .reach = plan::Transfer::Reach::around,
                          .records = depth};
-    result.loop.steps.emplace_back(std::move(store));
+    writer.strips.loop.steps.emplace_back(std::move(store));
   }
   writer.close(last);
 }

@@ -10,14 +10,15 @@
 // there.
 
 #include "stream_xform/lower/rings/repeat_writer.h"
+#include "stream_xform/lower/strips/stage_calls.h"
 
 namespace sf95c::xform::stencil {
 
-/// A call that copies the word at a place in a ring to the slot of one of the pass's steps.
-Result<plan::KernelCall> copy_to_slot(int ring, const ir::Expr& word, ir::Type type, int slots,
-                                      const ir::Expr& step, CallBuilder& calls, const Machine& machine);
+/// Adds a call that copies the word at a place in a ring to the slot of one of the pass's steps.
+void copy_to_slot(int ring, const ir::Expr& word, ir::Type type, int slots, const ir::Expr& step,
+                  StageCalls& calls, const Machine& machine);
 
 /// Adds the stores of all slots, after the last kernels of a pass.
-void add_log_stores(RepeatWriter& writer, const Machine& machine);
+void add_log_stores(RepeatWriter& writer);
 
 }  // namespace sf95c::xform::stencil

@@ -2,7 +2,8 @@
 
 // What the transfers and the kernel calls of a ring loop are written with.
 
-#include "stream_xform/lower/rings/rings.h"
+#include "stream_xform/lower/rings/ring_layout.h"
+#include "stream_xform/lower/strips/strip_builder.h"
 
 namespace sf95c::xform::stencil {
 
@@ -20,17 +21,13 @@ struct Strip {
 /// A repeat is known by its number.
 class RepeatWriter {
  public:
-  RepeatWriter(RingLoop& loop, ir::Program& owner, dc::Matrix& region)
-      : result(loop), program(owner), matrix(region) {}
+  RepeatWriter(RingLayout& rings, StripBuilder& builder, dc::Matrix& region)
+      : layout(rings), strips(builder), program(builder.context.program), matrix(region) {}
 
-  RingLoop& result;
+  RingLayout& layout;
+  StripBuilder& strips;
   ir::Program& program;
   dc::Matrix& matrix;
-
-  ir::Expr scalar(std::string name) {
-    return program.scalar(
-        program.add({.name = std::move(name), .type = ir::Type::i64, .is_temporary = true}));
-  }
 
   /// It holds the steps that are added until it is closed.
   int open(const ir::Expr& counter, const ir::Expr& begin, const ir::Expr& end);
@@ -61,7 +58,7 @@ class RepeatWriter {
   ir::Expr place_of(const Strip& strip, const ir::Expr& slice) const;
 
  private:
-  std::vector<plan::Repeat>& repeats() { return result.loop.repeats; }
+  std::vector<plan::Repeat>& repeats() { return strips.loop.repeats; }
 };
 
 }  // namespace sf95c::xform::stencil

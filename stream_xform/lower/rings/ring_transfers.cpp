@@ -13,18 +13,17 @@ using ir::Op;
 /// The transfers of one field.
 class FieldTransfers {
  public:
-  FieldTransfers(const RingSchedule& schedule, int field, int ring, RepeatWriter& writer)
-      : schedule_(schedule),
-        stencil_(schedule.stencil),
-        number_(field),
+  FieldTransfers(int field, int ring, RepeatWriter& writer)
+      : stencil_(writer.strips.nest.grid->stencil),
+        home_(writer.layout.rings.of_field.at(field)),
         field_(stencil_.fields[field]),
         ring_(ring),
         writer_(writer),
-        geometry_(writer.result.geometry),
+        geometry_(writer.layout.geometry),
         bytes_(isa::size_of(field_.element.type())),
         row_axis_(stencil_.dimensions == std::ssize(axes) ? y : z),
         origin_(make_origin()) {
-    std::vector<Expr>& conditions = writer.result.conditions;
+    std::vector<Expr>& conditions = writer.strips.tests;
     if (is_contiguous()) conditions.push_back(ir::combine(Op::equal, stride(x), wide(bytes_)));
     if (row_axis_ == y && keeps_pitch())  // which takes reading on
       conditions.push_back(dc::is_contiguous(writer.program.variables[field_.array()]));
@@ -32,7 +31,7 @@ class FieldTransfers {
       conditions.push_back(
           ir::combine(Op::less_equal, (stencil_.extents[x] - extent(x)) * wide(bytes_), stride(row_axis_)));
     if (!field_.is_updated_in_place() || !stencil_.can_be_cut()) return;
-    Expr& taken = writer.result.copy_bytes;
+    Expr& taken = writer.layout.copy_bytes;
     copy_ = stencil_.time_loop.scratch + stencil_.time_loop.log_bytes + taken;
     taken = taken + round_up(extent(x) * extent(y) * extent(z) * wide(bytes_), isa::size_of(ir::Type::i64));
   }
@@ -45,7 +44,7 @@ class FieldTransfers {
   }
 
   void add(const Strip& strip, bool is_store, isa::Dealing dealing) {
-    const std::int64_t unit = writer_.result.row_unit;
+    const std::int64_t unit = writer_.layout.row_unit;
     const auto name = [&](const Expr& value) { return writer_.let(strip.repeat, value); };
     const auto size_along = [&](int axis) {
       const Expr size = is_store ? writer_.stored_size(strip, axis) : geometry_.size[axis];
@@ -66,18 +65,18 @@ class FieldTransfers {
         is_contiguous() ? ir::combine(Op::equal, round_up(record, unit), pitch) : ir::integer(0);
 
     const auto [begin, end] = writer_.slices_of(strip, is_store ? lag_of_store(strip) : wide(0), extent(z));
-    const Expr row = writer_.scalar("row");
+    const Expr row = writer_.strips.scalar("row");
     const Expr last = name(end * rows);
     const int repeat = writer_.open(row, begin * rows, last);
     const Expr slice = writer_.let(repeat, row / rows);
     const Expr in_slice = row - slice * rows;
-    const Expr shift = is_store ? strip.depth * wide(schedule_.skew.shifts.back()[number_]) : wide(0);
+    const Expr shift = is_store ? strip.depth * wide(home_.shifts.back()) : wide(0);
     const Expr place = writer_.let(repeat, writer_.place_of(strip, slice - shift));
     const Expr most = row_axis_ == y ? rows : ir::combine(Op::min, last - row, geometry_.ring_slices - place);
     const Expr count = writer_.step_by(repeat, ir::select(is_in_line, most, wide(1)));
 
     const Memory memory = memory_at({strip.corner[x], strip.corner[y] + in_slice, slice}, is_store);
-    writer_.result.loop.steps.emplace_back(
+    writer_.strips.loop.steps.emplace_back(
         plan::Transfer{.is_store = is_store,
                        .data = {ring_, (count - wide(1)) * pitch + width,
                                 geometry_.margin + place * geometry_.slice_words + in_slice * pitch},
@@ -115,10 +114,7 @@ class FieldTransfers {
   bool can_read_on() const { return is_contiguous() && field_.subscripts[row_axis_] != no_subscript; }
 
   Expr lag_of_store(const Strip& strip) const {
-    const RingStream output{.field = number_, .is_output = true};
-    std::size_t phase = schedule_.phases.size() - 1;
-    while (std::ranges::count(schedule_.phases[phase].streams, output) == 0) --phase;
-    return wide(schedule_.skew.lags[phase]) + (strip.depth - wide(1)) * wide(schedule_.skew.step);
+    return wide(home_.lag) + (strip.depth - wide(1)) * wide(writer_.layout.rings.step);
   }
 
   /// There is an even number of passes if the grid is cut, and the first stores to the copy.
@@ -133,7 +129,7 @@ class FieldTransfers {
     if (!copy_) return memory;
 
     const Expr parity =
-        ir::combine(Op::bit_and, writer_.result.loop.axes[0].origin + wide(is_store ? 1 : 0), wide(1));
+        ir::combine(Op::bit_and, writer_.strips.loop.axes[0].origin + wide(is_store ? 1 : 0), wide(1));
     const Expr is_in_copy = ir::combine(Op::not_equal, parity * geometry_.is_cut, wide(0));
     Expr address = copy_;
     Expr step = wide(bytes_);
@@ -153,15 +149,14 @@ class FieldTransfers {
     const ir::Location location = stencil_.time_loop.source.front().location;
     for (const int axis : axes) {
       if (field_.subscripts[axis] == no_subscript) continue;
-      place[axis] = writer_.scalar("point");
+      place[axis] = writer_.strips.scalar("point");
       nest = {{ir::Do{place[axis], field_.hull[axis].low, field_.hull[axis].high, wide(1), nest}, location}};
     }
     return {field_.element_at(place), dc::perfect_loops(writer_.matrix.adopt(std::move(nest.front())))};
   }
 
-  const RingSchedule& schedule_;
   const Stencil& stencil_;
-  int number_;
+  const Ring& home_;
   const Field& field_;
   int ring_;
   RepeatWriter& writer_;
@@ -174,19 +169,20 @@ class FieldTransfers {
 
 }  // namespace
 
-void add_transfers(const RingSchedule& schedule, RepeatWriter& writer, const Machine& machine) {
-  const Stencil& stencil = schedule.stencil;
+void add_transfers(RepeatWriter& writer) {
+  const Stencil& stencil = writer.strips.nest.grid->stencil;
+  const Machine& machine = writer.strips.context.machine;
 
   std::vector<FieldTransfers> fields_moved;
-  for (const auto& [field, ring] : writer.result.ring_of) {
+  for (const auto& [field, ring] : writer.layout.buffer_of) {
     if (stencil.fields[field].is_loaded || stencil.fields[field].is_stored)
-      fields_moved.emplace_back(schedule, field, ring, writer);
+      fields_moved.emplace_back(field, ring, writer);
   }
 
   // Only slices, and rows that are moved by themselves, need start on a block.
   const bool pads_to_rounds = stencil.dimensions == std::ssize(axes) &&
                               std::ranges::all_of(fields_moved, &FieldTransfers::keeps_pitch);
-  writer.result.row_unit = pads_to_rounds ? machine.clusters.count : machine.block_words();
+  writer.layout.row_unit = pads_to_rounds ? machine.clusters.count : machine.block_words();
   for (const bool stores : {false, true}) {
     const auto is_moved = [&](const FieldTransfers& each) {
       return stores ? each.field().is_stored : each.field().is_loaded;

@@ -10,6 +10,6 @@ namespace sf95c::xform::stencil {
 /// from the high end down, and each overwrites the stale halo of the one before. Their loads need the old
 /// values meanwhile, so where there are several, a field that is updated in place goes from its array to a
 /// copy, and back in the next pass.
-void add_transfers(const RingSchedule& schedule, RepeatWriter& writer, const Machine& machine);
+void add_transfers(RepeatWriter& writer);
 
 }  // namespace sf95c::xform::stencil

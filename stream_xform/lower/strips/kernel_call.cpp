@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "backend/kernel_sched/bounds.h"
 #include "core/ir/builder.h"
 #include "core/ir/edit.h"
+#include "core/isa/outline.h"
 #include "dc_matrix/obstacle.h"
 #include "stream_xform/lower/kernel/scaled_sums.h"
 
@@ -146,6 +148,15 @@ Result<plan::KernelCall> CallBuilder::call_of(KernelDraft draft) {
   for (const int reduction : draft.reductions) call.accumulators.push_back(registers[reduction]);
   arguments_ += static_cast<int>(draft.arguments.size());
   return call;
+}
+
+double CallBuilder::interval_of(const KernelDraft& draft) {
+  if (effort_ == Effort::schedule) {
+    const Result<isa::Microcode> code = kernels_.of(draft.graph, 0);
+    return code ? isa::main_loop(*code)->interval : HUGE_VAL;
+  }
+  const sched::KernelBounds bounds = sched::bound_kernel(draft.graph, machine_);
+  return bounds.misfit.empty() ? bounds.loops.back().interval : HUGE_VAL;
 }
 
 std::optional<Obstacle> split_into_kernels(const WorkList& work, const Machine& machine,

@@ -22,6 +22,9 @@ class CallBuilder {
   /// The caller adds the streams. It changes nothing if the kernel does not fit the machine.
   Result<plan::KernelCall> call_of(KernelDraft draft);
 
+  /// Of its innermost loop; infinite if it does not fit.
+  double interval_of(const KernelDraft& draft);
+
   int registers_used() const { return static_cast<int>(loop_.accumulators.size()) + arguments_; }
 
  private:

@@ -42,6 +42,7 @@ class StageBuilder {
         nodes_(bodies.size()) {}
 
   StageSource run() {
+    result_.halo = stage_.halo;
     describe_shape();
     const Port one_word{.level = static_cast<int>(result_.kernel.shape.serial.size()), .is_exact = true};
     for (BodyAccess& access : body_.accesses) {

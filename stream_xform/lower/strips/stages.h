@@ -10,6 +10,8 @@ struct StageSource {
   KernelSource kernel;
   std::map<StreamKey, plan::Stream> streams;  ///< Those of its groups.
   std::map<StreamKey, std::string> names;     ///< Of those that are only a part of their buffer.
+  Halo halo;
+  ir::Expr words;  ///< Of a stream with one for each iteration, if the halo and the strip do not tell.
 };
 
 /// The body of the stage is that of its parts, one after another, with each load taken from its group, from

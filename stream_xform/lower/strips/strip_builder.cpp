@@ -30,6 +30,7 @@ StripBuilder::StripBuilder(const MappedNest& source, std::optional<plan::Coverag
   loop.is_collapsed = !schedule.collapses.empty();
   for (const Member& member : nest.members)
     std::ranges::copy(member.body->approximations, std::back_inserter(loop.approximations));
+  if (schedule.lags) return;
   for (const dc::Level& level : schedule.levels) {
     if (level.role <= Role::strip) add_axis(level);
   }
@@ -37,27 +38,37 @@ StripBuilder::StripBuilder(const MappedNest& source, std::optional<plan::Coverag
   if (schedule.skew > 0) skew_tile();
 }
 
+ir::Expr StripBuilder::scalar(std::string name) const {
+  ir::Program& program = context.program;
+  return program.scalar(program.add({.name = std::move(name), .type = ir::Type::i64, .is_temporary = true}));
+}
+
+plan::Axis& StripBuilder::add_axis(const ir::Expr& begin, const ir::Expr& end) {
+  return loop.axes.emplace_back(plan::Axis{.begin = begin,
+                                           .end = end,
+                                           .origin = scalar("origin"),
+                                           .length = scalar("length"),
+                                           .full = scalar("full"),
+                                           .number = scalar("strip"),
+                                           .size = 1,
+                                           .freedom = Freedom::fixed,
+                                           .crosses_clusters = false,
+                                           .is_parallel = false});
+}
+
 void StripBuilder::add_axis(const dc::Level& level) {
-  ir::Builder setup(context.program, loop.setup, loop.source->location);
-  const bool is_host = level.role == Role::host;
-  const bool is_across = level.loop == schedule.across();
   const ir::Expr& trips = schedule.trips[level.loop];
   levels_[level.loop] = static_cast<int>(loop.axes.size());
-  loop.axes.push_back({.begin = loop.coverage ? loop.coverage->begin : wide(0),
-                       .end = loop.coverage ? loop.coverage->end : trips,
-                       .origin = setup.temporary("origin", ir::Type::i64),
-                       .length = setup.temporary("length", ir::Type::i64),
-                       .full = setup.temporary("full", ir::Type::i64),
-                       .number = setup.temporary("strip", ir::Type::i64),
-                       .extent = context.assumptions.bound(trips, *loop.source),
-                       .likely_extent = likely_trips(schedule, level.loop, context),
-                       .size = 1,
-                       .freedom = is_host ? Freedom::fixed : Freedom::any,
-                       .unit = is_across ? clusters * schedule.copies_of(level.loop) : 1,
-                       .crosses_clusters = is_across,
-                       .is_parallel = !is_host});
-  if (std::optional<std::int64_t>& extent = loop.axes.back().extent)
-    extent = std::max<std::int64_t>(*extent, 0);
+  plan::Axis& added =
+      loop.coverage ? add_axis(loop.coverage->begin, loop.coverage->end) : add_axis(wide(0), trips);
+  added.extent = context.assumptions.bound(trips, *loop.source);
+  if (added.extent) added.extent = std::max<std::int64_t>(*added.extent, 0);
+  added.likely_extent = likely_trips(schedule, level.loop, context);
+  if (level.role == Role::host) return;
+  added.freedom = Freedom::any;
+  added.is_parallel = true;
+  added.crosses_clusters = level.loop == schedule.across();
+  if (added.crosses_clusters) added.unit = std::int64_t{clusters} * schedule.copies_of(level.loop);
 }
 
 void StripBuilder::fix_tile() {

@@ -27,6 +27,7 @@ struct Rectangle {
 class StripBuilder {
  public:
   /// Its axes are those of the host and strip levels. A kernel with no loop over rounds fixes their sizes.
+  /// A schedule with lags gets its axes from the layout of its rings.
   StripBuilder(const MappedNest& source, std::optional<plan::Coverage> coverage, Context& shared);
 
   const MappedNest& nest;
@@ -43,6 +44,11 @@ class StripBuilder {
   void refuse(Obstacle cause) {
     if (!obstacle) obstacle = std::move(cause);
   }
+
+  ir::Expr scalar(std::string name) const;  ///< A new i64.
+
+  /// The host takes its iterations one at a time.
+  plan::Axis& add_axis(const ir::Expr& begin, const ir::Expr& end);
 
   int level_of(int number) const { return levels_[number]; }
   plan::Axis& axis(int number) { return loop.axes[levels_[number]]; }

@@ -10,9 +10,9 @@
 #include "backend/time_model/time_model.h"
 #include "core/ir/affine.h"
 #include "core/ir/conditions.h"
-#include "core/ir/quote.h"
-#include "dc_matrix/print.h"
 #include "stream_xform/body/support.h"
+#include "stream_xform/coarse/grid/phases.h"
+#include "stream_xform/fine/roles.h"
 #include "stream_xform/lower/kernel/kernel_writer.h"
 #include "stream_xform/search/choice_notes.h"
 
@@ -36,14 +36,7 @@ class RingCoverMaker {
         context_(context),
         matrix_(matrix),
         source_(stencil.time_loop.source.front()),
-        schedule_{std::move(stencil)} {
-    const auto scalar = [&](const char* name) {
-      return context.program.scalar(
-          context.program.add({.name = name, .type = ir::Type::i64, .is_temporary = true}));
-    };
-    schedule_.position = {
-        scalar("pitch"), scalar("slice_words"), {scalar("x"), scalar("y"), scalar("z")}, scalar("time")};
-  }
+        stencil_(std::move(stencil)) {}
 
   /// A sketch comes first, since to schedule the kernels takes far longer.
   Result<ReadyCover> run() {
@@ -54,79 +47,67 @@ class RingCoverMaker {
     log("sketch", sketches->front());
     if (likely_cycles(sketches->front()) >= to_beat) return no_gain;
 
-    const Result<RingLoop> rings = build(Effort::schedule);
-    Result<std::vector<SizedLoop>> candidates = sized(rings);
+    const Result<Lowered> lowered = build(Effort::schedule);
+    Result<std::vector<SizedLoop>> candidates = sized(lowered);
     if (!candidates) return candidates.obstacle();
     for (SizedLoop& each : *candidates) {
-      each.loop.host_loops = host_loops_;
       each.loop.time_tile.value().likely_cycles = plan::traced_cycles(each.loop, plan_, context_.model);
       log("schedule", each);
     }
     SizedLoop& best = *std::ranges::min_element(*candidates, {}, likely_cycles);
     if (likely_cycles(best) >= to_beat) return no_gain;
-    const Result<Expr> condition = condition_of(*rings, best);
+    const Result<Expr> condition = condition_of(*lowered, best);
     if (!condition) return condition.obstacle();
-    return ReadyCover{cover_of(*rings, best, *condition), std::move(best.loop), plan_text(best.sizes)};
+    nest_.schedule = with_steps(best.sizes.depth);
+    return ReadyCover{cover_of(lowered->ring_layout, best, *condition), std::move(best.loop),
+                      context_.schedule_texts ? to_string(nest_, lowered->homes, context_.program) : ""};
   }
 
  private:
+  dc::Schedule with_steps(std::int64_t depth) const {
+    dc::Schedule schedule = nest_.schedule;
+    std::ranges::find(schedule.levels, Role::host, &dc::Level::role)->copies = static_cast<int>(depth);
+    return schedule;
+  }
+
   void log(std::string_view effort, const SizedLoop& tile) const {
     if (!context_.model.log.is_on()) return;
-    const std::string what = fmt::format("{} rings for {} steps, in strips of {}", effort, tile.sizes.depth,
+    const std::string what = fmt::format("{} {}, in strips of {}", effort,
+                                         one_line(with_steps(tile.sizes.depth), context_.program),
                                          fmt::join(tile.loop.time_tile.value().shape, " x "));
     context_.model.log.candidate(source_.location, what, likely_cycles(tile));
   }
 
-  /// For --emit plan.
-  std::string plan_text(const TileSizes& sizes) const {
-    const Skew& skew = schedule_.skew;
-    dc::Table cells = {{"data", "home", "transfers", "shift in a step"}};
-    for (std::size_t number = 0; number < schedule_.stencil.fields.size(); ++number) {
-      const Field& field = schedule_.stencil.fields[number];
-      const auto is_its_own = [&](const RingStream& each) { return std::cmp_equal(each.field, number); };
-      const bool has_ring = std::ranges::any_of(
-          schedule_.phases, [&](const Phase& each) { return std::ranges::any_of(each.streams, is_its_own); });
-      cells.push_back({ir::to_source(field.element, context_.program), has_ring ? "SRF ring" : "LRF",
-                       transfers_text(field.is_loaded, field.is_stored),
-                       std::to_string(skew.shifts.back()[number])});
-    }
-    return fmt::format(
-        "  levels  strip step, strip grid, host step x{}, serial grid, cluster grid; rings\n  lags    {} for "
-        "each step; {} for its parts\n\n{}\n",
-        sizes.depth, skew.step, fmt::join(skew.lags, ", "), dc::aligned(cells, 2));
-  }
-
   double cycles_to_beat() const {
     if (request_.depth) return HUGE_VAL;
-    const TimeLoop& time_loop = schedule_.stencil.time_loop;
+    const TimeLoop& time_loop = stencil_.time_loop;
     return (time_loop.is_single_step ? plan::thresholds::least_ring_gain_in_one_step
                                      : plan::thresholds::least_ring_gain) *
            plan::forecast(plan_, time_loop.source, context_.model).cycles;
   }
 
-  /// A phase that is too large for one kernel may overwrite in one what the next needs. Its statements then
-  /// go apart.
-  Result<RingLoop> build(Effort effort) {
+  /// A part that is too large for one kernel may overwrite in one what the next needs. Its statements then go
+  /// apart.
+  Result<Lowered> build(Effort effort) {
     for (bool fuses = context_.passes.has(Pass::fusion);; fuses = false) {
-      schedule_.phases = form_phases(schedule_.stencil, schedule_.position, fuses);
-      if (schedule_.phases.empty()) return Obstacle{"nothing that it computes is used"};
-      const Result<Skew> skew = find_skew(schedule_.phases, schedule_.stencil, matrix_.dependences.solver());
-      if (!skew) return skew.obstacle();
-      schedule_.skew = *skew;
-      Result<RingLoop> rings = build_ring_loop(schedule_, matrix_, context_, effort);
-      if (rings || !fuses) return rings;
+      Result<MappedNest> nest = merge_over_hull(stencil_, host_loops_, fuses, context_.program);
+      if (!nest) return nest.obstacle();
+      nest_ = std::move(*nest);
+      if (Refusal refusal = skew_by_steps(nest_.schedule, matrix_.dependences.solver())) return *refusal;
+      Result<Lowered> lowered = lower(nest_, {effort}, matrix_, context_, swizzles_);
+      if (lowered || !fuses) return lowered;
     }
   }
 
-  Result<std::vector<SizedLoop>> sized(const Result<RingLoop>& rings) const {
-    if (!rings) return rings.obstacle();
-    return size_tiles(schedule_, *rings, request_, context_.model.values_at(source_, plan_.procedure),
+  Result<std::vector<SizedLoop>> sized(const Result<Lowered>& lowered) const {
+    if (!lowered) return lowered.obstacle();
+    return size_tiles(nest_, *lowered, request_, context_.model.values_at(source_, plan_.procedure),
                       context_);
   }
 
   /// The plan that it has beaten was priced at likely sizes, and leaves smaller ones to the host.
   Expr beats_the_host(const SizedLoop& tile) const {
-    const TimeLoop& time_loop = schedule_.stencil.time_loop;
+    const TimeLoop& time_loop = stencil_.time_loop;
     Expr on_host = ir::real(0, ir::Type::f64);
     for (const GridStatement& statement : time_loop.statements) {
       if (statement.loops.empty()) continue;
@@ -146,14 +127,13 @@ class RingCoverMaker {
                        ir::real(start, ir::Type::f64));
   }
 
-  Result<Expr> condition_of(const RingLoop& rings, const SizedLoop& tile) const {
-    const Stencil& stencil = schedule_.stencil;
-    std::vector<Expr> all = stencil.time_loop.conditions;
-    if (!stencil.can_be_cut()) all.push_back(ir::logical_not(is_cut(tile.sizes, stencil.extents)));
-    all.insert(all.end(), rings.conditions.begin(), rings.conditions.end());
+  Result<Expr> condition_of(const Lowered& lowered, const SizedLoop& tile) const {
+    std::vector<Expr> all = {nest_.condition};
+    if (!stencil_.can_be_cut()) all.push_back(ir::logical_not(is_cut(tile.sizes, stencil_.extents)));
+    all.push_back(lowered.condition);
     Expr condition = context_.assumptions.assume(ir::all_of(all), source_);
-    if (!stencil.time_loop.is_single_step)
-      condition = both(condition, ir::combine(Op::greater, stencil.time_loop.steps(), wide(1)));
+    if (!stencil_.time_loop.is_single_step)
+      condition = both(condition, ir::combine(Op::greater, stencil_.time_loop.steps(), wide(1)));
     if (condition.integer() == 0) return Obstacle{"a nest would reach out of bounds, or has no iterations"};
     const Expr pays =
         request_.depth ? ir::integer(1) : context_.assumptions.assume(beats_the_host(tile), source_);
@@ -161,9 +141,9 @@ class RingCoverMaker {
     return both(condition, pays);
   }
 
-  plan::Cover cover_of(const RingLoop& rings, const SizedLoop& tile, const Expr& condition) const {
+  plan::Cover cover_of(const RingLayout& rings, const SizedLoop& tile, const Expr& condition) const {
     const TileSizes& sizes = tile.sizes;
-    const TimeLoop& time_loop = schedule_.stencil.time_loop;
+    const TimeLoop& time_loop = stencil_.time_loop;
     const ir::Do& loop = time_loop.loop;
     ir::Program& program = context_.program;
     plan::Cover cover{.statements = time_loop.source, .condition = condition, .notes = notes_on(sizes)};
@@ -182,7 +162,7 @@ class RingCoverMaker {
         ir::Builder(program, steps.body, source_.location).assign(holds, both(holds, each));
       if_it_holds(ir::integer(1), std::move(steps));
     }
-    const Expr needs_copies = sizes.has_copies ? is_cut(sizes, schedule_.stencil.extents) : ir::integer(0);
+    const Expr needs_copies = sizes.has_copies ? is_cut(sizes, stencil_.extents) : ir::integer(0);
     const Expr needs_memory = rings.logs() > 0 ? ir::integer(1) : needs_copies;
     cover.afterwards.push_back(
         {ir::Do{loop.counter, loop.first, loop.last, loop.step, time_loop.scalar_work}, source_.location});
@@ -198,32 +178,31 @@ class RingCoverMaker {
   }
 
   std::vector<std::string> notes_on(const TileSizes& sizes) const {
-    const Stencil& stencil = schedule_.stencil;
     std::vector<std::string> notes = {
-        stencil.time_loop.is_single_step
+        stencil_.time_loop.is_single_step
             ? "nests of different extents share one pass, over their hull"
             : fmt::format("it is tiled in time: a strip takes up to {} steps while it is in the SRF",
                           sizes.depth)};
-    if (schedule_.skew.step > 0 && !stencil.time_loop.is_single_step) {
-      notes.push_back(fmt::format("it is skewed: each step runs {} {}{} behind the one before",
-                                  schedule_.skew.step, stencil.dimensions == 2 ? "row" : "plane",
-                                  schedule_.skew.step > 1 ? "s" : ""));
+    const std::int64_t skew = nest_.schedule.lags.value().step;
+    if (skew > 0 && !stencil_.time_loop.is_single_step) {
+      notes.push_back(fmt::format("it is skewed: each step runs {} {}{} behind the one before", skew,
+                                  stencil_.dimensions == 2 ? "row" : "plane", skew > 1 ? "s" : ""));
     }
-    if (const Expr cut = is_cut(sizes, stencil.extents); cut.integer() != 0 && stencil.can_be_cut()) {
-      const std::size_t count = stencil.dimensions == std::ssize(axes) ? 2 : 1;
+    if (const Expr cut = is_cut(sizes, stencil_.extents); cut.integer() != 0 && stencil_.can_be_cut()) {
+      const std::size_t count = stencil_.dimensions == std::ssize(axes) ? 2 : 1;
       notes.push_back(fmt::format("{} cut into tiles of at most {} points, which overlap{}",
                                   cut.is_constant() ? "the grid is" : "a large grid is",
                                   fmt::join(std::span(sizes.widest).first(count), " x "),
                                   sizes.has_copies ? "; passes then go to a copy in memory and back" : ""));
     }
     std::vector<std::string> samples;
-    for (const GridStatement& each : stencil.time_loop.statements) {
+    for (const GridStatement& each : stencil_.time_loop.statements) {
       if (each.log) samples.push_back(each.quote(each.body.accesses.front().element, context_.program));
     }
     if (!samples.empty())
       notes.push_back(fmt::format("each step logs {} for the host", fmt::join(samples, ", ")));
     std::set<std::string> unstored;
-    for (const Field& field : stencil.fields) {
+    for (const Field& field : stencil_.fields) {
       if (field.is_written && !field.is_stored)
         unstored.insert(context_.program.variables[field.array()].name);
     }
@@ -238,7 +217,9 @@ class RingCoverMaker {
   Context& context_;
   dc::Matrix& matrix_;
   const ir::Stmt& source_;
-  RingSchedule schedule_;
+  Stencil stencil_;
+  MappedNest nest_;  ///< The latest that has been lowered.
+  Swizzles swizzles_;
 };
 
 }  // namespace

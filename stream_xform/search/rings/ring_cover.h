@@ -2,8 +2,8 @@
 
 // From a stencil to the strip loop that replaces its statements, if that is faster.
 //
-// time_loop.h and stencil.h read the statements, phases.h and skew.h schedule them, rings.h writes their
-// strips, and tile_sizes.h cuts those.
+// coarse/grid/ reads the statements and merges them over their hull, and fine/roles.h skews that schedule. It
+// is lowered like any other, and tile_sizes.h cuts its strips.
 
 #include "stream_xform/search/rings/tile_sizes.h"
 

@@ -7,7 +7,7 @@
 #include "backend/plan/footprint.h"
 #include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
-#include "dc_matrix/obstacle.h"
+#include "dc_matrix/lags.h"
 #include "stream_xform/lower/kernel/kernel_writer.h"
 #include "stream_xform/search/rings/tile_time.h"
 
@@ -22,22 +22,25 @@ std::int64_t number(const Expr& expr) {
 
 class Sizer {
  public:
-  Sizer(const RingSchedule& schedule, const RingLoop& rings, const TileRequest& request, Context& context)
-      : schedule_(schedule),
-        rings_(rings),
+  Sizer(const MappedNest& nest, const Lowered& lowered, const TileRequest& request, Context& context)
+      : nest_(nest),
+        stencil_(nest.grid->stencil),
+        lowered_(lowered),
+        rings_(lowered.ring_layout),
         request_(request),
         context_(context),
-        source_(*rings.loop.source),
+        source_(*lowered.loop.source),
         block_(context.machine.block_words()),
-        steps_(schedule.stencil.time_loop.steps()) {
-    for (const Phase& phase : schedule.phases) {
-      for (const RingStream& stream : phase.streams) rows_behind_ = std::max(rows_behind_, -stream.rows);
+        steps_(stencil_.time_loop.steps()) {
+    for (const Site site : nest.schedule.sites()) {
+      if (nest.schedule.use(site).loads)
+        rows_behind_ = std::max(rows_behind_, -dc::row_of(nest.schedule.use(site)));
     }
   }
 
   Result<std::vector<SizedLoop>> run(const plan::Values& guesses) {
     sample_extents(guesses);
-    likely_steps_ = schedule_.stencil.time_loop.is_single_step
+    likely_steps_ = stencil_.time_loop.is_single_step
                         ? 1
                         : std::max<std::int64_t>(guesses.known(steps_).value_or(plan::typical_steps), 2);
     for (const std::int64_t depth : plan::thresholds::tile_depths) {
@@ -45,9 +48,9 @@ class Sizer {
                          steps_.is_constant() ? likely_steps_ : plan::thresholds::tile_depths.back()));
       if (request_.depth || depth >= likely_steps_) break;
     }
-    if (candidates_.empty() && !schedule_.stencil.can_be_cut() && !request_.points)
+    if (candidates_.empty() && !stencil_.can_be_cut() && !request_.points)
       return Obstacle{fmt::format("whole {} of their arrays do not fit in the SRF together",
-                                  schedule_.stencil.dimensions == std::ssize(axes) ? "planes" : "rows")};
+                                  stencil_.dimensions == std::ssize(axes) ? "planes" : "rows")};
     if (candidates_.empty()) {
       return Obstacle{request_.points ? "no tile with strips of that size fits in the SRF"
                                       : "its tiles do not fit in the SRF"};
@@ -70,14 +73,14 @@ class Sizer {
   void sample_extents(const plan::Values& guesses) {
     samples_.resize(2);
     for (const int axis : axes) {
-      const Expr& extent = schedule_.stencil.extents[axis];
+      const Expr& extent = stencil_.extents[axis];
       const std::optional<std::int64_t> bound = context_.assumptions.bound(extent, source_);
       std::int64_t likely = std::max<std::int64_t>(bound.value_or(guesses.of(extent).integer()), 1);
-      if (!bound && schedule_.stencil.dimensions == 1)
+      if (!bound && stencil_.dimensions == 1)
         likely = std::max(likely, plan::typical_extent * plan::typical_extent);
       samples_[0][axis] = wide(likely);
       samples_[1][axis] =
-          wide(bound || !schedule_.stencil.can_be_cut() ? likely : plan::thresholds::larger_grid * likely);
+          wide(bound || !stencil_.can_be_cut() ? likely : plan::thresholds::larger_grid * likely);
     }
     if (samples_[0] == samples_[1]) samples_.pop_back();
   }
@@ -85,30 +88,29 @@ class Sizer {
   Geometry geometry_at(const TileSizes& sizes, const ByAxis<Expr>& extents) const {
     ir::Block none;
     ir::Builder code(context_.program, none, {});
-    return lay_out(sizes, schedule_.skew, extents, wide(likely_steps_), code);
+    return lay_out(sizes, rings_.rings, extents, wide(likely_steps_), code);
   }
 
   /// Without halos.
   std::vector<std::int64_t> shape_of(const Geometry& geometry) const {
     const ByAxis<Expr>& extents = samples_.front();
     std::vector<std::int64_t> shape;
-    for (int axis = x; axis < (schedule_.stencil.dimensions == std::ssize(axes) ? z : y); ++axis) {
+    for (int axis = x; axis < (stencil_.dimensions == std::ssize(axes) ? z : y); ++axis) {
       const bool is_whole = number(geometry.tiles[axis]) == 1;
       shape.push_back(number(is_whole ? extents[axis] : geometry.size[axis] - geometry.overlap[axis]));
     }
-    if (schedule_.stencil.dimensions > 1)
-      shape.push_back(std::min(number(geometry.strip_slices), number(extents[z])));
+    if (stencil_.dimensions > 1) shape.push_back(std::min(number(geometry.strip_slices), number(extents[z])));
     return shape;
   }
 
   /// The sizes along an axis that are worth a try, up to `most`.
   std::vector<std::int64_t> sizes_along(int axis, const TileSizes& sizes, std::int64_t most) const {
     const std::int64_t unit = sizes.unit[axis];
-    const Expr& extent = schedule_.stencil.extents[axis];
+    const Expr& extent = stencil_.extents[axis];
     const std::int64_t whole = number(round_up(samples_.back()[axis], unit));
     const bool can_be_cut = axis == y || sizes.halos[x][1] < unit || unit == block_;  // see `keeps_pitch`
     const bool must_be_cut = !context_.assumptions.bound(extent, source_);
-    if (!schedule_.stencil.can_be_cut()) {  // the wider the tile, the more grids it serves
+    if (!stencil_.can_be_cut()) {  // the wider the tile, the more grids it serves
       if (whole > most) return {};
       return {must_be_cut ? most / unit * unit : whole};
     }
@@ -123,18 +125,18 @@ class Sizer {
 
   /// The most words that each can have. A buffer between two kernels holds one strip.
   std::int64_t room_for_a_ring(std::int64_t depth) const {
-    const auto between = std::ssize(rings_.loop.buffers) - rings_.rings() - rings_.logs();
+    const auto between = std::ssize(lowered_.loop.buffers) - rings_.count() - rings_.logs();
     const std::int64_t room = plan::stream_capacity(context_.machine) - rings_.logs() * depth * block_;
-    return room * strips_in_a_ring / (strips_in_a_ring * rings_.rings() + between) / block_ * block_;
+    return room * strips_in_a_ring / (strips_in_a_ring * rings_.count() + between) / block_ * block_;
   }
 
   void try_depth(std::int64_t depth) {
     ring_words_ = room_for_a_ring(depth);
     TileSizes sizes{.depth = depth,
                     .unit = {rings_.row_unit, block_ / rings_.row_unit},
-                    .halos = {halos(schedule_.phases, x, depth), halos(schedule_.phases, y, depth)},
+                    .halos = {halos(nest_, x, depth), halos(nest_, y, depth)},
                     .has_copies = rings_.copy_bytes.integer() != 0};
-    const std::int64_t window = number(schedule_.skew.window(wide(depth)));
+    const std::int64_t window = number(rings_.rings.window(wide(depth)));
     const auto largest_slice = [&] {
       return std::min((ring_words_ - sizes.margin) / (window + strips_in_a_ring), longest_call);
     };
@@ -153,8 +155,8 @@ class Sizer {
   void try_strips(TileSizes sizes, std::int64_t window) {
     const std::int64_t slice = sizes.widest[x] * sizes.widest[y];
     std::int64_t longest = (ring_words_ - sizes.margin - window * slice) / strips_in_a_ring;
-    if (const auto slices = context_.assumptions.bound(schedule_.stencil.extents[z], source_))
-      longest = std::min(longest, (*slices + number(schedule_.skew.lag(wide(sizes.depth)))) * slice);
+    if (const auto slices = context_.assumptions.bound(stencil_.extents[z], source_))
+      longest = std::min(longest, (*slices + number(rings_.rings.lag(wide(sizes.depth)))) * slice);
     for (sizes.strip_words = longest;; sizes.strip_words /= 2) {
       if (request_.points) sizes.strip_words = std::min(words_for_points(sizes), longest);
       const std::int64_t needed = strips_in_a_ring * std::max(sizes.strip_words, slice) + window * slice;
@@ -186,7 +188,7 @@ class Sizer {
   }
 
   double cycles_at(const TileSizes& sizes, const ByAxis<Expr>& extents) const {
-    return cycles_of(schedule_, rings_, geometry_at(sizes, extents), number(extents[z]), context_.model);
+    return cycles_of(*nest_.grid, lowered_, geometry_at(sizes, extents), number(extents[z]), context_.model);
   }
 
   /// On the line through the smallest grid and the largest sample.
@@ -195,7 +197,7 @@ class Sizer {
     const double least = cycles_at(sizes, {wide(1), wide(1), wide(1)}) / steps;
     const double more = std::max(cycles_at(sizes, samples_.back()) / steps - least, 0.0);
     Expr cycles = ir::real(more / grid_points(samples_.back()), ir::Type::f64);
-    for (const Expr& extent : schedule_.stencil.extents) cycles = cycles * extent;
+    for (const Expr& extent : stencil_.extents) cycles = cycles * extent;
     return cycles + ir::real(least, ir::Type::f64);
   }
 
@@ -214,17 +216,17 @@ class Sizer {
 
   SizedLoop complete(const Candidate& candidate) const {
     const TileSizes& sizes = candidate.sizes;
-    SizedLoop result{sizes, rings_.loop, step_cycles(sizes)};
+    SizedLoop result{sizes, lowered_.loop, step_cycles(sizes)};
     plan::StripLoop& loop = result.loop;
     for (plan::Buffer& buffer : loop.buffers)
       buffer.words = wide(sizes.ring_words / strips_in_a_ring / block_ * block_);
-    for (const auto& [field, ring] : rings_.ring_of) loop.buffers[ring].words = wide(sizes.ring_words);
+    for (const auto& [field, ring] : rings_.buffer_of) loop.buffers[ring].words = wide(sizes.ring_words);
     for (const auto& [log, slots] : rings_.slots_of) loop.buffers[slots].words = wide(sizes.depth * block_);
 
     ir::Block setup;
     ir::Builder code(context_.program, setup, source_.location);
     Geometry scalars = rings_.geometry;
-    Geometry values = lay_out(sizes, schedule_.skew, schedule_.stencil.extents, steps_, code);
+    Geometry values = lay_out(sizes, rings_.rings, stencil_.extents, steps_, code);
     for (std::size_t part = 0; part < scalars.parts().size(); ++part)
       code.assign(*scalars.parts()[part], *values.parts()[part]);
     loop.setup.insert(loop.setup.begin(), setup.begin(), setup.end());
@@ -240,8 +242,10 @@ class Sizer {
     return result;
   }
 
-  const RingSchedule& schedule_;
-  const RingLoop& rings_;
+  const MappedNest& nest_;
+  const Stencil& stencil_;
+  const Lowered& lowered_;
+  const RingLayout& rings_;
   const TileRequest& request_;
   Context& context_;
   const ir::Stmt& source_;
@@ -256,10 +260,10 @@ class Sizer {
 
 }  // namespace
 
-Result<std::vector<SizedLoop>> size_tiles(const RingSchedule& schedule, const RingLoop& rings,
+Result<std::vector<SizedLoop>> size_tiles(const MappedNest& nest, const Lowered& lowered,
                                           const TileRequest& request, const plan::Values& guesses,
                                           Context& context) {
-  return Sizer(schedule, rings, request, context).run(guesses);
+  return Sizer(nest, lowered, request, context).run(guesses);
 }
 
 }  // namespace sf95c::xform::stencil

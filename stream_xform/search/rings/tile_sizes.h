@@ -3,7 +3,7 @@
 // The sizes of a time tile. A closed form sifts depths, widths and strips, and the timeline picks among the
 // best.
 
-#include "stream_xform/lower/rings/rings.h"
+#include "stream_xform/lower/lower.h"
 
 namespace sf95c::xform::stencil {
 
@@ -21,7 +21,7 @@ struct SizedLoop {
 };
 
 /// The best few, the fastest first. It is refused if none fits the SRF.
-Result<std::vector<SizedLoop>> size_tiles(const RingSchedule& schedule, const RingLoop& rings,
+Result<std::vector<SizedLoop>> size_tiles(const MappedNest& nest, const Lowered& lowered,
                                           const TileRequest& request, const plan::Values& guesses,
                                           Context& context);
 

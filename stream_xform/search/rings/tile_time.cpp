@@ -6,9 +6,10 @@
 
 namespace sf95c::xform::stencil {
 
-double cycles_of(const RingSchedule& schedule, const RingLoop& rings, const Geometry& geometry,
-                 std::int64_t slices, plan::Model& model) {
+double cycles_of(const Grid& grid, const Lowered& lowered, const Geometry& geometry, std::int64_t slices,
+                 plan::Model& model) {
   const Machine& machine = model.machine;
+  const RingLayout& rings = lowered.ring_layout;
   const auto real = [](const ir::Expr& expr) { return static_cast<double>(expr.integer().value()); };
   const double columns = real(geometry.tiles[x] * geometry.tiles[y]);
   const double all_slices = columns * static_cast<double>(slices);
@@ -22,10 +23,10 @@ double cycles_of(const RingSchedule& schedule, const RingLoop& rings, const Geom
   double instructions = 0;
   for (std::size_t phase = 0; phase < rings.calls.size(); ++phase) {
     const auto& [first_step, end_step, wraps] = rings.calls[phase];
-    const double edges = columns * static_cast<double>(schedule.phases[phase].cuts.size());
+    const double edges = columns * static_cast<double>(grid.phases[phase].cuts.size());
     const double calls = std::min(strips + edges + wraps * revolutions, all_slices);
     for (int step = first_step; step < end_step; ++step) {
-      const auto& call = std::get<plan::KernelCall>(rings.loop.steps[step]);
+      const auto& call = std::get<plan::KernelCall>(lowered.loop.steps[step]);
       const auto with_words = [&](std::int64_t count) {
         return plan::cost_of(
                    call, [&](const ir::Expr&) { return count; }, machine)
@@ -48,10 +49,9 @@ double cycles_of(const RingSchedule& schedule, const RingLoop& rings, const Geom
   instructions += instructions_of_a_sample * rings.logs();
 
   // For one pass. A transfer takes a descriptor and an address register too.
-  const auto transfers = static_cast<double>(std::ssize(rings.loop.transfers()) - rings.logs());
-  const double pieces = schedule.stencil.dimensions == std::ssize(axes)
-                            ? all_slices
-                            : std::min(strips + revolutions, all_slices);
+  const auto transfers = static_cast<double>(std::ssize(lowered.loop.transfers()) - rings.logs());
+  const double pieces =
+      grid.stencil.dimensions == std::ssize(axes) ? all_slices : std::min(strips + revolutions, all_slices);
   const plan::AccessPattern load{.record_words = 1};
   const plan::AccessPattern store{.is_store = true};
   const int side_by_side = std::min(machine.memory.address_generators, 2);
@@ -75,7 +75,7 @@ double cycles_of(const RingSchedule& schedule, const RingLoop& rings, const Geom
   double sum = 0;
   for (const double each : demands) sum += std::pow(each, power);
   const double clearing =
-      rings.rings() * real(geometry.ring_slices * geometry.slice_words) / machine.clusters.count;
+      rings.count() * real(geometry.ring_slices * geometry.slice_words) / machine.clusters.count;
   return clearing + std::pow(sum, 1 / power) + passes * memory * std::min(2 / strips, 1.0);
 }
 

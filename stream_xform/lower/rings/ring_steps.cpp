@@ -1,0 +1,199 @@
+#include "stream_xform/lower/rings/ring_steps.h"
+
+#include "core/ir/conditions.h"
+#include "dc_matrix/lags.h"
+#include "stream_xform/lower/rings/logs.h"
+#include "stream_xform/lower/rings/ring_stage.h"
+#include "stream_xform/lower/rings/ring_transfers.h"
+
+namespace sf95c::xform::stencil {
+namespace {
+
+using ir::Expr;
+using ir::Op;
+
+class RingSteps {
+ public:
+  RingSteps(RingLayout& layout, StripBuilder& strips, StageCalls& calls, dc::Matrix& matrix)
+      : layout_(layout),
+        geometry_(layout.geometry),
+        strips_(strips),
+        schedule_(strips.schedule),
+        grid_(*strips.nest.grid),
+        stencil_(grid_.stencil),
+        position_(grid_.position),
+        loop_(strips.loop),
+        calls_(calls),
+        writer_(layout, strips, matrix) {}
+
+  void run() {
+    loop_.time_tile.emplace();
+    for (Expr* part : geometry_.parts()) *part = strips_.scalar("geometry");
+    geometry_.size[x] = position_.pitch;
+    geometry_.slice_words = position_.slice_words;
+    strips_.add_axis(wide(0), geometry_.passes);
+    strips_.add_axis(wide(0), geometry_.strips() + wide(strips_in_a_ring - 1));
+    add_buffers();
+    clear_rings();
+    add_transfers(writer_);
+    add_steps();
+    add_log_stores(writer_);
+  }
+
+ private:
+  void add_buffers() {
+    const auto add = [&](ir::VariableId array) {
+      loop_.buffers.push_back({.name = writer_.program.variables[array].name,
+                               .depth = 1,
+                               .level = static_cast<int>(loop_.axes.size())});
+      return static_cast<int>(loop_.buffers.size()) - 1;
+    };
+    for (const auto& [field, ring] : layout_.rings.of_field)
+      layout_.buffer_of[field] = add(stencil_.fields[field].array());
+    for (const Phase& phase : grid_.phases) {
+      if (phase.sample) layout_.slots_of[phase.sample->log] = add(phase.sample->log);
+    }
+  }
+
+  /// Kernels read past the edges of the grid, and must find words that have been written.
+  void clear_rings() {
+    const int repeat =
+        writer_.open(strips_.scalar("first"), loop_.axes[0].origin + loop_.axes[1].origin, wide(1));
+    calls_.add(build_clearing_stage(geometry_.margin + geometry_.ring_slices * geometry_.slice_words));
+    if (!strips_.obstacle) std::get<plan::KernelCall>(loop_.steps.back()).is_relay = true;
+    for (int ring = 1; ring < layout_.count() && !strips_.obstacle; ++ring)
+      std::get<plan::KernelCall>(loop_.steps.emplace_back(plan::Step(loop_.steps.back()))).streams[0].buffer =
+          ring;
+    writer_.close(repeat);
+  }
+
+  void add_steps() {
+    const Strip strip = writer_.open_strip(1, stencil_.extents);
+    for (const int axis : {x, y}) writer_.set(strip.repeat, position_.corner[axis], strip.corner[axis]);
+    const Expr step = strips_.scalar("step");
+    const int steps = writer_.open(step, wide(0), strip.depth);
+    const ir::Do& source = stencil_.time_loop.loop;
+    writer_.set(steps, position_.time, source.first + (strip.earlier_steps + step) * source.step);
+    for (int part = 0; part < std::ssize(schedule_.parts) && !strips_.obstacle; ++part)
+      grid_.phases[part].sample ? add_sample(part, strip, step) : add_part(part, strip, step);
+    writer_.close(steps);
+    writer_.close(strip.repeat);
+  }
+
+  const Ring& ring_of(const dc::Use& use) const { return layout_.rings.of_field.at(use.ring); }
+
+  /// The first and the end of those that a part works on.
+  std::pair<Expr, Expr> slices_of(int part, const Strip& strip, const Expr& step) const {
+    const dc::Lags& lags = schedule_.lags.value();
+    return writer_.slices_of(strip, wide(lags.parts[part]) + step * wide(lags.step), stencil_.extents[z]);
+  }
+
+  /// Every column that would store the point takes it. As with the stores, the last of them is right.
+  void add_sample(int part, const Strip& strip, const Expr& step) {
+    const auto& [log, point] = grid_.phases[part].sample.value();
+    const dc::Use& use = schedule_.use({part, 0});
+    Expr is_in_column = ir::integer(1);
+    for (int axis = x; axis < (stencil_.dimensions == std::ssize(axes) ? z : y); ++axis) {
+      const Expr distance = point[axis] - strip.corner[axis];
+      is_in_column =
+          both(is_in_column, both(ir::combine(Op::less_equal, wide(0), distance),
+                                  ir::combine(Op::less, distance, writer_.stored_size(strip, axis))));
+    }
+    const Expr after_point = writer_.let(strip.repeat, ir::select(is_in_column, point[z] + wide(1), wide(0)));
+    const auto [begin, end] = slices_of(part, strip, step);
+    const int repeat = writer_.open(strips_.scalar("slice"), ir::combine(Op::max, begin, point[z]),
+                                    ir::combine(Op::min, end, after_point));
+    const Expr shift = wide(ring_of(use).shifts[part]) + step * wide(ring_of(use).shifts.back());
+    const Expr word = writer_.let(
+        repeat, geometry_.margin + writer_.place_of(strip, point[z] - shift) * geometry_.slice_words +
+                    (point[y] - strip.corner[y]) * position_.pitch + point[x] - strip.corner[x]);
+    copy_to_slot(layout_.buffer_of.at(use.ring), word, use.element.type(), layout_.slots_of.at(log), step,
+                 calls_, strips_.context.machine);
+    layout_.calls.emplace_back();
+    writer_.close(repeat);
+  }
+
+  /// Its share of the strip is cut into calls in which no stream wraps round, and no argument changes.
+  void add_part(int part, const Strip& strip, const Expr& step) {
+    const auto [begin, end] = slices_of(part, strip, step);
+    const Expr& slice = position_.corner[z];
+    const int repeat = writer_.open(slice, begin, end);
+    Expr count = ir::combine(Op::min, end - slice, wide(longest_call) / geometry_.slice_words);
+    for (const Expr& cut : grid_.phases[part].cuts)
+      count = ir::combine(Op::min, count,
+                          ir::select(ir::combine(Op::less, slice, cut), cut - slice, wide(longest_call)));
+    std::map<std::pair<std::int64_t, std::int64_t>, Expr> places;  // by distance, and shift in each step
+    std::vector<Expr> starts;
+    for (const dc::Use& use : schedule_.parts[part].uses) {
+      Expr& start = starts.emplace_back();
+      if (!use.loads && !use.stores) continue;
+      const std::int64_t ahead = dc::slice_of(use) - ring_of(use).shifts[part + (use.stores ? 1 : 0)];
+      const std::int64_t shift = ring_of(use).shifts.back();
+      Expr& place = places[{ahead, shift}];
+      if (!place) {
+        place = writer_.let(repeat, writer_.place_of(strip, slice + wide(ahead) - step * wide(shift)));
+        count = ir::combine(Op::min, count, geometry_.ring_slices - place);
+      }
+      start = geometry_.margin + place * geometry_.slice_words;
+    }
+    const Expr words = writer_.step_by(repeat, count) * geometry_.slice_words;
+    add_calls(part, build_ring_stage(part, starts, words, layout_, strips_), strip.earlier_steps + step);
+    layout_.calls.back().wraps = static_cast<int>(places.size());
+    writer_.close(repeat);
+  }
+
+  void add_calls(int part, const StageSource& whole, const Expr& earlier_steps) {
+    StageSource usual = whole;
+    Expr is_last = wide(0);
+    if (!stencil_.time_loop.is_single_step && drop_last_results(part, usual.kernel.body)) {
+      is_last = ir::convert(ir::combine(Op::equal, earlier_steps + wide(1), geometry_.steps), ir::Type::i64);
+      const int once = writer_.open(strips_.scalar("last"), wide(0), is_last);
+      calls_.add(whole);
+      writer_.close(once);
+    }
+    const auto first_step = static_cast<int>(loop_.steps.size());
+    if (std::ranges::max(usual.kernel.body.accesses, {}, &BodyAccess::stored).stored != no_node) {
+      const int otherwise = writer_.open(strips_.scalar("usual"), is_last, wide(1));
+      calls_.add(std::move(usual));
+      writer_.close(otherwise);
+    }
+    layout_.calls.push_back({first_step, static_cast<int>(loop_.steps.size())});
+  }
+
+  /// Takes out of a part's body the outputs that only the rest of the program needs, and so only the last
+  /// step need write. Tells whether there are any.
+  bool drop_last_results(int part, LoopBody& body) const {
+    bool has_dropped = false;
+    for (int access = 0; access < std::ssize(body.accesses); ++access) {
+      const dc::Use& use = schedule_.use({part, access});
+      const auto reads_it_later = [&](Site site) {
+        return site.part > part && schedule_.use(site).loads && schedule_.use(site).ring == use.ring;
+      };
+      if (!use.stores || stencil_.fields[use.ring].is_carried || ring_of(use).shifts.back() != 0 ||
+          std::ranges::any_of(schedule_.sites(), reads_it_later))
+        continue;
+      body.accesses[access].stored = no_node;
+      has_dropped = true;
+    }
+    return has_dropped;
+  }
+
+  RingLayout& layout_;
+  Geometry& geometry_;
+  StripBuilder& strips_;
+  const dc::Schedule& schedule_;
+  const Grid& grid_;
+  const Stencil& stencil_;
+  const CallPosition& position_;
+  plan::StripLoop& loop_;
+  StageCalls& calls_;
+  RepeatWriter writer_;
+};
+
+}  // namespace
+
+void add_ring_steps(RingLayout& layout, StripBuilder& strips, StageCalls& calls, dc::Matrix& matrix) {
+  RingSteps(layout, strips, calls, matrix).run();
+}
+
+}  // namespace sf95c::xform::stencil
