@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
 #include "core/ir/conditions.h"
 #include "core/ir/quote.h"
@@ -39,10 +40,6 @@ bool is_one_to_one(const Access& access, const std::vector<Expr>& trips) {
   }
   return true;
 }
-
-/// With more run-time tests than this, arrays are compared whole. The host would take longer over further
-/// tests than they could save.
-constexpr std::size_t most_tests = 32;
 
 void add_once(std::vector<Expr>& tests, const Expr& test) {
   if (test.integer() != 1 && std::ranges::count(tests, test) == 0) tests.push_back(test);
@@ -115,7 +112,7 @@ class DependenceFinder {
 
   /// Whether a test when the loops start can tell the two apart, which is then added.
   bool is_tested(const Use& a, const Use& b) {
-    const bool has_room = tests_.size() < most_tests;
+    const bool has_room = tests_.size() < plan::thresholds::most_overlap_tests;
     Expr test;
     if (a.element.variable() != b.element.variable()) {
       test = has_room && overlaps_ == Overlaps::of_parts
@@ -185,7 +182,8 @@ bool kernel_respects(Kind kind, const Vector& distance, const Schedule& schedule
   const std::int64_t lanes = distance[schedule.across()];
   const std::int64_t delay = schedule.skew * lanes + distance[along];
   if (lanes < 0 || (lanes > 0 && schedule.skew == 0)) return false;
-  return kind == Kind::anti ? delay >= 0 : lanes <= 1 && delay > 0 && delay <= longest_delay;
+  return kind == Kind::anti ? delay >= 0
+                            : lanes <= 1 && delay > 0 && delay <= plan::thresholds::longest_delay;
 }
 
 bool respects(const Dependence& dependence, const Schedule& schedule) {

@@ -11,9 +11,6 @@
 
 namespace sf95c::dc {
 
-/// The furthest that a kernel passes a value along a serial loop.
-constexpr int longest_delay = 8;
-
 /// What a run-time test compares, of arrays that may be names of the same bytes.
 enum class Overlaps { of_parts, of_whole_arrays };
 

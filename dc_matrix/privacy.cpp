@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
 #include "core/ir/edit.h"
 #include "dc_matrix/array_liveness.h"
@@ -12,10 +13,6 @@ namespace {
 
 using ir::Expr;
 using ir::Stmt;
-
-/// Of one question. Each write that may serve a read has one for each of its loops, and isl's time grows with
-/// a high power of their number.
-constexpr int most_unknowns = 64;
 
 /// A branch of an IF, or what a jump may skip.
 struct Guard {
@@ -154,7 +151,7 @@ class ExposureTest {
         for (int unknown = first_own; unknown < cover.unknowns; ++unknown) cover.hidden.push_back(unknown);
       }
     }
-    if (instances.set.unknowns > most_unknowns) return false;
+    if (instances.set.unknowns > plan::thresholds::most_privacy_unknowns) return false;
     const std::vector<int> symbols = instances.symbols();
     for (IntegerSet& cover : covers) {
       cover.unknowns = instances.set.unknowns;

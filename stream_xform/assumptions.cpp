@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backend/plan/thresholds.h"
 #include "backend/time_model/history.h"
 #include "core/ir/conditions.h"
 #include "core/ir/edit.h"
@@ -12,17 +13,12 @@ namespace {
 using ir::Expr;
 using ir::Op;
 
-constexpr int sample_count = 5;
-
-/// A guess below this share of the sizes comes of two unknowns that cancel, as in `do i = low, high`.
-constexpr int least_share = 8;
-
 }  // namespace
 
 Assumptions::Assumptions(const dc::Region& region, std::int64_t least, std::int64_t most, plan::Model& model)
     : program_(&model.program), statements_(region.statements), most_(most) {
-  for (int sample = 0; sample < sample_count; ++sample) {
-    const plan::Guess guess{most - (most - least) * sample / (sample_count - 1), sample};
+  for (int sample = 0; sample < plan::thresholds::sizes_sampled; ++sample) {
+    const plan::Guess guess{most - (most - least) * sample / (plan::thresholds::sizes_sampled - 1), sample};
     samples_.push_back(model.history.values_before(statements_.front(), region.procedure, guess));
   }
 }
@@ -60,7 +56,7 @@ std::optional<std::int64_t> Assumptions::bound(const Expr& expr, const ir::Stmt&
   const Expr known = expr.is_constant() ? expr : at_entry(expr, at);
   if (!known || known.is_constant()) return known ? known.integer() : std::nullopt;
   std::int64_t most = samples_.front().of(known).integer();
-  if (most < most_ / least_share) most = most_;
+  if (most < most_ / plan::thresholds::cancelled_size_parts) most = most_;
   add(ir::combine(Op::less_equal, known, ir::integer(most, ir::Type::i64)));
   return most;
 }

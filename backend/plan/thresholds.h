@@ -15,6 +15,71 @@ namespace sf95c::plan::thresholds {
 /// few nests needs at most a third of it.
 constexpr std::int64_t allowance_for_a_plan = 150'000'000;
 
+// Analysis
+
+/// With more run-time tests than this, arrays are compared whole. The host would take longer over further
+/// tests than they could save.
+constexpr std::size_t most_overlap_tests = 32;
+
+/// Of one question about a work array. Each write that may serve a read has one for each of its loops, and
+/// isl's time grows with a high power of their number.
+constexpr int most_privacy_unknowns = 64;
+
+/// The tests that two masks are made of. Every outcome of them is tried.
+constexpr std::size_t most_atoms = 10;
+
+/// The nodes of a scalar's value in a kernel or a time step, of one in a ragged nest, and of a check that
+/// leaves a loop. A chain of scalars, each used twice by the next, doubles the tree at every link.
+constexpr int largest_closed_form = 256;
+constexpr int largest_known_value = 64;
+constexpr int largest_check = 2000;
+
+// Rewrites
+
+/// A loop of so few trips leaves most clusters idle, and is unrolled. A filter gains at greater lengths,
+/// since its taps share a load. Beyond those it must have so many outputs that its halo and its microcode
+/// pay.
+constexpr int longest_short_loop = 8;
+constexpr int most_taps = 32;
+constexpr int least_outputs_per_tap = 16;
+
+/// The statements that such a loop may make, and the trips that a directive may have unrolled. More would
+/// hardly fit the microcode store.
+constexpr int largest_short_loop = 128;
+constexpr std::int64_t most_trips_asked = 1024;
+
+/// Each peeled iteration is a copy of the body. These are the iterations at one end, the statements of a body
+/// without and with the copies of the loops inside, and those that one round may add to a procedure beyond as
+/// many as it has.
+constexpr int widest_boundary = 3;
+constexpr int largest_peeled_body = 200;
+constexpr int largest_split_body = 600;
+constexpr int most_added_by_splitting = 600;
+
+/// The elements of an array that becomes scalars, each of which takes a register.
+constexpr std::int64_t largest_scalar_array = 32;
+
+/// An expanded array of at most this part of the memory simply lies in the procedure's frame.
+constexpr int frame_memory_parts = 64;
+
+/// A rewrite that only serves streaming is priced in stream instructions. In each strip a stream takes its
+/// transfer, its address register, and a descriptor or a share of a call. The others are about the least that
+/// a loop with an update takes, and the shape and flat loops of a ragged nest.
+constexpr int instructions_for_a_stream = 3;
+constexpr int instructions_for_an_update = 20;
+constexpr int instructions_to_flatten = 100;
+
+/// The marks of the rows' ends, and the values and indices of the rows' results.
+constexpr int streams_to_flatten = 3;
+
+/// The statements that a nest moves past, each of which it is compared with.
+constexpr std::size_t furthest_move = 8;
+
+/// The time levels that may take turns, and the statements of such a step. Each level is a copy of them, and
+/// so is each step that is left over.
+constexpr int longest_period = 3;
+constexpr int longest_evened_step = 100;
+
 // The schedules of a nest
 
 /// The host takes as long to start a loop as the clusters do for some hundreds of its iterations. Work arrays
@@ -35,6 +100,15 @@ constexpr double least_gain_over_inside = 0.9;
 /// promises this share of the best time, and only so many are.
 constexpr double worth_scheduling = 0.9;
 constexpr int most_scheduled = 4;
+
+/// The closed form cannot order sketches that are within this factor, so the timeline weighs so many of them,
+/// if they take enough cycles to repay that.
+constexpr double near_tie = 1.03;
+constexpr std::size_t most_traced_ties = 8;
+constexpr double shortest_traced_tie = 20'000;
+
+/// The furthest that a kernel passes a value along a serial loop. It waits in the LRFs meanwhile.
+constexpr int longest_delay = 8;
 
 /// A schedule must serve other sizes too, so a loop of unknown length is priced at these multiples of the
 /// likely one, or of its bound.
@@ -84,6 +158,17 @@ constexpr std::int64_t deepest_halo = 8;
 constexpr int most_fields = 16;
 constexpr std::int64_t longest_weave = 8;
 
+/// A cluster has one communication unit, and several that can select. So an exchange counts as so many
+/// selects in a swizzle, which is searched for up to so many steps.
+constexpr int exchange_cost = 4;
+constexpr int most_swizzle_steps = 8;
+
+/// With a shorter shift of its subscript, a window of a table saves few words.
+constexpr int least_window_shift = 2;
+
+/// So few words of a slice are skipped or filled without a loop, whose start would take longer.
+constexpr std::int64_t most_unrolled_words = 4;
+
 /// A kernel call that takes many tiles must have room for so many, or it saves too few calls.
 constexpr int fewest_swept_tiles = 4;
 
@@ -100,6 +185,14 @@ constexpr int growth_of_a_search = 4;
 
 /// The statements of a step. Longer ones are slow to analyse, and have too many fields for a tile.
 constexpr int longest_time_step = 400;
+
+/// A loop of unknown length must have so many iterations, which keeps its two edges apart.
+constexpr std::int64_t fewest_trips = 4;
+
+/// The closed form gives the host so many operations to find the slices and addresses of an instruction. It
+/// adds up the demands on the machine's parts as a norm of this power, which is near their maximum.
+constexpr double ring_operations = 20;
+constexpr double lockstep_power = 8;
 
 /// If a stencil reached further, the halos of a few steps would take up a tile.
 constexpr std::int64_t furthest_neighbour = 16;
@@ -147,6 +240,12 @@ constexpr int longest_unrolled_interval = 16;
 constexpr double least_srf_share = 0.01;
 inline constexpr std::array class_shares = {0.25, 0.6, 0.9, 1.3, 1.7, 2.5, 5.0, 15.0};
 constexpr double typical_srf_share = 40;
+
+/// No class has larger sizes, and an assumption must hold at so many of its own. A guess below this part of
+/// them comes of two unknowns that cancel, as in `do i = low, high`.
+constexpr std::int64_t largest_size = std::int64_t{1} << 24;
+constexpr int sizes_sampled = 5;
+constexpr int cancelled_size_parts = 8;
 
 /// Each version compiles its loops again, so a program has at most this many copies of them in all.
 constexpr std::size_t most_loop_copies = 160;

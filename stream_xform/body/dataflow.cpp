@@ -3,16 +3,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "backend/plan/thresholds.h"
+
 namespace sf95c::xform {
 namespace {
 
 using ir::Expr;
 using ir::Op;
 using ir::Type;
-
-/// A chain of scalars, each used twice by the next, doubles the tree at every link. Past this size a value
-/// keeps no closed form, and the kernel computes it.
-constexpr int largest_closed_form = 256;
 
 int tree_size(const Expr& expr) {
   int size = 0;
@@ -80,10 +78,10 @@ NodeId Dataflow::apply(Op op, std::vector<NodeId> operands) {
   node.type = isa::result_type(op, nodes_[operands[op == Op::select ? 1 : 0]].type);
   std::vector<Expr> closed_forms;
   for (const NodeId id : operands) {
-    node.size = std::min(node.size + nodes_[id].size, largest_closed_form);
+    node.size = std::min(node.size + nodes_[id].size, plan::thresholds::largest_closed_form);
     closed_forms.push_back(nodes_[id].expr);
   }
-  if (node.size < largest_closed_form) {
+  if (node.size < plan::thresholds::largest_closed_form) {
     if (std::ranges::all_of(operands, [&](NodeId id) { return nodes_[id].is_invariant(); })) {
       return invariant(ir::apply(op, std::move(closed_forms)));
     }

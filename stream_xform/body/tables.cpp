@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "backend/plan/footprint.h"
+#include "backend/plan/thresholds.h"
 #include "core/ir/conditions.h"
 #include "dc_matrix/layout.h"
 
@@ -25,9 +26,6 @@ void watch_index(const BodyAccess& access, LoopBody& body, ir::Program& program)
                                       "keep the subscript within the bounds, or make the array larger",
                                       program.variables[access.element.variable()].name)});
 }
-
-/// With a shorter shift, a window saves few words.
-constexpr int least_shift = 2;
 
 const Node& shift_of(const BodyAccess& access, const LoopBody& body) {
   return body.flow[access.subscripts.front()];
@@ -87,8 +85,8 @@ class TableChooser {
     const Node& shifted = body_.flow[shift.operands[0]];
     const Node& count = body_.flow[shift.operands[1]];
     const std::int64_t bits = count.is_invariant() ? count.expr.integer().value_or(0) : 0;
-    return shifted.is_linear() && (shifted.slope * only_loop_->step).integer() == 1 && bits >= least_shift &&
-           bits < std::numeric_limits<std::int32_t>::digits &&
+    return shifted.is_linear() && (shifted.slope * only_loop_->step).integer() == 1 &&
+           bits >= plan::thresholds::least_window_shift && bits < std::numeric_limits<std::int32_t>::digits &&
            program_.variables[access.element.variable()].dimensions[0].upper;
   }
 

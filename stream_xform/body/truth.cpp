@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <map>
 
+#include "backend/plan/thresholds.h"
+
 namespace sf95c::xform {
 namespace {
 
 using ir::Op;
-
-constexpr std::size_t most_atoms = 10;
 
 /// Tries every outcome of the tests that two formulas are made of.
 class Cases {
@@ -17,7 +17,7 @@ class Cases {
 
   template <class Claim>
   bool all_have(Claim claim) const {
-    if (atoms_.size() > most_atoms) return false;
+    if (atoms_.size() > plan::thresholds::most_atoms) return false;
     std::vector<std::int64_t> values(parts_.size());
     for (unsigned outcomes = 0; outcomes < 1U << atoms_.size(); ++outcomes) {
       for (std::size_t atom = 0; atom < atoms_.size(); ++atom) values[atoms_[atom]] = outcomes >> atom & 1U;

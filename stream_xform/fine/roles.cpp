@@ -205,7 +205,7 @@ class Proposer {
       crosses = crosses || (*each.distance)[across] != 0;
     }
     if (schedule_.parts.size() > 1 || !nest_.body().is_regular() || !has_flow || !crosses) return;
-    for (schedule_.skew = 1; schedule_.skew < dc::longest_delay && !is_legal();) ++schedule_.skew;
+    for (schedule_.skew = 1; schedule_.skew < limits::longest_delay && !is_legal();) ++schedule_.skew;
     // What a skew cannot mend says more than the dependences that it does.
     if (const Dependence* broken = dc::check(schedule_))
       result_.obstacle = dc::explain(*broken, schedule_, context_.program);

@@ -205,7 +205,7 @@ class Grouper {
     const std::int64_t ahead = std::exchange((*gap)[along_], 0);
     const bool must_share = ahead == 0 || schedule_.skew > 0 || (group.is_stored && ahead < 0);
     const bool is_table = schedule_.skew > 0 && !group.access.moves_with(across_);
-    if (*gap != none_ || std::abs(ahead) > dc::longest_delay || is_table ||
+    if (*gap != none_ || std::abs(ahead) > plan::thresholds::longest_delay || is_table ||
         !(must_share || has(Pass::sharing)))
       return false;
     place.offset[along_] = ahead;

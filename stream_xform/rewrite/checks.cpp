@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
 #include "core/ir/builder.h"
 #include "core/ir/edit.h"
@@ -13,9 +14,6 @@ namespace {
 using ir::Block;
 using ir::Expr;
 using ir::Stmt;
-
-/// In nodes. Putting the values of scalars into a test could otherwise double it again and again.
-constexpr int largest_check = 2000;
 
 const Expr& fault_of(const Stmt& test) {
   return test.as<ir::CallRoutine>()->arguments.front();
@@ -101,7 +99,7 @@ class Sequence {
       const auto* assign = entry->stmt.as<ir::Assign>();
       const bool can_follow = assign != nullptr && !assign->target.is_element() &&
                               is_blind_to(entry->changes, check, assign->target) &&
-                              size_of(check) * size_of(entry->stmt) <= largest_check;
+                              size_of(check) * size_of(entry->stmt) <= plan::thresholds::largest_check;
       if (!can_follow) return checks.push_back(std::move(check));
       check = substituted(std::move(check), assign->target, assign->value);
       if (never_fails(check)) return;

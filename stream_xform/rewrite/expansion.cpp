@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
 #include "core/ir/builder.h"
 #include "core/ir/edit.h"
@@ -14,9 +15,6 @@ namespace {
 using ir::Expr;
 using ir::Op;
 using ir::Type;
-
-/// An array of at most this share of the memory simply lies in the procedure's frame.
-constexpr int frame_share = 64;
 
 /// The loops in the order of the subscripts that they count, so that the new array lies as its neighbours do.
 std::vector<const ir::Do*> in_layout_order(const ir::Program& program, const Expansion& expansion) {
@@ -114,7 +112,8 @@ ir::Block with_expanded(ir::Program& program, const Machine& machine, const Expa
     const bool is_fixed = std::ranges::all_of(array.dimensions, [](const ir::Dimension& each) {
       return each.lower.is_constant() && each.upper.is_constant();
     });
-    if (!is_fixed || !bytes.is_constant() || *bytes.integer() > machine.memory_bytes() / frame_share) {
+    if (!is_fixed || !bytes.is_constant() ||
+        *bytes.integer() > machine.memory_bytes() / plan::thresholds::frame_memory_parts) {
       array.storage = ir::Storage::view;
       array.base = allocated.emplace_back(code.temporary("address", Type::i64));
       code.add(ir::CallRoutine{isa::Routine::try_allocate, {bytes}, array.base});

@@ -8,6 +8,7 @@
 #include <deque>
 #include <iterator>
 
+#include "backend/plan/thresholds.h"
 #include "stream_xform/rewrite/flat_loops.h"
 #include "stream_xform/rewrite/ragged_fusion.h"
 #include "stream_xform/rewrite/rewrite_profit.h"
@@ -18,12 +19,6 @@ namespace {
 using ir::Block;
 using ir::Expr;
 using ir::Stmt;
-
-/// About as many stream instructions as the shape and the flat loops of a nest take at the least.
-constexpr int instructions_to_flatten = 100;
-
-/// The marks of the rows' ends, and the values and indices of the rows' results.
-constexpr int streams_to_flatten = 3;
 
 void append(Block& block, Block more) {
   std::ranges::move(more, std::back_inserter(block));
@@ -155,12 +150,13 @@ class NestFinder {
   double saving_per_entry(const RaggedNest& nest) const {
     double saving = 1;
     for (const RaggedLoop& each : nest.loops)
-      saving += saving_per_trip({&each.stmt, 1}, streams_to_flatten, program_, probe_.machine());
+      saving +=
+          saving_per_trip({&each.stmt, 1}, plan::thresholds::streams_to_flatten, program_, probe_.machine());
     return saving;
   }
 
   std::int64_t least_entries(const RaggedNest& nest) const {
-    return std::llround(std::ceil(static_cast<double>(instructions_to_flatten) *
+    return std::llround(std::ceil(static_cast<double>(plan::thresholds::instructions_to_flatten) *
                                   probe_.machine().host.cycles_per_instruction / saving_per_entry(nest)));
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
 #include "core/ir/edit.h"
 #include "core/ir/liveness.h"
@@ -13,8 +14,6 @@ namespace {
 
 using ir::Expr;
 using ir::Op;
-
-constexpr int most_taps_to_move = 32;
 
 /// The loops of one perfect nest, without their bodies, in the order that they are to have.
 class Rewriter {
@@ -121,7 +120,7 @@ class Rewriter {
       return moves_with(subscript, tap.counter) && moving_loops(subscript) > 1;
     };
     const std::optional<std::int64_t> trips = ir::trip_count(tap.first, tap.last, tap.step).integer();
-    return trips && *trips <= most_taps_to_move &&
+    return trips && *trips <= plan::thresholds::most_taps &&
            std::ranges::any_of(references_, [&](const dc::Reference& each) {
              return std::ranges::any_of(each.element.operands(), slides);
            });

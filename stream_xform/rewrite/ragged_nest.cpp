@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
 #include "core/ir/conditions.h"
 #include "stream_xform/directives.h"
@@ -13,9 +14,6 @@ namespace {
 using ir::Block;
 using ir::Expr;
 using ir::Stmt;
-
-/// A chain of scalars could double its value's tree at every link.
-constexpr int largest_known_value = 64;
 
 bool counts_by_one(const Stmt& stmt) {
   const auto* loop = stmt.as<ir::Do>();
@@ -112,7 +110,7 @@ void KnownValues::pass(ir::Statements statements) {
     int size = 0;
     if (value) ir::for_each_node(value, [&](const Expr&) { ++size; });
     const auto stays = [&](const Expr& subscript) { return changes_.is_invariant(subscript); };
-    if (value && size <= largest_known_value && changes.is_invariant(value) &&
+    if (value && size <= plan::thresholds::largest_known_value && changes.is_invariant(value) &&
         std::ranges::all_of(assign->target.operands(), stays))
       known_.push_back({assign->target, value});
   }

@@ -4,14 +4,12 @@
 
 #include <algorithm>
 
+#include "backend/plan/thresholds.h"
 #include "core/ir/edit.h"
 #include "stream_xform/rewrite/effects.h"
 
 namespace sf95c::xform {
 namespace {
-
-/// The most statements that a nest moves past.
-constexpr std::size_t furthest = 8;
 
 class Reorderer {
  public:
@@ -50,7 +48,7 @@ class Reorderer {
   std::size_t place_for_nest(const std::vector<Effects>& effects, std::size_t at) const {
     const Effects& nest = effects[at];
     bool passes_another_shape = false;
-    for (std::size_t place = at; place > 0 && at - place <= furthest; --place) {
+    for (std::size_t place = at; place > 0 && at - place <= plan::thresholds::furthest_move; --place) {
       const Effects& before = effects[place - 1];
       const bool is_alike = std::ranges::is_permutation(before.trips, nest.trips);
       const auto is_shared = [&](const dc::Section& each) {

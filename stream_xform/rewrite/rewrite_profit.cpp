@@ -2,14 +2,12 @@
 
 #include <algorithm>
 
+#include "backend/plan/thresholds.h"
 #include "backend/time_model/region_time.h"
 #include "dc_matrix/region.h"
 
 namespace sf95c::xform {
 namespace {
-
-/// In each strip: its transfer, its address register, and a descriptor or a share of a kernel's call.
-constexpr int instructions_for_a_stream = 3;
 
 constexpr int copies_of_a_buffer = 2;
 
@@ -25,8 +23,9 @@ double saving_per_trip(ir::Statements statements, int more_streams, const ir::Pr
     const auto streams = static_cast<double>(
         std::clamp<std::int64_t>(references + more_streams, 1, machine.srf.cluster_buffers));
     const double strip = static_cast<double>(machine.srf_words()) / (copies_of_a_buffer * streams);
-    saving += plan::host_cycles_per_trip(loop, machine) -
-              instructions_for_a_stream * streams * machine.host.cycles_per_instruction / strip;
+    saving += plan::host_cycles_per_trip(loop, machine) - plan::thresholds::instructions_for_a_stream *
+                                                              streams * machine.host.cycles_per_instruction /
+                                                              strip;
   });
   return saving;
 }

@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
 #include "core/ir/builder.h"
 #include "core/ir/edit.h"
@@ -21,9 +22,6 @@ using ir::Expr;
 using ir::Op;
 using ir::Stmt;
 using StmtSet = std::set<const Stmt*>;
-
-/// About as many stream instructions as a loop with an update takes at the least.
-constexpr int instructions_for_an_update = 20;
 
 /// The assignments in `kept`, with the IFs around them and all jumps.
 Block only(ir::Statements block, const StmtSet& kept) {
@@ -253,7 +251,7 @@ void separate_in(Block& block, Probe& probe, ir::Procedure& procedure, ir::Diagn
     Block loops = Separator(stmt, probe, procedure).run();
     const auto count = std::ranges::count_if(loops, ir::is_loop);
     const std::int64_t least =
-        std::llround(std::ceil(static_cast<double>(count) * instructions_for_an_update *
+        std::llround(std::ceil(static_cast<double>(count) * plan::thresholds::instructions_for_an_update *
                                probe.machine().host.cycles_per_instruction / saving));
     const Expr pays = ir::combine(Op::greater_equal, ir::trip_count(loop->first, loop->last, loop->step),
                                   ir::integer(least, ir::Type::i64));

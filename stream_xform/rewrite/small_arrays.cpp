@@ -4,13 +4,12 @@
 
 #include <map>
 
+#include "backend/plan/thresholds.h"
 #include "core/ir/edit.h"
 #include "core/ir/print.h"
 
 namespace sf95c::xform {
 namespace {
-
-constexpr std::int64_t most_elements = 32;
 
 /// Bytes from the start of a small array that has its own storage; nothing if the reference is anything else.
 std::optional<std::int64_t> place_of(const ir::Expr& reference, const ir::Variable& array) {
@@ -23,7 +22,7 @@ std::optional<std::int64_t> place_of(const ir::Expr& reference, const ir::Variab
     const std::optional<std::int64_t> index = reference.operands()[d].integer();
     if (!index || index < lower.integer() || index > upper.integer()) return std::nullopt;
     if (d > 0 || !array.has_parts) elements *= *upper.integer() - *lower.integer() + 1;
-    if (elements > most_elements) return std::nullopt;
+    if (elements > plan::thresholds::largest_scalar_array) return std::nullopt;
     offset += (*index - *lower.integer()) * *stride.integer();
   }
   return offset;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
 #include "core/ir/edit.h"
 #include "core/ir/liveness.h"
@@ -14,15 +15,6 @@ namespace {
 
 using ir::Expr;
 using ir::Op;
-
-// Each peeled iteration is a copy of the body.
-constexpr int widest_boundary = 3;
-constexpr int largest_body = 200;
-constexpr int largest_split_body = 600;  ///< With the copies of the loops inside.
-
-/// The statements that one round may add to a procedure, beyond as many as it has. The copies multiply with
-/// the depth of a nest.
-constexpr int most_added = 600;
 
 /// A comparison, clamp or remainder that has a simpler form once so many iterations are peeled from the front
 /// and the back.
@@ -44,11 +36,12 @@ std::optional<Boundary> boundary_of_test(const Expr& test, const ir::Do& loop) {
   };
 
   std::optional<Boundary> found;
-  if (const auto ahead = ir::constant_difference(turn, loop.first); ahead && *ahead <= widest_boundary) {
+  if (const auto ahead = ir::constant_difference(turn, loop.first);
+      ahead && *ahead <= plan::thresholds::widest_boundary) {
     found = {outcome(1), std::max<std::int64_t>(*ahead + (outcome(0) == outcome(1) ? 0 : 1), 0), 0};
   }
   if (const auto behind = ir::constant_difference(loop.last, turn);
-      behind && *behind <= widest_boundary && !found) {
+      behind && *behind <= plan::thresholds::widest_boundary && !found) {
     found = {outcome(-1), 0, std::max<std::int64_t>(*behind + (outcome(0) == outcome(-1) ? 0 : 1), 0)};
   }
   return found;
@@ -72,7 +65,9 @@ std::optional<Boundary> boundary_of_remainder(const Expr& remainder, const ir::D
     const std::optional<std::int64_t> lowest = ir::constant_difference(value + loop.first, loop.counter);
     const std::optional<std::int64_t> room =
         ir::constant_difference(period + loop.counter, value + loop.last);
-    if (!lowest || !room || -*lowest > widest_boundary || 1 - *room > widest_boundary) continue;
+    if (!lowest || !room || -*lowest > plan::thresholds::widest_boundary ||
+        1 - *room > plan::thresholds::widest_boundary)
+      continue;
     return Boundary{ir::convert(ir::tidy(value), remainder.type()), std::max<std::int64_t>(-*lowest, 0),
                     std::max<std::int64_t>(1 - *room, 0)};
   }
@@ -107,8 +102,9 @@ class Splitter {
       const auto inside = ir::blocks_of(source);
       for (std::size_t i = 0; i < inside.size(); ++i) *ir::blocks_of(stmt)[i] = run(*inside[i]);
       const auto* loop = stmt.as<ir::Do>();
-      if (loop != nullptr && ir::count_statements(ir::body_of(source)) <= largest_body && can_split(stmt) &&
-          !liveness_.is_live_after(source, loop->counter.variable())) {
+      if (loop != nullptr &&
+          ir::count_statements(ir::body_of(source)) <= plan::thresholds::largest_peeled_body &&
+          can_split(stmt) && !liveness_.is_live_after(source, loop->counter.variable())) {
         split(std::move(stmt), result);
       } else {
         result.push_back(std::move(stmt));
@@ -121,7 +117,7 @@ class Splitter {
   bool can_split(const ir::Stmt& stmt) const {
     const ir::Do& loop = *stmt.as<ir::Do>();
     if (loop.step.integer() != 1 || !dc::is_plain({&stmt, 1}) ||
-        ir::count_statements(loop.body) > largest_split_body)
+        ir::count_statements(loop.body) > plan::thresholds::largest_split_body)
       return false;
     const ir::Changes changes(program_, {&stmt, 1});
     if (!changes.is_invariant(loop.first) || !changes.is_invariant(loop.last)) return false;
@@ -187,7 +183,7 @@ class Splitter {
   ir::Procedure& procedure_;
   const ir::Liveness& liveness_;
   ir::Diagnostics& remarks_;
-  std::int64_t allowance_ = most_added + ir::count_statements(procedure_.body);
+  std::int64_t allowance_ = plan::thresholds::most_added_by_splitting + ir::count_statements(procedure_.body);
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
 #include "core/ir/builder.h"
 #include "core/ir/edit.h"
@@ -17,11 +18,6 @@ namespace {
 
 using ir::Expr;
 using Scalars = std::set<ir::VariableId>;
-
-constexpr int longest_period = 3;
-
-/// In statements. The steps that are left over are copies too.
-constexpr int longest_step = 100;
 
 class Evener {
  public:
@@ -47,7 +43,8 @@ class Evener {
       if (call != nullptr) return isa::is_input_output(call->routine) || isa::takes_the_time(call->routine);
       return each.as<ir::Assign>() == nullptr && each.as<ir::If>() == nullptr && each.as<ir::Do>() == nullptr;
     };
-    return loop != nullptr && loop->step.integer() > 0 && ir::count_statements(loop->body) <= longest_step &&
+    return loop != nullptr && loop->step.integer() > 0 &&
+           ir::count_statements(loop->body) <= plan::thresholds::longest_evened_step &&
            ir::find_stmt(loop->body, is_in_the_way) == nullptr &&
            directives_on(program_, {&stmt, 1}).empty() &&
            ir::Changes(program_, {&stmt, 1}).is_invariant(loop->first + loop->last) &&
@@ -122,7 +119,7 @@ class Evener {
     const std::optional<ir::Block> lean = without_residuals(stmt);
     ir::Do steady{source.counter, source.first, source.last, source.step, lean.value_or(source.body)};
     int period = 1;
-    for (int each = 2; each <= longest_period && period == 1; ++each) {
+    for (int each = 2; each <= plan::thresholds::longest_period && period == 1; ++each) {
       if (std::optional<ir::Block> round = without_rotation(steady, each, result, program_)) {
         steady.body = std::move(*round);
         period = each;

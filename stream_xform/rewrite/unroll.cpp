@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
 #include "core/ir/conditions.h"
 #include "core/ir/edit.h"
@@ -11,17 +12,6 @@
 
 namespace sf95c::xform {
 namespace {
-
-// A loop of a few trips leaves most clusters idle. A filter gains at greater lengths, since its taps share a
-// load.
-constexpr int most_trips = 8;
-constexpr int most_taps = 32;
-constexpr int most_statements = 128;
-
-/// With more taps, a filter must have no clamps, and so many outputs that its halo and its microcode pay.
-constexpr int least_outputs_per_tap = 16;
-
-constexpr std::int64_t most_asked = 1024;
 
 /// Whether it only accumulates, over a window that slides with the loop around it.
 bool is_filter(const ir::Program& program, const ir::Stmt& loop, const ir::Do& outer) {
@@ -83,14 +73,18 @@ struct Unroller {
     const std::int64_t trips =
         std::max<std::int64_t>((*span + *loop->step.integer()) / *loop->step.integer(), 0);
     if (asked != nullptr)
-      return trips <= std::min(asked->numbers[0], most_asked) ? std::optional(trips) : std::nullopt;
+      return trips <= std::min(asked->numbers[0], plan::thresholds::most_trips_asked) ? std::optional(trips)
+                                                                                      : std::nullopt;
 
     const auto outputs = ir::trip_count(outer->first, outer->last, outer->step).integer();
-    const bool may_be_long =
-        first == loop->first && last == loop->last && (!outputs || *outputs >= least_outputs_per_tap * trips);
-    if ((trips > most_taps && !may_be_long) || trips * ir::count_statements(loop->body) > most_statements)
+    const bool may_be_long = first == loop->first && last == loop->last &&
+                             (!outputs || *outputs >= plan::thresholds::least_outputs_per_tap * trips);
+    if ((trips > plan::thresholds::most_taps && !may_be_long) ||
+        trips * ir::count_statements(loop->body) > plan::thresholds::largest_short_loop)
       return std::nullopt;
-    return trips <= most_trips || is_filter(program, stmt, *outer) ? std::optional(trips) : std::nullopt;
+    return trips <= plan::thresholds::longest_short_loop || is_filter(program, stmt, *outer)
+               ? std::optional(trips)
+               : std::nullopt;
   }
 
   /// `tiled` counts the loops, from this block in, to which a directive has given a tile size.

@@ -9,6 +9,7 @@
 
 #include "backend/plan/footprint.h"
 #include "backend/plan/thresholds.h"
+#include "backend/time_model/region_time.h"
 #include "backend/time_model/time_model.h"
 #include "core/ir/conditions.h"
 #include "stream_xform/fine/edges.h"
@@ -142,6 +143,47 @@ class Pricer {
   std::vector<Vector> samples_;
 };
 
+/// The timeline knows nothing yet of what will stay in the SRF. Records that are dealt to the clusters can
+/// stay there only through a relay.
+double traced_price(const Choice& sketch, int procedure, plan::Model& model) {
+  double cycles = 0;
+  bool hinders_reuse = false;
+  for (const plan::StripLoop& loop : sketch.loops) {
+    cycles += plan::traced_cycles(loop, {.procedure = procedure}, model);
+    for (const plan::Transfer* each : loop.transfers()) {
+      if (each->may_stay || each->kept_share > 0) return HUGE_VAL;
+      hinders_reuse = hinders_reuse || (!loop.host_loops.empty() && each->is_store &&
+                                        each->dealing == isa::Dealing::by_record);
+    }
+  }
+  return hinders_reuse ? cycles * plan::thresholds::near_tie : cycles;
+}
+
+/// The closed form cannot tell the first few apart, so the timeline picks the one to start with.
+std::vector<const Choice*> by_promise(const Sketches& sketches, int procedure, plan::Model& model) {
+  std::vector<const Choice*> order;
+  std::size_t ties = 0;
+  for (const Choice& each : sketches) {
+    order.push_back(&each);
+    if (each.cycles <= plan::thresholds::near_tie * sketches.front().cycles) ++ties;
+  }
+  ties = std::min(ties, plan::thresholds::most_traced_ties);
+  if (ties < 2 || sketches.front().cycles < plan::thresholds::shortest_traced_tie || model.allowance < 0)
+    return order;
+  double fastest = traced_price(sketches.front(), procedure, model);
+  for (std::size_t number = 1; number < ties && std::isfinite(fastest); ++number) {
+    const double cycles = traced_price(*order[number], procedure, model);
+    if (model.log.is_on() && std::isfinite(cycles))
+      model.log.candidate(order[number]->loops.front().source->location,
+                          one_line(order[number]->nest.schedule, model.program) + ", by the timeline",
+                          cycles);
+    if (cycles > plan::thresholds::least_strip_gain * fastest) continue;
+    fastest = cycles;
+    std::rotate(order.begin(), order.begin() + number, order.begin() + number + 1);
+  }
+  return order;
+}
+
 void log_outcome(const dc::Schedule& schedule, const Result<Choice>& outcome, Effort effort,
                  const Context& context) {
   const plan::SearchLog& log = context.model.log;
@@ -235,7 +277,8 @@ Result<Sketches> Chooser::sketch(const MappedNest& nest) {
 Result<Choice> Chooser::schedule(const Sketches& sketches) {
   std::optional<Result<Choice>> best;
   int scheduled = 0;
-  for (const Choice& sketch : sketches) {
+  for (const Choice* next : by_promise(sketches, matrix_.region.procedure, context_.model)) {
+    const Choice& sketch = *next;
     const bool has_one = best && *best;
     if (has_one && (sketch.cycles > plan::thresholds::worth_scheduling * (*best)->cycles ||
                     scheduled >= plan::thresholds::most_scheduled))

@@ -6,13 +6,12 @@
 #include <set>
 
 #include "backend/plan/footprint.h"
+#include "backend/plan/thresholds.h"
 #include "backend/time_model/history.h"
 #include "core/ir/edit.h"
 
 namespace sf95c::xform {
 namespace {
-
-constexpr std::int64_t largest_size = std::int64_t{1} << 24;
 
 struct Span {
   std::int64_t low = std::numeric_limits<std::int32_t>::max();
@@ -64,14 +63,15 @@ double SizeClasses::words_at(std::int64_t size) const {
 }
 
 bool SizeClasses::are_needed() const {
-  return !repeated_.empty() && words_at(largest_size) > words_at(1);
+  return !repeated_.empty() && words_at(plan::thresholds::largest_size) > words_at(1);
 }
 
 std::int64_t SizeClasses::size_at(double share) const {
   const double room = share * static_cast<double>(plan::stream_capacity(machine_));
   std::int64_t fits = 0;
   std::int64_t too_large = 1;
-  for (; too_large < largest_size && words_at(too_large) <= room; too_large *= 2) fits = too_large;
+  for (; too_large < plan::thresholds::largest_size && words_at(too_large) <= room; too_large *= 2)
+    fits = too_large;
   while (too_large - fits > 1) {
     const std::int64_t middle = (fits + too_large) / 2;
     (words_at(middle) <= room ? fits : too_large) = middle;

@@ -19,9 +19,6 @@ namespace {
 using ir::Expr;
 using ir::Op;
 
-/// A loop of unknown length must have so many iterations, which keeps its two edges apart.
-constexpr std::int64_t fewest_trips = 4;
-
 bool moves_with(const Expr& subscript, const Expr& counter) {
   return ir::affine_form(subscript).coefficient_of(counter) != 0;
 }
@@ -78,7 +75,7 @@ class StencilFinder {
     for (const ir::Stmt* each : statement.loops) {
       const ir::Do& loop = *each->as<ir::Do>();
       const Expr span = ir::tidy(statement.resolved((loop.last - loop.first) * loop.step));
-      const Expr least = wide(span.is_constant() ? 0 : fewest_trips - 1);
+      const Expr least = wide(span.is_constant() ? 0 : plan::thresholds::fewest_trips - 1);
       stencil_.algebra.suppose(least, span);
       require(ir::combine(Op::less_equal, least, span));
     }

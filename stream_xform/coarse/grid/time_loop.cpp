@@ -18,9 +18,6 @@ namespace {
 
 using ir::Expr;
 
-/// In nodes. A chain of scalars can double a definition at every link.
-constexpr int largest_definition = 256;
-
 class StepReader {
  public:
   /// `empty` has only its source and its loop.
@@ -148,7 +145,8 @@ class StepReader {
   void define(const Expr& target, const Expr& definition) {
     int size = 0;
     ir::for_each_node(definition, [&](const Expr&) { ++size; });
-    next_.definitions[target.variable()] = size <= largest_definition ? definition : target;
+    next_.definitions[target.variable()] =
+        size <= plan::thresholds::largest_closed_form ? definition : target;
   }
 
   /// The compiler's own tests, as that a peeled iteration exists, nearly always hold.

@@ -3,13 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "backend/plan/thresholds.h"
+
 namespace sf95c::xform {
-namespace {
-
-/// So few words are skipped or filled without a loop.
-constexpr std::int64_t most_unrolled_words = 4;
-
-}  // namespace
 
 SlicePort::SlicePort(const Slice& slice, const LoopBody& body, const std::vector<NodeId>& effects,
                      std::optional<SliceStream> input, std::optional<SliceStream> output, KernelLoops& loops)
@@ -111,7 +107,7 @@ int SlicePort::word_of(int copy) const {
 }
 
 void SlicePort::repeat(std::int64_t count, const std::function<void(Steps&)>& step) {
-  if (count <= most_unrolled_words) {
+  if (count <= plan::thresholds::most_unrolled_words) {
     for (std::int64_t done = 0; done < count; ++done) step(loops_.inside());
     return;
   }

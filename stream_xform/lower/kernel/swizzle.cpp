@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "backend/plan/thresholds.h"
 #include "dc_matrix/obstacle.h"
 
 namespace sf95c::xform {
@@ -11,10 +12,6 @@ namespace {
 using ir::Op;
 using ir::Type;
 using isa::Permutation;
-
-/// A cluster has one communication unit, and several that can select.
-constexpr int exchange_cost = 4;
-constexpr int most_steps = 8;
 
 struct Template {
   int factor = 0;
@@ -75,12 +72,15 @@ std::optional<Swizzle> fit(const Template& form, const Wanted& wanted, std::vect
 
 std::optional<Swizzle> search(const Wanted& wanted) {
   const int clusters = static_cast<int>(wanted[0].size());
-  const auto cost = [](const Swizzle& each) { return exchange_cost * each.exchanges() + each.selects(); };
+  const auto cost = [](const Swizzle& each) {
+    return plan::thresholds::exchange_cost * each.exchanges() + each.selects();
+  };
   std::set<int> offsets = {0};  // every fan gives 0 at cluster 0
   for (const std::vector<Token>& result : wanted) offsets.insert(result[0].cluster);
   std::optional<Swizzle> best;
   const auto results = static_cast<int>(wanted.size());
-  for (int steps = results; steps <= std::max(results, most_steps) && !best; ++steps) {
+  for (int steps = results; steps <= std::max(results, plan::thresholds::most_swizzle_steps) && !best;
+       ++steps) {
     const std::vector<int> spare = spare_steps_of(wanted, steps);
     for (int divisor = clusters; divisor >= 1; divisor /= 2) {
       for (int factor = 0; factor < clusters; ++factor) {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "backend/plan/thresholds.h"
 #include "backend/time_model/step_cost.h"
 
 namespace sf95c::xform::stencil {
@@ -63,20 +64,19 @@ double cycles_of(const Grid& grid, const Lowered& lowered, const Geometry& geome
 
   const double steps = real(geometry.steps);
   const double passes = real(geometry.passes);
-  constexpr double ring_operations = 20;  // to find the slices and the addresses of one instruction
-  const double sending =
-      machine.host.cycles_per_instruction + ring_operations * machine.host.cycles_per_operation;
+  const double sending = machine.host.cycles_per_instruction +
+                         plan::thresholds::ring_operations * machine.host.cycles_per_operation;
   const std::array demands = {
       steps * clusters, (steps * port + passes * transfers * words) / machine.peak_srf_words_per_cycle(),
       (steps * instructions + 3 * passes * (transfers * pieces + rings.logs())) * sending, passes * memory};
 
   // In lockstep, what does not bind still shows in the strips that differ from the mean.
-  constexpr double power = 8;
   double sum = 0;
-  for (const double each : demands) sum += std::pow(each, power);
+  for (const double each : demands) sum += std::pow(each, plan::thresholds::lockstep_power);
   const double clearing =
       rings.count() * real(geometry.ring_slices * geometry.slice_words) / machine.clusters.count;
-  return clearing + std::pow(sum, 1 / power) + passes * memory * std::min(2 / strips, 1.0);
+  return clearing + std::pow(sum, 1 / plan::thresholds::lockstep_power) +
+         passes * memory * std::min(2 / strips, 1.0);
 }
 
 }  // namespace sf95c::xform::stencil
