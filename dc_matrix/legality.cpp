@@ -230,12 +230,6 @@ std::vector<Expr> find_dependences(Schedule& schedule, Matrix& matrix, Overlaps 
   return DependenceFinder(schedule, matrix, overlaps).run();
 }
 
-bool meet(const Schedule& schedule, Site a, Site b, Matrix& matrix) {
-  return matrix.dependences.in_one_run(
-      schedule.statements, {schedule.use(a).element, true, nest_of(schedule.parts[a.part], schedule)},
-      {schedule.use(b).element, false, nest_of(schedule.parts[b.part], schedule)});
-}
-
 Result<std::vector<Expr>> check_independence(const ir::Stmt& loop, Matrix& matrix) {
   const ir::Program& program = matrix.program;
   const ir::Changes& changes = matrix.dependences.changes_in(loop);

@@ -18,9 +18,6 @@ enum class Overlaps { of_parts, of_whole_arrays };
 /// rest on a value which only the run knows are left out, and the result is the tests that rule them out.
 std::vector<ir::Expr> find_dependences(Schedule& schedule, Matrix& matrix, Overlaps overlaps);
 
-/// Whether two uses, of different parts, can touch the same element in one run of the schedule.
-bool meet(const Schedule& schedule, Site a, Site b, Matrix& matrix);
-
 /// Two references of a loop, in different iterations, that keep it from running across the clusters with all
 /// that is inside it. Arrays that are private to its iterations do not count. Without an obstacle, the result
 /// is the tests that arrays with several names must pass.

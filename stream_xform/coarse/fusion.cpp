@@ -9,6 +9,7 @@
 #include "core/ir/affine.h"
 #include "core/ir/conditions.h"
 #include "core/ir/quote.h"
+#include "dc_matrix/feeds.h"
 #include "dc_matrix/legality.h"
 #include "stream_xform/fine/order.h"
 
@@ -36,15 +37,6 @@ std::vector<int> layout_order(const Part& part) {
   return order;
 }
 
-/// Whether each iteration of `later`, moved by `ahead`, is one of `earlier`.
-bool lies_within(const Part& later, const Vector& ahead, const Part& earlier) {
-  for (std::size_t loop = 0; loop < ahead.size(); ++loop) {
-    const auto room = ir::constant_difference(earlier.trips[loop], later.trips[loop]);
-    if (ahead[loop] < 0 || !(room >= ahead[loop])) return false;
-  }
-  return true;
-}
-
 class Fusion {
  public:
   Fusion(ir::Statements statements, const std::set<ir::VariableId>& privates, dc::Matrix& matrix,
@@ -67,15 +59,7 @@ class Fusion {
       if (obstacle_) return *obstacle_;
       add_part(each);
     }
-    const std::vector<Site> sites = schedule_.sites();
-    for (const Site later : sites) {
-      for (int part = later.part - 1; part >= 0 && !obstacle_; --part) {  // the latest stores come first
-        for (const Site earlier : sites) {
-          if (earlier.part == part) connect(earlier, later);
-        }
-      }
-    }
-    if (obstacle_) return *obstacle_;
+    if (const std::optional<Obstacle> obstacle = dc::connect_parts(schedule_, matrix_)) return *obstacle;
     contract();
     find_live_nodes();
     choose_trips();
@@ -169,35 +153,6 @@ class Fusion {
         return;
       }
     }
-  }
-
-  /// Dependences between the parts are by value, so most become feeds, or make a store needless.
-  void connect(Site first, Site second) {
-    Use& earlier = schedule_.use(first);
-    Use& later = schedule_.use(second);
-    const bool flows = nest_.access(first).stored != no_node && later.loads && !later.feed;
-    const bool overwrites = later.stores && earlier.stores;
-    const bool spoils = later.stores && earlier.loads && !earlier.feed;
-    if (obstacle_ || (!flows && !overwrites && !spoils) || !dc::meet(schedule_, first, second, matrix_))
-      return;
-
-    const std::optional<Vector> ahead = dc::distance(earlier.access, later.access);
-    const std::optional<Vector> behind = dc::distance(later.access, earlier.access);
-    if (!ahead || !behind) {
-      obstacle_ = dc::explain({Dependence::Kind::flow, first, second}, schedule_, context_.program);
-      return;
-    }
-    const Part& producer = schedule_.parts[first.part];
-    const Part& consumer = schedule_.parts[second.part];
-    if (flows && !lies_within(consumer, *ahead, producer))
-      require(false, fmt::format("{} reads elements that {} does not write", text(later.element),
-                                 text(earlier.element)));
-    if (overwrites && !lies_within(producer, *behind, consumer))
-      require(false, fmt::format("{} and {} write some of the same elements", text(earlier.element),
-                                 text(later.element)));
-    if (flows) later.feed = dc::Feed{first, *ahead};
-    if (overwrites) earlier.stores = false;
-    if (spoils) schedule_.dependences.push_back({Dependence::Kind::anti, second, first, *behind});
   }
 
   void contract() {
