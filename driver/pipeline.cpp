@@ -20,6 +20,7 @@
 #include "stream_xform/lower/strips/kernel_call.h"
 #include "stream_xform/lower/transfer_order.h"
 #include "stream_xform/rewrite/checks.h"
+#include "stream_xform/rewrite/counted_loops.h"
 #include "stream_xform/rewrite/counters.h"
 #include "stream_xform/rewrite/distribution.h"
 #include "stream_xform/rewrite/flatten.h"
@@ -60,6 +61,7 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
     if (passes.has(Pass::shapes)) sf95::propagate(program, {}, remarks);
     xform::raise_checks(program);
   };
+  if (passes.has(Pass::searches)) xform::count_loops(program);
   if (passes.has(Pass::time_tiling)) xform::stencil::even_out_steps(program, remarks);
   if (passes.has(Pass::planes)) xform::lay_out_in_planes(program, remarks);
 

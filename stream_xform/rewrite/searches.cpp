@@ -9,6 +9,7 @@
 #include "core/ir/builder.h"
 #include "core/ir/conditions.h"
 #include "core/ir/edit.h"
+#include "stream_xform/rewrite/counted_loops.h"
 
 namespace sf95c::xform {
 namespace {
@@ -109,18 +110,8 @@ class Preparer {
   /// The bounds of the array that it walks then end the strips.
   bool add_counter(Stmt& loop) {
     Block body = ir::body_of(loop);
-    if (!labels_in(body).empty()) return false;
-    for (std::size_t at = 0; at < body.size(); ++at) {
-      const auto* assign = body[at].as<ir::Assign>();
-      if (assign == nullptr || assign->target.is_element() || assign->target.type() != ir::Type::i32)
-        continue;
-      const Expr index = assign->target;
-      const std::int64_t step = ir::constant_difference(assign->value, index).value_or(0);
-      Block others = body;
-      others.erase(others.begin() + static_cast<std::ptrdiff_t>(at));
-      if (step == 0 || ir::Changes(program_, others).changes(index.variable()) ||
-          !walks_an_array(others, index))
-        continue;
+    for (const auto& [index, step] : steppers_in(body, program_)) {
+      if (!walks_an_array(body, index)) continue;
       const Expr counter = program_.scalar(
           program_.add({.name = program_.variables[index.variable()].name, .is_temporary = true}));
       const std::int64_t furthest = std::numeric_limits<std::int32_t>::max() - std::abs(step);
