@@ -42,6 +42,8 @@ std::vector<ir::Expr> tests_of_arguments(const LoopBody& body, const std::vector
     if (live[id] && body.flow[id].is_invariant()) tests.push_back(ir::is_safe(body.flow[id].expr, program));
   }
   for (const InnerLoop& loop : body.loops) tests.push_back(ir::is_safe(loop.trips, program));
+  for (const ir::Assign& each : body.last_values)
+    tests.insert(tests.end(), {ir::is_safe(each.target, program), ir::is_safe(each.value, program)});
   for (const Reduction& each : body.reductions) {
     tests.push_back(ir::is_safe(each.home, program));
     if (each.initial_nan_wins) tests.push_back(ir::apply(ir::Op::equal, {each.home, each.home}));

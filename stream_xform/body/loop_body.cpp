@@ -22,7 +22,7 @@ std::vector<NodeId> outputs_of(const LoopBody& body) {
 
 bool LoopBody::is_regular() const {
   const auto is_scanned = [&](const Scalar& each) { return flow[each.initial].kind == Node::Kind::scan; };
-  return exit == no_node && watches.empty() && effects.empty() &&
+  return exit == no_node && watches.empty() && effects.empty() && last_values.empty() &&
          std::ranges::none_of(accesses, &BodyAccess::is_indexed) && std::ranges::none_of(scalars, is_scanned);
 }
 

@@ -135,6 +135,7 @@ struct LoopBody {
   std::vector<Scalar> scalars;
   std::vector<ir::Expr> fixed_reads;  ///< The scalars and elements that invariants are made of.
   std::vector<Reduction> reductions;
+  std::vector<ir::Assign> last_values;  ///< The same in every iteration, so the host assigns them afterwards.
   std::vector<plan::Approximation> approximations;
   std::vector<Watch> watches;
   std::vector<ir::Expr> conditions;  ///< Unless they hold, the host runs the loop.

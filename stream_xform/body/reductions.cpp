@@ -29,6 +29,12 @@ void find_reductions(LoopBody& body, const ir::Program& program, const IsNeededA
   for (const Scalar& scalar : body.scalars) {
     const bool changes = scalar.final != scalar.initial || !scalar.accumulations.empty();
     if (!changes || !(scalar.is_needed || is_needed_after(scalar.home))) continue;
+    // As of the counters of inner loops. Such a body is fused with no other that might assign it.
+    if (!body.loops.empty() && body.flow[scalar.final].is_invariant() && scalar.accumulations.empty() &&
+        !scalar.home.is_element() && !scalar.is_needed) {
+      body.last_values.push_back({scalar.home, body.flow[scalar.final].expr});
+      continue;
+    }
     const std::optional<Fold> fold = whole_fold(body, scalar);
     const std::optional<Reduction> reduction = fold ? reduction_of(body, scalar.home, *fold) : std::nullopt;
     if (!reduction) return body.refuse(carried_value(scalar.home, program));

@@ -64,6 +64,8 @@ void add_host_work(const LoopBody& body, StripBuilder& strips) {
     fail.add(ir::CallRoutine{isa::Routine::fail, fail.text(each.message)});
     ir::Builder(program, loop.afterwards, each.location).add(ir::If{each.has_failed, std::move(failure)});
   }
+  for (const ir::Assign& each : body.last_values)
+    loop.afterwards.push_back({each, loop.source->location, true});
   std::ranges::copy(inexact_results(body), std::back_inserter(loop.inexact));
 }
 
