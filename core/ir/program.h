@@ -63,13 +63,15 @@ struct Variable {
 
   bool is_constant = false;   ///< A global that always holds `initial`.
   bool is_temporary = false;  ///< Made by the compiler.
+  std::string meaning;        ///< What a remark calls such a one, as in "the copies of w".
   Location location;
 
   bool is_array() const { return !dimensions.empty(); }
 
-  /// Its parts are bytes, and each read has the type of the component that starts at its byte.
   /// The first dimension that the source gives a subscript.
   int first_subscript() const { return has_parts || is_text ? 1 : 0; }
+
+  /// Its parts are bytes, and each read has the type of the component that starts at its byte.
   bool is_mixed() const { return has_parts && type == Type::i8; }
 };
 

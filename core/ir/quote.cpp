@@ -34,12 +34,20 @@ bool is_reference(const std::string& text) {
 
 }  // namespace
 
+std::string name_for_user(VariableId id, const Program& program) {
+  const Variable& variable = program.variables[id];
+  if (!variable.is_temporary) return variable.name;
+  if (!variable.meaning.empty()) return variable.meaning;
+  const std::string what = variable.is_array() ? "an intermediate array" : "an intermediate value";
+  return variable.location.line > 0 ? what + " of line " + std::to_string(variable.location.line) : what;
+}
+
 std::string to_source(const Expr& reference, const Program& program) {
   if (!reference.is_read()) return to_string(reference, program);
   const Variable& variable = program.variables[reference.variable()];
   std::string text = text_at(reference.location(), program);
   if (!is_reference(text)) {
-    if (variable.is_temporary) return variable.is_array() ? "an intermediate array" : "an intermediate value";
+    if (variable.is_temporary) return name_for_user(reference.variable(), program);
     bool is_invented = false;
     for_each_node(reference, [&](const Expr& node) {
       is_invented = is_invented || (node.is_read() && program.variables[node.variable()].is_temporary);

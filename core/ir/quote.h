@@ -6,6 +6,9 @@
 
 namespace sf95c::ir {
 
+/// Its name, or for one that the compiler has made, what it holds.
+std::string name_for_user(VariableId id, const Program& program);
+
 /// A scalar or an element for a remark: as the source writes it at its place, or else in short.
 std::string to_source(const Expr& reference, const Program& program);
 

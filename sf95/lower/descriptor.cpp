@@ -51,6 +51,7 @@ Value temporary_holder(Code& code, const Type& type, int rank, bool is_pointer) 
       });
   ir::Variable view = view_for("temporary", descriptor);
   view.is_temporary = true;
+  view.location = code.location;
   Value holder = target_of(code.program, code.program.add(std::move(view)), descriptor, code.location);
   if (!is_pointer) code.at_end_of_block([&code, holder] { deallocate(code, holder); });
   return holder;

@@ -92,7 +92,10 @@ Expr at_least_zero(const Expr& value) {
 
 Exprs new_counters(Code& code, int rank) {
   Exprs counters;
-  for (int d = 1; d <= rank; ++d) counters.push_back(code.temporary(fmt::format("k{}", d), ir::Type::i32));
+  for (int d = 1; d <= rank; ++d) {
+    counters.push_back(code.temporary(fmt::format("k{}", d), ir::Type::i32));
+    code.program.variables[counters.back().variable()].meaning = fmt::format("dimension {}", d);
+  }
   return counters;
 }
 

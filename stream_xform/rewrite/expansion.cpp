@@ -1,5 +1,7 @@
 #include "stream_xform/rewrite/expansion.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <map>
 
@@ -7,6 +9,7 @@
 #include "core/ir/affine.h"
 #include "core/ir/builder.h"
 #include "core/ir/edit.h"
+#include "core/ir/quote.h"
 #include "dc_matrix/region.h"
 
 namespace sf95c::xform {
@@ -37,6 +40,18 @@ std::vector<const ir::Do*> in_layout_order(const ir::Program& program, const Exp
   return loops;
 }
 
+std::string meaning_of(const std::vector<ir::VariableId>& fields, const ir::Program& program) {
+  std::set<std::string> names;
+  for (const ir::VariableId id : fields) {
+    const ir::Variable& variable = program.variables[id];
+    const bool is_result = variable.is_temporary && !variable.is_array() && variable.location.line > 0;
+    names.insert(is_result ? fmt::format("the partial results of line {}", variable.location.line)
+                 : variable.is_temporary ? ir::name_for_user(id, program)
+                                         : "the copies of " + variable.name);
+  }
+  return fmt::to_string(fmt::join(names, " and "));
+}
+
 }  // namespace
 
 bool can_be_dimensions(const ir::Program& program, std::span<const ir::Stmt* const> loops) {
@@ -59,6 +74,7 @@ bool can_expand(const ir::Program& program, ir::VariableId scalar, std::span<con
   };
   ir::for_each_stmt(body, [&](const ir::Stmt& stmt) {
     if (const auto* loop = stmt.as<ir::Do>()) {
+      is_only_a_value = is_only_a_value && loop->step.is_constant();  // or else no nest could have it
       keeps_out_of({loop->counter, loop->first, loop->last, loop->step});
       is_accumulated = is_accumulated || ir::Changes(program, loop->body).changes(scalar);
     }
@@ -87,8 +103,10 @@ ir::Block with_expanded(ir::Program& program, const Machine& machine, const Expa
         id);
   for (const auto& record : records) {
     const std::vector<ir::VariableId>& fields = record.second;
-    ir::Variable array{
-        .name = program.variables[fields[0]].name, .type = record.first.first, .is_temporary = true};
+    ir::Variable array{.name = program.variables[fields[0]].name,
+                       .type = record.first.first,
+                       .is_temporary = true,
+                       .meaning = meaning_of(fields, program)};
     Expr bytes = ir::integer(isa::size_of(array.type), Type::i64);
     std::vector<Expr> subscripts;
     if (fields.size() > 1) {

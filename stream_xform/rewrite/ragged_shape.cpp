@@ -42,12 +42,14 @@ Expr RaggedShape::scalar(std::string name, Type type) {
 Expr RaggedShape::add_array(std::string name, Type type, const Expr& last, const Expr& subscript) {
   const Expr stride = ir::integer(isa::size_of(type), Type::i64);
   arrays_.push_back({scalar("address", Type::i64), stride * (last + ir::integer(1))});
+  std::string meaning = arrays_.size() > 1 ? "each row's " + name : "the marks of the rows' ends";
   const ir::VariableId id = program_.add({.name = std::move(name),
                                           .type = type,
                                           .dimensions = {{ir::integer(0), last, stride}},
                                           .storage = ir::Storage::view,
                                           .base = arrays_.back().address,
-                                          .is_temporary = true});
+                                          .is_temporary = true,
+                                          .meaning = std::move(meaning)});
   return ir::read(id, type, {subscript}, nest_.location);
 }
 

@@ -12,8 +12,7 @@ namespace sf95c::xform {
 namespace {
 
 /// The source's counter, from the first part that has one of its own.
-std::string counter_of(const dc::Schedule& schedule, int loop, const ir::Program& program) {
-  if (schedule.lags) return std::array{"step", "slice", "row", "point"}.at(loop);
+const ir::Variable* variable_of(const dc::Schedule& schedule, int loop, const ir::Program& program) {
   const ir::Variable* found = nullptr;
   for (const dc::Part& part : schedule.parts) {
     int row = 0;
@@ -22,7 +21,12 @@ std::string counter_of(const dc::Schedule& schedule, int loop, const ir::Program
     if (found == nullptr || found->is_temporary)
       found = &program.variables[source.as<ir::Do>()->counter.variable()];
   }
-  return found != nullptr ? found->name : "";
+  return found;
+}
+
+std::string counter_of(const dc::Schedule& schedule, int loop, const ir::Program& program) {
+  return schedule.lags ? std::array{"step", "slice", "row", "point"}.at(loop)
+                       : variable_of(schedule, loop, program)->name;
 }
 
 std::string name_of(dc::Layout layout) {
@@ -44,7 +48,9 @@ std::string transfers_text(bool is_loaded, bool is_stored) {
 void add_roles(const MappedNest& nest, const ir::Program& program, std::vector<std::string>& notes) {
   const dc::Schedule& schedule = nest.schedule;
   const auto loop = [&](int number) {
-    return fmt::format("the {} loop", counter_of(schedule, number, program));
+    const ir::Variable& counter = *variable_of(schedule, number, program);
+    return counter.meaning.empty() ? fmt::format("the {} loop", counter.name)
+                                   : "the loop over " + counter.meaning;
   };
   const bool has_loops_inside =
       nest.form == MappedNest::Form::unrolled || nest.form == MappedNest::Form::inner_loops;

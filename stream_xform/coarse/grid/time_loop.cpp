@@ -11,6 +11,7 @@
 #include "core/ir/conditions.h"
 #include "core/ir/edit.h"
 #include "core/ir/print.h"
+#include "core/ir/quote.h"
 #include "dc_matrix/legality.h"
 
 namespace sf95c::xform::stencil {
@@ -315,7 +316,7 @@ Expr GridStatement::resolved(const Expr& expr) const {
 
 std::string GridStatement::quote(const Expr& element, const ir::Program& program) const {
   const ir::Variable& array = program.variables[element.variable()];
-  if (array.is_temporary) return "a copy that the compiler has made";
+  if (array.is_temporary) return ir::name_for_user(element.variable(), program);
   const auto is_invented = [&](const Expr& node) {
     return node.is_read() && program.variables[node.variable()].is_temporary;
   };
