@@ -74,8 +74,7 @@ class Lowerer {
       strips_.tests = std::move(slices->tests);
       if (slices->most_words) {
         strips_.loop.notes.push_back(fmt::format(
-            "if an iteration walks over {} elements of an array, the host starts the inner loops instead",
-            *slices->most_words));
+            "this holds if an iteration walks at most {} elements of each array", *slices->most_words));
       }
     }
     Result<Groups> groups = find_groups(nest_, context_);

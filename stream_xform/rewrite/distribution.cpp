@@ -59,10 +59,11 @@ class Distributor {
         remarks_(remarks) {}
 
   Block run(const Block& block) {
-    return with_replacements(block, [this](const Stmt& source) -> std::optional<Block> {
+    return with_replacements(block, [this](ir::Statements rest) -> std::optional<Replacement> {
+      const Stmt& source = rest.front();
       if (source.as<ir::Do>() == nullptr || !dc::is_plain({&source, 1})) return std::nullopt;
       const dc::Nest chain = dc::perfect_loops(source);
-      return separate(chain, run(ir::body_of(*chain.back())));
+      return Replacement{separate(chain, run(ir::body_of(*chain.back())))};
     });
   }
 

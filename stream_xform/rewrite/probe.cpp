@@ -1,7 +1,8 @@
 #include "stream_xform/rewrite/probe.h"
 
+#include "core/ir/conditions.h"
 #include "stream_xform/fine/roles.h"
-#include "stream_xform/search/options.h"
+#include "stream_xform/organise/slice_walk.h"
 
 namespace sf95c::xform {
 
@@ -12,9 +13,28 @@ std::optional<Obstacle> Probe::obstacle_to(const ir::Stmt& loop, const IsNeededA
   return nest ? std::nullopt : std::optional(nest.obstacle());
 }
 
-bool Probe::can_run_whole(const ir::Stmt& loop, dc::Matrix& matrix) {
-  Chooser chooser(matrix, context_);
-  return static_cast<bool>(Options(matrix, chooser, context_).whole(loop));
+ir::Expr Probe::has_room_for(const IndependentLoops& outer, dc::Matrix& matrix) {
+  const std::int64_t room = context_.passes.has(Pass::scratchpad) ? machine().clusters.scratchpad_words : 0;
+  ir::Expr has_room = ir::integer(0);
+  for (const Result<MappedNest>& form : with_all_inside(outer, {}, matrix, context_)) {
+    if (!form) continue;
+    const Demands none{Vector(form->schedule.depth()), Vector(form->schedule.depth())};
+    for (const dc::Schedule& legal : propose_roles(*form, none, context_).legal) {
+      if (form->body().effects.empty()) return ir::integer(1);
+      if (legal.copies_of(legal.across()) > 1) continue;
+      LoopBody body = form->body();
+      const Result<Slices> found = find_slices(body, legal, matrix, context_);
+      if (!found || least_scratchpad_words(body, found->slices) > room) continue;
+      std::vector<ir::Expr> tests;
+      for (const Slice& slice : found->most_words ? found->slices : std::vector<Slice>{}) {
+        tests.push_back(ir::is_safe(slice.words, program()));
+        tests.push_back(ir::combine(ir::Op::less_equal, slice.words, ir::wide(slice.most_words)));
+      }
+      has_room = ir::all_of(tests);
+      break;
+    }
+  }
+  return has_room;
 }
 
 }  // namespace sf95c::xform

@@ -4,11 +4,13 @@
 
 #include "dc_matrix/dependence.h"
 #include "stream_xform/body/reductions.h"
+#include "stream_xform/coarse/forms.h"
 #include "stream_xform/context.h"
 
 namespace sf95c::xform {
 
-/// Tells a pass that rewrites the program whether the clusters could run a loop that it has in mind.
+/// Gives a pass that rewrites the program the test of legality, for a loop that it has in mind. It lowers
+/// nothing, and prices nothing.
 class Probe {
  public:
   Probe(ir::Program& program, const Machine& machine, Passes passes, bool strict_fp)
@@ -17,9 +19,8 @@ class Probe {
 
   std::optional<Obstacle> obstacle_to(const ir::Stmt& loop, const IsNeededAfter& is_needed_after);
 
-  /// Whether each cluster could take an iteration with all that is inside it, and that is the fastest way.
-  /// The matrix is of the loop alone.
-  bool can_run_whole(const ir::Stmt& loop, dc::Matrix& matrix);
+  /// The test under which a cluster can hold an iteration with all that is inside it; 0 if it never can.
+  ir::Expr has_room_for(const IndependentLoops& outer, dc::Matrix& matrix);
 
   const Context& context() const { return context_; }
   ir::Program& program() const { return context_.program; }

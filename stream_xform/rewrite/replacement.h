@@ -8,15 +8,23 @@
 
 namespace sf95c::xform {
 
-/// A copy of the block, with the statements that `replace` gives in place of those for which it gives any. It
-/// is asked about the statements inside the others, unless those have a fallback. The block itself stays as
-/// it is, so what has been worked out about its statements still holds.
+struct Replacement {
+  ir::Block block;
+  std::size_t count = 1;  ///< Of the statements that it stands for.
+};
+
+/// A copy of the block with the replacements that `replace` gives, which is shown each statement with those
+/// after it. It is asked about the statements inside the others, unless those have a fallback. The block
+/// itself stays as it is, so what has been worked out about its statements still holds.
 template <class Replace>
-ir::Block with_replacements(const ir::Block& block, const Replace& replace) {
+ir::Block with_replacements(ir::Statements block, const Replace& replace) {
   ir::Block result;
-  for (const ir::Stmt& source : block) {
-    if (std::optional<ir::Block> replacement = replace(source)) {
-      std::ranges::move(*replacement, std::back_inserter(result));
+  while (!block.empty()) {
+    const ir::Stmt& source = block.front();
+    std::optional<Replacement> replacement = replace(block);
+    block = block.subspan(replacement ? replacement->count : 1);
+    if (replacement) {
+      std::ranges::move(replacement->block, std::back_inserter(result));
       continue;
     }
     result.push_back(source);

@@ -9,7 +9,8 @@
 #include "core/ir/affine.h"
 #include "core/ir/conditions.h"
 #include "core/ir/edit.h"
-#include "stream_xform/coarse/forms.h"
+#include "core/ir/quote.h"
+#include "stream_xform/coarse/merging.h"
 #include "stream_xform/rewrite/expansion.h"
 #include "stream_xform/rewrite/replacement.h"
 #include "stream_xform/rewrite/rewrite_profit.h"
@@ -143,11 +144,45 @@ class WorkArrayExpander {
 
   bool has_expanded = false;
 
-  Block run(const Block& block) {
-    return with_replacements(block, [this](const Stmt& source) { return expand(source); });
+  Block run(ir::Statements block) {
+    return with_replacements(block, [this](ir::Statements rest) -> std::optional<Replacement> {
+      const std::optional<WorkArrays> own = work_arrays_of(rest.front());
+      if (!own || own->has_room.integer() == 1) return std::nullopt;
+      return own->has_room.is_constant() ? Replacement{expand(rest.front(), *own)} : in_two_versions(rest);
+    });
   }
 
  private:
+  struct WorkArrays {
+    std::set<ir::VariableId> arrays;
+    dc::Nest loops;
+    Expr has_room;  ///< Where it holds, they are better left as they are.
+  };
+
+  /// For a first loop that has room only at some sizes. Neighbours that may be merged with it stay beside it.
+  Replacement in_two_versions(ir::Statements rest) {
+    std::size_t count = 1;
+    while (count < rest.size() && common_depth(rest.front(), rest[count]) > 0 &&
+           dc::is_plain(rest.subspan(count, 1)))
+      ++count;
+    const ir::Changes changes(program_, rest.first(count));
+    std::vector<Expr> tests;
+    ir::If versions;
+    for (const Stmt& loop : rest.first(count)) {
+      const std::optional<WorkArrays> own = work_arrays_of(loop);
+      const bool depends = own && !own->has_room.is_constant();
+      const bool is_tested = depends && changes.is_invariant(own->has_room);
+      const Block small = depends ? Block{loop} : run({&loop, 1});
+      std::ranges::copy(small, std::back_inserter(versions.then_body));
+      std::ranges::move(ir::copy_of(is_tested ? expand(loop, *own) : small, program_.procedures[procedure_]),
+                        std::back_inserter(versions.else_body));
+      if (is_tested) tests.push_back(own->has_room);
+    }
+    if (tests.empty()) return {versions.then_body, count};
+    versions.condition = ir::all_of(tests);
+    return {{{std::move(versions), rest.front().location, true}}, count};
+  }
+
   /// Whether it writes an array that its counter does not move.
   bool may_have_work_arrays(const Stmt& loop) const {
     const auto writes_again = [&](const Stmt& each) {
@@ -160,7 +195,7 @@ class WorkArrayExpander {
            directives_on(program_, {&loop, 1}).empty();
   }
 
-  std::optional<Block> expand(const Stmt& loop) {
+  std::optional<WorkArrays> work_arrays_of(const Stmt& loop) {
     if (!may_have_work_arrays(loop)) return std::nullopt;
     dc::Matrix matrix(program_, dc::region_of(program_, {&loop, 1}), probe_.solver());
     const Result<IndependentLoops> outer = find_independent_loops(loop, matrix, probe_.context());
@@ -178,29 +213,32 @@ class WorkArrayExpander {
     if (!can_be_distributed(body, loop)) return std::nullopt;
     if (outer->loops.size() > 1 && !stay_small(arrays, outer->loops))
       return std::nullopt;  // the last loop may do alone
-    if (!feeds_a_nest(arrays, outer->loops.size(), matrix) &&
-        (!is_slow_inside(arrays, loop) || probe_.can_run_whole(loop, matrix)))
-      return std::nullopt;
+    if (feeds_a_nest(arrays, outer->loops.size(), matrix))
+      return WorkArrays{arrays, outer->loops, ir::integer(0)};
+    if (!is_slow_inside(arrays, loop)) return std::nullopt;
+    return WorkArrays{arrays, outer->loops, probe_.has_room_for(*outer, matrix)};
+  }
 
+  Block expand(const Stmt& loop, const WorkArrays& work) {
     has_expanded = true;
     std::set<std::string> names;
-    for (const ir::VariableId id : arrays)
-      names.insert(program_.variables[id].is_temporary ? "an intermediate array"
-                                                       : program_.variables[id].name);
-    remarks_.add(
-        {ir::Severity::remark, loop.location,
-         fmt::format("each iteration of this loop gets its own copy of {}", fmt::join(names, ", "))});
+    for (const ir::VariableId id : work.arrays) names.insert(ir::name_for_user(id, program_));
+    remarks_.add({ir::Severity::remark, loop.location,
+                  fmt::format("{}each iteration of this loop gets its own copy of {}",
+                              work.has_room.is_constant() ? "" : "at sizes too large for the scratchpad, ",
+                              fmt::join(names, ", "))});
     const auto with_body = [&](const Block& own) {
       Block result = {loop};
       Block* inside = &result;
-      for (std::size_t level = 0; level < outer->loops.size(); ++level)
+      for (std::size_t level = 0; level < work.loops.size(); ++level)
         inside = ir::blocks_of(inside->front()).front();
       *inside = own;
       return result;
     };
-    return with_expanded(program_, probe_.machine(), {arrays, outer->loops, body}, with_body, [&] {
-      return ir::copy_of({&loop, 1}, program_.procedures[procedure_]);
-    });
+    return with_expanded(program_, probe_.machine(),
+                         {work.arrays, work.loops, ir::body_of(*work.loops.back())}, with_body, [&] {
+                           return ir::copy_of({&loop, 1}, program_.procedures[procedure_]);
+                         });
   }
 
   /// A whole nest reads one of the vectors, and has a loop that does not move it.

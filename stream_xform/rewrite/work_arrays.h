@@ -16,6 +16,7 @@ void raise_allocations(ir::Program& program);
 
 /// Where a cluster cannot hold the work arrays of an independent loop, they get a subscript for it, so that
 /// it can be distributed. So does a vector that a whole nest inside the loop uses, as in a matrix product.
+/// If only the run knows whether they fit, the loop gets both versions.
 ///
 ///     do j                             do j
 ///       do k: w(k) = f(w(k-1))           do k: w(k,j) = f(w(k-1,j))

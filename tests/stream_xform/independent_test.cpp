@@ -74,11 +74,13 @@ TEST(Independent, WorkArraysThatNoClusterCanHoldAreExpanded) {
   EXPECT_TRUE(outcome.says("gets its own copy of w"));
 }
 
-TEST(Independent, AColumnThatTurnsOutTooLongRunsInTheLoopsInside) {
+TEST(Independent, AColumnThatTurnsOutTooLongTakesTheExpandedVersion) {
   const std::string source = columns("integer levels", "levels = n");
   const Outcome outcome = outcome_of(source);
-  EXPECT_EQ(outcome.output, on_the_host(source).output);
-  EXPECT_TRUE(outcome.says("if an iteration walks over 128 elements of an array"));
+  expect_gain(outcome, source, 6);
+  EXPECT_TRUE(outcome.says("if an iteration walks at most 128 elements of each array"));
+  EXPECT_TRUE(
+      outcome.says("at sizes too large for the scratchpad, each iteration of this loop gets its own copy"));
 }
 
 const std::string cells = R"(parameter (n = 4000)

@@ -10,90 +10,19 @@ namespace sf95c::xform {
 SlicePort::SlicePort(const Slice& slice, const LoopBody& body, const std::vector<NodeId>& effects,
                      std::optional<SliceStream> input, std::optional<SliceStream> output, KernelLoops& loops)
     : slice_(slice), input_(input), output_(output), loops_(loops), kernel_(loops.kernel) {
-  is_in_srf_ = slice.kind != Slice::Kind::table && slice.words.is_constant() && find_runs(body, effects) &&
-               can_stay_in_srf();
-}
-
-/// False unless each effect is at a constant word, or walks forward in an outermost loop of constant length.
-bool SlicePort::find_runs(const LoopBody& body, const std::vector<NodeId>& effects) {
-  int position = 0;
-  int last_scope = whole_body;
-  for (const NodeId id : effects) {
-    const Node& node = body.flow[id];
-    const bool writes = node.kind == Node::Kind::write;
-    const bool has_index = std::ssize(node.operands) > (writes ? 1 : 0);
-    if (std::exchange(last_scope, node.scope) != node.scope || node.scope == whole_body) ++position;
-    Run run{.loop = node.scope, .start = body.elements[node.access].word, .position = position};
-    std::int64_t trips = 1;
-    if (has_index != (node.scope != whole_body)) return false;
-    if (has_index) {
-      const Node& index = body.flow[node.operands.front()];
-      const InnerLoop& loop = body.loops[node.scope];
-      if (loop.scope != whole_body || !loop.trips.is_constant() || index.kind != Node::Kind::counter ||
-          index.scope != node.scope || !body.flow.is_integer(index.operands[0], 0) ||
-          !(index.step.integer() > 0))
-        return false;
-      run.pace = index.step.integer().value();
-      trips = loop.trips.integer().value();
-    }
-    std::vector<Run>& runs = (writes ? writer_ : reader_).runs;
-    if (runs.empty() || runs.back().position != position) runs.push_back(run);
-    Run& own = runs.back();
-    own.words.insert(run.start);
-    own.start = *own.words.begin();
-    own.end = own.start + own.pace * trips;
-    if (own.pace != run.pace || *own.words.rbegin() >= own.start + own.pace) return false;
-  }
-  return true;
+  std::optional<SliceWalk> walk = walk_in_order(slice, body, effects, input.has_value());
+  const auto can_serve = [&](const std::vector<Run>& runs, const std::optional<SliceStream>& stream) {
+    return runs.empty() || (stream && (stream->is_interleaved || loops.copies() == 1));
+  };
+  if (!walk || !can_serve(walk->reads, input) || !can_serve(walk->writes, output)) return;
+  is_in_srf_ = true;
+  reader_.runs = std::move(walk->reads);
+  writer_.runs = std::move(walk->writes);
 }
 
 const SlicePort::Run* SlicePort::Cursor::run_of(int loop) const {
   const auto found = std::ranges::find(runs, loop, &Run::loop);
   return found != runs.end() ? &*found : nullptr;
-}
-
-/// A single word that is read waits in the LRFs if the stream passes it early; one that is written, until its
-/// turn comes.
-bool SlicePort::Cursor::is_in_order(std::int64_t words, bool may_wait) const {
-  std::int64_t passed = 0;
-  for (const Run& run : runs) {
-    const auto takes_it = [&](const Run& other) {
-      return other.loop != whole_body && other.start <= run.start && run.start < other.end;
-    };
-    const bool is_single = run.loop == whole_body;
-    if (run.end > words || (is_single && std::ranges::any_of(runs, takes_it))) return false;
-    if (run.start < passed && (!is_single || may_wait)) return false;
-    if (!is_single || !may_wait) passed = std::max(passed, run.end);
-  }
-  return true;
-}
-
-bool SlicePort::reads_own_writes() const {
-  return std::ranges::any_of(writer_.runs, [&](const Run& write) {
-    return std::ranges::any_of(reader_.runs, [&](const Run& read) {
-      const bool is_in_step =
-          read.position == write.position && read.start == write.start && read.pace == write.pace;
-      return read.position >= write.position && !is_in_step && read.start < write.end &&
-             write.start < read.end;
-    });
-  });
-}
-
-bool SlicePort::can_stay_in_srf() const {
-  const std::int64_t words = slice_.words.integer().value();
-  const auto can_serve = [&](const Cursor& cursor, const std::optional<SliceStream>& stream, bool may_wait) {
-    return cursor.runs.empty() || (stream && (stream->is_interleaved || loops_.copies() == 1) &&
-                                   cursor.is_in_order(words, may_wait));
-  };
-  if (!can_serve(reader_, input_, false) || !can_serve(writer_, output_, true) || reads_own_writes())
-    return false;
-  std::set<std::int64_t> singles;
-  std::int64_t written = 0;
-  for (const Run& run : writer_.runs) {
-    if (run.loop != whole_body || singles.insert(run.start).second)
-      written += std::ssize(run.words) * (run.end - run.start) / run.pace;
-  }
-  return writer_.runs.empty() || !input_ || written == words;
 }
 
 std::int64_t SlicePort::scratchpad_words() const {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "stream_xform/lower/kernel/kernel_loops.h"
-#include "stream_xform/organise/slices.h"
+#include "stream_xform/organise/slice_walk.h"
 
 namespace sf95c::xform {
 
@@ -13,8 +13,8 @@ struct SliceStream {
       true;  ///< The copies of the body take turns word by word, rather than slice by slice.
 };
 
-/// A slice whose words the kernel takes, or gives, once each and in their order stays in the SRF. Any other
-/// is copied into the scratchpad before its first use, and out after its last.
+/// One that cannot stay in the SRF is copied into the scratchpad before its first use, and out after its
+/// last.
 class SlicePort {
  public:
   /// `effects` are the kernel's reads and writes of it, in their order.
@@ -36,15 +36,7 @@ class SlicePort {
   void write(Steps& steps, const Element& element, const Values& index, const Values& values);
 
  private:
-  /// The words that one statement outside the loops takes, or all of one loop's.
-  struct Run {
-    int loop = whole_body;
-    std::int64_t start = 0;
-    std::int64_t pace = 1;
-    std::int64_t end = 0;
-    std::set<std::int64_t> words;  ///< In the first iteration.
-    int position = 0;              ///< Among the statements and the loops.
-  };
+  using Run = SliceRun;
 
   /// One direction of a slice that stays in the SRF.
   struct Cursor {
@@ -55,12 +47,8 @@ class SlicePort {
     std::map<std::int64_t, Values> in_loop;  ///< The same for one iteration.
 
     const Run* run_of(int loop) const;
-    bool is_in_order(std::int64_t words, bool may_wait) const;
   };
 
-  bool find_runs(const LoopBody& body, const std::vector<NodeId>& effects);
-  bool reads_own_writes() const;
-  bool can_stay_in_srf() const;
   void repeat(std::int64_t count, const std::function<void(Steps&)>& step);
   Values read_word(Steps& steps);
   void write_word(Steps& steps, const Values& values);

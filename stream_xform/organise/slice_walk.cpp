@@ -1,0 +1,121 @@
+#include "stream_xform/organise/slice_walk.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace sf95c::xform {
+namespace {
+
+/// Nothing unless each effect is at a constant word, or walks forward in an outermost loop of constant
+/// length.
+std::optional<SliceWalk> find_runs(const LoopBody& body, const std::vector<NodeId>& effects) {
+  SliceWalk walk;
+  int position = 0;
+  int last_scope = whole_body;
+  for (const NodeId id : effects) {
+    const Node& node = body.flow[id];
+    const bool writes = node.kind == Node::Kind::write;
+    const bool has_index = std::ssize(node.operands) > (writes ? 1 : 0);
+    if (std::exchange(last_scope, node.scope) != node.scope || node.scope == whole_body) ++position;
+    SliceRun run{.loop = node.scope, .start = body.elements[node.access].word, .position = position};
+    std::int64_t trips = 1;
+    if (has_index != (node.scope != whole_body)) return std::nullopt;
+    if (has_index) {
+      const Node& index = body.flow[node.operands.front()];
+      const InnerLoop& loop = body.loops[node.scope];
+      if (loop.scope != whole_body || !loop.trips.is_constant() || index.kind != Node::Kind::counter ||
+          index.scope != node.scope || !body.flow.is_integer(index.operands[0], 0) ||
+          !(index.step.integer() > 0))
+        return std::nullopt;
+      run.pace = index.step.integer().value();
+      trips = loop.trips.integer().value();
+    }
+    std::vector<SliceRun>& runs = writes ? walk.writes : walk.reads;
+    if (runs.empty() || runs.back().position != position) runs.push_back(run);
+    SliceRun& own = runs.back();
+    own.words.insert(run.start);
+    own.start = *own.words.begin();
+    own.end = own.start + own.pace * trips;
+    if (own.pace != run.pace || *own.words.rbegin() >= own.start + own.pace) return std::nullopt;
+  }
+  return walk;
+}
+
+/// A single word that is read waits in the LRFs if the stream passes it early; one that is written, until its
+/// turn comes.
+bool are_in_order(const std::vector<SliceRun>& runs, std::int64_t words, bool may_wait) {
+  std::int64_t passed = 0;
+  for (const SliceRun& run : runs) {
+    const auto takes_it = [&](const SliceRun& other) {
+      return other.loop != whole_body && other.start <= run.start && run.start < other.end;
+    };
+    const bool is_single = run.loop == whole_body;
+    if (run.end > words || (is_single && std::ranges::any_of(runs, takes_it))) return false;
+    if (run.start < passed && (!is_single || may_wait)) return false;
+    if (!is_single || !may_wait) passed = std::max(passed, run.end);
+  }
+  return true;
+}
+
+bool reads_own_writes(const SliceWalk& walk) {
+  return std::ranges::any_of(walk.writes, [&](const SliceRun& write) {
+    return std::ranges::any_of(walk.reads, [&](const SliceRun& read) {
+      const bool is_in_step =
+          read.position == write.position && read.start == write.start && read.pace == write.pace;
+      return read.position >= write.position && !is_in_step && read.start < write.end &&
+             write.start < read.end;
+    });
+  });
+}
+
+std::int64_t words_written(const SliceWalk& walk) {
+  std::set<std::int64_t> singles;
+  std::int64_t written = 0;
+  for (const SliceRun& run : walk.writes) {
+    if (run.loop != whole_body || singles.insert(run.start).second)
+      written += std::ssize(run.words) * (run.end - run.start) / run.pace;
+  }
+  return written;
+}
+
+/// Adds the effect if it is a live read or write, or those of its loop.
+void gather_by_slice(const LoopBody& body, const std::vector<bool>& live, NodeId effect,
+                     std::map<int, std::vector<NodeId>>& by_slice) {
+  const Node& node = body.flow[effect];
+  if (!live[effect] || node.kind == Node::Kind::accumulate) return;
+  if (node.kind != Node::Kind::loop) return by_slice[body.elements[node.access].slice].push_back(effect);
+  for (const NodeId inner : body.loops[node.access].effects) gather_by_slice(body, live, inner, by_slice);
+}
+
+}  // namespace
+
+std::optional<SliceWalk> walk_in_order(const Slice& slice, const LoopBody& body,
+                                       const std::vector<NodeId>& effects, bool has_contents) {
+  const std::optional<std::int64_t> words = slice.words.integer();
+  if (slice.kind == Slice::Kind::table || !words) return std::nullopt;
+  std::optional<SliceWalk> walk = find_runs(body, effects);
+  const bool is_in_order = walk && are_in_order(walk->reads, *words, false) &&
+                           are_in_order(walk->writes, *words, true) && !reads_own_writes(*walk) &&
+                           (walk->writes.empty() || !has_contents || words_written(*walk) == *words);
+  return is_in_order ? walk : std::nullopt;
+}
+
+std::int64_t least_scratchpad_words(const LoopBody& body, const std::vector<Slice>& slices) {
+  const std::vector<bool> live = body.live_nodes();
+  std::int64_t most = 0;
+  std::set<int> used;
+  for (const NodeId effect : body.effects) {
+    std::map<int, std::vector<NodeId>> by_slice;
+    gather_by_slice(body, live, effect, by_slice);
+    std::int64_t words = 0;
+    for (const auto& [number, effects] : by_slice) {
+      const Slice& slice = slices[number];
+      if (!walk_in_order(slice, body, effects, !used.insert(number).second || slice.is_loaded))
+        words += slice.most_words;
+    }
+    if (body.flow[effect].kind == Node::Kind::loop) most = std::max(most, words);
+  }
+  return most;
+}
+
+}  // namespace sf95c::xform

@@ -1,0 +1,33 @@
+#pragma once
+
+// A slice whose words are taken, or given, once each and in their order can stay in the SRF. The home of any
+// other is the scratchpad.
+
+#include "stream_xform/organise/slices.h"
+
+namespace sf95c::xform {
+
+/// The words that one statement outside the loops takes, or all of one loop's.
+struct SliceRun {
+  int loop = whole_body;
+  std::int64_t start = 0;
+  std::int64_t pace = 1;
+  std::int64_t end = 0;
+  std::set<std::int64_t> words;  ///< In the first iteration.
+  int position = 0;              ///< Among the statements and the loops.
+};
+
+struct SliceWalk {
+  std::vector<SliceRun> reads;
+  std::vector<SliceRun> writes;
+};
+
+/// Of some reads and writes of the slice, in their order; nothing if they need the scratchpad. With
+/// `has_contents`, the words that they do not write must be kept.
+std::optional<SliceWalk> walk_in_order(const Slice& slice, const LoopBody& body,
+                                       const std::vector<NodeId>& effects, bool has_contents);
+
+/// The most words of the scratchpad that one inner loop needs, if each has a kernel of its own.
+std::int64_t least_scratchpad_words(const LoopBody& body, const std::vector<Slice>& slices);
+
+}  // namespace sf95c::xform
