@@ -148,6 +148,29 @@ print *, g(2,2)
       outcome_of(source + "print *, w\nend\n").says("the program may read what the last one leaves there"));
 }
 
+TEST(Independent, AnInnerCounterMayBeReadAfterwards) {
+  const std::string source = R"(real a(40,60,50), w(40)
+a = 1
+print *, a(1,1,1)
+do j = 1, 50
+  do i = 1, 60
+    w(1) = 1
+    do k = 2, 40
+      w(k) = 0.5 * w(k-1) + a(k,i,j)
+    end do
+    do k = 39, 1, -1
+      a(k,i,j) = w(k) * a(k+1,i,j) / 4
+    end do
+  end do
+end do
+print *, k, a(3,4,5)
+end
+)";
+  const Outcome outcome = outcome_of(source);
+  expect_gain(outcome, source, 10);
+  EXPECT_TRUE(outcome.says("values of w stay on the chip"));
+}
+
 TEST(Independent, AnArrayThatNothingReadsIsStillStored) {
   const std::string source =
       "real a(200,200), b(200,200)\ndo j = 1, 200; s = j\n"

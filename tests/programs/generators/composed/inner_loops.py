@@ -9,12 +9,25 @@ Maker = Callable[[Scope], str]
 MOST_ITERATIONS = 20_000  # of a loop of the second depth, in the whole nest
 
 
+def split_bounds(bounds: str) -> list[str]:
+    """At the commas outside all parentheses."""
+    parts, depth = [""], 0
+    for character in bounds:
+        depth += (character == "(") - (character == ")")
+        if character == "," and depth == 0:
+            parts.append("")
+        else:
+            parts[-1] += character
+    return [each.strip() for each in parts]
+
+
 class InnerLoops(Columns):
     def __init__(self, seed: int) -> None:
         super().__init__(seed)
         self.names = 0
         self.jump_share = self.random.choice([0, 0, 0.15, 0.4])  # of the loops, which have a CYCLE or an EXIT
         self.uneven_share = self.random.choice([0, 0.2, 0.6])  # of them, whose trips are not constant
+        self.while_share = self.random.choice([0, 0, 0.3])  # of them, which count by hand
 
     def new_name(self, stem: str) -> str:
         self.names += 1
@@ -115,7 +128,25 @@ class InnerLoops(Columns):
         for maker, share in ((self.statement, 0.3), (self.piece, 0.2), (self.jump, self.jump_share)):
             if self.chance(share):
                 makers.insert(self.small(0, len(makers)), maker)
-        return loop.around(self.bounds(scope, loop, direction), self.block(inside, makers))
+        bounds, body = self.bounds(scope, loop, direction), self.block(inside, makers)
+        if loop.label not in body and "cycle" not in body and self.chance(self.while_share):
+            return self.counted_by_hand(scope, loop.counter, split_bounds(bounds), body)
+        return loop.around(bounds, body)
+
+    def counted_by_hand(self, scope: Scope, counter: str, bounds: list[str], body: str) -> str:
+        """As a DO WHILE, or as a loop that only an EXIT ends."""
+        first, last, step = [*bounds, "1"][:3]
+        within, beyond, sign = ("<", ">", "+") if int(step) > 0 else (">", "<", "-")
+        goes_on = self.pick(f"{counter} {within}= {last}", f"{counter} {within} {last} {sign} 1",
+                            f"{last} {beyond}= {counter}")
+        ends = self.pick(f"{counter} {beyond} {last}", f"{last} {sign} 1 {within}= {counter}")
+        if self.chance(0.3):
+            other = f"{self.element(scope)} > 200"
+            goes_on, ends = f"{goes_on} .and. .not. {other}", f"{other} .or. {ends}"
+        if self.chance(0.2):
+            return f"do {counter} = {first}, {sign}100000, {step}\nif ({ends}) exit\n{body}\nend do"
+        head = self.pick(f"do while ({goes_on})", f"do\nif ({ends}) exit")
+        return f"{counter} = {first}\n{head}\n{body}\n{counter} = {counter} {sign} {abs(int(step))}\nend do"
 
     def plain_loop(self, scope: Scope) -> str:
         text = self.loop(scope, [self.assignment])
