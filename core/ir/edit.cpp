@@ -46,9 +46,25 @@ void renumber_labels(Block& block, const std::map<LabelId, LabelId>& numbers) {
 
 using Scalars = std::set<VariableId>;
 
-/// Gives those that are sure to have been assigned afterwards.
-Scalars find_exposed(const Program& program, Statements statements, const Scalars& before, Scalars& exposed) {
+int jumps_to(LabelId label, Statements statements) {
+  int count = 0;
+  for_each_stmt(statements, [&](const Stmt& stmt) {
+    if (stmt.as<Jump>() != nullptr && stmt.as<Jump>()->target == label) ++count;
+  });
+  return count;
+}
+
+/// For a block among `all`; gives those that are sure to have been assigned afterwards. Unless a jump enters
+/// the block, every way to one of its labels leads through the statements before its first jump.
+Scalars find_exposed(const Program& program, Statements all, Statements statements, const Scalars& before,
+                     Scalars& exposed) {
   Scalars assigned = before;
+  std::optional<Scalars> at_labels;
+  const auto is_entered = [&](const Stmt& stmt) {
+    const auto* label = stmt.as<Label>();
+    return label != nullptr && jumps_to(label->id, all) > jumps_to(label->id, statements);
+  };
+  if (statements.data() == all.data() || find_stmt(statements, is_entered) != nullptr) at_labels.emplace();
   const auto note = [&](const Expr& expr) {
     visit_with_descriptors(program, expr, [&](const Expr& node) {
       const bool is_scalar = node.variable() != no_variable && node.operands().empty();
@@ -56,16 +72,18 @@ Scalars find_exposed(const Program& program, Statements statements, const Scalar
     });
   };
   for (const Stmt& stmt : statements) {
-    if (stmt.as<Label>() != nullptr) assigned = before;
+    const bool is_label = stmt.as<Label>() != nullptr;
+    if (!at_labels && (is_label || !is_closed({&stmt, 1}))) at_labels = assigned;
+    if (is_label) assigned = at_labels.value();
     std::ranges::for_each(inputs_of(stmt), note);
     if (const Expr target = target_of(stmt)) {
       std::ranges::for_each(descriptor_of(program.variables[target.variable()]), note);
       if (!target.is_element()) assigned.insert(target.variable());
     }
-    if (is_loop(stmt)) find_exposed(program, body_of(stmt), assigned, exposed);
+    if (is_loop(stmt)) find_exposed(program, all, body_of(stmt), assigned, exposed);
     if (const auto* test = stmt.as<If>()) {
-      const Scalars if_true = find_exposed(program, test->then_body, assigned, exposed);
-      assigned = find_exposed(program, test->else_body, assigned, exposed);
+      const Scalars if_true = find_exposed(program, all, test->then_body, assigned, exposed);
+      assigned = find_exposed(program, all, test->else_body, assigned, exposed);
       std::erase_if(assigned, [&](VariableId each) { return !if_true.contains(each); });
     }
   }
@@ -129,7 +147,7 @@ void for_each_use(const Program& program, Statements statements,
 
 std::set<VariableId> exposed_scalars(const Program& program, Statements statements) {
   Scalars exposed;
-  find_exposed(program, statements, {}, exposed);
+  find_exposed(program, statements, statements, {}, exposed);
   return exposed;
 }
 

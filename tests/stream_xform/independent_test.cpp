@@ -67,6 +67,12 @@ TEST(Independent, SoDoesAnAutomaticArrayWhoseSizeIsRead) {
   EXPECT_GT(outcome_of(source, {{"hoisting"}}).cycles(), 5 * outcome.cycles());
 }
 
+TEST(Independent, AnEarlyReturnDoesNotKeepTheAllocationInTheLoop) {
+  std::string source = columns("integer levels", "levels = n / 5");
+  source.insert(source.find("  w(1) = 0.5"), "  if (levels < 1) return\n");
+  expect_gain(outcome_of(source), source, 10);
+}
+
 TEST(Independent, WorkArraysThatNoClusterCanHoldAreExpanded) {
   const std::string source = columns("integer, parameter :: levels = 300");
   const Outcome outcome = outcome_of(source);
