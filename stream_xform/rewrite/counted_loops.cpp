@@ -4,7 +4,6 @@
 
 #include "core/ir/affine.h"
 #include "core/ir/builder.h"
-#include "core/ir/conditions.h"
 #include "core/ir/edit.h"
 #include "dc_matrix/region.h"
 
@@ -33,11 +32,6 @@ struct Clause {
 
   Expr goes_on() const { return is_negated ? ir::logical_not(test) : test; }
 };
-
-void add_clauses(const Clause& whole, std::vector<Clause>& clauses) {
-  if (!whole.test.is(whole.is_negated ? Op::logical_or : Op::logical_and)) return clauses.push_back(whole);
-  for (const Expr& operand : whole.test.operands()) add_clauses({operand, whole.is_negated}, clauses);
-}
 
 struct CounterLimit {
   Expr bound;
@@ -72,62 +66,55 @@ class LoopCounter {
   }
 
  private:
-  /// Those of a first statement that only leaves the loop.
-  static std::vector<Clause> clauses_of(const Block& body, ir::LabelId end) {
+  /// That of a first statement which only leaves the loop.
+  static std::optional<Clause> clause_of(const Block& body, ir::LabelId end) {
     const auto* test = body.empty() ? nullptr : body.front().as<ir::If>();
-    if (test == nullptr || test->then_body.size() + test->else_body.size() != 1) return {};
+    if (test == nullptr || test->then_body.size() + test->else_body.size() != 1) return std::nullopt;
     const auto* jump = (test->then_body.empty() ? test->else_body : test->then_body).front().as<ir::Jump>();
-    std::vector<Clause> clauses;
-    if (jump != nullptr && jump->target == end)
-      add_clauses({test->condition, test->else_body.empty()}, clauses);
-    return clauses;
+    if (jump == nullptr || jump->target != end) return std::nullopt;
+    return Clause{test->condition, test->else_body.empty()};
+  }
+
+  /// Whether only the statements' own expressions read the scalar.
+  bool has_one_name(const Expr& scalar, const Block& body) const {
+    bool is_hidden = program_.variables[scalar.variable()].has_aliases;
+    ir::for_each_use(program_, body, [&](const Expr& node) {
+      if (node.variable() == ir::no_variable) return;
+      for (const Expr& part : ir::descriptor_of(program_.variables[node.variable()]))
+        is_hidden = is_hidden || ir::depends_on(program_, part, scalar.variable());
+    });
+    return !is_hidden;
   }
 
   Block with_counter(const Stmt& loop, ir::LabelId end) {
     const Block& body = ir::body_of(loop);
-    Block closed = body;
-    closed.push_back({ir::Label{end}});
-    if (!dc::is_plain(closed)) return {};
-    std::vector<Clause> clauses = clauses_of(body, end);
+    const std::optional<Clause> clause = clause_of(body, end);
+    if (!clause || !dc::is_plain(std::span(body).subspan(1))) return {};
     const ir::Changes changes(program_, body);
     for (const Stepper& stepper : steppers_in(body, program_)) {
-      for (auto clause = clauses.begin(); clause != clauses.end(); ++clause) {
-        const std::optional<CounterLimit> limit = limit_of(*clause, stepper);
-        if (!limit || !changes.is_invariant(limit->bound) ||
-            ir::is_safe(limit->bound, program_).integer() != 1)
-          continue;
-        const Expr starts = clause->goes_on();
-        clauses.erase(clause);
-        return counted(loop, stepper, *limit, starts, with_clauses(body, clauses, end));
-      }
+      const std::optional<CounterLimit> limit = limit_of(*clause, stepper);
+      if (limit && changes.is_invariant(limit->bound) && has_one_name(stepper.index, body))
+        return counted(loop, stepper, *limit, *clause);
     }
     return {};
   }
 
-  static Block with_clauses(Block body, const std::vector<Clause>& clauses, ir::LabelId end) {
-    const ir::Location location = body.front().location;
-    body.erase(body.begin());
-    for (auto clause = clauses.rbegin(); clause != clauses.rend(); ++clause) {
-      ir::If test{clause->test};
-      (clause->is_negated ? test.then_body : test.else_body).push_back({ir::Jump{end}, location});
-      body.insert(body.begin(), {std::move(test), location});
-    }
-    return body;
-  }
-
   /// One short of a strict bound could overflow, but only if the loop never starts.
-  Block counted(const Stmt& loop, const Stepper& stepper, const CounterLimit& limit, const Expr& starts,
-                Block body) {
+  Block counted(const Stmt& loop, const Stepper& stepper, const CounterLimit& limit, const Clause& clause) {
+    const auto& [index, step, position] = stepper;
+    const Block& source = ir::body_of(loop);
+    Block body(source.begin() + position + 1, source.end());
+    ir::substitute(body, index, index + ir::integer(step));
+    body.insert(body.begin(), source.begin() + 1, source.begin() + position);
+
     Block result;
     ir::Builder code(program_, result, loop.location);
     const Expr first = code.temporary("first", ir::Type::i32);
-    code.assign(first, stepper.index);
-    const Expr counter = code.temporary(program_.variables[stepper.index.variable()].name, ir::Type::i32);
-    body.insert(body.begin(), {ir::Assign{stepper.index, counter}, loop.location, true});
-    const Expr last = limit.bound - ir::integer(!limit.is_strict ? 0 : stepper.step > 0 ? 1 : -1);
-    Stmt own{ir::Do{counter, first, last, ir::integer(stepper.step), std::move(body)}, loop.location};
+    code.assign(first, index);
+    const Expr last = limit.bound - ir::integer(!limit.is_strict ? 0 : step > 0 ? 1 : -1);
+    Stmt own{ir::Do{index, first, last, ir::integer(step), std::move(body)}, loop.location};
     if (limit.is_strict) {
-      code.add(ir::If{starts, {std::move(own)}});
+      code.add(ir::If{clause.goes_on(), {std::move(own)}});
     } else {
       result.push_back(std::move(own));
     }
@@ -152,7 +139,7 @@ std::vector<Stepper> steppers_in(const Block& body, const ir::Program& program) 
     };
     if (step != 0 && !changes_it(before) && !changes_it(after) && !jumps_into(before, after) &&
         !jumps_into(after, before))
-      found.push_back({assign->target, step});
+      found.push_back({assign->target, step, at});
   }
   return found;
 }

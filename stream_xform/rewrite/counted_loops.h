@@ -9,15 +9,17 @@ namespace sf95c::xform {
 struct Stepper {
   ir::Expr index;
   std::int64_t step = 0;
+  std::size_t position = 0;  ///< Of the statement that adds it.
 };
 
 std::vector<Stepper> steppers_in(const ir::Block& body, const ir::Program& program);
 
-/// A loop that starts by comparing such a scalar with a bound becomes a DO, which a kernel can run:
+/// A loop that starts by comparing such a scalar with a bound, and has no other exit, becomes a DO:
 ///
-///     do while (k <= n .and. a(k) > 0)          do t = k, n
-///       ...                                       k = t; if (.not. a(k) > 0) exit
-///       k = k + 1                                 ...; k = k + 1
+///     do while (k <= n)              first = k
+///       a(k) = 0                     do k = first, n
+///       k = k + 1                      a(k) = 0
+///       b(k) = 1                       b(k+1) = 1
 void count_loops(ir::Program& program);
 
 }  // namespace sf95c::xform

@@ -110,7 +110,7 @@ class Preparer {
   /// The bounds of the array that it walks then end the strips.
   bool add_counter(Stmt& loop) {
     Block body = ir::body_of(loop);
-    for (const auto& [index, step] : steppers_in(body, program_)) {
+    for (const auto& [index, step, position] : steppers_in(body, program_)) {
       if (!walks_an_array(body, index)) continue;
       const Expr counter = program_.scalar(
           program_.add({.name = program_.variables[index.variable()].name, .is_temporary = true}));

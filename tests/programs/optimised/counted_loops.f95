@@ -23,9 +23,10 @@ program counted_loops
 
   do j = 1, n
     k = m
-    do while (k > low .and. a(1,j) < 9)
-      a(k-1,j) = 0.25 * a(k,j) + a(k-1,j)
+    do while (k > low)
+      s = 0.25 * a(k,j)
       k = k - 1
+      a(k,j) = s + a(k,j)
     end do
   end do
   print *, k, a(1,5), a(2,n)

@@ -140,7 +140,7 @@ class InnerLoops(Columns):
         goes_on = self.pick(f"{counter} {within}= {last}", f"{counter} {within} {last} {sign} 1",
                             f"{last} {beyond}= {counter}")
         ends = self.pick(f"{counter} {beyond} {last}", f"{last} {sign} 1 {within}= {counter}")
-        if self.chance(0.3):
+        if self.chance(0.15):
             other = f"{self.element(scope)} > 200"
             goes_on, ends = f"{goes_on} .and. .not. {other}", f"{other} .or. {ends}"
         if self.chance(0.2):
