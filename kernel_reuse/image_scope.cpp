@@ -9,6 +9,7 @@
 #include "backend/time_model/history.h"
 #include "core/ir/conditions.h"
 #include "core/ir/edit.h"
+#include "core/ir/quote.h"
 #include "dc_matrix/array_liveness.h"
 #include "kernel_reuse/extent.h"
 #include "kernel_reuse/scalar_access.h"
@@ -82,7 +83,7 @@ class ImageCache {
   }
 
   std::string remark() const {
-    const std::string& name = program_.variables[image_.layout.array].name;
+    const std::string name = ir::name_for_user(image_.layout.array, program_);
     return fmt::format("{}{} stays in the SRF {}{}", image_.holds_all ? "" : "the first part of ", name,
                        scope_.size() == 1
                            ? "through this loop"

@@ -8,6 +8,7 @@
 
 #include "backend/plan/footprint.h"
 #include "backend/plan/srf_allocation.h"
+#include "core/ir/quote.h"
 #include "kernel_reuse/image_scope.h"
 #include "kernel_reuse/pricing.h"
 #include "kernel_reuse/slots.h"
@@ -95,7 +96,7 @@ class Planner {
         {ir::Severity::remark,
          loop.location,
          fmt::format("{} would fit in the SRF, but does not stay there",
-                     context_.program.variables[candidate.array].name),
+                     ir::name_for_user(candidate.array, context_.program)),
          {"by the time model, its relays and the shorter strips would cost more than its traffic"}});
   }
 

@@ -8,6 +8,7 @@
 #include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
 #include "core/ir/conditions.h"
+#include "core/ir/quote.h"
 #include "kernel_reuse/image.h"
 #include "kernel_reuse/relay.h"
 #include "stream_xform/search/expected_reuse.h"
@@ -171,7 +172,7 @@ std::optional<Refusal> add_resident(const WindowCandidate& window, const Candida
        .words = words,
        .is_image = true,
        .remark = fmt::format("a window of {} slides through the SRF, and is refilled every {} iterations",
-                             context.program.variables[candidate.array].name, period)});
+                             ir::name_for_user(candidate.array, context.program), period)});
   const auto attaches = [&](int id) {
     return attach(image, ir::integer(1), region.loop(id), region, context);
   };
