@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/ir/edit.h"
 #include "core/ir/quote.h"
 #include "dc_matrix/print.h"
 
@@ -43,6 +44,10 @@ std::string name_of(Home::Place place) {
 
 std::string transfers_text(bool is_loaded, bool is_stored) {
   return is_loaded ? (is_stored ? "load, store" : "load") : (is_stored ? "store" : "none");
+}
+
+bool may_end_early(const ir::Stmt& stmt) {
+  return ir::is_loop(stmt) && !ir::is_closed(ir::body_of(stmt));
 }
 
 void add_roles(const MappedNest& nest, const ir::Program& program, std::vector<std::string>& notes) {
@@ -92,6 +97,10 @@ std::vector<std::string> describe(const Choice& choice, const ir::Program& progr
     case MappedNest::Form::unrolled: notes.emplace_back("the loops inside it are unrolled"); break;
     case MappedNest::Form::inner_loops:
       notes.emplace_back("each cluster runs the loops inside it in order");
+      if (const ir::Stmt* loop = ir::find_stmt(schedule.statements, may_end_early))
+        notes.push_back(fmt::format(
+            "the loop at line {} runs to its bound, and a mask drops the iterations after its exit",
+            loop->location.line));
       break;
     case MappedNest::Form::inner_nests: notes.emplace_back("the loops inside it are fused"); break;
     default: break;

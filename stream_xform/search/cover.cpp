@@ -198,9 +198,12 @@ class Coverer {
         parting.reset();
       }
       if (parting && context_.passes.has(Pass::fusion) && share_an_array(nests.first(count), nests[count])) {
-        region_.covers[cover].notes.push_back(fmt::format("it is not fused with the loop at line {}: {}",
-                                                          source_of(nests[count]).location.line,
-                                                          parting->cause));
+        const int line = source_of(nests[count]).location.line;
+        const std::string next = line == source_of(nests[count - 1]).location.line
+                                     ? "the next nest of its line"
+                                     : fmt::format("the loop at line {}", line);
+        region_.covers[cover].notes.push_back(
+            fmt::format("it is not fused with {}: {}", next, parting->cause));
       }
       nests = nests.subspan(count);
     }
@@ -249,9 +252,13 @@ class Coverer {
       if (best.cycles >= cycles_on_host(best.nest, context_)) return host_is_faster(best);
     }
     Result<Choice> choice = chooser_.schedule(*sketches);
-    if (choice) return add_cover(std::move(*choice));
-    hinder_directives(loop, choice.obstacle());
-    return choice.obstacle();
+    if (!choice) {
+      hinder_directives(loop, choice.obstacle());
+      return choice.obstacle();
+    }
+    if (Refusal refusal = is_directed({&loop, 1}) ? Refusal{} : options_.why_slower(*choice, loop))
+      return refusal;
+    return add_cover(std::move(*choice));
   }
 
   Obstacle host_is_faster(const Choice& choice) {

@@ -28,6 +28,11 @@ bool may_be_faster_inside(const MappedNest& nest) {
           std::ranges::any_of(schedule.sites(), is_reduced));
 }
 
+Obstacle slower_than_inside(double whole, double inside) {
+  return {fmt::format("the loops inside it take about {:.0f} cycles, and as one nest they would take {:.0f}",
+                      inside, whole)};
+}
+
 }  // namespace
 
 Options::Options(dc::Matrix& matrix, Chooser& chooser, Context& context)
@@ -144,8 +149,13 @@ Result<Sketches> Options::keep_faster(Sketches sketches, const ir::Stmt& loop) {
     return each.cycles > plan::thresholds::least_gain_over_inside * inside;
   });
   if (!sketches.empty()) return sketches;
-  return Obstacle{fmt::format(
-      "the loops inside it take about {:.0f} cycles, and as one nest they would take {:.0f}", inside, best)};
+  return slower_than_inside(best, inside);
+}
+
+Refusal Options::why_slower(const Choice& choice, const ir::Stmt& loop) {
+  const std::optional<double>& inside = entries_.at(&loop).inside;
+  return inside && choice.cycles > *inside ? Refusal(slower_than_inside(choice.cycles, *inside))
+                                           : std::nullopt;
 }
 
 double Options::cycles(const ir::Stmt& loop) {

@@ -29,6 +29,9 @@ class Options {
   /// The cycles of one run of the loop, in the fastest way.
   double cycles(const ir::Stmt& loop);
 
+  /// Why a scheduled choice for the loop is no better than the loops inside it, after all.
+  Refusal why_slower(const Choice& choice, const ir::Stmt& loop);
+
  private:
   struct Entry {
     dc::Nest host_loops;
