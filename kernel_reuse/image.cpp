@@ -114,8 +114,11 @@ class Attachment {
     for (const plan::Axis& axis : loop_.axes) widest = replaced(widest, axis.length, axis.end - axis.begin);
     for (plan::Axis& axis : loop_.axes) {
       if (!moves_columns(axis) || axis.freedom == plan::Axis::Freedom::fixed) continue;
-      if (!is_rectangle_ && axis.crosses_clusters && !context_.wishes.points && !loop_.asked_points)
+      if (!is_rectangle_ && axis.crosses_clusters && !context_.wishes.points && !loop_.asked_points &&
+          axis.most >= block_) {
         axis.unit = block_;
+        axis.most = axis.most / block_ * block_;
+      }
       fills_rows_ = is_rectangle_ && transfer_.is_store && axis.extent &&
                     assume(equal(widest, image_.layout.width)).integer() == 1;
       if (fills_rows_) axis.freedom = plan::Axis::Freedom::whole;
@@ -140,7 +143,8 @@ class Attachment {
     for (const auto& [atom, coefficient] : form.terms) {
       const auto axis = std::ranges::find(loop_.axes, atom, &plan::Axis::origin);
       std::int64_t unit = 1;
-      if (axis != loop_.axes.end() && axis->begin.integer().value_or(hopes ? 0 : 1) % modulus == 0) {
+      if (axis != loop_.axes.end() && (!axis->longest || axis->freedom == plan::Axis::Freedom::whole) &&
+          axis->begin.integer().value_or(hopes ? 0 : 1) % modulus == 0) {
         if (axis->freedom == plan::Axis::Freedom::whole) continue;
         unit = axis->freedom == plan::Axis::Freedom::fixed ? axis->size : axis->unit;
       }

@@ -100,7 +100,7 @@ std::int64_t Shapes::balanced(std::int64_t size, const Axis& axis) {
 
 ir::Expr Shapes::length_that_fills() const {
   if (width == nullptr || width->extent) return ir::integer(length->size, ir::Type::i64);
-  ir::Expr size = ir::integer(longest_strip, ir::Type::i64);
+  ir::Expr size = ir::wide(std::min(length->most, longest_strip));
   std::vector<ir::Expr> seen;
   for (const plan::Buffer& buffer : loop_.buffers) {
     if (std::ranges::count(seen, buffer.words) > 0 || buffer.words.is_constant()) continue;
@@ -115,7 +115,9 @@ ir::Expr Shapes::length_that_fills() const {
     const ir::Expr room = ir::integer(plan::buffer_words(buffer, loop_, machine_)) - with_rows(0);
     size = ir::combine(ir::Op::min, size, room / (with_rows(1) - with_rows(0)));
   }
-  return size;
+  if (length->unit == 1) return size;
+  const ir::Expr unit = ir::wide(length->unit);
+  return ir::combine(ir::Op::max, size / unit * unit, ir::wide(length->size));
 }
 
 }  // namespace sf95c::strips

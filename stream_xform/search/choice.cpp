@@ -81,7 +81,7 @@ class Pricer {
       const std::int64_t size = std::min(asked, axis.extent.value_or(asked));
       if (asked == 0) continue;
       const bool is_possible = axis.freedom == plan::Axis::Freedom::any
-                                   ? size >= axis.least || axis.extent == size
+                                   ? (size >= axis.least || axis.extent == size) && size <= axis.most
                                : axis.freedom == plan::Axis::Freedom::fixed ? size == axis.size
                                                                             : axis.extent == size;
       if (!is_possible) return Obstacle{"no mapping of the nest has tiles of that shape"};
