@@ -81,6 +81,20 @@ TEST_F(Command, PrintsWhatIsAskedForAndWritesNoFile) {
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator("."), {}), 1);
 }
 
+TEST_F(Command, ShowsATileInTimeAsASchedule) {
+  folder.write("steps.f95", R"(real a(512,512), b(512,512)
+read *, a
+do k = 1, 32
+  b(2:511,2:511) = a(:510,2:511) + a(3:,2:511) + a(2:511,:510)
+  a(2:511,2:511) = 0.25 * b(2:511,2:511)
+end do
+print *, a(50,50)
+end
+)");
+  const std::string plan = sf95c("steps.f95 --emit plan").output;
+  for (const char* text : {"strip step", "lags", "SRF ring"}) EXPECT_PRED_FORMAT2(IsSubstring, text, plan);
+}
+
 TEST_F(Command, LeavesStandardOutputToTheProgram) {
   const Ending loud = sf95c("scale.f95 --simulate -v --remarks --json result.json");
   EXPECT_EQ(loud.output, "  6001.0\n");

@@ -334,6 +334,12 @@ TEST(Procedures, SizesThatAreReadCostLittle) {
   EXPECT_TRUE(set_up.says("set_up is inlined here"));
 }
 
+TEST(Remarks, CallTheCompilersOwnArraysAndCountersByWhatTheyHold) {
+  EXPECT_TRUE(run("a(2:,:) = b(:n-1,:)").says("the loop over dimension 1 runs across the clusters"));
+  EXPECT_TRUE(run("do i = 1, n\ns = 0\ndo j = 1, n\ns = s + a(i,j) * v(j)\nend do\nw(i) = s + w(i)\nend do")
+                  .says("the copies of s"));
+}
+
 TEST(Directives, HostKeepsANestThere) {
   EXPECT_EQ(run("!$sf95 host\n" + stencil).words(), 0);
   EXPECT_EQ(run("  !$SF95  Host ! why\r\na = b").words(), 0);

@@ -88,6 +88,18 @@ TEST(Strategies, OptimalWithResidentsIsNearTheBestForcedSize) {
   }
 }
 
+/// The closed form prices several register tiles of this product alike, though their transfers differ.
+TEST(Strategies, TheTimelineOrdersNearTies) {
+  const std::string product =
+      "real a(701,150), c(150,150)\ndo j = 1, 150\ndo i = 1, 150\nc(i,j) = dot_product(a(:,i), a(:,j))\n"
+      "end do\nend do\nprint *, c(77,3)\nend\n";
+  Setting setting{
+      .overrides = {{"clusters.count", "4"}, {"srf.size", "32KiB"}, {"memory.address_generators", "3"}}};
+  const Cycles chosen = outcome_of(product, setting).cycles();
+  setting.options.strip_size = 8192;
+  EXPECT_LT(chosen, 1.05 * outcome_of(product, setting).cycles());
+}
+
 TEST(Strategies, ModelGrowsWithTheRootOfTheLoopAndLongStreamDoesNot) {
   const auto size_for = [](int length, strips::Strategy strategy) {
     Setting setting{.overrides = {{"srf.size", "4MiB"}}, .machine = "imagine-500"};
