@@ -153,12 +153,13 @@ class Nests(Dice):
             return f"do i = {part()}\n{target}(i) = {value}\nend do"
 
         hop = self.pick("1", "8", "32", "n", "3")
+        divisor = "max(n, 1)" if hop == "n" else hop
         total = self.pick("sum(iand(w(1:n*n/2), 7) * v(k+1:k+n*n/2))", "maxval(v(k+2:k+n*n/2))")
         between = self.pick("", "", "total = ieor(total, w(2))", "w(3) = total / 9999999")
         return self.pick(
             "\n".join([link("w", "v"), link("w", "v"), between, link("v", "w"), link("w", "w")]),
             "\n".join([link("unseen", "v"), link("unseen", "w"), link("w", "unseen")]),
-            f"do j = 0, n*n/2/{hop} / {self.pick('1', '9')}\nk = j * {hop}\n"
+            f"do j = 0, n*n/2/{divisor} / {self.pick('1', '9')}\nk = j * {hop}\n"
             f"total = ieor(total, {total} + j)\nend do",
             f"{self.update()}\n{self.grid('total = ieor(total, a(j, i) + i * b(i, m+1-j))')}")
 
