@@ -13,7 +13,7 @@ namespace {
 /// An indexed stream takes a second buffer number, for its addresses, and there are 64 in all.
 constexpr int most_streams_with_indexed = 32;
 
-/// This and the next give the first misfit, or nothing.
+/// This and the next two give the first misfit, or nothing.
 std::string check_interface(const Blocks& kernel, const Machine& machine) {
   if (std::ssize(kernel.streams) > machine.srf.cluster_buffers) {
     return fmt::format("the kernel has {} streams, but srf.cluster_buffers is {}", kernel.streams.size(),
@@ -38,6 +38,22 @@ std::string check_interface(const Blocks& kernel, const Machine& machine) {
     if (number >= static_cast<isa::Bits>(machine.microcontroller.registers))
       return fmt::format("the kernel uses microcontroller register {}, but microcontroller.registers is {}",
                          number, machine.microcontroller.registers);
+  }
+  return {};
+}
+
+std::string check_early_ends(const Blocks& kernel) {
+  for (int block = 0; block < kernel.size(); ++block) {
+    bool is_inside = false;
+    bool is_directly_inside = false;
+    for (const Loop& loop : kernel.loops) {
+      if (loop.contains(block)) is_inside |= is_directly_inside = loop.trips.may_end;
+    }
+    for (const Step& step : kernel.blocks[block]) {
+      if (step.action == Action::while_any && !is_directly_inside)
+        return "the loop directly around a while_any must be one of 'at_most' so many iterations";
+      if (is_inside && isa::uses_stream(step.action)) return "a loop that may end early can use no stream";
+    }
   }
   return {};
 }
@@ -94,6 +110,7 @@ KernelBounds bound_blocks(const Blocks& kernel, const Cluster& cluster) {
   const Machine& machine = cluster.machine();
   KernelBounds bounds = {.registers = arithmetic_registers(cluster),
                          .misfit = check_interface(kernel, machine)};
+  if (bounds.misfit.empty()) bounds.misfit = check_early_ends(kernel);
   if (bounds.misfit.empty()) bounds.misfit = check_units(kernel, cluster);
   if (!bounds.misfit.empty()) return bounds;
   for (int block = 0; block < kernel.size(); ++block) {

@@ -44,6 +44,7 @@ std::string action_text(const MicroOp& op, const Microcode& code) {
     case Action::constant: return "constant " + constant_text(op);
     case Action::argument: return fmt::format("argument {}", op.immediate);
     case Action::cluster_number: return "cluster number";
+    case Action::while_any: return "while any";
     case Action::result: return fmt::format("result {}", op.immediate);
     case Action::exchange: return permutation_text(code.permutations.at(op.immediate));
     case Action::scratch_read: return fmt::format("load [{}{}]", index, static_cast<int>(op.immediate));
@@ -65,7 +66,8 @@ std::string trips_text(const isa::TripCount& trips, const Microcode& code) {
   std::string text = std::to_string(trips.value);
   if (trips.source == isa::TripCount::Source::argument) text = "argument " + text;
   if (trips.source == isa::TripCount::Source::stream) text = "stream " + code.streams.at(trips.value).name;
-  return "over " + text + (trips.across_clusters ? " across the clusters" : "");
+  return (trips.may_end ? "over at most " : "over ") + text +
+         (trips.across_clusters ? " across the clusters" : "");
 }
 
 /// Such as "adders 5/6, multipliers 1/4": the issue slots of one interval that are used.

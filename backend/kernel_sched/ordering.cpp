@@ -100,6 +100,7 @@ void order_scratchpad(DependenceGraph& graph, const std::vector<const Step*>& de
 
 void order_results(DependenceGraph& graph) {
   chain_by_immediate(graph, Action::result);
+  chain_by_immediate(graph, Action::while_any);
 }
 
 void order_within_window(DependenceGraph& graph, int window) {

@@ -128,6 +128,9 @@ class Renamer {
     if (loop.trips.across_clusters) masked_depth_ = depth();
     get_all(cells);
     add_steps(loop.body);
+    // A second block keeps it from being pipelined.
+    if (loop.trips.may_end && open_blocks_.back() == kernel_.loops[number].first)
+      open_blocks_.back() = new_block();
     put_all(cells);
     kernel_.loops[number].last = open_blocks_.back();
     masked_depth_ = outer_masked_depth;

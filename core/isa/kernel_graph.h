@@ -23,6 +23,9 @@ enum class Action : std::uint8_t {
   write,          ///< The operand becomes the next word of output stream `immediate`; dropped past its end.
   scratch_read,   ///< Scratchpad word `immediate` + operand 0, an i32 that may be absent; zero out of range.
   scratch_write,  ///< Operand 1 goes to the word that `scratch_read` would read; dropped out of range.
+  /// Unless operand 0 is other than zero in some cluster, this is the last iteration of the loop directly
+  /// around it, which `may_end`.
+  while_any,
   /// The clusters whose operand 0 is not zero take the next words of conditional stream `immediate`, in their
   /// order. The others get zero.
   read_if,
@@ -32,7 +35,7 @@ enum class Action : std::uint8_t {
 
 constexpr bool gives_value(Action action) {
   return action != Action::result && action != Action::write && action != Action::scratch_write &&
-         action != Action::write_if;
+         action != Action::write_if && action != Action::while_any;
 }
 
 constexpr bool is_conditional(Action action) {
@@ -42,6 +45,10 @@ constexpr bool is_conditional(Action action) {
 /// Whether it uses a stream in a way that depends on values.
 constexpr bool is_irregular(Action action) {
   return action >= Action::read_if;
+}
+
+constexpr bool uses_stream(Action action) {
+  return action == Action::read || action == Action::write || is_irregular(action);
 }
 
 /// From which cluster each cluster takes a word. Only a table ties a kernel to one number of clusters.
@@ -78,6 +85,10 @@ struct TripCount {
   /// iteration are masked, in inner loops too: they change no register, scratchpad word or stream word, offer
   /// zero in an exchange, and count in no counter.
   bool across_clusters = false;
+
+  /// The count is only the most: see `Action::while_any`. Such a loop is not pipelined, and nothing in it
+  /// uses a stream, so what a kernel moves does not depend on when it ends.
+  bool may_end = false;
 
   bool operator==(const TripCount&) const = default;
 };

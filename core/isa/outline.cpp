@@ -29,7 +29,8 @@ void divide(Outline& outline, int parent, const std::vector<MicroLoop>& loops, s
     divide(outline, add_block(outline, parent, block), loops, next);
     word = loop.end;
   }
-  if (!outline[parent].inner.empty()) add_words(outline, parent, word, outline[parent].end);
+  if (!outline[parent].inner.empty() || outline[parent].trips.may_end)
+    add_words(outline, parent, word, outline[parent].end);
 }
 
 }  // namespace

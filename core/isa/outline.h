@@ -18,7 +18,8 @@ struct Block {
   bool is_loop = false;
   bool in_loop = false;  ///< It is a loop, or lies in one.
 
-  /// The blocks that make it up, in order. Only a block without any runs words of its own.
+  /// The blocks that make it up, in order. Only a block without any runs words of its own, and a loop that
+  /// may end has some.
   std::vector<int> inner;
 
   int copies() const { return (end - begin) / interval; }

@@ -99,7 +99,12 @@ bool ClusterArray::evaluate(const Launch& launch, SrfArray& srf) {
   start(launch);
   while (!done()) tick(ports);
   for (int stream = 0; stream < std::ssize(launch.streams); ++stream) flush(stream, ports);
+  state_->clusters.endings = state_->words.endings();
   return false;
+}
+
+const Endings& ClusterArray::endings() const {
+  return state_->clusters.endings;
 }
 
 void ClusterArray::deliver_results(std::span<isa::Bits> registers) const {

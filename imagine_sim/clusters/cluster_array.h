@@ -6,6 +6,7 @@
 #include "core/isa/program.h"
 #include "imagine_sim/clusters/state/launch.h"
 #include "imagine_sim/clusters/state/stream_log.h"
+#include "imagine_sim/clusters/state/trips.h"
 #include "imagine_sim/srf/srf_array.h"
 #include "imagine_sim/statistics.h"
 
@@ -45,6 +46,9 @@ class ClusterArray {
   /// The fast engine: all that `start` and every tick would do to the streams, the clusters and the counters.
   /// Returns whether it took the vector path, rather than going word by word.
   bool evaluate(const Launch& launch, SrfArray& srf);
+
+  /// Of the kernel that has last been evaluated.
+  const Endings& endings() const;
 
   /// After a kernel: writes its results, and only those, to the microcontroller's registers.
   void deliver_results(std::span<isa::Bits> registers) const;

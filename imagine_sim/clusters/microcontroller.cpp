@@ -2,10 +2,14 @@
 
 namespace sf95c::sim {
 
-void Microcontroller::start(const isa::Outline& outline, std::span<const Trips> trips, int clusters) {
+void Microcontroller::start(const isa::Outline& outline, std::span<const Trips> trips, int clusters,
+                            Endings endings) {
   outline_ = &outline;
   trips_.assign(trips.begin(), trips.end());
-  frames_.assign(1, {.block = 0, .enclosing = clusters});
+  endings_ = std::move(endings);
+  next_ending_ = 0;
+  frames_.clear();
+  enter(0, clusters);
   find_words();
 }
 
@@ -33,10 +37,24 @@ void Microcontroller::advance(std::int64_t groups) {
   find_words();
 }
 
+void Microcontroller::end_loop() {
+  Frame& loop = frames_[frames_.size() - 2];
+  endings_[loop.ending] = loop.groups = loop.group + 1;
+}
+
+void Microcontroller::enter(int block, int enclosing) {
+  const isa::Block& entered = (*outline_)[block];
+  Frame& frame = frames_.emplace_back(Frame{block, enclosing, entered.groups(trips_[block].count)});
+  if (!entered.trips.may_end) return;
+  frame.ending = next_ending_++;
+  if (frame.ending == endings_.size()) endings_.push_back(frame.groups);
+  frame.groups = endings_[frame.ending];
+}
+
 void Microcontroller::find_words() {
   while (!frames_.empty()) {
     Frame& frame = frames_.back();
-    if (frame.group == block().groups(trips().count)) {
+    if (frame.group == frame.groups) {
       frames_.pop_back();
     } else if (block().inner.empty()) {
       return;
@@ -44,7 +62,7 @@ void Microcontroller::find_words() {
       frame.next_inner = 0;
       ++frame.group;
     } else {
-      frames_.push_back({.block = block().inner[frame.next_inner++], .enclosing = active(0)});
+      enter(block().inner[frame.next_inner++], active(0));
     }
   }
 }

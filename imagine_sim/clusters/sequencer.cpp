@@ -50,11 +50,13 @@ class Timeline {
     }
   }
 
-  void start(const Launch& launch) {
+  void start(const Launch& launch, const Endings& endings) {
     std::swap(trips_, last_trips_);
     count_trips(outline_, launch, clusters_, trips_);
-    if (is_whole_ && std::ranges::equal(trips_, last_trips_, {}, &Trips::count, &Trips::count)) return;
-    control_.start(outline_, trips_, clusters_);
+    if (is_whole_ && endings == control_.endings() &&
+        std::ranges::equal(trips_, last_trips_, {}, &Trips::count, &Trips::count))
+      return;
+    control_.start(outline_, trips_, clusters_, endings);
     in_flight_.assign(longest_delay_, 0);
     lay_out();
     is_whole_ = control_.done();
@@ -159,9 +161,9 @@ Sequencer::Sequencer(const isa::Program& program, const Machine& machine)
 
 Sequencer::~Sequencer() = default;
 
-void Sequencer::start(const Launch& launch) {
+void Sequencer::start(const Launch& launch, const Endings& endings) {
   state_->timeline = &state_->timelines[launch.kernel];
-  state_->timeline->start(launch);
+  state_->timeline->start(launch, endings);
   state_->enter(0);
 }
 

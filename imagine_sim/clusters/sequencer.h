@@ -14,12 +14,12 @@ class Sequencer {
   Sequencer(const isa::Program& program, const Machine& machine);
   ~Sequencer();
 
-  void start(const Launch& launch);
+  void start(const Launch& launch, const Endings& endings);
   bool done() const;
   StreamMask demand() const;
   bool in_loop() const;
 
-  /// Of each block. With the kernel, they decide the whole sequence.
+  /// Of each block. With the kernel and the endings, they decide the whole sequence.
   std::span<const Trips> trips() const;
 
   /// A stretch from the present cycle in which `in_loop` stays the same and the demand is periodic: in its

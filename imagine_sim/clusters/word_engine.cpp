@@ -64,6 +64,12 @@ void WordEngine::issue(const MicroOp& op, int active, StreamPorts& ports) {
   add(state_.counters, counted_for(op), active);
   if (op.action == Action::scratch_write) return;
   if (op.action == Action::write_if) return write_conditionally(op, active, ports);
+  if (op.action == Action::while_any) {
+    int cluster = 0;
+    while (cluster < active && !holds(op, cluster)) ++cluster;
+    if (cluster == active) control_.end_loop();
+    return;
+  }
   if (op.action == Action::result) {
     state_.results[op.immediate] = operand(op, 0, 0);
     return;

@@ -19,6 +19,7 @@ class WordEngine {
   bool done() const { return control_.done(); }
   StreamMask demand() const { return demand_; }
   bool in_loop() const { return !done() && control_.in_loop(); }
+  const Endings& endings() const { return control_.endings(); }
   void tick(StreamPorts& ports);
   void flush(int stream, StreamPorts& ports);
 

@@ -48,7 +48,7 @@ void KernelRunner::start(const Instruction& instruction, std::span<const isa::Bi
     clusters_.start(launch);
   } else {
     clusters_.evaluate(launch, srf_);
-    sequencer_.start(launch);
+    sequencer_.start(launch, clusters_.endings());
   }
 }
 
@@ -85,7 +85,8 @@ bool KernelRunner::step_between_stretches() {
 Cycles KernelRunner::run_alone(Cycles now, Cycles pause, Cycles end) {
   const Cycles start = now;
   const int streams = static_cast<int>(instruction_->streams.size());
-  const int tries = irregular_.bits() == 0 && pause - now > recall_spacing ? recall_tries : 0;
+  const bool is_regular = irregular_.bits() == 0 && clusters_.endings().empty();
+  const int tries = is_regular && pause - now > recall_spacing ? recall_tries : 0;
   for (int tried = 0; tried < tries && is_running(); ++tried) {
     const Cycles done = unstalled_cycles() - unstalled_at_launch_;
     now = step_alone(now, pause, recall_spacing - done % recall_spacing);

@@ -19,8 +19,9 @@ constexpr int deepest_nest = 64;
 constexpr auto action_forms = std::to_array<std::string_view>(
     {"", "V = constant[.TYPE] NUMBER", "V = argument REGISTER_NUMBER", "V = cluster_number",
      "result REGISTER_NUMBER, V", "V = exchange V, PERMUTATION", "V = read STREAM", "write STREAM, V",
-     "V = scratch_read WORD, or WORD[INDEX]", "scratch_write WORD, V, or WORD[INDEX], V",
+     "V = scratch_read WORD, or WORD[INDEX]", "scratch_write WORD, V, or WORD[INDEX], V", "while_any V",
      "V = read_if STREAM, CONDITION", "write_if STREAM, CONDITION, V", "V = read_at STREAM, INDEX"});
+static_assert(action_forms.size() == action_names.size());
 
 /// What all kernels have, however their operations are written.
 struct Interface {
@@ -70,6 +71,7 @@ class KernelBodyReader {
       fail(opening, fmt::format("loops are nested more than {} deep", deepest_nest),
            "look for a missing 'end'");
     }
+    const bool may_end = scanner_.accept("at_most");
     TripCount trips;
     if (scanner_.accept("stream")) {
       trips = {TripCount::Source::stream, interface_.stream_names.read(scanner_)};
@@ -81,6 +83,7 @@ class KernelBodyReader {
     }
     if (scanner_.accept("record")) trips.record_words = scanner_.count("the words of a record", 1);
     trips.across_clusters = read_choice(scanner_, std::to_array<std::string_view>({"times", "across"})) == 1;
+    trips.may_end = may_end;
     return trips;
   }
 
@@ -145,6 +148,7 @@ class KernelBodyReader {
         scanner_.expect(",");
         op.immediate = interface_.permutation_names.read(scanner_);
         return;
+      case Action::while_any: op.operands[0] = read_operand(Type::i32); return;
       case Action::argument:
       case Action::result: op.immediate = scanner_.count("the number of a register"); break;
       case Action::read:
@@ -192,7 +196,7 @@ class GraphReader : KernelBodyReader {
       if (accept_keyword("permutation")) {
         read_permutation();
       } else if (accept_keyword("loop")) {
-        scanner_.set_form("loop COUNT|argument NUMBER|stream NAME [record WORDS] times|across");
+        scanner_.set_form("loop [at_most] COUNT|argument NUMBER|stream NAME [record WORDS] times|across");
         const TripCount trips = read_trips(first, depth);
         scanner_.end_line();
         steps.emplace_back(KernelLoop{trips, read_steps(first, depth + 1)});
@@ -288,8 +292,8 @@ class MicrocodeReader : KernelBodyReader {
 
   void read_loop(const Token& opening, int depth) {
     scanner_.set_form(
-        "loop COUNT|argument NUMBER|stream NAME [record WORDS] times|across [interval N] [stages N] "
-        "[min_interval N] [bound \"CAUSE\"]");
+        "loop [at_most] COUNT|argument NUMBER|stream NAME [record WORDS] times|across [interval N] "
+        "[stages N] [min_interval N] [bound \"CAUSE\"]");
     MicroLoop loop = {.begin = static_cast<int>(words_.size()), .trips = read_trips(opening, depth)};
     if (scanner_.accept("interval")) loop.interval = scanner_.count("the interval", 1);
     if (scanner_.accept("stages")) loop.stages = scanner_.count("the number of stages", 1);

@@ -74,7 +74,7 @@ class KernelWriter {
   }
 
   std::string loop_head(const TripCount& trips) const {
-    std::string text = "loop ";
+    std::string text = trips.may_end ? "loop at_most " : "loop ";
     if (trips.source == TripCount::Source::argument) text += "argument ";
     text += trips.source == TripCount::Source::stream ? "stream " + streams_[trips.value]
                                                       : std::to_string(trips.value);
@@ -110,6 +110,7 @@ class KernelWriter {
       case Action::argument: return {number};
       case Action::cluster_number: return {};
       case Action::result: return {number, operand(0)};
+      case Action::while_any: return {operand(0)};
       case Action::exchange: return {operand(0), 'p' + number};
       case Action::read: return {streams_[op.immediate]};
       case Action::write:

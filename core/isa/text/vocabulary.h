@@ -21,7 +21,7 @@ constexpr auto permutation_names =
     std::to_array<std::string_view>({"rotate", "butterfly", "broadcast", "table"});
 constexpr auto action_names = std::to_array<std::string_view>(
     {"compute", "constant", "argument", "cluster_number", "result", "exchange", "read", "write",
-     "scratch_read", "scratch_write", "read_if", "write_if", "read_at"});
+     "scratch_read", "scratch_write", "while_any", "read_if", "write_if", "read_at"});
 constexpr auto stream_kind_names = std::to_array<std::string_view>({"sequential", "conditional", "indexed"});
 
 /// The inputs of a unit, by number.

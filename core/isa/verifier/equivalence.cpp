@@ -27,6 +27,12 @@ struct Traced {
 struct Outputs {
   std::map<Bits, std::vector<Traced>> streams;
   std::map<Bits, Traced> results;
+  std::vector<std::pair<int, Traced>> conditions;  ///< Of `while_any`, each with the depth of its loop.
+
+  void test(int depth, Traced value, bool is_masked) {
+    if (is_masked) value.terms[1] = skipped;
+    conditions.emplace_back(depth, value);
+  }
 
   void write(Bits stream, Traced value, bool is_masked) {
     if (is_masked) value.terms[1] = skipped;
@@ -66,7 +72,7 @@ class GraphRun {
     const Trial& trial = setting_.trial;
     for (const KernelStep& step : steps) {
       if (const auto* op = std::get_if<KernelOp>(&step)) {
-        perform(*op, is_masked);
+        perform(*op, depth, is_masked);
         continue;
       }
       const auto& loop = std::get<KernelLoop>(step);
@@ -77,11 +83,12 @@ class GraphRun {
     }
   }
 
-  void perform(const KernelOp& op, bool is_masked) {
+  void perform(const KernelOp& op, int depth, bool is_masked) {
     std::array<Terms, 3> operands;
     for (std::size_t index = 0; index < operands.size(); ++index) {
       if (op.operands[index] != no_value) operands[index] = values_.at(op.operands[index]);
     }
+    if (op.action == Action::while_any) return outputs.test(depth, {operands[0]}, is_masked);
     if (op.action == Action::write) return outputs.write(op.immediate, {operands[0]}, is_masked);
     if (op.action == Action::result) {
       outputs.results[op.immediate] = {{operands[0][0], skipped}};
@@ -131,6 +138,7 @@ class MicrocodeRun {
         run(outline_[inner], trial.depth_inside(block.trips, depth), group >= first_masked);
       }
       if (!block.inner.empty()) continue;
+      depth_ = depth;
       const int first = block.first_word(group);
       for (int word = first; word < first + block.interval; ++word)
         run_word(word, group, trips, first_masked);
@@ -161,6 +169,7 @@ class MicrocodeRun {
       operands[index] = operand.terms;
       if (operand.is_astray) value = operand;
     }
+    if (op.action == Action::while_any) return outputs.test(depth_, {operands[0], value.word}, is_masked);
     if (op.action == Action::result) {
       value.terms = {operands[0][0], skipped};
       outputs.results[op.immediate] = value;
@@ -196,6 +205,7 @@ class MicrocodeRun {
   RegisterMap map_;
   std::vector<Traced> registers_;
   std::vector<InFlight> in_flight_;
+  int depth_ = 0;  ///< Of the present word.
 };
 
 /// Where the graph reads a value that it has not assigned, anything will do.
@@ -223,6 +233,14 @@ std::optional<Objection> compare_outputs(Outputs& wanted, Outputs& given,
     for (std::size_t round = 0; round < rounds.size(); ++round) {
       if (auto objection = compare_values(rounds[round], given_rounds[round], name)) return objection;
     }
+  }
+  const auto depth_of = &std::pair<int, Traced>::first;
+  if (!std::ranges::equal(wanted.conditions, given.conditions, {}, depth_of, depth_of))
+    return Objection{0, "other loops may end early than in the graph"};
+  for (std::size_t test = 0; test < wanted.conditions.size(); ++test) {
+    if (auto objection =
+            compare_values(wanted.conditions[test].second, given.conditions[test].second, "while_any"))
+      return objection;
   }
   for (const auto& [number, value] : given.results) {
     if (!wanted.results.contains(number))

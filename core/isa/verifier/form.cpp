@@ -32,6 +32,7 @@ int operands_of(const MicroOp& op) {
   switch (op.action) {
     case Action::compute: return operand_count(op.op);
     case Action::result:
+    case Action::while_any:
     case Action::exchange:
     case Action::scratch_read:
     case Action::read_if:
@@ -62,6 +63,7 @@ class FormChecker {
     for (word_ = 0; word_ < std::ssize(code_.words); ++word_) check_word(code_.words[word_]);
     if (objections_.empty()) check_nesting();
     if (objections_.empty()) check_pipelines();
+    if (objections_.empty()) check_early_ends();
     return std::move(objections_);
   }
 
@@ -258,8 +260,9 @@ class FormChecker {
   /// Whether the loop's interval and stages make sense.
   bool check_shape(const MicroLoop& loop, bool is_innermost) {
     const int length = loop.end - loop.begin;
-    if (!is_innermost && (loop.stages != 1 || loop.interval != length)) {
-      object("a loop with inner loops must have one stage, and its length as its interval");
+    if ((!is_innermost || loop.trips.may_end) && (loop.stages != 1 || loop.interval != length)) {
+      object("a loop {} must have one stage, and its length as its interval",
+             is_innermost ? "that may end early" : "with inner loops");
     } else if (loop.interval < 1 || length % loop.interval != 0) {
       object("the loop's {} words are not a whole number of intervals of {}", length, loop.interval);
     } else if (loop.stages < 1 || loop.stages > machine_.microcontroller.store_instructions) {
@@ -296,6 +299,24 @@ class FormChecker {
         if (is_below(op.stage, stages[word_])) continue;
         object("{}: it is in stage {}, but the last stage here is {}", describe(op), op.stage,
                stages[word_] - 1);
+      }
+    }
+  }
+
+  void check_early_ends() {
+    std::vector<bool> is_directly_inside(code_.words.size());
+    std::vector<bool> is_inside(code_.words.size());
+    for (const MicroLoop& loop : code_.loops) {
+      std::fill(is_directly_inside.begin() + loop.begin, is_directly_inside.begin() + loop.end,
+                loop.trips.may_end);
+      if (loop.trips.may_end) std::fill(is_inside.begin() + loop.begin, is_inside.begin() + loop.end, true);
+    }
+    for (word_ = 0; word_ < std::ssize(code_.words); ++word_) {
+      for (const MicroOp& op : code_.words[word_].ops) {
+        if (op.action == Action::while_any && !is_directly_inside[word_])
+          object("{}: the loop directly around it must be one of 'at_most' so many iterations", describe(op));
+        if (is_inside[word_] && (uses_stream(op.action) || op.output_stream != no_stream))
+          object("{}: a loop that may end early can use no stream", describe(op));
       }
     }
   }

@@ -35,13 +35,14 @@ void gather(const Outline& outline, int index, int depth, const Trial& trial, st
 }  // namespace
 
 Trial::Key Trial::key_of(const TripCount& trips, int depth) {
-  return {depth, trips.source, trips.value, trips.record_words, trips.across_clusters};
+  return {depth, trips.source, trips.value, trips.record_words, trips.across_clusters, trips.may_end};
 }
 
 std::int64_t Trial::iterations(const TripCount& trips, int depth) const {
   const auto found = iterations_.find(key_of(trips, depth));
-  return found != iterations_.end() ? found->second
-                                    : fixed_iterations(trips, clusters_).value_or(usual_iterations);
+  if (found != iterations_.end()) return found->second;
+  const std::int64_t count = fixed_iterations(trips, clusters_).value_or(usual_iterations);
+  return trips.may_end ? std::min(count, usual_iterations) : count;
 }
 
 void Trial::set(const TripCount& trips, int depth, std::int64_t iterations) {
@@ -76,7 +77,11 @@ std::vector<Trial> trials_for(const Outline& outline, int clusters) {
 
   std::vector<Trial> trials = {usual};
   for (const Family& family : families) {
-    if (family.trips.source == TripCount::Source::constant) continue;
+    if (family.trips.source == TripCount::Source::constant) {
+      if (family.trips.may_end && usual.iterations(family.trips, family.depth) > 1)
+        trials.emplace_back(usual).set(family.trips, family.depth, 1);
+      continue;
+    }
     for (std::int64_t count = 0; count <= family.filled; ++count) {
       if (count != usual_iterations) trials.emplace_back(usual).set(family.trips, family.depth, count);
     }

@@ -30,7 +30,7 @@ class Trial {
   std::string describe() const;
 
  private:
-  using Key = std::tuple<int, TripCount::Source, int, int, bool>;
+  using Key = std::tuple<int, TripCount::Source, int, int, bool, bool>;
   static Key key_of(const TripCount& trips, int depth);
 
   int clusters_;
@@ -38,7 +38,8 @@ class Trial {
 };
 
 /// Each loop in turn runs every number of iterations from none to enough for its pipeline to fill and to end
-/// on each copy, while the others run twice. A long constant count is cut to one that ends on the same copy.
+/// on each copy, while the others run twice. A long constant count is cut to one that ends on the same copy,
+/// and a loop that may end early also ends after one.
 std::vector<Trial> trials_for(const Outline& outline, int clusters);
 
 }  // namespace sf95c::isa::verifier

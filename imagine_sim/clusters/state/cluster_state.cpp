@@ -12,6 +12,7 @@ ClusterState::ClusterState(const Machine& machine)
 
 void ClusterState::begin_kernel(std::size_t streams) {
   std::ranges::fill(results, std::nullopt);
+  endings.clear();
   logs.resize(std::max(logs.size(), streams));
   for (StreamLog& log : logs) {
     log.uses.clear();

@@ -10,6 +10,7 @@
 
 #include "core/isa/register_map.h"
 #include "imagine_sim/clusters/state/stream_log.h"
+#include "imagine_sim/clusters/state/trips.h"
 #include "imagine_sim/statistics.h"
 
 namespace sf95c::sim {
@@ -51,6 +52,7 @@ struct ClusterState {
   Rows scratchpad;
   std::vector<std::optional<isa::Bits>> results;  ///< Of the last kernel, by microcontroller register.
   std::vector<StreamLog> logs;                    ///< Of the last kernel, by stream.
+  Endings endings;  ///< Of the last kernel, if the fast engine has evaluated it.
   ClusterCounters counters;
   std::map<int, double> losses;  ///< What the marked additions of each sum have rounded away.
 

@@ -22,6 +22,10 @@ struct Trips {
   }
 };
 
+/// The iterations that each run of a loop which may end early has had in one launch, in the order of their
+/// starts.
+using Endings = std::vector<std::int64_t>;
+
 /// Fills `trips` for each block. A block that would run no word gets none.
 void count_trips(const isa::Outline& outline, const Launch& launch, int clusters, std::vector<Trips>& trips);
 

@@ -119,6 +119,7 @@ class Planner {
       for (const LastWrite& write : writes) pending.push_back(write.node);
     }
     for (const ResultWrite& result : flow_.results) pending.push_back(result.node);
+    pending.insert(pending.end(), flow_.conditions.begin(), flow_.conditions.end());
     for (const int node : pending) is_carried_[node] = true;
     for (int index = 0; index < std::ssize(nodes_); ++index) {
       if (nodes_[index].has_no_value() || nodes_[index].is_irregular()) pending.push_back(index);
@@ -261,6 +262,7 @@ class Planner {
     for (const ResultWrite& result : flow_.results) {
       plan_.results.push_back({buffers_[result.node], wrap_of(result.node), 0, result.number});
     }
+    for (const int node : flow_.conditions) plan_.conditions.push_back({buffers_[node], wrap_of(node)});
   }
 
   Dataflow flow_;

@@ -57,6 +57,7 @@ struct BatchPlan {
   /// For each residue of the last iteration, in order of time.
   std::vector<std::vector<Leftover>> registers;
   std::vector<Leftover> results;
+  std::vector<Leftover> conditions;
 };
 
 /// The `Operands::sources` of each permutation of a kernel.

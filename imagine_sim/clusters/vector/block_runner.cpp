@@ -36,7 +36,7 @@ class BlockRunner {
         clusters_(around.machine.clusters.count),
         row_bytes_(clusters_ * sizeof(Word)) {}
 
-  void run() {
+  bool run() {
     for (const NodeStep& step : plan_.invariants) fill(step);
     for (const Seed& seed : plan_.seeds)
       copy_row(around_.workspace + seed.row, around_.state.registers.row(seed.number), row_bytes_);
@@ -53,6 +53,7 @@ class BlockRunner {
         run(segment, {first, std::min(groups, first + plan_.batch)});
     }
     finish();
+    return std::ranges::any_of(plan_.conditions, [&](const Leftover& each) { return is_false_in_all(each); });
   }
 
  private:
@@ -305,6 +306,15 @@ class BlockRunner {
     }
   }
 
+  /// In a block that runs once.
+  bool is_false_in_all(const Leftover& condition) const {
+    const std::byte* const row = around_.workspace + condition.buffer + (offset(0) & condition.wrap);
+    for (int cluster = 0; cluster < enclosing_; ++cluster) {
+      if (static_cast<std::uint32_t>(word_at(row, cluster)) != 0) return false;
+    }
+    return true;
+  }
+
   void finish() const {
     const std::int64_t last = trips_.count - 1;
     const auto row_of = [&](const Leftover& value) {
@@ -340,11 +350,11 @@ class BlockRunner {
 
 }  // namespace
 
-void run_block(const Dataflow& flow, const BatchPlan& plan, Trips trips, int enclosing,
+bool run_block(const Dataflow& flow, const BatchPlan& plan, Trips trips, int enclosing,
                const Surroundings& around) {
   if (around.machine.word_bits == 32)
     return BlockRunner<std::uint32_t>(flow, plan, trips, enclosing, around).run();
-  BlockRunner<std::uint64_t>(flow, plan, trips, enclosing, around).run();
+  return BlockRunner<std::uint64_t>(flow, plan, trips, enclosing, around).run();
 }
 
 }  // namespace sf95c::sim

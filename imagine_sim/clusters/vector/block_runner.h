@@ -20,8 +20,9 @@ struct Surroundings {
       streams;  ///< The rest of each sequential one; the length falls below zero past the end.
 };
 
-/// Runs every iteration of a block that has at least one, in the first `enclosing` clusters.
-void run_block(const Dataflow& flow, const BatchPlan& plan, Trips trips, int enclosing,
+/// Runs every iteration of a block that has at least one, in the first `enclosing` clusters. Tells whether it
+/// ends the loop around it.
+bool run_block(const Dataflow& flow, const BatchPlan& plan, Trips trips, int enclosing,
                const Surroundings& around);
 
 }  // namespace sf95c::sim

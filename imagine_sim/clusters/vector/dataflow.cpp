@@ -177,6 +177,10 @@ class Recovery {
   }
 
   int add_value(const MicroOp& op, Node node) {
+    if (op.action == Action::while_any) {
+      flow_.conditions.push_back(node.inputs[0]);
+      return no_node;
+    }
     if (op.action == Action::result) {
       flow_.results.push_back({node.inputs[0], static_cast<int>(op.immediate)});
       return no_node;

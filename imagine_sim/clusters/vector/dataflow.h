@@ -78,6 +78,7 @@ struct Dataflow {
   std::vector<Node> nodes;  ///< In order of time, so that only a delay can come before its input.
   std::map<int, std::vector<RegisterWrite>> writes;  ///< By register.
   std::map<int, int> first_reads;                    ///< By register: a cycle, from the start of the block.
+  std::vector<int> conditions;                       ///< The operands of `while_any`.
   std::vector<ResultWrite> results;                  ///< In order of time.
   std::vector<std::vector<StreamUse>> stream_uses;   ///< For each stream, in order of rank.
   ClusterCounters counted;                           ///< For one cluster and iteration.

@@ -83,18 +83,25 @@ bool VectorEngine::streams_keep_apart(const KernelFlow& flow, const isa::Microco
   return true;
 }
 
-void VectorEngine::run(const KernelFlow& flow, const std::vector<BatchPlan>& plans, int block, int enclosing,
+/// Tells whether the block ends the loop around it.
+bool VectorEngine::run(const KernelFlow& flow, const std::vector<BatchPlan>& plans, int block, int enclosing,
                        const Surroundings& around) const {
   const Trips trips = trips_[block];
   const std::vector<int>& inner_blocks = flow.outline[block].inner;
   if (inner_blocks.empty()) {
     const bool does_anything = trips.count > 0 && !flow.blocks[block].nodes.empty();
-    if (does_anything) run_block(flow.blocks[block], plans[block], trips, enclosing, around);
-    return;
+    return does_anything && run_block(flow.blocks[block], plans[block], trips, enclosing, around);
   }
-  for (std::int64_t iteration = 0; iteration < trips.count; ++iteration) {
-    for (const int inner : inner_blocks) run(flow, plans, inner, trips.active(iteration, enclosing), around);
+  const bool may_end = flow.outline[block].trips.may_end;
+  const std::size_t ending = state_.endings.size();
+  if (may_end) state_.endings.emplace_back();
+  std::int64_t iteration = 0;
+  for (bool ends = false; !ends && iteration < trips.count; ++iteration) {
+    for (const int inner : inner_blocks)
+      ends |= run(flow, plans, inner, trips.active(iteration, enclosing), around);
   }
+  if (may_end) state_.endings[ending] = iteration;
+  return false;
 }
 
 }  // namespace sf95c::sim

@@ -32,7 +32,7 @@ class VectorEngine {
   void plan(Kernel& kernel, const isa::Microcode& microcode, RegisterSet observed);
   bool streams_keep_apart(const KernelFlow& flow, const isa::Microcode& microcode,
                           const Launch& launch) const;
-  void run(const KernelFlow& flow, const std::vector<BatchPlan>& plans, int block, int enclosing,
+  bool run(const KernelFlow& flow, const std::vector<BatchPlan>& plans, int block, int enclosing,
            const Surroundings& around) const;
 
   const isa::Program& program_;

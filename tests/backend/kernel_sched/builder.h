@@ -28,9 +28,7 @@ class Builder {
 
   /// Gives the operation a new result, unless it has one or is of a kind that has none.
   Value emit(isa::KernelOp op) {
-    const bool has_result =
-        op.action != Action::write && op.action != Action::result && op.action != Action::scratch_write;
-    if (has_result && op.result == no_value) op.result = variable();
+    if (isa::gives_value(op.action) && op.result == no_value) op.result = variable();
     steps().emplace_back(op);
     return op.result;
   }
@@ -51,6 +49,7 @@ class Builder {
   Value argument(int number) { return act(Action::argument, number); }
   Value cluster_number() { return act(Action::cluster_number, 0); }
   void result(int number, Value value) { act(Action::result, number, value); }
+  void while_any(Value condition) { act(Action::while_any, 0, condition); }
   Value read(int from) { return act(Action::read, from); }
   void write(int to, Value value) { act(Action::write, to, value); }
   Value load(int offset, Value index = no_value) { return act(Action::scratch_read, offset, index); }

@@ -60,14 +60,20 @@ class Interpreter {
         values_(graph.value_count, Words(clusters_)),
         scratchpad_(clusters_, Words(machine.clusters.scratchpad_words)) {}
 
-  void run(const std::vector<isa::KernelStep>& steps, int active) {
+  /// Tells whether the loop around them goes on.
+  bool run(const std::vector<isa::KernelStep>& steps, int active) {
+    bool goes_on = true;
     for (const isa::KernelStep& step : steps) {
       if (const auto* loop = std::get_if<isa::KernelLoop>(&step)) {
         run_loop(*loop, active);
+      } else if (const auto& op = std::get<isa::KernelOp>(step); op.action == Action::while_any) {
+        const auto holds = [](Bits word) { return static_cast<std::uint32_t>(word) != 0; };
+        goes_on = goes_on && std::ranges::any_of(std::span(values_[op.operands[0]]).first(active), holds);
       } else {
-        run_op(std::get<isa::KernelOp>(step), active);
+        run_op(op, active);
       }
     }
+    return goes_on;
   }
 
  private:
@@ -76,7 +82,7 @@ class Interpreter {
     const bool is_constant = trips.source == isa::TripCount::Source::constant;
     int left = is_constant ? trips.value : static_cast<int>(arguments_[trips.value]);
     for (; left > 0; left -= trips.across_clusters ? clusters_ : 1) {
-      run(loop.body, trips.across_clusters ? std::min(active, left) : active);
+      if (!run(loop.body, trips.across_clusters ? std::min(active, left) : active)) return;
     }
   }
 

@@ -1,5 +1,6 @@
 #include <random>
 #include <set>
+#include <utility>
 
 #include "core/isa/datapath.h"
 #include "core/machine/presets.h"
@@ -43,7 +44,7 @@ class RandomKernel {
 
   /// Keeps most of the values from `first` on from being dead.
   void write_unused(std::size_t first) {
-    for (std::size_t index = first; index < values_.size(); ++index) {
+    for (std::size_t index = first; has_streams_ && index < values_.size(); ++index) {
       if (!used_.contains(values_[index]) && !dice_.one_in(4))
         k_.write(dice_.one_of(outputs_), values_[index]);
     }
@@ -81,7 +82,7 @@ class RandomKernel {
   }
 
   void add_op() {
-    const int roll = dice_.between(0, 19);
+    const int roll = dice_.between(has_streams_ ? 0 : 4, 19);
     if (roll < 2) {
       values_.push_back(k_.read(dice_.one_of(inputs_)));
     } else if (roll < 4) {
@@ -114,8 +115,18 @@ class RandomKernel {
     const std::vector<Value> outer_indices = indices_;
     const std::size_t outer_values = values_.size();
     indices_.push_back(counter);
-    k_.begin_loop(roll < 2 ? across : roll < 4 ? counted : isa::TripCount{.value = dice_.between(0, 3)});
+    isa::TripCount trips = roll < 2   ? across
+                           : roll < 4 ? counted
+                                      : isa::TripCount{.value = dice_.between(0, 3)};
+    trips.may_end = dice_.one_in(5);
+    const bool had_streams = std::exchange(has_streams_, has_streams_ && !trips.may_end);
+    k_.begin_loop(trips);
     add_steps(size, depth + 1);
+    if (trips.may_end) {
+      const Value value = any_value();
+      k_.while_any(k_.compute(Op::equal, Type::i32, k_.compute(Op::bit_and, Type::i32, value, k_.integer(7)),
+                              counter));
+    }
     k_.assign(counter, k_.add_integers(counter, k_.integer(dice_.between(1, 2))));
     for (int count = dice_.between(0, 2); count > 0; --count) {
       const Value value = any_value();
@@ -123,6 +134,7 @@ class RandomKernel {
     }
     write_unused(outer_values);
     k_.end_loop();
+    has_streams_ = had_streams;
     values_.resize(outer_values);
     indices_ = outer_indices;
   }
@@ -148,6 +160,7 @@ class RandomKernel {
   std::vector<Value> values_;
   std::vector<Value> indices_;
   std::set<Value> used_;
+  bool has_streams_ = true;  ///< A loop that may end early has none.
 };
 
 }  // namespace

@@ -151,7 +151,7 @@ std::vector<StreamMask> Rig::tick_to_end(const Launch& launch, SrfArray& srf) {
   for (std::size_t stream = 0; stream < declared.size(); ++stream)
     regular |= StreamMask{declared[stream].kind == isa::KernelStream::Kind::sequential} << stream;
   reference_.start(launch);
-  for (sequencer_.start(launch); !sequencer_.done();) {
+  for (sequencer_.start(launch, fast_.endings()); !sequencer_.done();) {
     const Sequencer::Stretch stretch = sequencer_.stretch();
     for (Cycles cycle = 0; cycle < stretch.cycles; ++cycle) {
       const std::int64_t now = std::ssize(demand);
