@@ -200,6 +200,26 @@ class InnerLoops(Columns):
                                lambda inside: f"{name} = {self.value(inside, name, self.element(inside))}"]
         return f"{start}\n{self.loop(scope, self.random.sample(makers, 2))}"
 
+    def open_ended(self, scope: Scope) -> str:
+        """Only its data end it: a whole number falls towards 0, by steps that depend on the elements."""
+        name = ACCUMULATORS[scope.depth()]
+        scope.scalars[:] = [each for each in scope.scalars if each != name]
+        inside = scope.branch()
+        start = f"{name} = iand(int({self.element(scope)}), {self.pick('7', '63', '255')})"
+        fall = self.pick(f"int({name}) / 2", f"{name} - 1 - iand(int({self.element(scope)}), 7)")
+        makers: list[Maker] = [lambda _: f"{name} = {fall}", *[self.assignment] * self.small(0, 2)]
+        if self.chance(0.3):
+            makers.append(lambda _: f"if ({self.condition(inside)}) exit")
+        self.random.shuffle(makers)
+        body, low = self.block(inside, makers), self.small(0, 3)
+        counter = INNER_COUNTERS[scope.depth()]
+        bounded = f"do {counter} = 1, {self.pick('24', '29', '100', '30 + m')}"
+        text = self.pick(f"do while ({name} > {low})\n{body}\nend do",
+                         f"do\n{body}\nif ({name} <= {low}) exit\nend do",
+                         f"{bounded}\nif ({name} <= {low}) exit\n{body}\nend do")
+        used = counter if text.startswith(bounded) else f"abs({name})"
+        return f"{start}\n{text}\n{self.use(scope, used)}"
+
     def array_statement(self, scope: Scope) -> str:
         """Its loop is implied."""
         if not self.lines(scope):
@@ -216,7 +236,8 @@ class InnerLoops(Columns):
         if not self.may_nest(scope):
             return self.assignment(scope)
         return self.random.choice([*[self.plain_loop] * 4, *[self.reduction] * 3, *[self.recurrence] * 3,
-                                   self.carried_scalar, self.double_loop, self.array_statement])(scope)
+                                   self.carried_scalar, self.double_loop, self.array_statement,
+                                   self.open_ended])(scope)
 
     def piece(self, scope: Scope) -> str:
         if self.chance(0.3):
