@@ -45,7 +45,8 @@ constexpr auto pass_table = std::to_array<PassName>({
     {"scans", "irregular", "Compute running sums, counters and extremes across the clusters"},
     {"conditional-streams", "irregular", "Gather and scatter only where a condition holds, as filters do"},
     {"indexed-updates", "irregular", "Stream histograms and other updates whose indices may repeat"},
-    {"searches", "irregular", "Stream a loop that may end early, up to its exit"},
+    {"searches", "irregular",
+     "Stream a loop that may end early, up to its exit, and end such loops inside kernels"},
     {"flatten", "irregular", "Run a ragged nest, such as one over sparse rows, as flat loops"},
 });
 

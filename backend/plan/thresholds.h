@@ -115,9 +115,18 @@ constexpr int longest_delay = 8;
 inline constexpr std::array trips_around = {1.0, 1.0 / 3, 3.0};
 inline constexpr std::array trips_below = {1.0, 0.8, 0.6};
 
-/// Every cluster runs an inner loop to the end of its hull, but the host only as far as the source does. It
-/// is taken to leave by an exit after so many iterations, and to run this part of a loop whose bounds come
-/// from data.
+/// An inner loop with an exit runs in pipelined stretches of about so many iterations, after each of which it
+/// ends if no cluster is active. It must have room for a few of them to gain, and is taken to run two, since
+/// the slowest cluster counts. One without a bound gets so many iterations, and it is an error to use them
+/// up.
+constexpr std::int64_t iterations_between_tests = 8;
+constexpr std::int64_t fewest_tested_iterations = 24;
+constexpr std::int64_t likely_tests = 2;
+constexpr std::int64_t endless_iterations = 1 << 30;
+
+/// Every cluster runs any other inner loop to the end of its hull, but the host only as far as the source
+/// does. It is taken to leave by an exit after so many iterations, and to run this part of a loop whose
+/// bounds come from data.
 constexpr double iterations_before_exit = 8;
 constexpr double share_of_a_ragged_hull = 0.25;
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "backend/plan/footprint.h"
+#include "backend/plan/thresholds.h"
 
 namespace sf95c::plan {
 namespace {
@@ -34,6 +35,7 @@ struct KernelTimer {
     if (trips.source == isa::TripCount::Source::stream)
       count = inputs.length(trips.value) / trips.record_words;
     if (trips.source == isa::TripCount::Source::argument) count = inputs.argument(trips.value);
+    if (trips.may_end) count = std::min(count, thresholds::likely_tests);
     return std::ceil(static_cast<double>(count) / (trips.across_clusters ? machine.clusters.count : 1));
   }
 };

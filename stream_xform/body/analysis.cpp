@@ -7,8 +7,40 @@
 #include "stream_xform/body/indexed.h"
 #include "stream_xform/body/scans.h"
 #include "stream_xform/body/support.h"
+#include "stream_xform/body/truth.h"
 
 namespace sf95c::xform {
+
+namespace {
+
+/// A scalar that nothing reads after a loop need not keep its value once the exit has been taken. It would
+/// reach only work that is masked.
+void unmask_dead_scalars(LoopBody& body) {
+  if (std::ranges::count(body.loops, no_node, &InnerLoop::mask) == std::ssize(body.loops)) return;
+  Dataflow& flow = body.flow;
+  const std::vector<bool> live = body.live_nodes();
+  std::set<NodeId> read_afterwards;
+  for (NodeId id = 0; id < flow.size(); ++id) {
+    if (live[id] && flow[id].kind == Node::Kind::result) read_afterwards.insert(flow[id].operands[0]);
+  }
+  for (const InnerLoop& loop : body.loops) {
+    for (const NodeId id :
+         loop.mask != no_node && live[loop.mask] ? loop.recurrences : std::vector<NodeId>{}) {
+      if (!live[id] || id == loop.mask || id == loop.goes_on || read_afterwards.contains(id)) continue;
+      const NodeId stays = flow[loop.mask].operands[1];
+      NodeId next = flow[id].operands[1];
+      while (flow[next].is(ir::Op::select)) {
+        const NodeId condition = flow[next].operands[0];
+        const bool holds = implies(flow, stays, condition);
+        if (!holds && !exclude_each_other(flow, stays, condition)) break;
+        next = flow[next].operands[holds ? 1 : 2];
+      }
+      flow.edit(id).operands[1] = next;
+    }
+  }
+}
+
+}  // namespace
 
 LoopBody analyse_body(const Context& context, const dc::Nest& loops, const ir::Changes& changes,
                       Conversion conversion, const std::set<ir::VariableId>& privates,
@@ -30,6 +62,7 @@ LoopBody analyse_body(const Context& context, const dc::Nest& loops, const ir::C
   } else {
     find_reductions(body, context.program, is_needed);
   }
+  if (!body.obstacle) unmask_dead_scalars(body);
   if (!body.obstacle && context.strict_fp) require_source_order(body, context.program);
   if (!body.obstacle) require_machine_support(body, context.program, context.machine);
   return body;

@@ -84,6 +84,8 @@ class Converter {
   // Inner loops
   bool is_sliced(const ir::Expr& read) const { return conversion_.sliced.contains(read.variable()); }
   void execute_loop(const ir::Stmt& stmt);
+  std::optional<Slot> mask_of(const ir::Do& loop) const;
+  void let_end_early(int loop, NodeId taken, const std::vector<NodeId>& faults);
   std::set<Slot> slots_assigned_in(const ir::Do& loop);
   NodeId recurrence_from(NodeId initial, int loop);
   NodeId close_recurrence(NodeId recurrence, NodeId next);

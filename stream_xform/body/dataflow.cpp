@@ -42,7 +42,12 @@ NodeId Dataflow::simplify(Op op, const std::vector<NodeId>& operands) const {
     const Node& condition = nodes_[operands[0]];
     if (condition.is_invariant() && condition.expr.is_constant())
       return operands[condition.expr.bits() != 0 ? 1 : 2];
-    return operands[1] == operands[2] ? operands[1] : no_node;
+    // As of an IF within another, whose condition is part of its own.
+    const Node& inner = nodes_[operands[1]];
+    const bool is_implied = inner.is(Op::select) && inner.operands[2] == operands[2] &&
+                            nodes_[inner.operands[0]].is(Op::logical_and) &&
+                            nodes_[inner.operands[0]].operands[0] == operands[0];
+    return operands[1] == operands[2] || is_implied ? operands[1] : no_node;
   }
   if (op == Op::subtract && is_integer(operands[1], 0)) return operands[0];
   const bool zero_is_neutral = op == Op::add || op == Op::logical_or;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
 #include "core/ir/conditions.h"
 #include "core/ir/edit.h"
@@ -41,6 +42,8 @@ void Converter::execute_loop(const ir::Stmt& stmt) {
                                                                                .step = loop.step});
     Scope outside = std::exchange(scope_, {number});
     execute(loop.body);
+    if (const std::optional<Slot> mask = mask_of(loop); mask && recurrences.contains(*mask))
+      body_.loops[number].mask = recurrences.at(*mask);
     const std::set<ir::VariableId> exposed = ir::exposed_scalars(program_, loop.body);
     for (const auto& [slot, recurrence] : recurrences) {
       if (accumulates(slot, recurrence, taken)) continue;
@@ -60,16 +63,58 @@ void Converter::execute_loop(const ir::Stmt& stmt) {
     path_.value().taken = taken;
     if (dc::is_innermost(stmt)) pass_elements_on(inside, loop);
     body_.loops[number].effects = std::move(inside.effects);
+    std::vector<NodeId> faults;
+    for (const Fault& earlier : scope_.faults) faults.push_back(earlier.occurs);
     for (const Fault& fault : inside.faults) {
       const NodeId before = recurrence_from(flow_.invariant(ir::integer(0)), number);
       location_ = fault.location;
-      note_fault(fault.message, close_recurrence(before, flow_.either(before, fault.occurs)));
+      const NodeId so_far = flow_.either(before, fault.occurs);
+      faults.push_back(so_far);
+      note_fault(fault.message, close_recurrence(before, so_far));
     }
+    let_end_early(number, taken, faults);
     scope_.effects.push_back(flow_.add({.kind = Node::Kind::loop, .access = number, .scope = scope_.loop}));
     scope_.known.clear();
   }
   after[counter] = flow_.invariant(ir::convert(loop.first + trips * loop.step, loop.counter.type()));
   path_.value().assigned = std::move(after);
+}
+
+/// The scalar that stands for an exit is tested around the whole body. Where it is false nothing changes, so
+/// it stays false.
+std::optional<Converter::Slot> Converter::mask_of(const ir::Do& loop) const {
+  const auto* mask =
+      loop.body.size() == 1 && loop.body.front().is_added ? loop.body.front().as<ir::If>() : nullptr;
+  if (mask == nullptr || !mask->else_body.empty()) return std::nullopt;
+  Expr test = mask->condition;
+  while (test.is(Op::logical_and)) test = test.operands().back();
+  return test.is_read() && !test.is_element() ? scalar_slot(test) : std::nullopt;
+}
+
+/// After a fault, the values might never let it end.
+void Converter::let_end_early(int loop, NodeId taken, const std::vector<NodeId>& faults) {
+  const InnerLoop own = body_.loops[loop];
+  const std::int64_t trips = own.trips.integer().value_or(plan::thresholds::fewest_tested_iterations);
+  if (own.mask == no_node || flow_[own.mask].operands.size() < 2 || !context_.passes.has(Pass::searches) ||
+      trips < plan::thresholds::fewest_tested_iterations)
+    return;
+  if (trips == plan::thresholds::endless_iterations && !body_.approximations.empty()) {
+    body_.refuse(
+        {fmt::format(
+             "the loop at line {} has no bound, and with the clusters' library functions it might never end",
+             own.source->location.line),
+         "a limit on its iterations would let it run on the clusters"});
+  }
+  NodeId goes_on = flow_.both(taken, flow_[own.mask].operands[1]);
+  for (const NodeId occurs : faults) goes_on = flow_.both(goes_on, flow_.opposite(occurs));
+  body_.loops[loop].goes_on = recurrence_from(flow_.invariant(ir::integer(1)), loop);
+  const NodeId is_unfinished = close_recurrence(body_.loops[loop].goes_on, goes_on);
+  if (trips != plan::thresholds::endless_iterations) return;
+  location_ = own.source->location;
+  note_fault(fmt::format("this loop has not ended after {} iterations, the most that a kernel runs; if it "
+                         "needs more, compile with --disable searches",
+                         trips),
+             is_unfinished);
 }
 
 std::set<Converter::Slot> Converter::slots_assigned_in(const ir::Do& loop) {

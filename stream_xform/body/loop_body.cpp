@@ -53,14 +53,16 @@ std::vector<bool> LoopBody::live_nodes() const {
       if (live[id] && flow[id].kind == Node::Kind::read) unread.erase(array_of(id));
     }
     if (unread.size() < before) continue;
+    const std::size_t known = roots.size();
     for (auto id = all.rbegin(); id != all.rend(); ++id) {
       if (flow[*id].kind != Node::Kind::loop) continue;
       const InnerLoop& loop = loops[flow[*id].access];
       const auto is_live = [&](NodeId each) { return static_cast<bool>(live[each]); };
       live[*id] =
           std::ranges::any_of(loop.effects, is_live) || std::ranges::any_of(loop.recurrences, is_live);
+      if (live[*id] && loop.goes_on != no_node && !live[loop.goes_on]) roots.push_back(loop.goes_on);
     }
-    return live;
+    if (roots.size() == known) return live;
   }
 }
 

@@ -114,6 +114,9 @@ struct InnerLoop {
   int scope = whole_body;  ///< That it stands in.
   ir::Expr trips;
   NodeId counter = no_node;
+  // Recurrences of a loop with an exit. Once either is false, the cluster's further iterations do nothing.
+  NodeId mask = no_node;     ///< The exit has not been taken.
+  NodeId goes_on = no_node;  ///< Nor has a fault occurred. Absent if the kernel must run to the bound.
   std::vector<NodeId> recurrences;
   std::vector<NodeId> effects;  ///< In their order.
 };

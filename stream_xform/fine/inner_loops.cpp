@@ -105,8 +105,11 @@ class FullUnroller {
 
 class Lockstep {
  public:
-  Lockstep(const Stmt& outermost, ir::Program& program)
-      : program_(program), changes_(program, {&outermost, 1}), labels_(spare_labels(outermost)) {}
+  Lockstep(const Stmt& outermost, const Context& context)
+      : program_(context.program),
+        changes_(program_, {&outermost, 1}),
+        labels_(spare_labels(outermost)),
+        can_end_early_(context.passes.has(Pass::searches)) {}
 
   std::optional<dc::Obstacle> obstacle;
 
@@ -124,7 +127,17 @@ class Lockstep {
   }
 
  private:
+  Stmt with_counter(const Stmt& endless) {
+    const Expr counter = program_.scalar(program_.add({.name = "turn", .is_temporary = true}));
+    const Expr one = ir::integer(1);
+    return {
+        ir::Do{counter, one, ir::integer(plan::thresholds::endless_iterations), one, ir::body_of(endless)},
+        endless.location};
+  }
+
   void add_loop(const Stmt& source, dc::Nest around, Block& result) {
+    if (source.as<ir::Forever>() != nullptr && can_end_early_)
+      return add_loop(with_counter(source), std::move(around), result);
     if (source.as<ir::Do>() == nullptr || source.as<ir::Do>()->step.integer().value_or(0) == 0) {
       obstacle = {
           fmt::format("the loop at line {} has no trip count, or no constant step", source.location.line)};
@@ -137,11 +150,28 @@ class Lockstep {
     const Expr runs = widen_to_hull(loop, source, around, code, after);
     const Stmt hull{ir::Do{loop.counter, loop.first, loop.last, loop.step}, source.location};
     around.push_back(&hull);
+    if (runs.integer() == 1) clear_overwritten_scalars(loop, code);
     run(loop.body, around);
     const Expr goes_on = ir::both(runs, close_exits(loop, code, after));
     if (goes_on.integer() != 1) loop.body = {{ir::If{goes_on, std::move(loop.body)}, source.location, true}};
     result.push_back({std::move(loop), source.location});
     std::ranges::move(afterwards, std::back_inserter(result));
+  }
+
+  /// The mask of an exit hides that the first iteration runs up to that exit, and so that the scalars which
+  /// it assigns there keep nothing from before the loop.
+  void clear_overwritten_scalars(const ir::Do& loop, ir::Builder& code) const {
+    if (ir::is_closed(loop.body) ||
+        ir::trip_count(loop.first, loop.last, loop.step).integer().value_or(0) <= 0)
+      return;
+    const std::set<ir::VariableId> exposed = ir::exposed_scalars(program_, loop.body);
+    for (const Stmt& stmt : loop.body) {
+      if (!ir::is_closed({&stmt, 1})) return;
+      if (stmt.as<ir::Assign>() == nullptr) continue;
+      const Expr target = ir::target_of(stmt);
+      if (target.is_read() && !target.is_element() && !exposed.contains(target.variable()))
+        code.assign(target, ir::constant(target.type(), 0));
+    }
   }
 
   /// Gives whether the source runs an iteration.
@@ -213,24 +243,28 @@ class Lockstep {
   /// been.
   Expr close_exits(ir::Do& loop, ir::Builder& code, ir::Builder& after) {
     if (ir::is_closed(loop.body)) return ir::integer(1);
-    Exits exits{code.temporary("exit", ir::Type::i32), code.temporary("counter", loop.counter.type()),
-                loop.counter, labels_.label_count++};
+    Exits exits{code.temporary("goes_on", ir::Type::i32), code.temporary("exit", ir::Type::i32),
+                code.temporary("counter", loop.counter.type()), loop.counter, labels_.label_count++};
     ir::for_each_stmt(loop.body, [&](const Stmt& each) {
       if (const auto* label = each.as<ir::Label>()) exits.inside.insert(label->id);
     });
+    code.assign(exits.goes_on, ir::integer(1));
     code.assign(exits.taken, ir::integer(0));
     code.assign(exits.last_counter, ir::integer(0));
     redirect(loop.body, exits);
     loop.body.push_back({ir::Label{exits.end}, {}, true});
     for (std::size_t number = 0; number < exits.jumps.size(); ++number) {
       const Stmt restore{ir::Assign{loop.counter, exits.last_counter}, {}, true};
-      after.add(ir::If{ir::combine(Op::equal, exits.taken, ir::integer(number + 1)),
-                       {restore, exits.jumps[number]}});
+      const Expr is_taken = exits.jumps.size() == 1
+                                ? ir::logical_not(exits.goes_on)
+                                : ir::combine(Op::equal, exits.taken, ir::integer(number + 1));
+      after.add(ir::If{is_taken, {restore, exits.jumps[number]}});
     }
-    return ir::combine(Op::equal, exits.taken, ir::integer(0));
+    return exits.goes_on;
   }
 
   struct Exits {
+    Expr goes_on;
     Expr taken;  ///< The number of the jump, from 1.
     Expr last_counter;
     Expr counter;
@@ -250,6 +284,7 @@ class Lockstep {
       }
       exits.jumps.push_back(stmt);
       ir::Builder code(program_, result, stmt.location);
+      code.assign(exits.goes_on, ir::integer(0));
       code.assign(exits.taken, ir::integer(std::ssize(exits.jumps)));
       code.assign(exits.last_counter, exits.counter);
       code.add(ir::Jump{exits.end});
@@ -260,6 +295,7 @@ class Lockstep {
   ir::Program& program_;
   ir::Changes changes_;
   ir::Procedure labels_;
+  bool can_end_early_;
 };
 
 }  // namespace
@@ -274,7 +310,7 @@ dc::Result<Stmt> with_inner_loops_in_step(const Stmt& outermost, int depth, cons
   Stmt copy = outermost;
   dc::Nest around = dc::perfect_loops(outermost);
   around.resize(depth);
-  Lockstep lockstep(outermost, context.program);
+  Lockstep lockstep(outermost, context);
   lockstep.run(body_at(copy, depth), around);
   if (lockstep.obstacle) return *lockstep.obstacle;
   return copy;

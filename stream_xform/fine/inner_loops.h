@@ -12,7 +12,8 @@ std::optional<ir::Stmt> with_inner_loops_unrolled(const ir::Stmt& outermost, int
                                                   const Context& context);
 
 /// The nest with inner loops that all clusters can run in step. One whose bounds differ from cluster to
-/// cluster runs through all that it ever does, and one that may end early runs on, each under a test:
+/// cluster runs through all that it ever does, and one that may end early runs on, each under a test.
+/// One without a counter gets one, with a distant bound.
 ///
 ///     do k = 1, top(i)              do k = 1, size(a, 1)
 ///       if (a(k,i) < 0) exit          if (k <= top(i) .and. .not. has_left) then

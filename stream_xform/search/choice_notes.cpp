@@ -50,6 +50,12 @@ bool may_end_early(const ir::Stmt& stmt) {
   return ir::is_loop(stmt) && !ir::is_closed(ir::body_of(stmt));
 }
 
+bool ends_early(const Choice& choice) {
+  return std::ranges::any_of(choice.loops.front().calls(), [](const plan::KernelCall* call) {
+    return std::ranges::any_of(call->code().loops, &isa::TripCount::may_end, &isa::MicroLoop::trips);
+  });
+}
+
 void add_roles(const MappedNest& nest, const ir::Program& program, std::vector<std::string>& notes) {
   const dc::Schedule& schedule = nest.schedule;
   const auto loop = [&](int number) {
@@ -97,10 +103,13 @@ std::vector<std::string> describe(const Choice& choice, const ir::Program& progr
     case MappedNest::Form::unrolled: notes.emplace_back("the loops inside it are unrolled"); break;
     case MappedNest::Form::inner_loops:
       notes.emplace_back("each cluster runs the loops inside it in order");
-      if (const ir::Stmt* loop = ir::find_stmt(schedule.statements, may_end_early))
+      if (ends_early(choice)) {
+        notes.emplace_back("an inner loop ends when no cluster is active");
+      } else if (const ir::Stmt* loop = ir::find_stmt(schedule.statements, may_end_early)) {
         notes.push_back(fmt::format(
             "the loop at line {} runs to its bound, and a mask drops the iterations after its exit",
             loop->location.line));
+      }
       break;
     case MappedNest::Form::inner_nests: notes.emplace_back("the loops inside it are fused"); break;
     default: break;

@@ -177,6 +177,28 @@ end
   EXPECT_TRUE(outcome.says("values of w stay on the chip"));
 }
 
+TEST(Independent, AnInnerLoopEndsWithItsLastCluster) {
+  const std::string source = R"(real c(4000)
+integer steps(4000)
+c = (/ (0.3 + i / 8000.0, i = 1, 4000) /)
+do i = 1, 4000
+  x = 0
+  do k = 1, 200
+    x = x * x + c(i)
+    if (x > 2) exit
+  end do
+  steps(i) = k
+end do
+print *, sum(steps)
+end
+)";
+  const Outcome outcome = outcome_of(source);
+  expect_gain(outcome, source, 3);
+  const Outcome to_the_bound = outcome_of(source, {{"searches"}});
+  EXPECT_EQ(outcome.output, to_the_bound.output);
+  EXPECT_LT(3 * outcome.cycles(), to_the_bound.cycles());
+}
+
 TEST(Independent, AnArrayThatNothingReadsIsStillStored) {
   const std::string source =
       "real a(200,200), b(200,200)\ndo j = 1, 200; s = j\n"

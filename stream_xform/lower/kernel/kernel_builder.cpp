@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "backend/plan/thresholds.h"
 #include "stream_xform/lower/kernel/scan_node.h"
 #include "stream_xform/lower/kernel/slice_homes.h"
 
@@ -14,6 +15,14 @@ using ir::Op;
 using ir::Type;
 using Key = StreamKey::Kind;
 using StreamKind = isa::KernelStream::Kind;
+
+bool uses_streams(const Steps& steps) {
+  return std::ranges::any_of(steps, [](const isa::KernelStep& step) {
+    const auto* loop = std::get_if<isa::KernelLoop>(&step);
+    return loop != nullptr ? uses_streams(loop->body)
+                           : isa::uses_stream(std::get<isa::KernelOp>(step).action);
+  });
+}
 
 class KernelBuilder {
  public:
@@ -207,16 +216,21 @@ class KernelBuilder {
     }
   }
 
+  Value has_iteration(int copy) {
+    while (std::ssize(has_iteration_) <= copy)
+      has_iteration_.push_back(loops_.has_iteration(static_cast<int>(has_iteration_.size())));
+    return has_iteration_[copy];
+  }
+
   /// An iteration that the source does not have may find anything in the streams, even an index that an
   /// earlier kernel has tested. It must still keep to its own slice.
   Values index_of(const Node& effect, Values index, Steps& steps) {
     const Node& source = flow_[effect.operands.front()];
     if (source.kind == Node::Kind::counter || source.is_invariant()) return index;
     for (int copy = 0; copy < loops_.copies(); ++copy) {
-      if (std::ssize(has_iteration_) == copy) has_iteration_.push_back(loops_.has_iteration(copy));
-      if (has_iteration_[copy] == isa::no_value) break;
+      if (has_iteration(copy) == isa::no_value) break;
       index[copy] = kernel_.compute(steps, Op::select, Type::i32,
-                                    {has_iteration_[copy], index[copy], kernel_.bring_in(ir::integer(0))});
+                                    {has_iteration(copy), index[copy], kernel_.bring_in(ir::integer(0))});
     }
     return index;
   }
@@ -283,7 +297,26 @@ class KernelBuilder {
     }
     if (loop.scope == whole_body) slices_.end_loop(number, steps);
     advance_variables(variables, steps);
+    if (loop.goes_on != no_node && !uses_streams(steps)) {
+      const auto test = [&](Steps& after) { return any_iteration(values_.at(loop.goes_on), after); };
+      std::ranges::move(kernel_.loop_while_any(loop.trips, steps, test), std::back_inserter(outside));
+      return;
+    }
+    if (loop.trips.integer() == plan::thresholds::endless_iterations)
+      kernel_.refuse({fmt::format("the loop at line {} would never end", loop.source->location.line)});
     outside.emplace_back(kernel_.loop(loop.trips, false, std::move(steps)));
+  }
+
+  /// Whether the condition holds in some copy whose iteration the source has.
+  Value any_iteration(const Values& condition, Steps& steps) {
+    Value any = isa::no_value;
+    for (int copy = 0; copy < loops_.copies(); ++copy) {
+      Value own = condition[copy];
+      if (const Value exists = has_iteration(copy); exists != isa::no_value)
+        own = kernel_.compute(steps, Op::bit_and, Type::i32, {own, exists});
+      any = copy == 0 ? own : kernel_.compute(steps, Op::bit_or, Type::i32, {any, own});
+    }
+    return any;
   }
 
   /// All new values are worked out before any is assigned.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backend/plan/thresholds.h"
 #include "core/isa/sum_marks.h"
 #include "stream_xform/body/reductions.h"
 #include "stream_xform/lower/kernel/scaled_sums.h"
@@ -113,6 +114,28 @@ isa::KernelLoop KernelWriter::loop(const Expr& count, bool is_dealt, Steps body)
   trips.value =
       count.is_constant() ? static_cast<int>(count.bits()) : argument_register(ir::convert(count, Type::i32));
   return {trips, std::move(body)};
+}
+
+Steps KernelWriter::loop_while_any(const Expr& count, const Steps& body,
+                                   const std::function<Value(Steps&)>& test) {
+  // A stretch that divides the count needs no second copy of the body for the rest.
+  std::int64_t stretch = plan::thresholds::iterations_between_tests;
+  for (const std::int64_t near : {stretch + 2, stretch - 2, stretch + 1, stretch - 1, stretch}) {
+    if (count.integer().value_or(1) % near == 0) stretch = near;
+  }
+  const auto tested = [&](const Expr& turns, Steps turn) {
+    const Value goes_on = test(turn);
+    emit(turn, {.action = Action::while_any, .operands = {goes_on, no_value, no_value}});
+    isa::KernelLoop result = loop(turns, false, std::move(turn));
+    result.trips.may_end = true;
+    return result;
+  };
+  Steps steps;
+  const Expr rest = ir::combine(Op::remainder, count, ir::wide(stretch));
+  if (rest.integer() != 0)
+    steps.emplace_back(rest.is_constant() ? loop(rest, false, body) : tested(rest, body));
+  steps.emplace_back(tested(count / ir::wide(stretch), {loop(ir::wide(stretch), false, body)}));
+  return steps;
 }
 
 isa::KernelLoop KernelWriter::loop_over_output(const Steps& body, int copies) const {

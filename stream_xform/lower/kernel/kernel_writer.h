@@ -98,6 +98,10 @@ class KernelWriter {
   /// `count` is of iterations, or of elements that are dealt to the clusters.
   isa::KernelLoop loop(const ir::Expr& count, bool is_dealt, Steps body);
 
+  /// Runs the body so many times, but stops once `test` leaves a value that is false in all clusters. It
+  /// tests only between pipelined stretches, so the body must do nothing from then on.
+  Steps loop_while_any(const ir::Expr& count, const Steps& body, const std::function<Value(Steps&)>& test);
+
   /// Runs the body for each round of the first output stream, so many times in each iteration.
   isa::KernelLoop loop_over_output(const Steps& body, int copies = 1) const;
 

@@ -48,8 +48,10 @@ class Sketch {
       if (loop == nullptr) continue;
       const std::size_t number = code.loops.size();
       code.loops.push_back({.begin = words_, .trips = loop->trips});
-      if (std::ranges::any_of(loop->body, [](const isa::KernelStep& each) { return each.index() != 0; })) {
+      if (loop->trips.may_end ||
+          std::ranges::any_of(loop->body, [](const isa::KernelStep& each) { return each.index() != 0; })) {
         add(loop->body);
+        code.loops[number].interval = words_ - code.loops[number].begin;
       } else {
         const int interval = code.loops.back().interval =
             std::max(bounds_.loops.at(innermost_++).interval, 1);
