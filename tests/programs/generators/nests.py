@@ -34,6 +34,7 @@ class Nests(Dice):
     def __init__(self, seed: int) -> None:
         super().__init__(seed)
         self.n = self.random.choice([3, 17, 33, 48, 70, 131])
+        self.may_wrap = True  # gfortran refuses MOD by a constant 0, even in a loop without iterations
 
     def near(self, counter: str, reach: int = 1) -> str:
         return f"{counter}{self.random.choice([0, 0, self.small(-reach, reach)]):+}"
@@ -134,7 +135,7 @@ class Nests(Dice):
 
     def window(self) -> str:
         tap = self.pick("a(i+k, j+l)", "a(min(max(i+k, 1), n), max(1, min(j+l, m)))",
-                        "a(modulo(i+k-1, n) + 1, mod(j+l-1+m+m, m) + 1)")
+                        "a(modulo(i+k-1, n) + 1, mod(j+l-1+m+m, m) + 1)" if self.may_wrap else "a(i, j+l)")
         across = self.pick("-1, 2", "max(-2, 1-i), min(2, n-i)")
         return self.pick(
             self.grid(f"s = 0\ndo l = -1, 1\ndo k = {across}\ns = s + {tap} * (k+l)\nend do\nend do\n"

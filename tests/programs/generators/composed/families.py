@@ -36,6 +36,7 @@ class Nests(nests.Nests, Bodies):
         super().__init__(seed)
         n = self.n = self.extent(9, 17, 17, 24, 33)
         self.sizes = {"n": n, "m": min(n, self.extent(n, n, n // 2, self.small(0, n)))}
+        self.may_wrap = self.sizes["m"] > 0
         grid, line = ((1 - nests.HALO, f"n+{nests.HALO}"),) * 2, ((-2, "n*n+4*n+50"),)
         values = range(256)
         self.arrays(nests.GRIDS, "integer", grid, values)
