@@ -131,9 +131,14 @@ class Proposer {
   }
 
   /// The inner loops wait for their own results, so several iterations are interleaved. A kernel call takes
-  /// only one tile where the slices lie across the clusters.
+  /// only one tile where the slices lie across the clusters. A tile waits for its slowest member, and without
+  /// a bound nothing limits that wait, so such a tile is no wider than the clusters.
   void add_independent(int across) {
-    for (const int rounds : rounds_of(across, {1, 2, 3, 4})) {
+    const auto is_endless = [](const InnerLoop& loop) {
+      return loop.trips.integer() >= limits::endless_iterations;
+    };
+    const bool may_jam = std::ranges::none_of(nest_.body().loops, is_endless);
+    for (const int rounds : rounds_of(across, may_jam ? std::vector{1, 2, 3, 4} : std::vector{1})) {
       for (const int serial : {across, no_loop}) {
         give_roles(schedule_, {across}, {{serial, Role::serial}, {across, Role::jam, rounds}}, across);
         offer();
