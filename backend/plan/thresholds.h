@@ -123,6 +123,11 @@ constexpr std::int64_t iterations_between_tests = 8;
 constexpr std::int64_t fewest_tested_iterations = 24;
 constexpr std::int64_t likely_tests = 2;
 constexpr std::int64_t endless_iterations = 1 << 30;
+/// A loop that has its count, but no hull, gets so many, which it cannot use up.
+constexpr std::int64_t countless_iterations = (std::int64_t{1} << 31) - 2;
+/// The gathers of one reference in the inner loops of an iteration, if only the run knows their number. Room
+/// for more would leave a strip too few iterations.
+constexpr std::int64_t most_gathers_of_unknown_count = 128;
 
 /// Every cluster runs any other inner loop to the end of its hull, but the host only as far as the source
 /// does. It is taken to leave by an exit after so many iterations, and to run this part of a loop whose

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include <utility>
 #include "core/ir/conditions.h"
 #include "stream_xform/body/indexed.h"
 #include "stream_xform/body/scans.h"
@@ -43,17 +44,19 @@ void unmask_dead_scalars(LoopBody& body) {
 }  // namespace
 
 LoopBody analyse_body(const Context& context, const dc::Nest& loops, const ir::Changes& changes,
-                      Conversion conversion, const std::set<ir::VariableId>& privates,
-                      const IsNeededAfter& is_needed_after, TableSizes& sizes) {
+                      Conversion conversion, const IsNeededAfter& is_needed_after, TableSizes& sizes) {
   const ir::Stmt& loop = *loops.back();
   conversion.is_irregular = loops.size() == 1 && dc::is_innermost(loop) && conversion.sliced.empty() &&
                             std::ranges::any_of(std::array{Pass::scans, Pass::conditional_streams,
                                                            Pass::indexed_updates, Pass::searches},
                                                 [&](Pass pass) { return context.passes.has(pass); });
   LoopBody body = convert_body(context, loops, changes, conversion);
-  body.privates = privates;
+  if (body.obstacle && std::exchange(conversion.indexes_memory, false)) {  // its tables may fit after all
+    if (LoopBody other = convert_body(context, loops, changes, conversion); !other.obstacle)
+      body = std::move(other);
+  }
   const auto is_needed = [&](const ir::Expr& home) {
-    return !privates.contains(home.variable()) && is_needed_after(home);
+    return !body.privates.contains(home.variable()) && is_needed_after(home);
   };
   if (!body.obstacle && conversion.is_irregular) choose_indexed_ways(body, loop, is_needed, sizes, context);
   if (body.obstacle) return body;

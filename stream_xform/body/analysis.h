@@ -9,8 +9,7 @@ namespace sf95c::xform {
 /// The body of a perfect nest, with a role for each scalar and a way for each access. A single loop with none
 /// inside may scan, filter, update through an index and end early, as far as the passes allow.
 LoopBody analyse_body(const Context& context, const dc::Nest& loops, const ir::Changes& changes,
-                      Conversion conversion, const std::set<ir::VariableId>& privates,
-                      const IsNeededAfter& is_needed_after, TableSizes& sizes);
+                      Conversion conversion, const IsNeededAfter& is_needed_after, TableSizes& sizes);
 
 /// The host evaluates these whether or not the source would. All hold if it can, and if each reduction can
 /// start from what its scalar holds.

@@ -1,5 +1,5 @@
 // The state of `convert_body`. Control is in if_conversion.cpp, references to arrays in references.cpp, and
-// inner loops with their slices in inner_loops.cpp.
+// inner loops with their slices in inner_loops.cpp, and what those take from memory by index in indirect.cpp.
 #pragma once
 
 #include <map>
@@ -74,7 +74,7 @@ class Converter {
   // References
   std::optional<Slot> scalar_slot(const ir::Expr& read) const;
   Element subscripted(const ir::Expr& read, NodeId guard);
-  std::optional<Slot> locate(const ir::Expr& read, NodeId guard, bool to_write);
+  std::optional<Slot> locate(const Element& element, NodeId guard, bool to_write);
   Slot guarded_slot(BodyAccess access, NodeId guard);
   NodeId leave_if_outside(const BodyAccess& access, NodeId guard);
   Slot access_slot(BodyAccess access);
@@ -91,12 +91,20 @@ class Converter {
   NodeId close_recurrence(NodeId recurrence, NodeId next);
   bool accumulates(Slot slot, NodeId recurrence, NodeId taken);
   void pass_elements_on(Scope& inside, const ir::Do& loop);
-  Element element_of(const ir::Expr& read, NodeId guard);
+  Element in_slice(Element element, NodeId guard);
   bool leaves_bounds(const ir::Expr& subscript, const ir::Dimension& bounds) const;
   std::optional<bool> are_same(const Element& a, const Element& b) const;
   NodeId add_effect(Node node, const Element& element);
   NodeId read_element(const Element& element);
-  void write_element(const Element& element, NodeId value, NodeId guard);
+  void write_element(Element element, NodeId value, NodeId guard);
+
+  // Indirect references of inner loops
+  bool exceeds_scratchpad(const Element& element) const;
+  std::size_t first_picked(const Element& element) const;
+  bool is_gathered(const Element& element) const;
+  void pick(Element& element, std::size_t first);
+  void count_repeats(BodyAccess& access);
+  void require_indices_ahead();
 
   const Context& context_;
   const ir::Program& program_;

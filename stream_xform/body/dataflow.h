@@ -61,6 +61,7 @@ struct Node {
   ir::Expr step;
 
   bool is_invariant() const { return kind == Kind::invariant; }
+  bool is_inner_gather() const { return kind == Kind::gather && scope != whole_body; }
   bool is_lookup() const { return kind == Kind::operation && access >= 0; }
   bool is_effect() const { return kind >= Kind::read && kind <= Kind::loop; }
   bool is_computed() const { return kind == Kind::operation || kind == Kind::scan; }

@@ -28,6 +28,7 @@ Converter::Converter(const Context& context, const dc::Nest& loops, const ir::Ch
       flow_(body_.flow) {}
 
 LoopBody Converter::run() {
+  body_.privates = conversion_.privates;
   for (const ir::Stmt* loop : loops_) {
     const Expr& counter = loop->as<ir::Do>()->counter;
     flow_.add({.kind = Node::Kind::counter, .type = counter.type(), .expr = counter, .slope = ir::wide(1)});
@@ -45,6 +46,7 @@ LoopBody Converter::run() {
   }
   for (const Fault& fault : scope_.faults) watch(fault);
   body_.effects = std::move(scope_.effects);
+  require_indices_ahead();
   return std::move(body_);
 }
 
@@ -223,6 +225,7 @@ NodeId Converter::value_on(const Path& path, Slot slot) {
     if (access.is_indexed()) {
       node.kind = Node::Kind::gather;
       node.operands = {access.index};
+      node.scope = flow_[access.index].scope;
     }
     access.loaded = flow_.add(std::move(node));
   }
@@ -232,8 +235,9 @@ NodeId Converter::value_on(const Path& path, Slot slot) {
 void Converter::execute_assignment(const ir::Assign& assign) {
   const NodeId taken = path_.value().taken;
   const NodeId value = evaluate(assign.value, taken);
-  if (is_sliced(assign.target)) return write_element(element_of(assign.target, taken), value, taken);
-  const std::optional<Slot> slot = locate(assign.target, taken, true);
+  const Element target = subscripted(assign.target, taken);
+  if (is_sliced(assign.target)) return write_element(in_slice(target, taken), value, taken);
+  const std::optional<Slot> slot = locate(target, taken, true);
   if (!slot) {
     return body_.refuse(
         {fmt::format("every iteration writes the same element, {}", ir::to_source(assign.target, program_)),
@@ -292,8 +296,9 @@ NodeId Converter::evaluate_read(const Expr& read, NodeId guard) {
   for (NodeId counter = 0; counter < std::ssize(loops_); ++counter) {
     if (read == flow_[counter].expr) return counter;
   }
-  if (is_sliced(read)) return read_element(element_of(read, guard));
-  const std::optional<Slot> slot = locate(read, guard, false);
+  const Element element = subscripted(read, guard);
+  if (is_sliced(read) && !is_gathered(element)) return read_element(in_slice(element, guard));
+  const std::optional<Slot> slot = locate(element, guard, false);
   if (!slot) return flow_.invariant(body_.fixed_reads.back());
   if (!slot->is_scalar) body_.accesses[slot->index].last_read = position_++;
   return value_on(path_.value(), *slot);

@@ -13,6 +13,10 @@ struct Conversion {
   /// The arrays whose elements are read and written in order, as effects. They must include all that inner
   /// loops walk.
   std::set<ir::VariableId> sliced;
+  /// Where data decide a subscript of one of those, and the scratchpad cannot hold all that it may reach, the
+  /// memory gathers the elements, or moves the slice that the subscript picks.
+  bool indexes_memory = false;
+  std::set<ir::VariableId> privates;  ///< As in `LoopBody`.
 };
 
 /// Executes the body of a perfect nest symbolically. IFs and forward jumps become selects:

@@ -121,7 +121,9 @@ std::set<Converter::Slot> Converter::slots_assigned_in(const ir::Do& loop) {
   std::set<Slot> slots;
   ir::for_each_stmt(loop.body, [&](const ir::Stmt& stmt) {
     const Expr target = ir::target_of(stmt);
-    const auto slot = target && !is_sliced(target) ? locate(target, path_.value().taken, true) : std::nullopt;
+    const NodeId taken = path_.value().taken;
+    const auto slot =
+        target && !is_sliced(target) ? locate(subscripted(target, taken), taken, true) : std::nullopt;
     if (slot) slots.insert(*slot);
   });
   return slots;
@@ -177,14 +179,17 @@ void Converter::pass_elements_on(Scope& inside, const ir::Do& loop) {
     const Expr ahead = ir::with_value(element.element, loop.counter, loop.counter + loop.step);
     const auto next = std::ranges::find_if(inside.known, [&](const Known& each) {
       const auto is_linear = [&](NodeId subscript) { return flow_[subscript].is_linear(); };
-      return std::ranges::all_of(each.element.subscripts, is_linear) &&
+      return each.element.pick == element.pick && std::ranges::all_of(each.element.subscripts, is_linear) &&
              ir::same_element(each.element.element, ahead);
     });
     if (next == inside.known.end()) continue;
-    const Expr first = ir::with_value(element.element, loop.counter, loop.first);
-    const NodeId initial = read_element(subscripted(first, path_.value().taken));
+    Element first{ir::with_value(element.element, loop.counter, loop.first), {}, element.pick};
+    for (const NodeId each : element.subscripts)
+      first.subscripts.push_back(
+          evaluate(ir::with_value(flow_[each].expr, loop.counter, loop.first), path_.value().taken));
+    const NodeId initial = read_element(first);
     flow_.edit(id) = {.kind = Node::Kind::recurrence,
-                      .type = first.type(),
+                      .type = first.element.type(),
                       .operands = {initial, next->value},
                       .access = inside.loop,
                       .scope = inside.loop};
@@ -195,14 +200,14 @@ void Converter::pass_elements_on(Scope& inside, const ir::Do& loop) {
 
 /// The host tests the range of a linear subscript. Any other is watched, and where the source does not
 /// evaluate it, it becomes one that is within the bounds.
-Element Converter::element_of(const Expr& read, NodeId guard) {
-  Element element = subscripted(read, guard);
-  const ir::Variable& array = program_.variables[read.variable()];
+Element Converter::in_slice(Element element, NodeId guard) {
+  const ir::Variable& array = program_.variables[element.element.variable()];
+  const std::size_t picked = first_picked(element);
   for (std::size_t d = 0; d < array.dimensions.size(); ++d) {
     NodeId& subscript = element.subscripts[d];
     const ir::Dimension& bounds = array.dimensions[d];
-    if (!bounds.upper || (flow_[subscript].is_linear() && !leaves_bounds(flow_[subscript].expr, bounds)))
-      continue;
+    const bool is_tested = flow_[subscript].is_linear() && (d < picked || flow_[subscript].is_invariant());
+    if (!bounds.upper || (is_tested && !leaves_bounds(flow_[subscript].expr, bounds))) continue;
     const NodeId outside = is_outside(subscript, bounds);
     note_fault(fmt::format("a subscript of {} is out of bounds\n"
                            "keep the subscript within the bounds, or make the array larger",
@@ -211,6 +216,7 @@ Element Converter::element_of(const Expr& read, NodeId guard) {
     const NodeId lower = flow_.invariant(ir::convert(bounds.lower, flow_[subscript].type));
     subscript = flow_.add_operation(Op::select, {outside, lower, subscript});
   }
+  if (picked < array.dimensions.size()) pick(element, picked);
   return element;
 }
 
@@ -226,6 +232,7 @@ bool Converter::leaves_bounds(const Expr& subscript, const ir::Dimension& bounds
 /// Nothing if they may or may not be.
 std::optional<bool> Converter::are_same(const Element& a, const Element& b) const {
   if (a.element.variable() != b.element.variable()) return false;
+  if (a.pick != b.pick) return std::nullopt;
   std::optional<bool> answer = true;
   for (std::size_t d = 0; d < a.subscripts.size(); ++d) {
     const Node& one = flow_[a.subscripts[d]];
@@ -265,8 +272,9 @@ NodeId Converter::read_element(const Element& element) {
   return value;
 }
 
-void Converter::write_element(const Element& element, NodeId value, NodeId guard) {
-  if (!flow_.is_integer(guard, 1)) {
+void Converter::write_element(Element element, NodeId value, NodeId guard) {
+  element.is_certain = flow_.is_integer(guard, 1);
+  if (!element.is_certain) {
     NodeId old = read_element(element);
     // The other branch of an IF may have written it in all other cases.
     if (const Node other = flow_[old];

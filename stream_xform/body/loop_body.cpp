@@ -8,6 +8,7 @@ namespace {
 std::vector<NodeId> outputs_of(const LoopBody& body) {
   std::vector<NodeId> roots;
   for (const BodyAccess& access : body.accesses) {
+    if (access.way == BodyAccess::Way::picked) roots.push_back(access.index);
     if (access.stored == no_node) continue;
     roots.insert(roots.end(), {access.is_update() ? no_node : access.stored, access.index,
                                access.is_conditional ? access.guard : no_node});
@@ -24,6 +25,10 @@ bool LoopBody::is_regular() const {
   const auto is_scanned = [&](const Scalar& each) { return flow[each.initial].kind == Node::Kind::scan; };
   return exit == no_node && watches.empty() && effects.empty() && last_values.empty() &&
          std::ranges::none_of(accesses, &BodyAccess::is_indexed) && std::ranges::none_of(scalars, is_scanned);
+}
+
+int LoopBody::outermost(int scope) const {
+  return loops[scope].scope == whole_body ? scope : outermost(loops[scope].scope);
 }
 
 dc::Nest LoopBody::loops_around(int scope) const {

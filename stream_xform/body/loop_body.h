@@ -40,6 +40,10 @@ struct BodyAccess {
   ir::Expr index_limit;
   ir::Expr is_dense;       ///< Whether the access can reach every one of those elements.
   NodeId guard = no_node;  ///< If only some iterations make it: whether this one does.
+  /// Of a gather that an inner loop repeats: how often in one iteration of the body, and the most that can
+  /// be.
+  ir::Expr repeats = ir::wide(1);
+  std::int64_t most_repeats = 1;
 
   /// How its words get to the clusters and back.
   enum class Way {
@@ -47,6 +51,7 @@ struct BodyAccess {
     carried,     ///< It loads what the iteration before stored, which a scan passes on.
     packed,      ///< A scatter to consecutive elements, whose indices need no condition.
     added,       ///< The memory adds `stored` to the element.
+    picked,      ///< It moves nothing itself. Its index tells where a slice starts.
     scratchpad,  ///< All those elements are loaded, and looked up there.
     window,      ///< Likewise, those that the strip can reach. Its subscript is a linear one, shifted right.
     in_srf,      ///< They are all loaded, and looked up as an indexed stream.
@@ -125,7 +130,10 @@ struct InnerLoop {
 struct Element {
   ir::Expr element;  ///< As `BodyAccess::element`.
   std::vector<NodeId> subscripts;
-
+  /// The access whose index picks the slice, if data decide that. The subscripts that it stands for are then
+  /// those of its `base`.
+  std::optional<int> pick;
+  bool is_certain = false;  ///< Of a write: no condition guards it.
   // Once the slices are laid out: it is word `word` of that one, plus the node's first operand unless it has
   // none but the value that it writes.
   int slice = -1;
@@ -162,6 +170,8 @@ struct LoopBody {
   /// It has only strided streams and reductions, so its iterations can be taken in any company.
   bool is_regular() const;
 
+  /// The outermost inner loop that a scope lies in.
+  int outermost(int scope) const;
   /// The loops around a scope, outermost first.
   dc::Nest loops_around(int scope) const;
 

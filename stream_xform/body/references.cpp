@@ -38,8 +38,8 @@ Element Converter::subscripted(const Expr& read, NodeId guard) {
 }
 
 /// The slot of a scalar or an element. One that has none does not change, and is added to `fixed_reads`.
-std::optional<Converter::Slot> Converter::locate(const Expr& read, NodeId guard, bool to_write) {
-  const Element element = subscripted(read, guard);
+std::optional<Converter::Slot> Converter::locate(const Element& element, NodeId guard, bool to_write) {
+  const Expr& read = element.element;
   BodyAccess access{element.element, element.subscripts};
   const auto all_are = [&](bool (Node::*test)() const) {
     return std::ranges::all_of(access.subscripts, [&](NodeId id) { return (flow_[id].*test)(); });
@@ -51,7 +51,8 @@ std::optional<Converter::Slot> Converter::locate(const Expr& read, NodeId guard,
   }
   if (!all_are(&Node::is_linear)) {
     const auto is_inner = [&](NodeId id) { return flow_[id].scope != whole_body; };
-    if (is_inner(guard) || std::ranges::any_of(access.subscripts, is_inner))
+    const bool can_repeat = conversion_.indexes_memory && !changes_.changes(read.variable());
+    if (!can_repeat && (is_inner(guard) || std::ranges::any_of(access.subscripts, is_inner)))
       body_.refuse({fmt::format("an inner loop decides whether, or where, it gathers {}",
                                 ir::to_source(read, program_)),
                     {},
@@ -59,6 +60,7 @@ std::optional<Converter::Slot> Converter::locate(const Expr& read, NodeId guard,
     compute_index(access);
     if (conversion_.is_irregular) return guarded_slot(std::move(access), guard);
     if (!to_write) access.index = flow_.select(guard, access.index, flow_.invariant(ir::integer(0)));
+    count_repeats(access);
   }
   return access_slot(std::move(access));
 }
@@ -93,7 +95,9 @@ NodeId Converter::leave_if_outside(const BodyAccess& access, NodeId guard) {
 
 Converter::Slot Converter::access_slot(BodyAccess access) {
   const auto known = std::ranges::find_if(body_.accesses, [&](const BodyAccess& other) {
-    if (other.index != access.index || other.element.variable() != access.element.variable()) return false;
+    if (other.index != access.index || other.way != access.way ||
+        other.element.variable() != access.element.variable())
+      return false;
     return access.is_indexed() ? other.subscripts == access.subscripts
                                : ir::same_element(other.element, access.element);
   });

@@ -133,7 +133,7 @@ void use_tables(LoopBody& body, const dc::Nest& loops, const ir::Changes& change
   for (int number = 0; number < std::ssize(body.accesses); ++number) {
     const BodyAccess& access = body.accesses[number];
     if (access.is_indexed() && access.loaded != no_node && live[access.loaded] &&
-        !changes.changes(access.element.variable()))
+        !body.flow[access.loaded].is_inner_gather() && !changes.changes(access.element.variable()))
       chooser.choose(number);
   }
 }

@@ -135,19 +135,63 @@ class Lockstep {
         endless.location};
   }
 
-  void add_loop(const Stmt& source, dc::Nest around, Block& result) {
-    if (source.as<ir::Forever>() != nullptr && can_end_early_)
-      return add_loop(with_counter(source), std::move(around), result);
-    if (source.as<ir::Do>() == nullptr || source.as<ir::Do>()->step.integer().value_or(0) == 0) {
-      obstacle = {
-          fmt::format("the loop at line {} has no trip count, or no constant step", source.location.line)};
+  /// Whether the loop has a constant step, and all its iterations lie in one range for all clusters.
+  bool has_hull(const ir::Do& loop, const dc::Nest& around) const {
+    const std::int64_t step = loop.step.integer().value_or(0);
+    const int direction = step > 0 ? 1 : -1;
+    return step != 0 &&
+           (changes_.is_invariant(loop.first) ||
+            (step == direction && furthest(loop.first, loop, around, -direction))) &&
+           (changes_.is_invariant(loop.last) || furthest(loop.last, loop, around, direction));
+  }
+
+  /// The clusters count the trips, and each works out its own counter.
+  void add_by_trips(const Stmt& source, const dc::Nest& around, Block& result) {
+    const ir::Do& loop = *source.as<ir::Do>();
+    const ir::Type type = loop.counter.type();
+    const Expr zero = ir::integer(0, type);
+    const Expr one = ir::integer(1, type);
+    const Expr runs = ir::select(ir::combine(Op::greater, loop.step, zero),
+                                 ir::combine(Op::less_equal, loop.first, loop.last),
+                                 ir::combine(Op::greater_equal, loop.first, loop.last));
+    const Expr count = ir::select(runs, (loop.last - loop.first) / loop.step + one, zero);
+    if (loop.step.integer() == 0 || (!changes_.is_invariant(count) && !can_end_early_)) {
+      obstacle = {fmt::format("nothing limits the iterations of the loop at line {}", source.location.line)};
       return;
     }
+    ir::Builder code(program_, result, source.location);
+    const Expr step = code.remember("step", loop.step);
+    const Expr next = code.temporary("next", type);
+    code.assign(next, loop.first);
+    code.assign(loop.counter, next);
+    ir::Do trips{code.temporary("trip", type), one, count, one};
+    ir::Builder inside(program_, trips.body, source.location);
+    const ir::LabelId end = labels_.label_count++;
+    if (!changes_.is_invariant(count)) {
+      const Expr is_over = ir::combine(Op::greater, trips.counter, code.remember("trips", count));
+      inside.add(ir::If{is_over, {{ir::Jump{end}, source.location, true}}});
+      trips.last = ir::integer(plan::thresholds::countless_iterations, type);
+    }
+    inside.assign(loop.counter, next);
+    inside.assign(next, next + step);
+    trips.body.insert(trips.body.end(), loop.body.begin(), loop.body.end());
+    add_loop({std::move(trips), source.location}, around, result);
+    code.add(ir::Label{end});
+    code.assign(loop.counter, next);
+  }
+
+  void add_loop(const Stmt& source, dc::Nest around, Block& result) {
+    if (source.as<ir::Forever>() != nullptr) {
+      if (can_end_early_) return add_loop(with_counter(source), std::move(around), result);
+      obstacle = {fmt::format("the loop at line {} has no trip count", source.location.line)};
+      return;
+    }
+    if (!has_hull(*source.as<ir::Do>(), around)) return add_by_trips(source, around, result);
     ir::Do loop = *source.as<ir::Do>();
     ir::Builder code(program_, result, source.location);
     Block afterwards;
     ir::Builder after(program_, afterwards, source.location);
-    const Expr runs = widen_to_hull(loop, source, around, code, after);
+    const Expr runs = widen_to_hull(loop, around, code, after);
     const Stmt hull{ir::Do{loop.counter, loop.first, loop.last, loop.step}, source.location};
     around.push_back(&hull);
     if (runs.integer() == 1) clear_overwritten_scalars(loop, code);
@@ -175,8 +219,7 @@ class Lockstep {
   }
 
   /// Gives whether the source runs an iteration.
-  Expr widen_to_hull(ir::Do& loop, const Stmt& source, const dc::Nest& around, ir::Builder& code,
-                     ir::Builder& after) {
+  Expr widen_to_hull(ir::Do& loop, const dc::Nest& around, ir::Builder& code, ir::Builder& after) {
     if (changes_.is_invariant(loop.first) && changes_.is_invariant(loop.last)) return ir::integer(1);
     const Expr first = code.remember("first", loop.first);
     const Expr last = code.remember("last", loop.last);
@@ -192,11 +235,6 @@ class Lockstep {
       const Expr& own = end < 0 ? first : last;
       runs = ir::both(runs, ir::combine(side > 0 ? Op::less_equal : Op::greater_equal, loop.counter, own));
       bound = furthest(bound, loop, around, side);
-      if (!bound || (end < 0 && loop.step.integer() != direction)) {
-        obstacle = {
-            fmt::format("nothing limits the iterations of the loop at line {}", source.location.line)};
-        bound = first;
-      }
     }
     return runs;
   }

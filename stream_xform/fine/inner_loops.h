@@ -13,7 +13,8 @@ std::optional<ir::Stmt> with_inner_loops_unrolled(const ir::Stmt& outermost, int
 
 /// The nest with inner loops that all clusters can run in step. One whose bounds differ from cluster to
 /// cluster runs through all that it ever does, and one that may end early runs on, each under a test.
-/// One without a counter gets one, with a distant bound.
+/// One without a counter gets one, with a distant bound. One without such a hull, or whose step is no
+/// constant, counts its trips instead.
 ///
 ///     do k = 1, top(i)              do k = 1, size(a, 1)
 ///       if (a(k,i) < 0) exit          if (k <= top(i) .and. .not. has_left) then

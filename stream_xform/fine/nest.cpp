@@ -126,9 +126,11 @@ class NestAnalysis {
       if (band_.is_needed_after) return band_.is_needed_after(home);
       return home.is_element() || context_.liveness.is_live_after(band_.source.back(), home.variable());
     };
-    const std::set<ir::VariableId> none;
-    LoopBody body = analyse_body(context_, band_.loops, changes_, {.sliced = sliced_arrays()},
-                                 band_.common_loops > 0 ? none : band_.privates, is_needed_after, sizes);
+    Conversion conversion{.sliced = sliced_arrays(),
+                          .indexes_memory = band_.form == MappedNest::Form::inner_loops};
+    if (band_.common_loops == 0) conversion.privates = band_.privates;
+    LoopBody body =
+        analyse_body(context_, band_.loops, changes_, std::move(conversion), is_needed_after, sizes);
     if (body.obstacle) return body;
     if (context_.passes.has(Pass::scratchpad)) use_tables(body, band_.loops, changes_, sizes, context_);
     watch_indices(body, context_.program);

@@ -86,22 +86,23 @@ class Lowerer {
   }
 
   void add_steps(StageCalls& calls) {
-    lay_out_buffers();
+    lay_out_buffers(calls);
     if (strips_.obstacle) return;
     // The host of a single loop may have to wait for a gather, so it sends each load just before its kernel.
     for (const Buffers& each : buffers_) {
       for (const Move& load : each.loads)
-        strips_.loop.coverage ? calls.defer(load) : strips_.add_transfer(load.transfer, load.sites);
+        strips_.loop.coverage || load.transfer.indices ? calls.defer(load)
+                                                       : strips_.add_transfer(load.transfer, load.sites);
     }
     for (const Stage& stage : groups_.stages) {
       if (!strips_.obstacle) calls.add(source_of(stage));
     }
     if (strips_.obstacle) return;
     add_stores();
-    calls.add_indexed_stores();
+    calls.indexed().add_stores();
   }
 
-  void lay_out_buffers() {
+  void lay_out_buffers(StageCalls& calls) {
     buffers_ = lay_out(groups_, strips_);
     for (std::size_t number = 0; number < buffers_.size() && !strips_.obstacle; ++number) {
       const Group& group = groups_.groups[number];
@@ -109,7 +110,12 @@ class Lowerer {
         if (must_delay(group, groups_, strips_)) store.transfer.turn = plan::Transfer::Turn::delayed;
       }
     }
-    for (const Slice& slice : slices_) buffers_.push_back(lay_out(slice, strips_));
+    for (const Slice& slice : slices_) {
+      Buffers& own = buffers_.emplace_back(lay_out(slice, strips_));
+      for (std::vector<Move>* moves : {&own.loads, &own.stores}) {
+        if (slice.pick && !moves->empty()) calls.indexed().pick(*slice.pick, moves->front().transfer);
+      }
+    }
   }
 
   void add_stores() {

@@ -72,7 +72,7 @@ std::optional<Obstacle> why_not_worth_lowering(const dc::Schedule& schedule, con
                                                const std::vector<Slice>& slices, const Machine& machine) {
   if (schedule.runs_rounds()) return std::nullopt;
   if (schedule.along() == no_loop) {
-    if (std::ranges::count(slices, Slice::Kind::column, &Slice::kind) > 0) return std::nullopt;
+    if (std::ranges::any_of(slices, &Slice::ends_with_a_tile)) return std::nullopt;
     return Obstacle{"its kernel could as well take many tiles"};
   }
   const Machine::Clusters& cluster = machine.clusters;

@@ -25,12 +25,13 @@ bool have_same_matrix(const dc::Access& a, const dc::Access& b) {
   return a.array == b.array && a.matrix == b.matrix && a.symbolic.empty() && b.symbolic.empty();
 }
 
-/// The index of a gather that waits for another, or for a slice, cannot share the first kernel.
+/// The index of a gather that waits for another, or for a slice, cannot share the first kernel. Those of one
+/// inner loop share that loop.
 bool is_ready_at_once(const BodyAccess& gather, const Dataflow& flow) {
   const std::vector<bool> needed = flow.needed_by({gather.index});
   for (NodeId id = 0; id < flow.size(); ++id) {
-    if (needed[id] && (flow[id].kind == Node::Kind::gather || flow[id].kind >= Node::Kind::read))
-      return false;
+    const bool waits = flow[id].kind >= Node::Kind::read && !flow[gather.loaded].is_inner_gather();
+    if (needed[id] && (flow[id].kind == Node::Kind::gather || waits)) return false;
   }
   return true;
 }
@@ -39,7 +40,8 @@ bool is_ready_at_once(const BodyAccess& gather, const Dataflow& flow) {
 /// subscripts.
 std::optional<std::int64_t> field_of_gather(const BodyAccess& first, const BodyAccess& other,
                                             const LoopBody& body, const ir::Program& program) {
-  if (first.element.variable() != other.element.variable() || first.index_limit != other.index_limit)
+  if (first.element.variable() != other.element.variable() || first.index_limit != other.index_limit ||
+      body.flow[first.index].scope != body.flow[other.index].scope)
     return std::nullopt;
   if (first.base == other.base) return 0;
   const ir::Variable& array = program.variables[first.element.variable()];

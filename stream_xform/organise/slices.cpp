@@ -34,6 +34,7 @@ struct Span {
 struct SliceBox {
   std::vector<Span> spans;
   std::vector<NodeId> nodes;
+  std::optional<int> pick;
 };
 
 class SliceFinder {
@@ -102,7 +103,7 @@ class SliceFinder {
   SliceBox box_of(NodeId id) {
     const Element& element = element_of(id);
     const dc::Nest loops = body_.loops_around(flow_[id].scope);
-    SliceBox box{{}, {id}};
+    SliceBox box{{}, {id}, element.pick};
     for (std::size_t d = 0; d < element.subscripts.size(); ++d) {
       const Node& subscript = flow_[element.subscripts[d]];
       const auto end = [&](int side) {
@@ -145,6 +146,7 @@ class SliceFinder {
 
   bool joins(SliceBox& box, const SliceBox& other, const std::vector<bool>& spanned,
              ir::VariableId array) const {
+    if (box.pick != other.pick) return false;
     std::vector<Span> spans = box.spans;
     for (std::size_t d = 0; d < spans.size(); ++d) {
       std::optional<Span> both = hull(spans[d], other.spans[d]);
@@ -177,7 +179,7 @@ class SliceFinder {
           are_apart = are_apart || (!spanned[d] && changes_.is_invariant(low) &&
                                     ir::constant_difference(low, other->spans[d].low).value_or(0) != 0);
         }
-        if (!are_apart) refuse(*box, "lie in several boxes, which may overlap");
+        if (!are_apart || box->pick || other->pick) refuse(*box, "lie in several boxes, which may overlap");
       }
     }
     return boxes;
@@ -233,7 +235,7 @@ class SliceFinder {
     };
     if (array.is_mixed() || std::ranges::any_of(matrix_.region.references, lies_between))
       return refuse(box, "lie among components of other types");
-    Slice slice{.kind = Kind::work, .element = name_of(box), .words = wide(1)};
+    Slice slice{.kind = Kind::work, .element = name_of(box), .pick = box.pick, .words = wide(1)};
     if (!is_private) slice.stride = even_out(array, box);
     std::vector<Expr> pitches;
     for (const Span& span : box.spans) {
@@ -277,7 +279,7 @@ class SliceFinder {
   void place_in_memory(Slice& slice, ir::VariableId id, const SliceBox& box) {
     dc::Access& corner = slice.corner = corner_of(id, box, &Span::low);
     slice.is_stored = is_written(box.nodes);
-    if (slice.is_stored) require_own_box(corner, box);
+    if (slice.is_stored && !box.pick) require_own_box(corner, box);
     for (const dc::Collapse& each : schedule_.collapses) {
       if (ir::constant_difference(corner.stride(each.inner, program_) * each.inner_trips,
                                   corner.stride(each.outer, program_)) != 0)
@@ -287,14 +289,31 @@ class SliceFinder {
     const ir::Variable& array = program_.variables[id];
     const bool is_record = slice.words.integer() == 1 || slice.stride.integer() == isa::size_of(array.type) ||
                            (!slice.stride.is_constant() && slice.stride == array.dimensions[0].stride);
-    slice.kind = !corner.moves_with(schedule_.across()) ? Kind::table
-                 : is_record                            ? Kind::record
-                                                        : Kind::column;
-    if (slice.kind == Kind::column && schedule_.runs_rounds())
-      refuse(box, "lie across the clusters, so a kernel call can take only one tile");
+    if (box.pick) require_picked_record(slice, box, is_record);
+    slice.kind = !corner.moves_with(schedule_.across()) && !box.pick ? Kind::table
+                 : is_record                                         ? Kind::record
+                                                                     : Kind::column;
+    if (slice.kind == Kind::table && is_record &&
+        slice.most_words > context_.machine.clusters.scratchpad_words)
+      slice.kind = Kind::long_table;
+    if (slice.ends_with_a_tile() && schedule_.runs_rounds())
+      refuse(box, "let a kernel call take only one tile");
     if (slice.kind == Kind::column && !is_contiguous(corner, schedule_.across(), program_))
       refuse(box, "are not adjacent in memory, and nor are those of neighbouring iterations");
     slice.origin = origin_of(id, box);
+  }
+
+  /// Two iterations that picked one slice would both make its certain write, so they would not be
+  /// independent.
+  void require_picked_record(const Slice& slice, const SliceBox& box, bool is_record) {
+    const auto stays = [&](const Span& span) { return changes_.is_invariant(span.low); };
+    const auto is_certain = [&](NodeId id) {
+      return flow_[id].kind == Node::Kind::write && element_of(id).is_certain;
+    };
+    if (!is_record || !std::ranges::all_of(box.spans, stays))
+      refuse(box, "are picked by an index, and are no record");
+    if (slice.is_stored && std::ranges::none_of(box.nodes, is_certain))
+      refuse(box, "may be those of another");
   }
 
   /// A store writes back the elements of the box that no reference names, so boxes must not overlap.

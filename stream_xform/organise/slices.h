@@ -8,21 +8,26 @@ namespace sf95c::xform {
 
 struct Slice {
   enum class Kind {
-    record,  ///< Its elements are adjacent in memory, and are dealt to its cluster as a record.
-    column,  ///< The same elements of neighbouring iterations are adjacent.
-    work,    ///< Of a private array. It never goes to memory.
-    table,   ///< All clusters have the same one, and only read it.
+    record,      ///< Its elements are adjacent in memory, and are dealt to its cluster as a record.
+    column,      ///< The same elements of neighbouring iterations are adjacent.
+    work,        ///< Of a private array. It never goes to memory.
+    table,       ///< All clusters have the same one, and only read it.
+    long_table,  ///< The same, but too long for the scratchpad. The SRF has a copy for each cluster.
   };
 
   Kind kind = Kind::record;
-  ir::Expr element;   ///< One of its references, for its name.
-  dc::Access corner;  ///< Its first element.
-  ir::Expr stride;    ///< Bytes from one element to the next.
+  ir::Expr element;         ///< One of its references, for its name.
+  dc::Access corner;        ///< Its first element.
+  ir::Expr stride;          ///< Bytes from one element to the next.
+  std::optional<int> pick;  ///< As in `Element`. It is then a record.
   ir::Expr words;
   std::int64_t most_words = 0;
   bool is_loaded = false;
   bool is_stored = false;
   plan::Origin origin;  ///< A nest that names all its elements.
+
+  /// Whether its stream serves only one tile, so that a kernel call can take no more.
+  bool ends_with_a_tile() const { return kind == Kind::column || kind == Kind::long_table; }
 };
 
 struct Slices {

@@ -73,6 +73,7 @@ class NestFinder {
     std::vector<RaggedNest> groups;
     for (const Stmt& stmt : rest) {
       std::optional<RaggedNest> nest = ragged_nest_of(stmt, program_);
+      if (nest && has_short_rows(*nest, stmt)) break;
       if (nest && !groups.empty())
         nest = join_nests(groups.back(), *nest, liveness_after(stmt), program_, probe_.solver());
       if (!nest) break;
@@ -93,6 +94,18 @@ class NestFinder {
                       {obstacle->cause}});
     }
     return 0;
+  }
+
+  /// Whether the arrays that it walks keep every row so short that a cluster can take it whole.
+  bool has_short_rows(const RaggedNest& nest, const Stmt& loop) {
+    const auto is_contiguous = [](const RaggedLoop& each) {
+      return static_cast<bool>(each.contiguous_first);
+    };
+    if (std::ranges::any_of(nest.loops, is_contiguous)) return false;
+    dc::Matrix matrix(program_, dc::region_of(program_, {&loop, 1}), probe_.solver());
+    const Result<IndependentLoops> outer = find_independent_loops(loop, matrix, probe_.context());
+    return outer &&
+           probe_.has_room_for(*outer, matrix, probe_.machine().clusters.scratchpad_words).integer() == 1;
   }
 
   std::function<bool(ir::VariableId)> liveness_after(const Stmt& loop) const {

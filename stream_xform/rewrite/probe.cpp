@@ -13,11 +13,12 @@ std::optional<Obstacle> Probe::obstacle_to(const ir::Stmt& loop, const IsNeededA
   return nest ? std::nullopt : std::optional(nest.obstacle());
 }
 
-ir::Expr Probe::has_room_for(const IndependentLoops& outer, dc::Matrix& matrix) {
+ir::Expr Probe::has_room_for(const IndependentLoops& outer, dc::Matrix& matrix, std::int64_t most_trips) {
   const std::int64_t room = context_.passes.has(Pass::scratchpad) ? machine().clusters.scratchpad_words : 0;
   ir::Expr has_room = ir::integer(0);
   for (const Result<MappedNest>& form : with_all_inside(outer, {}, matrix, context_)) {
-    if (!form) continue;
+    const auto is_long = [&](const InnerLoop& loop) { return loop.trips.integer() > most_trips; };
+    if (!form || std::ranges::any_of(form->body().loops, is_long)) continue;
     const Demands none{Vector(form->schedule.depth()), Vector(form->schedule.depth())};
     for (const dc::Schedule& legal : propose_roles(*form, none, context_).legal) {
       if (form->body().effects.empty()) return ir::integer(1);

@@ -19,8 +19,10 @@ class Probe {
 
   std::optional<Obstacle> obstacle_to(const ir::Stmt& loop, const IsNeededAfter& is_needed_after);
 
-  /// The test under which a cluster can hold an iteration with all that is inside it; 0 if it never can.
-  ir::Expr has_room_for(const IndependentLoops& outer, dc::Matrix& matrix);
+  /// The test under which a cluster can hold an iteration with all that is inside it; 0 if it never can, or
+  /// if an inner loop has a constant bound above `most_trips`.
+  ir::Expr has_room_for(const IndependentLoops& outer, dc::Matrix& matrix,
+                        std::int64_t most_trips = std::numeric_limits<std::int64_t>::max());
 
   const Context& context() const { return context_; }
   ir::Program& program() const { return context_.program; }

@@ -38,7 +38,7 @@ double host_cycles_with_inner_loops(const ir::Stmt& loop, const Context& context
     const auto trips = counted != nullptr
                            ? ir::trip_count(counted->first, counted->last, counted->step).integer()
                            : std::nullopt;
-    const bool is_endless = trips == plan::thresholds::endless_iterations;
+    const bool is_endless = trips >= plan::thresholds::endless_iterations;
     return (is_endless ? plan::thresholds::iterations_before_exit
                        : static_cast<double>(trips.value_or(context.model.size))) *
            host_cycles_with_inner_loops(inner, context);

@@ -68,8 +68,8 @@ class KernelBuilder {
   }
 
   bool is_streamed(const Node& node) const {
-    return node.kind == Node::Kind::load ||
-           (node.kind == Node::Kind::gather && !body_.accesses[node.access].is_conditional);
+    return node.kind == Node::Kind::load || (node.kind == Node::Kind::gather && !node.is_inner_gather() &&
+                                             !body_.accesses[node.access].is_conditional);
   }
 
   void expect(const Work& work) {
@@ -78,15 +78,20 @@ class KernelBuilder {
     }
     if (work.kind == Work::Kind::put_value) port_of(work.number).expect_store();
     // A gather must find an index in every word of a stream that has several in each round.
-    if (work.kind == Work::Kind::put_index && !body_.accesses[work.number].more_indices.empty())
+    if (!work.gathers.empty() ||
+        (work.kind == Work::Kind::put_index && !body_.accesses[work.number].more_indices.empty()))
       loops_.is_masked = false;
   }
 
   void add(const Work& work) {
     std::vector<Values> inputs;
     inputs.reserve(work.inputs.size());
-    for (const NodeId input : work.inputs) inputs.push_back(value_of(input));
+    for (const NodeId input : work.inputs) {
+      if (!flow_[input].is_inner_gather()) inputs.push_back(value_of(input));
+    }
+    present_ = &work;
     switch (work.kind) {
+      case Work::Kind::put_indices:
       case Work::Kind::compute: compute(work.number, inputs); break;
       case Work::Kind::put_value: put_value(work.number, inputs); break;
       case Work::Kind::put_index: put_index(work.number, std::move(inputs)); break;
@@ -128,12 +133,7 @@ class KernelBuilder {
     const bool has_fields = !body_.accesses[access].more_indices.empty();
     if (!has_fields && inputs.size() > 1) return put_if({Key::index, access}, inputs);
     for (int copy = 0; has_fields && copy < loops_.copies(); ++copy) {
-      const Value counts = loops_.has_iteration(copy);
-      for (Values& index : inputs) {
-        if (counts == isa::no_value) break;
-        index[copy] = kernel_.compute(loops_.inside(), Op::select, Type::i32,
-                                      {counts, index[copy], kernel_.bring_in(ir::integer(0))});
-      }
+      for (Values& index : inputs) index[copy] = first_unless_live(index[copy], copy, loops_.inside());
     }
     put({Key::index, access}, inputs);
   }
@@ -158,6 +158,7 @@ class KernelBuilder {
     }
     if (node.kind == Node::Kind::result && values_.contains(node.operands[0]))
       return values_[id] = values_.at(node.operands[0]);
+    if (node.is_inner_gather()) return values_[id] = gathered(node);
     if (node.scope != whole_body) {
       compute(id, operands_of(id));
       return values_.at(id);
@@ -222,16 +223,21 @@ class KernelBuilder {
     return has_iteration_[copy];
   }
 
+  /// Index 0, for an iteration that the source does not have.
+  Value first_unless_live(Value index, int copy, Steps& steps) {
+    const Value counts = has_iteration(copy);
+    return counts == isa::no_value ? index
+                                   : kernel_.compute(steps, Op::select, Type::i32,
+                                                     {counts, index, kernel_.bring_in(ir::integer(0))});
+  }
+
   /// An iteration that the source does not have may find anything in the streams, even an index that an
   /// earlier kernel has tested. It must still keep to its own slice.
   Values index_of(const Node& effect, Values index, Steps& steps) {
     const Node& source = flow_[effect.operands.front()];
     if (source.kind == Node::Kind::counter || source.is_invariant()) return index;
-    for (int copy = 0; copy < loops_.copies(); ++copy) {
-      if (has_iteration(copy) == isa::no_value) break;
-      index[copy] = kernel_.compute(steps, Op::select, Type::i32,
-                                    {has_iteration(copy), index[copy], kernel_.bring_in(ir::integer(0))});
-    }
+    for (int copy = 0; copy < loops_.copies(); ++copy)
+      index[copy] = first_unless_live(index[copy], copy, steps);
     return index;
   }
 
@@ -287,24 +293,51 @@ class KernelBuilder {
     std::vector<NodeId> variables;
     for (NodeId id = 0; id < flow_.size(); ++id) {
       const Node::Kind kind = flow_[id].kind;
-      if (work_.is_live(id) && flow_[id].scope == number &&
+      if (present_->runs[id] && flow_[id].scope == number &&
           (kind == Node::Kind::counter || kind == Node::Kind::recurrence))
         start_variable(variables.emplace_back(id), outside);
     }
     if (loop.scope == whole_body) slices_.begin_loop(number, steps);
     for (const NodeId id : loop.effects) {
-      if (work_.is_live(id)) compute(id, operands_of(id));
+      if (present_->runs[id]) compute(id, operands_of(id));
+    }
+    for (const int access : present_->gathers) {
+      if (flow_[body_.accesses[access].index].scope == number) put_inner_indices(access, steps);
     }
     if (loop.scope == whole_body) slices_.end_loop(number, steps);
     advance_variables(variables, steps);
-    if (loop.goes_on != no_node && !uses_streams(steps)) {
+    if (loop.goes_on != no_node && present_->runs[loop.goes_on] && !uses_streams(steps)) {
       const auto test = [&](Steps& after) { return any_iteration(values_.at(loop.goes_on), after); };
       std::ranges::move(kernel_.loop_while_any(loop.trips, steps, test), std::back_inserter(outside));
       return;
     }
-    if (loop.trips.integer() == plan::thresholds::endless_iterations)
+    if (loop.trips.integer() >= plan::thresholds::endless_iterations)
       kernel_.refuse({fmt::format("the loop at line {} would never end", loop.source->location.line)});
     outside.emplace_back(kernel_.loop(loop.trips, false, std::move(steps)));
+  }
+
+  /// Each iteration of the inner loop has the fields of one copy after those of another, as `gathered` takes
+  /// them.
+  void put_inner_indices(int access, Steps& steps) {
+    std::vector<Values> fields = {value_of(body_.accesses[access].index)};
+    for (const NodeId index : body_.accesses[access].more_indices) fields.push_back(value_of(index));
+    const isa::Bits stream = kernel_.add_stream({Key::index, access}, true);
+    for (int copy = 0; copy < loops_.copies(); ++copy) {
+      for (const Values& index : fields)
+        kernel_.write(steps, stream, first_unless_live(index[copy], copy, steps));
+    }
+  }
+
+  Values gathered(const Node& node) {
+    const auto [entry, is_new] =
+        gathered_.try_emplace(node.access, 1 + body_.accesses[node.access].more_indices.size());
+    if (is_new) {
+      const isa::Bits stream = kernel_.add_stream({Key::loaded, node.access}, false);
+      for (int copy = 0; copy < loops_.copies(); ++copy) {
+        for (Values& field : entry->second) field.push_back(kernel_.read(steps_of(node.scope), stream));
+      }
+    }
+    return entry->second[node.offset];
   }
 
   /// Whether the condition holds in some copy whose iteration the source has.
@@ -366,6 +399,8 @@ class KernelBuilder {
   Port between_;                     ///< For a stream with a word for each iteration.
   std::map<int, StreamPort> ports_;  ///< By access, as is the next.
   std::map<int, isa::Bits> tables_;
+  std::map<int, std::vector<Values>> gathered_;  ///< By field.
+  const Work* present_ = nullptr;
   std::map<NodeId, Values> values_;
   Values has_iteration_;
   std::map<int, Steps> inner_steps_;  ///< By inner loop.

@@ -47,7 +47,10 @@ void SlicePort::repeat(std::int64_t count, const std::function<void(Steps&)>& st
 
 Values SlicePort::read_word(Steps& steps) {
   Values values(loops_.copies());
-  for (Value& each : values) each = kernel_.read(steps, reader_.stream);
+  for (Value& each : values) {
+    const bool is_shared = slice_.kind == Slice::Kind::long_table && &each != values.data();
+    each = is_shared ? values.front() : kernel_.read(steps, reader_.stream);
+  }
   return values;
 }
 

@@ -47,25 +47,42 @@ WorkList::WorkList(const LoopBody& body)
 void WorkList::add_gather_indices() {
   std::vector<int> depths(body_.flow.size(), never);
   std::map<int, std::vector<int>> rounds;
+  for (int number = 0; number < std::ssize(body_.accesses); ++number) {
+    const BodyAccess& access = body_.accesses[number];
+    if (access.way == BodyAccess::Way::picked)
+      rounds[gathers_before(access.index, depths) + 1].push_back(number);
+  }
   for (NodeId id = 0; id < body_.flow.size(); ++id) {
     if (body_.flow[id].kind != Node::Kind::gather || !live_[id]) continue;
     std::vector<int>& round = rounds[gathers_before(id, depths)];
     if (std::ranges::count(round, body_.flow[id].access) == 0) round.push_back(body_.flow[id].access);
   }
   for (const auto& round : rounds) {
-    for (const int access : round.second) add_indices(access);
+    std::map<int, std::vector<int>> by_loop;
+    for (const int access : round.second) {
+      const int scope = body_.flow[body_.accesses[access].index].scope;
+      scope == whole_body ? add_indices(access) : by_loop[body_.outermost(scope)].push_back(access);
+    }
+    for (const auto& [loop, gathers] : by_loop) {
+      add_value(predecessor_of(node_of(loop)));
+      add(work_of_loop(loop, gathers));
+    }
     work_.back().ends_kernel = true;
   }
+}
+
+NodeId WorkList::node_of(int loop) const {
+  const int scope = body_.loops[loop].scope;
+  return *std::ranges::find_if(
+      scope == whole_body ? body_.effects : body_.loops[scope].effects,
+      [&](NodeId id) { return body_.flow[id].kind == Node::Kind::loop && body_.flow[id].access == loop; });
 }
 
 /// The effect that must come before the node, though it gives it no operand; or `no_node`.
 NodeId WorkList::predecessor_of(NodeId node) const {
   const Node& value = body_.flow[node];
-  if (value.kind == Node::Kind::result) {
-    return *std::ranges::find_if(effects_, [&](NodeId id) {
-      return body_.flow[id].kind == Node::Kind::loop && body_.flow[id].access == value.access;
-    });
-  }
+  if (value.kind == Node::Kind::result) return node_of(value.access);
+  if (value.is_inner_gather()) return predecessor_of(node_of(body_.outermost(value.scope)));
   const auto place = value.is_effect() ? std::ranges::find(effects_, node) : effects_.begin();
   return place != effects_.begin() ? place[-1] : no_node;
 }
@@ -76,11 +93,25 @@ int WorkList::gathers_before(NodeId node, std::vector<int>& known) const {
   if (known[node] != never) return known[node];
   const Node& value = body_.flow[node];
   int most = gathers_before(predecessor_of(node), known);
-  if (value.kind != Node::Kind::result) {
-    for (const NodeId input : value.kind == Node::Kind::loop ? work_of(node).inputs : value.operands)
-      most = std::max(most, gathers_before(input, known));
+  if (value.is_inner_gather()) {
+    most = std::max(most, gathers_before(work_of_loop(body_.outermost(value.scope), {value.access}), known));
+  } else if (value.is_effect()) {
+    most = std::max(most, gathers_before(work_of(node), known));
+  } else if (value.kind != Node::Kind::result) {
+    for (const NodeId input : value.operands) most = std::max(most, gathers_before(input, known));
   }
   return known[node] = most + (value.kind == Node::Kind::gather ? 1 : 0);
+}
+
+/// A slice that an index picks counts as one.
+int WorkList::gathers_before(const Work& work, std::vector<int>& known) const {
+  int most = 0;
+  for (const NodeId input : work.inputs) most = std::max(most, gathers_before(input, known));
+  for (const NodeId effect : work.effects) {
+    if (const std::optional<int> pick = body_.elements[body_.flow[effect].access].pick)
+      most = std::max(most, gathers_before(body_.accesses[*pick].index, known) + 1);
+  }
+  return most;
 }
 
 void WorkList::add_indices(int number) {
@@ -103,31 +134,63 @@ void WorkList::add(Work work) {
 
 Work WorkList::work_of(NodeId node) const {
   const Node& value = body_.flow[node];
+  if (value.kind == Node::Kind::loop) return work_of_loop(value.access, {});
   Work work{Work::Kind::compute, node, value.operands};
   if (value.kind == Node::Kind::gather) work.inputs = {body_.accesses[value.access].guard};
   if (value.kind == Node::Kind::read || value.kind == Node::Kind::write) work.effects = {node};
-  if (value.kind == Node::Kind::loop) gather_loop(value.access, work);
+
   if (value.kind < Node::Kind::write) work.results = {node};
   return work;
 }
 
-/// Adds what the loop takes from outside all loops, what it leaves there, and its effects.
-void WorkList::gather_loop(int loop, Work& work) const {
-  for (NodeId id = 0; id < body_.flow.size(); ++id) {
+/// For the indices of those gathers, or if there are none, for all that the loop leaves behind.
+Work WorkList::work_of_loop(int loop, std::vector<int> gathers) const {
+  Work work{.kind = gathers.empty() ? Work::Kind::compute : Work::Kind::put_indices,
+            .number = node_of(loop),
+            .runs = std::vector<bool>(body_.flow.size()),
+            .gathers = std::move(gathers)};
+  for (const int access : work.gathers) {
+    take_into(work, body_.accesses[access].index);
+    for (const NodeId index : body_.accesses[access].more_indices) take_into(work, index);
+  }
+  for (NodeId id = 0; id < body_.flow.size() && work.gathers.empty(); ++id) {
     const Node& node = body_.flow[id];
     if (!live_[id]) continue;
-    if (node.kind == Node::Kind::result && node.access == loop && node.scope == whole_body)
+    if (node.kind == Node::Kind::result && node.access == loop) {
       work.results.push_back(id);
-    if (node.scope != loop) continue;
-    for (const NodeId operand : node.operands) {
-      if (body_.flow[operand].scope == whole_body && std::ranges::count(work.inputs, operand) == 0)
-        work.inputs.push_back(operand);
+      take_into(work, node.operands[0]);
     }
+    const bool is_kept = node.kind == Node::Kind::write || node.kind == Node::Kind::accumulate;
+    if (is_kept && node.scope != whole_body && body_.outermost(node.scope) == loop) take_into(work, id);
   }
+  list_effects(loop, work);
+  return work;
+}
+
+/// With all that it needs. What lies outside the loops is an input, and so is a gather.
+void WorkList::take_into(Work& work, NodeId node) const {
+  const Node& value = body_.flow[node];
+  if (work.runs[node]) return;
+  work.runs[node] = true;
+  if (value.scope == whole_body ? node != work.number : value.is_inner_gather()) work.inputs.push_back(node);
+  if (value.scope != whole_body) take_into(work, node_of(value.scope));
+  if (value.scope != whole_body && !value.is_inner_gather()) {
+    for (const NodeId operand : value.operands) take_into(work, operand);
+  }
+  if (value.kind != Node::Kind::loop) return;
+  const auto is_inside = [&](int access) {
+    const dc::Nest around = body_.loops_around(body_.flow[body_.accesses[access].index].scope);
+    return std::ranges::count(around, body_.loops[value.access].source) > 0;
+  };
+  const NodeId goes_on = body_.loops[value.access].goes_on;
+  if (goes_on != no_node && std::ranges::none_of(work.gathers, is_inside)) take_into(work, goes_on);
+}
+
+void WorkList::list_effects(int loop, Work& work) const {
   for (const NodeId id : body_.loops[loop].effects) {
     const Node& node = body_.flow[id];
-    if (!live_[id] || node.kind == Node::Kind::accumulate) continue;
-    node.kind == Node::Kind::loop ? gather_loop(node.access, work) : work.effects.push_back(id);
+    if (!work.runs[id] || node.kind == Node::Kind::accumulate) continue;
+    node.kind == Node::Kind::loop ? list_effects(node.access, work) : work.effects.push_back(id);
   }
 }
 
@@ -163,7 +226,8 @@ int WorkList::longest_kernel(int begin, int limit, int streams) const {
     for (const NodeId result : work.results) {
       if (last_read_[result] > position) still_needed.insert(result);
     }
-    if (!computes && work.kind != Work::Kind::reduce) ++written;
+    if (!computes && work.kind != Work::Kind::reduce)
+      written += std::max(static_cast<int>(work.gathers.size()), 1);
     if (std::ssize(read) + written + std::ssize(still_needed) <= streams) best = position + 1;
     if (work.ends_kernel) break;
   }

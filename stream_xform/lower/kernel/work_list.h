@@ -11,8 +11,9 @@ struct Work {
                 ///< loop.
     put_value,  ///< Writes the stream that access `number` stores.
     put_index,  ///< Writes the index stream of access `number`.
-    put_input,  ///< Writes input `part` of update `number`.
-    reduce,     ///< Reduction `number`.
+    put_indices,  ///< Runs inner loop `number`, a node, only to write the index streams of its `gathers`.
+    put_input,    ///< Writes input `part` of update `number`.
+    reduce,       ///< Reduction `number`.
   };
 
   Kind kind = Kind::compute;
@@ -22,6 +23,8 @@ struct Work {
   bool ends_kernel = false;     ///< What follows needs a gather, whose indices are complete only after this.
   std::vector<NodeId> results;  ///< That later work may read.
   std::vector<NodeId> effects;  ///< Its reads and writes of slices, in their order.
+  std::vector<bool> runs;       ///< Of an inner loop: whether it has each node.
+  std::vector<int> gathers;     ///< By access.
 };
 
 class WorkList {
@@ -31,8 +34,6 @@ class WorkList {
 
   int size() const { return static_cast<int>(work_.size()); }
   const Work& operator[](int position) const { return work_[position]; }
-
-  bool is_live(NodeId node) const { return live_[node]; }
 
   /// Whether work at or after `position` reads the node.
   bool is_read_from(NodeId node, int position) const { return last_read_[node] >= position; }
@@ -51,9 +52,13 @@ class WorkList {
   void add_gather_indices();
   void add_indices(int access);
   Work work_of(NodeId node) const;
-  void gather_loop(int loop, Work& work) const;
+  Work work_of_loop(int loop, std::vector<int> gathers) const;
+  void take_into(Work& work, NodeId node) const;
+  void list_effects(int loop, Work& work) const;
+  NodeId node_of(int loop) const;
   NodeId predecessor_of(NodeId node) const;
   int gathers_before(NodeId node, std::vector<int>& known) const;
+  int gathers_before(const Work& work, std::vector<int>& known) const;
   bool is_inner_loop(int position) const;
 
   const LoopBody& body_;

@@ -222,26 +222,29 @@ Buffers lay_out(const Slice& slice, StripBuilder& strips) {
   Buffers result;
   if (slice.kind == Slice::Kind::work) return result;
   const int loop = strips.schedule.across();
-  const Run across = strips.run_of(slice.corner, loop, strips.length_of(loop));
+  const bool is_table = slice.kind == Slice::Kind::table || slice.kind == Slice::Kind::long_table;
+  const Run across =
+      strips.run_of(slice.corner, loop, is_table ? wide(strips.clusters) : strips.length_of(loop));
   const std::int64_t bytes = isa::size_of(slice.element.type());
   const Run words{slice.words, slice.stride,
                   slice.stride.integer().value_or(bytes * strips.context.model.size), true,
                   wide(slice.most_words)};
   const Rectangle rectangle = slice.kind == Slice::Kind::table ? Rectangle{strips.origin(), {}, words}
-                              : slice.kind == Slice::Kind::record
+                              : slice.kind != Slice::Kind::column
                                   ? Rectangle{strips.origin(), words, across, Dealing::by_record}
                                   : Rectangle{strips.origin(), across, words, Dealing::padded_to_rounds};
-  const int level =
-      slice.kind == Slice::Kind::table ? strips.level_of(slice.corner) : strips.schedule.depth();
+  const int level = is_table ? strips.level_of(slice.corner) : strips.schedule.depth();
   for (const bool is_store : {false, true}) {
     if (!(is_store ? slice.is_stored : slice.is_loaded)) continue;
     const plan::Stream stream = strips.add_buffer(strips.name_of(slice.element), rectangle, level);
+    if (slice.kind == Slice::Kind::long_table && level == 0) strips.loop.buffers.back().depth = 1;
     (is_store ? result.outputs : result.inputs).push_back(stream);
     plan::Transfer transfer = strips.transfer_of(slice.corner, rectangle, stream);
     transfer.is_store = is_store;
     transfer.origins = {slice.origin};
-    transfer.role =
-        slice.kind == Slice::Kind::table ? "as a table for the scratchpad" : "as a slice for each cluster";
+    transfer.role = slice.kind == Slice::Kind::table ? "as a table for the scratchpad"
+                    : is_table                       ? "as a table for each cluster"
+                                                     : "as a slice for each cluster";
     (is_store ? result.stores : result.loads).push_back({std::move(transfer)});
   }
   return result;

@@ -71,6 +71,13 @@ void IndexedStreams::fetch(StreamKey key) {
   add_transfer(key, false);
 }
 
+void IndexedStreams::pick(int number, plan::Transfer& slice) {
+  slice.indices = stream_of({Key::index, number}, false);
+  slice.index_limit = body_.accesses[number].index_limit;
+  slice.stride = ir::integer(slice.element_bytes);
+  slice.role += ", by index";
+}
+
 void IndexedStreams::add_stores() {
   for (int number = 0; number < std::ssize(body_.accesses); ++number) {
     const BodyAccess& access = body_.accesses[number];
@@ -108,7 +115,8 @@ plan::Stream IndexedStreams::add_buffer(StreamKey key) {
   const BodyAccess& access = body_.accesses[key.number];
   const int depth = strips_.schedule.depth();
   if (key.kind != Key::table || access.way == Way::marked) {
-    const Run fields{wide(1 + std::ssize(access.more_indices))};
+    const ir::Expr together = wide(1 + std::ssize(access.more_indices));
+    const Run fields{.count = together * access.repeats, .most = together * wide(access.most_repeats)};
     return strips_.add_buffer(name_of(key),
                               passing_rectangle({Vector(depth), Vector(depth)}, fields, strips_), depth);
   }

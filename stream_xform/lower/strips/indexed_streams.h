@@ -24,6 +24,8 @@ class IndexedStreams {
   /// For an input that no kernel has written, this first adds the steps that fill it.
   plan::Stream stream_of(StreamKey key, bool is_input);
 
+  /// Makes the transfer of a slice take each record from where the access's index says.
+  void pick(int number, plan::Transfer& slice);
   /// With the kernels of the updates whose old values nothing has asked for.
   void add_stores();
 

@@ -165,7 +165,8 @@ plan::Stream StageCalls::add_passing_buffer(StreamKey key) {
       strips_.add_buffer(name_of(key), contents, static_cast<int>(strips_.loop.axes.size()));
   // Kernels run one at a time, so a second copy helps only one that waits for a gather.
   const bool waits = std::ranges::any_of(first_.accesses, [](const BodyAccess& each) {
-    return each.is_indexed() && each.loaded != no_node && each.way == BodyAccess::Way::transfer;
+    return each.way == BodyAccess::Way::picked ||
+           (each.is_indexed() && each.loaded != no_node && each.way == BodyAccess::Way::transfer);
   });
   plan::Buffer& buffer = strips_.loop.buffers.back();
   buffer.depth = buffer.least_depth = waits && context_.passes.has(Pass::overlap) ? 2 : 1;

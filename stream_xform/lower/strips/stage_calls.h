@@ -30,7 +30,7 @@ class StageCalls {
   /// A kernel that has no body behind it. `source` has only its streams.
   void add(KernelDraft draft, StageSource source);
 
-  void add_indexed_stores() { indexed_.add_stores(); }
+  IndexedStreams& indexed() { return indexed_; }
 
   int registers_used() const { return calls_.registers_used(); }
   bool is_in_scratchpad(int slice) const { return in_scratchpad_.contains(slice); }
