@@ -8,13 +8,13 @@
 
 #include "backend/plan/thresholds.h"
 #include "core/ir/edit.h"
+#include "dc_matrix/effects.h"
 #include "stream_xform/coarse/kernel_sets.h"
-#include "stream_xform/rewrite/effects.h"
 
 namespace sf95c::reuse {
 namespace {
 
-using xform::Effects;
+using dc::Effects;
 
 /// Vertices are the statements of a stretch, by their places in it.
 using ReuseGraph = boost::adjacency_list<boost::vecS, boost::vecS, boost::undirectedS, boost::no_property,
@@ -95,7 +95,7 @@ Order best_order(std::span<const Effects> effects, const ir::Program& program) {
   return shared_by_neighbours(order, effects, reuse) > needed ? order : source;
 }
 
-void order_block(ir::Block& block, xform::EffectFinder& finder, const ir::Program& program,
+void order_block(ir::Block& block, dc::EffectFinder& finder, const ir::Program& program,
                  ir::Diagnostics& remarks) {
   std::vector<Effects> effects;
   for (ir::Stmt& stmt : block) {
@@ -124,7 +124,7 @@ void order_block(ir::Block& block, xform::EffectFinder& finder, const ir::Progra
 }  // namespace
 
 void order_kernels(ir::Program& program, ir::Diagnostics& remarks) {
-  xform::EffectFinder finder(program);
+  dc::EffectFinder finder(program);
   for (ir::Procedure& procedure : program.procedures) order_block(procedure.body, finder, program, remarks);
 }
 

@@ -6,10 +6,13 @@
 
 #include "backend/plan/thresholds.h"
 #include "core/ir/edit.h"
-#include "stream_xform/rewrite/effects.h"
+#include "dc_matrix/effects.h"
 
 namespace sf95c::xform {
 namespace {
+
+using dc::EffectFinder;
+using dc::Effects;
 
 class Reorderer {
  public:

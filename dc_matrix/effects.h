@@ -7,10 +7,10 @@
 #include "core/ir/liveness.h"
 #include "dc_matrix/sections.h"
 
-namespace sf95c::xform {
+namespace sf95c::dc {
 
 struct Effects {
-  std::vector<dc::Section> sections;
+  std::vector<Section> sections;
 
   /// Scalars that it sets before it reads them, and that nothing reads after it, such as most counters.
   std::set<ir::VariableId> scratch;
@@ -32,7 +32,7 @@ class EffectFinder {
  private:
   const ir::Program& program_;
   ir::Liveness liveness_;
-  dc::Sections sections_;
+  Sections sections_;
 };
 
-}  // namespace sf95c::xform
+}  // namespace sf95c::dc
