@@ -15,6 +15,15 @@ bool commute(const Effects& a, const Effects& b) {
   return a.is_movable && b.is_movable && std::ranges::none_of(a.sections, disturbs);
 }
 
+bool commute(const ir::Program& program, ir::Statements a, ir::Statements b) {
+  Sections finder(program);
+  const auto effects_of = [&](ir::Statements statements) {
+    std::optional<std::vector<Section>> sections = finder.of(statements);
+    return sections ? Effects{.sections = std::move(*sections), .is_movable = true} : Effects{};
+  };
+  return commute(effects_of(a), effects_of(b));
+}
+
 Effects EffectFinder::of(const ir::Stmt& stmt) {
   std::optional<std::vector<Section>> sections = sections_.of({&stmt, 1});
   if (!sections || !ir::is_closed({&stmt, 1}) || stmt.as<ir::Label>() != nullptr) return {};

@@ -20,6 +20,8 @@ struct Effects {
 };
 
 bool commute(const Effects& a, const Effects& b);
+/// For closed statements that are not in the program, so that all their scalars count.
+bool commute(const ir::Program& program, ir::Statements a, ir::Statements b);
 
 /// For the statements as they are when it is made.
 class EffectFinder {

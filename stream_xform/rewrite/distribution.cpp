@@ -7,7 +7,7 @@
 #include "core/ir/conditions.h"
 #include "core/ir/edit.h"
 #include "core/ir/liveness.h"
-#include "dc_matrix/dependence.h"
+#include "dc_matrix/ties.h"
 #include "stream_xform/rewrite/expansion.h"
 #include "stream_xform/rewrite/replacement.h"
 #include "stream_xform/rewrite/rewrite_profit.h"
@@ -172,9 +172,9 @@ class Distributor {
     };
     Cuts cuts;
     for (std::size_t at = 1; at < body.size(); ++at) {
-      const bool helps =
-          has_loop(body) ? body[at - 1].as<ir::Do>() != nullptr || body[at].as<ir::Do>() != nullptr
-                         : ties.feeds_later[at] || (chain.size() == 1 && is_serial(at - 1) != is_serial(at));
+      const bool helps = has_loop(body)
+                             ? body[at - 1].as<ir::Do>() != nullptr || body[at].as<ir::Do>() != nullptr
+                             : ties.feeds_later[at] || is_serial(at - 1) != is_serial(at);
       if (ties.is_tied[at] || !helps) continue;
       if (std::optional<Scalars> crossing = scalars_across(chain, body, at)) {
         cuts.before.push_back(at);
@@ -209,36 +209,30 @@ class Distributor {
   };
 
   Ties ties_by_arrays(const Stmt& whole, std::size_t depth) {
-    const dc::Region region = dc::region_of(program_, {&whole, 1});
-    const dc::Nest& loops = region.nests[depth - 1];
-    const Block& body = ir::body_of(*loops.back());
-    std::vector<std::size_t> owners;
-    for (std::size_t at = 0; at < body.size(); ++at) {
-      owners.resize(owners.size() + dc::region_of(program_, {&body[at], 1}).references.size(), at);
-    }
-    const std::span references =
-        std::span(region.references).last(owners.size());  // those in bounds come first
-    dc::Dependences dependences(program_, region, solver_);
-    const std::vector<bool> none(body.size());
+    const ir::Do& innermost = *dc::perfect_loops(whole)[depth - 1]->as<ir::Do>();
+    const std::vector<bool> none(innermost.body.size());
     Ties ties{none, none, none};
-    for (std::size_t a = 0; a < owners.size(); ++a) {
-      for (std::size_t b = 0; b < owners.size(); ++b) {
-        const dc::Reference& first = references[a];
-        const dc::Reference& second = references[b];
-        const auto mark = [&](std::vector<bool>& marks, std::size_t from, std::size_t to, bool is_flow) {
-          if (from > to || std::count(marks.begin() + from, marks.begin() + to + 1, false) == 0) return;
-          const auto carries = [&](const Stmt* loop) { return dependences.carried_by(*loop, first, second); };
-          if (is_flow ? carries(loops.back()) : std::ranges::any_of(loops, carries))
-            std::fill(marks.begin() + from, marks.begin() + to + 1, true);
-        };
-        if (first.is_write || second.is_write) mark(ties.is_tied, owners[b] + 1, owners[a], false);
-        if (!first.is_write || second.is_write || has_loop(body)) continue;
-        mark(ties.feeds_later, owners[a] + 1, owners[b], true);
-        if (ir::depends_on(program_, second.element, loops.back()->as<ir::Do>()->counter.variable())) {
-          mark(ties.is_recurrence, owners[b], owners[a], true);
-        }
-      }
-    }
+    dc::Ties all(program_, whole, depth, solver_);
+    // Each tie marks the statements [begin, end) that `stretch` gives it.
+    const auto mark = [&](std::vector<bool>& marks, std::size_t outer, const auto& stretch) {
+      const auto adds_marks = [&](const dc::Tie& tie) {
+        const auto [begin, end] = stretch(tie);
+        return begin < end && std::count(marks.begin() + begin, marks.begin() + end, false) > 0;
+      };
+      all.any({outer, depth}, adds_marks, [&](const dc::Tie& tie) {
+        std::fill(marks.begin() + stretch(tie).first, marks.begin() + stretch(tie).second, true);
+        return false;
+      });
+    };
+    mark(ties.is_tied, 0, [](const dc::Tie& tie) { return std::pair(tie.to + 1, tie.from + 1); });
+    if (has_loop(innermost.body)) return ties;
+    mark(ties.feeds_later, depth - 1,
+         [](const dc::Tie& tie) { return std::pair(tie.from + 1, tie.is_flow() ? tie.to + 1 : 0); });
+    mark(ties.is_recurrence, depth - 1, [&](const dc::Tie& tie) {
+      const bool moves =
+          tie.is_flow() && ir::depends_on(program_, tie.later.element, innermost.counter.variable());
+      return std::pair(tie.to, moves ? tie.from + 1 : 0);
+    });
     return ties;
   }
 

@@ -81,7 +81,7 @@ class NestFinder {
     }
     for (std::size_t count = groups.size(); count > 0; --count) {
       RaggedNest fused = groups[count - 1];
-      if (fuse_inner_loops(fused, program_) &&
+      if (fuse_inner_loops(fused, program_, probe_.solver()) &&
           !flatten(fused, groups[count - 1].loops.size(), rest.first(count), result))
         return count;
       const std::optional<Obstacle> obstacle =

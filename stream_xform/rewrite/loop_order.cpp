@@ -8,6 +8,7 @@
 #include "core/ir/edit.h"
 #include "core/ir/liveness.h"
 #include "dc_matrix/region.h"
+#include "dc_matrix/ties.h"
 
 namespace sf95c::xform {
 namespace {
@@ -70,15 +71,7 @@ class Rewriter {
     return moves;
   }
 
-  ir::Stmt result() const {
-    ir::Block body = body_;
-    for (auto each = loops_.rbegin(); each != loops_.rend(); ++each) {
-      ir::Stmt around = *each;
-      std::get<ir::Do>(around.what).body = std::move(body);
-      body = {around};
-    }
-    return body.front();
-  }
+  ir::Stmt result() const { return nested(loops_); }
 
  private:
   ir::Do& loop(std::size_t number) { return std::get<ir::Do>(loops_[number].what); }
@@ -134,25 +127,27 @@ class Rewriter {
   /// Whether the nest is rectangular, and iterations meet only where they differ in loops that repeat.
   bool can_permute() const {
     const auto is_steady = [&](const Expr& each) { return changes_.is_invariant(each); };
-    const auto is_plain = [&](const Expr& subscript) {
-      const std::vector<ir::Affine::Term> terms = ir::affine_form(subscript).terms;
-      const auto moving =
-          std::ssize(terms) - std::ranges::count_if(terms, is_steady, &ir::Affine::Term::atom);
-      return moving <= 1 && moving == moving_loops(subscript);
-    };
-    for (const ir::Stmt& each : loops_) {
+    ir::Block order = loops_;
+    for (const ir::Stmt& each : order) {
       if (!std::ranges::all_of(ir::inputs_of(each), is_steady)) return false;
     }
-    for (const dc::Reference& write : references_) {
-      const auto is_apart = [&](const dc::Reference& other) {
-        return !ir::may_alias(program_, write.element.variable(), other.element.variable()) ||
-               ir::same_element(write.element, other.element);
-      };
-      if (write.is_write && (!std::ranges::all_of(write.element.operands(), is_plain) ||
-                             !std::ranges::all_of(references_, is_apart)))
-        return false;
+    const auto others = static_cast<std::size_t>(
+        std::ranges::stable_partition(order, std::not_fn(repeats())).begin() - order.begin());
+    const ir::Stmt nest = nested(order);
+    dc::Solver solver;
+    return !dc::Ties(program_, nest, order.size(), solver).any({0, others}, [](const dc::Tie&) {
+      return true;
+    });
+  }
+
+  ir::Stmt nested(const ir::Block& loops) const {
+    ir::Block body = body_;
+    for (auto each = loops.rbegin(); each != loops.rend(); ++each) {
+      ir::Stmt around = *each;
+      std::get<ir::Do>(around.what).body = std::move(body);
+      body = {around};
     }
-    return true;
+    return body.front();
   }
 
   const ir::Program& program_;

@@ -4,6 +4,8 @@
 #include <array>
 
 #include "core/ir/affine.h"
+#include "dc_matrix/effects.h"
+#include "dc_matrix/ties.h"
 
 namespace sf95c::xform {
 namespace {
@@ -23,37 +25,28 @@ void replace(RaggedNest& nest, const Expr& scalar, const Expr& other) {
   nest.length = ir::rewrite(nest.length, swap);
 }
 
-/// Whether `b` uses nothing that `a` changes, but for references that pass the test.
-bool leaves_alone(const ir::Program& program, ir::Statements a, ir::Statements b,
-                  const std::function<bool(const Expr&)>& is_harmless = nullptr) {
+/// Whether `b` uses no scalar that `a` changes.
+bool spares_scalars(const ir::Program& program, ir::Statements a, ir::Statements b) {
   const ir::Changes changes(program, a);
   bool is_free = true;
   ir::for_each_use(program, b, [&](const Expr& node) {
-    if (node.variable() != ir::no_variable && changes.changes(node.variable()) &&
-        !(is_harmless && is_harmless(node)))
-      is_free = false;
+    is_free = is_free &&
+              (node.variable() == ir::no_variable || node.is_element() || !changes.changes(node.variable()));
   });
   return is_free;
 }
 
-bool commute(const ir::Program& program, ir::Statements a, ir::Statements b) {
-  return leaves_alone(program, a, b) && leaves_alone(program, b, a);
+/// The body has the loop's counter.
+bool can_join(const ir::Program& program, const Stmt& loop, const Block& body, dc::Solver& solver) {
+  const Block& own = ir::body_of(loop);
+  Stmt both = loop;
+  std::get<ir::Do>(both.what).body = joined(std::array{own, body});
+  const auto runs_back = [&](const dc::Tie& tie) { return tie.from >= own.size() && tie.to < own.size(); };
+  return spares_scalars(program, own, body) && spares_scalars(program, body, own) &&
+         !dc::Ties(program, both, 1, solver).any({0, 1}, runs_back);
 }
 
-/// Both bodies have the same counter.
-bool can_share_iterations(const ir::Program& program, const Block& a, const Block& b, const Expr& counter) {
-  const Block both = joined(std::array{a, b});
-  const auto is_own_entry = [&](const Expr& element) {
-    bool is_own = element.is_element() && !program.variables[element.variable()].has_aliases;
-    ir::for_each_use(program, both, [&](const Expr& node) {
-      if (node.variable() == element.variable()) is_own = is_own && node.operands() == std::vector{counter};
-    });
-    return is_own;
-  };
-  return leaves_alone(program, a, b, is_own_entry) && leaves_alone(program, b, a, is_own_entry);
-}
-
-bool fuse_with_next(RaggedNest& nest, std::size_t number, const ir::Program& program) {
+bool fuse_with_next(RaggedNest& nest, std::size_t number, const ir::Program& program, dc::Solver& solver) {
   const RaggedLoop& first = nest.loops[number];
   const RaggedLoop& second = nest.loops[number + 1];
   if (!first.contiguous_first || !second.contiguous_first ||
@@ -63,13 +56,13 @@ bool fuse_with_next(RaggedNest& nest, std::size_t number, const ir::Program& pro
   Block sinking;
   for (const Stmt& stmt : nest.row_parts[number + 1]) {
     const bool can_rise =
-        commute(program, {&stmt, 1}, {&first.stmt, 1}) && commute(program, {&stmt, 1}, sinking);
-    if (!can_rise && !commute(program, {&stmt, 1}, {&second.stmt, 1})) return false;
+        dc::commute(program, {&stmt, 1}, {&first.stmt, 1}) && dc::commute(program, {&stmt, 1}, sinking);
+    if (!can_rise && !dc::commute(program, {&stmt, 1}, {&second.stmt, 1})) return false;
     (can_rise ? rising : sinking).push_back(stmt);
   }
   Block body = second.loop().body;
   ir::substitute(body, second.loop().counter, first.loop().counter);
-  if (!can_share_iterations(program, first.loop().body, body, first.loop().counter)) return false;
+  if (!can_join(program, first.stmt, body, solver)) return false;
 
   Block& fused = std::get<ir::Do>(nest.loops[number].stmt.what).body;
   fused.insert(fused.end(), body.begin(), body.end());
@@ -130,10 +123,10 @@ std::optional<RaggedNest> join_nests(const RaggedNest& first, const RaggedNest& 
   return both;
 }
 
-bool fuse_inner_loops(RaggedNest& nest, const ir::Program& program) {
+bool fuse_inner_loops(RaggedNest& nest, const ir::Program& program, dc::Solver& solver) {
   const std::size_t before = nest.loops.size();
   for (std::size_t number = 0; number + 1 < nest.loops.size();) {
-    if (!fuse_with_next(nest, number, program)) ++number;
+    if (!fuse_with_next(nest, number, program, solver)) ++number;
   }
   return nest.loops.size() < before;
 }

@@ -5,6 +5,7 @@
 #include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
 #include "core/ir/conditions.h"
+#include "dc_matrix/ties.h"
 #include "stream_xform/directives.h"
 #include "stream_xform/lower/strips/coverage.h"
 
@@ -189,22 +190,18 @@ std::optional<RaggedNest> ragged_nest_of(const Stmt& stmt, ir::Program& program)
 std::optional<ir::VariableId> array_against_distribution(const RaggedNest& nest, std::span<const Block> parts,
                                                          const ir::Program& program, dc::Solver& solver) {
   const Stmt whole = nest.around(joined(parts));
-  const dc::Region region = dc::region_of(program, {&whole, 1});
-  std::vector<std::size_t> owners;
+  std::vector<std::size_t> part_of;  // each statement
   for (std::size_t part = 0; part < parts.size(); ++part)
-    owners.resize(owners.size() + dc::region_of(program, parts[part]).references.size(), part);
-  const std::span references =
-      std::span(region.references).last(owners.size());  // those in bounds come first
-  dc::Dependences dependences(program, region, solver);
-  for (std::size_t a = 0; a < owners.size(); ++a) {
-    for (std::size_t b = 0; owners[b] < owners[a]; ++b) {
-      if ((references[a].is_write || references[b].is_write) &&
-          !keep_to_their_rows(references[a], references[b], nest) &&
-          dependences.carried_by(whole, references[a], references[b]))
-        return references[a].element.variable();
-    }
-  }
-  return std::nullopt;
+    part_of.resize(part_of.size() + parts[part].size(), part);
+  std::optional<ir::VariableId> array;
+  const auto runs_back = [&](const dc::Tie& tie) {
+    return part_of[tie.to] < part_of[tie.from] && !keep_to_their_rows(tie.earlier, tie.later, nest);
+  };
+  dc::Ties(program, whole, 1, solver).any({0, 1}, runs_back, [&](const dc::Tie& tie) {
+    array = tie.earlier.element.variable();
+    return true;
+  });
+  return array;
 }
 
 }  // namespace sf95c::xform

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include "dc_matrix/ties.h"
 
 namespace sf95c::xform {
 namespace {
@@ -68,10 +69,13 @@ class Taker {
       is_alone = is_alone && (node.variable() != target.variable() || node == target);
     });
     const ir::Stmt whole = nest_.around(joined(nest_.parts()));
-    const dc::Region region = dc::region_of(program_, {&whole, 1});
-    const dc::Reference reference = {target, true, {&whole}};
-    return is_alone &&
-           !dc::Dependences(program_, region, probe_.solver()).carried_by(whole, reference, reference);
+    const auto is_its_write = [&](const dc::Reference& each) {
+      return each.is_write && each.nest.size() > 1 && each.element.variable() == target.variable();
+    };
+    const auto joins_writes = [&](const dc::Tie& tie) {
+      return is_its_write(tie.earlier) && is_its_write(tie.later);
+    };
+    return is_alone && !dc::Ties(program_, whole, 1, probe_.solver()).any({0, 1}, joins_writes);
   }
 
   /// Those that the expression reads whatever its guards say.

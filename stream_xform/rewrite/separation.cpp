@@ -11,6 +11,7 @@
 #include "core/ir/affine.h"
 #include "core/ir/builder.h"
 #include "core/ir/edit.h"
+#include "dc_matrix/ties.h"
 #include "stream_xform/body/large_terms.h"
 #include "stream_xform/rewrite/rewrite_profit.h"
 
@@ -168,14 +169,6 @@ class Separator {
     return slice;
   }
 
-  /// Whether the iterations write elements that lie apart.
-  bool moves_with_counter(const Expr& element) const {
-    const auto moves = [&](const Expr& subscript) {
-      return ir::affine_form(subscript).coefficient_of(loop_.counter) != 0;
-    };
-    return !is_indexed(element) && std::ranges::any_of(element.operands(), moves);
-  }
-
   /// Whether the slice's loop must go before that of the rest, to read what the source did. Nothing if
   /// neither order does that.
   std::optional<bool> order_of(const StmtSet& slice) const {
@@ -183,23 +176,26 @@ class Separator {
     for (const ir::VariableId id : ir::exposed_scalars(program_, body)) {
       if (changes_.changes(id)) return std::nullopt;
     }
-    bool reads_old = false;
-    bool reads_new = false;
-    for (auto part = loop_.body.begin(); part != loop_.body.end(); ++part) {
-      for (const Stmt* write : assignments_in({&*part, 1})) {
-        const Expr& written = target(write);
-        if (slice.contains(write) || accumulated_.contains(written.variable())) continue;
-        const ir::Changes effect(program_, {write, 1});
-        for (auto other = loop_.body.begin(); other != loop_.body.end(); ++other) {
-          ir::for_each_use(program_, only({&*other, 1}, slice), [&](const Expr& node) {
-            if (node.kind() != Expr::Kind::read || !effect.changes(node.variable())) return;
-            const bool is_plain = other != part && node == written && moves_with_counter(written);
-            reads_old = reads_old || !is_plain || other < part;
-            reads_new = reads_new || !is_plain || other > part;
-          });
-        }
-      }
-    }
+    bool has_two_names = false;  // no reference tells when a scalar and an element are one
+    ir::for_each_use(program_, body, [&](const Expr& node) {
+      has_two_names =
+          has_two_names || (node.is_read() && program_.variables[node.variable()].has_aliases &&
+                            changes_.changes(node.variable()) && !accumulated_.contains(node.variable()));
+    });
+    if (has_two_names) return std::nullopt;
+    // The slice reads in its own statements, and in the tests around those.
+    const auto is_in_slice = [&](const dc::Reference& each) {
+      return !each.is_write && !only({each.statement, 1}, slice).empty();
+    };
+    const auto is_in_rest = [&](const dc::Reference& each) {
+      return each.is_write && !slice.contains(each.statement) &&
+             !accumulated_.contains(each.element.variable());
+    };
+    dc::Ties ties(program_, source_, 1, probe_.solver());
+    const bool reads_old = ties.any(
+        {0, 1, true}, [&](const dc::Tie& tie) { return is_in_rest(tie.later) && is_in_slice(tie.earlier); });
+    const bool reads_new = ties.any(
+        {0, 1, true}, [&](const dc::Tie& tie) { return is_in_rest(tie.earlier) && is_in_slice(tie.later); });
     return reads_old && reads_new ? std::nullopt : std::optional(reads_old);
   }
 
