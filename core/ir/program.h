@@ -63,7 +63,7 @@ struct Variable {
 
   bool is_constant = false;   ///< A global that always holds `initial`.
   bool is_temporary = false;  ///< Made by the compiler.
-  std::string meaning;        ///< What a remark calls such a one, as in "the copies of w".
+  std::string meaning;        ///< What a remark calls such a one, as in "the expanded w".
   Location location;
 
   bool is_array() const { return !dimensions.empty(); }

@@ -45,9 +45,9 @@ std::string meaning_of(const std::vector<ir::VariableId>& fields, const ir::Prog
   for (const ir::VariableId id : fields) {
     const ir::Variable& variable = program.variables[id];
     const bool is_result = variable.is_temporary && !variable.is_array() && variable.location.line > 0;
-    names.insert(is_result ? fmt::format("the partial results of line {}", variable.location.line)
+    names.insert(is_result ? fmt::format("the array of partial results of line {}", variable.location.line)
                  : variable.is_temporary ? ir::name_for_user(id, program)
-                                         : "the copies of " + variable.name);
+                                         : "the expanded " + variable.name);
   }
   return fmt::to_string(fmt::join(names, " and "));
 }

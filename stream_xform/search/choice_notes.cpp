@@ -25,9 +25,14 @@ const ir::Variable* variable_of(const dc::Schedule& schedule, int loop, const ir
   return found;
 }
 
+/// The counters of an array statement have no names, and are known by their dimensions.
+std::string name_of(const ir::Variable& counter) {
+  return counter.meaning.empty() ? counter.name : fmt::format("<{}>", counter.meaning);
+}
+
 std::string counter_of(const dc::Schedule& schedule, int loop, const ir::Program& program) {
   return schedule.lags ? std::array{"step", "slice", "row", "point"}.at(loop)
-                       : variable_of(schedule, loop, program)->name;
+                       : name_of(*variable_of(schedule, loop, program));
 }
 
 std::string name_of(dc::Layout layout) {

@@ -337,7 +337,7 @@ TEST(Procedures, SizesThatAreReadCostLittle) {
 TEST(Remarks, CallTheCompilersOwnArraysAndCountersByWhatTheyHold) {
   EXPECT_TRUE(run("a(2:,:) = b(:n-1,:)").says("the loop over dimension 1 runs across the clusters"));
   EXPECT_TRUE(run("do i = 1, n\ns = 0\ndo j = 1, n\ns = s + a(i,j) * v(j)\nend do\nw(i) = s + w(i)\nend do")
-                  .says("the copies of s"));
+                  .says("the expanded s"));
 }
 
 TEST(Directives, HostKeepsANestThere) {
