@@ -4,21 +4,15 @@
 
 #include "backend/codegen/counting/counting_program.h"
 #include "backend/codegen/generate.h"
-#include "backend/plan/register_choice.h"
-#include "backend/plan/remarks.h"
-#include "backend/plan/srf_allocation.h"
-#include "backend/plan/thresholds.h"
 #include "backend/time_model/region_time.h"
 #include "core/ir/print.h"
 #include "core/isa/verifier.h"
 #include "dc_matrix/print.h"
-#include "kernel_reuse/residents.h"
+#include "driver/region_plan.h"
 #include "kernel_reuse/reuse_graph.h"
 #include "sf95/front_end.h"
 #include "sf95/interprocedural/overlap_guard.h"
 #include "sf95/interprocedural/propagate.h"
-#include "stream_xform/lower/strips/kernel_call.h"
-#include "stream_xform/lower/transfer_order.h"
 #include "stream_xform/rewrite/checks.h"
 #include "stream_xform/rewrite/counted_loops.h"
 #include "stream_xform/rewrite/counters.h"
@@ -37,17 +31,8 @@
 #include "stream_xform/rewrite/time_steps.h"
 #include "stream_xform/rewrite/unroll.h"
 #include "stream_xform/rewrite/work_arrays.h"
-#include "stream_xform/search/cover.h"
 #include "stream_xform/search/plan_text.h"
-#include "stream_xform/search/profit.h"
-#include "stream_xform/search/rings/staggered_runs.h"
-#include "stream_xform/search/rings/time_tiling.h"
-#include "stream_xform/search/single_loops.h"
-#include "stream_xform/search/splice.h"
 #include "stream_xform/search/traffic_matrix.h"
-#include "stream_xform/search/versions.h"
-#include "strip_mining/longest.h"
-#include "strip_mining/sizes.h"
 
 namespace sf95c::driver {
 namespace {
@@ -105,108 +90,6 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
   }
   if (passes.has(Pass::reordering)) xform::reorder(program, remarks);
   if (passes.has(Pass::kernel_reorder)) reuse::order_kernels(program, remarks);
-}
-
-/// Kernels are scheduled here, since what does not fit the clusters is cut, which adds streams.
-plan::Region map_loops(dc::Matrix& matrix, xform::Context& context, bool is_direct) {
-  plan::Region region{.procedure = matrix.region.procedure,
-                      .statements = matrix.region.statements,
-                      .runs_once = matrix.region.runs_once};
-  if (!is_direct) xform::cover_nests(region, matrix, context);
-  xform::stream_single_loops(region, matrix, context);
-  return region;
-}
-
-/// All that depends on the strips' sizes.
-plan::Region with_sizes(plan::Region region, dc::Dependences& dependences, xform::Context& context,
-                        bool is_direct) {
-  const strips::Wishes& wishes = context.wishes;
-
-  // The streams are known, so the SRF can be shared out among them.
-  strips::choose_longest_strips(region, context.machine, wishes.points, context.remarks);
-
-  // What a loop costs depends on its strips, and on whether one run of it must wait for the last.
-  xform::order_transfers(region, dependences);
-  if (!is_direct) {
-    xform::keep_short_loops_on_host(region, context.model, context.remarks);
-    reuse::keep_in_srf(region, context);
-    strips::choose_sizes(region, wishes, context.model);
-  }
-  plan::place_loops(region, context.machine);
-  plan::choose_registers(region, context.machine);
-  return region;
-}
-
-plan::Region plan_version(dc::Matrix& matrix, xform::Context& context, const CompileOptions& options) {
-  context.wishes = {options.strategy, options.strip_size, context.passes.has(Pass::overlap)};
-  context.model.allowance = plan::thresholds::allowance_for_a_plan;
-  context.ready_covers.clear();
-  const plan::Region mapped = map_loops(matrix, context, options.direct);
-  ir::Diagnostics remarks = context.remarks;
-  const auto sized = [&](const plan::Region& loops) {
-    context.remarks = remarks;
-    return with_sizes(xform::with_ready_covers(loops, context), matrix.dependences, context, options.direct);
-  };
-  const auto keep = [&](const ir::Diagnostics& reasons) {
-    for (const ir::Diagnostic& each : reasons.sorted()) {
-      remarks.add(each);
-      context.remarks.add(each);
-    }
-  };
-  plan::Region region = sized(mapped);
-
-  // A time tile must beat the best plan without it, residents and all.
-  if (context.passes.has(Pass::time_tiling)) {
-    ir::Diagnostics reasons;
-    xform::stencil::find_time_tiles(region, options.strip_size, context, matrix, reasons);
-    keep(reasons);
-    if (!context.ready_covers.empty()) region = sized(mapped);
-  }
-
-  // The rings of a staggered run take the SRF from the residents around it, so the whole region must gain.
-  if (context.passes.has(Pass::fusion)) {
-    const auto time_tiles = context.ready_covers;
-    ir::Diagnostics reasons;
-    const bool has_runs =
-        xform::stencil::find_staggered_runs(region, options.strip_size, context, matrix, reasons);
-    keep(reasons);
-    if (has_runs) {
-      const ir::Diagnostics remarks_apart = context.remarks;
-      plan::Region fused = sized(mapped);
-      const auto cycles = [&](const plan::Region& each) {
-        return plan::forecast(each, each.statements, context.model).cycles;
-      };
-      if (cycles(fused) < cycles(region)) {
-        region = std::move(fused);
-      } else {
-        context.ready_covers = time_tiles;
-        context.remarks = remarks_apart;
-      }
-    }
-  }
-
-  if (options.strip_size) strips::warn_of_short_strips(region, *options.strip_size, context.remarks);
-  xform::name_kernels(region, context.program);
-  plan::predict_cycles(region, context.model);
-  plan::describe(region, context.program, context.remarks);
-  return region;
-}
-
-plan::Region plan_region(dc::Matrix& matrix, xform::Context& context, const CompileOptions& options) {
-  const dc::Solver& solver = matrix.dependences.solver();
-  const int surrenders = solver.surrenders();
-  xform::Versions versions(matrix.region, context);
-  while (versions.assume_next_class()) versions.add(plan_version(matrix, context, options));
-  plan::Region region = versions.finish(plan_version(matrix, context, options));
-  if (solver.surrenders() > surrenders) {
-    context.remarks.add(
-        {ir::Severity::remark,
-         region.statements.front().location,
-         "some subscripts here are too hard to analyse in the time allowed",
-         {"the references are taken to depend on each other, so the mapping may be a simpler one",
-          "subscripts with fewer counters or smaller coefficients are easier"}});
-  }
-  return region;
 }
 
 plan::Region plan_on_host(const dc::Region& source, plan::Model& model) {

@@ -15,13 +15,6 @@
 
 namespace sf95c::xform {
 
-/// A whole loop as one strip loop, which has no `id` yet.
-struct ReadyCover {
-  plan::Cover cover;
-  plan::StripLoop loop;
-  std::string schedule_text;
-};
-
 /// What the mapping of every region shares.
 struct Context {
   ir::Program& program;  ///< Gains scalars; its statements do not change.
@@ -34,8 +27,7 @@ struct Context {
 
   strips::Wishes wishes;  ///< For the strips of the present region.
   Assumptions assumptions;
-  std::map<const ir::Stmt*, ReadyCover>
-      ready_covers;  ///< The present version's time tiles and staggered runs.
+
   KernelCache kernels{machine};
   DirectiveOutcomes directives;
 

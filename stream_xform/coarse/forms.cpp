@@ -8,7 +8,6 @@
 #include "dc_matrix/legality.h"
 #include "stream_xform/body/support.h"
 #include "stream_xform/coarse/fusion.h"
-#include "stream_xform/fine/edges.h"
 #include "stream_xform/fine/inner_loops.h"
 #include "stream_xform/fine/order.h"
 #include "stream_xform/fine/triangles.h"
@@ -67,9 +66,7 @@ Result<MappedNest> as_perfect_nest(const ir::Stmt& outermost, const dc::Nest& ho
     band.loops = dc::perfect_loops(matrix.adopt(std::move(*rectangle)));
     band.form = MappedNest::Form::rectangle;
   }
-  Result<MappedNest> nest = analyse_whole(band, {}, matrix, context);
-  if (nest) widen_if_edge(*nest, matrix, context);
-  return nest;
+  return analyse_whole(band, {}, matrix, context);
 }
 
 Result<IndependentLoops> find_independent_loops(const ir::Stmt& outermost, dc::Matrix& matrix,

@@ -51,12 +51,12 @@ const ir::Stmt& source_of(const MappedNest& nest) {
 
 class Coverer {
  public:
-  Coverer(plan::Region& region, dc::Matrix& matrix, Context& context)
+  Coverer(plan::Region& region, Analyses& analyses)
       : region_(region),
-        matrix_(matrix),
-        context_(context),
-        chooser_(matrix, context),
-        options_(matrix, chooser_, context) {}
+        matrix_(analyses.matrix),
+        context_(analyses.context),
+        chooser_(matrix_, context_),
+        options_(analyses, chooser_) {}
 
   void search(ir::Statements block) {
     const ir::Statements outside = std::exchange(block_, block);
@@ -315,8 +315,8 @@ class Coverer {
 
 }  // namespace
 
-void cover_nests(plan::Region& region, dc::Matrix& matrix, Context& context) {
-  Coverer(region, matrix, context).search(region.statements);
+void cover_nests(plan::Region& region, Analyses& analyses) {
+  Coverer(region, analyses).search(region.statements);
 }
 
 }  // namespace sf95c::xform

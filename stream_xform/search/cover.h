@@ -1,7 +1,6 @@
 #pragma once
 
-#include "dc_matrix/matrix.h"
-#include "stream_xform/context.h"
+#include "stream_xform/search/analyses.h"
 
 namespace sf95c::xform {
 
@@ -9,6 +8,6 @@ namespace sf95c::xform {
 /// all that is inside it, fused with its neighbours where the time model says that it pays. A loop that has
 /// none stays on the host, with a remark, and the loops inside it have their turn. What it leaves is for
 /// `stream_single_loops`.
-void cover_nests(plan::Region& region, dc::Matrix& matrix, Context& context);
+void cover_nests(plan::Region& region, Analyses& analyses);
 
 }  // namespace sf95c::xform

@@ -8,6 +8,7 @@
 #include "backend/plan/thresholds.h"
 #include "backend/time_model/region_time.h"
 #include "stream_xform/coarse/merging.h"
+#include "stream_xform/fine/edges.h"
 #include "stream_xform/fine/roles.h"
 #include "stream_xform/search/bounds.h"
 #include "stream_xform/search/nest_profit.h"
@@ -35,15 +36,16 @@ Obstacle slower_than_inside(double whole, double inside) {
 
 }  // namespace
 
-Options::Options(dc::Matrix& matrix, Chooser& chooser, Context& context)
-    : matrix_(matrix), chooser_(chooser), context_(context) {
-  for (const dc::Nest& nest : matrix.region.nests)
+Options::Options(Analyses& analyses, Chooser& chooser)
+    : analyses_(analyses), matrix_(analyses.matrix), chooser_(chooser), context_(analyses.context) {
+  for (const dc::Nest& nest : matrix_.region.nests)
     entries_[nest.back()].host_loops.assign(nest.begin(), nest.end() - 1);
 }
 
 const Result<MappedNest>& Options::perfect(const ir::Stmt& loop) {
   Entry& entry = entries_.at(&loop);
-  if (!entry.perfect) entry.perfect = as_perfect_nest(loop, entry.host_loops, matrix_, context_);
+  if (!entry.perfect && entry.perfect.emplace(analyses_.perfect(loop)))
+    widen_if_edge(**entry.perfect, matrix_, context_);
   return *entry.perfect;
 }
 
@@ -85,7 +87,7 @@ Result<Sketches> Options::sketch_perfect(const ir::Stmt& loop) {
 }
 
 Result<Sketches> Options::sketch_with_all_inside(const ir::Stmt& loop) {
-  const Result<IndependentLoops> outer = find_independent_loops(loop, matrix_, context_);
+  const Result<IndependentLoops>& outer = analyses_.independent({&loop, 1});
   if (!outer) return outer.obstacle();
   const ir::Directive* own = nullptr;
   for (const ir::Directive* each : directives_on(context_.program, {&loop, 1})) {
@@ -107,8 +109,7 @@ Result<Sketches> Options::sketch_forms(const IndependentLoops& outer) {
   const ir::Stmt& loop = outer.source.front();
   Sketches all;
   std::optional<Obstacle> obstacle;
-  for (const Result<MappedNest>& form :
-       with_all_inside(outer, entries_.at(&loop).host_loops, matrix_, context_)) {
+  for (const Result<MappedNest>& form : analyses_.with_all_inside(outer)) {
     Result<Sketches> sketches = form ? chooser_.sketch(*form) : form.obstacle();
     if (sketches) std::ranges::move(*sketches, std::back_inserter(all));
     if (!sketches)
@@ -137,7 +138,7 @@ ir::Statements Options::mergeable(ir::Statements rest) {
 }
 
 Result<Sketches> Options::merged(ir::Statements loops) {
-  const Result<IndependentLoops> outer = merge_loops(loops, matrix_, context_);
+  const Result<IndependentLoops>& outer = analyses_.independent(loops);
   return outer ? sketch_forms(*outer) : outer.obstacle();
 }
 
@@ -178,10 +179,9 @@ double Options::cycles_of_single(const ir::Stmt& loop) {
   const dc::Nest& host_loops = entries_.at(&loop).host_loops;
   const double on_host =
       likely_trips(loop, host_loops, matrix_, context_) * plan::host_cycles_per_trip(loop, context_.machine);
-  Result<MappedNest> nest =
-      schedule_directly({.source = {&loop, 1}, .host_loops = host_loops}, matrix_, context_);
+  const Result<MappedNest>& nest = analyses_.direct(loop);
   if (!nest) return on_host;
-  const Result<Choice> streamed = chooser_.price(std::move(*nest), Effort::sketch);
+  const Result<Choice> streamed = chooser_.price(*nest, Effort::sketch);
   return streamed ? std::min(streamed->cycles, on_host) : on_host;
 }
 

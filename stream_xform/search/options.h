@@ -4,14 +4,14 @@
 
 #include <map>
 
-#include "stream_xform/coarse/forms.h"
+#include "stream_xform/search/analyses.h"
 #include "stream_xform/search/choice.h"
 
 namespace sf95c::xform {
 
 class Options {
  public:
-  Options(dc::Matrix& matrix, Chooser& chooser, Context& context);
+  Options(Analyses& analyses, Chooser& chooser);
 
   /// The loop as a perfect nest that may be fused with its neighbours; or null.
   const MappedNest* fusible(const ir::Stmt& loop);
@@ -49,6 +49,7 @@ class Options {
   double cycles_inside(const ir::Stmt& loop);
   double cycles_of_single(const ir::Stmt& loop);
 
+  Analyses& analyses_;
   dc::Matrix& matrix_;
   Chooser& chooser_;
   Context& context_;

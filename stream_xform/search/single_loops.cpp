@@ -15,22 +15,20 @@ namespace {
 
 class SingleLoops {
  public:
-  SingleLoops(plan::Region& region, dc::Matrix& matrix, Context& context)
-      : region_(region), matrix_(matrix), context_(context) {}
+  SingleLoops(plan::Region& region, Analyses& analyses)
+      : region_(region), analyses_(analyses), matrix_(analyses.matrix), context_(analyses.context) {}
 
-  void add(const dc::Nest& loops, bool is_spare) {
-    Band band{.source = {loops.back(), 1}, .host_loops = {loops.begin(), loops.end() - 1}};
-    const Result<MappedNest> nest = schedule_directly(band, matrix_, context_);
+  void add(const ir::Stmt& source, bool is_spare) {
+    const Result<MappedNest>& nest = analyses_.direct(source);
     if (const std::optional<Obstacle> obstacle = add_loop(nest, is_spare)) {
-      if (!is_spare) remark_on(*loops.back(), *obstacle);
+      if (!is_spare) remark_on(source, *obstacle);
       return;
     }
     const std::size_t general = region_.loops.size() - 1;
     if (!is_spare) obey_directives(region_.loops[general]);
     if (!nest->has_tables_of_unknown_size || region_.loops[general].sized_by != nullptr) return;
 
-    band.assumes_small_tables = true;
-    const Result<MappedNest> special = schedule_directly(band, matrix_, context_);
+    const Result<MappedNest>& special = analyses_.direct(source, true);
     if (add_loop(special, true)) return;  // the general one serves every size
     plan::StripLoop& loop = region_.loops[general];
     loop.coverage.value().condition =
@@ -87,6 +85,7 @@ class SingleLoops {
   }
 
   plan::Region& region_;
+  Analyses& analyses_;
   dc::Matrix& matrix_;
   Context& context_;
   Swizzles swizzles_;
@@ -95,15 +94,15 @@ class SingleLoops {
 
 }  // namespace
 
-void stream_single_loops(plan::Region& region, dc::Matrix& matrix, Context& context) {
-  SingleLoops singles(region, matrix, context);
+void stream_single_loops(plan::Region& region, Analyses& analyses) {
+  SingleLoops singles(region, analyses);
   const std::set<const ir::Stmt*> fallbacks = ir::fallbacks_in(region.statements);
-  for (const dc::Column* column : matrix.columns()) {
+  for (const dc::Column* column : analyses.matrix.columns()) {
     const ir::Stmt& loop = *column->nest.back();
     const plan::Cover* cover = plan::last_cover_of(loop, region);
     if (dc::is_innermost(loop) && (cover == nullptr || !cover->condition.is_constant()) &&
         !fallbacks.contains(&loop) && !ir::only_checks(loop))
-      singles.add(column->nest, cover != nullptr);
+      singles.add(loop, cover != nullptr);
   }
 }
 

@@ -31,10 +31,10 @@ void splice(const ReadyCover& ready, plan::Region& region, int id) {
 
 }  // namespace
 
-plan::Region with_ready_covers(plan::Region mapped, Context& context) {
+plan::Region with_ready_covers(plan::Region mapped, const ReadyCovers& covers, Context& context) {
   ir::for_each_stmt(mapped.statements, [&](const ir::Stmt& stmt) {
-    const auto ready = context.ready_covers.find(&stmt);
-    if (ready == context.ready_covers.end()) return;
+    const auto ready = covers.find(&stmt);
+    if (ready == covers.end()) return;
     if (context.schedule_texts) (*context.schedule_texts)[context.loop_count] = ready->second.schedule_text;
     splice(ready->second, mapped, context.loop_count++);
   });

@@ -6,6 +6,7 @@
 // is lowered like any other, and tile_sizes.h cuts its strips.
 
 #include "stream_xform/search/rings/tile_sizes.h"
+#include "stream_xform/search/splice.h"
 
 namespace sf95c::xform::stencil {
 

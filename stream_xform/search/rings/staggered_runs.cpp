@@ -43,9 +43,13 @@ bool is_staggered(std::span<const RunUnit> run) {
 
 class RunSearch {
  public:
-  RunSearch(const plan::Region& plan, const TileRequest& request, Context& context, dc::Matrix& matrix,
-            ir::Diagnostics& remarks)
-      : plan_(plan), request_(request), context_(context), reader_(matrix, context), remarks_(remarks) {}
+  RunSearch(const plan::Region& plan, ReadyCovers& covers, Analyses& analyses)
+      : plan_(plan),
+        request_{.points = analyses.context.wishes.points,
+                 .overlaps = analyses.context.passes.has(Pass::overlap)},
+        context_(analyses.context),
+        reader_(analyses.grids),
+        covers_(covers) {}
 
   void search(ir::Statements block) {
     std::vector<RunUnit> units;
@@ -53,7 +57,7 @@ class RunSearch {
     for (std::span<RunUnit> rest = units; !rest.empty();) {
       const std::span<const RunUnit> run = longest_run(rest);
       const std::size_t count = std::max<std::size_t>(run.size(), 1);
-      if (run.empty() || !context_.ready_covers.contains(run.front().statements.data())) {
+      if (run.empty() || !covers_.contains(run.front().statements.data())) {
         for (const RunUnit& each : rest.first(count)) search_inside(each.statements.front());
       }
       rest = rest.subspan(count);
@@ -90,8 +94,7 @@ class RunSearch {
   bool can_join(RunUnit& unit) {
     const ir::Stmt& first = unit.statements.front();
     if (!unit.can_join) {
-      unit.can_join = !context_.ready_covers.contains(&first) &&
-                      directives_on(context_.program, unit.statements).empty() &&
+      unit.can_join = !covers_.contains(&first) && directives_on(context_.program, unit.statements).empty() &&
                       (first.as<ir::CallRoutine>() != nullptr || reader_.read_single_step(unit.statements));
     }
     return *unit.can_join;
@@ -122,9 +125,9 @@ class RunSearch {
     Result<ReadyCover> cover =
         cover_with_rings(std::move(stencil), host_loops_, request_, plan_, context_, reader_.matrix);
     if (cover) {
-      context_.ready_covers.emplace(run.data(), std::move(*cover));
+      covers_.emplace(run.data(), std::move(*cover));
     } else if (updates) {
-      remarks_.add(
+      context_.remarks.add(
           {ir::Severity::remark,
            run.front().location,
            fmt::format("the nests from here to line {} do not share one pass", run.back().location.line),
@@ -135,21 +138,17 @@ class RunSearch {
   const plan::Region& plan_;
   TileRequest request_;
   Context& context_;
-  GridReader reader_;
-  ir::Diagnostics& remarks_;
+  GridReader& reader_;
+  ReadyCovers& covers_;
   dc::Nest host_loops_;
   int tried_ = 0;
 };
 
 }  // namespace
 
-bool find_staggered_runs(const plan::Region& plan, std::optional<std::int64_t> points, Context& context,
-                         dc::Matrix& matrix, ir::Diagnostics& remarks) {
-  if (require_rings_allowed({}, context)) return false;
-  const std::size_t known = context.ready_covers.size();
-  RunSearch(plan, {.points = points, .overlaps = context.passes.has(Pass::overlap)}, context, matrix, remarks)
-      .search(plan.statements);
-  return context.ready_covers.size() > known;
+ReadyCovers with_staggered_runs(const plan::Region& plan, ReadyCovers tiles, Analyses& analyses) {
+  if (!require_rings_allowed({}, analyses.context)) RunSearch(plan, tiles, analyses).search(plan.statements);
+  return tiles;
 }
 
 }  // namespace sf95c::xform::stencil

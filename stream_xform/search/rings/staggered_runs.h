@@ -3,14 +3,13 @@
 // Fusion of nests whose extents differ. A run of them is a time loop of one step, so it can take one pass
 // through the rings, over the hull of its nests.
 
-#include "dc_matrix/matrix.h"
-#include "stream_xform/context.h"
+#include "stream_xform/search/analyses.h"
+#include "stream_xform/search/splice.h"
 
 namespace sf95c::xform::stencil {
 
-/// Gives the context a cover for each run that the plan takes more slowly nest by nest, and that is in none
-/// of its time tiles. `with_ready_covers` then takes those. Tells whether there are any.
-bool find_staggered_runs(const plan::Region& plan, std::optional<std::int64_t> points, Context& context,
-                         dc::Matrix& matrix, ir::Diagnostics& remarks);
+/// Adds to the time tiles of the plan a cover for each run outside them that it takes more slowly nest by
+/// nest.
+ReadyCovers with_staggered_runs(const plan::Region& plan, ReadyCovers tiles, Analyses& analyses);
 
 }  // namespace sf95c::xform::stencil

@@ -15,14 +15,10 @@ namespace {
 
 class TimeLoopSearch {
  public:
-  TimeLoopSearch(const plan::Region& plan, std::optional<std::int64_t> points, Context& context,
-                 dc::Matrix& matrix, ir::Diagnostics& remarks)
-      : plan_(plan),
-        points_(points),
-        context_(context),
-        program_(context.program),
-        reader_(matrix, context),
-        remarks_(remarks) {}
+  TimeLoopSearch(const plan::Region& plan, Analyses& analyses)
+      : plan_(plan), context_(analyses.context), program_(context_.program), reader_(analyses.grids) {}
+
+  ReadyCovers tiles;
 
   void run(ir::Statements block) {
     for (const ir::Stmt& stmt : block) {
@@ -66,7 +62,7 @@ class TimeLoopSearch {
   bool attempt(const ir::Stmt& loop) {
     const ir::Directive* asked = program_.directive(ir::Directive::Kind::tile, loop);
     if (asked != nullptr && asked->numbers.size() > 1) return false;
-    TileRequest request{.points = points_, .overlaps = context_.passes.has(Pass::overlap)};
+    TileRequest request{.points = context_.wishes.points, .overlaps = context_.passes.has(Pass::overlap)};
     if (asked != nullptr) request.depth = asked->numbers[0];
     const auto* counted = loop.as<ir::Do>();
     const bool has_steps =
@@ -78,7 +74,7 @@ class TimeLoopSearch {
         explain(loop, asked, tile.obstacle());
         return false;
       }
-      context_.ready_covers.emplace(&loop, std::move(*tile));
+      tiles.emplace(&loop, std::move(*tile));
     }
     if (asked != nullptr) context_.directives.obeyed(*asked);
     return true;
@@ -89,7 +85,8 @@ class TimeLoopSearch {
     std::vector<std::string> notes = {obstacle.cause, obstacle.remedy};
     std::erase(notes, "");
     if (has_stencil(loop, program_))
-      remarks_.add({ir::Severity::remark, loop.location, "this loop is not tiled in time", std::move(notes)});
+      context_.remarks.add(
+          {ir::Severity::remark, loop.location, "this loop is not tiled in time", std::move(notes)});
   }
 
   Result<ReadyCover> tile_of(const ir::Stmt& loop, const TileRequest& request) {
@@ -113,19 +110,20 @@ class TimeLoopSearch {
   }
 
   const plan::Region& plan_;
-  std::optional<std::int64_t> points_;
+
   Context& context_;
   const ir::Program& program_;
-  GridReader reader_;
-  ir::Diagnostics& remarks_;
+  GridReader& reader_;
+
   dc::Nest host_loops_;
 };
 
 }  // namespace
 
-void find_time_tiles(const plan::Region& plan, std::optional<std::int64_t> points, Context& context,
-                     dc::Matrix& matrix, ir::Diagnostics& remarks) {
-  TimeLoopSearch(plan, points, context, matrix, remarks).run(plan.statements);
+ReadyCovers find_time_tiles(const plan::Region& plan, Analyses& analyses) {
+  TimeLoopSearch search(plan, analyses);
+  search.run(plan.statements);
+  return std::move(search.tiles);
 }
 
 }  // namespace sf95c::xform::stencil

@@ -1,0 +1,116 @@
+// The loops of a region are analysed once. Each version then chooses among their schedules at its own sizes,
+// and shares out the SRF.
+
+#include "driver/region_plan.h"
+
+#include <utility>
+
+#include "backend/plan/register_choice.h"
+#include "backend/plan/remarks.h"
+#include "backend/plan/srf_allocation.h"
+#include "backend/plan/thresholds.h"
+#include "backend/time_model/region_time.h"
+#include "kernel_reuse/residents.h"
+#include "stream_xform/lower/strips/kernel_call.h"
+#include "stream_xform/lower/transfer_order.h"
+#include "stream_xform/search/cover.h"
+#include "stream_xform/search/profit.h"
+#include "stream_xform/search/rings/staggered_runs.h"
+#include "stream_xform/search/rings/time_tiling.h"
+#include "stream_xform/search/single_loops.h"
+#include "stream_xform/search/splice.h"
+#include "stream_xform/search/versions.h"
+#include "strip_mining/longest.h"
+#include "strip_mining/sizes.h"
+
+namespace sf95c::driver {
+namespace {
+
+using xform::Pass;
+
+/// One way to share out the SRF among the mapped loops and some rings.
+struct Sharing {
+  plan::Region region;
+  ir::Diagnostics remarks;
+};
+
+Sharing share_srf(const plan::Region& mapped, const xform::ReadyCovers& rings, xform::Analyses& analyses,
+                  bool is_direct) {
+  xform::Context& context = analyses.context;
+  plan::Region region = xform::with_ready_covers(mapped, rings, context);
+  ir::Diagnostics others = std::exchange(context.remarks, {});
+  strips::choose_longest_strips(region, context.machine, context.wishes.points, context.remarks);
+
+  // What a loop costs depends on its strips, and on whether one run of it must wait for the last.
+  xform::order_transfers(region, analyses.matrix.dependences);
+  if (!is_direct) {
+    xform::keep_short_loops_on_host(region, context.model, context.remarks);
+    reuse::keep_in_srf(region, context);
+    strips::choose_sizes(region, context.wishes, context.model);
+  }
+  plan::place_loops(region, context.machine);
+  plan::choose_registers(region, context.machine);
+  return {std::move(region), std::exchange(context.remarks, std::move(others))};
+}
+
+/// Rings take the SRF from the arrays that would stay there, so they must beat the best sharing without them.
+Sharing best_sharing(const plan::Region& mapped, xform::Analyses& analyses, bool is_direct) {
+  xform::Context& context = analyses.context;
+  Sharing best = share_srf(mapped, {}, analyses, is_direct);
+  xform::ReadyCovers tiles;
+  if (context.passes.has(Pass::time_tiling)) tiles = xform::stencil::find_time_tiles(best.region, analyses);
+  if (!tiles.empty()) best = share_srf(mapped, tiles, analyses, is_direct);
+  if (!context.passes.has(Pass::fusion)) return best;
+
+  // A staggered run takes it from the residents around it too, so the whole region must gain.
+  const xform::ReadyCovers runs = xform::stencil::with_staggered_runs(best.region, tiles, analyses);
+  if (runs.size() == tiles.size()) return best;
+  Sharing fused = share_srf(mapped, runs, analyses, is_direct);
+  const auto cycles = [&](const Sharing& each) {
+    return plan::forecast(each.region, each.region.statements, context.model).cycles;
+  };
+  return std::move(cycles(fused) < cycles(best) ? fused : best);
+}
+
+plan::Region plan_version(xform::Analyses& analyses, const CompileOptions& options) {
+  xform::Context& context = analyses.context;
+  const dc::Region& source = analyses.matrix.region;
+  context.model.allowance = plan::thresholds::allowance_for_a_plan;
+
+  // Kernels are scheduled here, since what does not fit the clusters is cut, which adds streams.
+  plan::Region mapped{
+      .procedure = source.procedure, .statements = source.statements, .runs_once = source.runs_once};
+  if (!options.direct) xform::cover_nests(mapped, analyses);
+  xform::stream_single_loops(mapped, analyses);
+
+  auto [region, remarks] = best_sharing(mapped, analyses, options.direct);
+  for (const ir::Diagnostic& each : remarks.sorted()) context.remarks.add(each);
+  if (options.strip_size) strips::warn_of_short_strips(region, *options.strip_size, context.remarks);
+  xform::name_kernels(region, context.program);
+  plan::predict_cycles(region, context.model);
+  plan::describe(region, context.program, context.remarks);
+  return region;
+}
+
+}  // namespace
+
+plan::Region plan_region(dc::Matrix& matrix, xform::Context& context, const CompileOptions& options) {
+  const dc::Solver& solver = matrix.dependences.solver();
+  const int surrenders = solver.surrenders();
+  context.wishes = {options.strategy, options.strip_size, context.passes.has(Pass::overlap)};
+  xform::Analyses analyses(matrix, context);
+  xform::Versions versions(matrix.region, context);
+  while (versions.assume_next_class()) versions.add(plan_version(analyses, options));
+  plan::Region region = versions.finish(plan_version(analyses, options));
+  if (solver.surrenders() > surrenders) {
+    context.remarks.add(
+        {ir::Severity::remark,
+         region.statements.front().location,
+         "some subscripts here are too hard to analyse in the time allowed",
+         {"the references are taken to depend on each other, so the mapping may be a simpler one",
+          "subscripts with fewer counters or smaller coefficients are easier"}});
+  }
+  return region;
+}
+
+}  // namespace sf95c::driver
