@@ -4,6 +4,7 @@
 
 #include "core/ir/affine.h"
 #include "core/ir/builder.h"
+#include "core/ir/conditions.h"
 #include "core/ir/edit.h"
 #include "dc_matrix/region.h"
 
@@ -66,9 +67,9 @@ class LoopCounter {
   }
 
  private:
-  /// That of a first statement which only leaves the loop.
-  static std::optional<Clause> clause_of(const Block& body, ir::LabelId end) {
-    const auto* test = body.empty() ? nullptr : body.front().as<ir::If>();
+  /// That of a statement which only leaves the loop.
+  static std::optional<Clause> clause_of(const Stmt& stmt, ir::LabelId end) {
+    const auto* test = stmt.as<ir::If>();
     if (test == nullptr || test->then_body.size() + test->else_body.size() != 1) return std::nullopt;
     const auto* jump = (test->then_body.empty() ? test->else_body : test->then_body).front().as<ir::Jump>();
     if (jump == nullptr || jump->target != end) return std::nullopt;
@@ -87,34 +88,43 @@ class LoopCounter {
   }
 
   Block with_counter(const Stmt& loop, ir::LabelId end) {
-    const Block& body = ir::body_of(loop);
-    const std::optional<Clause> clause = clause_of(body, end);
-    if (!clause || !dc::is_plain(std::span(body).subspan(1))) return {};
+    Block body = ir::body_of(loop);
+    if (body.empty()) return {};
+    std::optional<Clause> clause = clause_of(body.front(), end);
+    const bool tests_first = clause.has_value();
+    if (!tests_first) clause = clause_of(body.back(), end);
+    body.erase(tests_first ? body.begin() : body.end() - 1);
+    if (!clause || !dc::is_plain(body)) return {};
     const ir::Changes changes(program_, body);
     for (const Stepper& stepper : steppers_in(body, program_)) {
       const std::optional<CounterLimit> limit = limit_of(*clause, stepper);
-      if (limit && changes.is_invariant(limit->bound) && has_one_name(stepper.index, body))
-        return counted(loop, stepper, *limit, *clause);
+      if (limit && changes.is_invariant(limit->bound) && has_one_name(stepper.index, ir::body_of(loop)) &&
+          (tests_first || ir::is_safe(limit->bound, program_).integer() == 1))
+        return counted(body, loop.location, stepper, *limit, tests_first ? clause : std::nullopt);
     }
     return {};
   }
 
-  /// One short of a strict bound could overflow, but only if the loop never starts.
-  Block counted(const Stmt& loop, const Stepper& stepper, const CounterLimit& limit, const Clause& clause) {
+  /// One short of a strict bound could overflow, but only if the loop never starts. Without a clause at its
+  /// start, it runs at least once.
+  Block counted(const Block& source, ir::Location location, const Stepper& stepper, const CounterLimit& limit,
+                const std::optional<Clause>& clause) {
     const auto& [index, step, position] = stepper;
-    const Block& source = ir::body_of(loop);
     Block body(source.begin() + position + 1, source.end());
     ir::substitute(body, index, index + ir::integer(step));
-    body.insert(body.begin(), source.begin() + 1, source.begin() + position);
+    body.insert(body.begin(), source.begin(), source.begin() + position);
 
     Block result;
-    ir::Builder code(program_, result, loop.location);
+    ir::Builder code(program_, result, location);
     const Expr first = code.temporary("first", ir::Type::i32);
     code.assign(first, index);
-    const Expr last = limit.bound - ir::integer(!limit.is_strict ? 0 : step > 0 ? 1 : -1);
-    Stmt own{ir::Do{index, first, last, ir::integer(step), std::move(body)}, loop.location};
-    if (limit.is_strict) {
-      code.add(ir::If{clause.goes_on(), {std::move(own)}});
+    const Expr spare = ir::integer(!limit.is_strict ? 0 : step > 0 ? 1 : -1);
+    const Expr last =
+        (clause ? limit.bound : ir::combine(step > 0 ? Op::max : Op::min, limit.bound, first + spare)) -
+        spare;
+    Stmt own{ir::Do{index, first, last, ir::integer(step), std::move(body)}, location};
+    if (limit.is_strict && clause) {
+      code.add(ir::If{clause->goes_on(), {std::move(own)}});
     } else {
       result.push_back(std::move(own));
     }

@@ -14,7 +14,7 @@ struct Stepper {
 
 std::vector<Stepper> steppers_in(const ir::Block& body, const ir::Program& program);
 
-/// A loop that starts by comparing such a scalar with a bound, and has no other exit, becomes a DO:
+/// A loop that starts or ends by comparing such a scalar with a bound, and has no other exit, becomes a DO:
 ///
 ///     do while (k <= n)              first = k
 ///       a(k) = 0                     do k = first, n
