@@ -2,6 +2,8 @@
 
 #include "driver/pipeline.h"
 
+#include <utility>
+
 #include "backend/codegen/counting/counting_program.h"
 #include "backend/codegen/generate.h"
 #include "backend/time_model/region_time.h"
@@ -20,7 +22,9 @@
 #include "stream_xform/rewrite/flatten.h"
 #include "stream_xform/rewrite/free_work.h"
 #include "stream_xform/rewrite/induction.h"
+#include "stream_xform/rewrite/jumps.h"
 #include "stream_xform/rewrite/loop_order.h"
+#include "stream_xform/rewrite/pivots.h"
 #include "stream_xform/rewrite/planes.h"
 #include "stream_xform/rewrite/records.h"
 #include "stream_xform/rewrite/reordering.h"
@@ -46,6 +50,7 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
     if (passes.has(Pass::shapes)) sf95::propagate(program, {}, remarks);
     xform::raise_checks(program);
   };
+  xform::structure_jumps(program);
   if (passes.has(Pass::searches)) xform::count_loops(program);
   if (passes.has(Pass::time_tiling)) xform::stencil::even_out_steps(program, remarks);
   if (passes.has(Pass::planes)) xform::lay_out_in_planes(program, remarks);
@@ -55,6 +60,7 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
   };
   if (passes.has(Pass::hoisting)) xform::raise_allocations(program);
   restore_order();
+  bool is_first_round = true;
   do {
     // Both make copies of a body with a constant counter, in which tests and subscripts then fold. A short
     // loop is better unrolled than split.
@@ -65,6 +71,8 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
       simplify();  // which uncovers the tests on what the first round has settled, as in MODULO
       xform::split_at_boundaries(program, remarks);
     }
+    if (passes.has(Pass::splitting) && std::exchange(is_first_round, false))
+      xform::split_at_pivots(program, remarks);
     simplify();
 
     // Distribution would take ragged nests apart.

@@ -56,6 +56,9 @@ constexpr int largest_peeled_body = 200;
 constexpr int largest_split_body = 600;
 constexpr int most_added_by_splitting = 600;
 
+/// The statements of a loop that is split around a pivot. Each loop of a nest that has one trebles them.
+constexpr int largest_body_around_a_pivot = 40;
+
 /// The elements of an array that becomes scalars, each of which takes a register.
 constexpr std::int64_t largest_scalar_array = 32;
 
@@ -134,6 +137,11 @@ constexpr std::int64_t most_gathers_of_unknown_count = 128;
 /// bounds come from data.
 constexpr double iterations_before_exit = 8;
 constexpr double share_of_a_ragged_hull = 0.25;
+
+/// A recurrence that every cluster computes for all of them may have so many operations in a round, and reach
+/// so many iterations back. With more, the host is faster.
+constexpr std::int64_t most_chained_operations = 512;
+constexpr int longest_chained_delay = 4;
 
 /// A loop in place may run forward if it shifts by at most this. The stores of a longer shift would have to
 /// wait for several strips.

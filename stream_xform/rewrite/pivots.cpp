@@ -1,0 +1,134 @@
+#include "stream_xform/rewrite/pivots.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "backend/plan/thresholds.h"
+#include "core/ir/affine.h"
+#include "core/ir/builder.h"
+#include "core/ir/conditions.h"
+#include "core/ir/edit.h"
+#include "core/ir/print.h"
+#include "dc_matrix/ties.h"
+#include "stream_xform/rewrite/replacement.h"
+
+namespace sf95c::xform {
+namespace {
+
+using ir::Expr;
+using ir::Op;
+using ir::Stmt;
+
+class PivotSplitter {
+ public:
+  PivotSplitter(ir::Program& program, ir::Procedure& procedure, ir::Diagnostics& remarks)
+      : program_(program), procedure_(procedure), remarks_(remarks) {}
+
+  ir::Block run(ir::Statements block) {
+    return with_replacements(block, [this](ir::Statements rest) -> std::optional<Replacement> {
+      const Expr pivot = can_split(rest.front()) ? pivot_of(rest.front()) : Expr{};
+      if (!pivot) return std::nullopt;
+      return Replacement{split(rest.front(), pivot)};
+    });
+  }
+
+ private:
+  bool can_split(const Stmt& stmt) const {
+    const auto* loop = stmt.as<ir::Do>();
+    const auto is_directed = [&](const Stmt& each) {
+      return std::ranges::any_of(program_.directives,
+                                 [&](const ir::Directive& own) { return own.applies_to(each.location); });
+    };
+    return loop != nullptr && loop->step.integer() == 1 && loop->counter.type() == ir::Type::i32 &&
+           ir::count_statements(loop->body) <= plan::thresholds::largest_body_around_a_pivot &&
+           dc::is_plain({&stmt, 1}) && ir::find_stmt({&stmt, 1}, is_directed) == nullptr &&
+           ir::Changes(program_, {&stmt, 1}).is_invariant(ir::combine(Op::max, loop->first, loop->last));
+  }
+
+  /// The counter at which the write meets a subscript of the read that no iteration changes.
+  Expr meeting_of(const dc::Tie& tie, const Expr& counter, const ir::Changes& changes) const {
+    const Expr& write = tie.earlier.element;
+    const Expr& read = tie.later.element;
+    for (std::size_t d = 0;
+         tie.is_flow() && write.variable() == read.variable() && d < read.operands().size(); ++d) {
+      if (!changes.is_invariant(read.operands()[d])) continue;
+      const Expr place = ir::tidy(read.operands()[d] - write.operands()[d] + counter);
+      if (changes.is_invariant(place) && ir::is_safe(place, program_).integer() == 1)
+        return ir::convert(place, counter.type());
+    }
+    return {};
+  }
+
+  static Stmt side_of(Stmt stmt, const Expr& pivot, int side) {
+    auto& loop = std::get<ir::Do>(stmt.what);
+    Expr& bound = side < 0 ? loop.last : loop.first;
+    const Expr beside = pivot + ir::integer(side);
+    const std::optional<std::int64_t> gap = ir::constant_difference(beside, bound);
+    bound = !gap              ? ir::combine(side < 0 ? Op::min : Op::max, bound, beside)
+            : *gap * side > 0 ? beside
+                              : bound;
+    return stmt;
+  }
+
+  /// Absent if there is none.
+  Expr pivot_of(const Stmt& loop) {
+    const ir::Changes changes(program_, {&loop, 1});
+    const Expr& counter = loop.as<ir::Do>()->counter;
+    const auto is_carried = [&](ir::VariableId id) {
+      return id != counter.variable() && changes.changes(id) && !program_.variables[id].is_array();
+    };
+    Expr pivot;
+    const auto has_one = [&](const dc::Tie& tie) {
+      return static_cast<bool>(pivot = meeting_of(tie, counter, changes));
+    };
+    if (!dc::Ties(program_, loop, 1, solver_).any({0, 1}, has_one) ||
+        std::ranges::any_of(ir::exposed_scalars(program_, ir::body_of(loop)), is_carried))
+      return {};
+    for (const int side : {-1, 1}) {
+      if (dc::Ties(program_, side_of(loop, pivot, side), 1, solver_).any({0, 1}, [](const dc::Tie&) {
+            return true;
+          }))
+        return {};
+    }
+    return pivot;
+  }
+
+  ir::Block split(const Stmt& stmt, const Expr& pivot) {
+    const ir::Do& loop = *stmt.as<ir::Do>();
+    remarks_.add({ir::Severity::remark, stmt.location,
+                  fmt::format("this loop is split around iteration {}, which writes what the others read",
+                              ir::to_string(pivot, program_))});
+    ir::Block result;
+    ir::Builder code(program_, result, stmt.location);
+    const auto add_side = [&](int side) {
+      Stmt part = side_of(stmt, pivot, side);
+      auto& own = std::get<ir::Do>(part.what);
+      own.body = run(ir::copy_of(loop.body, procedure_));
+      if (ir::constant_difference(own.last, own.first).value_or(0) >= 0) result.push_back(std::move(part));
+    };
+    add_side(-1);
+    ir::Block middle = ir::copy_of(loop.body, procedure_);
+    ir::substitute(middle, loop.counter, pivot);
+    code.add(ir::If{ir::both(ir::combine(Op::less_equal, loop.first, pivot),
+                             ir::combine(Op::less_equal, pivot, loop.last)),
+                    run(middle)});
+    add_side(1);
+    code.assign(loop.counter, ir::combine(Op::max, loop.first, loop.last + loop.step));
+    return result;
+  }
+
+  ir::Program& program_;
+  ir::Procedure& procedure_;
+  ir::Diagnostics& remarks_;
+  dc::Solver solver_;
+};
+
+}  // namespace
+
+void split_at_pivots(ir::Program& program, ir::Diagnostics& remarks) {
+  for (ir::Procedure& procedure : program.procedures)
+    procedure.body = PivotSplitter(program, procedure, remarks).run(procedure.body);
+}
+
+}  // namespace sf95c::xform
