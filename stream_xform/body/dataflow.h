@@ -4,6 +4,7 @@
 #include <tuple>
 #include <vector>
 
+#include <optional>
 #include "core/ir/expression.h"
 
 namespace sf95c::xform {
@@ -26,6 +27,7 @@ struct Node {
     operation,
     /// A `carried` node that the clusters compute, for reduction `offset`. From one iteration to the next it
     /// becomes itself `op` operand 0; or just operand 0, if there is an operand 1 and that holds.
+    /// With `chain`, the operands are that one's inputs instead.
     scan,
     /// The iterations of the strip before this one. Unless `offset` is negative, it counts on from what that
     /// reduction had when the strip began.
@@ -51,7 +53,8 @@ struct Node {
   /// it grows with the counter, as an i64.
   ir::Expr expr;
   ir::Expr slope;
-  int size = 1;  ///< Of `expr`, in tree nodes.
+  std::optional<int> chain;  ///< Of a scan: an index into `LoopBody::chains`.
+  int size = 1;              ///< Of `expr`, in tree nodes.
 
   int scope = whole_body;  ///< The innermost of `LoopBody::loops` that it changes with.
 

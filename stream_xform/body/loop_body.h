@@ -103,6 +103,17 @@ struct Reduction {
   /// Of a sum that may overflow, in a nest whose strips leave the source's order: a scalar that takes the
   /// scaled total from strip to strip. See scaled_sums.h.
   ir::Expr scaled_home;
+  /// The scalar of the source that gets `home` afterwards. Only the last iteration then has a term, so that
+  /// the others may run in any order.
+  ir::Expr last_of;
+};
+
+/// Scalars whose next values depend on each other in a way that no fold describes. Every cluster takes them
+/// through the iterations of all, in order, and keeps what its own starts with.
+struct ScalarChain {
+  std::vector<int> scalars;
+  std::vector<NodeId> nodes;   ///< From their `initial` to their `final`, each after its operands.
+  std::vector<NodeId> inputs;  ///< The other operands of those.
 };
 
 /// The clusters never trap. A scalar of the body tells the host afterwards whether the program has a fault.
@@ -146,6 +157,7 @@ struct LoopBody {
   std::vector<Scalar> scalars;
   std::vector<ir::Expr> fixed_reads;  ///< The scalars and elements that invariants are made of.
   std::vector<Reduction> reductions;
+  std::vector<ScalarChain> chains;
   std::vector<ir::Assign> last_values;  ///< The same in every iteration, so the host assigns them afterwards.
   std::vector<plan::Approximation> approximations;
   std::vector<Watch> watches;

@@ -5,10 +5,13 @@
 #include <algorithm>
 #include <map>
 
+#include <utility>
+#include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
 #include "core/ir/conditions.h"
 #include "core/ir/quote.h"
 #include "dc_matrix/legality.h"
+#include "stream_xform/body/chains.h"
 #include "stream_xform/body/truth.h"
 
 namespace sf95c::xform {
@@ -31,6 +34,7 @@ class ScanFinder {
     settle_unchanged_scalars();
     if (context_.passes.has(Pass::scans)) carry_elements();
     for (const Scalar& scalar : body_.scalars) folds_.push_back(fold_of(flow_, scalar.initial, scalar.final));
+    if (context_.passes.has(Pass::scans) && body_.exit == no_node) find_chains();
     for (int number = 0; number < std::ssize(body_.scalars); ++number) {
       const Scalar& scalar = body_.scalars[number];
       if (scalar.final != scalar.initial && !scalar.start &&
@@ -79,27 +83,97 @@ class ScanFinder {
   void carry_elements() {
     for (const BodyAccess& store : body_.accesses) {
       if (store.is_indexed() || !is_only_store(store) || !loop_.step.is_constant()) continue;
-      const Expr before = with_value(store.element, loop_.counter, loop_.counter - loop_.step);
-      for (BodyAccess& load : body_.accesses) {
-        if (&load == &store || load.is_indexed() || load.loaded == no_node ||
-            !ir::same_element(load.element, before))
-          continue;
-        const Expr home = temporary(ir::to_source(load.element, program_), before.type());
-        flow_.edit(load.loaded) = {.kind = Node::Kind::carried, .type = home.type(), .expr = home};
-        load.way = Way::carried;
+      const auto behind = [&](int delay) {
+        return with_value(store.element, loop_.counter,
+                          loop_.counter - loop_.step * ir::integer(delay, loop_.step.type()));
+      };
+      const auto load_of = [&](int delay) {
+        return std::ranges::find_if(body_.accesses, [&](const BodyAccess& load) {
+          return &load != &store && !load.is_indexed() && load.loaded != no_node &&
+                 ir::same_element(load.element, behind(delay));
+        });
+      };
+      int longest = body_.exit == no_node ? plan::thresholds::longest_chained_delay : 1;
+      while (longest > 0 && load_of(longest) == body_.accesses.end()) --longest;
+      NodeId next = store.stored;
+      for (int delay = 1; delay <= longest; ++delay) {
+        const auto load = load_of(delay);
+        const bool is_named = load != body_.accesses.end();
+        const Expr element = is_named ? load->element : behind(delay);
+        const Expr home = temporary(ir::to_source(element, program_), element.type());
+        const NodeId initial = is_named ? load->loaded : flow_.add({});
+        flow_.edit(initial) = {.kind = Node::Kind::carried, .type = home.type(), .expr = home};
+        if (is_named) load->way = Way::carried;
         body_.scalars.push_back(
-            {.home = home, .initial = load.loaded, .final = store.stored, .start = load.element});
+            {.home = home, .initial = initial, .final = std::exchange(next, initial), .start = element});
       }
     }
+  }
+
+  /// Rounding in a recurrence can grow without limit, so one of reals must have the source's own functions.
+  void find_chains() {
+    const std::set<ir::VariableId> exposed = ir::exposed_scalars(program_, loop_.body);
+    for (int number = 0; number < std::ssize(body_.scalars); ++number) {
+      const Scalar& scalar = body_.scalars[number];
+      if (chain_of_.contains(number) ||
+          !(scalar.start || scalar.home.is_element() || exposed.contains(scalar.home.variable())))
+        continue;
+      std::optional<ScalarChain> chain = chain_through(body_, number);
+      const bool needs_one =
+          chain && (chain->scalars.size() > 1 || !folds_[number] || needs_order(*folds_[number], scalar));
+      if (!needs_one || !body_.approximations.empty() ||
+          std::ssize(chain->nodes) * context_.machine.clusters.count >
+              plan::thresholds::most_chained_operations)
+        continue;
+      for (const int member : chain->scalars) {
+        chain_of_[member] = static_cast<int>(body_.chains.size());
+        folds_[member].reset();
+      }
+      body_.chains.push_back(std::move(*chain));
+    }
+  }
+
+  /// A running real sum or product of several terms in each iteration must take them as the source groups
+  /// them.
+  bool needs_order(const Fold& fold, const Scalar& scalar) const {
+    const auto reads_it = [&](const BodyAccess& each) {
+      return each.stored != no_node && flow_.needed_by({each.stored})[scalar.initial];
+    };
+    return fold.regroups && rounds(fold.op, scalar.home.type()) && fold.restart == no_node &&
+           (fold.op == Op::multiply || std::ranges::any_of(body_.accesses, reads_it));
+  }
+
+  /// Each of its scalars leaves its last value in a register, from which the next strip goes on.
+  void scan_chain(int number) {
+    std::vector<std::string> names;
+    for (const int member : body_.chains[number].scalars) {
+      const Scalar& scalar = body_.scalars[member];
+      const int place = reduce(member);
+      Node& node = flow_.edit(scalar.initial);
+      node = {.kind = Node::Kind::scan,
+              .type = node.type,
+              .operands = body_.chains[number].inputs,
+              .offset = place,
+              .expr = node.expr,
+              .chain = number};
+      names.push_back(scalar.start ? program_.variables[scalar.home.variable()].name
+                                   : ir::to_source(scalar.home, program_));
+    }
+    body_.notes.push_back(fmt::format(
+        "each iteration needs {} from the one before, so the clusters take that recurrence in order",
+        fmt::join(names, " and ")));
   }
 
   void refuse(const Scalar& scalar) {
     for (const BodyAccess& load : body_.accesses) {
       if (load.loaded != scalar.initial) continue;
-      const auto store = std::ranges::find(body_.accesses, scalar.final, &BodyAccess::stored);
+      const auto store = std::ranges::find_if(body_.accesses, [&](const BodyAccess& each) {
+        return each.stored != no_node && each.element.variable() == load.element.variable();
+      });
       return body_.refuse(dc::flow_between(store->element, load.element, program_));
     }
-    if (scalar.start) return body_.refuse({"whether it ends depends on what its earlier iterations store"});
+    if (scalar.start && scalar.start.is_constant())
+      return body_.refuse({"whether it ends depends on what its earlier iterations store"});
     body_.refuse(carried_value(scalar.home, program_));
   }
 
@@ -109,6 +183,10 @@ class ScanFinder {
     if (!is_new) return entry->second;
     const Scalar& scalar = body_.scalars[number];
     const std::optional<Fold>& fold = folds_[number];
+    if (chain_of_.contains(number)) {
+      body_.reductions.push_back(last_value_of(scalar, false));
+      return entry->second;
+    }
     if (!fold) {
       refuse(scalar);
       return 0;
@@ -144,6 +222,7 @@ class ScanFinder {
 
   void scan(int number) {
     const Scalar& scalar = body_.scalars[number];
+    if (chain_of_.contains(number)) return scan_chain(chain_of_.at(number));
     const bool is_stop = scalar.start && scalar.start.is_constant();
     if (!is_stop && !context_.passes.has(Pass::scans)) return refuse(scalar);
     const int place = reduce(number);
@@ -181,6 +260,7 @@ class ScanFinder {
   /// beside its total. So only the totals of segments are reordered, as any other sum is.
   void choose_order(int number, int place) {
     const Scalar& scalar = body_.scalars[number];
+    if (chain_of_.contains(number)) return;
     const Fold& fold = folds_[number].value();
     if (flow_[scalar.initial].kind != Node::Kind::scan || !rounds(fold.op, scalar.home.type())) return;
     Reduction& reduction = body_.reductions[place];
@@ -311,6 +391,7 @@ class ScanFinder {
   ir::Program& program_;
   std::vector<std::optional<Fold>> folds_;  ///< For each scalar.
   std::map<int, int> reductions_;           ///< By scalar.
+  std::map<int, int> chain_of_;             ///< Likewise.
   std::vector<Packed> packed_;
 };
 

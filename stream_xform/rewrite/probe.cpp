@@ -10,7 +10,10 @@ std::optional<Obstacle> Probe::obstacle_to(const ir::Stmt& loop, const IsNeededA
   dc::Matrix matrix(context_.program, dc::region_of(context_.program, {&loop, 1}), solver_);
   const Result<MappedNest> nest =
       schedule_directly({.source = {&loop, 1}, .is_needed_after = is_needed_after}, matrix, context_);
-  return nest ? std::nullopt : std::optional(nest.obstacle());
+  if (!nest) return nest.obstacle();
+  const LoopBody& body = nest->body();
+  if (body.chains.empty()) return std::nullopt;
+  return carried_value(body.scalars[body.chains.front().scalars.front()].home, program());
 }
 
 ir::Expr Probe::has_room_for(const IndependentLoops& outer, dc::Matrix& matrix, std::int64_t most_trips) {

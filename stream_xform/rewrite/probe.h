@@ -17,6 +17,7 @@ class Probe {
       : liveness_(program), model_{program, machine}, context_{program,   liveness_, machine, model_,
                                                                strict_fp, passes,    ignored_} {}
 
+  /// A chain counts as one, since it gains too little to be worth a rewrite.
   std::optional<Obstacle> obstacle_to(const ir::Stmt& loop, const IsNeededAfter& is_needed_after);
 
   /// The test under which a cluster can hold an iteration with all that is inside it; 0 if it never can, or

@@ -195,6 +195,11 @@ class KernelBuilder {
     Steps& steps = steps_of(node.scope);
     switch (node.kind) {
       case Node::Kind::scan:
+        if (node.chain && !values_.contains(id)) {
+          for (const auto& [member, value] : write_chain(loops_, body_, body_.chains[*node.chain], inputs))
+            values_.try_emplace(member, Values{value});
+        }
+        if (node.chain) break;
         values_[id] = {write_scan_node(loops_, body_, node, inputs[0][0],
                                        inputs.size() > 1 ? inputs[1][0] : isa::no_value)};
         break;

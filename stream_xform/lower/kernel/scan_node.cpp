@@ -35,6 +35,47 @@ Value write_scan_node(KernelLoops& loops, const LoopBody& body, const Node& node
   return (reduction.keeps_order ? write_ordered_scan : write_scan)(kernel, loops.inside(), round);
 }
 
+/// The carries are lost after a masked round, which is the last.
+std::map<NodeId, Value> write_chain(KernelLoops& loops, const LoopBody& body, const ScalarChain& chain,
+                                    const std::vector<Values>& inputs) {
+  KernelWriter& kernel = loops.kernel;
+  Steps& steps = loops.inside();
+  std::map<NodeId, Value> carries;
+  std::map<NodeId, Value> values;
+  for (const int scalar : chain.scalars) {
+    const NodeId id = body.scalars[scalar].initial;
+    values[id] = kernel.copy(steps, carries[id] = kernel.earlier(kernel.before, body.flow[id].offset));
+  }
+  std::map<NodeId, Value> own = values;
+  const Value number = kernel.across_clusters(ir::integer(0), ir::integer(1));
+  for (int cluster = 0; cluster < kernel.clusters; ++cluster) {
+    if (cluster > 0) {
+      const Value is_own = kernel.compute(kernel.before, Op::equal, Type::i32,
+                                          {number, kernel.bring_in(ir::integer(cluster))});
+      for (auto& [id, value] : own)
+        value = kernel.compute(steps, Op::select, body.flow[id].type, {is_own, values.at(id), value});
+    }
+    for (std::size_t input = 0; input < inputs.size(); ++input) {
+      const Value value = inputs[input][0];
+      values[chain.inputs[input]] =
+          body.flow[chain.inputs[input]].is_invariant()
+              ? value
+              : kernel.exchange(steps, value, {isa::Permutation::Kind::broadcast, cluster});
+    }
+    for (const NodeId id : chain.nodes) {
+      std::vector<Value> operands;
+      for (const NodeId operand : body.flow[id].operands) operands.push_back(values.at(operand));
+      values[id] = kernel.compute(steps, body.flow[id].op, body.flow.operation_type(id), operands);
+    }
+    std::map<NodeId, Value> next;
+    for (const int scalar : chain.scalars)
+      next[body.scalars[scalar].initial] = values.at(body.scalars[scalar].final);
+    values = std::move(next);
+  }
+  for (const auto& [id, carry] : carries) kernel.copy(steps, values.at(id), carry);
+  return own;
+}
+
 void write_ordered_reduction(KernelLoops& loops, int number, const Reduction& reduction, Value term) {
   KernelWriter& kernel = loops.kernel;
   const Value carry = kernel.earlier(kernel.before, number);
