@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <cmath>
+#include <limits>
 #include "core/ir/conditions.h"
 #include "core/ir/edit.h"
 #include "core/ir/quote.h"
@@ -16,6 +18,20 @@ namespace sf95c::xform {
 
 using ir::Expr;
 using ir::Op;
+
+namespace {
+
+/// Of a real power of two, so that a product by it has the bits of the quotient. Absent for any other value.
+Expr exact_reciprocal(const Node& divisor) {
+  if (!divisor.is_invariant() || !divisor.expr.is_constant() || !isa::is_real(divisor.type)) return {};
+  const double value = isa::real_value(divisor.type, divisor.expr.bits());
+  int exponent = 0;
+  const bool is_power = std::abs(std::frexp(value, &exponent)) == 0.5 &&
+                        std::abs(exponent) < -std::numeric_limits<float>::min_exponent;
+  return is_power ? ir::real(1 / value, divisor.type) : Expr{};
+}
+
+}  // namespace
 
 Converter::Converter(const Context& context, const dc::Nest& loops, const ir::Changes& changes,
                      const Conversion& conversion)
@@ -270,6 +286,10 @@ NodeId Converter::evaluate(const Expr& expr, NodeId guard) {
   if ((expr.is(Op::divide) || expr.is(Op::remainder)) && !isa::is_real(expr.type()) &&
       !(flow_[operands[0]].is_invariant() && flow_[operands[1]].is_invariant()))
     check_divisor(operands[1], guard);
+  if (const Expr factor = expr.is(Op::divide) && context_.passes.has(Pass::division)
+                              ? exact_reciprocal(flow_[operands[1]])
+                              : Expr{})
+    return flow_.apply(Op::multiply, {operands[0], flow_.invariant(factor)});
   const plan::Recipe recipe = recipe_for(expr, operands);
   if (recipe.empty()) return flow_.apply(expr.op(), std::move(operands));
   if (isa::is_real(expr.type())) body_.approximations.push_back({expr, recipe});
