@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include <algorithm>
 #include "stream_xform/body/large_terms.h"
 
 namespace sf95c::xform {
@@ -33,10 +34,37 @@ bool is_small(const Dataflow& flow, NodeId term) {
          (is_size_test(flow, flow[node.operands[0]], node.operands[2]) || is_small(flow, node.operands[2]));
 }
 
+/// Rounding keeps the order of values, so an extreme that is rounded is the extreme of the rounded values.
+NodeId in_own_precision(Dataflow& flow, NodeId before, NodeId after) {
+  const Node node = flow[after];
+  const auto is_widened = [&](NodeId id) {
+    return flow[id].is(Op::to_f64) && flow[id].operands[0] == before;
+  };
+  const auto narrowed = [&](NodeId pair) {
+    const Node wide = flow[pair];
+    std::vector<NodeId> operands = wide.operands;
+    for (NodeId& each : operands) each = is_widened(each) ? before : flow.apply(Op::to_f32, {each});
+    return flow.apply(wide.op, std::move(operands));
+  };
+  if (node.is(Op::to_f32)) {
+    const Node& extreme = flow[node.operands[0]];
+    const bool is_mixed =
+        (extreme.is(Op::max) || extreme.is(Op::min)) && std::ranges::any_of(extreme.operands, is_widened);
+    return is_mixed ? narrowed(node.operands[0]) : after;
+  }
+  if (!node.is(Op::select) || node.operands[2] != before) return after;
+  const Node& test = flow[node.operands[0]];
+  const Node& chosen = flow[node.operands[1]];
+  if ((test.is(Op::less) || test.is(Op::greater)) && std::ranges::any_of(test.operands, is_widened) &&
+      chosen.is(Op::to_f32) && std::ranges::count(test.operands, chosen.operands[0]) > 0)
+    return flow.select(narrowed(node.operands[0]), node.operands[1], before);
+  return flow.select(node.operands[0], in_own_precision(flow, before, node.operands[1]), before);
+}
+
 /// Follows the chain of nodes from the later value back to the earlier one.
-class Chain {
+class Folder {
  public:
-  Chain(Dataflow& flow, NodeId before)
+  Folder(Dataflow& flow, NodeId before)
       : flow_(flow), before_(before), type_(flow[before].type), on_chain_(flow.computed_from(before)) {}
 
   std::optional<Fold> fold(NodeId after) {
@@ -151,7 +179,8 @@ class Chain {
 }  // namespace
 
 std::optional<Fold> fold_of(Dataflow& flow, NodeId before, NodeId after) {
-  return Chain(flow, before).fold(after);
+  if (flow[before].type == ir::Type::f32) after = in_own_precision(flow, before, after);
+  return Folder(flow, before).fold(after);
 }
 
 ir::Expr identity_of(Op op, ir::Type type) {
