@@ -102,6 +102,28 @@ class Expansion {
     });
   }
 
+  /// Two dummies of constant shape, a constant distance apart in one array: their subscripts will show all
+  /// that their names did.
+  bool are_told_apart(VariableId one, VariableId other) const {
+    const auto actual_of = [&](VariableId parameter) {
+      return call_.arguments[std::ranges::find(callee_.parameters, parameter) - callee_.parameters.begin()];
+    };
+    const auto is_fixed = [](const ir::Dimension& each) {
+      return each.lower.is_constant() && each.upper && each.upper.is_constant();
+    };
+    const auto has_open_shape = [&](VariableId id) {
+      const ir::Variable& dummy = program_.variables[id];
+      return (dummy.base == program_.scalar(one) || dummy.base == program_.scalar(other)) &&
+             !(dummy.is_array() && std::ranges::all_of(dummy.dimensions, is_fixed));
+    };
+    const auto is_near = [](const Expr& a, const Expr& b) {
+      return ir::constant_difference(a, b).has_value();
+    };
+    return overlap_.are_apart.integer() == 1 && actual_of(one).variable() == actual_of(other).variable() &&
+           std::ranges::equal(actual_of(one).operands(), actual_of(other).operands(), is_near) &&
+           std::ranges::none_of(summary_.used, has_open_shape);
+  }
+
   /// The same address, whatever the callee assigns.
   Expr frozen(const Expr& address) {
     std::vector<Expr> subscripts;
@@ -130,7 +152,8 @@ class Expansion {
         !overlap_.may_inline && given.dimensions.size() > (given.has_parts ? 1 : 0);
     for (const auto& [other, element] : actuals_) {
       if (!overlap_.references.contains(other) && is_taken_as_apart &&
-          ir::may_alias(program_, element.variable(), actual) && (may_write(other) || may_write(parameter))) {
+          ir::may_alias(program_, element.variable(), actual) && (may_write(other) || may_write(parameter)) &&
+          !are_told_apart(other, parameter)) {
         throw Refusal(fmt::format("it is given {} twice", program_.variables[actual].name));
       }
     }
