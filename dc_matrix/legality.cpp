@@ -128,6 +128,26 @@ class DependenceFinder {
     return true;
   }
 
+  /// Of a single loop: the load is some way ahead of the store, or too far behind to meet it. Absent unless
+  /// only the run knows their distance.
+  Expr test_of_distance(const Use& store, const Use& load) const {
+    const Access& written = store.access;
+    const Access& read = load.access;
+    if (schedule_.depth() > 1 || written.array != read.array || written.is_indirect() || read.is_indirect() ||
+        written.matrix != read.matrix || !written.symbolic.empty() || !read.symbolic.empty() ||
+        !written.moves_with(0))
+      return {};
+    const int subscript = written.subscript_of(0);
+    const std::int64_t pace = written.matrix(subscript, 0);
+    const Expr gap =
+        ir::tidy((read.offsets[subscript] - written.offsets[subscript]) * ir::wide(pace > 0 ? 1 : -1));
+    const Expr test = ir::apply(
+        ir::Op::logical_or,
+        {ir::combine(ir::Op::greater_equal, gap, ir::wide(store.first_write < load.last_read ? 1 : 0)),
+         ir::combine(ir::Op::less_equal, gap, part_.trips[0] * ir::wide(-std::abs(pace)))});
+    return gap.is_constant() ? Expr{} : ir::both(ir::is_safe(test, program_), test);
+  }
+
   void between(int store, int number) {
     const Use& written = part_.uses[store];
     const Use& other = part_.uses[number];
@@ -146,6 +166,10 @@ class DependenceFinder {
     if (other.stores || other.is_fixed() || written.is_fixed()) return add(Kind::output, store, number);
 
     const bool is_flow = is_forward || (is_together && written.first_write < other.last_read);
+    if (const Expr test = is_flow ? test_of_distance(written, other) : Expr{}) {
+      add_once(tests_, test);
+      return schedule_.dependences.push_back({Kind::anti, {0, store}, {0, number}, std::nullopt, true});
+    }
     std::optional<Vector> ahead = distance(written.access, other.access);
     if (repeats(written.access) || ahead == Vector(schedule_.depth())) ahead.reset();
     for (std::size_t loop = 0; ahead && is_flow && loop < ahead->size(); ++loop) (*ahead)[loop] *= -1;

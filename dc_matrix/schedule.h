@@ -73,7 +73,8 @@ struct Dependence {
   Site store;
   Site other;
   std::optional<Vector>
-      distance;  ///< From the iteration that must come first to the other, if it is constant.
+      distance;            ///< From the iteration that must come first to the other, if it is constant.
+  bool is_tested = false;  ///< It would be a flow, but for a test when the loop starts.
 };
 
 /// Who runs the iterations of a loop. Most loops are split among several of these.

@@ -90,7 +90,8 @@ class Fusion {
         require(false, fmt::format("one needs {} from the other", text(fixed)));
     }
     for (const Reduction& each : other.body().reductions)
-      require(!each.home.is_element() && reduced_.insert(each.home.variable()).second,
+      require(!each.home.is_element() &&
+                  reduced_.insert((each.last_of ? each.last_of : each.home).variable()).second,
               "they share a reduction");
     for (const Scalar& scalar : other.body().scalars)
       require(!context_.program.variables[scalar.home.variable()].has_aliases, "a scalar has two names");

@@ -58,6 +58,12 @@ class NestAnalysis {
     nest_.tests.insert(nest_.tests.end(), body.conditions.begin(), body.conditions.end());
     std::ranges::move(dc::find_dependences(schedule_, matrix_, band_.overlaps),
                       std::back_inserter(nest_.tests));
+    for (const dc::Dependence& each : schedule_.dependences) {
+      if (each.is_tested)
+        body.notes.push_back(fmt::format(
+            "this holds if no iteration reads as {} what an earlier one wrote, which the host tests",
+            ir::to_source(schedule_.use(each.other).element, program_)));
+    }
     std::vector<Expr> all = safety;
     all.insert(all.end(), nest_.tests.begin(), nest_.tests.end());
     nest_.condition = ir::all_of(all);
@@ -136,6 +142,7 @@ class NestAnalysis {
     watch_indices(body, context_.program);
     body.conditions.push_back(nest_.tables_fit = sizes.condition());
     add_scaled_homes(body);
+    single_out_last_iteration(body);
     nest_.has_tables_of_unknown_size = sizes.has_unknown();
     return body;
   }
@@ -147,6 +154,40 @@ class NestAnalysis {
       if (each.may_overflow)
         each.scaled_home = program_.scalar(
             context_.program.add({.name = "scaled", .type = each.home.type(), .is_temporary = true}));
+    }
+  }
+
+  /// For the scalars that every iteration assigns. The largest of one term is that term, with all its bits.
+  void single_out_last_iteration(LoopBody& body) {
+    if (band_.share == MappedNest::Share::in_range || (band_.loops.size() == 1 && body.loops.empty())) return;
+    Dataflow& flow = body.flow;
+    const auto can_compute = [&](Op op, ir::Type type) {
+      return isa::clusters_can_compute(context_.machine, op, type);
+    };
+    const auto can_test = [&](const ir::Stmt* loop) {
+      return loop->as<ir::Do>()->counter.type() == ir::Type::i32 && is_rectangular(loop) &&
+             can_compute(Op::equal, ir::Type::i32);
+    };
+    for (Reduction& each : body.reductions) {
+      const ir::Type type = each.home.type();
+      if (each.op != Op::copy || !flow.is_integer(each.condition, 1) || each.home.is_element() ||
+          program_.variables[each.home.variable()].has_aliases || !can_compute(Op::max, type) ||
+          !std::ranges::all_of(band_.loops, can_test))
+        continue;
+      NodeId is_last = each.condition;
+      for (NodeId counter = 0; counter < std::ssize(band_.loops); ++counter) {
+        const ir::Do& loop = *band_.loops[counter]->as<ir::Do>();
+        const Expr last =
+            ir::convert(ir::tidy(loop.first + (part().trips[counter] - wide(1)) * loop.step), ir::Type::i32);
+        is_last = flow.both(is_last, flow.apply(Op::equal, {counter, flow.invariant(last)}));
+      }
+      const std::string name = ir::name_for_user(each.home.variable(), program_);
+      each = {
+          .home = program_.scalar(context_.program.add(
+              {.name = "last", .type = type, .is_temporary = true, .meaning = "the last value of " + name})),
+          .op = Op::max,
+          .value = flow.select(is_last, each.value, flow.invariant(identity_of(Op::max, type))),
+          .last_of = each.home};
     }
   }
 

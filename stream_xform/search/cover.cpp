@@ -30,7 +30,8 @@ bool is_direct(const Choice& choice) {
     };
     if (schedule.use(store).stores && std::ranges::any_of(sites, may_meet)) return false;
   }
-  return schedule.depth() == 1 && dc::is_innermost(schedule.statements.front()) &&
+  return schedule.depth() == 1 && schedule.copies_of(0) == 1 &&
+         dc::is_innermost(schedule.statements.front()) &&
          std::ranges::none_of(choice.loops.front().transfers(),
                               [](const plan::Transfer* each) { return each->origins.size() > 1; });
 }
@@ -285,6 +286,9 @@ class Coverer {
     for (int part = 0; part < std::ssize(schedule.parts); ++part) {
       for (const Reduction& each : choice.nest.body(part).reductions) {
         if (each.scaled_home) preparation.add(forget_scaled_total(each));
+        if (!each.last_of) continue;
+        preparation.assign(each.home, identity_of(each.op, each.home.type()));
+        afterwards.assign(each.last_of, each.home);
       }
       for (const ir::Stmt* stmt : schedule.parts[part].loops) {
         const ir::Do& loop = *stmt->as<ir::Do>();

@@ -242,7 +242,8 @@ class StepReader {
     if (std::ranges::any_of(nest->schedule.parts.front().uses, is_scanned))
       return Obstacle{fmt::format("the loop at line {} is a recurrence", location.line)};
     if (!statement.body.reductions.empty()) {
-      const Expr& home = statement.body.reductions.front().home;
+      const Reduction& first = statement.body.reductions.front();
+      const Expr& home = first.last_of ? first.last_of : first.home;
       const bool is_named = !program_.variables[home.variable()].is_temporary;
       return Obstacle{
           fmt::format("the loop at line {} leaves {} for the host in each step", statement.location.line,

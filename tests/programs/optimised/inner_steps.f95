@@ -12,6 +12,7 @@ program steps
       a(k, j) = mod(j * k, 13)
     end do
   end do
+  print *, a(1, 1)
   do j = 1, n   ! becomes: each cluster runs the loops inside it in order
     s = 0
     do k = 1, levels, step
