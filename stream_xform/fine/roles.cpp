@@ -123,6 +123,18 @@ class Proposer {
     give_roles(schedule_, {across}, {{across, Role::serial}}, across);
     offer();
     if (passes_.has(Pass::swizzle)) offer(Layout::woven);
+
+    // A reduction waits for its own result, unless several rounds each have an accumulator.
+    const auto waits = [](const Member& each) {
+      return !each.body->reductions.empty() && each.body->is_regular();
+    };
+    if (!passes_.has(Pass::unroll) || std::ranges::none_of(nest_.members, waits) ||
+        demands_.unroll[across] > 0)
+      return;
+    for (const int rounds : {2, 4}) {
+      give_roles(schedule_, {across}, {{across, Role::serial}, {across, Role::jam, rounds}}, across);
+      if (rounds <= most_copies()) offer();
+    }
   }
 
   void add_rows(int across, int along) {
