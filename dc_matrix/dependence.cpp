@@ -40,8 +40,13 @@ bool Dependences::within_iteration(const ir::Stmt& loop, const Reference& a, con
 }
 
 bool Dependences::carried_by(const ir::Stmt& loop, const Reference& earlier, const Reference& later) {
-  const bool names_arrays = earlier.element.is_element() && later.element.is_element();
-  if (names_arrays && program_.directive(ir::Directive::Kind::independent, loop) != nullptr) return false;
+  // The promise is not about scalars, and a component of a record is an element too.
+  const auto is_scalar = [](const Reference& each) {
+    return std::ranges::all_of(each.element.operands(), &ir::Expr::is_constant);
+  };
+  if (!is_scalar(earlier) && !is_scalar(later) &&
+      program_.directive(ir::Directive::Kind::independent, loop) != nullptr)
+    return false;
   const auto* counted = loop.as<ir::Do>();
   if (counted == nullptr) return may_meet(scope_of(loop, earlier), Order::any, earlier, later);
   const std::int64_t step = counted->step.integer().value_or(0);
