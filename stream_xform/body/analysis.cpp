@@ -15,7 +15,7 @@ namespace sf95c::xform {
 namespace {
 
 /// A scalar that nothing reads after a loop need not keep its value once the exit has been taken. It would
-/// reach only work that is masked.
+/// reach only work that is masked. An element must, since a masked write stores its old value.
 void unmask_dead_scalars(LoopBody& body) {
   if (std::ranges::count(body.loops, no_node, &InnerLoop::mask) == std::ssize(body.loops)) return;
   Dataflow& flow = body.flow;
@@ -27,7 +27,8 @@ void unmask_dead_scalars(LoopBody& body) {
   for (const InnerLoop& loop : body.loops) {
     for (const NodeId id :
          loop.mask != no_node && live[loop.mask] ? loop.recurrences : std::vector<NodeId>{}) {
-      if (!live[id] || id == loop.mask || id == loop.goes_on || read_afterwards.contains(id)) continue;
+      if (!live[id] || flow[id].expr || id == loop.mask || id == loop.goes_on || read_afterwards.contains(id))
+        continue;
       const NodeId stays = flow[loop.mask].operands[1];
       NodeId next = flow[id].operands[1];
       while (flow[next].is(ir::Op::select)) {

@@ -192,6 +192,7 @@ void Converter::pass_elements_on(Scope& inside, const ir::Do& loop) {
                       .type = first.element.type(),
                       .operands = {initial, next->value},
                       .access = inside.loop,
+                      .expr = element.element,
                       .scope = inside.loop};
     body_.loops[inside.loop].recurrences.push_back(id);
     std::erase(inside.effects, id);
