@@ -85,7 +85,7 @@ class CheckBuilder {
     for (const ir::VariableId id : loop_.inexact) allow_array(after, id);
     after.add(ir::CallRoutine{Routine::check_compare});
     for (const Watched& scalar : scalars_) {
-      const Expr& home = loop_.accumulators[scalar.number].home;
+      const Expr& home = loop_.accumulators[scalar.number].in_source();
       compare_scalar(after, scalar, before.remember("expected", home));
       before.assign(home, scalar.initial);
     }
@@ -97,7 +97,7 @@ class CheckBuilder {
     for (int number = 0; number < std::ssize(loop_.accumulators); ++number) {
       const plan::Accumulator& each = loop_.accumulators[number];
       if (ir::Changes(program_, loop_.setup).changes(each.home.variable())) continue;  // not the source's
-      Watched& scalar = scalars_.emplace_back(Watched{number, before.remember("initial", each.home)});
+      Watched& scalar = scalars_.emplace_back(Watched{number, before.remember("initial", each.in_source())});
       if (is_plain_sum(each) || is_segmented(each))
         scalar.sum = SumShadow::of_one(each.home, statements, before);
     }
@@ -136,8 +136,8 @@ class CheckBuilder {
     Expr tolerance = real64(may_pick_either_zero ? std::numeric_limits<double>::denorm_min() : 0);
     if (scalar.sum) tolerance = is_segmented(each) ? segment_bound_ : scalar.sum->tolerance();
     std::vector<Expr> arguments = {expected, each.home, type_code(type), tolerance};
-    const bool is_named = !program_.variables[each.home.variable()].is_temporary;
-    add_text(arguments, is_named ? ir::to_string(each.home, program_) : "the reduction");
+    const bool is_named = !program_.variables[each.in_source().variable()].is_temporary;
+    add_text(arguments, is_named ? ir::to_string(each.in_source(), program_) : "the reduction");
     if (scalar.sum && !is_segmented(each))
       arguments.insert(arguments.end(),
                        {ir::integer(isa::sum_of_accumulator(scalar.number)), scalar.sum->loss()});

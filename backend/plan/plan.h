@@ -208,6 +208,9 @@ struct Accumulator {
   int number = 0;
   ir::Expr home;
   ir::Op op = ir::Op::copy;  ///< How it is reduced; `copy` keeps the last value assigned.
+  ir::Expr last_of;          ///< The scalar of the source that then gets `home`, if that is the compiler's.
+
+  const ir::Expr& in_source() const { return last_of ? last_of : home; }
 };
 
 /// Which iterations of the source's loop the strips may take. The rest run on the host, before and after.

@@ -89,7 +89,8 @@ CallBuilder::CallBuilder(plan::StripLoop& loop, const std::vector<Reduction>& re
   for (int number = 0; number < std::ssize(reductions); ++number) {
     const Reduction& each = reductions[number];
     const bool is_running_real = each.is_scanned && rounds(each.op, each.home.type());
-    loop.accumulators.push_back({register_at(number), each.home, is_running_real ? ir::Op::copy : each.op});
+    loop.accumulators.push_back(
+        {register_at(number), each.home, is_running_real ? ir::Op::copy : each.op, each.last_of});
   }
   for (const Reduction& each : reductions) {
     if (!each.scaled_home) continue;
