@@ -46,16 +46,17 @@ class PivotSplitter {
            ir::Changes(program_, {&stmt, 1}).is_invariant(ir::combine(Op::max, loop->first, loop->last));
   }
 
-  /// The counter at which the write meets a subscript of the read that no iteration changes.
+  /// The counter at which one reference meets a subscript of the other that no iteration changes.
   Expr meeting_of(const dc::Tie& tie, const Expr& counter, const ir::Changes& changes) const {
-    const Expr& write = tie.earlier.element;
-    const Expr& read = tie.later.element;
-    for (std::size_t d = 0;
-         tie.is_flow() && write.variable() == read.variable() && d < read.operands().size(); ++d) {
-      if (!changes.is_invariant(read.operands()[d])) continue;
-      const Expr place = ir::tidy(read.operands()[d] - write.operands()[d] + counter);
-      if (changes.is_invariant(place) && ir::is_safe(place, program_).integer() == 1)
-        return ir::convert(place, counter.type());
+    const Expr& earlier = tie.earlier.element;
+    const Expr& later = tie.later.element;
+    for (std::size_t d = 0; earlier.variable() == later.variable() && d < later.operands().size(); ++d) {
+      for (const auto& [still, moving] : {std::pair(later.operands()[d], earlier.operands()[d]),
+                                          std::pair(earlier.operands()[d], later.operands()[d])}) {
+        const Expr place = changes.is_invariant(still) ? ir::tidy(still - moving + counter) : counter;
+        if (changes.is_invariant(place) && ir::is_safe(place, program_).integer() == 1)
+          return ir::convert(place, counter.type());
+      }
     }
     return {};
   }
@@ -97,7 +98,7 @@ class PivotSplitter {
   ir::Block split(const Stmt& stmt, const Expr& pivot) {
     const ir::Do& loop = *stmt.as<ir::Do>();
     remarks_.add({ir::Severity::remark, stmt.location,
-                  fmt::format("this loop is split around iteration {}, which writes what the others read",
+                  fmt::format("this loop is split around iteration {}, which shares elements with the others",
                               ir::to_string(pivot, program_))});
     ir::Block result;
     ir::Builder code(program_, result, stmt.location);

@@ -5,8 +5,8 @@
 
 namespace sf95c::xform {
 
-/// Splits a loop's index set around the one iteration that writes what all the others read, if the iterations
-/// on either side of it are then independent:
+/// Splits a loop's index set around the one iteration that writes what the others read, or reads what they
+/// write, if the iterations on either side of it are then independent:
 ///
 ///     do i = 1, n                      do i = 1, min(n, k-1):    a(i) = a(i) / a(k)
 ///       a(i) = a(i) / a(k)             if (1 <= k <= n)          a(k) = a(k) / a(k)
