@@ -42,13 +42,18 @@ std::vector<const ir::Do*> in_layout_order(const ir::Program& program, const Exp
 
 std::string meaning_of(const std::vector<ir::VariableId>& fields, const ir::Program& program) {
   std::set<std::string> names;
+  std::set<std::string> expanded;
   for (const ir::VariableId id : fields) {
     const ir::Variable& variable = program.variables[id];
-    const bool is_result = variable.is_temporary && !variable.is_array() && variable.location.line > 0;
-    names.insert(is_result ? fmt::format("the array of partial results of line {}", variable.location.line)
-                 : variable.is_temporary ? ir::name_for_user(id, program)
-                                         : "the expanded " + variable.name);
+    const bool is_result = !variable.is_array() && variable.location.line > 0;
+    if (!variable.is_temporary) {
+      expanded.insert(variable.name);
+    } else {
+      names.insert(is_result ? fmt::format("the array of partial results of line {}", variable.location.line)
+                             : ir::name_for_user(id, program));
+    }
   }
+  if (!expanded.empty()) names.insert(fmt::format("the expanded {}", fmt::join(expanded, " and ")));
   return fmt::to_string(fmt::join(names, " and "));
 }
 
