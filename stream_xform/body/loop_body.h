@@ -10,6 +10,7 @@
 #include "core/ir/program.h"
 #include "dc_matrix/obstacle.h"
 #include "dc_matrix/region.h"
+#include "dc_matrix/schedule.h"
 #include "stream_xform/body/dataflow.h"
 #include "stream_xform/body/fold.h"
 
@@ -135,6 +136,9 @@ struct InnerLoop {
   NodeId goes_on = no_node;  ///< Nor has a fault occurred. Absent if the kernel must run to the bound.
   std::vector<NodeId> recurrences;
   std::vector<NodeId> effects;  ///< In their order.
+
+  /// Its trips, but negative where its bounds are the wrong way round.
+  ir::Expr span() const { return dc::part_of({source}).trips.front(); }
 };
 
 /// A reference to a slice: the part of an array that one iteration walks in its inner loops.

@@ -2,14 +2,27 @@
 
 #include <algorithm>
 #include <utility>
+#include "core/ir/affine.h"
 
 namespace sf95c::xform {
 namespace {
 
-/// Nothing unless each effect is at a constant word, or walks forward in an outermost loop of constant
-/// length.
-std::optional<SliceWalk> find_runs(const LoopBody& body, const std::vector<NodeId>& effects) {
-  SliceWalk walk;
+/// The iterations of a loop that takes `pace` words of the slice in each. Sets the walk's words, if they
+/// follow.
+std::optional<std::int64_t> trips_of(const InnerLoop& loop, std::int64_t pace, const Slice& slice,
+                                     SliceWalk& walk) {
+  if (slice.words.is_constant()) return loop.trips.integer();
+  constexpr std::int64_t many = 1 << 20;
+  const std::optional<std::int64_t> rest = ir::constant_difference(slice.words, loop.span() * ir::wide(pace));
+  if (!rest || (walk.words > 0 && walk.words != *rest + pace * many)) return std::nullopt;
+  walk.words = *rest + pace * many;
+  return many;
+}
+
+/// Nothing unless each effect is at a constant word, or walks forward in an outermost loop.
+std::optional<SliceWalk> find_runs(const Slice& slice, const LoopBody& body,
+                                   const std::vector<NodeId>& effects) {
+  SliceWalk walk{slice.words.integer().value_or(0)};
   int position = 0;
   int last_scope = whole_body;
   for (const NodeId id : effects) {
@@ -23,12 +36,13 @@ std::optional<SliceWalk> find_runs(const LoopBody& body, const std::vector<NodeI
     if (has_index) {
       const Node& index = body.flow[node.operands.front()];
       const InnerLoop& loop = body.loops[node.scope];
-      if (loop.scope != whole_body || !loop.trips.is_constant() || index.kind != Node::Kind::counter ||
-          index.scope != node.scope || !body.flow.is_integer(index.operands[0], 0) ||
-          !(index.step.integer() > 0))
+      if (loop.scope != whole_body || index.kind != Node::Kind::counter || index.scope != node.scope ||
+          !body.flow.is_integer(index.operands[0], 0) || !(index.step.integer() > 0))
         return std::nullopt;
       run.pace = index.step.integer().value();
-      trips = loop.trips.integer().value();
+      const std::optional<std::int64_t> own = trips_of(loop, run.pace, slice, walk);
+      if (!own) return std::nullopt;
+      trips = *own;
     }
     std::vector<SliceRun>& runs = writes ? walk.writes : walk.reads;
     if (runs.empty() || runs.back().position != position) runs.push_back(run);
@@ -91,13 +105,23 @@ void gather_by_slice(const LoopBody& body, const std::vector<bool>& live, NodeId
 
 std::optional<SliceWalk> walk_in_order(const Slice& slice, const LoopBody& body,
                                        const std::vector<NodeId>& effects, bool has_contents) {
-  const std::optional<std::int64_t> words = slice.words.integer();
-  if (slice.kind == Slice::Kind::table || !words) return std::nullopt;
-  std::optional<SliceWalk> walk = find_runs(body, effects);
-  const bool is_in_order = walk && are_in_order(walk->reads, *words, false) &&
-                           are_in_order(walk->writes, *words, true) && !reads_own_writes(*walk) &&
-                           (walk->writes.empty() || !has_contents || words_written(*walk) == *words);
+  if (slice.kind == Slice::Kind::table) return std::nullopt;
+  std::optional<SliceWalk> walk = find_runs(slice, body, effects);
+  const bool is_in_order = walk && are_in_order(walk->reads, walk->words, false) &&
+                           are_in_order(walk->writes, walk->words, true) && !reads_own_writes(*walk) &&
+                           (walk->writes.empty() || !has_contents || words_written(*walk) == walk->words);
   return is_in_order ? walk : std::nullopt;
+}
+
+bool can_be_streamed(const Slice& slice, int number, const LoopBody& body) {
+  const std::vector<bool> live = body.live_nodes();
+  bool has_contents = slice.is_loaded;
+  return std::ranges::all_of(body.effects, [&](NodeId effect) {
+    std::map<int, std::vector<NodeId>> by_slice;
+    gather_by_slice(body, live, effect, by_slice);
+    return !by_slice.contains(number) ||
+           walk_in_order(slice, body, by_slice.at(number), std::exchange(has_contents, true));
+  });
 }
 
 std::int64_t least_scratchpad_words(const LoopBody& body, const std::vector<Slice>& slices) {

@@ -17,7 +17,10 @@ struct SliceRun {
   int position = 0;              ///< Among the statements and the loops.
 };
 
+/// Where only the run knows the slice's size, all its loops count as having one large number of iterations.
+/// The words before and after them are then still right.
 struct SliceWalk {
+  std::int64_t words = 0;
   std::vector<SliceRun> reads;
   std::vector<SliceRun> writes;
 };
@@ -26,6 +29,9 @@ struct SliceWalk {
 /// `has_contents`, the words that they do not write must be kept.
 std::optional<SliceWalk> walk_in_order(const Slice& slice, const LoopBody& body,
                                        const std::vector<NodeId>& effects, bool has_contents);
+
+/// Whether it could stay in the SRF, if each inner loop had a kernel of its own.
+bool can_be_streamed(const Slice& slice, int number, const LoopBody& body);
 
 /// The most words of the scratchpad that one inner loop needs, if each has a kernel of its own.
 std::int64_t least_scratchpad_words(const LoopBody& body, const std::vector<Slice>& slices);

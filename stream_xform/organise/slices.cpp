@@ -11,6 +11,7 @@
 #include "core/ir/quote.h"
 #include "dc_matrix/layout.h"
 #include "stream_xform/organise/groups.h"
+#include "stream_xform/organise/slice_walk.h"
 
 namespace sf95c::xform {
 namespace {
@@ -243,37 +244,61 @@ class SliceFinder {
       slice.words = slice.words * span.count();
       result_.tests.push_back(ir::combine(Op::greater, span.count(), wide(0)));
     }
-    slice.most_words = most_words_of(slice.words, array, box);
-    result_.tests.push_back(ir::combine(Op::less_equal, slice.words, wide(slice.most_words)));
+    const std::optional<std::int64_t> bound = bound_of(slice.words, array, box);
+    slice.most_words = slice.words.integer().value_or(std::min(bound.value_or(share()), share()));
     if (!is_private) place_in_memory(slice, id, box);
     const bool is_filled = is_written_whole(box, pitches, slice.words);
     for (const NodeId node : box.nodes) {
       give_index(node, box, pitches, slice.most_words);
       slice.is_loaded =
           slice.is_loaded || (!is_private && (flow_[node].kind == Node::Kind::read || !is_filled));
+      if (flow_[node].scope != whole_body && !slice.words.is_constant())
+        result_.tests.push_back(
+            ir::combine(Op::greater_equal, body_.loops[flow_[node].scope].span(), wide(0)));
     }
+    if (bound != slice.most_words || slice.most_words > context_.machine.clusters.scratchpad_words)
+      make_room(slice, bound, box);
+    if (slice.ends_with_a_tile() && schedule_.runs_rounds())
+      refuse(box, "let a kernel call take only one tile");
+    result_.tests.push_back(ir::combine(Op::less_equal, slice.words, wide(slice.most_words)));
     result_.slices.push_back(std::move(slice));
   }
 
-  /// Where only the run knows its size, it gets a share of the scratchpad.
-  std::int64_t most_words_of(const Expr& words, const ir::Variable& array, const SliceBox& box) {
-    const std::int64_t share = context_.machine.clusters.scratchpad_words / arrays_;
-    const std::optional<std::int64_t> known = context_.assumptions.bound(words, schedule_.statements.front());
-    if (known && (words.is_constant() || *known <= share)) return *known;
+  /// Of the scratchpad.
+  std::int64_t share() const { return context_.machine.clusters.scratchpad_words / arrays_; }
+
+  /// The most words that it can have, by the version's assumptions or its array's bounds.
+  std::optional<std::int64_t> bound_of(const Expr& words, const ir::Variable& array, const SliceBox& box) {
+    if (const auto known = context_.assumptions.bound(words, schedule_.statements.front())) return known;
     Expr declared = wide(1);
     for (std::size_t d = 0; d < box.spans.size(); ++d) {
       const Span bounds = whole(array.dimensions[d]);
       if (box.spans[d].count().integer() != 1) declared = declared * (bounds.high ? bounds.count() : words);
     }
-    const std::int64_t most = std::min(declared.integer().value_or(share), share);
-    if (declared.integer() != most) {
+    return declared.integer();
+  }
+
+  /// For one that may be too large for the scratchpad. Unless it can stay in the SRF, the nest runs only
+  /// where it turns out to fit.
+  void make_room(Slice& slice, std::optional<std::int64_t> bound, const SliceBox& box) {
+    Slice streamed = slice;
+    if (slice.kind == Kind::table && is_record(slice)) streamed.kind = Kind::long_table;
+    if (bound && can_be_streamed(streamed, static_cast<int>(result_.slices.size()), body_)) {
+      slice = std::move(streamed);
+      slice.most_words = *bound;
+    } else if (!slice.words.is_constant()) {
+      result_.most_words = share();
       if (schedule_.copies_of(schedule_.across()) > 1)
         refuse(box, "may need all the room that a jam would share out");
-      result_.most_words = share;
+      if (in_typical_iteration(slice.words, schedule_.host_loops).integer() > share())
+        refuse(box, "are mostly too many for the scratchpad");
     }
-    if (in_typical_iteration(words, schedule_.host_loops).integer() > share)
-      refuse(box, "are mostly too many for the scratchpad");
-    return most;
+  }
+
+  bool is_record(const Slice& slice) const {
+    const ir::Variable& array = program_.variables[slice.element.variable()];
+    return slice.words.integer() == 1 || slice.stride.integer() == isa::size_of(array.type) ||
+           (!slice.stride.is_constant() && slice.stride == array.dimensions[0].stride);
   }
 
   void place_in_memory(Slice& slice, ir::VariableId id, const SliceBox& box) {
@@ -286,18 +311,10 @@ class SliceFinder {
         refuse(box, "do not follow those of the iteration before");
       corner.matrix.col(each.outer).setZero();
     }
-    const ir::Variable& array = program_.variables[id];
-    const bool is_record = slice.words.integer() == 1 || slice.stride.integer() == isa::size_of(array.type) ||
-                           (!slice.stride.is_constant() && slice.stride == array.dimensions[0].stride);
-    if (box.pick) require_picked_record(slice, box, is_record);
+    if (box.pick) require_picked_record(slice, box);
     slice.kind = !corner.moves_with(schedule_.across()) && !box.pick ? Kind::table
-                 : is_record                                         ? Kind::record
+                 : is_record(slice)                                  ? Kind::record
                                                                      : Kind::column;
-    if (slice.kind == Kind::table && is_record &&
-        slice.most_words > context_.machine.clusters.scratchpad_words)
-      slice.kind = Kind::long_table;
-    if (slice.ends_with_a_tile() && schedule_.runs_rounds())
-      refuse(box, "let a kernel call take only one tile");
     if (slice.kind == Kind::column && !is_contiguous(corner, schedule_.across(), program_))
       refuse(box, "are not adjacent in memory, and nor are those of neighbouring iterations");
     slice.origin = origin_of(id, box);
@@ -305,12 +322,12 @@ class SliceFinder {
 
   /// Two iterations that picked one slice would both make its certain write, so they would not be
   /// independent.
-  void require_picked_record(const Slice& slice, const SliceBox& box, bool is_record) {
+  void require_picked_record(const Slice& slice, const SliceBox& box) {
     const auto stays = [&](const Span& span) { return changes_.is_invariant(span.low); };
     const auto is_certain = [&](NodeId id) {
       return flow_[id].kind == Node::Kind::write && element_of(id).is_certain;
     };
-    if (!is_record || !std::ranges::all_of(box.spans, stays))
+    if (!is_record(slice) || !std::ranges::all_of(box.spans, stays))
       refuse(box, "are picked by an index, and are no record");
     if (slice.is_stored && std::ranges::none_of(box.nodes, is_certain))
       refuse(box, "may be those of another");

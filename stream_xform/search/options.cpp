@@ -7,6 +7,7 @@
 
 #include "backend/plan/thresholds.h"
 #include "backend/time_model/region_time.h"
+#include "core/ir/edit.h"
 #include "stream_xform/coarse/merging.h"
 #include "stream_xform/fine/edges.h"
 #include "stream_xform/fine/roles.h"
@@ -134,7 +135,30 @@ ir::Statements Options::mergeable(ir::Statements rest) {
   const ir::Statements loops = rest.first(count);
   const bool may_merge =
       count > 1 && context_.passes.has(Pass::fusion) && directives_on(context_.program, loops).empty();
-  return may_merge && std::ranges::any_of(loops, has_inner_loops) ? loops : ir::Statements{};
+  // Distribution has parted two inner loops that walk one array, which together would move it once. Fusion
+  // joins them only if both are parallel.
+  const auto were_one = [&](const ir::Stmt& a, const ir::Stmt& b) {
+    const auto walks = [&](const ir::Stmt& loop) {
+      std::set<ir::VariableId> arrays;
+      for (const dc::Reference& each : matrix_.references_in(loop)) {
+        const auto moves_it = [&](const ir::Stmt* own) {
+          return own->as<ir::Do>() != nullptr &&
+                 ir::depends_on(context_.program, each.element, own->as<ir::Do>()->counter.variable());
+        };
+        if (each.nest.back() != &loop && moves_it(&loop) && moves_it(each.nest.back()))
+          arrays.insert(each.element.variable());
+      }
+      return arrays;
+    };
+    const bool is_parallel = fusible(a) != nullptr && dc::check_parallel(fusible(a)->schedule) == nullptr;
+    if (&a == &b || a.location != b.location || is_parallel) return false;
+    const std::set<ir::VariableId> own = walks(a);
+    return std::ranges::find_first_of(own, walks(b)) != own.end();
+  };
+  return may_merge && (std::ranges::any_of(loops, has_inner_loops) ||
+                       std::ranges::find_first_of(loops, loops, were_one) != loops.end())
+             ? loops
+             : ir::Statements{};
 }
 
 Result<Sketches> Options::merged(ir::Statements loops) {

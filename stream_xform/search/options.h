@@ -20,7 +20,7 @@ class Options {
   const Result<Sketches>& whole(const ir::Stmt& loop);
 
   /// The neighbours from the first that may be merged: they have a common depth, and in one of them each
-  /// cluster would run the inner loops. Empty if there are none.
+  /// cluster would run the inner loops, or two of them walk one array. Empty if there are none.
   ir::Statements mergeable(ir::Statements rest);
 
   /// The schedules of such neighbours as one loop.

@@ -16,6 +16,7 @@ SlicePort::SlicePort(const Slice& slice, const LoopBody& body, const std::vector
   };
   if (!walk || !can_serve(walk->reads, input) || !can_serve(walk->writes, output)) return;
   is_in_srf_ = true;
+  walked_words_ = walk->words;
   reader_.runs = std::move(walk->reads);
   writer_.runs = std::move(walk->writes);
 }
@@ -116,8 +117,8 @@ void SlicePort::close() {
     if (output_) copy_whole(*output_, true);
     return;
   }
-  if (!reader_.runs.empty()) read_up_to(slice_.words.integer().value());
-  if (!writer_.runs.empty()) write_up_to(slice_.words.integer().value());
+  if (!reader_.runs.empty()) read_up_to(walked_words_);
+  if (!writer_.runs.empty()) write_up_to(walked_words_);
 }
 
 void SlicePort::begin_loop(int loop, Steps& iteration) {

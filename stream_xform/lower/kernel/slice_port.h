@@ -64,6 +64,7 @@ class SlicePort {
   KernelWriter& kernel_;
   Cursor reader_;
   Cursor writer_;
+  std::int64_t walked_words_ = 0;
   bool is_in_srf_ = false;
   bool is_in_loop_ = false;
 };
