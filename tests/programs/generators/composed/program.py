@@ -12,11 +12,13 @@ from dataclasses import dataclass
 from generators.composed import families, grids, idioms
 from generators.composed.bodies import Bodies
 from generators.composed.imperfect import Imperfect
+from generators.composed.indirect import Indirect
 from generators.composed.numerics import Numerics
 from generators.composed.options import options
 from generators.composed.passing import Passing
 from generators.composed.staggered import Staggered
 from generators.composed.storage import Storage
+from generators.composed.styles import Styles
 from generators.composed.views import spelled
 from generators.composed.work_arrays import Lookups, WorkArrays
 
@@ -25,7 +27,8 @@ FAMILIES: list[type[Bodies]] = [
     *[grids.Grids] * 8, *[grids.Records] * 3, *[grids.Residents] * 3, *[families.Loops] * 4,
     *[families.Nests] * 4, *[families.Irregular] * 3, *[Numerics] * 2, families.Stencils,
     *[families.TimeLevels] * 2, families.Elements,
-    *[Imperfect] * 6, *[WorkArrays] * 5, *[Lookups] * 2, *[Staggered] * 3]
+    *[Imperfect] * 6, *[WorkArrays] * 5, *[Lookups] * 2, *[Staggered] * 3, *[Indirect] * 4,
+    *[Styles] * 4]
 
 
 @dataclass

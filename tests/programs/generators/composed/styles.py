@@ -1,0 +1,108 @@
+"""Loops in styles that hide what they are: jumps, pivots, recurrences, and distances that the run knows."""
+
+from generators.composed.bodies import Bodies, Variable
+
+BYTES = range(256)
+REACH = 9  # of a vector, beyond either end of the loops
+PROCEDURES = """subroutine mix(p, q, by)
+  integer :: p(2), q(2), by
+  if (by == 3) return
+  q(1) = iand(q(1) + p(2) + by, 255)
+  p(1) = ieor(p(1), q(2))
+  return
+end subroutine
+subroutine bump(p, length)
+  integer :: length, p(length), at
+  if (length < 2) return
+  do at = 1, length
+    p(at) = iand(p(at) + at, 255)
+  end do
+  return
+end subroutine
+"""
+
+
+class Styles(Bodies):
+    """Integers are from 0 to 255, and reals stay below a few thousand."""
+
+    procedures = PROCEDURES
+    lengths = (1, 2)
+    plain_share = 0.3
+
+    def __init__(self, seed: int) -> None:
+        super().__init__(seed)
+        self.labels = 0
+        self.sizes = {"n": self.extent(40, 130, 301), "side": max(self.extent(9, 17, 24), 1)}
+        line, grid = ((-REACH, f"n+{REACH}"),), ((0, "side+1"),) * 2
+        self.arrays("ab", "integer", line, BYTES)
+        self.arrays("xy", "real", line, [each / 7 for each in range(1, 99)])
+        self.arrays("gh", "integer", grid, BYTES)
+        self.scalars("integer", s=1, t=2, total=0)
+        self.scalars("real", p=0.5, q=1.5)
+        self.add(Variable("gap", "integer", (), range(-REACH, REACH + 1), is_index=True))
+        self.indices(i=0, j=0, k=0)
+
+    def label(self) -> int:
+        self.labels += 1
+        return self.labels
+
+    def jumping(self, counter: str, last: str, body: str) -> str:
+        """Its counter goes from 1 to `last`, or back. One that tests at its end may run once with a 1 or a 0."""
+        top, end = self.label(), self.label()
+        first, goes_on, step = self.random.choice([("1", f"{counter} <= {last}", "+ 1"), ("1", f"{counter} < {last}", "+ 2"),
+                                                   (last, f"{counter} > 0", "- 1")])
+        turn = f"{body}\n{counter} = {counter} {step}"
+        return f"{counter} = {first}\n" + self.pick(
+            f"{top} continue\n{turn}\nif ({goes_on}) go to {top}",
+            f"{top} if (.not. {goes_on}) go to {end}\n{turn}\ngo to {top}\n{end} continue",
+            f"{top} if ({goes_on}) then\n{turn}\ngo to {top}\nend if",
+            f"if (s > 99) go to {end}\n{top} continue\n{turn}\n{end} if ({goes_on}) go to {top}")
+
+    def loop(self, counter: str, last: str, body: str) -> str:
+        if self.chance(0.3):
+            return self.jumping(counter, last, body)
+        bounds = self.pick(*[f"1, {last}"] * 3, f"{last}, 1, -1", f"2, {last}, 2")
+        return f"do {counter} = {bounds}\n{body}\nend do"
+
+    def nest(self, body: str) -> str:
+        return self.loop("j", "side", self.loop("i", "side", body))
+
+    def behind(self, array: str) -> str:
+        return f"{array}(i{self.pick('-1', '-1', '-2', '-3', '-4', '+1')})"
+
+    def recurrence(self) -> str:
+        statements = [
+            f"a(i) = iand(3 * {self.behind('a')} + {self.behind('a')} + b(i), 255)",
+            f"x(i) = {self.behind('x')} / {self.pick('2', '4.0', '3')} - 0.3 * {self.behind('x')} + y(i)",
+            "s = iand(5 * s + b(i), 255)\nb(i) = ieor(s, t)", "if (b(i) > s) s = iand(s + t, 255)\nt = ieor(s, b(i))",
+            "p = 0.5 * p + q / 8 + x(i)\nq = 0.25 * p\ny(i) = q / 2 - p / 16", "q = p\np = 0.5 * q + x(i)",
+            "k = s\ns = t\nt = iand(k + a(i), 255)\ntotal = ieor(total, k)"]
+        return self.loop("i", "n", "\n".join(self.random.sample(statements, self.small(1, 2))))
+
+    def distance(self) -> str:
+        store = f"a(i) = iand({self.pick('a(i + gap)', 'a(i - gap)', 'a(i + gap) + a(i)', 'b(i)')} + i, 255)"
+        return self.loop("i", self.pick("n", "n", "min(n, 5)"), store + self.pick("", "\nb(i) = a(i + gap)"))
+
+    def pivot(self) -> str:
+        update = self.pick("g(i, j) = min(g(i, j), iand(g(i, k) + g(k, j), 255))", "g(i, j) = ieor(g(i, j), g(k, j) / 2)",
+                           "g(i, j) = iand(g(i, k) + h(i, j), 255)", "g(i+1, j) = iand(g(k, k) + g(i+1, j) + 1, 255)")
+        inside = self.pick(self.nest(update), self.loop("i", "n", "a(i) = iand(a(i) + a(min(k, n)) + 1, 255)"))
+        return f"do k = {self.pick('0, side + 1, 4', '1, min(side, 3)', 'side, side')}\n{inside}\nend do"
+
+    def last_value(self) -> str:
+        value = self.pick("g(i, j) + h(i, j)", "g(i-1, j) + g(i, j-1) + g(i+1, j)", "g(i, j-1) + j", "h(j, i)")
+        return self.nest(f"t = iand({value}, 255)\ng(i, j) = t" + self.pick("", "\ntotal = ieor(total, g(i, j))"))
+
+    def extreme(self) -> str:
+        wide = "(dble(x(i)) + 0.1d0)"
+        return self.loop("i", "n", self.pick(f"p = real(max({wide}, dble(p)))", f"if ({wide} < q) q = real{wide}",
+                                             f"if (a(i) > 9) p = real(min(dble(p), {wide}))"))
+
+    def calls(self) -> str:
+        parts = self.pick("g(0:1, j), g(0:1, j+1)", "g(0:1, j), h(1:2, j)", "g(1:2, j), g(0:1, j-1)")
+        call = self.pick(f"call mix({parts}, j)", "call bump(g(1:, j), j)")
+        return f"do j = 1, side\n{call}\nend do"
+
+    def construct(self) -> str:
+        return self.pick(*[self.recurrence] * 4, self.distance, self.pivot, self.pivot, self.last_value,
+                         self.last_value, self.extreme, self.calls)
