@@ -54,12 +54,18 @@ void retarget(Block& block, ir::LabelId from, ir::LabelId to) {
   }
 }
 
-/// From the label at `at` to the last statement that jumps back to it.
+/// From the label at `at` to the last statement that jumps back to it. One that only the host can run is left
+/// alone.
 void make_loop(Block& block, std::size_t at, ir::Procedure& procedure) {
   const ir::LabelId top = block[at].as<ir::Label>()->id;
   std::size_t end = block.size();
   while (end > at + 1 && !targets_in({&block[end - 1], 1}).contains(top)) --end;
-  if (end == at + 1 || is_entered(block, at + 1, end)) return;
+  const auto needs_host = [](const Stmt& each) {
+    return each.as<ir::CallRoutine>() != nullptr && !ir::is_check(each);
+  };
+  if (end == at + 1 || is_entered(block, at + 1, end) ||
+      ir::find_stmt(std::span(block).subspan(at, end - at), needs_host) != nullptr)
+    return;
   Block body = take(block, at + 1, end);
   const ir::Location location = body.front().location;
   const ir::LabelId next = procedure.label_count++;
