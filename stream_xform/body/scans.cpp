@@ -122,8 +122,7 @@ class ScanFinder {
       const bool needs_one =
           chain && (chain->scalars.size() > 1 || !folds_[number] || needs_order(*folds_[number], scalar));
       if (!needs_one || !body_.approximations.empty() ||
-          std::ssize(chain->nodes) * context_.machine.clusters.count >
-              plan::thresholds::most_chained_operations)
+          operations_of(*chain) * context_.machine.clusters.count > plan::thresholds::most_chained_operations)
         continue;
       for (const int member : chain->scalars) {
         chain_of_[member] = static_cast<int>(body_.chains.size());
@@ -131,6 +130,12 @@ class ScanFinder {
       }
       body_.chains.push_back(std::move(*chain));
     }
+  }
+
+  /// For each cluster: its own, a broadcast for each input, and a select for each scalar.
+  std::int64_t operations_of(const ScalarChain& chain) const {
+    return std::ssize(chain.nodes) + std::ssize(chain.scalars) +
+           std::ranges::count_if(chain.inputs, [&](NodeId id) { return !flow_[id].is_invariant(); });
   }
 
   /// A running real sum or product of several terms in each iteration must take them as the source groups

@@ -213,11 +213,11 @@ TEST(Wavefronts, ShortRowsOfRunTimeLengthStayOnTheHost) {
 }
 
 TEST(Wavefronts, ARemarkNamesAScalarThatIsInTheWay) {
-  EXPECT_TRUE(
-      outcome_of(
-          program("do j = 2, n; do i = 2, n; r = a(i-1,j) + a(i,j-1); a(i,j) = r / 2; end do; end do\n",
-                  "(a + r)"))
-          .says("what it leaves in r depends on the order"));
+  EXPECT_TRUE(outcome_of(program("do j = 2, n; do i = 2, n; if (a(i,j) > 1) r = a(i-1,j) + a(i,j-1); a(i,j) "
+                                 "= a(i-1,j) + a(i,j-1);"
+                                 "end do; end do\n",
+                                 "(a + r)"))
+                  .says("what it leaves in r depends on the order"));
 }
 
 TEST(Wavefronts, ASmallOneStaysOnTheHost) {

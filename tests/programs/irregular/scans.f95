@@ -49,7 +49,7 @@ program scans
   end do
   print *, best, t
 
-  do i = 2, n  ! becomes: stays on the host
+  do i = 2, n  ! becomes: take that recurrence in order
     y(i) = 0.5 * y(i-1) + x(i)
   end do
   print *, y(n)
