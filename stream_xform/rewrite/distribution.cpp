@@ -134,21 +134,33 @@ class Distributor {
   }
 
   bool can_sink(const Stmt& around, const Block& body, std::size_t at) const {
-    const auto* assign = body[at].as<ir::Assign>();
     const Stmt& nest = body[at + 1];
-    if (assign == nullptr || assign->target.is_element() || nest.as<ir::Do>() == nullptr) return false;
-    const VariableId scalar = assign->target.variable();
+    const auto does_more = [](const Stmt& each) {
+      return each.as<ir::If>() == nullptr &&
+             (each.as<ir::Assign>() == nullptr || ir::target_of(each).is_element());
+    };
+    if (nest.as<ir::Do>() == nullptr || ir::find_stmt({&body[at], 1}, does_more) != nullptr) return false;
     const dc::Nest loops = dc::perfect_loops(nest);
     const ir::Changes changes(program_, {&nest, 1});
-    const auto is_bound = [&](const Stmt* loop) {
-      return std::ranges::any_of(
-          ir::inputs_of(*loop), [&](const ir::Expr& each) { return ir::depends_on(program_, each, scalar); });
+    const auto varies = [&](const Stmt& each) {
+      return !std::ranges::all_of(ir::inputs_of(each),
+                                  [&](const ir::Expr& input) { return changes.is_invariant(input); });
     };
-    return dc::is_innermost(*loops.back()) && changes.is_invariant(assign->value) &&
-           !changes.changes(scalar) && std::ranges::none_of(loops, is_bound) &&
-           !liveness_.is_live_after(around, scalar) &&
-           !ir::exposed_scalars(program_, body).contains(scalar) &&
-           !ir::exposed_scalars(program_, std::span(body).subspan(at + 2)).contains(scalar);
+    const auto can_move = [&](VariableId scalar) {
+      const auto is_bound = [&](const Stmt* loop) {
+        return std::ranges::any_of(ir::inputs_of(*loop), [&](const ir::Expr& each) {
+          return ir::depends_on(program_, each, scalar);
+        });
+      };
+      return !changes.changes(scalar) && std::ranges::none_of(loops, is_bound) &&
+             !liveness_.is_live_after(around, scalar) &&
+             !ir::exposed_scalars(program_, body).contains(scalar) &&
+             !ir::exposed_scalars(program_, std::span(body).subspan(at + 2)).contains(scalar) &&
+             (body[at].as<ir::Assign>() != nullptr ||
+              !ir::exposed_scalars(program_, std::span(body).subspan(at, 2)).contains(scalar));
+    };
+    return dc::is_innermost(*loops.back()) && ir::find_stmt({&body[at], 1}, varies) == nullptr &&
+           std::ranges::all_of(assigned_in({&body[at], 1}), can_move);
   }
 
   Cuts find_cuts(Chain chain, const Block& body) {
