@@ -75,19 +75,13 @@ class SubscriptReader {
   Expr offset_ = wide(0);
 };
 
-Expr coefficient_of(const Access& access, int subscript, int loop) {
-  Expr sum = wide(access.matrix(subscript, loop));
-  for (const Access::Symbolic& each : access.symbolic) {
-    if (each.subscript == subscript && each.loop == loop) sum = sum + each.coefficient;
-  }
-  return sum;
-}
-
 bool moves(const Access& access, int subscript, int loop) {
   return access.matrix(subscript, loop) != 0 || std::ranges::any_of(access.symbolic, [&](const auto& each) {
            return each.subscript == subscript && each.loop == loop;
          });
 }
+
+}  // namespace
 
 bool walk_alike(const Access& a, const Access& b) {
   const auto same = [](const Access::Symbolic& x, const Access::Symbolic& y) {
@@ -97,7 +91,13 @@ bool walk_alike(const Access& a, const Access& b) {
          std::ranges::equal(a.symbolic, b.symbolic, same) && !a.is_indirect() && !b.is_indirect();
 }
 
-}  // namespace
+Expr Access::coefficient(int subscript, int loop) const {
+  Expr sum = wide(matrix(subscript, loop));
+  for (const Symbolic& each : symbolic) {
+    if (each.subscript == subscript && each.loop == loop) sum = sum + each.coefficient;
+  }
+  return sum;
+}
 
 bool Access::is_indirect() const {
   return std::ranges::any_of(offsets, [](const Expr& each) { return !each; });
@@ -136,15 +136,14 @@ Access Access::transformed(const Coefficients& transform, const std::vector<Expr
   for (int subscript = 0; subscript < rank(); ++subscript) {
     Expr& offset = result.offsets[subscript];
     for (int loop = 0; offset && loop < loops(); ++loop) {
-      if (moves(*this, subscript, loop))
-        offset = offset + origin[loop] * coefficient_of(*this, subscript, loop);
+      if (moves(*this, subscript, loop)) offset = offset + origin[loop] * coefficient(subscript, loop);
     }
     if (offset) offset = ir::tidy(offset);
   }
-  for (const auto& [subscript, loop, coefficient] : symbolic) {
+  for (const auto& [subscript, loop, factor] : symbolic) {
     for (int other = 0; other < transform.cols(); ++other) {
       if (transform(loop, other) != 0)
-        result.symbolic.push_back({subscript, other, coefficient * wide(transform(loop, other))});
+        result.symbolic.push_back({subscript, other, factor * wide(transform(loop, other))});
     }
   }
   return result;
@@ -155,7 +154,7 @@ Expr Access::element_at(const std::vector<Expr>& point, const ir::Program& progr
   for (int subscript = 0; subscript < rank(); ++subscript) {
     Expr& value = subscripts[subscript];
     for (int loop = 0; loop < std::ssize(point); ++loop)
-      value = value + point[loop] * coefficient_of(*this, subscript, loop);
+      value = value + point[loop] * coefficient(subscript, loop);
     value = ir::tidy(value);
   }
   return ir::read(array, program.variables[array].type, std::move(subscripts));
@@ -165,7 +164,7 @@ Expr Access::stride(int loop, const ir::Program& program) const {
   Expr bytes = wide(0);
   const std::vector<ir::Dimension>& dimensions = program.variables[array].dimensions;
   for (int subscript = 0; loop >= 0 && subscript < std::ssize(dimensions); ++subscript)
-    bytes = bytes + dimensions[subscript].stride * coefficient_of(*this, subscript, loop);
+    bytes = bytes + dimensions[subscript].stride * coefficient(subscript, loop);
   return bytes;
 }
 
@@ -179,7 +178,7 @@ std::vector<Expr> Access::tests_of_bounds(const std::vector<Expr>& trips, const 
     for (const Op side : {Op::min, Op::max}) {
       Expr extreme = offsets[subscript];
       for (int loop = 0; loop < loops(); ++loop) {
-        const Expr pace = ir::combine(side, coefficient_of(*this, subscript, loop), wide(0));
+        const Expr pace = ir::combine(side, coefficient(subscript, loop), wide(0));
         extreme = extreme + (trips[loop] - wide(1)) * pace;
       }
       tests.push_back(ir::is_within(ir::tidy(extreme), variable.dimensions[subscript]));

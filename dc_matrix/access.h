@@ -31,6 +31,7 @@ struct Access {
 
   int rank() const { return static_cast<int>(offsets.size()); }
   int loops() const { return static_cast<int>(matrix.cols()); }
+  ir::Expr coefficient(int subscript, int loop) const;
   bool is_indirect() const;
   bool moves_with(int loop) const;
   /// How many loops move the subscript.
@@ -55,6 +56,9 @@ struct Access {
 
 /// `innermost` is what the last loop of the nest changes. Whatever else a subscript reads is an offset.
 Access access_of(const ir::Expr& element, const Nest& nest, const ir::Changes& innermost);
+
+/// Whether the two differ only in their offsets.
+bool walk_alike(const Access& a, const Access& b);
 
 /// The d for which `other` at point k is the element that `base` is at k + d, if there is such a constant.
 std::optional<Vector> distance(const Access& base, const Access& other);

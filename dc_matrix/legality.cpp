@@ -19,7 +19,7 @@ using ir::Expr;
 
 /// As in a(i + n*j), each loop of a subscript must step over all that those with shorter steps cover.
 bool is_one_to_one(const Access& access, const std::vector<Expr>& trips) {
-  if (!access.symbolic.empty()) return access.loops() == 1;  // a stride of zero is tested when it runs
+  if (!access.symbolic.empty()) return true;  // a stride of zero is tested when it runs
   const auto has_own_subscript = [&](int loop) {
     for (int subscript = 0; subscript < access.rank(); ++subscript) {
       if (access.matrix(subscript, loop) != 0 && access.movers_of(subscript) == 1) return true;
@@ -39,6 +39,35 @@ bool is_one_to_one(const Access& access, const std::vector<Expr>& trips) {
     }
   }
   return true;
+}
+
+/// Steps that are taken any number of times, up to their counts.
+using Steps = std::vector<std::pair<Expr, Expr>>;
+
+Steps steps_of(const Access& access, int subscript, const std::vector<Expr>& trips) {
+  Steps steps;
+  for (int loop = 0; loop < access.loops(); ++loop) {
+    const Expr pace = ir::tidy(access.coefficient(subscript, loop));
+    if (pace.integer() != 0) steps.emplace_back(ir::apply(ir::Op::abs, {pace}), trips[loop] - ir::wide(1));
+  }
+  return steps;
+}
+
+/// The same for steps that only the run knows: each is longer than all the shorter ones together.
+Expr never_sum_alike(const Steps& steps, const ir::Program& program) {
+  std::vector<Expr> tests;
+  for (const auto& step : steps) {
+    Expr covered = ir::wide(0);
+    for (const auto& other : steps) {
+      if (&other != &step)
+        covered = covered + ir::select(ir::combine(ir::Op::less_equal, other.first, step.first),
+                                       other.first * other.second, ir::wide(0));
+    }
+    tests.push_back(ir::apply(ir::Op::logical_or, {ir::combine(ir::Op::less_equal, step.second, ir::wide(0)),
+                                                   ir::combine(ir::Op::greater, step.first, covered)}));
+  }
+  const Expr test = ir::all_of(tests);
+  return ir::both(ir::is_safe(test, program), test);
 }
 
 void add_once(std::vector<Expr>& tests, const Expr& test) {
@@ -95,7 +124,12 @@ class DependenceFinder {
       add(use.loads && may_repeat ? Kind::flow : Kind::order, number, number);
       return;
     }
-    if (!is_one_to_one(use.access, part_.trips)) add(Kind::output, number, number);
+    if (!use.access.symbolic.empty() && schedule_.depth() > 1) {
+      for (int subscript = 0; subscript < use.access.rank(); ++subscript)
+        add_once(tests_, never_sum_alike(steps_of(use.access, subscript, part_.trips), program_));
+    } else if (!is_one_to_one(use.access, part_.trips)) {
+      add(Kind::output, number, number);
+    }
     if (repeats(use.access)) add(Kind::repeat, number, number);
     if (use.loads) add(Kind::anti, number, number, Vector(schedule_.depth()));
   }
@@ -110,6 +144,20 @@ class DependenceFinder {
     return dependences_.within_iteration(*nest_.back(), {a.element, true, nest_}, {b.element, false, nest_});
   }
 
+  /// As in the butterflies a(i*n + k) and a(i*n + half + k): two walks that are alike never meet, if the
+  /// distance between them is as good as a step of a further loop.
+  Expr test_of_interleaving(const Use& a, const Use& b) const {
+    if (!walk_alike(a.access, b.access) || (a.access.symbolic.empty() && !b.stores)) return {};
+    for (int subscript = 0; subscript < a.access.rank(); ++subscript) {
+      const Expr gap = ir::tidy(a.access.offsets[subscript] - b.access.offsets[subscript]);
+      if (gap.integer() == 0 || (gap.is_constant() && a.access.symbolic.empty())) continue;
+      Steps steps = steps_of(a.access, subscript, part_.trips);
+      steps.emplace_back(ir::apply(ir::Op::abs, {gap}), ir::wide(1));
+      return never_sum_alike(steps, program_);
+    }
+    return {};
+  }
+
   /// Whether a test when the loops start can tell the two apart, which is then added.
   bool is_tested(const Use& a, const Use& b) {
     const bool has_room = tests_.size() < plan::thresholds::most_overlap_tests;
@@ -122,6 +170,7 @@ class DependenceFinder {
     } else if (has_room && !a.is_fixed() && !b.is_fixed()) {
       const Expr differ = in_other_planes(a.access, b.access);
       test = ir::both(ir::is_safe(differ, program_), differ);
+      if (test.integer() == 0) test = test_of_interleaving(a, b);
     }
     if (!test || test.integer() == 0) return false;
     add_once(tests_, test);

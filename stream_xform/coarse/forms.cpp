@@ -61,8 +61,10 @@ Result<MappedNest> as_perfect_nest(const ir::Stmt& outermost, const dc::Nest& ho
                                    Context& context) {
   if (!is_perfect_nest(outermost)) return Obstacle{"it is not a perfect nest"};
   Band band{{&outermost, 1}, host_loops, dc::perfect_loops(outermost)};
-  if (auto rectangle =
-          context.passes.has(Pass::triangles) ? make_rectangular(outermost, context) : std::nullopt) {
+  if (std::optional<ir::Stmt> counted = count_trips(outermost, context)) {
+    band.loops = dc::perfect_loops(matrix.adopt(std::move(*counted)));
+  } else if (auto rectangle =
+                 context.passes.has(Pass::triangles) ? make_rectangular(outermost, context) : std::nullopt) {
     band.loops = dc::perfect_loops(matrix.adopt(std::move(*rectangle)));
     band.form = MappedNest::Form::rectangle;
   }

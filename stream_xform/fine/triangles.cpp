@@ -9,6 +9,30 @@
 
 namespace sf95c::xform {
 
+std::optional<ir::Stmt> count_trips(const ir::Stmt& outermost, const Context& context) {
+  const dc::Nest loops = dc::perfect_loops(outermost);
+  const ir::Changes changes(context.program, {&outermost, 1});
+  ir::Stmt copy = outermost;
+  ir::Stmt* stmt = &copy;
+  bool has_changed = false;
+  for (std::size_t level = 0; level < loops.size() && loops.size() > 1; ++level) {
+    auto& loop = std::get<ir::Do>(stmt->what);
+    const ir::Type type = loop.counter.type();
+    if (!loop.step.is_constant()) {
+      if (!changes.is_invariant(loop.first + loop.last + loop.step) ||
+          context.liveness.is_live_after(outermost, loop.counter.variable()))
+        return std::nullopt;
+      ir::substitute(loop.body, loop.counter, loop.first + loop.counter * loop.step);
+      loop.last = ir::convert(ir::trip_count(loop.first, loop.last, loop.step) - ir::wide(1), type);
+      loop.first = ir::integer(0, type);
+      loop.step = ir::integer(1, type);
+      has_changed = true;
+    }
+    stmt = loop.body.data();
+  }
+  return has_changed ? std::optional(copy) : std::nullopt;
+}
+
 std::optional<ir::Stmt> make_rectangular(const ir::Stmt& outermost, const Context& context) {
   const ir::Changes changes(context.program, {&outermost, 1});
   const auto is_steady = [&](const ir::Expr& bound) { return bound && changes.is_invariant(bound); };

@@ -6,6 +6,10 @@
 
 namespace sf95c::xform {
 
+/// A perfect nest in which the loops whose steps only the run knows count their trips, from 0. Nothing if it
+/// has none, or if such a counter is read afterwards.
+std::optional<ir::Stmt> count_trips(const ir::Stmt& outermost, const Context& context);
+
 /// A rectangular nest that does the work of a perfect nest whose bounds move with its counters. A loop of
 /// steady length counts from 0 instead. Any other runs through all that it ever does, under a test:
 ///

@@ -83,6 +83,17 @@ class Styles(Bodies):
         store = f"a(i) = iand({self.pick('a(i + gap)', 'a(i - gap)', 'a(i + gap) + a(i)', 'b(i)')} + i, 255)"
         return self.loop("i", self.pick("n", "n", "min(n, 5)"), store + self.pick("", "\nb(i) = a(i + gap)"))
 
+    def butterflies(self) -> str:
+        """Their groups may overlap, or be empty."""
+        span, other = self.pick("2 * k", "2 * k", "2 * k + 1", "k + 1"), self.pick("k", "k", "k", "k / 2", "1")
+        outer, first = self.random.choice([(f"1, n - 2 * k, {span}", "j"),
+                                           ("0, n / (2 * k + 1) - 1", f"1 + j * ({span})")])
+        low, high = f"({first} + i)", f"({first} + i + {other})"
+        body = self.pick(f"t = iand(a{high} * b(i), 255)\na{high} = ieor(a{low}, t)\na{low} = iand(a{low} + t, 255)",
+                         f"b{low} = a(j + i)\nb{high} = ieor(a{low}, 1)")
+        inner = self.pick("0, k - 1", "0, k - 1", "k - 1, 0, -1")
+        return f"do k = 1, min(n / 4, 7), 2\ndo j = {outer}\ndo i = {inner}\n{body}\nend do\nend do\nend do"
+
     def pivot(self) -> str:
         update = self.pick("g(i, j) = min(g(i, j), iand(g(i, k) + g(k, j), 255))", "g(i, j) = ieor(g(i, j), g(k, j) / 2)",
                            "g(i, j) = iand(g(i, k) + h(i, j), 255)", "g(i+1, j) = iand(g(k, k) + g(i+1, j) + 1, 255)")
@@ -104,5 +115,5 @@ class Styles(Bodies):
         return f"do j = 1, side\n{call}\nend do"
 
     def construct(self) -> str:
-        return self.pick(*[self.recurrence] * 4, self.distance, self.pivot, self.pivot, self.last_value,
+        return self.pick(*[self.recurrence] * 4, self.distance, self.butterflies, self.butterflies, self.pivot, self.pivot, self.last_value,
                          self.last_value, self.extreme, self.calls)
