@@ -20,6 +20,10 @@ std::vector<Site> Schedule::sites() const {
   return all;
 }
 
+bool Schedule::has_lattices() const {
+  return std::ranges::any_of(sites(), [&](Site site) { return use(site).lattice.has_value(); });
+}
+
 std::vector<int> Schedule::loops_with(Role role) const {
   std::vector<int> loops;
   for (const Level& level : levels) {

@@ -23,6 +23,17 @@ struct Feed {
   Vector distance;
 };
 
+/// Of a use that does not run on from one row of collapsed loops to the next, and so takes its places from a
+/// stream of indices. Its access matrix then tells only which subscripts move.
+struct Lattice {
+  std::vector<ir::Expr> paces;  ///< What each loop, as it was before the collapses, adds to the index.
+  ir::Expr unit;                ///< The bytes from one index to the next.
+  ir::Expr first;               ///< The index of the first iteration. The lowest is 0.
+  ir::Expr limit;
+
+  bool operator==(const Lattice&) const = default;
+};
+
 /// What an iteration does with one distinct element.
 struct Use {
   enum class Kind {
@@ -43,6 +54,7 @@ struct Use {
   int last_read = -1;
   Access access;  ///< Over the schedule's loops; only of those that move.
   std::optional<Feed> feed;
+  std::optional<Lattice> lattice;
   int ring = -1;  ///< In a schedule with lags: the ring that is its home.
 
   bool is_fixed() const { return kind >= Kind::fixed; }
@@ -105,6 +117,7 @@ struct Collapse {
   int inner = 0;
   int outer = 0;
   ir::Expr inner_trips;
+  std::int64_t likely_trips = 0;  ///< Of all the loops that lattices span, since their arrays no longer tell.
 };
 
 /// Where the rows' homes are rings in the SRF, each part runs behind the loads, along the outermost loop of
@@ -137,6 +150,7 @@ struct Schedule {
   Use& use(Site site) { return parts[site.part].uses[site.use]; }
   std::vector<Site> sites() const;
 
+  bool has_lattices() const;
   std::vector<int> loops_with(Role role) const;
   bool has(int loop, Role role) const;
 

@@ -139,9 +139,12 @@ constexpr double iterations_before_exit = 8;
 constexpr double share_of_a_ragged_hull = 0.25;
 
 /// A recurrence that every cluster computes for all of them may have so many operations in a round, and reach
-/// so many iterations back. With more, the host is faster.
-constexpr std::int64_t most_chained_operations = 512;
+/// so many iterations back. With more, the host is faster, and the kernel takes long to schedule.
+constexpr std::int64_t most_chained_operations = 256;
 constexpr int longest_chained_delay = 4;
+
+/// No resident can spare an indexed transfer, so a nest that is collapsed by index counts as so much slower.
+constexpr double price_of_indices = 1.3;
 
 /// A loop in place may run forward if it shifts by at most this. The stores of a longer shift would have to
 /// wait for several strips.

@@ -319,6 +319,8 @@ Expr in_typical_iteration(Expr count, const dc::Nest& host_loops) {
 
 std::int64_t likely_trips(const dc::Schedule& schedule, int loop, Context& context) {
   const ir::Program& program = context.program;
+  if (schedule.has_lattices() && loop == schedule.collapses.back().inner)
+    return schedule.collapses.back().likely_trips;
   const Expr trips = in_typical_iteration(schedule.trips[loop], schedule.host_loops);
   if (const std::optional<std::int64_t> known = context.assumptions.bound(trips, schedule.statements.front()))
     return std::max<std::int64_t>(*known, 1);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <numeric>
 #include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
 #include "core/ir/conditions.h"
@@ -15,6 +16,8 @@ using dc::Coefficients;
 using dc::Dependence;
 using ir::Expr;
 using ir::wide;
+
+constexpr std::int64_t most_counted = std::numeric_limits<std::int32_t>::max() / 2;
 
 bool fixes_order(const dc::Schedule& schedule, int loop) {
   const bool has_flow =
@@ -48,19 +51,53 @@ bool slices_are_contiguous(const MappedNest& nest, int inner, int outer, const i
   });
 }
 
+/// Whether no dependence runs along the loop, and all parts have the same iterations of it.
+bool is_free(const dc::Schedule& schedule, int loop) {
+  const auto is_still = [&](const Dependence& each) {
+    return each.kind == Dependence::Kind::repeat || (each.distance && (*each.distance)[loop] == 0);
+  };
+  const auto is_alike = [&](const dc::Part& part) {
+    return ir::constant_difference(part.trips[loop], schedule.trips[loop]) == 0;
+  };
+  return schedule.trips[loop].integer() != 1 && std::ranges::all_of(schedule.dependences, is_still) &&
+         std::ranges::all_of(schedule.parts, is_alike);
+}
+
+bool can_divide(const Machine& machine) {
+  return isa::clusters_can_compute(machine, ir::Op::divide, ir::Type::i32) &&
+         isa::clusters_can_compute(machine, ir::Op::multiply, ir::Type::i32);
+}
+
+Expr fits_a_counter(const Expr& count) {
+  return ir::combine(ir::Op::less, count, wide(most_counted));
+}
+
+/// For the loops from the innermost out. Nothing if the access runs on from each row to the next.
+std::optional<dc::Lattice> lattice_of(const dc::Access& access, const std::vector<int>& loops,
+                                      const std::vector<Expr>& trips, const ir::Program& program) {
+  std::vector<Expr> strides(trips.size(), wide(0));
+  std::int64_t unit = 0;
+  bool is_contiguous = true;
+  Expr next;
+  for (const int loop : loops) {
+    const Expr& stride = strides[loop] = ir::tidy(access.stride(loop, program));
+    is_contiguous = is_contiguous && (!next || ir::constant_difference(next, stride) == 0);
+    next = stride * trips[loop];
+    unit = std::gcd(unit, stride.integer().value_or(isa::size_of(program.variables[access.array].type)));
+  }
+  if (is_contiguous) return std::nullopt;
+  dc::Lattice lattice{std::move(strides), wide(unit), wide(0), wide(1)};
+  for (const int loop : loops) {
+    const Expr& pace = lattice.paces[loop] = lattice.paces[loop] / lattice.unit;
+    lattice.first = lattice.first - ir::combine(ir::Op::min, pace, wide(0)) * (trips[loop] - wide(1));
+    lattice.limit = lattice.limit + ir::apply(ir::Op::abs, {pace}) * (trips[loop] - wide(1));
+  }
+  return lattice;
+}
+
 bool can_collapse(const MappedNest& nest, int inner, int outer, const Context& context) {
   const dc::Schedule& schedule = nest.schedule;
-  if (schedule.trips[inner].integer() == 1 || schedule.trips[outer].integer() == 1) return false;
-  const auto is_still = [&](const Dependence& each) {
-    return each.kind == Dependence::Kind::repeat ||
-           (each.distance && (*each.distance)[inner] == 0 && (*each.distance)[outer] == 0);
-  };
-  if (!std::ranges::all_of(schedule.dependences, is_still)) return false;
-  for (int part = 0; part < std::ssize(schedule.parts); ++part) {
-    for (const int loop : {inner, outer}) {
-      if (ir::constant_difference(schedule.parts[part].trips[loop], schedule.trips[loop]) != 0) return false;
-    }
-  }
+  if (!is_free(schedule, inner) || !is_free(schedule, outer)) return false;
   for (const Site site : schedule.sites()) {
     const dc::Use& use = schedule.use(site);
     if (use.is_indexed) continue;
@@ -137,19 +174,55 @@ std::optional<MappedNest> collapse(MappedNest nest, const Context& context) {
     for (int outer = 0; outer < schedule.depth(); ++outer) {
       if (inner == outer || !can_collapse(nest, inner, outer, context)) continue;
       const bool divides = needs_counters(nest, inner, outer);
-      if (divides && !(isa::clusters_can_compute(context.machine, ir::Op::divide, ir::Type::i32) &&
-                       isa::clusters_can_compute(context.machine, ir::Op::multiply, ir::Type::i32)))
-        continue;
+      if (divides && !can_divide(context.machine)) continue;
       join_loops(schedule, inner, outer);
-      if (divides) {
-        nest.condition =
-            ir::both(nest.condition, ir::combine(ir::Op::less, schedule.trips[inner],
-                                                 wide(std::numeric_limits<std::int32_t>::max() / 2)));
-      }
+      if (divides) nest.condition = ir::both(nest.condition, fits_a_counter(schedule.trips[inner]));
       return collapse(nest, context).value_or(nest);
     }
   }
   return std::nullopt;
+}
+
+std::optional<MappedNest> collapse_by_index(MappedNest nest, Context& context) {
+  dc::Schedule& schedule = nest.schedule;
+  const std::vector<Site> sites = schedule.sites();
+  std::vector<int> loops;
+  for (int loop = schedule.depth() - 1; loop >= 0; --loop) {
+    const auto repeats = [&](Site site) {
+      return schedule.use(site).stores && !schedule.use(site).access.moves_with(loop);
+    };
+    if (is_free(schedule, loop) && std::ranges::none_of(sites, repeats)) loops.push_back(loop);
+  }
+  if (loops.size() < 2 || !nest.body().is_regular() || nest.form == MappedNest::Form::inner_nests ||
+      !can_divide(context.machine) ||
+      !isa::clusters_can_compute(context.machine, ir::Op::to_f32, ir::Type::i32))
+    return std::nullopt;
+  std::int64_t likely = 1;
+  for (const int loop : loops)
+    likely = std::min(likely * likely_trips(schedule, loop, context), most_counted);
+  std::vector<Expr> tests = {nest.condition};
+  for (const Site site : sites) {
+    dc::Use& use = schedule.use(site);
+    use.lattice = lattice_of(use.access, loops, schedule.trips, context.program);
+    if (!use.lattice) continue;
+    tests.push_back(fits_a_counter(use.lattice->limit));
+    for (int subscript = 0; subscript < use.access.rank(); ++subscript) {
+      const auto moves_it = [&](int loop) { return use.access.coefficient(subscript, loop).integer() != 0; };
+      const auto movers = std::ranges::count_if(loops, moves_it);
+      std::int64_t& pace = use.access.matrix(subscript, loops.front());
+      if (movers > 0 && (movers > 1 || pace == 0)) pace = 1;
+    }
+    std::erase_if(use.access.symbolic, [&](const auto& each) { return each.loop == loops.front(); });
+  }
+  for (const int outer : std::span(loops).subspan(1)) join_loops(schedule, loops.front(), outer);
+  schedule.collapses.back().likely_trips = likely;
+  const Expr& trips = schedule.trips[loops.front()];
+  tests.push_back(fits_a_counter(trips));
+
+  if (!schedule.collapses.back().inner_trips.is_constant())
+    tests.push_back(ir::combine(ir::Op::less, trips, wide(most_indexed_points)));
+  nest.condition = ir::all_of(tests);
+  return schedule.has_lattices() ? std::optional(std::move(nest)) : std::nullopt;
 }
 
 }  // namespace sf95c::xform

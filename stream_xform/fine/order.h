@@ -21,4 +21,12 @@ void turn_forward(MappedNest& nest);
 /// none. The clusters work out the counters that the body reads.
 std::optional<MappedNest> collapse(MappedNest nest, const Context& context);
 
+/// Where only the run knows the rows' lengths, the clusters divide by them in reals, which is exact up to
+/// here.
+constexpr std::int64_t most_indexed_points = 1 << 21;
+
+/// The same for all the loops that no dependence runs along, wherever their rows lie. A use that is not
+/// contiguous gets a lattice. Nothing if none needs one.
+std::optional<MappedNest> collapse_by_index(MappedNest nest, Context& context);
+
 }  // namespace sf95c::xform

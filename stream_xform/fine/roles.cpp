@@ -39,6 +39,10 @@ class Proposer {
   }
 
   Proposals run() {
+    if (schedule_.has_lattices()) {
+      add_row(schedule_.collapses.front().inner);
+      return std::move(result_);
+    }
     if (nest_.form == MappedNest::Form::edge && passes_.has(Pass::tiling)) add_rows(1, 0);
     for (const int across : loops_) {
       if (is_in_order({across})) nest_.body().effects.empty() ? add_row(across) : add_independent(across);
@@ -122,6 +126,7 @@ class Proposer {
   void add_row(int across) {
     give_roles(schedule_, {across}, {{across, Role::serial}}, across);
     offer();
+    if (schedule_.has_lattices()) return;
     if (passes_.has(Pass::swizzle)) offer(Layout::woven);
 
     // A reduction waits for its own result, unless several rounds each have an accumulator.

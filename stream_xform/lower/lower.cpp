@@ -88,6 +88,8 @@ class Lowerer {
   void add_steps(StageCalls& calls) {
     lay_out_buffers(calls);
     if (strips_.obstacle) return;
+    if (!strips_.lattices.empty()) calls.add(build_index_stage(strips_));
+
     // The host of a single loop may have to wait for a gather, so it sends each load just before its kernel.
     for (const Buffers& each : buffers_) {
       for (const Move& load : each.loads)

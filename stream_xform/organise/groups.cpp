@@ -193,6 +193,10 @@ class Grouper {
     if (has_windows_) return joins_window(group, site, place);
     if (group.loads.empty() || schedule_.layout == Layout::unshared) return false;
     const bool has_same_rows = group.halo == halo_of(site);
+    const Use& use = schedule_.use(site);
+    if (use.lattice != schedule_.use(group.anchor).lattice) return false;
+    if (use.lattice)
+      return dc::distance(group.access, use.access) == none_ || records_.joins_record(group, site, place);
     if (group.pace > 1) return has_same_rows && records_.joins_weave(group, site, place);
     return joins_rectangle(group, site, place) ||
            (has_same_rows && !shifted_.contains(place.group) && records_.joins_record(group, site, place));

@@ -123,7 +123,9 @@ std::vector<std::vector<Site>> Records::stored_records() const {
     std::map<int, Site> by_field;
     for (const Site other : left) {
       const auto field =
-          other.part == site.part ? field_of(access, schedule_.use(other).access) : std::nullopt;
+          other.part == site.part && schedule_.use(other).lattice == schedule_.use(site).lattice
+              ? field_of(access, schedule_.use(other).access)
+              : std::nullopt;
       if (field) by_field[*field] = other;
     }
     by_field[0] = site;

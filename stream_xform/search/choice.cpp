@@ -215,6 +215,7 @@ Result<Choice> Chooser::price(MappedNest nest, Effort effort) {
     obstacle = pricer.add(
         std::move(*main), [&](std::int64_t trips) { return trips / tile * tile; }, true);
   if (obstacle) return *obstacle;
+  if (schedule.has_lattices()) choice.cycles *= plan::thresholds::price_of_indices;
   const ir::Expr rest = schedule.trips[schedule.across()] - wide_tiles.end;
   if (tile == 1 || rest.integer() == 0) return choice;
 
@@ -268,6 +269,11 @@ Result<Sketches> Chooser::sketch(const MappedNest& nest) {
   if (context_.passes.has(Pass::collapsing) && std::ranges::max(demands->tile) == 0 && !is_edge &&
       !should_keep_rows(nest.schedule, matrix_, context_)) {
     if (std::optional<MappedNest> longer = collapse(nest, context_)) add_schedules_of(std::move(*longer));
+  }
+  if (context_.passes.has(Pass::collapsing) &&
+      directives_on(context_.program, nest.schedule.statements).empty() && !is_edge) {
+    if (std::optional<MappedNest> indexed = collapse_by_index(nest, context_))
+      add_schedules_of(std::move(*indexed));
   }
   if (sketches.empty()) return obstacle.value_or(Obstacle{"none of its loops can run across the clusters"});
   std::ranges::stable_sort(sketches, {}, &Choice::cycles);

@@ -83,6 +83,7 @@ void add_roles(const MappedNest& nest, const ir::Program& program, std::vector<s
   }
   for (const dc::Collapse& each : schedule.collapses)
     notes.push_back(loop(each.outer) + " is collapsed into another");
+  if (schedule.has_lattices()) notes.emplace_back("its rows are short, so a kernel works out their indices");
   if (schedule.skew > 0)
     notes.push_back(
         fmt::format("it is skewed into a wavefront: each row runs {} behind the one before", schedule.skew));
@@ -148,7 +149,7 @@ std::string one_line(const dc::Schedule& schedule, const ir::Program& program) {
   }
   std::string text = fmt::format("{}; {}", fmt::join(levels, ", "), name_of(schedule.layout));
   if (schedule.parts.size() > 1) text += fmt::format(", {} nests", schedule.parts.size());
-  if (!schedule.collapses.empty()) text += ", collapsed";
+  if (!schedule.collapses.empty()) text += schedule.has_lattices() ? ", collapsed by index" : ", collapsed";
   if (schedule.skew > 0) text += fmt::format(", skew {}", schedule.skew);
   if (schedule.lags)
     text += fmt::format(", lags {} and {} a step", fmt::join(schedule.lags->parts, " "), schedule.lags->step);

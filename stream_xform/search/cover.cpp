@@ -233,11 +233,12 @@ class Coverer {
                                   apart, together)};
     };
     if (sketches->front().cycles >= apart) return slower(sketches->front().cycles);
+    const Sketches all = *sketches;
     std::erase_if(*sketches, [&](const Choice& each) { return each.cycles >= apart; });
     Result<Choice> choice = chooser_.schedule(*sketches);
     if (!choice) return choice.obstacle();
     if (choice->cycles >= apart) return slower(choice->cycles);
-    return add_cover(std::move(*choice));
+    return add_covers(std::move(*choice), all);
   }
 
   std::optional<Obstacle> cover_alone(const ir::Stmt& loop) {
@@ -259,7 +260,7 @@ class Coverer {
     }
     if (Refusal refusal = is_directed({&loop, 1}) ? Refusal{} : options_.why_slower(*choice, loop))
       return refusal;
-    return add_cover(std::move(*choice));
+    return add_covers(std::move(*choice), *sketches);
   }
 
   Obstacle host_is_faster(const Choice& choice) {
@@ -267,6 +268,31 @@ class Coverer {
     if (std::isinf(on_host)) return {"the host runs it faster than the clusters would, at any size"};
     return {fmt::format("the host takes about {:.0f} cycles for it, and the clusters would take {:.0f}",
                         on_host, choice.cycles)};
+  }
+
+  /// Where only the run knows how often the host would start the strips, it chooses between rows and indices.
+  std::optional<Obstacle> add_covers(Choice choice, const Sketches& sketches) {
+    const auto is_indexed = [](const Choice& each) { return each.nest.schedule.has_lattices(); };
+    Sketches others;
+    std::ranges::copy_if(sketches, std::back_inserter(others),
+                         [&](const Choice& each) { return is_indexed(each) != is_indexed(choice); });
+    if (others.empty()) return add_cover(std::move(choice));
+    const dc::Schedule& schedule = (is_indexed(choice) ? others.front() : choice).nest.schedule;
+    const auto is_open = [&](int loop) {
+      return !context_.assumptions.bound(in_typical_iteration(schedule.trips[loop], schedule.host_loops),
+                                         schedule.statements.front());
+    };
+    if (std::ranges::none_of(schedule.loops_with(Role::host), is_open)) return add_cover(std::move(choice));
+    Result<Choice> indexed = chooser_.schedule(others);
+    if (!indexed) return add_cover(std::move(choice));
+    if (is_indexed(choice)) std::swap(choice, *indexed);
+    const ir::Expr is_faster = has_shorter_time(*indexed, choice, region_, context_.model);
+    choice.condition = ir::both(choice.condition, ir::logical_not(is_faster));
+    if (add_cover(std::move(choice))) return add_cover(std::move(*indexed));
+    region_.covers.back().notes.emplace_back(
+        "if its rows turn out to be short, it runs as one loop, by index");
+    add_spares([&] { add_cover(std::move(*indexed)); });
+    return std::nullopt;
   }
 
   std::optional<Obstacle> add_cover(Choice choice) {

@@ -7,6 +7,7 @@
 #include "backend/time_model/region_time.h"
 #include "backend/time_model/time_model.h"
 #include "backend/time_model/trace.h"
+#include "stream_xform/fine/order.h"
 
 namespace sf95c::xform {
 namespace {
@@ -107,6 +108,22 @@ double cycles_on_host(const MappedNest& nest, const Context& context) {
   return points.is_constant()
              ? isa::real_value(points.type(), points.bits()) * host_cycles_per_point(nest, context)
              : HUGE_VAL;
+}
+
+Expr has_shorter_time(const Choice& collapsed, const Choice& in_rows, const plan::Region& region,
+                      plan::Model& model) {
+  const auto cycles_of = [&](const Choice& choice) {
+    const plan::StripLoop& loop = choice.loops.front();
+    const dc::Schedule& schedule = choice.nest.schedule;
+    Expr starts =
+        as_cycles(plan::streamed_cycles(loop, std::vector<std::int64_t>(loop.axes.size(), 1), region, model));
+    for (const int each : schedule.loops_with(Role::host)) starts = starts * schedule.trips[each];
+    return starts + points_in(choice.nest) * as_cycles(streamed_cycles_per_point(loop, model));
+  };
+  return ir::both(
+      ir::combine(ir::Op::less, cycles_of(collapsed) * as_cycles(plan::thresholds::price_of_indices),
+                  cycles_of(in_rows)),
+      ir::combine(ir::Op::less, points_in(in_rows.nest), as_cycles(most_indexed_points)));
 }
 
 Expr is_worthwhile(const Choice& choice, bool is_directed, const plan::Region& region, Context& context) {

@@ -14,6 +14,10 @@ double cycles_per_iteration(const ir::Stmt& loop, const std::function<double(con
 /// Infinite if only the run knows its trip counts.
 double cycles_on_host(const MappedNest& nest, const Context& context);
 
+/// Whether the first is faster than the second, which is the same nest with more loops on the host.
+ir::Expr has_shorter_time(const Choice& collapsed, const Choice& in_rows, const plan::Region& region,
+                          plan::Model& model);
+
 /// A constant, or else a test of the trip counts. A mapping that a directive asks for need only pay for its
 /// first strip.
 ir::Expr is_worthwhile(const Choice& choice, bool is_directed, const plan::Region& region, Context& context);

@@ -126,8 +126,18 @@ class GroupLayout {
     return stream;
   }
 
-  plan::Transfer transfer_of(const Rectangle& rectangle, const plan::Stream& stream) {
+  plan::Transfer transfer_of(Rectangle rectangle, const plan::Stream& stream) {
+    const std::optional<dc::Lattice>& lattice = schedule_.use(group_.anchor).lattice;
+    if (lattice) rectangle.first[across_] = wide(0);
     plan::Transfer transfer = strips_.transfer_of(access_, rectangle, stream);
+    if (lattice) {
+      transfer.base = transfer.base - lattice->first * lattice->unit;
+      transfer.stride = lattice->unit;
+      transfer.indices = strips_.indices_of(*lattice);
+      transfer.index_limit = lattice->limit;
+      transfer.is_in_order = true;
+      transfer.role = "by index";
+    }
     if (schedule_.skew == 0) return transfer;
     transfer.is_needed = ir::combine(Op::greater, work_in(rectangle), wide(0));
     if (rectangle.dealing == Dealing::by_record) transfer.reach = plan::Transfer::Reach::around;
@@ -139,7 +149,8 @@ class GroupLayout {
   void require_corners() {
     const ir::Program& program = strips_.context.program;
     if (group_.pace > 1) strips_.tests.push_back(dc::is_contiguous(program.variables[access_.array]));
-    if (group_.access.is_separable() || group_.loads.size() < 2) return;
+    if (group_.access.is_separable() || group_.loads.size() < 2 || schedule_.use(group_.anchor).lattice)
+      return;
     std::vector<Expr> trips = schedule_.trips;
     std::vector<Expr> shift;
     for (int loop = 0; loop < schedule_.depth(); ++loop) {

@@ -58,6 +58,28 @@ class StageBuilder {
     return std::move(result_);
   }
 
+  /// For a stage with an empty body.
+  StageSource write_indices() {
+    result_.halo = stage_.halo;
+    describe_shape();
+    for (const Member& member : strips_.nest.members) {  // they keep their registers
+      for (const Reduction& each : member.body->reductions)
+        body_.reductions.push_back({.home = each.home, .scaled_home = each.scaled_home});
+    }
+    for (const auto& [lattice, stream] : strips_.lattices) {
+      NodeId index = flow_.invariant(ir::convert(lattice.first, ir::Type::i32));
+      for (int loop = 0; loop < schedule_.depth(); ++loop) {
+        if (lattice.paces[loop].integer() != 0)
+          index =
+              flow_.apply(Op::add, {index, with(Op::multiply, iteration_of(loop, 0), lattice.paces[loop])});
+      }
+      result_.streams[{Key::stored, static_cast<int>(body_.accesses.size())}] = stream;
+      result_.kernel.ports.push_back({.is_exact = true});
+      body_.accesses.push_back({.stored = index});
+    }
+    return std::move(result_);
+  }
+
  private:
   Expr count_of(int loop) const { return strips_.length_of(loop) + wide(stage_.halo.width(loop)); }
 
@@ -121,6 +143,12 @@ class StageBuilder {
     const plan::Recipe recipe = by.is_constant() && strips_.context.passes.has(Pass::division)
                                     ? division_recipe(Op::divide, by)
                                     : plan::Recipe{};
+    if (!by.is_constant() && schedule_.has_lattices() && strips_.context.passes.has(Pass::division)) {
+      // The nest's condition keeps the number so small that the roundings do not reach a whole quotient.
+      const NodeId middle = with(Op::add, flow_.apply(Op::to_f32, {number}), ir::real(0.5));
+      return flow_.apply(Op::to_i32,
+                         {with(Op::multiply, middle, ir::real(1) / ir::convert(by, ir::Type::f32))});
+    }
     if (recipe.empty()) return with(Op::divide, number, by);
     return plan::follow(
         recipe, std::vector{number, flow_.invariant(by)},
@@ -136,11 +164,12 @@ class StageBuilder {
       if (is_new) entry->second = count_from(loop, first, wide(1));
       return entry->second;
     }
-    const auto& [inner, outer, trips] = schedule_.collapses[collapse];
-    if (loop != inner && loop != outer) return iteration_of(loop, collapse + 1);
-    const NodeId both = iteration_of(inner, collapse + 1);
-    const NodeId rows = quotient(both, trips);
-    return loop == outer ? rows : flow_.apply(Op::subtract, {both, with(Op::multiply, rows, trips)});
+    const dc::Collapse& own = schedule_.collapses[collapse];
+    if (loop != own.inner && loop != own.outer) return iteration_of(loop, collapse + 1);
+    const NodeId both = iteration_of(own.inner, collapse + 1);
+    const NodeId rows = quotient(both, own.inner_trips);
+    return loop == own.outer ? rows
+                             : flow_.apply(Op::subtract, {both, with(Op::multiply, rows, own.inner_trips)});
   }
 
   NodeId counter(const dc::Part& part, int number, ir::Type type) {
@@ -287,6 +316,12 @@ class StageBuilder {
 StageSource build_stage(const Stage& stage, const std::vector<const LoopBody*>& bodies, const Groups& groups,
                         const std::vector<Buffers>& buffers, StripBuilder& strips) {
   return StageBuilder(stage, bodies, groups, buffers, strips).run();
+}
+
+StageSource build_index_stage(StripBuilder& strips) {
+  const LoopBody empty;
+  const Vector none(strips.schedule.depth());
+  return StageBuilder({{none, none}, {0}}, {&empty}, {}, {}, strips).write_indices();
 }
 
 Expr first_counter(const dc::Part& part, int counter, const Halo& halo, const StripBuilder& strips) {

@@ -20,6 +20,9 @@ struct StageSource {
 StageSource build_stage(const Stage& stage, const std::vector<const LoopBody*>& bodies, const Groups& groups,
                         const std::vector<Buffers>& buffers, StripBuilder& strips);
 
+/// The stage that writes the indices of the strips' lattices.
+StageSource build_index_stage(StripBuilder& strips);
+
 /// The counter of one of a part's loops, in the first iteration of a strip, plus the halo.
 ir::Expr first_counter(const dc::Part& part, int counter, const Halo& halo, const StripBuilder& strips);
 

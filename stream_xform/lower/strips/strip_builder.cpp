@@ -1,5 +1,7 @@
 #include "stream_xform/lower/strips/strip_builder.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "core/ir/builder.h"
@@ -176,6 +178,17 @@ plan::Stream StripBuilder::add_buffer(std::string name, const Rectangle& content
       words_of(words.most ? words.most : words.count, records.most ? records.most : records.count, dealing);
   loop.buffers.push_back({.name = std::move(name), .words = room, .level = level});
   return {static_cast<int>(loop.buffers.size()) - 1, words_of(words.count, records.count, dealing)};
+}
+
+plan::Stream StripBuilder::indices_of(const dc::Lattice& lattice) {
+  for (const auto& [known, stream] : lattices) {
+    if (known.paces == lattice.paces) return stream;
+  }
+  const Rectangle contents{.records = {length_of(schedule.across())}};
+  return lattices
+      .emplace_back(lattice,
+                    add_buffer(fmt::format("indices {}", lattices.size() + 1), contents, schedule.depth()))
+      .second;
 }
 
 plan::Transfer StripBuilder::transfer_of(const dc::Access& access, const Rectangle& rectangle,

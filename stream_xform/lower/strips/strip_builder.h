@@ -38,8 +38,9 @@ class StripBuilder {
   plan::StripLoop loop;
   std::vector<ir::Expr> tests;  ///< That must hold at run time, beyond the nest's own condition.
   int scratchpad_words = 0;
-  std::map<int, std::vector<Site>> sites;  ///< Those that each transfer moves, by step.
-  std::optional<Obstacle> obstacle;        ///< The first.
+  std::map<int, std::vector<Site>> sites;                      ///< Those that each transfer moves, by step.
+  std::vector<std::pair<dc::Lattice, plan::Stream>> lattices;  ///< With the indices of a strip.
+  std::optional<Obstacle> obstacle;                            ///< The first.
 
   void refuse(Obstacle cause) {
     if (!obstacle) obstacle = std::move(cause);
@@ -72,6 +73,8 @@ class StripBuilder {
 
   plan::Stream add_buffer(std::string name, const Rectangle& contents, int level);
 
+  /// Lattices that differ only in their units share them.
+  plan::Stream indices_of(const dc::Lattice& lattice);
   plan::Transfer transfer_of(const dc::Access& access, const Rectangle& rectangle, const plan::Stream& data);
 
   void add_transfer(plan::Transfer transfer, std::vector<Site> moved);

@@ -145,7 +145,7 @@ bool must_delay(const Group& stored, const Groups& groups, StripBuilder& strips)
   const dc::Schedule& schedule = strips.schedule;
   const int across = schedule.across();
   const int along = schedule.along();
-  if (!schedule.runs_rounds() && along != no_loop) return false;
+  if ((!schedule.runs_rounds() && along != no_loop) || schedule.use(stored.anchor).lattice) return false;
   std::int64_t back = 0;  // along the innermost axis
   bool reaches_back = false;
   bool reaches_sideways = false;
