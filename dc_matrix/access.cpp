@@ -36,10 +36,12 @@ class SubscriptReader {
     return std::nullopt;
   }
 
-  bool has_counter(const Expr& expr) const {
-    return loop_of(expr) || (!expr.is_read() && std::ranges::any_of(expr.operands(), [&](const Expr& each) {
-             return has_counter(each);
-           }));
+  /// The innermost loop whose counter it reads, outside subscripts; -1 if there is none.
+  int deepest_loop(const Expr& expr) const {
+    int deepest = loop_of(expr).value_or(-1);
+    for (const Expr& each : expr.is_read() ? std::vector<Expr>{} : expr.operands())
+      deepest = std::max(deepest, deepest_loop(each));
+    return deepest;
   }
 
   bool add(const Expr& expr, const Expr& scale) {
@@ -56,16 +58,16 @@ class SubscriptReader {
       if (!scale.is_constant()) access_.symbolic.push_back({subscript_, *loop, scale});
       return true;
     }
-    if (atom.is(Op::to_i32) && atom.operation_type() == ir::Type::i64 && has_counter(atom))
+    if (atom.is(Op::to_i32) && atom.operation_type() == ir::Type::i64 && deepest_loop(atom) >= 0)
       return add(atom.operands()[0], scale);
-    const bool is_steady = innermost_.is_invariant(atom);
-    for (int side = 0; atom.is(Op::multiply) && has_counter(atom) && side < 2; ++side) {
+
+    for (int side = 0; atom.is(Op::multiply) && side < 2; ++side) {
       const Expr& factor = atom.operands()[side];
-      if (innermost_.is_invariant(factor) && !(is_steady && has_counter(factor)))
+      if (innermost_.is_invariant(factor) && deepest_loop(factor) < deepest_loop(atom))
         return add(atom.operands()[1 - side], scale * factor);
     }
     offset_ = offset_ + atom * scale;
-    return is_steady;
+    return innermost_.is_invariant(atom);
   }
 
   Access& access_;

@@ -229,7 +229,9 @@ class NestAnalysis {
       const auto is_steady = [&](const dc::Access::Symbolic& each) {
         return changes_.is_invariant(each.coefficient);
       };
-      if (use.access.is_indirect() || !std::ranges::all_of(use.access.symbolic, is_steady)) {
+      const auto stays = [&](const Expr& offset) { return changes_.is_invariant(offset); };
+      if (use.access.is_indirect() || !std::ranges::all_of(use.access.symbolic, is_steady) ||
+          !std::ranges::all_of(use.access.offsets, stays)) {
         body.refuse({fmt::format("the subscripts of {} are not affine", ir::to_source(use.element, program_)),
                      {},
                      {use.element.location()}});

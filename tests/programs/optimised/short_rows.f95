@@ -22,7 +22,7 @@ program short_rows
   a = (/ (mod(i * i, 31), i = 0, n - 1) /)
   half = 1
   do while (half < n)
-    do first = 0, n - 1, 2 * half          ! becomes: by index
+    do first = 0, n - 1, 2 * half          ! becomes: runs on the clusters
       do k = 0, half - 1
         t = iand(a(first + k + half) * (k + 1), 1023)
         a(first + k + half) = a(first + k) - t
