@@ -44,10 +44,11 @@ class Indirect(Bodies):
     def statement(self, column: str) -> str:
         term, own = self.term(column), f"a(k, {column})"
         guard = self.pick("", "", "", f"if ({self.term(column)} > 99) ")
+        if self.chance(0.05):
+            return f"if ({term} > 240) exit"
         return guard + self.pick(*[f"s = iand(3 * s + int({term}), 255)"] * 3,
                                  *[f"{own} = iand(int({term} + {own}) + s, 255)"] * 2,
-                                 f"{own} = iand(int({term}), 255)", f"s = ieor(s, int({own}))",
-                                 *[f"if ({self.term(column)} > 240) exit"] * self.chance(0.4))
+                                 f"{own} = iand(int({term}), 255)", f"s = ieor(s, int({own}))")
 
     def inner_loop(self, column: str) -> str:
         body = "\n".join(self.statement(column) for _ in range(self.small(1, 2)))
