@@ -133,6 +133,7 @@ class Distributor {
     }
   }
 
+  /// Every iteration of the nest will run the statement again, so it must not read what it sets.
   bool can_sink(const Stmt& around, const Block& body, std::size_t at) const {
     const Stmt& nest = body[at + 1];
     const auto does_more = [](const Stmt& each) {
@@ -156,8 +157,7 @@ class Distributor {
              !liveness_.is_live_after(around, scalar) &&
              !ir::exposed_scalars(program_, body).contains(scalar) &&
              !ir::exposed_scalars(program_, std::span(body).subspan(at + 2)).contains(scalar) &&
-             (body[at].as<ir::Assign>() != nullptr ||
-              !ir::exposed_scalars(program_, std::span(body).subspan(at, 2)).contains(scalar));
+             !ir::exposed_scalars(program_, std::span(body).subspan(at, 2)).contains(scalar);
     };
     return dc::is_innermost(*loops.back()) && ir::find_stmt({&body[at], 1}, varies) == nullptr &&
            std::ranges::all_of(assigned_in({&body[at], 1}), can_move);

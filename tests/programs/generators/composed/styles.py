@@ -109,11 +109,29 @@ class Styles(Bodies):
         return self.loop("i", "n", self.pick(f"p = real(max({wide}, dble(p)))", f"if ({wide} < q) q = real{wide}",
                                              f"if (a(i) > 9) p = real(min(dble(p), {wide}))"))
 
+    def scalar_step(self) -> str:
+        target, one, other = (self.pick("s", "t", "t") for _ in range(3))
+        step = f"{target} = iand({one} {self.pick('/ 2 + 1', '* 3 + j', '+ h(1, j)', f'+ {other} + 1')}, 255)"
+        return self.pick(*[step] * 3, f"if ({self.pick('j > 3', f'{other} > 99')}) {step}")
+
+    def rescaling(self) -> str:
+        """Scalars are reduced from a column, changed, and then used along it, as when it is normalised."""
+        top = self.pick(*["side"] * 3, "j", "min(side, h(0, j))")
+        parts = [self.pick("s = j", "s = h(2, j)"), self.pick("t = 0", "t = j")]
+        for _ in range(self.small(1, 2)):
+            if self.chance(0.6):
+                parts += [f"do i = 1, {top}\nt = {self.pick('t + g(i, j)', 'max(t, g(i, j))')}\nend do"]
+            parts += [self.scalar_step() for _ in range(self.small(1, 3))]
+            parts += [f"do i = 1, {top}\ng(i, j) = iand(g(i, j) + {self.pick('t', 't', 's', 's * t')}, 255)\nend do"]
+        ending = self.pick("s = 1\nt = 2", "s = 1\nt = 2", "t = iand(t, 255)")
+        return "\n".join(["do j = 1, side", *parts, "end do", ending])
+
     def calls(self) -> str:
         parts = self.pick("g(0:1, j), g(0:1, j+1)", "g(0:1, j), h(1:2, j)", "g(1:2, j), g(0:1, j-1)")
         call = self.pick(f"call mix({parts}, j)", "call bump(g(1:, j), j)")
         return f"do j = 1, side\n{call}\nend do"
 
     def construct(self) -> str:
-        return self.pick(*[self.recurrence] * 4, self.distance, self.butterflies, self.butterflies, self.pivot, self.pivot, self.last_value,
-                         self.last_value, self.extreme, self.calls)
+        forms = [*[self.recurrence] * 4, *[self.rescaling] * 4, *[self.butterflies, self.pivot, self.last_value] * 2,
+                 self.distance, self.extreme, self.calls]
+        return self.random.choice(forms)()
