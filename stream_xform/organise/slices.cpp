@@ -320,17 +320,26 @@ class SliceFinder {
     slice.origin = origin_of(id, box);
   }
 
-  /// Two iterations that picked one slice would both make its certain write, so they would not be
+  /// Two iterations that picked one slice would both write some one element of it, so they would not be
   /// independent.
   void require_picked_record(const Slice& slice, const SliceBox& box) {
     const auto stays = [&](const Span& span) { return changes_.is_invariant(span.low); };
-    const auto is_certain = [&](NodeId id) {
-      return flow_[id].kind == Node::Kind::write && element_of(id).is_certain;
+    const auto is_common_write = [&](NodeId id) {
+      const auto is_linear = [&](NodeId subscript) { return flow_[subscript].is_linear(); };
+      return flow_[id].kind == Node::Kind::write && element_of(id).is_certain &&
+             std::ranges::all_of(element_of(id).subscripts, is_linear) &&
+             std::ranges::all_of(box_of(id).spans, stays);
     };
     if (!is_record(slice) || !std::ranges::all_of(box.spans, stays))
       refuse(box, "are picked by an index, and are no record");
-    if (slice.is_stored && std::ranges::none_of(box.nodes, is_certain))
-      refuse(box, "may be those of another");
+    if (!slice.is_stored) return;
+    const auto write = std::ranges::find_if(box.nodes, is_common_write);
+    if (write == box.nodes.end()) return refuse(box, "may be those of another");
+    for (const ir::Stmt* loop : body_.loops_around(flow_[*write].scope)) {
+      const Expr trips = dc::part_of({loop}).trips.front();
+      if (!changes_.is_invariant(trips)) return refuse(box, "may be those of another");
+      result_.tests.push_back(ir::combine(Op::greater, trips, wide(0)));
+    }
   }
 
   /// A store writes back the elements of the box that no reference names, so boxes must not overlap.

@@ -60,7 +60,18 @@ class Indirect(Bodies):
         return self.pick(*[loop] * 6, f"if (found(i) > 1) then\n{loop}\nend if",
                          *[f"do l = 1, 2 + stride\n{loop}\nend do"] * (self.sizes["m"] < 30))
 
+    def shared_columns(self) -> str:
+        """Two iterations write different elements of one column."""
+        bounds, row, guard = self.random.choice([
+            ("m / 2", "2 * k - mod(i, 2)", ""), ("m / 2", "k + m / 2 * mod(i, 2)", ""),
+            ("m", "k", "if (mod(i + k, 2) == 0) ")])
+        store = f"s = iand(3 * s + int(w(k)), 255)\n{guard}a({row}, c) = s"
+        return "\n".join(["!$sf95 independent", "do i = 1, n", "c = order((i + 1) / 2)", "s = int(y(i))",
+                          f"do k = 1, {bounds}", store, "end do", "y(i) = s", "end do"])
+
     def construct(self) -> str:
+        if self.chance(0.1):
+            return self.shared_columns()
         column = self.pick("i", "i", "c", "order(i)")
         promise = "!$sf95 independent\n" * (column != "i" and self.chance(0.8))
         loops = [self.inner_loop(column) for _ in range(self.small(1, 2))]
