@@ -28,12 +28,16 @@ NodeId Dataflow::add(Node node) {
   return size() - 1;
 }
 
+Node invariant_node(const Expr& value) {
+  const Expr slope = isa::is_real(value.type()) ? Expr{} : ir::integer(0, Type::i64);
+  return {.type = value.type(), .expr = value, .slope = slope, .size = tree_size(value)};
+}
+
 NodeId Dataflow::invariant(const Expr& value) {
   for (const NodeId id : invariants_) {
     if (nodes_[id].expr == value) return id;
   }
-  const Expr slope = isa::is_real(value.type()) ? Expr{} : ir::integer(0, Type::i64);
-  invariants_.push_back(add({.type = value.type(), .expr = value, .slope = slope, .size = tree_size(value)}));
+  invariants_.push_back(add(invariant_node(value)));
   return invariants_.back();
 }
 

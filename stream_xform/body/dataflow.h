@@ -72,6 +72,8 @@ struct Node {
   bool is_linear() const { return static_cast<bool>(slope); }
 };
 
+Node invariant_node(const ir::Expr& value);
+
 /// The values of a loop body, without control flow. Equal operations on equal operands are one node.
 class Dataflow {
  public:

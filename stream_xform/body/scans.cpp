@@ -69,7 +69,7 @@ class ScanFinder {
   void settle_unchanged_scalars() {
     for (const Scalar& scalar : body_.scalars) {
       if (scalar.final == scalar.initial && !scalar.start)
-        flow_.edit(scalar.initial) = {.type = scalar.home.type(), .expr = scalar.home};
+        flow_.edit(scalar.initial) = invariant_node(scalar.home);
     }
   }
 
