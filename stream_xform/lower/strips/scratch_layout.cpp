@@ -55,7 +55,9 @@ class ScratchpadSharer {
     if (is_transposed_) return port.is_dealt && lies_along ? std::optional(Order::turned) : std::nullopt;
     if (swept_ == no_loop) return std::nullopt;
     if (!group.access.moves_with(swept_)) return Order::repeated;
-    if (lies_along) return std::nullopt;
+    // One that is contiguous both ways, as a(i+j) is, comes a row at a time.
+    if (lies_along && !is_contiguous(group.access, schedule_.across(), strips_.context.program))
+      return std::nullopt;
     if (group.is_stored) strips_.refuse({"its results come in another order than they are stored in"});
     return Order::dealt;
   }
