@@ -44,9 +44,12 @@ bool Dependences::carried_by(const ir::Stmt& loop, const Reference& earlier, con
   const auto is_scalar = [](const Reference& each) {
     return std::ranges::all_of(each.element.operands(), &ir::Expr::is_constant);
   };
-  if (!is_scalar(earlier) && !is_scalar(later) &&
-      program_.directive(ir::Directive::Kind::independent, loop) != nullptr)
-    return false;
+  const bool is_promised = !is_scalar(earlier) && !is_scalar(later) &&
+                           program_.directive(ir::Directive::Kind::independent, loop) != nullptr;
+  return !is_promised && may_be_carried_by(loop, earlier, later);
+}
+
+bool Dependences::may_be_carried_by(const ir::Stmt& loop, const Reference& earlier, const Reference& later) {
   const auto* counted = loop.as<ir::Do>();
   if (counted == nullptr) return may_meet(scope_of(loop, earlier), Order::any, earlier, later);
   const std::int64_t step = counted->step.integer().value_or(0);

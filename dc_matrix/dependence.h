@@ -27,6 +27,10 @@ class Dependences {
   /// In one run of `loop`, which is around both: `earlier` in an earlier iteration than `later`.
   bool carried_by(const ir::Stmt& loop, const Reference& earlier, const Reference& later);
 
+  /// The same, whatever a directive promises. That is about the elements that the source touches, and a
+  /// transfer also moves those that an IF skips.
+  bool may_be_carried_by(const ir::Stmt& loop, const Reference& earlier, const Reference& later);
+
   /// In the same iteration of `loop`.
   bool within_iteration(const ir::Stmt& loop, const Reference& a, const Reference& b);
 

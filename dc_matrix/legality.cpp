@@ -7,6 +7,7 @@
 #include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
 #include "core/ir/conditions.h"
+#include "core/ir/edit.h"
 #include "core/ir/quote.h"
 #include "dc_matrix/lags.h"
 #include "dc_matrix/overlap.h"
@@ -134,9 +135,34 @@ class DependenceFinder {
     if (use.loads) add(Kind::anti, number, number, Vector(schedule_.depth()));
   }
 
+  /// Whether its stream may move elements that the source skips.
+  bool overreaches(const Use& use) const {
+    const auto names_it = [&](const Expr& node) {
+      return node.is_read() && node.variable() == use.element.variable();
+    };
+    const auto uses_it = [&](const ir::Stmt& stmt) {
+      const Expr target = ir::target_of(stmt);
+      return (target && names_it(target)) || std::ranges::any_of(ir::inputs_of(stmt), [&](const Expr& each) {
+               return ir::depends_on(program_, each, use.element.variable());
+             });
+    };
+    const auto skips_it = [&](const ir::Stmt& stmt) {
+      const auto* test = stmt.as<ir::If>();
+      return stmt.as<ir::Jump>() != nullptr ||
+             (test != nullptr && (ir::find_stmt(test->then_body, uses_it) != nullptr ||
+                                  ir::find_stmt(test->else_body, uses_it) != nullptr));
+    };
+    return !use.access.is_indirect() && ir::find_stmt({part_.loops.back(), 1}, skips_it) != nullptr;
+  }
+
   bool carried(const Use& earlier, const Use& later) {
+    const Reference a{earlier.element, true, nest_};
+    const Reference b{later.element, false, nest_};
     return std::ranges::any_of(part_.loops, [&](const ir::Stmt* loop) {
-      return dependences_.carried_by(*loop, {earlier.element, true, nest_}, {later.element, false, nest_});
+      const bool has_promise = program_.directive(ir::Directive::Kind::independent, *loop) != nullptr;
+      return has_promise && (overreaches(earlier) || overreaches(later))
+                 ? dependences_.may_be_carried_by(*loop, a, b)
+                 : dependences_.carried_by(*loop, a, b);
     });
   }
 

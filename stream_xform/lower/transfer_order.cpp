@@ -77,8 +77,8 @@ class Orderer {
 
   bool meet_across_runs(const plan::StripLoop& loop, const dc::Reference& a, const dc::Reference& b) {
     if (jumps_back_) return dependences_.anywhere(a, b);
-    return std::ranges::any_of(loop.host_loops,
-                               [&](const ir::Stmt* outer) { return dependences_.carried_by(*outer, a, b); });
+    return std::ranges::any_of(
+        loop.host_loops, [&](const ir::Stmt* outer) { return dependences_.may_be_carried_by(*outer, a, b); });
   }
 
   dc::Dependences& dependences_;
