@@ -183,7 +183,7 @@ std::vector<Expr> Access::tests_of_bounds(const std::vector<Expr>& trips, const 
         const Expr pace = ir::combine(side, coefficient(subscript, loop), wide(0));
         extreme = extreme + (trips[loop] - wide(1)) * pace;
       }
-      tests.push_back(ir::is_within(ir::tidy(extreme), variable.dimensions[subscript]));
+      tests.push_back(ir::can_be_reached(ir::tidy(extreme), variable, subscript, program));
     }
   }
   return tests;

@@ -173,6 +173,7 @@ Compilation compile(std::vector<ir::SourceFile>& files, const Machine& machine, 
 Compilation compile_translated(ir::Program program, const Machine& machine, const CompileOptions& options,
                                ir::Diagnostics& diagnostics) {
   Compilation result;
+  program.memory_bytes = machine.memory_bytes();
 
   const xform::Passes passes = passes_of(options);
   const bool measures = !options.measure.target.empty();

@@ -1,5 +1,6 @@
 #include "core/ir/conditions.h"
 #include <algorithm>
+#include "core/isa/transfer.h"
 
 namespace sf95c::ir {
 
@@ -15,6 +16,15 @@ Expr is_within(const Expr& subscript, const Dimension& dimension) {
   if (!dimension.upper) return integer(1);
   return both(combine(Op::less_equal, dimension.lower, subscript),
               combine(Op::less_equal, subscript, dimension.upper));
+}
+
+Expr can_be_reached(const Expr& subscript, const Variable& array, std::size_t dimension,
+                    const Program& program) {
+  const Dimension& bounds = array.dimensions[dimension];
+  if (bounds.upper) return is_within(subscript, bounds);
+  const Expr start = array.base + (convert(subscript, Type::i64) - bounds.lower) * bounds.stride;
+  return both(combine(Op::less_equal, wide(isa::first_address), start),
+              combine(Op::less_equal, start + bounds.stride, wide(program.memory_bytes)));
 }
 
 Expr exists(const Variable& variable, const Program& program) {

@@ -11,6 +11,7 @@
 #include <variant>
 #include <vector>
 
+#include <limits>
 #include "core/ir/diagnostics.h"
 #include "core/ir/directive.h"
 #include "core/ir/expression.h"
@@ -174,6 +175,7 @@ struct Program {
   std::vector<Procedure> procedures;
   int main = 0;
   std::vector<Directive> directives;
+  std::int64_t memory_bytes = std::numeric_limits<std::int64_t>::max();  ///< Of the machine.
 
   /// The one of that kind that applies to the loop, or null.
   const Directive* directive(Directive::Kind kind, const Stmt& loop) const {

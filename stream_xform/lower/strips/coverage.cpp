@@ -64,11 +64,16 @@ class CoverageBuilder {
       require(is_safe(subscript.slope, program_));
       require(is_safe(start, program_));
       if (subscript.slope.integer() == 0) {
-        require(is_within(start, array.dimensions[d]));
+        require(can_be_reached(start, array, d, program_));
       } else {
         require(is_not_zero(subscript.slope));
-        if (array.dimensions[d].upper)
-          clamp(ir::convert(start, Type::i64), subscript.slope * coverage_.step, array.dimensions[d]);
+        const Expr pace = subscript.slope * coverage_.step;
+        if (array.dimensions[d].upper) {
+          clamp(ir::convert(start, Type::i64), pace, array.dimensions[d]);
+        } else {
+          for (const Expr& end : {start, start + pace * (coverage_.trips - ir::wide(1))})
+            require(can_be_reached(end, array, d, program_));
+        }
       }
     }
     if (access.is_indexed()) {
