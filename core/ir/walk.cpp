@@ -76,7 +76,8 @@ Changes::Changes(const Program& program, Statements statements) : program_(&prog
   };
   for_each_stmt(statements, [&](const Stmt& stmt) {
     if (const Expr target = target_of(stmt)) add(target.variable());
-    if (stmt.as<CallRoutine>() == nullptr) return;
+    calls_ = calls_ || stmt.as<Call>() != nullptr;
+    if (stmt.as<CallRoutine>() == nullptr && stmt.as<Call>() == nullptr) return;
     for (const Expr& argument : inputs_of(stmt)) {
       for_each_node(argument, [&](const Expr& node) {
         if (node.kind() == Expr::Kind::address) add(node.variable());
@@ -86,6 +87,8 @@ Changes::Changes(const Program& program, Statements statements) : program_(&prog
 }
 
 bool Changes::changes(VariableId variable) const {
+  const Variable& named = program_->variables[variable];
+  if (calls_ && !named.is_constant && (named.storage == Storage::global || named.has_aliases)) return true;
   return variables_.contains(variable) || std::ranges::any_of(aliased_, [&](VariableId other) {
            return may_alias(*program_, variable, other);
          });

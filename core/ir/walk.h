@@ -101,7 +101,8 @@ Expr trip_count(const Expr& first, const Expr& last, const Expr& step);
 /// The variables whose address some statement or view takes.
 std::set<VariableId> addressed_variables(const Program& program);
 
-/// The variables that some statements without calls of procedures may change.
+/// The variables that some statements may change. A procedure that they call may change all that it can
+/// reach.
 class Changes {
  public:
   Changes(const Program& program, Statements statements);
@@ -117,6 +118,7 @@ class Changes {
  private:
   const Program* program_;
   std::set<VariableId> variables_;
+  bool calls_ = false;
   std::vector<VariableId> aliased_;  ///< Those of them that have aliases.
 };
 
