@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include <optional>
 #include "dc_matrix/dependence.h"
 
 namespace sf95c::dc {
@@ -32,6 +33,10 @@ class Ties {
 
   Ties(const ir::Program& program, const ir::Stmt& nest, std::size_t depth, Solver& solver);
 
+  /// A scalar of the body that may be another of its variables, with one of the two written. No reference
+  /// tells when those meet, so `any` then always holds.
+  std::optional<ir::VariableId> second_name() const { return second_name_; }
+
   /// Only the pairs that pass `matters` are put to isl. It stops once `is_enough`, and tells whether it has.
   bool any(
       Levels levels, const Test& matters, const Test& is_enough = [](const Tie&) { return true; });
@@ -40,6 +45,7 @@ class Ties {
   Region region_;
   Dependences dependences_;
   Nest loops_;
+  std::optional<ir::VariableId> second_name_;
   std::vector<std::size_t> owners_;  ///< Of the last so many references; those in the bounds come first.
 };
 

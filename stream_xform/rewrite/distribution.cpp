@@ -165,15 +165,11 @@ class Distributor {
 
   Cuts find_cuts(Chain chain, const Block& body) {
     const Block whole = wrap(chain, body);
-    const ir::Changes changes(program_, body);
-    for (const Stmt* loop : chain) {
+    const dc::Nest loops = dc::perfect_loops(whole.front());
+    for (const Stmt* loop : std::span(loops).first(chain.size())) {
+      const ir::Changes changes(program_, {loop, 1});
       const auto is_steady = [&](const ir::Expr& bound) { return changes.is_invariant(bound); };
       if (!std::ranges::all_of(ir::inputs_of(*loop), is_steady)) return {};
-    }
-    const ir::Changes by_chain(program_, whole);
-    if (!std::ranges::all_of(ir::inputs_of(*chain.front()),
-                             [&](const ir::Expr& each) { return by_chain.is_invariant(each); })) {
-      return {};
     }
     const Ties ties = ties_by_arrays(whole.front(), chain.size());
     const std::set<VariableId> carried = ir::exposed_scalars(program_, body);
@@ -225,6 +221,7 @@ class Distributor {
     const std::vector<bool> none(innermost.body.size());
     Ties ties{none, none, none};
     dc::Ties all(program_, whole, depth, solver_);
+    if (all.second_name()) ties.is_tied.flip();
     // Each tie marks the statements [begin, end) that `stretch` gives it.
     const auto mark = [&](std::vector<bool>& marks, std::size_t outer, const auto& stretch) {
       const auto adds_marks = [&](const dc::Tie& tie) {

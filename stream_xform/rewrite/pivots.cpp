@@ -83,7 +83,7 @@ class PivotSplitter {
     const auto has_one = [&](const dc::Tie& tie) {
       return static_cast<bool>(pivot = meeting_of(tie, counter, changes));
     };
-    if (!dc::Ties(program_, loop, 1, solver_).any({0, 1}, has_one) ||
+    if (!dc::Ties(program_, loop, 1, solver_).any({0, 1}, has_one) || !pivot ||
         std::ranges::any_of(ir::exposed_scalars(program_, ir::body_of(loop)), is_carried))
       return {};
     for (const int side : {-1, 1}) {

@@ -193,11 +193,12 @@ std::optional<ir::VariableId> array_against_distribution(const RaggedNest& nest,
   std::vector<std::size_t> part_of;  // each statement
   for (std::size_t part = 0; part < parts.size(); ++part)
     part_of.resize(part_of.size() + parts[part].size(), part);
-  std::optional<ir::VariableId> array;
+  dc::Ties ties(program, whole, 1, solver);
+  std::optional<ir::VariableId> array = ties.second_name();
   const auto runs_back = [&](const dc::Tie& tie) {
     return part_of[tie.to] < part_of[tie.from] && !keep_to_their_rows(tie.earlier, tie.later, nest);
   };
-  dc::Ties(program, whole, 1, solver).any({0, 1}, runs_back, [&](const dc::Tie& tie) {
+  ties.any({0, 1}, runs_back, [&](const dc::Tie& tie) {
     array = tie.earlier.element.variable();
     return true;
   });
