@@ -66,14 +66,15 @@ class Evener {
   /// What remains if only the elements and those scalars matter. Adds the scalars that it reads.
   ir::Block needed_of(const ir::Block& block, Scalars& needed) const {
     ir::Block kept;
-    for (ir::Stmt stmt : block) {
-      const auto* assign = stmt.as<ir::Assign>();
-      bool matters = assign != nullptr
-                         ? assign->target.is_element() || needed.contains(assign->target.variable())
-                         : ir::blocks_of(stmt).empty();
-
-      for (ir::Block* inner : ir::blocks_of(stmt))
-        matters = !(*inner = needed_of(*inner, needed)).empty() || matters;
+    for (const ir::Stmt& source : block) {
+      ir::Stmt stmt = source;
+      const Expr target = ir::target_of(stmt);
+      bool matters = stmt.as<ir::Assign>() != nullptr
+                         ? target.is_element() || needed.contains(target.variable())
+                     : stmt.as<ir::Do>() != nullptr ? liveness_.is_live_after(source, target.variable())
+                                                    : ir::blocks_of(stmt).empty();
+      for (std::size_t number = 0; ir::Block * inner : ir::blocks_of(stmt))
+        matters = !(*inner = needed_of(*ir::blocks_of(source)[number++], needed)).empty() || matters;
       if (!matters) continue;
       ir::for_each_use(program_, {&stmt, 1}, [&](const Expr& node) { needed.insert(node.variable()); });
       kept.push_back(std::move(stmt));
