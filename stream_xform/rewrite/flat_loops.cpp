@@ -83,7 +83,12 @@ class Flattener {
     if (const std::optional<VariableId> array =
             array_against_distribution(nest_, parts_, program_, probe_.solver()))
       return Obstacle{fmt::format("a row may need what an earlier one leaves in {}", name_of(*array))};
-    const Scalars carried = ir::exposed_scalars(program_, joined(parts_));
+    // A row that may leave a scalar alone passes it on to what follows the nest.
+    Block row = joined(parts_);
+    for (const VariableId id : assigned_scalars(row)) {
+      if (is_live_(id)) row.push_back(assign(program_.scalar(id), program_.scalar(id)));
+    }
+    const Scalars carried = ir::exposed_scalars(program_, row);
     for (std::size_t part = 0; part < parts_.size(); ++part) {
       const Scalars read_earlier = ir::exposed_scalars(program_, joined(std::span(parts_).first(part)));
       for (const VariableId id : assigned_scalars(parts_[part])) {
@@ -280,7 +285,8 @@ class Flattener {
     Block body =
         joined(std::array{if_filled(pass.unpacking), nest_.row_parts[number], if_filled(pass.packing)});
     const bool is_last = number == nest_.loops.size();
-    const Scalars needed = needed_from(2 * number + 2);
+    Scalars needed = needed_from(2 * number + 2);
+    needed.merge(ir::exposed_scalars(program_, next_pass_.unpacking));
     std::map<VariableId, Expr> saved = saved_;
     bool has_effect =
         !pass.unpacking.empty() || !pass.packing.empty() ||

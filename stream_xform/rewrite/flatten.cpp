@@ -81,7 +81,7 @@ class NestFinder {
     }
     for (std::size_t count = groups.size(); count > 0; --count) {
       RaggedNest fused = groups[count - 1];
-      if (fuse_inner_loops(fused, program_, probe_.solver()) &&
+      if (fuse_inner_loops(fused, liveness_after(rest[count - 1]), program_, probe_.solver()) &&
           !flatten(fused, groups[count - 1].loops.size(), rest.first(count), result))
         return count;
       const std::optional<Obstacle> obstacle =
@@ -175,17 +175,19 @@ class NestFinder {
 
   /// The outermost loop that leaves the shape alone, and that control can leave only at its end; or null.
   Scope* outermost_keeper(const RaggedNest& nest) {
-    Expr inputs = nest.at_row(nest.length, nest.first_row) + nest.last_row;
+    const Expr any_row =
+        program_.scalar(program_.add({.name = "row", .type = nest.row.type(), .is_temporary = true}));
+    std::vector<Expr> inputs = {nest.first_row, nest.last_row, nest.at_row(nest.length, any_row)};
     for (const RaggedLoop& each : nest.loops) {
-      if (each.contiguous_first)
-        inputs = ir::combine(ir::Op::max, inputs, nest.at_row(each.contiguous_first, nest.first_row));
+      if (each.contiguous_first) inputs.push_back(nest.at_row(each.contiguous_first, any_row));
     }
     const auto is_opaque = [](const Stmt& stmt) {
       return stmt.as<ir::Call>() != nullptr || stmt.as<ir::Return>() != nullptr;
     };
     for (Scope& scope : scopes_) {
+      const ir::Changes changes(program_, scope.statements);
       if (ir::is_closed(scope.statements) && ir::find_stmt(scope.statements, is_opaque) == nullptr &&
-          ir::Changes(program_, scope.statements).is_invariant(inputs))
+          std::ranges::all_of(inputs, [&](const Expr& each) { return changes.is_invariant(each); }))
         return &scope;
     }
     return nullptr;

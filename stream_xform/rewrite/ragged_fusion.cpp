@@ -46,12 +46,20 @@ bool can_join(const ir::Program& program, const Stmt& loop, const Block& body, d
          !dc::Ties(program, both, 1, solver).any({0, 1}, runs_back);
 }
 
-bool fuse_with_next(RaggedNest& nest, std::size_t number, const ir::Program& program, dc::Solver& solver) {
+bool fuse_with_next(RaggedNest& nest, std::size_t number, const std::function<bool(ir::VariableId)>& is_live,
+                    const ir::Program& program, dc::Solver& solver) {
   const RaggedLoop& first = nest.loops[number];
   const RaggedLoop& second = nest.loops[number + 1];
   if (!first.contiguous_first || !second.contiguous_first ||
       ir::constant_difference(first.contiguous_first, second.contiguous_first) != 0)
     return false;
+  for (const RaggedLoop* each : {&first, &second}) {
+    const ir::VariableId counter = each->loop().counter.variable();
+    const auto reads_it = [&](const Block& part) {
+      return ir::exposed_scalars(program, part).contains(counter);
+    };
+    if (is_live(counter) || std::ranges::any_of(nest.parts(), reads_it)) return false;
+  }
   Block rising;
   Block sinking;
   for (const Stmt& stmt : nest.row_parts[number + 1]) {
@@ -86,7 +94,8 @@ std::optional<RaggedNest> join_nests(const RaggedNest& first, const RaggedNest& 
   const Stmt first_loop = first.around(ours);
   const std::set<ir::VariableId> assigned = assigned_scalars({&first_loop, 1});
   const std::set<ir::VariableId> exposed = ir::exposed_scalars(program, {&first_loop, 1});
-  for (const ir::VariableId id : ir::exposed_scalars(program, {&second_loop, 1})) {
+  const std::set<ir::VariableId> inherited = ir::exposed_scalars(program, {&second_loop, 1});
+  for (const ir::VariableId id : inherited) {
     if (assigned.contains(id)) return std::nullopt;
   }
 
@@ -94,7 +103,7 @@ std::optional<RaggedNest> join_nests(const RaggedNest& first, const RaggedNest& 
   RaggedNest next = second;
   for (const ir::VariableId id : assigned_scalars(ir::body_of(second_loop))) {
     if (!assigned.contains(id) && !exposed.contains(id)) continue;
-    if (is_live(id) || program.variables[id].has_aliases) return std::nullopt;
+    if (is_live(id) || inherited.contains(id) || program.variables[id].has_aliases) return std::nullopt;
     const ir::Variable own = {.name = program.variables[id].name,
                               .type = program.variables[id].type,
                               .is_temporary = program.variables[id].is_temporary};
@@ -123,10 +132,11 @@ std::optional<RaggedNest> join_nests(const RaggedNest& first, const RaggedNest& 
   return both;
 }
 
-bool fuse_inner_loops(RaggedNest& nest, const ir::Program& program, dc::Solver& solver) {
+bool fuse_inner_loops(RaggedNest& nest, const std::function<bool(ir::VariableId)>& is_live,
+                      const ir::Program& program, dc::Solver& solver) {
   const std::size_t before = nest.loops.size();
   for (std::size_t number = 0; number + 1 < nest.loops.size();) {
-    if (!fuse_with_next(nest, number, program, solver)) ++number;
+    if (!fuse_with_next(nest, number, is_live, program, solver)) ++number;
   }
   return nest.loops.size() < before;
 }

@@ -13,6 +13,7 @@ std::optional<RaggedNest> join_nests(const RaggedNest& first, const RaggedNest& 
 
 /// Joins neighbouring inner loops over the same entries, where the statements between them can make way.
 /// Returns whether it has joined any.
-bool fuse_inner_loops(RaggedNest& nest, const ir::Program& program, dc::Solver& solver);
+bool fuse_inner_loops(RaggedNest& nest, const std::function<bool(ir::VariableId)>& is_live,
+                      const ir::Program& program, dc::Solver& solver);
 
 }  // namespace sf95c::xform
