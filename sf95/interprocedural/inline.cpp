@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <utility>
 #include "core/ir/affine.h"
 #include "core/ir/aliasing.h"
 #include "core/ir/builder.h"
@@ -124,6 +125,38 @@ class Expansion {
            std::ranges::none_of(summary_.used, has_open_shape);
   }
 
+  /// Whether the callee may point a pointer elsewhere, by name or through another argument.
+  bool may_move(VariableId pointer) const {
+    bool moves = false;
+    const auto visit = [&](const Expr& node) {
+      if (!node.is_read()) return;
+      const auto is_it = [&](VariableId other) { return ir::may_alias(program_, node.variable(), other); };
+      const auto passes_it = [&](const Expr& argument) {
+        return argument.kind() == Expr::Kind::address && argument.variable() == node.variable();
+      };
+      moves = moves || std::ranges::any_of(summary_.written, is_it) ||
+              std::ranges::any_of(call_.arguments, passes_it) || may_move(node.variable());
+    };
+    for (const Expr& part : ir::descriptor_of(program_.variables[pointer])) ir::for_each_node(part, visit);
+    return moves;
+  }
+
+  /// A second name for what a pointer points at now.
+  VariableId pinned(VariableId pointer) {
+    ir::Variable view = program_.variables[pointer];
+    const auto pin = [&](Expr& part) {
+      if (!part || part.is_constant()) return;
+      const Expr copy = code_.temporary("descriptor", part.type());
+      assign(copy, std::exchange(part, copy));
+    };
+    pin(view.base);
+    for (ir::Dimension& each : view.dimensions) {
+      for (Expr* part : {&each.lower, &each.upper, &each.stride}) pin(*part);
+    }
+    view.is_component = false;
+    return program_.add(std::move(view));
+  }
+
   /// The same address, whatever the callee assigns.
   Expr frozen(const Expr& address) {
     std::vector<Expr> subscripts;
@@ -131,7 +164,12 @@ class Expansion {
       subscripts.push_back(each.is_constant() ? each : code_.temporary("subscript", each.type()));
       if (!each.is_constant()) assign(subscripts.back(), each);
     }
-    return address.with_operands(std::move(subscripts));
+    const ir::Variable& actual = program_.variables[address.variable()];
+    if (!actual.has_aliases || !may_move(address.variable()))
+      return address.with_operands(std::move(subscripts));
+    const ir::Type type = actual.type;
+    return ir::address_of(
+        ir::read(pinned(address.variable()), type, std::move(subscripts), address.location()));
   }
 
   void bind(VariableId parameter, const Expr& argument) {
