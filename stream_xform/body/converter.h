@@ -89,6 +89,7 @@ class Converter {
   std::set<Slot> slots_assigned_in(const ir::Do& loop);
   NodeId recurrence_from(NodeId initial, int loop);
   NodeId close_recurrence(NodeId recurrence, NodeId next);
+  bool is_copied(Slot slot, const std::map<Slot, NodeId>& values) const;
   bool accumulates(Slot slot, NodeId recurrence, NodeId taken);
   void pass_elements_on(Scope& inside, const ir::Do& loop);
   Element in_slice(Element element, NodeId guard);

@@ -24,7 +24,8 @@ void Converter::execute_loop(const ir::Stmt& stmt) {
   const NodeId taken = path_.value().taken;
   const NodeId first = evaluate(loop.first, taken);
   evaluate(loop.last, taken);  // which notes what the bound reads
-  std::map<Slot, NodeId> after = path_.value().assigned;
+  const std::map<Slot, NodeId> entering = path_.value().assigned;
+  std::map<Slot, NodeId> after = entering;
 
   if (trips.integer() != 0) {
     const auto number = static_cast<int>(body_.loops.size());
@@ -46,7 +47,7 @@ void Converter::execute_loop(const ir::Stmt& stmt) {
       body_.loops[number].mask = recurrences.at(*mask);
     const std::set<ir::VariableId> exposed = ir::exposed_scalars(program_, loop.body);
     for (const auto& [slot, recurrence] : recurrences) {
-      if (accumulates(slot, recurrence, taken)) continue;
+      if (!is_copied(slot, entering) && accumulates(slot, recurrence, taken)) continue;
       const NodeId next = path_.value().assigned.at(slot);
       const bool is_overwritten = slot.is_scalar && trips.is_constant() &&
                                   !flow_.needed_by({next})[recurrence] &&
@@ -147,6 +148,13 @@ NodeId Converter::close_recurrence(NodeId recurrence, NodeId next) {
                     .operands = {recurrence},
                     .access = loop,
                     .scope = body_.loops[loop].scope});
+}
+
+/// Whether another slot holds something that comes of this scalar's first value, and so could undo its terms.
+bool Converter::is_copied(Slot slot, const std::map<Slot, NodeId>& values) const {
+  return slot.is_scalar && std::ranges::any_of(values, [&](const auto& each) {
+           return each.first != slot && flow_.needed_by({each.second})[body_.scalars[slot.index].initial];
+         });
 }
 
 /// A scalar that enters the loop with what earlier iterations of the body left in it can only be a reduction.

@@ -163,7 +163,6 @@ class Lockstep {
     const Expr step = code.remember("step", loop.step);
     const Expr next = code.temporary("next", type);
     code.assign(next, loop.first);
-    code.assign(loop.counter, next);
     ir::Do trips{code.temporary("trip", type), one, count, one};
     ir::Builder inside(program_, trips.body, source.location);
     const ir::LabelId end = labels_.label_count++;
@@ -172,6 +171,7 @@ class Lockstep {
       inside.add(ir::If{is_over, {{ir::Jump{end}, source.location, true}}});
       trips.last = ir::integer(plan::thresholds::countless_iterations, type);
     }
+    code.assign(loop.counter, next);  // which the bounds may have read
     inside.assign(loop.counter, next);
     inside.assign(next, next + step);
     trips.body.insert(trips.body.end(), loop.body.begin(), loop.body.end());
