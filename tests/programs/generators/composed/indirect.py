@@ -31,9 +31,9 @@ class Indirect(Bodies):
         self.indices(i=0, k=0, l=0, c=1, stride=self.small(1, 3), top=self.small(1, min(height, 4)))
 
     def bounds(self, first: str = "1") -> str:
-        return self.pick(*[f"{first}, m"] * 4, f"{first}, found(i)", f"{first}, m, stride", f"m, {first}, -stride",
-                         f"{first}, m, 1 + mod(i, 3)", f"{first} + mod(i, 2), found(i), 2",
-                         *[f"max({first}, top), m"] * 2)
+        return self.pick(*[f"{first}, m"] * 4, f"{first}, found(i)", f"{first}, m, stride",
+                         f"m, {first}, -stride", f"{first}, m, 1 + mod(i, 3)",
+                         f"{first} + mod(i, 2), found(i), 2", *[f"max({first}, top), m"] * 2)
 
     def term(self, column: str) -> str:
         place = self.pick(*["near(k, i)"] * 4, "1 + mod(7 * k + i, words)", "1 + int(x(3, near(k, i)))",
@@ -53,7 +53,8 @@ class Indirect(Bodies):
     def inner_loop(self, column: str) -> str:
         body = "\n".join(self.statement(column) for _ in range(self.small(1, 2)))
         if self.chance(0.15):
-            return f"do k = {self.bounds('2')}\na(k, {column}) = iand(int(a(k-1, {column}) + w(k)), 255)\nend do"
+            step = f"a(k, {column}) = iand(int(a(k-1, {column}) + w(k)), 255)"
+            return f"do k = {self.bounds('2')}\n{step}\nend do"
         if self.chance(0.1):
             return f"do k = 1, words\ns = iand(3 * s + int(x(1, k) + x({self.small(2, 3)}, k)), 255)\nend do"
         loop = f"do k = {self.bounds()}\n{body}\nend do"

@@ -47,10 +47,11 @@ class Styles(Bodies):
         return self.labels
 
     def jumping(self, counter: str, last: str, body: str) -> str:
-        """Its counter goes from 1 to `last`, or back. One that tests at its end may run once with a 1 or a 0."""
+        """Its counter goes from 1 to `last`, or back. With its test at the end it may run once, at 1 or 0."""
         top, end = self.label(), self.label()
-        first, goes_on, step = self.random.choice([("1", f"{counter} <= {last}", "+ 1"), ("1", f"{counter} < {last}", "+ 2"),
-                                                   (last, f"{counter} > 0", "- 1")])
+        first, goes_on, step = self.random.choice([
+            ("1", f"{counter} <= {last}", "+ 1"), ("1", f"{counter} < {last}", "+ 2"),
+            (last, f"{counter} > 0", "- 1")])
         turn = f"{body}\n{counter} = {counter} {step}"
         return f"{counter} = {first}\n" + self.pick(
             f"{top} continue\n{turn}\nif ({goes_on}) go to {top}",
@@ -74,7 +75,8 @@ class Styles(Bodies):
         statements = [
             f"a(i) = iand(3 * {self.behind('a')} + {self.behind('a')} + b(i), 255)",
             f"x(i) = {self.behind('x')} / {self.pick('2', '4.0', '3')} - 0.3 * {self.behind('x')} + y(i)",
-            "s = iand(5 * s + b(i), 255)\nb(i) = ieor(s, t)", "if (b(i) > s) s = iand(s + t, 255)\nt = ieor(s, b(i))",
+            "s = iand(5 * s + b(i), 255)\nb(i) = ieor(s, t)",
+            "if (b(i) > s) s = iand(s + t, 255)\nt = ieor(s, b(i))",
             "p = 0.5 * p + q / 8 + x(i)\nq = 0.25 * p\ny(i) = q / 2 - p / 16", "q = p\np = 0.5 * q + x(i)",
             "k = s\ns = t\nt = iand(k + a(i), 255)\ntotal = ieor(total, k)"]
         return self.loop("i", "n", "\n".join(self.random.sample(statements, self.small(1, 2))))
@@ -85,28 +87,35 @@ class Styles(Bodies):
 
     def butterflies(self) -> str:
         """Their groups may overlap, or be empty."""
-        span, other = self.pick("2 * k", "2 * k", "2 * k + 1", "k + 1"), self.pick("k", "k", "k", "k / 2", "1")
+        span = self.pick("2 * k", "2 * k", "2 * k + 1", "k + 1")
+        other = self.pick("k", "k", "k", "k / 2", "1")
         outer, first = self.random.choice([(f"1, n - 2 * k, {span}", "j"),
                                            ("0, n / (2 * k + 1) - 1", f"1 + j * ({span})")])
         low, high = f"({first} + i)", f"({first} + i + {other})"
-        body = self.pick(f"t = iand(a{high} * b(i), 255)\na{high} = ieor(a{low}, t)\na{low} = iand(a{low} + t, 255)",
+        body = self.pick(f"t = iand(a{high} * b(i), 255)\na{high} = ieor(a{low}, t)\n"
+                         f"a{low} = iand(a{low} + t, 255)",
                          f"b{low} = a(j + i)\nb{high} = ieor(a{low}, 1)")
         inner = self.pick("0, k - 1", "0, k - 1", "k - 1, 0, -1")
         return f"do k = 1, min(n / 4, 7), 2\ndo j = {outer}\ndo i = {inner}\n{body}\nend do\nend do\nend do"
 
     def pivot(self) -> str:
-        update = self.pick("g(i, j) = min(g(i, j), iand(g(i, k) + g(k, j), 255))", "g(i, j) = ieor(g(i, j), g(k, j) / 2)",
-                           "g(i, j) = iand(g(i, k) + h(i, j), 255)", "g(i+1, j) = iand(g(k, k) + g(i+1, j) + 1, 255)")
-        inside = self.pick(self.nest(update), self.loop("i", "n", "a(i) = iand(a(i) + a(min(k, n)) + 1, 255)"))
+        update = self.pick("g(i, j) = min(g(i, j), iand(g(i, k) + g(k, j), 255))",
+                           "g(i, j) = ieor(g(i, j), g(k, j) / 2)", "g(i, j) = iand(g(i, k) + h(i, j), 255)",
+                           "g(i+1, j) = iand(g(k, k) + g(i+1, j) + 1, 255)")
+        scaling = "a(i) = iand(a(i) + a(min(k, n)) + 1, 255)"
+        inside = self.pick(self.nest(update), self.loop("i", "n", scaling))
         return f"do k = {self.pick('0, side + 1, 4', '1, min(side, 3)', 'side, side')}\n{inside}\nend do"
 
     def last_value(self) -> str:
-        value = self.pick("g(i, j) + h(i, j)", "g(i-1, j) + g(i, j-1) + g(i+1, j)", "g(i, j-1) + j", "h(j, i)")
-        return self.nest(f"t = iand({value}, 255)\ng(i, j) = t" + self.pick("", "\ntotal = ieor(total, g(i, j))"))
+        value = self.pick("g(i, j) + h(i, j)", "g(i-1, j) + g(i, j-1) + g(i+1, j)", "g(i, j-1) + j",
+                          "h(j, i)")
+        digest = self.pick("", "\ntotal = ieor(total, g(i, j))")
+        return self.nest(f"t = iand({value}, 255)\ng(i, j) = t{digest}")
 
     def extreme(self) -> str:
         wide = "(dble(x(i)) + 0.1d0)"
-        return self.loop("i", "n", self.pick(f"p = real(max({wide}, dble(p)))", f"if ({wide} < q) q = real{wide}",
+        return self.loop("i", "n", self.pick(f"p = real(max({wide}, dble(p)))",
+                                             f"if ({wide} < q) q = real{wide}",
                                              f"if (a(i) > 9) p = real(min(dble(p), {wide}))"))
 
     def scalar_step(self) -> str:
@@ -122,7 +131,8 @@ class Styles(Bodies):
             if self.chance(0.6):
                 parts += [f"do i = 1, {top}\nt = {self.pick('t + g(i, j)', 'max(t, g(i, j))')}\nend do"]
             parts += [self.scalar_step() for _ in range(self.small(1, 3))]
-            parts += [f"do i = 1, {top}\ng(i, j) = iand(g(i, j) + {self.pick('t', 't', 's', 's * t')}, 255)\nend do"]
+            term = self.pick("t", "t", "s", "s * t")
+            parts += [f"do i = 1, {top}\ng(i, j) = iand(g(i, j) + {term}, 255)\nend do"]
         ending = self.pick("s = 1\nt = 2", "s = 1\nt = 2", "t = iand(t, 255)")
         return "\n".join(["do j = 1, side", *parts, "end do", ending])
 
@@ -132,6 +142,6 @@ class Styles(Bodies):
         return f"do j = 1, side\n{call}\nend do"
 
     def construct(self) -> str:
-        forms = [*[self.recurrence] * 4, *[self.rescaling] * 4, *[self.butterflies, self.pivot, self.last_value] * 2,
-                 self.distance, self.extreme, self.calls]
+        forms = [*[self.recurrence] * 4, *[self.rescaling] * 4, self.distance, self.extreme, self.calls,
+                 *[self.butterflies, self.pivot, self.last_value] * 2]
         return self.random.choice(forms)()
