@@ -142,7 +142,10 @@ Value StreamPort::shifted(int offset) {
 Values StreamPort::load(int offset) {
   open();
   const bool has_fields = port_.fields > 1;
-  if (is_in_rounds() && !has_fields && std::ssize(window_.front()) > row_size()) return {shifted(offset)};
+  if (is_in_rounds() && !has_fields && std::ssize(window_.front()) > row_size()) {
+    if (loops_.copies() > 1) kernel_.refuse({"a jam cannot shift its stream across the clusters"});
+    return Values(loops_.copies(), shifted(offset));
+  }
   const Row& row = window_[has_fields || is_in_rounds() ? 0 : port_.behind + offset];
   Values values(loops_.copies());
   for (int copy = 0; copy < loops_.copies(); ++copy)
