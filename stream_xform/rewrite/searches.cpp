@@ -147,13 +147,11 @@ class Preparer {
       const Expr old = test->condition.operands()[side];
       const Expr next =
           ir::rewrite(old, [&](const Expr& node) { return node == assign->target ? assign->value : node; });
-      const Expr fixed = ir::rewrite(old, [&](const Expr& node) {
-        return node == assign->target ? ir::constant(node.type(), 1) : node;
-      });
-      if (next == old || !(next == test->condition.operands()[1 - side]) ||
-          !ir::Changes(program_, {&stmt, 1}).is_invariant(fixed))
-        continue;
+      if (next == old || !(next == test->condition.operands()[1 - side])) continue;
       ir::Builder code(program_, before, stmt.location);
+      const Expr any_place = code.temporary("place", assign->target.type());
+      if (!ir::Changes(program_, {&stmt, 1}).is_invariant(ir::with_value(old, assign->target, any_place)))
+        continue;
       const Expr best = code.temporary("best", old.type());
       code.add(ir::If{is_not_zero(ir::trip_count(loop.first, loop.last, loop.step)),
                       {{ir::Assign{best, old}, stmt.location}}});
