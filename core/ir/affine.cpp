@@ -81,6 +81,8 @@ Expr tidy(const Expr& expr) {
 }
 
 std::optional<std::int64_t> constant_difference(const Expr& a, const Expr& b) {
+  if (a.integer() && b.integer() && a.type() != Type::i64 && b.type() != Type::i64)
+    return *a.integer() - *b.integer();  // which may not fit their type
   const Affine difference = affine_form(a - b);
   return difference.terms.empty() ? std::optional(difference.constant) : std::nullopt;
 }

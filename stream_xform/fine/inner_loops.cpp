@@ -145,16 +145,13 @@ class Lockstep {
            (changes_.is_invariant(loop.last) || furthest(loop.last, loop, around, direction));
   }
 
-  /// The clusters count the trips, and each works out its own counter.
+  /// The clusters count the trips, and each works out its own counter and its own end.
   void add_by_trips(const Stmt& source, const dc::Nest& around, Block& result) {
     const ir::Do& loop = *source.as<ir::Do>();
     const ir::Type type = loop.counter.type();
     const Expr zero = ir::integer(0, type);
     const Expr one = ir::integer(1, type);
-    const Expr runs = ir::select(ir::combine(Op::greater, loop.step, zero),
-                                 ir::combine(Op::less_equal, loop.first, loop.last),
-                                 ir::combine(Op::greater_equal, loop.first, loop.last));
-    const Expr count = ir::select(runs, (loop.last - loop.first) / loop.step + one, zero);
+    const Expr count = ir::trip_count(loop.first, loop.last, loop.step);
     if (loop.step.integer() == 0 || (!changes_.is_invariant(count) && !can_end_early_)) {
       obstacle = {fmt::format("nothing limits the iterations of the loop at line {}", source.location.line)};
       return;
@@ -163,11 +160,16 @@ class Lockstep {
     const Expr step = code.remember("step", loop.step);
     const Expr next = code.temporary("next", type);
     code.assign(next, loop.first);
-    ir::Do trips{code.temporary("trip", type), one, count, one};
+    ir::Do trips{code.temporary("trip", type), one, ir::convert(count, type), one};
     ir::Builder inside(program_, trips.body, source.location);
     const ir::LabelId end = labels_.label_count++;
     if (!changes_.is_invariant(count)) {
-      const Expr is_over = ir::combine(Op::greater, trips.counter, code.remember("trips", count));
+      const Expr last = code.remember("last", loop.last);
+      // A step of 0 is a fault, which the division reports.
+      const Expr rises =
+          ir::combine(Op::greater, code.remember("sign", step / ir::apply(Op::abs, {step})), zero);
+      const Expr is_over =
+          ir::select(rises, ir::combine(Op::greater, next, last), ir::combine(Op::less, next, last));
       inside.add(ir::If{is_over, {{ir::Jump{end}, source.location, true}}});
       trips.last = ir::integer(plan::thresholds::countless_iterations, type);
     }

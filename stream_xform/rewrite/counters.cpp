@@ -24,17 +24,20 @@ ir::Block with_own_counters(const ir::Block& block, const ir::Block& procedure, 
     ir::Stmt& stmt = result.emplace_back(source);
     for (ir::Block* inner : ir::blocks_of(stmt)) *inner = with_own_counters(*inner, procedure, program);
     auto* loop = std::get_if<ir::Do>(&stmt.what);
-    if (loop == nullptr || !has_other_name_in(procedure, loop->counter, program)) continue;
+    if (loop == nullptr) continue;
+    const bool is_narrow = isa::size_of(loop->counter.type()) < isa::size_of(ir::Type::i32);
+    if (!is_narrow && !has_other_name_in(procedure, loop->counter, program)) continue;
 
     const ir::Expr variable = loop->counter;
-    loop->counter = program.scalar(program.add({.name = program.variables[variable.variable()].name,
-                                                .type = variable.type(),
-                                                .is_temporary = true}));
-    const ir::Stmt update{ir::Assign{variable, loop->counter}, stmt.location, true};
+    const ir::Type type = is_narrow ? ir::Type::i32 : variable.type();
+    for (ir::Expr* bound : {&loop->first, &loop->last, &loop->step}) *bound = ir::convert(*bound, type);
+    loop->counter = program.scalar(program.add(
+        {.name = program.variables[variable.variable()].name, .type = type, .is_temporary = true}));
+    const ir::Expr value = ir::convert(loop->counter, variable.type());
+    const ir::Stmt update{ir::Assign{variable, value}, stmt.location, true};
     const bool is_seen = !dc::is_plain(loop->body) || has_other_name_in(loop->body, variable, program);
     const ir::Changes changes(program, loop->body);
-    if (changes.is_invariant(variable) || !variable.is_element())
-      ir::substitute(loop->body, variable, loop->counter);
+    if (changes.is_invariant(variable) || !variable.is_element()) ir::substitute(loop->body, variable, value);
     if (is_seen) loop->body.insert(loop->body.begin(), update);
     result.push_back(update);
   }

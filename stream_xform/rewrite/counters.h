@@ -11,6 +11,8 @@ namespace sf95c::xform {
 ///       y(k) = p             k = k'
 ///                            y(k') = p
 ///                          k = k'
+///
+/// So does a loop whose counter has 8 or 16 bits, since its number of trips may have more.
 void separate_counters(ir::Program& program);
 
 }  // namespace sf95c::xform

@@ -41,6 +41,7 @@ class Styles(Bodies):
         self.scalars("real", p=0.5, q=1.5)
         self.add(Variable("gap", "integer", (), range(-REACH, REACH + 1), is_index=True))
         self.indices(i=0, j=0, k=0)
+        self.add(Variable("byte", "integer(1)", (), [0], is_index=True))
 
     def label(self) -> int:
         self.labels += 1
@@ -136,6 +137,16 @@ class Styles(Bodies):
         ending = self.pick("s = 1\nt = 2", "s = 1\nt = 2", "t = iand(t, 255)")
         return "\n".join(["do j = 1, side", *parts, "end do", ending])
 
+    def wide_span(self) -> str:
+        counter, bounds = self.random.choice([("byte", "-100, 100"), ("byte", "120, -120, -7"),
+                                              ("k", "-2000000000, 2000000000, 100000000 + a(i)")])
+        inner = f"do {counter} = {bounds}\ns = iand(3 * s + 1, 255)\nend do"
+        return f"do i = 1, n\ns = a(i)\n{inner}\nb(i) = s\nend do"
+
+    def best_place(self) -> str:
+        value = self.pick("a({0})", "a({0}) + ({0} - 1) * (20 - i)", "a({0}) - b({0})")
+        return f"k = 1\ndo i = 2, n\nif ({value.format('i')} > {value.format('k')}) k = i\nend do"
+
     def calls(self) -> str:
         parts = self.pick("g(0:1, j), g(0:1, j+1)", "g(0:1, j), h(1:2, j)", "g(1:2, j), g(0:1, j-1)")
         call = self.pick(f"call mix({parts}, j)", "call bump(g(1:, j), j)")
@@ -143,5 +154,6 @@ class Styles(Bodies):
 
     def construct(self) -> str:
         forms = [*[self.recurrence] * 4, *[self.rescaling] * 4, self.distance, self.extreme, self.calls,
+                 self.wide_span, self.best_place,
                  *[self.butterflies, self.pivot, self.last_value] * 2]
         return self.random.choice(forms)()
