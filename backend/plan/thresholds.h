@@ -146,6 +146,9 @@ constexpr int longest_chained_delay = 4;
 /// No resident can spare an indexed transfer, so a nest that is collapsed by index counts as so much slower.
 constexpr double price_of_indices = 1.3;
 
+/// Elements that lie further apart than this mostly lie in different rows of the DRAM.
+constexpr std::int64_t widest_indexed_step = 32;
+
 /// A loop in place may run forward if it shifts by at most this. The stores of a longer shift would have to
 /// wait for several strips.
 constexpr std::int64_t widest_shift = 8;

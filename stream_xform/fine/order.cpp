@@ -135,6 +135,20 @@ void join_loops(dc::Schedule& schedule, int inner, int outer) {
   }
 }
 
+/// As in a transposition: each word would open another row of the DRAM, which the price of indices leaves
+/// out, although another loop takes the words in order.
+bool walks_across_rows(const dc::Access& access, int inner, const ir::Program& program) {
+  const std::optional<std::int64_t> stride = access.stride(inner, program).integer();
+  const std::int64_t bytes = isa::size_of(program.variables[access.array].type);
+  if (stride && std::abs(*stride) <= plan::thresholds::widest_indexed_step * bytes) return false;
+  for (int loop = 0; loop < access.loops(); ++loop) {
+    if (loop != inner && access.subscript_of(loop) < access.subscript_of(inner) &&
+        std::abs(access.coefficient(0, loop).integer().value_or(0)) == 1)
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 void reverse(dc::Part& part, int loop) {
@@ -205,6 +219,7 @@ std::optional<MappedNest> collapse_by_index(MappedNest nest, Context& context) {
     dc::Use& use = schedule.use(site);
     use.lattice = lattice_of(use.access, loops, schedule.trips, context.program);
     if (!use.lattice) continue;
+    if (walks_across_rows(use.access, loops.front(), context.program)) return std::nullopt;
     tests.push_back(fits_a_counter(use.lattice->limit));
     for (int subscript = 0; subscript < use.access.rank(); ++subscript) {
       const auto moves_it = [&](int loop) { return use.access.coefficient(subscript, loop).integer() != 0; };
