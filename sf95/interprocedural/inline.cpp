@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include <utility>
 #include "core/ir/affine.h"
 #include "core/ir/aliasing.h"
 #include "core/ir/builder.h"
@@ -131,30 +130,17 @@ class Expansion {
     const auto visit = [&](const Expr& node) {
       if (!node.is_read()) return;
       const auto is_it = [&](VariableId other) { return ir::may_alias(program_, node.variable(), other); };
-      const auto passes_it = [&](const Expr& argument) {
-        return argument.kind() == Expr::Kind::address && argument.variable() == node.variable();
-      };
-      moves = moves || std::ranges::any_of(summary_.written, is_it) ||
-              std::ranges::any_of(call_.arguments, passes_it) || may_move(node.variable());
+      moves = moves || std::ranges::any_of(summary_.written, is_it) || may_move(node.variable());
+      for (std::size_t i = 0; i < callee_.parameters.size(); ++i) {
+        const auto is_its_dummy = [&](VariableId id) {
+          return program_.variables[id].base == program_.scalar(callee_.parameters[i]);
+        };
+        moves = moves || (call_.arguments[i].variable() == node.variable() &&
+                          std::ranges::any_of(summary_.written, is_its_dummy));
+      }
     };
     for (const Expr& part : ir::descriptor_of(program_.variables[pointer])) ir::for_each_node(part, visit);
     return moves;
-  }
-
-  /// A second name for what a pointer points at now.
-  VariableId pinned(VariableId pointer) {
-    ir::Variable view = program_.variables[pointer];
-    const auto pin = [&](Expr& part) {
-      if (!part || part.is_constant()) return;
-      const Expr copy = code_.temporary("descriptor", part.type());
-      assign(copy, std::exchange(part, copy));
-    };
-    pin(view.base);
-    for (ir::Dimension& each : view.dimensions) {
-      for (Expr* part : {&each.lower, &each.upper, &each.stride}) pin(*part);
-    }
-    view.is_component = false;
-    return program_.add(std::move(view));
   }
 
   /// The same address, whatever the callee assigns.
@@ -165,11 +151,9 @@ class Expansion {
       if (!each.is_constant()) assign(subscripts.back(), each);
     }
     const ir::Variable& actual = program_.variables[address.variable()];
-    if (!actual.has_aliases || !may_move(address.variable()))
-      return address.with_operands(std::move(subscripts));
-    const ir::Type type = actual.type;
-    return ir::address_of(
-        ir::read(pinned(address.variable()), type, std::move(subscripts), address.location()));
+    if (actual.has_aliases && may_move(address.variable()))
+      throw Refusal(fmt::format("it may point {} elsewhere", actual.name));
+    return address.with_operands(std::move(subscripts));
   }
 
   void bind(VariableId parameter, const Expr& argument) {
