@@ -229,7 +229,10 @@ class NestAnalysis {
       const auto is_steady = [&](const dc::Access::Symbolic& each) {
         return changes_.is_invariant(each.coefficient);
       };
-      const auto stays = [&](const Expr& offset) { return changes_.is_invariant(offset); };
+      // A single loop may change what its first bound was made of, since its strips count from a copy.
+      const auto stays = [&](const Expr& offset) {
+        return use.access.loops() == 1 || changes_.is_invariant(offset);
+      };
       if (use.access.is_indirect() || !std::ranges::all_of(use.access.symbolic, is_steady) ||
           !std::ranges::all_of(use.access.offsets, stays)) {
         body.refuse({fmt::format("the subscripts of {} are not affine", ir::to_source(use.element, program_)),
