@@ -121,7 +121,7 @@ TEST(Coarse, ANestMovesUpToItsProducer) {
 }
 
 TEST(Coarse, ALoopIsCutWhereOneStatementFeedsAnother) {
-  EXPECT_GT(gain("do i = 3, n*n; v(i) = r(1,i); w(i) = v(i-2); end do", "distribution"), 5);
+  EXPECT_GT(gain("do i = 10, n*n; v(i) = r(1,i); w(i) = v(i-9); end do", "distribution"), 5);
   EXPECT_GT(
       gain("do i = 10, n*n; v(i) = v(i-9) / 2; w(i) = r(1,i) * r(2,i) + r(3,i); end do", "distribution"),
       1.5);
