@@ -132,7 +132,7 @@ class Rewriter {
       if (!std::ranges::all_of(ir::inputs_of(each), is_steady)) return false;
     }
     const auto others = static_cast<std::size_t>(
-        std::ranges::stable_partition(order, std::not_fn(repeats())).begin() - order.begin());
+        std::stable_partition(order.begin(), order.end(), std::not_fn(repeats())) - order.begin());
     const ir::Stmt nest = nested(order);
     dc::Solver solver;
     return !dc::Ties(program_, nest, order.size(), solver).any({0, others}, [](const dc::Tie&) {
