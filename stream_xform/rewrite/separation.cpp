@@ -176,13 +176,6 @@ class Separator {
     for (const ir::VariableId id : ir::exposed_scalars(program_, body)) {
       if (changes_.changes(id)) return std::nullopt;
     }
-    bool has_two_names = false;  // no reference tells when a scalar and an element are one
-    ir::for_each_use(program_, body, [&](const Expr& node) {
-      has_two_names =
-          has_two_names || (node.is_read() && program_.variables[node.variable()].has_aliases &&
-                            changes_.changes(node.variable()) && !accumulated_.contains(node.variable()));
-    });
-    if (has_two_names) return std::nullopt;
     // The slice reads in its own statements, and in the tests around those.
     const auto is_in_slice = [&](const dc::Reference& each) {
       return !each.is_write && !only({each.statement, 1}, slice).empty();
