@@ -29,6 +29,14 @@ bool Users::is_read_in(const Expr& expr) const {
   return is_read;
 }
 
+/// Before the statement, the latest value of an element may still be in another array's image.
+bool Users::may_be_stale(const Expr& expr) const {
+  bool may = false;
+  ir::for_each_node(
+      expr, [&](const Expr& node) { may = may || (node.is_element() && changes_.changes(node.variable())); });
+  return may;
+}
+
 bool Users::is_read_by(const ir::Stmt& stmt) const {
   return std::ranges::any_of(ir::inputs_of(stmt), [&](const Expr& each) { return is_read_in(each); });
 }
@@ -82,6 +90,7 @@ StatementGroup Users::group_at(ir::Statements rest) const {
                              return ir::is_loop(each) && is_read_by(each);
                            }) != nullptr;
   if (!sets_bounds && group.is_all_streamed.integer() != 0 && !is_read_in(group.is_all_streamed) &&
+      !may_be_stale(group.is_all_streamed) &&
       std::ranges::all_of(group.loops, [&](int id) { return can_use(region_.loop(id)); }))
     group.role = Role::user;
   return group;

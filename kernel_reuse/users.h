@@ -39,6 +39,7 @@ class Users {
       : region_(region),
         layout_(std::move(layout)),
         program_(context.program),
+        changes_(program_, region.statements),
         assumptions_(context.assumptions),
         descriptors_(context.machine.srf.descriptors) {}
 
@@ -57,12 +58,14 @@ class Users {
  private:
   StatementGroup group_at(ir::Statements rest) const;
   bool is_read_in(const ir::Expr& expr) const;
+  bool may_be_stale(const ir::Expr& expr) const;
   bool can_use(const plan::StripLoop& loop) const;
   void add_transfers(std::span<const StatementGroup> groups, Accesses& accesses) const;
 
   const plan::Region& region_;
   Layout layout_;
   const ir::Program& program_;
+  ir::Changes changes_;
   xform::Assumptions& assumptions_;
   int descriptors_;
 };
