@@ -95,6 +95,12 @@ class RegionFinder {
   RegionFinder(const ir::Program& program, int procedure, std::vector<Region>& regions,
                ir::Diagnostics& remarks)
       : program_(program), procedure_(procedure), regions_(regions), remarks_(remarks) {
+    std::set<ir::LabelId> passed;
+    ir::for_each_stmt(program.procedures[procedure].body, [&](const Stmt& stmt) {
+      if (const auto* label = stmt.as<ir::Label>()) passed.insert(label->id);
+      const auto* jump = stmt.as<ir::Jump>();
+      if (jump != nullptr && passed.contains(jump->target)) revisited_.insert(jump->target);
+    });
     count_jumps(program.procedures[procedure].body, jumps_);
   }
 
@@ -102,6 +108,7 @@ class RegionFinder {
     while (!rest.empty()) {
       const Stmt& stmt = rest.front();
       std::size_t length = 1;
+      runs_once = runs_once && !is_revisited(stmt);
       if (const Stmt* opaque = ir::find_stmt({&stmt, 1}, is_opaque)) {
         if (calls(stmt, isa::Routine::read_clock)) {
           remarks_.add({ir::Severity::remark,
@@ -114,6 +121,8 @@ class RegionFinder {
         for (const ir::Block* block : ir::blocks_of(stmt)) search(*block, runs_once && !ir::is_loop(stmt));
       } else if (has_loop(stmt)) {
         length = region_length(rest);
+        const auto repeats = [&](const Stmt& each) { return is_revisited(each); };
+        runs_once = runs_once && ir::find_stmt(rest.first(length), repeats) == nullptr;
         regions_.push_back(
             {.procedure = procedure_, .statements = rest.first(length), .runs_once = runs_once});
         ReferenceScan(program_, regions_.back()).scan(regions_.back().statements);
@@ -124,6 +133,10 @@ class RegionFinder {
 
  private:
   static bool has_loop(const Stmt& stmt) { return ir::find_stmt({&stmt, 1}, ir::is_loop) != nullptr; }
+
+  bool is_revisited(const Stmt& stmt) const {
+    return stmt.as<ir::Label>() != nullptr && revisited_.contains(stmt.as<ir::Label>()->id);
+  }
 
   static void count_jumps(ir::Statements statements, std::map<ir::LabelId, int>& counts) {
     ir::for_each_stmt(statements, [&](const Stmt& stmt) {
@@ -174,6 +187,7 @@ class RegionFinder {
   std::vector<Region>& regions_;
   ir::Diagnostics& remarks_;
   std::map<ir::LabelId, int> jumps_;
+  std::set<ir::LabelId> revisited_;  ///< By a jump back.
 };
 
 }  // namespace

@@ -23,6 +23,20 @@ bool moves_with(const Expr& subscript, const Expr& counter) {
   return ir::affine_form(subscript).coefficient_of(counter) != 0;
 }
 
+/// The boxes of one field that a step has written so far.
+struct Writes {
+  std::vector<Box> boxes;
+  std::vector<Expr> guards;
+
+  std::vector<Box> sure_under(const Expr& guard) const {
+    std::vector<Box> sure;
+    for (std::size_t i = 0; i < boxes.size(); ++i) {
+      if (guards[i].integer() == 1 || guards[i] == guard) sure.push_back(boxes[i]);
+    }
+    return sure;
+  }
+};
+
 class StencilFinder {
  public:
   StencilFinder(TimeLoop time_loop, Context& context, dc::Solver& solver)
@@ -34,8 +48,11 @@ class StencilFinder {
 
   Result<Stencil> run() {
     if (Refusal refusal = find_fields()) return *refusal;
+    std::vector<Writes> writes;
+    writes.reserve(stencil_.fields.size());
+    for (int field = 0; field < std::ssize(stencil_.fields); ++field) writes.push_back(find_flows(field));
     for (int field = 0; field < std::ssize(stencil_.fields); ++field) {
-      if (Refusal refusal = find_role(field)) return *refusal;
+      if (Refusal refusal = find_stores(stencil_.fields[field], writes[field])) return *refusal;
     }
     if (Refusal refusal = require_fields_apart()) return *refusal;
     find_hulls(stencil_, program_);
@@ -142,12 +159,14 @@ class StencilFinder {
       const Expr& subscript = element.operands()[d];
       const auto end = [&](int side) {
         return ir::tidy(
-            ir::convert(statement.resolved(dc::extreme(subscript, statement.loops, side)), ir::Type::i64));
+            ir::convert(statement.resolved(dc::extreme(access.element.operands()[d], statement.loops, side)),
+                        ir::Type::i64));
       };
       const auto axis = std::ranges::find(subscripts, d);
-      const ir::Dimension& bounds = array.dimensions[d];
+      const auto& [lower, upper, stride] = array.dimensions[d];
+      const ir::Dimension bounds{statement.resolved(lower), upper ? statement.resolved(upper) : upper};
       for (const Expr& each : {end(-1), end(1)}) {
-        const Expr fits = both(is_safe(each, program_), statement.resolved(is_within(each, bounds)));
+        const Expr fits = both(is_safe(each, program_), is_within(each, bounds));
         if (!changes_.is_invariant(each) || !changes_.is_invariant(fits) ||
             (axis == subscripts.end() && is_moved(subscript, statement)))
           return std::nullopt;
@@ -209,46 +228,43 @@ class StencilFinder {
     return {};
   }
 
-  Refusal find_role(int number) {
+  Writes find_flows(int number) {
     Field& field = stencil_.fields[number];
-    std::vector<Box> written;
-    std::vector<Expr> guards;
+    Writes written;
     std::vector<std::pair<Box, std::vector<Box>>> reads;  // each with what its step is sure to have written
-    const auto sure_under = [&](const Expr& guard) {
-      std::vector<Box> boxes;
-      for (std::size_t i = 0; i < written.size(); ++i) {
-        if (guards[i].integer() == 1 || guards[i] == guard) boxes.push_back(written[i]);
-      }
-      return boxes;
-    };
     for (std::size_t statement = 0; statement < statements_.size(); ++statement) {
-      const std::vector<Box> fresh = sure_under(statements_[statement].guard);
+      const std::vector<Box> fresh = written.sure_under(statements_[statement].guard);
       for (int access = 0; access < std::ssize(stencil_.uses[statement]); ++access) {
         const FieldAccess& use = stencil_.uses[statement][access];
         if (use.field != number) continue;
         if (statements_[statement].loads(access)) reads.emplace_back(use.box, fresh);
         if (!statements_[statement].stores(access)) continue;
-        written.push_back(use.box);
-        guards.push_back(statements_[statement].guard);
+        written.boxes.push_back(use.box);
+        written.guards.push_back(statements_[statement].guard);
       }
     }
     for (const auto& [read, fresh] : reads) {
       if (stencil_.algebra.is_covered({&read, 1}, fresh)) continue;
       field.is_loaded = true;
-      for (const Box& each : written)
+      for (const Box& each : written.boxes)
         field.is_carried = field.is_carried || !stencil_.algebra.is_covered(std::array{read, each}, fresh);
     }
+    return written;
+  }
+
+  Refusal find_stores(Field& field, const Writes& written) {
     field.is_stored = field.is_carried;
     if (field.is_written && !field.is_stored && !is_dead_afterwards(field.array())) {
       field.is_stored = true;
       // A step that skips a statement passes on what an earlier step wrote.
       field.is_carried =
-          !std::ranges::all_of(guards, [&](const Expr& each) { return changes_.is_invariant(each); });
+          !std::ranges::all_of(written.guards, [&](const Expr& each) { return changes_.is_invariant(each); });
       const auto holds_all = [&](const Box& box) {
-        return std::ranges::all_of(written,
+        return std::ranges::all_of(written.boxes,
                                    [&](const Box& each) { return stencil_.algebra.holds(box, each); });
       };
-      field.is_loaded = field.is_loaded || std::ranges::none_of(sure_under(ir::integer(1)), holds_all);
+      field.is_loaded =
+          field.is_loaded || std::ranges::none_of(written.sure_under(ir::integer(1)), holds_all);
     }
     if ((field.is_loaded || field.is_stored) && changes_.moves(field.array()))
       return Obstacle{fmt::format("it changes where {} is", array_name(field)),
@@ -256,8 +272,26 @@ class StencilFinder {
     return {};
   }
 
+  /// Whether a later run of the loop may load what this one writes, since its boxes or time levels differ.
+  bool may_be_loaded_later(ir::VariableId array) const {
+    bool is_loaded = false;
+    bool is_fixed = true;
+    for (const std::vector<FieldAccess>& uses : stencil_.uses) {
+      for (const FieldAccess& use : uses) {
+        if (use.field < 0 || stencil_.fields[use.field].array() != array) continue;
+        const Field& field = stencil_.fields[use.field];
+        is_loaded = is_loaded || field.is_loaded;
+        for (const auto end : {&Interval::low, &Interval::high}) {
+          const Expr corner = field.element_at({use.box[x].*end, use.box[y].*end, use.box[z].*end});
+          is_fixed = is_fixed && std::ranges::all_of(corner.operands(), &Expr::is_constant);
+        }
+      }
+    }
+    return is_loaded && !is_fixed && !stencil_.time_loop.runs_once;
+  }
+
   bool is_dead_afterwards(ir::VariableId array) const {
-    return (context_.passes.has(Pass::contraction) || changes_.moves(array)) &&
+    return (context_.passes.has(Pass::contraction) || changes_.moves(array)) && !may_be_loaded_later(array) &&
            context_.array_liveness.is_dead_outside(array, stencil_.time_loop.source);
   }
 

@@ -28,6 +28,11 @@ class StepReader {
         body_(body),
         changes_(program_, empty.source),
         result_(std::move(empty)) {
+    const auto is_around = [&](const ir::Stmt& each) {
+      return ir::is_loop(each) && ir::holds(ir::body_of(each), result_.source.front());
+    };
+    result_.runs_once = reader.matrix.region.runs_once &&
+                        ir::find_stmt(reader.matrix.region.statements, is_around) == nullptr;
     result_.scratch =
         program_.scalar(program_.add({.name = "scratch", .type = ir::Type::i64, .is_temporary = true}));
     ir::for_each_stmt(body, [&](const ir::Stmt& stmt) {
@@ -64,6 +69,7 @@ class StepReader {
   }
 
   Refusal read(const ir::Stmt& stmt, ir::Block& work) {
+    if (Refusal refusal = require_no_second_name(stmt)) return refusal;
     if (const auto* assign = stmt.as<ir::Assign>())
       return is_in_a_field(assign->target) ? read_assignment(stmt) : read_scalar_work(stmt, work);
     if (stmt.as<ir::If>() != nullptr) return read_test(stmt, work);
@@ -72,6 +78,20 @@ class StepReader {
     return Obstacle{
         fmt::format("line {} may end a step early, or does more than compute", stmt.location.line),
         "a counted loop of several steps between two tests could be"};
+  }
+
+  /// Memory holds no field's present values, and only an element can be logged.
+  Refusal require_no_second_name(const ir::Stmt& stmt) const {
+    Refusal refusal;
+    ir::for_each_use(program_, {&stmt, 1}, [&](const Expr& node) {
+      const auto is_its_array = [&](ir::VariableId each) {
+        return changes_.changes(each) && ir::may_alias(program_, each, node.variable());
+      };
+      if (node.is_read() && !node.is_element() && std::ranges::any_of(arrays_of_nests_, is_its_array))
+        refusal = {
+            fmt::format("{} may be another name for a point of the grid", ir::to_string(node, program_))};
+    });
+    return refusal;
   }
 
   /// An array that one step allocates and releases never leaves the chip, and so needs no memory.
@@ -179,12 +199,23 @@ class StepReader {
     return {};
   }
 
+  /// Such a definition would take the nest's counter for what that variable held before.
+  static bool reads_a_scalar_of(const ir::Changes& changes, const Expr& definition) {
+    bool reads = false;
+    ir::for_each_node(definition, [&](const Expr& node) {
+      reads = reads || (node.is_read() && !node.is_element() && changes.changes(node.variable()));
+    });
+    return reads;
+  }
+
   Refusal read_nest(const ir::Stmt& nest, ir::Block& work) {
     const dc::Nest loops = dc::perfect_loops(nest);
     if (!dc::is_innermost(*loops.back()))
       return Obstacle{fmt::format("the nest at line {} is not perfect", nest.location.line)};
     const ir::Changes changes(program_, {&nest, 1});
-    std::erase_if(next_.definitions, [&](const auto& entry) { return changes.changes(entry.first); });
+    std::erase_if(next_.definitions, [&](const auto& entry) {
+      return changes.changes(entry.first) || reads_a_scalar_of(changes, entry.second);
+    });
     if (Refusal refusal = add_statement(reader_.analysis_of(nest), nest.location)) return refusal;
     GridStatement& statement = result_.statements.back();
     statement.loops = loops;

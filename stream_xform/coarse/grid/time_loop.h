@@ -37,6 +37,7 @@ struct TimeLoop {
   ir::Statements source;
   ir::Do loop;  ///< Without its body.
   bool is_single_step = false;
+  bool runs_once = false;  ///< In the whole program.
 
   std::vector<GridStatement> statements;
 
