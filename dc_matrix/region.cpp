@@ -18,12 +18,6 @@ bool calls(const Stmt& stmt, isa::Routine routine) {
   return stmt.as<ir::CallRoutine>() != nullptr && stmt.as<ir::CallRoutine>()->routine == routine;
 }
 
-bool is_opaque(const Stmt& stmt) {
-  const auto* call = stmt.as<ir::CallRoutine>();
-  return stmt.as<ir::Call>() != nullptr ||
-         (call != nullptr && (isa::is_input_output(call->routine) || isa::takes_the_time(call->routine)));
-}
-
 /// Gathers a region's loops and references. In `k = i + 1; a(k) = 0` the reference is a(i+1).
 class ReferenceScan {
  public:
@@ -109,7 +103,7 @@ class RegionFinder {
       const Stmt& stmt = rest.front();
       std::size_t length = 1;
       runs_once = runs_once && !is_revisited(stmt);
-      if (const Stmt* opaque = ir::find_stmt({&stmt, 1}, is_opaque)) {
+      if (const Stmt* opaque = ir::find_stmt({&stmt, 1}, ends_a_region)) {
         if (calls(stmt, isa::Routine::read_clock)) {
           remarks_.add({ir::Severity::remark,
                         stmt.location,
@@ -148,7 +142,8 @@ class RegionFinder {
   std::size_t region_length(ir::Statements rest) {
     std::map<ir::LabelId, int> seen;
     std::size_t length = 0;
-    for (std::size_t i = 0; i < rest.size() && ir::find_stmt(rest.subspan(i, 1), is_opaque) == nullptr; ++i) {
+    for (std::size_t i = 0; i < rest.size() && ir::find_stmt(rest.subspan(i, 1), ends_a_region) == nullptr;
+         ++i) {
       const auto* label = rest[i].as<ir::Label>();
       if (label != nullptr && seen[label->id] != jumps_[label->id]) break;
       count_jumps(rest.subspan(i, 1), seen);
@@ -191,6 +186,12 @@ class RegionFinder {
 };
 
 }  // namespace
+
+bool ends_a_region(const Stmt& stmt) {
+  const auto* call = stmt.as<ir::CallRoutine>();
+  return stmt.as<ir::Call>() != nullptr ||
+         (call != nullptr && (isa::is_input_output(call->routine) || isa::takes_the_time(call->routine)));
+}
 
 std::vector<Region> find_regions(const ir::Program& program, ir::Diagnostics& remarks) {
   std::vector<Region> regions;

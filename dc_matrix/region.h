@@ -48,4 +48,7 @@ bool is_innermost(const ir::Stmt& loop);
 /// has no constant step. A term that is not affine stays as it is.
 ir::Expr extreme(const ir::Expr& subscript, const Nest& loops, int side);
 
+/// Whether the statement itself calls a procedure, does input or output, or reads the clock.
+bool ends_a_region(const ir::Stmt& stmt);
+
 }  // namespace sf95c::dc

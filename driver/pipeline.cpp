@@ -28,6 +28,7 @@
 #include "stream_xform/rewrite/planes.h"
 #include "stream_xform/rewrite/records.h"
 #include "stream_xform/rewrite/reordering.h"
+#include "stream_xform/rewrite/run_ahead.h"
 #include "stream_xform/rewrite/searches.h"
 #include "stream_xform/rewrite/separation.h"
 #include "stream_xform/rewrite/small_arrays.h"
@@ -98,6 +99,9 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
   }
   if (passes.has(Pass::reordering)) xform::reorder(program, remarks);
   if (passes.has(Pass::kernel_reorder)) reuse::order_kernels(program, remarks);
+  // It copies the steps as they now are.
+  if (passes.has(Pass::time_tiling))
+    xform::stencil::run_steps_ahead(program, machine, passes, strict_fp, remarks);
 }
 
 plan::Region plan_on_host(const dc::Region& source, plan::Model& model) {

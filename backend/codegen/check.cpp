@@ -106,7 +106,12 @@ class CheckBuilder {
       tables_.emplace(transfer->array(),
                       SumShadow::of_table(transfer->array(), transfer->element().type(), statements, before));
     }
-    before.assign(segment_bound_ = before.temporary("bound", Type::f64), real64(0));
+    // What the host makes of a time tile's sums has no bound, and its extremes may be either zero.
+    using Limits = std::numeric_limits<double>;
+    const double least = !loop_.time_tile                 ? 0
+                         : loop_.time_tile->reorders_sums ? Limits::infinity()
+                                                          : Limits::denorm_min();
+    before.assign(segment_bound_ = before.temporary("bound", Type::f64), real64(least));
   }
 
   bool is_inexact(ir::VariableId id) const { return std::ranges::count(loop_.inexact, id) > 0; }

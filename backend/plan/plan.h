@@ -250,6 +250,7 @@ struct Repeat {
 struct TimeTile {
   std::vector<std::int64_t> shape;  ///< The grid points of a strip along each dimension, without halos.
   bool overlaps = true;             ///< If not, kernels wait for their own strip's transfers too.
+  bool reorders_sums = false;
   double likely_cycles = 0;
 };
 

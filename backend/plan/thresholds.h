@@ -232,6 +232,15 @@ constexpr std::size_t most_rings = 64;
 /// The points that a step records. Each takes a kernel call, and a block of the SRF for each step of a pass.
 constexpr int most_samples = 32;
 
+/// The steps that run ahead of a loop's tests. Four passes of the deepest tile hide what a stretch takes to
+/// start. The fewest are also those that the source takes first, so that a short loop loses nothing.
+constexpr int most_steps_ahead = 256;
+constexpr int fewest_steps_ahead = 8;
+
+/// To save the grid takes about as long as three tiled steps, and the last stretch is lost. Over t steps the
+/// sum of the two is least with stretches of about the root of 3 t.
+constexpr double steps_ahead_by_root = 3;
+
 /// The statements of a staggered run. Every shorter one may be tried.
 constexpr std::size_t longest_staggered_run = 24;
 

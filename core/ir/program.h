@@ -104,6 +104,8 @@ struct Do {
   Expr last;
   Expr step;
   Block body;
+  /// The program is right whether it runs or not, and it runs only as a time tile.
+  bool is_optional = false;
 };
 
 /// Repeats until a jump leaves it.

@@ -83,6 +83,10 @@ inline bool is_loop(const Stmt& stmt) {
   return stmt.as<Do>() != nullptr || stmt.as<Forever>() != nullptr;
 }
 
+inline bool is_optional(const Stmt& stmt) {
+  return stmt.as<Do>() != nullptr && stmt.as<Do>()->is_optional;
+}
+
 /// Whether it only ends the run if the program has a fault: see `isa::Routine::fail_if`.
 inline bool is_check(const Stmt& stmt) {
   return stmt.as<CallRoutine>() != nullptr && stmt.as<CallRoutine>()->routine == isa::Routine::fail_if;

@@ -107,6 +107,9 @@ struct Reduction {
   /// The scalar of the source that gets `home` afterwards. Only the last iteration then has a term, so that
   /// the others may run in any order.
   ir::Expr last_of;
+  /// Of a time tile, in which many steps are under way at once. The total then goes from call to call in a
+  /// stream, and has no register. Either all reductions of a nest have this, or none.
+  std::optional<ir::VariableId> log;
 };
 
 /// Scalars whose next values depend on each other in a way that no fold describes. Every cluster takes them

@@ -41,4 +41,14 @@ ir::Expr Probe::has_room_for(const IndependentLoops& outer, dc::Matrix& matrix, 
   return has_room;
 }
 
+Result<Survey> Probe::survey(const ir::Stmt& time_loop) {
+  dc::Matrix matrix(context_.program, dc::region_of(context_.program, {&time_loop, 1}), solver_);
+  stencil::GridReader reader(matrix, context_);
+  Result<stencil::TimeLoop> steps = reader.read_time_loop(time_loop);
+  if (!steps) return steps.obstacle();
+  const Result<stencil::Stencil> found = stencil::find_stencil(std::move(*steps), context_, solver_);
+  if (!found) return found.obstacle();
+  return Survey{found->fields, ir::all_of(found->time_loop.conditions)};
+}
+
 }  // namespace sf95c::xform

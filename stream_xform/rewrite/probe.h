@@ -5,9 +5,16 @@
 #include "dc_matrix/dependence.h"
 #include "stream_xform/body/reductions.h"
 #include "stream_xform/coarse/forms.h"
+#include "stream_xform/coarse/grid/stencil.h"
 #include "stream_xform/context.h"
 
 namespace sf95c::xform {
+
+/// Of a time loop that is a stencil.
+struct Survey {
+  std::vector<stencil::Field> fields;
+  ir::Expr condition;  ///< Unless it holds, the fields may lie out of bounds.
+};
 
 /// Gives a pass that rewrites the program the test of legality, for a loop that it has in mind. It lowers
 /// nothing, and prices nothing.
@@ -24,6 +31,8 @@ class Probe {
   /// if an inner loop has a constant bound above `most_trips`.
   ir::Expr has_room_for(const IndependentLoops& outer, dc::Matrix& matrix,
                         std::int64_t most_trips = std::numeric_limits<std::int64_t>::max());
+
+  Result<Survey> survey(const ir::Stmt& time_loop);
 
   const Context& context() const { return context_; }
   ir::Program& program() const { return context_.program; }

@@ -50,7 +50,7 @@ class ControlLowering {
         lower_cover(*cover);
       } else if (const plan::StripLoop* loop = region_.direct_loop(stmt)) {
         lower_direct(*loop);
-      } else {
+      } else if (!ir::is_optional(stmt)) {
         lower_source(stmt, &ControlLowering::lower_block);
       }
       statements = statements.subspan(cover != region_.covers.end() ? cover->statements.size() : 1);

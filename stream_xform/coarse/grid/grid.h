@@ -12,10 +12,11 @@ constexpr std::int64_t longest_call = 1 << 14;
 /// The scalars, all i64, by which the host tells a kernel call where it is. A slice is the part of a tile at
 /// one `z`.
 struct CallPosition {
-  ir::Expr pitch;           ///< Words in a row.
-  ir::Expr slice_words;     ///< A whole number of rows, and of blocks.
-  ByAxis<ir::Expr> corner;  ///< The call's first point.
-  ir::Expr time;            ///< The source's counter.
+  ir::Expr pitch;               ///< Words in a row.
+  ir::Expr slice_words;         ///< A whole number of rows, and of blocks.
+  ByAxis<ir::Expr> corner;      ///< The call's first point.
+  std::array<Interval, 2> own;  ///< Along `x` and `y`: the points whose terms this column reduces.
+  ir::Expr time;                ///< The source's counter.
 };
 
 /// A point of a field, which the host needs from each step.

@@ -64,10 +64,13 @@ class HullFinder {
       std::vector<Expr> found;
       for (int own = 0; own < std::ssize(uses); ++own) {
         for (int other = 0; uses[own].field == field && other < std::ssize(uses); ++other) {
-          const GridStatement& source = stencil_.time_loop.statements[statement];
+          const auto leads = [&](int access) {
+            return stencil_.time_loop.statements[statement].stores(access) ||
+                   access == stencil_.anchors[statement];
+          };
           const int settled = uses[other].field;
           if (settled < 0 || !starts[settled] || fields_[settled].subscripts[axis_] == no_subscript ||
-              (!source.stores(own) && !source.stores(other)))
+              (!leads(own) && !leads(other)))
             continue;
           found.push_back(ir::tidy(uses[own].place[axis_] - uses[other].place[axis_] + starts[settled]));
         }

@@ -50,11 +50,22 @@ class PhaseBuilder {
     for (int access = 0; access < std::ssize(uses); ++access) {
       if (!statement.stores(access)) continue;
       const auto is_overwritten = [&](const FieldAccess* sampled) { return meet(*sampled, uses[access]); };
-      const NodeId value =
-          std::ranges::any_of(sampled_, is_overwritten) ? no_node : translate(statement, uses, access);
+      const NodeId value = std::ranges::any_of(sampled_, is_overwritten)
+                               ? no_node
+                               : translate(statement, uses, access, statement.body.accesses[access].stored);
       if (value == no_node) return false;
       updates.push_back({&statement, &uses[access], value});
     }
+    std::vector<Reduction> reductions = statement.body.reductions;
+    for (Reduction& each : reductions) {
+      const int anchor = stencil_->anchors[number];
+      const NodeId term = translate(statement, uses, anchor, each.value);
+      if (term == no_node) return false;
+      const NodeId nothing = flow().invariant(identity_of(each.op, each.home.type()));
+      each.value =
+          flow().add_operation(Op::select, {mask_of({&statement, &uses[anchor]}, nullptr), term, nothing});
+    }
+    std::ranges::move(reductions, std::back_inserter(part_.body.reductions));
     updates_.insert(updates_.end(), updates.begin(), updates.end());
     return true;
   }
@@ -133,18 +144,28 @@ class PhaseBuilder {
     return entry->second;
   }
 
-  /// Whether the update takes place at the cluster's point, given that this lies in `within`.
-  NodeId mask_of(const Update& update, const Box& within) {
+  /// Whether the update takes place at the cluster's point, given that this lies in `within`. Without that
+  /// box, the point must also be the column's own.
+  NodeId mask_of(const Update& update, const Box* within) {
     const Box& hull = stencil_->fields[update.store->field].hull;
     Expr holds = at_its_time(update.statement->guard);
     std::vector<Expr> cuts;
     NodeId mask = no_node;
     for (const int axis : {z, y, x}) {
       const auto& [low, high] = update.store->box[axis];
-      const bool cuts_low = !(ir::constant_difference(within[axis].low, low) >= 0);
-      const bool cuts_high = !(ir::constant_difference(high, within[axis].high) >= 0);
-      if (!cuts_low && !cuts_high) continue;
-      const Interval points{ir::tidy(low - hull[axis].low), ir::tidy(high - hull[axis].low)};
+      const Interval known =
+          within != nullptr ? (*within)[axis]
+                            : Interval{hull[axis].low, hull[axis].low + stencil_->extents[axis] - wide(1)};
+      const bool cuts_low = !(ir::constant_difference(known.low, low) >= 0);
+      const bool cuts_high = !(ir::constant_difference(high, known.high) >= 0);
+      const bool has_halos =
+          within == nullptr && (axis == x || (axis == y && stencil_->dimensions == std::ssize(axes)));
+      if (!cuts_low && !cuts_high && !has_halos) continue;
+      Interval points{ir::tidy(low - hull[axis].low), ir::tidy(high - hull[axis].low)};
+      if (has_halos && stencil_->can_be_cut()) {
+        const Interval& own = position_->own.at(axis);
+        points = {ir::combine(Op::max, points.low, own.low), ir::combine(Op::min, points.high, own.high)};
+      }
       if (axis == z) {
         if (cuts_low)
           holds =
@@ -175,7 +196,7 @@ class PhaseBuilder {
       if (each.store->field != field || stencil_->algebra.are_apart(each.store->box, box)) continue;
       value = value == no_node || covers(each, box, guard)
                   ? each.value
-                  : flow().add_operation(Op::select, {mask_of(each, box), each.value, value});
+                  : flow().add_operation(Op::select, {mask_of(each, &box), each.value, value});
     }
     return value;
   }
@@ -206,13 +227,13 @@ class PhaseBuilder {
     return flow().add_operation(Op::add, {distance, flow().invariant(ir::convert(at_corner, scalar.type()))});
   }
 
-  /// The value that one access stores at the cluster's point.
-  NodeId translate(const GridStatement& statement, const std::vector<FieldAccess>& uses, int access) {
+  /// The value of a node, in the iteration in which the access is at the cluster's point.
+  NodeId translate(const GridStatement& statement, const std::vector<FieldAccess>& uses, int access,
+                   NodeId result) {
     const Dataflow& source = statement.body.flow;
-    const NodeId stored = statement.body.accesses[access].stored;
-    const std::vector<bool> needed = source.needed_by({stored});
+    const std::vector<bool> needed = source.needed_by({result});
     std::vector<NodeId> nodes(source.size(), no_node);
-    for (NodeId id = 0; id <= stored; ++id) {
+    for (NodeId id = 0; id <= result; ++id) {
       const Node& node = source[id];
       if (!needed[id]) continue;
       if (node.is_invariant()) {
@@ -229,7 +250,7 @@ class PhaseBuilder {
         nodes[id] = flow().add_operation(node.op, std::move(operands));
       }
     }
-    return nodes[stored];
+    return nodes[result];
   }
 
   Stencil* stencil_;
@@ -273,7 +294,8 @@ std::vector<Merged> with_outputs(std::vector<PhaseBuilder> builders, const Stenc
     }
     Merged part = builder->finish();
     for (const dc::Use& use : part.uses) is_needed[use.ring] = is_needed[use.ring] || use.loads;
-    if (std::ranges::any_of(part.uses, &dc::Use::stores)) parts.insert(parts.begin(), std::move(part));
+    if (std::ranges::any_of(part.uses, &dc::Use::stores) || !part.body.reductions.empty())
+      parts.insert(parts.begin(), std::move(part));
   }
   return parts;
 }
@@ -285,9 +307,12 @@ Result<MappedNest> merge_over_hull(Stencil stencil, const dc::Nest& host_loops, 
   const auto scalar = [&](const char* name) {
     return program.scalar(program.add({.name = name, .type = ir::Type::i64, .is_temporary = true}));
   };
-  Grid grid{
-      std::move(stencil),
-      {scalar("pitch"), scalar("slice_words"), {scalar("x"), scalar("y"), scalar("z")}, scalar("time")}};
+  Grid grid{std::move(stencil),
+            {scalar("pitch"),
+             scalar("slice_words"),
+             {scalar("x"), scalar("y"), scalar("z")},
+             {{{scalar("from"), scalar("to")}, {scalar("from"), scalar("to")}}},
+             scalar("time")}};
   std::vector<Merged> parts =
       with_outputs(group_statements(grid.stencil, grid.position, fuses), grid.stencil);
   if (parts.empty()) return Obstacle{"nothing that it computes is used"};

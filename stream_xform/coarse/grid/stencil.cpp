@@ -192,6 +192,16 @@ class StencilFinder {
     return true;
   }
 
+  /// It stands in for the store of a statement that only reduces. Null if it has none.
+  const FieldAccess* add_dense_load(const GridStatement& statement, std::vector<FieldAccess>& uses) {
+    for (int access = 0; access < std::ssize(uses); ++access) {
+      if (!statement.loads(access)) continue;
+      const std::optional<FieldAccess> use = use_of(statement.body.accesses[access], statement, nullptr);
+      if (use && is_dense(*use, statement)) return &(uses[access] = *use);
+    }
+    return nullptr;
+  }
+
   Refusal add_uses(const GridStatement& statement) {
     std::vector<FieldAccess>& uses = stencil_.uses.emplace_back(statement.body.accesses.size());
     const FieldAccess* store = nullptr;
@@ -202,6 +212,11 @@ class StencilFinder {
       store = &(uses[access] = *use);
       stencil_.fields[store->field].is_written = true;
     }
+    if (store == nullptr && !statement.body.reductions.empty()) store = add_dense_load(statement, uses);
+    if (store == nullptr && !statement.body.reductions.empty())
+      return Obstacle{
+          fmt::format("the reduction at line {} does not follow the grid", statement.location.line)};
+    stencil_.anchors.push_back(store != nullptr ? static_cast<int>(store - uses.data()) : 0);
     for (int access = 0; access < std::ssize(uses); ++access) {
       if (!statement.loads(access) || statement.stores(access)) continue;
       const std::optional<FieldAccess> use = use_of(statement.body.accesses[access], statement, store);
@@ -215,7 +230,11 @@ class StencilFinder {
     const GridStatement& statement = statements_[number];
     const std::vector<FieldAccess>& uses = stencil_.uses[number];
     for (int store = 0; store < std::ssize(uses); ++store) {
-      const std::vector<bool> needed = statement.body.flow.needed_by({statement.body.accesses[store].stored});
+      std::vector<NodeId> results = {statement.body.accesses[store].stored};
+      for (const Reduction& each : statement.body.reductions) {
+        if (store == stencil_.anchors[number]) results.push_back(each.value);
+      }
+      const std::vector<bool> needed = statement.body.flow.needed_by(results);
       for (int load = 0; load < std::ssize(uses); ++load) {
         if (!statement.loads(load) || !needed[statement.body.accesses[load].loaded] ||
             stencil_.offset(uses[store], uses[load]))

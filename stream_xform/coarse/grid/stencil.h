@@ -41,12 +41,16 @@ struct Stencil {
   int dimensions = 0;
   std::vector<Field> fields;
   std::vector<std::vector<FieldAccess>> uses;  ///< By statement and access.
-  ByAxis<ir::Expr> extents;                    ///< Of the grid.
+  /// By statement: an access that takes one point in each iteration, where the terms of its reductions count.
+  std::vector<int> anchors;
+  ByAxis<ir::Expr> extents;  ///< Of the grid.
   BoxAlgebra algebra;
+  bool is_one_column = false;  ///< The search has settled that a tile holds whole slices.
 
   /// Where tiles overlap, an update in place takes a pass to a copy and one back, and so two steps.
   bool can_be_cut() const {
-    return !time_loop.is_single_step || std::ranges::none_of(fields, &Field::is_updated_in_place);
+    return !is_one_column &&
+           (!time_loop.is_single_step || std::ranges::none_of(fields, &Field::is_updated_in_place));
   }
 
   /// The points of a field along an axis, from the grid's first.

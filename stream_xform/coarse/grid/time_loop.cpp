@@ -111,14 +111,30 @@ class StepReader {
            });
   }
 
+  ir::VariableId add_log(const Expr& logged) {
+    const ir::VariableId log =
+        program_.add({.name = program_.variables[logged.variable()].name + "_log",
+                      .type = logged.type(),
+                      .dimensions = {{.lower = ir::wide(0), .stride = ir::wide(isa::size_of(logged.type()))}},
+                      .storage = ir::Storage::view,
+                      .base = result_.scratch + result_.log_bytes,
+                      .is_temporary = true});
+    // Room for the widest type keeps the next log aligned.
+    result_.log_bytes = ir::tidy(result_.log_bytes + result_.steps() * ir::wide(isa::size_of(ir::Type::i64)));
+    return log;
+  }
+
+  /// That of the present step.
+  Expr entry_of(ir::VariableId log) const {
+    const ir::Do& loop = result_.loop;
+    const auto as_i64 = [](const Expr& each) { return ir::convert(each, ir::Type::i64); };
+    return ir::read(log, program_.variables[log].type,
+                    {(as_i64(loop.counter) - as_i64(loop.first)) / as_i64(loop.step)});
+  }
+
   /// The expression as the host evaluates it after the strips, with a sample for each element of a field.
   Expr from_logs(const Expr& expr, ir::Location location) {
-    if (is_in_a_field(expr)) {
-      const ir::Do& loop = result_.loop;
-      const auto as_i64 = [](const Expr& each) { return ir::convert(each, ir::Type::i64); };
-      return ir::read(log_of(expr, location), expr.type(),
-                      {(as_i64(loop.counter) - as_i64(loop.first)) / as_i64(loop.step)});
-    }
+    if (is_in_a_field(expr)) return entry_of(log_of(expr, location));
     if (expr.operands().empty()) return expr;
     std::vector<Expr> operands = expr.operands();
     for (Expr& each : operands) each = from_logs(each, location);
@@ -132,16 +148,7 @@ class StepReader {
       if (each->resolved(each->body.accesses.front().element) == next_.resolved(element))
         return each->log.value();
     }
-    const ir::VariableId log = program_.add(
-        {.name = program_.variables[element.variable()].name + "_log",
-         .type = element.type(),
-         .dimensions = {{.lower = ir::wide(0), .stride = ir::wide(isa::size_of(element.type()))}},
-         .storage = ir::Storage::view,
-         .base = result_.scratch + result_.log_bytes,
-         .is_temporary = true});
-    // Room for the widest type keeps the next log aligned.
-    result_.log_bytes = ir::tidy(result_.log_bytes + result_.steps() * ir::wide(isa::size_of(ir::Type::i64)));
-
+    const ir::VariableId log = add_log(element);
     GridStatement& sample = statements.emplace_back(GridStatement{.location = location,
                                                                   .live = {true},
                                                                   .guard = ir::integer(1),
@@ -231,6 +238,12 @@ class StepReader {
       result_.conditions.push_back(is_safe(statement.resolved(loop.first + loop.last), program_));
       code.assign(loop.counter, loop.last + loop.step);
     }
+    for (Reduction& each : statement.body.reductions) {
+      const Expr total = ir::apply(each.op, {each.home, entry_of(each.log.emplace(add_log(each.home)))});
+      const Expr is_number = ir::combine(ir::Op::equal, each.home, each.home);
+      code.assign(each.home, each.initial_nan_wins ? ir::select(is_number, total, each.home) : total);
+      each.scaled_home = {};
+    }
     return {};
   }
 
@@ -256,6 +269,13 @@ class StepReader {
     return refusal;
   }
 
+  /// Its terms may come in any order, and nothing but the host's work can see its home.
+  bool can_be_logged(const Reduction& reduction) const {
+    return reduction.op != ir::Op::copy && !reduction.keeps_order && !reduction.is_scanned &&
+           !reduction.last_of && !reduction.home.is_element() &&
+           !program_.variables[reduction.home.variable()].has_aliases;
+  }
+
   Refusal add_statement(const Result<MappedNest>& nest, ir::Location location) {
     GridStatement& statement = result_.statements.emplace_back(next_);
     statement.location = location;
@@ -272,14 +292,14 @@ class StepReader {
     const auto is_scanned = [](const dc::Use& use) { return use.kind == dc::Use::Kind::scanned; };
     if (std::ranges::any_of(nest->schedule.parts.front().uses, is_scanned))
       return Obstacle{fmt::format("the loop at line {} is a recurrence", location.line)};
-    if (!statement.body.reductions.empty()) {
-      const Reduction& first = statement.body.reductions.front();
-      const Expr& home = first.last_of ? first.last_of : first.home;
+    for (const Reduction& each : statement.body.reductions) {
+      if (can_be_logged(each)) continue;
+      const Expr& home = each.last_of ? each.last_of : each.home;
       const bool is_named = !program_.variables[home.variable()].is_temporary;
       return Obstacle{
           fmt::format("the loop at line {} leaves {} for the host in each step", statement.location.line,
-                      is_named ? ir::to_string(home, program_) : "a reduction"),
-          "one that did so only after several steps could be"};
+                      is_named ? ir::to_string(home, program_) : "a value"),
+          "a sum, a minimum or a maximum in a scalar of its own would allow that"};
     }
     if (serial != nullptr)
       return Obstacle{

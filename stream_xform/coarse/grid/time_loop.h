@@ -9,8 +9,8 @@ namespace sf95c::xform::stencil {
 /// A perfect nest, one assignment to an element, or a sample: the read of one element for the host.
 struct GridStatement {
   ir::Location location;
-  dc::Nest loops;  ///< None unless it is a nest.
-  LoopBody body;
+  dc::Nest loops;          ///< None unless it is a nest.
+  LoopBody body;           ///< Its reductions have logs.
   std::vector<bool> live;  ///< For each node.
   ir::Expr guard;          ///< Whether it runs in a step; resolved.
 
@@ -57,7 +57,7 @@ struct TimeLoop {
 };
 
 /// Reads the loops of one region. The grid statements must take from the scalar work only what follows from
-/// the counter, and give it only samples.
+/// the counter, and give it only samples and reductions.
 class GridReader {
  public:
   GridReader(dc::Matrix& region, Context& shared) : matrix(region), context(shared) {}

@@ -117,7 +117,13 @@ void KernelLoops::fill_table(isa::Bits stream, int first_word, const Expr& words
 
 isa::KernelLoop KernelLoops::close_loop(int level, Steps body) {
   const auto& [loop, count] = shape.serial[level - 1];
-  if (!count) return kernel.loop_over_output(body, shape.unrolled);
+  if (!count && kernel.has_output()) return kernel.loop_over_output(body, shape.unrolled);
+  if (!count) {
+    Steps copies;
+    for (int copy = 0; copy < shape.unrolled; ++copy) append(copies, body);
+    return kernel.loop(shape.words / ir::wide(std::int64_t{kernel.clusters} * shape.unrolled), false,
+                       std::move(copies));
+  }
   if (level < innermost() || !is_masked)
     return kernel.loop(parts_of(count, copies_along(loop)), false, std::move(body));
   if (level == 1 && counting_stream_)

@@ -20,6 +20,7 @@ struct KernelShape {
   int jam = 1;       ///< Copies of the body along `jammed`.
   int rounds = 1;    ///< Copies along `across`.
   ir::Expr width;    ///< The iterations of `across`; absent if they always fill the copies and the clusters.
+  ir::Expr words;    ///< What a loop without a count goes through, for a kernel that has no output.
   int unrolled = 1;  ///< Rounds in an iteration of a loop without a count.
 
   // Of a wavefront. The first cluster starts at iteration `origin` of a serial loop that has `extent`.

@@ -36,6 +36,7 @@ int KernelWriter::argument_register(const Expr& value) {
 }
 
 int KernelWriter::scaled_register(int reduction) const {
+  if (!reductions_.empty() && reductions_.front().log) return 0;
   const auto has_one = [](const Reduction& each) { return static_cast<bool>(each.scaled_home); };
   return static_cast<int>(std::ssize(reductions_) +
                           std::count_if(reductions_.begin(), reductions_.begin() + reduction, has_one));
@@ -138,6 +139,10 @@ Steps KernelWriter::loop_while_any(const Expr& count, const Steps& body,
   return steps;
 }
 
+bool KernelWriter::has_output() const {
+  return std::ranges::any_of(draft_.graph.streams, &isa::KernelStream::is_output);
+}
+
 isa::KernelLoop KernelWriter::loop_over_output(const Steps& body, int copies) const {
   const std::vector<isa::KernelStream>& streams = draft_.graph.streams;
   const auto output = std::ranges::find(streams, true, &isa::KernelStream::is_output) - streams.begin();
@@ -207,8 +212,26 @@ Value KernelWriter::keep_in_range(int reduction, Value earlier, Value total) {
   return sums.choose(after, total, scaled);
 }
 
+/// It fills a block, since a store reads the padding of its records too.
+void KernelWriter::carry_in_stream(int reduction) {
+  const isa::Bits input = add_stream({StreamKey::Kind::total, reduction}, false);
+  const isa::Bits output = add_stream({StreamKey::Kind::total, reduction}, true);
+  Value total = combine(reduction, read(before, input), accumulators_.at(reduction), false);
+  Value scaled = total;
+  if (reductions_[reduction].may_overflow) {
+    if (block_rounds_ < 2) refuse({"a block of the SRF has no room for the two totals of a real sum"});
+    scaled = combine(reduction, read(before, input), scaled_accumulators_.at(reduction), true);
+    total = ScaledSums(*this, reductions_[reduction].home.type()).choose(after, total, scaled);
+  }
+  for (int round = 0; round < block_rounds_; ++round) write(after, output, round == 0 ? total : scaled);
+}
+
 KernelDraft KernelWriter::finish(Steps middle) {
   for (const auto& entry : accumulators_) {
+    if (reductions_[entry.first].log) {
+      carry_in_stream(entry.first);
+      continue;
+    }
     deliver(entry.first, [&](Value earlier) {
       const Value total = combine(entry.first, earlier, entry.second, false);
       return reductions_[entry.first].may_overflow ? keep_in_range(entry.first, earlier, total) : total;

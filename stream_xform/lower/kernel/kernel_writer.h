@@ -23,6 +23,7 @@ struct StreamKey {
     table,  ///< All the elements that an access can reach, or those that a strip's marks stand for.
     slice,  ///< The contents that `part` numbers, of a slice.
     mark,   ///< For each iteration, the last of the strip that picks the same element.
+    total,  ///< Of a reduction with a log. A second round has its scaled total, if it may overflow.
   };
   Kind kind = Kind::node;
   int number = 0;  ///< Of the node, the access or the slice.
@@ -58,7 +59,9 @@ inline ir::Expr round_up(const ir::Expr& count, std::int64_t unit) {
 class KernelWriter {
  public:
   KernelWriter(const std::vector<Reduction>& reductions, const Machine& machine)
-      : clusters(machine.clusters.count), reductions_(reductions) {}
+      : clusters(machine.clusters.count),
+        block_rounds_(machine.block_words() / clusters),
+        reductions_(reductions) {}
 
   const int clusters;
   Steps before;  ///< Of all loops.
@@ -114,6 +117,8 @@ class KernelWriter {
   /// Sets the reduction's register, from what it held when the kernel started.
   void deliver(int reduction, const std::function<Value(Value earlier)>& outcome);
 
+  bool has_output() const;
+
   /// A butterfly of exchanges combines the accumulators, and their outcome is combined with the reduction's
   /// register, which thus accumulates over the strips.
   KernelDraft finish(Steps middle);
@@ -127,6 +132,9 @@ class KernelWriter {
   Value combine(int reduction, Value earlier, const std::vector<Value>& parts, bool is_scaled);
   Value keep_in_range(int reduction, Value earlier, Value total);
 
+  void carry_in_stream(int reduction);
+
+  int block_rounds_;
   const std::vector<Reduction>& reductions_;
   KernelDraft draft_;
   std::map<int, std::vector<Value>> accumulators_;

@@ -6,8 +6,7 @@
 // the SRF. A kernel fills it when the step's strips come past the point. At the end of the pass one transfer
 // takes all slots to the log in memory, which the host reads when it runs the steps' scalar work.
 //
-// A slot lasts for the whole pass, so kernels that added to it, strip by strip, would leave a reduction
-// there.
+// A slot lasts for the whole pass, so the kernels of a reduction carry its total there, from strip to strip.
 
 #include "stream_xform/lower/rings/repeat_writer.h"
 #include "stream_xform/lower/strips/stage_calls.h"

@@ -50,15 +50,16 @@ Strip RepeatWriter::open_strip(int age, const ByAxis<Expr>& extents) {
   const Expr column = name(number / geometry.column_strips);
   strip.tile = {name(ir::combine(Op::remainder, column, geometry.tiles[x])),
                 name(column / geometry.tiles[x])};
-  for (const int axis : {x, y}) {
-    const Expr& size = geometry.size[axis];
-    strip.corner[axis] = name(ir::combine(
-        Op::max, extents[axis] - size - strip.tile[axis] * (size - geometry.overlap[axis]), wide(0)));
-  }
+  for (const int axis : {x, y}) strip.corner[axis] = name(corner_of(strip.tile[axis], axis, extents[axis]));
   strip.earlier_slices = name(column * geometry.column_strips * geometry.strip_slices);
   strip.front = name(number * geometry.strip_slices - strip.earlier_slices);
   std::tie(strip.earlier_steps, strip.depth) = steps_of_pass(strip.repeat);
   return strip;
+}
+
+Expr RepeatWriter::corner_of(const Expr& tile, int axis, const Expr& extent) const {
+  const Expr& size = layout.geometry.size[axis];
+  return ir::combine(Op::max, extent - size - tile * (size - layout.geometry.overlap[axis]), wide(0));
 }
 
 std::pair<Expr, Expr> RepeatWriter::slices_of(const Strip& strip, const Expr& lag, const Expr& extent) const {

@@ -47,6 +47,9 @@ class RepeatWriter {
   /// For the strip that was loaded so many strips ago.
   Strip open_strip(int age, const ByAxis<ir::Expr>& extents);
 
+  /// Where a tile starts along `x` or `y`, in a grid of that extent.
+  ir::Expr corner_of(const ir::Expr& tile, int axis, const ir::Expr& extent) const;
+
   /// The first and the end of those that so many lag behind the strip's load, in a grid of so many.
   std::pair<ir::Expr, ir::Expr> slices_of(const Strip& strip, const ir::Expr& lag,
                                           const ir::Expr& extent) const;

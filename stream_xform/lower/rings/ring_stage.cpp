@@ -16,12 +16,13 @@ std::string name_of_stream(const dc::Use& use, const std::string& ring, int dime
 }  // namespace
 
 StageSource build_ring_stage(int part, const std::vector<ir::Expr>& starts, const ir::Expr& words,
-                             const RingLayout& layout, const StripBuilder& strips) {
+                             const ir::Expr& step, const RingLayout& layout, const StripBuilder& strips) {
   const Grid& grid = *strips.nest.grid;
   const ir::Expr& pitch = grid.position.pitch;
   const ir::Expr& margin = layout.geometry.margin;
   const std::int64_t block = strips.context.machine.block_words();
-  StageSource source{.kernel = {.shape = {.serial = {{}}}, .body = strips.nest.body(part)}, .words = words};
+  StageSource source{.kernel = {.shape = {.serial = {{}}, .words = words}, .body = strips.nest.body(part)},
+                     .words = words};
   const std::vector<dc::Use>& uses = strips.schedule.parts[part].uses;
   for (int access = 0; access < std::ssize(uses); ++access) {
     const dc::Use& use = uses[access];
@@ -39,16 +40,19 @@ StageSource build_ring_stage(int part, const std::vector<ir::Expr>& starts, cons
                            starts[access] + first};
     source.names[key] = name_of_stream(use, strips.loop.buffers[buffer].name, grid.stencil.dimensions);
   }
+  for (int number = 0; const Reduction& each : source.kernel.body.reductions)
+    source.streams[{StreamKey::Kind::total, number++}] = {layout.slots_of.at(each.log.value()), wide(block),
+                                                          step * wide(block)};
   return source;
 }
 
-StageSource build_clearing_stage(const ir::Expr& words) {
+StageSource build_filling_stage(int buffer, const ir::Expr& words, const ir::Expr& value) {
   const StreamKey key{StreamKey::Kind::stored};
   StageSource source{.kernel = {.shape = {.serial = {{}}}, .ports = {{.ring = 0}}},
-                     .streams = {{key, {0, words}}},
+                     .streams = {{key, {buffer, words}}},
                      .names = {{key, "ring"}}};
   LoopBody& body = source.kernel.body;
-  body.accesses.push_back({.stored = body.flow.invariant(ir::integer(0))});
+  body.accesses.push_back({.stored = body.flow.invariant(value)});
   return source;
 }
 

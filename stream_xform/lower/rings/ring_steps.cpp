@@ -35,12 +35,21 @@ class RingSteps {
     strips_.add_axis(wide(0), geometry_.strips() + wide(strips_in_a_ring - 1));
     add_buffers();
     clear_rings();
+    clear_totals();
     add_transfers(writer_);
     add_steps();
     add_log_stores(writer_);
   }
 
  private:
+  std::vector<const Reduction*> reductions() const {
+    std::vector<const Reduction*> all;
+    for (const Member& member : strips_.nest.members) {
+      for (const Reduction& each : member.body->reductions) all.push_back(&each);
+    }
+    return all;
+  }
+
   void add_buffers() {
     const auto add = [&](ir::VariableId array) {
       loop_.buffers.push_back({.name = writer_.program.variables[array].name,
@@ -53,13 +62,15 @@ class RingSteps {
     for (const Phase& phase : grid_.phases) {
       if (phase.sample) layout_.slots_of[phase.sample->log] = add(phase.sample->log);
     }
+    for (const Reduction* each : reductions()) layout_.slots_of[each->log.value()] = add(each->log.value());
   }
 
   /// Kernels read past the edges of the grid, and must find words that have been written.
   void clear_rings() {
     const int repeat =
         writer_.open(strips_.scalar("first"), loop_.axes[0].origin + loop_.axes[1].origin, wide(1));
-    calls_.add(build_clearing_stage(geometry_.margin + geometry_.ring_slices * geometry_.slice_words));
+    calls_.add(build_filling_stage(0, geometry_.margin + geometry_.ring_slices * geometry_.slice_words,
+                                   ir::integer(0)));
     if (!strips_.obstacle) std::get<plan::KernelCall>(loop_.steps.back()).is_relay = true;
     for (int ring = 1; ring < layout_.count() && !strips_.obstacle; ++ring)
       std::get<plan::KernelCall>(loop_.steps.emplace_back(plan::Step(loop_.steps.back()))).streams[0].buffer =
@@ -67,9 +78,38 @@ class RingSteps {
     writer_.close(repeat);
   }
 
+  /// At the start of each pass.
+  void clear_totals() {
+    if (reductions().empty()) return;
+    const int repeat = writer_.open(strips_.scalar("first"), loop_.axes[1].origin, wide(1));
+    const Expr words = writer_.steps_of_pass(repeat).second * wide(strips_.context.machine.block_words());
+    for (const Reduction* each : reductions()) {
+      calls_.add(build_filling_stage(layout_.slots_of.at(each->log.value()), words,
+                                     identity_of(each->op, each->home.type())));
+      if (!strips_.obstacle) std::get<plan::KernelCall>(loop_.steps.back()).is_relay = true;
+    }
+    writer_.close(repeat);
+  }
+
+  /// A column's own points start after its low halo, and end where those of the column above start.
+  void set_own_points(const Strip& strip, int axis) {
+    const auto start = [&](const Expr& corner) {
+      const Expr halo = geometry_.overlap[axis] - geometry_.high_halo[axis];
+      return ir::select(ir::combine(Op::greater, corner, wide(0)), corner + halo, wide(0));
+    };
+    const Expr& extent = stencil_.extents[axis];
+    const Expr above = start(writer_.corner_of(strip.tile[axis] - wide(1), axis, extent));
+    const Interval& own = position_.own.at(axis);
+    writer_.set(strip.repeat, own.low, start(strip.corner[axis]));
+    writer_.set(strip.repeat, own.high, ir::select(is_not_zero(strip.tile[axis]), above, extent) - wide(1));
+  }
+
   void add_steps() {
     const Strip strip = writer_.open_strip(1, stencil_.extents);
-    for (const int axis : {x, y}) writer_.set(strip.repeat, position_.corner[axis], strip.corner[axis]);
+    for (const int axis : {x, y}) {
+      writer_.set(strip.repeat, position_.corner[axis], strip.corner[axis]);
+      if (!reductions().empty()) set_own_points(strip, axis);
+    }
     const Expr step = strips_.scalar("step");
     const int steps = writer_.open(step, wide(0), strip.depth);
     const ir::Do& source = stencil_.time_loop.loop;
@@ -137,7 +177,8 @@ class RingSteps {
       start = geometry_.margin + place * geometry_.slice_words;
     }
     const Expr words = writer_.step_by(repeat, count) * geometry_.slice_words;
-    add_calls(part, build_ring_stage(part, starts, words, layout_, strips_), strip.earlier_steps + step);
+    add_calls(part, build_ring_stage(part, starts, words, step, layout_, strips_),
+              strip.earlier_steps + step);
     layout_.calls.back().wraps = static_cast<int>(places.size());
     writer_.close(repeat);
   }
@@ -152,7 +193,7 @@ class RingSteps {
       writer_.close(once);
     }
     const auto first_step = static_cast<int>(loop_.steps.size());
-    if (std::ranges::max(usual.kernel.body.accesses, {}, &BodyAccess::stored).stored != no_node) {
+    if (WorkList(usual.kernel.body).size() > 0) {
       const int otherwise = writer_.open(strips_.scalar("usual"), is_last, wide(1));
       calls_.add(std::move(usual));
       writer_.close(otherwise);

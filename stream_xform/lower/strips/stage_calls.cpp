@@ -16,6 +16,7 @@ std::vector<Reduction> reductions_of(const MappedNest& nest) {
   std::vector<Reduction> all;
   for (const Member& member : nest.members)
     std::ranges::copy(member.body->reductions, std::back_inserter(all));
+  std::erase_if(all, [](const Reduction& each) { return each.log.has_value(); });
   return all;
 }
 

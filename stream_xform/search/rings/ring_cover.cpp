@@ -47,6 +47,10 @@ class RingCoverMaker {
     log("sketch", sketches->front());
     if (likely_cycles(sketches->front()) >= to_beat) return no_gain;
 
+    // Without columns, a reduction can share the masks of the stores.
+    stencil_.is_one_column =
+        is_cut(sketches->front().sizes, stencil_.extents).integer() == 0 &&
+        std::ranges::any_of(nest_.members, [](const Member& each) { return !each.body->reductions.empty(); });
     const Result<Lowered> lowered = build(Effort::schedule);
     Result<std::vector<SizedLoop>> candidates = sized(lowered);
     if (!candidates) return candidates.obstacle();
@@ -59,11 +63,27 @@ class RingCoverMaker {
     const Result<Expr> condition = condition_of(*lowered, best);
     if (!condition) return condition.obstacle();
     nest_.schedule = with_steps(best.sizes.depth);
+    note_inexact_records(best.loop);
     return ReadyCover{cover_of(lowered->ring_layout, best, *condition), std::move(best.loop),
                       context_.schedule_texts ? to_string(nest_, lowered->homes, context_.program) : ""};
   }
 
  private:
+  /// The arrays in which the host records what real reductions give.
+  void note_inexact_records(plan::StripLoop& loop) const {
+    bool has_reals = false;
+    for (const Member& member : nest_.members) {
+      for (const Reduction& each : member.body->reductions) {
+        has_reals = has_reals || isa::is_real(each.home.type());
+        if (rounds(each.op, each.home.type())) loop.time_tile.value().reorders_sums = true;
+      }
+    }
+    ir::for_each_stmt(stencil_.time_loop.scalar_work, [&](const ir::Stmt& stmt) {
+      const Expr target = ir::target_of(stmt);
+      if (has_reals && target && target.is_element()) loop.inexact.push_back(target.variable());
+    });
+  }
+
   dc::Schedule with_steps(std::int64_t depth) const {
     dc::Schedule schedule = nest_.schedule;
     std::ranges::find(schedule.levels, Role::host, &dc::Level::role)->copies = static_cast<int>(depth);
@@ -81,6 +101,9 @@ class RingCoverMaker {
   double cycles_to_beat() const {
     if (request_.depth) return HUGE_VAL;
     const TimeLoop& time_loop = stencil_.time_loop;
+    if (ir::is_optional(source_))
+      return plan::thresholds::least_ring_gain * plan::typical_steps *
+             plan::forecast(plan_, ir::body_of(source_), context_.model).cycles;
     return (time_loop.is_single_step ? plan::thresholds::least_ring_gain_in_one_step
                                      : plan::thresholds::least_ring_gain) *
            plan::forecast(plan_, time_loop.source, context_.model).cycles;
@@ -198,6 +221,8 @@ class RingCoverMaker {
     std::vector<std::string> samples;
     for (const GridStatement& each : stencil_.time_loop.statements) {
       if (each.log) samples.push_back(each.quote(each.body.accesses.front().element, context_.program));
+      if (!each.body.reductions.empty())
+        samples.push_back(fmt::format("the reduction at line {}", each.location.line));
     }
     if (!samples.empty())
       notes.push_back(fmt::format("each step logs {} for the host", fmt::join(samples, ", ")));

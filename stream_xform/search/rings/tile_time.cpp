@@ -47,7 +47,9 @@ double cycles_of(const Grid& grid, const Lowered& lowered, const Geometry& geome
   }
 
   constexpr double instructions_of_a_sample = 4;  // two descriptors, an argument and the call
-  instructions += instructions_of_a_sample * rings.logs();
+  instructions +=
+      instructions_of_a_sample * static_cast<double>(std::ranges::count_if(
+                                     grid.phases, [](const Phase& each) { return each.sample.has_value(); }));
 
   // For one pass. A transfer takes a descriptor and an address register too.
   const auto transfers = static_cast<double>(std::ssize(lowered.loop.transfers()) - rings.logs());

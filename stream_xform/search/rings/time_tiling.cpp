@@ -84,7 +84,8 @@ class TimeLoopSearch {
     if (asked != nullptr) context_.directives.refused(*asked, obstacle);
     std::vector<std::string> notes = {obstacle.cause, obstacle.remedy};
     std::erase(notes, "");
-    if (has_stencil(loop, program_))
+    // The rewrite that runs steps ahead has spoken of those with tests.
+    if (has_stencil(loop, program_) && loop.as<ir::Do>() != nullptr && ir::is_closed(ir::body_of(loop)))
       context_.remarks.add(
           {ir::Severity::remark, loop.location, "this loop is not tiled in time", std::move(notes)});
   }

@@ -21,6 +21,7 @@ from generators.composed.staggered import Staggered
 from generators.composed.storage import Storage
 from generators.composed.styles import Styles
 from generators.composed.views import spelled
+from generators.composed.watched import Watched
 from generators.composed.work_arrays import Lookups, WorkArrays
 
 # Those that take longer to compile come less often.
@@ -29,7 +30,7 @@ FAMILIES: list[type[Bodies]] = [
     *[families.Nests] * 4, *[families.Irregular] * 3, *[Numerics] * 2, families.Stencils,
     *[families.TimeLevels] * 2, families.Elements,
     *[Imperfect] * 6, *[WorkArrays] * 5, *[Lookups] * 2, *[Staggered] * 3, *[Indirect] * 4,
-    *[Styles] * 4, *[Scalars] * 4]
+    *[Styles] * 4, *[Scalars] * 4, *[Watched] * 2]
 
 
 @dataclass
