@@ -8,6 +8,7 @@
 #include "core/ir/aliasing.h"
 #include "core/ir/builder.h"
 #include "core/ir/edit.h"
+#include "sf95/interprocedural/results.h"
 #include "sf95/library.h"
 
 namespace sf95c::sf95 {
@@ -76,9 +77,18 @@ class Expansion {
       bind(callee_.parameters[i], call_.arguments[i]);
     learn_descriptors();
     ir::Block body = ir::copy_of(callee_.body, caller);
+    const auto gives_address = [&](const ir::Stmt& each) {
+      return returns_an_array(each, callee_, program_);
+    };
+    Expr result = call_.result ? program_.scalar(callee_.result) : Expr{};
+    if (const auto found = std::ranges::find_if(body, gives_address); found != body.end()) {
+      result = found->as<ir::Assign>()->value;
+      body.erase(found);
+    }
+    if (ir::find_stmt(body, gives_address) != nullptr) throw Refusal("it has several results");
     ir::rewrite(body, [&](const Expr& node) { return translate(node); });
     block_.insert(block_.end(), body.begin(), body.end());
-    if (call_.result) code_.assign(call_.result, translate(program_.scalar(callee_.result)));
+    if (result) code_.assign(call_.result, translate_tree(result));
     return std::move(block_);
   }
 
@@ -336,7 +346,7 @@ std::string Inliner::reason_against(int callee) const {
   // An address that is kept in a variable would give some bytes a second name.
   const auto keeps_address = [&](const ir::Stmt& stmt) {
     const auto* assign = stmt.as<ir::Assign>();
-    if (assign == nullptr) return false;
+    if (assign == nullptr || returns_an_array(stmt, procedure, program_)) return false;
     const Expr& value = assign->value;
     const bool may_be_address = value.type() == ir::Type::i64 && value.is_read() &&
                                 program_.variables[value.variable()].is_temporary &&
@@ -345,7 +355,7 @@ std::string Inliner::reason_against(int callee) const {
            (may_be_address && program_.variables[assign->target.variable()].storage == ir::Storage::global);
   };
   if (ir::find_stmt(procedure.body, keeps_address) == nullptr) return "";
-  return "it gives an array or a text as its result, or shares an argument with a procedure inside it";
+  return "it gives a pointer as its result, or shares an argument with a procedure inside it";
 }
 
 std::optional<ir::Block> Inliner::expand(const ir::Stmt& call, int caller, const Facts& facts,
@@ -366,6 +376,8 @@ std::optional<ir::Block> Inliner::expand(const ir::Stmt& call, int caller, const
     ir::Block block = Expansion(program_, callee, summary, call, facts, shared_arrays_[caller], overlap)
                           .build(program_.procedures[caller]);
     budget_ -= size;
+    if (!block.empty() && call.as<ir::Call>()->result && has_address(block.back().as<ir::Assign>()->value))
+      takers_of_results.insert(call.as<ir::Call>()->result.variable());
     const bool is_built_in = callee.location.line == 0;
     if (is_built_in || is_in_library(callee.location, program_)) move_to(block, call.location);
     if (!is_built_in)

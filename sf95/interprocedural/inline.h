@@ -25,6 +25,8 @@ class Inliner {
   std::optional<ir::Block> expand(const ir::Stmt& call, int caller, const Facts& facts, bool is_in_loop,
                                   const OverlapGuard::Test& overlap);
 
+  std::set<ir::VariableId> takers_of_results;  ///< See results.h.
+
  private:
   std::string reason_against(int callee) const;
 

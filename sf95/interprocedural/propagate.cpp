@@ -10,6 +10,7 @@
 #include "sf95/interprocedural/constant_shapes.h"
 #include "sf95/interprocedural/inline.h"
 #include "sf95/interprocedural/overlap_guard.h"
+#include "sf95/interprocedural/results.h"
 
 namespace sf95c::sf95 {
 namespace {
@@ -375,6 +376,7 @@ void propagate(ir::Program& program, Calls calls, ir::Diagnostics& remarks) {
     Propagator(program, number, setting, calls.inlines ? &inliner : nullptr, calls.clones ? &cloner : nullptr,
                guard ? &*guard : nullptr)
         .run();
+    merge_results(program.procedures[number], inliner.takers_of_results, program);
     ir::for_each_stmt(program.procedures[number].body, [&](const Stmt& stmt) {
       if (const auto* call = stmt.as<ir::Call>()) waiting.push_back(call->procedure);
     });
