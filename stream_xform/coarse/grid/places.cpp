@@ -66,7 +66,13 @@ NodeId is_in(Dataflow& flow, const CallPosition& position, int axis, const Inter
 NodeId distance_from_corner(Dataflow& flow, const CallPosition& position, int axis) {
   if (axis == x) return remainder(flow, position.pitch);
   if (axis == y) return quotient(flow, remainder(flow, position.slice_words), position.pitch);
-  return quotient(flow, counter(flow, wide(0), wide(1)), position.slice_words);
+  // In fixed point. A word is worth at least 2^16 units, so rounding its share up never adds a whole one.
+  const Expr& period = position.slice_words;
+  Expr point = wide(17);
+  for (std::int64_t power = 2; power <= longest_call; power *= 2)
+    point = point + ir::convert(ir::combine(Op::greater_equal, period, wide(power)), ir::Type::i64);
+  const Expr share = (ir::apply(Op::shift_left, {wide(1), narrow(point)}) + period - wide(1)) / period;
+  return with(flow, Op::shift_right, counter(flow, wide(0), share), point);
 }
 
 }  // namespace sf95c::xform::stencil
