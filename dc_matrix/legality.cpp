@@ -9,6 +9,7 @@
 #include "core/ir/conditions.h"
 #include "core/ir/edit.h"
 #include "core/ir/quote.h"
+#include "dc_matrix/colours.h"
 #include "dc_matrix/lags.h"
 #include "dc_matrix/overlap.h"
 
@@ -247,6 +248,8 @@ class DependenceFinder {
     }
     std::optional<Vector> ahead = distance(written.access, other.access);
     if (repeats(written.access) || ahead == Vector(schedule_.depth())) ahead.reset();
+    if (is_flow && ahead && have_other_colours(part_, *ahead, program_))
+      return add(Kind::either, store, number, std::move(ahead));
     for (std::size_t loop = 0; ahead && is_flow && loop < ahead->size(); ++loop) (*ahead)[loop] *= -1;
     add(is_flow ? Kind::flow : Kind::anti, store, number, std::move(ahead));
   }
@@ -289,6 +292,7 @@ bool respects(const Dependence& dependence, const Schedule& schedule) {
   if (schedule.lags) return slack_of(dependence, *schedule.lags) >= 0;
   switch (dependence.kind) {
     case Kind::output: return false;
+    case Kind::either: return schedule.runs_rounds();
     case Kind::order: return schedule.is_in_source_order();
     case Kind::repeat: return writes_in_order(schedule.use(dependence.store).access, schedule);
     case Kind::feed: return schedule.runs_rounds() && schedule.on_host(dependence.distance.value()) == 0;
@@ -417,7 +421,9 @@ const Dependence* check(const Schedule& schedule) {
 }
 
 const Dependence* check_parallel(const Schedule& schedule) {
-  const auto is_serial = [](const Dependence& each) { return each.kind != Kind::anti; };
+  const auto is_serial = [](const Dependence& each) {
+    return each.kind != Kind::anti && each.kind != Kind::either;
+  };
   const auto found = std::ranges::find_if(schedule.dependences, is_serial);
   return found != schedule.dependences.end() ? &*found : nullptr;
 }
@@ -435,6 +441,7 @@ Obstacle explain(const Dependence& dependence, const Schedule& schedule, const i
   switch (dependence.kind) {
     case Kind::order:
       return {fmt::format("what it leaves in {} depends on the order of its iterations", name), "", places};
+    case Kind::either:
     case Kind::anti:
       return {fmt::format("{} must be read before a later iteration writes it as {}",
                           ir::to_source(other, program), name),

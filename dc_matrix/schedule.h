@@ -75,6 +75,7 @@ struct Dependence {
   enum class Kind {
     flow,    ///< The store must come before the load.
     anti,    ///< The load must come first.
+    either,  ///< Of a red-black sweep: the store puts back what the load finds, so either may come first.
     output,  ///< Both are stores.
     repeat,  ///< One store, which some loops do not move.
     feed,    ///< A flow from an earlier part, which computes the value again in each strip that needs it.

@@ -115,6 +115,8 @@ class StripOrderer {
         least[loop] = std::min(least[loop], is_flow ? distance[loop] : -distance[loop]);
         most[loop] = std::max(most[loop], is_flow ? distance[loop] : -distance[loop]);
       }
+      if (each.kind == Dependence::Kind::either && schedule_.on_host(distance) != 0)
+        level = std::max(level, hosts);
       if (is_flow)
         level = std::max(level,
                          schedule_.on_host(distance) != 0 ? hosts : strips_.level_of(schedule_.along()) + 1);
