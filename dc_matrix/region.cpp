@@ -113,6 +113,8 @@ class RegionFinder {
         }
         if (ir::is_loop(stmt) && !stmt.is_added) remark_on(stmt, *opaque);
         for (const ir::Block* block : ir::blocks_of(stmt)) search(*block, runs_once && !ir::is_loop(stmt));
+      } else if (picks_by_size(stmt)) {
+        for (const ir::Block* block : ir::blocks_of(stmt)) search(*block, runs_once);
       } else if (has_loop(stmt)) {
         length = region_length(rest);
         const auto repeats = [&](const Stmt& each) { return is_revisited(each); };
@@ -127,6 +129,14 @@ class RegionFinder {
 
  private:
   static bool has_loop(const Stmt& stmt) { return ir::find_stmt({&stmt, 1}, ir::is_loop) != nullptr; }
+
+  /// It runs a time loop in stretches if its grid is large. Only the other branch needs versions.
+  static bool picks_by_size(const Stmt& stmt) {
+    const auto* test = stmt.as<ir::If>();
+    return test != nullptr && stmt.is_added && !test->else_body.empty() &&
+           ir::find_stmt(test->then_body, ir::runs_ahead) != nullptr &&
+           ir::find_stmt(test->else_body, ir::runs_ahead) == nullptr;
+  }
 
   bool is_revisited(const Stmt& stmt) const {
     return stmt.as<ir::Label>() != nullptr && revisited_.contains(stmt.as<ir::Label>()->id);
@@ -145,7 +155,7 @@ class RegionFinder {
     for (std::size_t i = 0; i < rest.size() && ir::find_stmt(rest.subspan(i, 1), ends_a_region) == nullptr;
          ++i) {
       const auto* label = rest[i].as<ir::Label>();
-      if (label != nullptr && seen[label->id] != jumps_[label->id]) break;
+      if ((label != nullptr && seen[label->id] != jumps_[label->id]) || picks_by_size(rest[i])) break;
       count_jumps(rest.subspan(i, 1), seen);
       if (has_loop(rest[i])) length = i + 1;
     }

@@ -16,11 +16,13 @@
 #include "sf95/interprocedural/overlap_guard.h"
 #include "sf95/interprocedural/propagate.h"
 #include "stream_xform/rewrite/checks.h"
+#include "stream_xform/rewrite/chequerboards.h"
 #include "stream_xform/rewrite/counted_loops.h"
 #include "stream_xform/rewrite/counters.h"
 #include "stream_xform/rewrite/distribution.h"
 #include "stream_xform/rewrite/flatten.h"
 #include "stream_xform/rewrite/free_work.h"
+#include "stream_xform/rewrite/ghost_zones.h"
 #include "stream_xform/rewrite/induction.h"
 #include "stream_xform/rewrite/jumps.h"
 #include "stream_xform/rewrite/loop_order.h"
@@ -54,6 +56,9 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
   xform::structure_jumps(program);
   if (passes.has(Pass::searches)) xform::count_loops(program);
   if (passes.has(Pass::time_tiling)) xform::stencil::even_out_steps(program, remarks);
+  // Before the boundaries are peeled, which would hide what wraps round.
+  if (passes.has(Pass::time_tiling)) xform::stencil::add_ghost_zones(program, machine, remarks);
+  if (passes.has(Pass::triangles)) xform::fill_in_chequerboards(program, remarks);
   if (passes.has(Pass::planes)) xform::lay_out_in_planes(program, remarks);
 
   const auto restore_order = [&] {

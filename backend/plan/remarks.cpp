@@ -99,11 +99,20 @@ void describe_sweeps(const ir::Block& block, const ir::Stmt& time_loop, ir::Diag
 }  // namespace
 
 void describe(const Region& region, const ir::Program& program, ir::Diagnostics& remarks) {
+  // The remark on a time loop speaks for the copies and the loops that its stretches need.
+  const auto serves_a_stretch = [&](const ir::Stmt& loop) {
+    const auto is_its_stretch = [&](const ir::Stmt& each) {
+      return ir::runs_ahead(each) && each.location == loop.location;
+    };
+    return loop.is_added &&
+           ir::find_stmt(program.procedures[region.procedure].body, is_its_stretch) != nullptr;
+  };
   for (const StripLoop& loop : region.loops) {
-    if (loop.coverage && !loop.is_spare) remarks.add(describe_loop(loop, program));
+    if (loop.coverage && !loop.is_spare && !serves_a_stretch(*loop.source))
+      remarks.add(describe_loop(loop, program));
   }
   for (const Cover& cover : region.covers) {
-    if (cover.is_spare) continue;
+    if (cover.is_spare || serves_a_stretch(cover.statements.front())) continue;
     ir::Diagnostic remark = describe_loop(region.loop(cover.loops.front()), program);
     remark.notes.insert(remark.notes.begin(), cover.notes.begin(), cover.notes.end());
     remarks.add(std::move(remark));
@@ -118,7 +127,8 @@ void describe(const Region& region, const ir::Program& program, ir::Diagnostics&
     }
   }
   for (const HostLoop& each : region.host_loops) {
-    if (last_cover_of(*each.source, region) == nullptr) remarks.add(each.remark);
+    if (last_cover_of(*each.source, region) == nullptr && !serves_a_stretch(*each.source))
+      remarks.add(each.remark);
   }
   for (const Resident& resident : region.residents) {
     remarks.add({ir::Severity::remark,

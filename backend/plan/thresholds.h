@@ -232,6 +232,23 @@ constexpr std::size_t most_rings = 64;
 /// The points that a step records. Each takes a kernel call, and a block of the SRF for each step of a pass.
 constexpr int most_samples = 32;
 
+/// A loop in a step is read as so many copies of its nests, at most. Each needs kernels of its own.
+constexpr std::int64_t most_stages = 4;
+
+/// A pass over a periodic grid costs about so many tiled steps more, with the copies to its ghost zones.
+constexpr double steps_for_a_refresh = 2;
+
+/// The padded copies of a periodic grid take two untiled steps to make and to take back.
+constexpr int fewest_periodic_steps = 6;
+
+/// Ghost zones are no wider than this part of the period, or their redundant work outweighs the tile.
+constexpr std::int64_t ghost_zone_parts = 8;
+
+/// Copied halos stream well untiled, so they give way to ghost zones only if each array's ring could have so
+/// many words for each cycle of a stream instruction. With fewer, the host cannot send a tile's strips fast
+/// enough.
+constexpr std::int64_t ring_words_for_halos = 80;
+
 /// The steps that run ahead of a loop's tests. Four passes of the deepest tile hide what a stretch takes to
 /// start. The fewest are also those that the source takes first, so that a short loop loses nothing.
 constexpr int most_steps_ahead = 256;

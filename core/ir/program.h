@@ -111,6 +111,7 @@ struct Do {
 /// Repeats until a jump leaves it.
 struct Forever {
   Block body;
+  bool runs_ahead = false;  ///< It is the compiler's, and takes the steps of a time loop in stretches.
 };
 
 struct Label {

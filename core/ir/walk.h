@@ -83,6 +83,10 @@ inline bool is_loop(const Stmt& stmt) {
   return stmt.as<Do>() != nullptr || stmt.as<Forever>() != nullptr;
 }
 
+inline bool runs_ahead(const Stmt& stmt) {
+  return stmt.as<Forever>() != nullptr && stmt.as<Forever>()->runs_ahead;
+}
+
 inline bool is_optional(const Stmt& stmt) {
   return stmt.as<Do>() != nullptr && stmt.as<Do>()->is_optional;
 }

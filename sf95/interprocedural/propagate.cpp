@@ -33,6 +33,17 @@ bool mends_a_subscript(const ir::If& test) {
          std::ranges::count(test.condition.operands(), assign->target) > 0;
 }
 
+/// As `next = modulo(i, n) + 1` does, with a test of the compiler's own scalar.
+bool mends_a_subscript(const ir::Assign& assign) {
+  bool has_test = false;
+  ir::for_each_node(assign.value, [&](const Expr& node) {
+    has_test = has_test || (node.is(ir::Op::select) && !isa::is_real(node.type()) &&
+                            ir::affine_form(node.operands()[1]).coefficient_of(node.operands()[2]) == 1 &&
+                            node.operands()[2].is_read());
+  });
+  return has_test && !assign.target.is_element() && !isa::is_real(assign.target.type());
+}
+
 /// What holds of the whole program.
 struct Setting {
   explicit Setting(const ir::Program& program) : summaries(summarise(program)), at_entry(program) {
@@ -170,7 +181,8 @@ class Propagator {
     stmt.what = source.what;
     if (auto* assign = std::get_if<ir::Assign>(&stmt.what)) {
       const Expr formula = facts.shape(assign->value);
-      *assign = {place(assign->target), formula.is_constant() ? formula : known(assign->value)};
+      *assign = {place(assign->target),
+                 formula.is_constant() || mends_a_subscript(*assign) ? formula : known(assign->value)};
       if (!assign->target.is_element()) {
         forget(facts, {assign->target.variable()});
         if (is_steady(assign->target) && is_steady(formula)) facts.learn(assign->target, formula);
@@ -258,13 +270,13 @@ class Propagator {
   void add_test(const Stmt& source, const Expr& condition, ir::Block& result) {
     const ir::If& test = *source.as<ir::If>();
     const Expr outcome = facts_.value().shape(condition);
-    if (outcome.is_constant()) {
+    if (outcome.is_constant() && !test.is_fallback) {
       std::ranges::move(simplify(outcome.bits() != 0 ? test.then_body : test.else_body),
                         std::back_inserter(result));
       return;
     }
     const std::optional<Facts> before = facts_;
-    ir::If simpler{condition, simplify(test.then_body)};
+    ir::If simpler{condition, simplify(test.then_body), {}, test.is_fallback};
     const std::optional<Facts> if_true = std::exchange(facts_, before);
     simpler.else_body = simplify(test.else_body);
     join(facts_, if_true);
@@ -275,7 +287,7 @@ class Propagator {
   /// That is how an array that could be reallocated in a time step keeps its bounds.
   void add_loop(const Stmt& source, ir::Block& result) {
     Facts head = facts_.value();
-    Stmt stmt{ir::Forever{}, source.location, source.is_added};
+    Stmt stmt{ir::Forever{{}, ir::runs_ahead(source)}, source.location, source.is_added};
     if (const auto* loop = source.as<ir::Do>()) {
       ir::Do counted{loop->counter, head.shape(loop->first), head.shape(loop->last), head.shape(loop->step)};
       const Expr last = counted.last;

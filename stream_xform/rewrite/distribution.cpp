@@ -27,7 +27,7 @@ Block wrap(Chain chain, Block body) {
   for (auto loop = chain.rbegin(); loop != chain.rend(); ++loop) {
     const ir::Do& source = *(*loop)->as<ir::Do>();
     Stmt around{ir::Do{source.counter, source.first, source.last, source.step, std::move(body)},
-                (*loop)->location};
+                (*loop)->location, (*loop)->is_added};
     body.clear();
     body.push_back(std::move(around));
   }

@@ -45,7 +45,7 @@ Versions::Versions(const dc::Region& region, Context& context)
       classes_(region, context.model),
       has_warned_(context.has_warned_of_word_size) {
   if (!context.passes.has(Pass::versions) || !directives_on(context.program, region.statements).empty() ||
-      !classes_.are_needed())
+      ir::find_stmt(region.statements, ir::runs_ahead) != nullptr || !classes_.are_needed())
     return;
   shares_ = shares_for(context.program);
   std::ranges::reverse(shares_);

@@ -73,7 +73,8 @@ class StepReader {
     if (const auto* assign = stmt.as<ir::Assign>())
       return is_in_a_field(assign->target) ? read_assignment(stmt) : read_scalar_work(stmt, work);
     if (stmt.as<ir::If>() != nullptr) return read_test(stmt, work);
-    if (stmt.as<ir::Do>() != nullptr) return read_nest(stmt, work);
+    if (stmt.as<ir::Do>() != nullptr)
+      return are_stages(stmt, program_) ? read_stages(stmt, work) : read_nest(stmt, work);
     if (is_for_a_temporary(stmt)) return {};
     return Obstacle{
         fmt::format("line {} may end a step early, or does more than compute", stmt.location.line),
@@ -182,7 +183,8 @@ class StepReader {
     const ir::If& test = *stmt.as<ir::If>();
     ir::If on_host{from_logs(test.condition, stmt.location)};
     Expr condition = next_.resolved(test.condition);
-    if (stmt.is_added && test.else_body.empty() && changes_.is_invariant(condition)) {
+    const bool is_usual = stmt.is_added && changes_.is_invariant(condition) && condition.integer() != 0;
+    if (is_usual) {
       result_.conditions.push_back(both(is_safe(condition, program_), condition));
       condition = ir::integer(1);
     }
@@ -191,7 +193,7 @@ class StepReader {
     if (Refusal refusal = read(test.then_body, on_host.then_body)) return refusal;
     const GridStatement if_true = std::exchange(next_, outside);
     next_.guard = both(outside.guard, ir::logical_not(condition));
-    if (Refusal refusal = read(test.else_body, on_host.else_body)) return refusal;
+    if (Refusal refusal = is_usual ? Refusal{} : read(test.else_body, on_host.else_body)) return refusal;
     const GridStatement if_false = std::exchange(next_, outside);
     for (const GridStatement* known : {&outside, &if_true, &if_false}) {
       for (const auto& entry : known->definitions) {
@@ -204,6 +206,18 @@ class StepReader {
     }
     work.push_back({std::move(on_host), stmt.location, stmt.is_added});
     return {};
+  }
+
+  Refusal read_stages(const ir::Stmt& stmt, ir::Block& work) {
+    const ir::Do& loop = *stmt.as<ir::Do>();
+    const std::int64_t trips = ir::trip_count(loop.first, loop.last, loop.step).integer().value();
+    for (std::int64_t trip = 0;; ++trip) {
+      const Expr counter = loop.first + loop.step * ir::integer(trip, loop.counter.type());
+      if (Refusal refusal = read_scalar_work({ir::Assign{loop.counter, counter}, stmt.location}, work))
+        return refusal;
+      if (trip == trips) return {};
+      if (Refusal refusal = read(loop.body, work)) return refusal;
+    }
   }
 
   /// Such a definition would take the nest's counter for what that variable held before.
@@ -359,6 +373,18 @@ class StepReader {
 
 }  // namespace
 
+bool are_stages(const ir::Stmt& stmt, const ir::Program& program) {
+  const auto* loop = stmt.as<ir::Do>();
+  if (loop == nullptr || dc::is_innermost(stmt) ||
+      ir::trip_count(loop->first, loop->last, loop->step)
+              .integer()
+              .value_or(plan::thresholds::most_stages + 1) > plan::thresholds::most_stages)
+    return false;
+  return std::ranges::none_of(dc::region_of(program, loop->body).references, [&](const dc::Reference& each) {
+    return each.is_write && ir::depends_on(program, each.element, loop->counter.variable());
+  });
+}
+
 Expr GridStatement::resolved(const Expr& expr) const {
   return ir::rewrite(expr, [&](const Expr& node) {
     const auto found = node.is_read() ? definitions.find(node.variable()) : definitions.end();
@@ -389,6 +415,12 @@ std::string GridStatement::quote(const Expr& element, const ir::Program& program
 
 Expr TimeLoop::steps() const {
   return ir::tidy(ir::trip_count(loop.first, loop.last, loop.step));
+}
+
+std::optional<std::int64_t> TimeLoop::most_steps() const {
+  const bool is_clamped = loop.last.is(ir::Op::min) && loop.step.integer() > 0;
+  return ir::tidy(ir::trip_count(loop.first, is_clamped ? loop.last.operands()[1] : loop.last, loop.step))
+      .integer();
 }
 
 Result<TimeLoop> GridReader::read_time_loop(const ir::Stmt& loop) {

@@ -54,7 +54,12 @@ struct TimeLoop {
   std::vector<ir::Expr> conditions_of_each_step;  ///< They read the counter.
 
   ir::Expr steps() const;  ///< An i64.
+  std::optional<std::int64_t> most_steps() const;
 };
+
+/// Whether it is a short loop around nests that write the same elements again, as over two colours or the
+/// stages of a Runge-Kutta method. A step then holds a copy of its body for each.
+bool are_stages(const ir::Stmt& stmt, const ir::Program& program);
 
 /// Reads the loops of one region. The grid statements must take from the scalar work only what follows from
 /// the counter, and give it only samples and reductions.

@@ -40,12 +40,14 @@ class Sizer {
 
   Result<std::vector<SizedLoop>> run(const plan::Values& guesses) {
     sample_extents(guesses);
-    likely_steps_ = stencil_.time_loop.is_single_step
-                        ? 1
-                        : std::max<std::int64_t>(guesses.known(steps_).value_or(plan::typical_steps), 2);
+    const std::optional<std::int64_t> most = stencil_.time_loop.most_steps();
+    likely_steps_ =
+        stencil_.time_loop.is_single_step
+            ? 1
+            : std::max<std::int64_t>(guesses.known(steps_).value_or(most.value_or(plan::typical_steps)), 2);
     for (const std::int64_t depth : plan::thresholds::tile_depths) {
       try_depth(std::min(request_.depth.value_or(depth),
-                         steps_.is_constant() ? likely_steps_ : plan::thresholds::tile_depths.back()));
+                         most ? likely_steps_ : plan::thresholds::tile_depths.back()));
       if (request_.depth || depth >= likely_steps_) break;
     }
     if (candidates_.empty() && !stencil_.can_be_cut() && !request_.points)

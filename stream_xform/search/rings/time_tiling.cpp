@@ -24,7 +24,7 @@ class TimeLoopSearch {
     for (const ir::Stmt& stmt : block) {
       if (plan::last_cover_of(stmt, plan_) != nullptr) continue;
       if (ir::is_loop(stmt)) {
-        if (dc::is_innermost(stmt) || (is_time_loop(stmt) && attempt(stmt))) continue;
+        if (dc::is_innermost(stmt) || (!stmt.is_added && is_time_loop(stmt) && attempt(stmt))) continue;
         host_loops_.push_back(&stmt);
       }
       for (const ir::Block* inner : ir::blocks_of(stmt)) run(*inner);
@@ -36,6 +36,9 @@ class TimeLoopSearch {
   /// The references of the nests directly inside.
   std::vector<dc::Reference> references_in(const ir::Stmt& loop) const {
     std::vector<dc::Reference> references = dc::region_of(program_, ir::body_of(loop)).references;
+    for (dc::Reference& each : references) {
+      if (!each.nest.empty() && are_stages(*each.nest.front(), program_)) each.nest.erase(each.nest.begin());
+    }
     std::erase_if(references, [](const dc::Reference& each) {
       return each.nest.empty() || dc::perfect_loops(*each.nest.front()) != each.nest;
     });

@@ -16,6 +16,7 @@ from generators.composed.indirect import Indirect
 from generators.composed.numerics import Numerics
 from generators.composed.options import options
 from generators.composed.passing import Passing
+from generators.composed.periodic import Colours, Periodic
 from generators.composed.scalars import Scalars
 from generators.composed.staggered import Staggered
 from generators.composed.storage import Storage
@@ -30,7 +31,7 @@ FAMILIES: list[type[Bodies]] = [
     *[families.Nests] * 4, *[families.Irregular] * 3, *[Numerics] * 2, families.Stencils,
     *[families.TimeLevels] * 2, families.Elements,
     *[Imperfect] * 6, *[WorkArrays] * 5, *[Lookups] * 2, *[Staggered] * 3, *[Indirect] * 4,
-    *[Styles] * 4, *[Scalars] * 4, *[Watched] * 2]
+    *[Styles] * 4, *[Scalars] * 4, *[Watched] * 2, *[Periodic] * 2, Colours]
 
 
 @dataclass

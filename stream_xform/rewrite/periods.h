@@ -1,0 +1,40 @@
+// A step on a periodic grid, as one that could run over any longer stretch of that grid's images.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "dc_matrix/integer_set.h"
+#include "dc_matrix/region.h"
+
+namespace sf95c::xform::stencil {
+
+/// An array, and the number of one of its subscripts.
+using Dimension = std::pair<ir::VariableId, std::size_t>;
+
+struct Period {
+  ir::Expr first;
+  ir::Expr length;
+
+  ir::Expr last() const { return first + length - ir::wide(1); }
+};
+
+struct PeriodicStep {
+  ir::Changes changes;  ///< Those of the time loop.
+  ir::Block step;       ///< Its subscripts go past the ends of the periods, and it copies no halos.
+  ir::Block halo_copies;
+  std::map<Dimension, Period> periods;
+  std::set<const ir::Stmt*> loops;  ///< Those of `step` that go once round a period, and store.
+  std::int64_t reach = 0;           ///< How far beyond the periods a step's results depend on their images.
+  ir::Expr condition;
+};
+
+/// Nothing unless some subscript wraps or some halo is copied, and every nest treats all points of a period
+/// alike. No value that such a nest finds in its arrays can make it fail.
+std::optional<PeriodicStep> find_periods(const ir::Stmt& time_loop, const ir::Program& program,
+                                         dc::Solver& solver);
+
+/// Whether `find_periods` might find some.
+bool may_be_periodic(const ir::Block& step, const ir::Program& program);
+
+}  // namespace sf95c::xform::stencil

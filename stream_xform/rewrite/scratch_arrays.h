@@ -1,0 +1,35 @@
+// Arrays that a rewrite allocates for the time of a few statements.
+#pragma once
+
+#include <functional>
+
+#include "core/ir/builder.h"
+#include "stream_xform/coarse/grid/boxes.h"
+
+namespace sf95c::xform::stencil {
+
+/// One interval for each subscript.
+using Bounds = std::vector<Interval>;
+
+class ScratchArrays {
+ public:
+  ScratchArrays(ir::Program& program, ir::Location location) : program_(program), location_(location) {}
+
+  /// The bounds must not change while it lives.
+  ir::VariableId add(ir::Variable array, const Bounds& bounds);
+
+  /// Runs the statements between the allocations and the releases, unless memory is short.
+  ir::Block around(ir::Block statements) const;
+
+  /// A nest that makes the assignment at each point of the box.
+  ir::Stmt for_each_point(const Bounds& box,
+                          const std::function<ir::Assign(const std::vector<ir::Expr>&)>& assign) const;
+
+ private:
+  ir::Program& program_;
+  ir::Location location_;
+  ir::Block allocations_;
+  std::vector<ir::Expr> addresses_;
+};
+
+}  // namespace sf95c::xform::stencil
