@@ -20,6 +20,7 @@
 #include "stream_xform/rewrite/counted_loops.h"
 #include "stream_xform/rewrite/counters.h"
 #include "stream_xform/rewrite/distribution.h"
+#include "stream_xform/rewrite/equivalence.h"
 #include "stream_xform/rewrite/flatten.h"
 #include "stream_xform/rewrite/free_work.h"
 #include "stream_xform/rewrite/ghost_zones.h"
@@ -54,6 +55,7 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
     xform::raise_checks(program);
   };
   xform::structure_jumps(program);
+  if (passes.has(Pass::shapes)) xform::join_equivalent_arrays(program);
   if (passes.has(Pass::searches)) xform::count_loops(program);
   if (passes.has(Pass::time_tiling)) xform::stencil::even_out_steps(program, remarks);
   // Before the boundaries are peeled, which would hide what wraps round.
