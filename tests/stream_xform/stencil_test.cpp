@@ -139,9 +139,94 @@ TEST(TimeTiling, RemarksSayWhatIsInTheWay) {
       "a(1,1:250) takes its values from a(249,1:250), far across the grid, as a periodic boundary does"));
   EXPECT_TRUE(says("v(it) = a(it,7)\n", "a(it,7) at line 13 does not follow the grid"));
   EXPECT_TRUE(says("x = a(9,7)\na = a * x\n", "depends on a(9,7), which each step changes"));
-  EXPECT_TRUE(says("if (it > n) exit\nif (x > 1) exit\n", "may end a step early"));
-  EXPECT_TRUE(says("time = time + 0.1\na(5,5) = time\n", "a step needs time from the one before"));
-  EXPECT_TRUE(says("total = total + sum(a)\n", "leaves a reduction for the host in each step"));
+  EXPECT_TRUE(says("if (a(9,9) > 99) exit\nx = maxval(a)\na = a / x\n", "needs the reduction at line 14"));
+  EXPECT_TRUE(says("print *, a\n", "line 13 needs the whole grid in every step"));
+  EXPECT_TRUE(says("v(it) = product(a)\n", "leaves a value for the host in each step"));
+}
+
+const std::string residual = sweep("a", "b") + "change = maxval(abs(a(2:n-1,2:n-1) - b(2:n-1,2:n-1)))\n" +
+                             "a(2:n-1,2:n-1) = b(2:n-1,2:n-1)\n";
+
+TEST(TimeTiling, KeepsAReductionOfEachStep) {
+  expect_tiled(program(steps(residual + "v(it) = change\n"), "v"));
+  expect_tiled(program(steps(relax_and_copy + "v(it) = sum(aint(a))\n"), "v / 64"));
+  expect_tiled(program("k = 0\n" + steps(relax_and_copy + "k = k + count(a > 20)\n"), "(a + k)"));
+}
+
+TEST(TimeTiling, CountsEachTermOnceWhereTilesOverlap) {
+  const Setting small{.overrides = {{"srf.size", "16KiB"}, {"host.cycles_per_instruction", "5"}}};
+  const std::string source = program(steps(relax_and_copy + "v(it) = count(a > 20)\n"), "v / 64");
+  expect_tiled(source, small);
+  EXPECT_TRUE(outcome_of(source, small).says("which overlap"));
+}
+
+TEST(TimeTiling, RunsAheadOfATestForConvergence) {
+  const std::string test = "if (change < 0.02 .or. it == 120) exit\n";
+  expect_tiled(program("do it = 1, 900\n" + residual + test + "end do\n", "(a + it)"));
+  expect_tiled(program("it = 0\nchange = 9\ndo while (change > 1 .and. it < 150)\n" + residual +
+                       "it = it + 1\nprint *, it, change\nend do\n"));
+  expect_tiled(program(
+      "do it = 1, 900\n" + sweep("a", "b") + "change = maxval(abs(a - b))\n" + test + "a = b\nend do\n",
+      "(a + 2 * b)"));
+}
+
+TEST(TimeTiling, SavesNoGridWhereTheCountersTellWhatNeedsIt) {
+  const std::string source =
+      program("do it = 1, 90\n" + relax_and_copy + "if (mod(it, 30) == 0) print *, a(:,9)\nend do\n");
+  expect_tiled(source);
+  EXPECT_TRUE(outcome_of(source).says("each stops before a step"));
+}
+
+TEST(TimeTiling, AStepThatTheSourceNeverTakesCannotFail) {
+  // The division and the subscript would both fail in the step after the exit.
+  expect_tiled(program("k = 1\ndo it = 1, 900\n" + residual +
+                       "if (100 / k + v(n * n - 99 + it) > 999) exit\n" +
+                       "k = merge(0, 1, it == 99 .and. change > 0)\nif (k == 0) exit\nend do\n"));
+}
+
+TEST(TimeTiling, TablesAScalarThatEachStepAdvances) {
+  expect_tiled(program("time = 0\n" + steps(relax_and_copy + "time = time + 0.1\na(5,5) = time\n")));
+}
+
+TEST(TimeTiling, TakesAStepThroughAnArrayValuedFunction) {
+  const std::string function =
+      "contains\nfunction mean(f)\nreal f(:,:), mean(size(f,1),size(f,2))\nmean = f\n"
+      "mean(2:n-1,:) = 0.5 * (f(:n-2,:) + f(3:,:))\nend function\n";
+  expect_tiled(grids + start + steps("a = mean(a)\n") + "print *, sum(int(64 * a))\n" + function + "end\n");
+}
+
+const std::string long_run = "do it = 1, 60\n";
+
+TEST(TimeTiling, TakesEveryWayToWrapRound) {
+  const auto nest = [](const std::string& body) {
+    return program(long_run + "do j = 1, n; do i = 1, n\n" + body + "\nend do; end do\na = b\nend do\n");
+  };
+  expect_tiled(program(long_run + "a = 0.5 * (cshift(a, 1) + cshift(a, -1, 2))\nend do\n"));
+  expect_tiled(nest("b(i,j) = 0.5 * (a(modulo(i - 2, n) + 1, j) + a(i, mod(j, n) + 1))"));
+  expect_tiled(nest("k = i + 1\nif (k > n) k = 1\nb(i,j) = 0.5 * (a(k,j) + a(i,j)) + iand(i, 1)"));
+}
+
+TEST(TimeTiling, TakesCopiedHalosOnlyIfTheyAreWhole) {
+  const std::string sides = "a(1,2:n-1) = a(n-1,2:n-1)\na(n,2:n-1) = a(2,2:n-1)\n";
+  const std::string ends = "a(:,1) = a(:,n-1)\na(:,n) = a(:,2)\n";
+  expect_tiled(program(long_run + sides + ends + relax_and_copy + "end do\n"));
+  expect_tiled(program(long_run + relax_and_copy + ends + "end do\n"));
+  EXPECT_FALSE(outcome_of(program(long_run + "a(:,1) = a(:,n-1)\n" + relax_and_copy + "end do\n"))
+                   .says("ghost zones"));
+}
+
+TEST(TimeTiling, TakesBothColoursOfARedBlackSweep) {
+  const std::string update = "a(i,j) = 0.25 * (a(i-1,j) + a(i+1,j) + a(i,j-1) + a(i,j+1))\n";
+  const auto colours = [](const std::string& row) {
+    return program(steps("do k = 0, 1\ndo j = 2, n-1\n" + row + "end do\nend do\nend do\n"));
+  };
+  const std::string strided = colours("do i = 2 + mod(j + k, 2), n-1, 2\n" + update);
+  expect_tiled(strided);
+  expect_tiled(colours("do i = 2, n-1\nif (mod(i + j, 2) == k) " + update));
+  EXPECT_EQ(outcome_of(strided).output, outcome_of(strided, {{"triangles"}}).output);
+  // A diagonal neighbour has the same colour.
+  EXPECT_TRUE(outcome_of(colours("do i = 2, n-1\nif (mod(i + j, 2) == k) a(i,j) = a(i-1,j-1) + a(i-1,j)\n"))
+                  .says("is not tiled in time"));
 }
 
 /// Three nests, no two of which have the same extents.
@@ -167,8 +252,9 @@ void expect_one_pass(const std::string& source, const Setting& setting = {}) {
 
 TEST(StaggeredRuns, TakeOnePassWhereNoTimeLoopCanBeTiled) {
   expect_one_pass(waves_in(waves));
-  expect_one_pass(waves_in(steps(waves + "print *, c(9,9)\n")));
-  expect_one_pass(waves_in(steps(waves + "if (abs(c(15,9)) > 1) exit\n")));
+  expect_one_pass(waves_in(steps(waves + "print *, c(:,9)\n")));
+  expect_one_pass(waves_in("do it = 1, 6\n" + waves + "if (abs(c(15,9)) > 1) exit\nend do\n"),
+                  {{"time-tiling"}});
 }
 
 TEST(StaggeredRuns, NeedNoTimeTiling) {
