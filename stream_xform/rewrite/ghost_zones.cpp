@@ -14,6 +14,7 @@
 #include "core/ir/print.h"
 #include "core/ir/quote.h"
 #include "core/ir/range.h"
+#include "dc_matrix/array_liveness.h"
 #include "dc_matrix/matrix.h"
 #include "stream_xform/rewrite/longer_loops.h"
 #include "stream_xform/rewrite/scratch_arrays.h"
@@ -28,14 +29,18 @@ using ir::Op;
 using ir::Stmt;
 
 /// The steps between two fillings, at which the ghosts' work and the fillings cost least together.
-std::int64_t steps_of_a_turn(const PeriodicStep& grid) {
+std::int64_t steps_of_a_turn(const PeriodicStep& grid, const ir::Program& program) {
   std::map<ir::VariableId, std::vector<std::optional<std::int64_t>>> lengths;
   for (const auto& [dimension, period] : grid.periods)
     lengths[dimension.first].push_back(period.length.integer());
-  const auto widest =
-      std::ranges::max_element(lengths, {}, [](const auto& entry) { return entry.second.size(); })->second;
+  const auto largest =
+      std::ranges::max_element(lengths, {}, [](const auto& entry) { return entry.second.size(); });
+  const std::vector<std::optional<std::int64_t>>& widest = largest->second;
+  const ir::Variable& array = program.variables[largest->first];
+  // A length that only the run knows is taken to be that of a typical grid of as many dimensions.
   const std::int64_t usual =
-      plan::typical_extent * (widest.size() == 1 ? plan::typical_extent : 1) / (widest.size() > 2 ? 4 : 1);
+      std::llround(std::pow(plan::typical_extent, 2.0 / static_cast<double>(std::ssize(array.dimensions) -
+                                                                            array.first_subscript())));
   return std::ranges::min(plan::thresholds::tile_depths, {}, [&](std::int64_t steps) {
     double cost = 1 + plan::thresholds::steps_for_a_refresh / static_cast<double>(steps);
     for (const std::optional<std::int64_t> length : widest) {
@@ -57,7 +62,7 @@ class GhostZones {
         matrix_(program, dc::region_of(program, {&loop, 1}), solver),
         references_(dc::region_of(program, grid_.step).references),
         copies_(program, loop.location),
-        turn_(steps_of_a_turn(grid_)),
+        turn_(steps_of_a_turn(grid_, program)),
         conditions_{grid_.condition} {}
 
   /// Its condition is 0 if it cannot be done.
@@ -128,7 +133,8 @@ class GhostZones {
     Bounds own;
     Bounds padded;
     Expr words = wide(1);
-    if (!is_temporary) conditions_.push_back(ir::exists(source, program_));
+    conditions_.push_back(is_temporary ? ir::integer(dc::has_other_names(program_, array) ? 0 : 1)
+                                       : ir::exists(source, program_));
     for (std::size_t d = 0; d < source.dimensions.size(); ++d) {
       const auto period = grid_.periods.find({array, d});
       const bool is_periodic = period != grid_.periods.end();
@@ -234,7 +240,7 @@ void add_ghost_zones(ir::Program& program, const Machine& machine, ir::Diagnosti
   for (ir::Procedure& procedure : program.procedures) {
     std::optional<ir::Liveness> liveness;
     procedure.body = with_stretches(procedure.body, program, [&](const Stmt& source) {
-      if (!may_be_periodic(ir::body_of(source), program)) return Block{};
+      if (!may_be_periodic(source, program)) return Block{};
       StretchedLoop loop(source, program, procedure, liveness ? *liveness : liveness.emplace(program));
       if (!loop.look() || loop.look().value().speculates()) return Block{};
       std::optional<PeriodicStep> grid = find_periods(loop.steps_ahead(), program, solver);

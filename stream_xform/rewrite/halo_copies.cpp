@@ -28,7 +28,7 @@ class HaloTracker {
       const std::vector<dc::Reference> references = dc::region_of(program_, {&stmt, 1}).references;
       periods_copied_by(stmt, program_).empty() ? compute(references) : copy(references);
     }
-    return is_sound_ && std::ranges::all_of(stale_, [&](const Stale& each) {
+    return has_boxes_ && is_sound_ && std::ranges::all_of(stale_, [&](const Stale& each) {
              return algebra_.is_covered({&each.box, 1}, each.mended);
            });
   }
@@ -49,13 +49,13 @@ class HaloTracker {
   Box box_of(const dc::Reference& reference) {
     Box box;
     const std::vector<Expr>& subscripts = reference.element.operands();
-    is_sound_ = is_sound_ && subscripts.size() <= box.size();
-    for (std::size_t d = 0; is_sound_ && d < subscripts.size(); ++d) {
+    has_boxes_ = has_boxes_ && subscripts.size() <= box.size();
+    for (std::size_t d = 0; has_boxes_ && d < subscripts.size(); ++d) {
       box.at(d) = {dc::extreme(subscripts[d], reference.nest, -1),
                    dc::extreme(subscripts[d], reference.nest, 1)};
-      is_sound_ = box.at(d).low && box.at(d).high;
+      has_boxes_ = box.at(d).low && box.at(d).high;
     }
-    return is_sound_ ? box : Box{};
+    return has_boxes_ ? box : Box{};
   }
 
   /// With the period in place of each periodic dimension that passes the test.
@@ -139,6 +139,7 @@ class HaloTracker {
   BoxAlgebra algebra_;
   std::map<ir::VariableId, std::vector<Box>> images_;
   std::vector<Stale> stale_;
+  bool has_boxes_ = true;
   bool is_sound_ = true;
 };
 

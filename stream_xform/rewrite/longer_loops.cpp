@@ -76,6 +76,13 @@ class Lengthener {
       is_possible_ = is_possible_ && !privates_.contains(id);
   }
 
+  /// Nor may the statements after one, in a longer loop around it.
+  void require_no_last_values(const Stmt& stmt, ir::Statements after) {
+    const ir::Changes changes(program_, {&stmt, 1});
+    for (const ir::VariableId id : ir::exposed_scalars(program_, after))
+      is_possible_ = is_possible_ && !(privates_.contains(id) && changes.changes(id));
+  }
+
   Block lengthened(const Block& block) {
     Block result;
     for (const Stmt& source : block) {
@@ -83,6 +90,7 @@ class Lengthener {
                                          return grid_.loops.contains(&each);
                                        }) != nullptr;
       if (loops_.empty()) require_no_last_values(source);
+      if (holds_a_longer_loop) require_no_last_values(source, {&source + 1, std::to_address(block.end())});
       if (loops_.empty() && ir::is_loop(source) && !holds_a_longer_loop) {
         result.push_back(source);
         continue;

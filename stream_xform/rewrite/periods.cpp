@@ -237,7 +237,18 @@ std::optional<PeriodicStep> find_periods(const Stmt& time_loop, const ir::Progra
   return PeriodFinder(time_loop, program).run(solver);
 }
 
-bool may_be_periodic(const ir::Block& step, const ir::Program& program) {
+bool may_be_periodic(const Stmt& time_loop, const ir::Program& program) {
+  const ir::Block& step = ir::body_of(time_loop);
+  const Expr counter = ir::target_of(time_loop);
+  const auto is_in_the_way = [&](const Stmt& each) {
+    const auto moves_on = [&](const Stmt& inside) {
+      const Expr target = ir::target_of(inside);
+      return target && target.is_element() && ir::depends_on(program, target, counter.variable());
+    };
+    return each.as<ir::Forever>() != nullptr ||
+           (counter && ir::is_loop(each) && ir::find_stmt({&each, 1}, moves_on) != nullptr);
+  };
+  if (ir::find_stmt(step, is_in_the_way) != nullptr) return false;
   return std::ranges::any_of(step,
                              [&](const Stmt& each) { return !periods_copied_by(each, program).empty(); }) ||
          unwrap(step, program).has_wraps();

@@ -34,7 +34,8 @@ struct PeriodicStep {
 std::optional<PeriodicStep> find_periods(const ir::Stmt& time_loop, const ir::Program& program,
                                          dc::Solver& solver);
 
-/// Whether `find_periods` might find some.
-bool may_be_periodic(const ir::Block& step, const ir::Program& program);
+/// Whether `find_periods` might find some in the steps of this loop of the source, whose nests must be
+/// counted.
+bool may_be_periodic(const ir::Stmt& time_loop, const ir::Program& program);
 
 }  // namespace sf95c::xform::stencil

@@ -66,7 +66,7 @@ class AheadRunner {
   Block run() {
     if (only_computes(loop_) && survey(loop_)) return {};
     StretchedLoop loop(loop_, program_, procedure_, context_.liveness);
-    if (!loop.look()) return refuse({loop.obstacle()});
+    if (!loop.look()) return refuse(loop.obstacle());
     const LookAhead& look = loop.look().value();
     Stmt steps = loop.steps_ahead();
     std::get<ir::Do>(steps.what).is_optional = true;

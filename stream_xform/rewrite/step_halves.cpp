@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
 #include "backend/plan/thresholds.h"
 #include "core/ir/builder.h"
 #include "core/ir/edit.h"
+#include "core/ir/print.h"
+#include "core/ir/quote.h"
 #include "dc_matrix/region.h"
 
 namespace sf95c::xform::stencil {
@@ -60,9 +63,12 @@ class StepSplitter {
     std::erase_if(fields_, [&](ir::VariableId id) { return !changes.changes(id); });
   }
 
-  std::optional<StepHalves> run(ir::Statements top, ir::Statements body, ir::Statements bottom) {
-    if (std::ranges::any_of(body, [&](const Stmt& each) { return needs_the_grid(each); }))
-      return std::nullopt;
+  dc::Result<StepHalves> run(ir::Statements top, ir::Statements body, ir::Statements bottom) {
+    for (const Stmt& each : body) {
+      if (needs_the_grid(each))
+        return dc::Obstacle{fmt::format("line {} needs the whole grid in every step", each.location.line),
+                            "an IF that lets it run only now and then would allow that"};
+    }
     Block ahead;
     for (const ir::Statements part : {top, body, bottom}) add(part, ahead, halves_.on_host);
     Variables needed;
@@ -74,8 +80,11 @@ class StepSplitter {
 
     const ir::Changes by_host(program_, only_on_host_);
     needed.erase(ir::no_variable);
-    if (std::ranges::any_of(needed, [&](ir::VariableId id) { return by_host.changes(id); }))
-      return std::nullopt;
+    for (const ir::VariableId id : needed) {
+      if (by_host.changes(id))
+        return dc::Obstacle{fmt::format("its nests or its tests read {}, which the host changes in each step",
+                                        ir::name_for_user(id, program_))};
+    }
     return std::move(halves_);
   }
 
@@ -217,8 +226,8 @@ Expr add_table_of(const Expr& scalar, const Expr& step, ir::Program& program) {
                   scalar.type(), {step});
 }
 
-std::optional<StepHalves> halves_of(ir::Statements top, ir::Statements body, ir::Statements bottom,
-                                    const Expr& step, ir::Program& program, const ir::Liveness& liveness) {
+dc::Result<StepHalves> halves_of(ir::Statements top, ir::Statements body, ir::Statements bottom,
+                                 const Expr& step, ir::Program& program, const ir::Liveness& liveness) {
   return StepSplitter(body, step, program, liveness).run(top, body, bottom);
 }
 

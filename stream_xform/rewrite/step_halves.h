@@ -2,10 +2,9 @@
 // and what the host must do in order.
 #pragma once
 
-#include <optional>
-
 #include "core/ir/liveness.h"
 #include "core/ir/walk.h"
+#include "dc_matrix/obstacle.h"
 
 namespace sf95c::xform::stencil {
 
@@ -24,9 +23,9 @@ struct StepHalves {
 /// A table with an entry for each step that may run ahead; gives that of `step`.
 ir::Expr add_table_of(const ir::Expr& scalar, const ir::Expr& step, ir::Program& program);
 
-/// Nothing if every step has an event, or if the nests depend on the host's half. The liveness knows the
+/// It fails if every step has an event, or if the nests depend on the host's half. The liveness knows the
 /// loops of `body`; `top` and `bottom` are scalar work around it.
-std::optional<StepHalves> halves_of(ir::Statements top, ir::Statements body, ir::Statements bottom,
-                                    const ir::Expr& step, ir::Program& program, const ir::Liveness& liveness);
+dc::Result<StepHalves> halves_of(ir::Statements top, ir::Statements body, ir::Statements bottom,
+                                 const ir::Expr& step, ir::Program& program, const ir::Liveness& liveness);
 
 }  // namespace sf95c::xform::stencil

@@ -67,13 +67,13 @@ StretchedLoop::StretchedLoop(const Stmt& loop, ir::Program& program, ir::Procedu
                              const ir::Liveness& liveness)
     : loop_(loop), program_(program), procedure_(procedure) {
   if (const auto* counted = loop.as<ir::Do>()) count_explicitly(*counted);
-  halves_ = halves_of(top_, ir::body_of(loop), bottom_, step, program, liveness);
-  if (halves_) look_ = look_ahead(*halves_, step, loop.location, program);
-}
-
-std::string StretchedLoop::obstacle() const {
-  return halves_ ? "its arrays change places, or a scalar that it assigns has another name"
-                 : "every step calls a procedure, or prints or reads what its nests use";
+  const dc::Result<StepHalves> halves = halves_of(top_, ir::body_of(loop), bottom_, step, program, liveness);
+  if (!halves) {
+    obstacle_ = halves.obstacle();
+    return;
+  }
+  on_host_ = halves->on_host;
+  look_ = look_ahead(*halves, step, loop.location, program);
 }
 
 void StretchedLoop::count_explicitly(const ir::Do& loop) {
@@ -143,7 +143,7 @@ Block StretchedLoop::stretches(const Stretch& stretch) {
   }
   code.assign(ran, ir::integer(0));
   append(body, stretch.code);
-  body.push_back(on_host_alone(ran, halves_.value().on_host));
+  body.push_back(on_host_alone(ran, on_host_));
   code.assign(done_, done_ + ran);
   code.assign(wait_, ir::select(ir::is_not_zero(ran), wait_, patience_));
   if (stretch.needs_neighbours) code.assign(follows_a_step_, ir::is_not_zero(ran));

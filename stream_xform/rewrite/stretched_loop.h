@@ -40,7 +40,7 @@ class StretchedLoop {
 
   /// Absent if its steps cannot run ahead, for the reason that `obstacle` gives.
   const std::optional<LookAhead>& look() const { return look_; }
-  std::string obstacle() const;
+  const dc::Obstacle& obstacle() const { return obstacle_; }
 
   /// The loop over `step`. It lowers `quiet` to the steps before the first event.
   ir::Stmt steps_ahead() const;
@@ -73,7 +73,8 @@ class StretchedLoop {
   ir::Builder code_{program_, before_, loop_.location};
   ir::Block top_;  ///< What a DO does before each step, and the next after it.
   ir::Block bottom_;
-  std::optional<StepHalves> halves_;
+  dc::Obstacle obstacle_{"its arrays change places, or a scalar that it assigns has another name"};
+  ir::Block on_host_;
   std::optional<LookAhead> look_;
   ir::Expr done_ = code_.temporary("done", ir::Type::i64);  ///< By all stretches.
   ir::Expr wait_ = code_.temporary("wait", ir::Type::i64);  ///< Steps of the source before the next stretch.

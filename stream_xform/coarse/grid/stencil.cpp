@@ -286,8 +286,9 @@ class StencilFinder {
           field.is_loaded || std::ranges::none_of(written.sure_under(ir::integer(1)), holds_all);
     }
     if ((field.is_loaded || field.is_stored) && changes_.moves(field.array()))
-      return Obstacle{fmt::format("it changes where {} is", array_name(field)),
-                      "two steps in each iteration, one each way, would need no swap"};
+      return Obstacle{
+          fmt::format("it changes where {} is", array_name(field)),
+          "an array that stays in its place would allow that; for a swap, take two steps in each iteration"};
     return {};
   }
 

@@ -355,6 +355,11 @@ class StepReader {
       if (unknown.is_element())
         return Obstacle{
             fmt::format("line {} depends on {}, which each step changes", statement.location.line, name)};
+      for (const GridStatement& each : result_.statements) {
+        if (std::ranges::count(each.body.reductions, unknown, &Reduction::home) > 0)
+          return Obstacle{fmt::format("line {} needs the reduction at line {}, which takes the whole grid",
+                                      statement.location.line, each.location.line)};
+      }
       return Obstacle{fmt::format("a step needs {} from the one before", name),
                       "computing it from the loop's counter would allow that"};
     }

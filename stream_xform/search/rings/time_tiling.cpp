@@ -83,12 +83,25 @@ class TimeLoopSearch {
     return true;
   }
 
+  /// Its nests fill work arrays, but it is no time loop.
+  bool walks_planes(const ir::Stmt& loop) const {
+    return std::ranges::any_of(dc::region_of(program_, ir::body_of(loop)).references,
+                               [&](const dc::Reference& each) {
+                                 const auto is_walked = [&](const ir::Expr& subscript) {
+                                   return ir::affine_form(subscript).coefficient_of(ir::target_of(loop)) != 0;
+                                 };
+                                 return each.is_write && !each.nest.empty() &&
+                                        std::ranges::any_of(each.element.operands(), is_walked);
+                               });
+  }
+
   void explain(const ir::Stmt& loop, const ir::Directive* asked, const Obstacle& obstacle) {
     if (asked != nullptr) context_.directives.refused(*asked, obstacle);
     std::vector<std::string> notes = {obstacle.cause, obstacle.remedy};
     std::erase(notes, "");
     // The rewrite that runs steps ahead has spoken of those with tests.
-    if (has_stencil(loop, program_) && loop.as<ir::Do>() != nullptr && ir::is_closed(ir::body_of(loop)))
+    if (loop.as<ir::Do>() != nullptr && ir::is_closed(ir::body_of(loop)) && !walks_planes(loop) &&
+        has_stencil(loop, program_))
       context_.remarks.add(
           {ir::Severity::remark, loop.location, "this loop is not tiled in time", std::move(notes)});
   }

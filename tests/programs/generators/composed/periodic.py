@@ -47,6 +47,11 @@ class Periodic(Stencils):
             return f"{self.section(self.pick(target, source))} = {self.mix(shifted, has_side_terms=False)}"
         counter, size = self.counters[self.axes[0]], SIZES[self.axes[0]]
         value = self.mix([self.wrapping_term(source) for _ in range(self.small(1, 3))])
+        if self.rank > 1 and self.chance(0.15):  # a row leaves a flag
+            rows = self.nest(f"{self.element(target)} = {value.replace('ahead', '1').replace('behind', '1')}\n"
+                             f"if ({self.element(target)} > 4000) spare = 2")
+            rows = rows.replace("do i =", "spare = 1\ndo i =")
+            return rows.replace("end do", "end do\ntotal = ieor(total, spare * j)", 1)
         return self.nest(f"ahead = {counter} + 1\nif (ahead > {size}) ahead = 1\nbehind = {counter} - 1\n"
                          f"if ({counter} == 1) behind = {size}\n" * ("ahead" in value or "behind" in value)
                          + f"{self.element(target)} = {value}" + self.tally(target))
