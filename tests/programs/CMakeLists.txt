@@ -25,3 +25,5 @@ add_test(NAME programs.campaign
 
 add_test(NAME programs.harness COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/check_program_test.py)
 set_tests_properties(programs.harness PROPERTIES ENVIRONMENT "SF95C=$<TARGET_FILE:sf95c>;GFORTRAN=${GFORTRAN}")
+
+sf95c_pytest(programs)
