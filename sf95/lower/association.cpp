@@ -56,9 +56,17 @@ class Layout {
     }
     std::map<int, std::int64_t> starts;
     for (const auto& [name, home] : homes_) starts[home.block] = std::min(starts[home.block], home.offset);
+    std::map<int, std::int64_t> automatic;  // the sizes of the sets that each call has its own copy of
     for (auto& [name, home] : homes_) {
       home.offset -= starts[home.block];
-      settle(*unit_.names.at(name), home);
+      automatic[home.block] = std::max(automatic[home.block], home.offset + home.bytes);
+    }
+    for (const auto& [name, home] : homes_) {
+      if (variable_of(name).storage == ir::Storage::global) automatic.erase(home.block);
+    }
+    for (const auto& [block, bytes] : automatic) lay_out_in_frame(block, bytes);
+    for (const auto& [name, home] : homes_) {
+      if (!automatic.contains(home.block)) settle(*unit_.names.at(name), home);
     }
   }
 
@@ -77,6 +85,10 @@ class Layout {
         symbol.is_allocatable)
       fail(name.location, fmt::format("'{}' cannot share storage", symbol.name),
            "it is an argument, a result, a constant, a procedure or allocatable");
+    if (unit_.heading.is_recursive && !symbol.is_saved && !unit_.saves_all && symbol.initial == nullptr &&
+        unit_.shared_words.contains(symbol.name))
+      unsupported(name.location,
+                  "EQUIVALENCE of a recursive procedure's variable that its internal procedures use");
     complete(symbol);
     return symbol;
   }
@@ -110,9 +122,32 @@ class Layout {
     place(*object.symbol, known.block, offset);
   }
 
+  ir::Variable& variable_of(const std::string& name) {
+    return program_.variables[unit_.names.at(name)->variable];
+  }
+
+  /// Its members become views of one local array, and may have any types.
+  void lay_out_in_frame(int block, std::int64_t bytes) {
+    const ir::Expr word = ir::wide(pointer_bytes);
+    const ir::VariableId words =
+        program_.add({.name = program_.blocks[block],
+                      .type = ir::Type::i64,
+                      .dimensions = {{ir::integer(0), ir::integer(bytes / pointer_bytes), word}},
+                      .is_temporary = true});
+    unit_.world.misaligns = true;
+    for (const auto& [name, home] : homes_) {
+      if (home.block != block) continue;
+      ir::Variable& member = variable_of(name);
+      member.storage = ir::Storage::view;
+      member.base = ir::address_of(ir::read(words, ir::Type::i64, {ir::integer(0)})) + ir::wide(home.offset);
+      member.has_aliases = true;
+    }
+  }
+
   void settle(Symbol& symbol, const ir::Home& home) {
     if (home.offset % symbol.type.alignment() != 0) unit_.world.misaligns = true;
     ir::Variable& own = program_.variables[symbol.variable];
+    own.storage = ir::Storage::global;
     const auto overlaps = [&](const ir::Variable& other) {
       return other.home && other.home->block == home.block && other.home->offset < home.offset + home.bytes &&
              home.offset < other.home->offset + other.home->bytes;

@@ -153,7 +153,9 @@ void declare_statement(Unit& unit, const syntax::Stmt& stmt) {
   if (const auto* equivalence = stmt.as<syntax::Equivalence>()) {
     for (const syntax::Exprs& set : equivalence->sets) {
       for (const syntax::Expr& object : set) {
-        if (base_of(object).kind == Kind::name) unit.own_symbol(base_of(object)).is_saved = true;
+        if (base_of(object).kind != Kind::name) continue;
+        Symbol& symbol = unit.own_symbol(base_of(object));
+        symbol.is_saved = symbol.is_saved || !unit.heading.is_recursive;
       }
     }
   }
