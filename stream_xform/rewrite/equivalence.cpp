@@ -5,6 +5,7 @@
 
 #include <tuple>
 #include "core/ir/affine.h"
+#include "core/ir/conditions.h"
 #include "core/ir/edit.h"
 #include "dc_matrix/region.h"
 
@@ -18,14 +19,14 @@ class ArrayJoiner {
  public:
   explicit ArrayJoiner(ir::Program& program) : program_(program) {}
 
-  void run(ir::Block& block) {
+  void run(ir::Block& block, ir::Procedure& procedure) {
     for (ir::Stmt& stmt : block) {
       if (stmt.as<ir::Do>() != nullptr && dc::is_innermost(*dc::perfect_loops(stmt).back()) &&
           dc::is_plain({&stmt, 1})) {
-        join_in(std::get<ir::Do>(stmt.what).body);
+        join_in(stmt, procedure);
         continue;
       }
-      for (ir::Block* inner : ir::blocks_of(stmt)) run(*inner);
+      for (ir::Block* inner : ir::blocks_of(stmt)) run(*inner, procedure);
     }
   }
 
@@ -61,7 +62,7 @@ class ArrayJoiner {
     const std::int64_t first = (whole.offset + size - 1) / size;
     const std::int64_t end = (whole.offset + whole.bytes) / size;
     return entry->second =
-               program_.add({.name = array.name,
+               program_.add({.name = array.name + "_storage",
                              .type = array.type,
                              .dimensions = {{ir::integer(first), ir::integer(end - 1), ir::wide(size)}},
                              .storage = ir::Storage::global,
@@ -69,7 +70,27 @@ class ArrayJoiner {
                              .has_aliases = true});
   }
 
-  void join_in(ir::Block& body) {
+  /// The vector has other bounds, so the nest must be known to keep within those of the arrays.
+  Expr stays_in_bounds(const ir::Stmt& nest, const std::map<VariableId, VariableId>& joined) const {
+    std::vector<Expr> tests;
+    for (const dc::Reference& each : dc::region_of(program_, {&nest, 1}).references) {
+      for (std::size_t d = 0; joined.contains(each.element.variable()) && d < each.element.operands().size();
+           ++d) {
+        for (const int side : {-1, 1}) {
+          const Expr end = dc::extreme(each.element.operands()[d], each.nest, side);
+          if (!end || !ir::Changes(program_, {&nest, 1}).is_invariant(end)) return ir::integer(0);
+          tests.push_back(
+              ir::both(ir::is_safe(end, program_),
+                       ir::is_within(end, program_.variables[each.element.variable()].dimensions[d])));
+        }
+      }
+    }
+    return ir::all_of(tests);
+  }
+
+  void join_in(ir::Stmt& nest, ir::Procedure& procedure) {
+    ir::Block copy = {nest};
+    ir::Block& body = std::get<ir::Do>(copy.front().what).body;
     std::set<VariableId> arrays;
     ir::for_each_use(program_, body, [&](const Expr& node) {
       if (node.is_element() && has_a_fixed_place(node.variable())) arrays.insert(node.variable());
@@ -89,6 +110,8 @@ class ArrayJoiner {
     for (const VariableId id : arrays) {
       if (const VariableId vector = vector_of(id); vectors.contains(vector)) joined[id] = vector;
     }
+    const Expr is_in_bounds = stays_in_bounds(nest, joined);
+    if (is_in_bounds.integer() == 0) return;
     ir::rewrite(body, [&](const Expr& node) {
       if (!node.is_element() || !joined.contains(node.variable())) return node;
       const ir::Variable& array = program_.variables[node.variable()];
@@ -100,6 +123,9 @@ class ArrayJoiner {
       }
       return ir::read(joined.at(node.variable()), array.type, {ir::tidy(index)}, node.location());
     });
+    nest = is_in_bounds.is_constant()
+               ? copy.front()
+               : ir::Stmt{ir::If{is_in_bounds, ir::copy_of(copy, procedure), {nest}}, nest.location, true};
   }
 
   ir::Program& program_;
@@ -110,7 +136,7 @@ class ArrayJoiner {
 
 void join_equivalent_arrays(ir::Program& program) {
   ArrayJoiner joiner(program);
-  for (ir::Procedure& procedure : program.procedures) joiner.run(procedure.body);
+  for (ir::Procedure& procedure : program.procedures) joiner.run(procedure.body, procedure);
 }
 
 }  // namespace sf95c::xform
