@@ -234,6 +234,7 @@ class StepReader {
     if (!dc::is_innermost(*loops.back()))
       return Obstacle{fmt::format("the nest at line {} is not perfect", nest.location.line)};
     const ir::Changes changes(program_, {&nest, 1});
+    const GridStatement before = next_;
     std::erase_if(next_.definitions, [&](const auto& entry) {
       return changes.changes(entry.first) || reads_a_scalar_of(changes, entry.second);
     });
@@ -253,6 +254,10 @@ class StepReader {
       code.assign(loop.counter, loop.last + loop.step);
     }
     for (Reduction& each : statement.body.reductions) {
+      // The terms alone might overflow where their sum with the start does not.
+      if (each.may_overflow && before.resolved(each.home) != ir::real(0, each.home.type()))
+        return Obstacle{fmt::format("the real sum at line {} does not start from zero", nest.location.line),
+                        "a sum of its own for each step would allow that"};
       const Expr total = ir::apply(each.op, {each.home, entry_of(each.log.emplace(add_log(each.home)))});
       const Expr is_number = ir::combine(ir::Op::equal, each.home, each.home);
       code.assign(each.home, each.initial_nan_wins ? ir::select(is_number, total, each.home) : total);
