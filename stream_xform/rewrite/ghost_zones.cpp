@@ -107,7 +107,7 @@ class GhostZones {
  private:
   std::int64_t width() const { return (turn_ + 1) * grid_.reach; }
 
-  /// Of a subscript that is not periodic: all that the steps touch. It has no end if each writes elsewhere.
+  /// Of a subscript that is not periodic: all that the steps touch.
   Interval hull_of(ir::VariableId array, std::size_t dimension) const {
     std::optional<Interval> hull;
     const ir::Dimension& declared = program_.variables[array].dimensions[dimension];
@@ -115,8 +115,6 @@ class GhostZones {
       if (each.element.variable() != array) continue;
       const Expr low = dc::extreme(each.element.operands()[dimension], each.nest, -1);
       const Expr high = dc::extreme(each.element.operands()[dimension], each.nest, 1);
-      if (!low || !high || !changes_.is_invariant(low) || !changes_.is_invariant(high))
-        return {declared.lower, changes_.changes(array) ? Expr{} : declared.upper};
       if (!hull) hull = {low, high};
       const auto outer = [](Op op, const Expr& a, const Expr& b) {
         return ir::tidy(

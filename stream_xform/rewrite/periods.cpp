@@ -31,7 +31,7 @@ class PeriodFinder {
     }
     if (result_.periods.empty() || !place_periods() ||
         !std::ranges::all_of(references_, [&](const dc::Reference& each) { return fits(each); }) ||
-        !std::ranges::all_of(result_.loops, [&](const Stmt* each) { return can_go_further(*each); }))
+        !cannot_fail() || !needs_no_halo_copies())
       return std::nullopt;
     if (source_.has_wraps()) {
       require_wraps();
@@ -185,20 +185,59 @@ class PeriodFinder {
     return true;
   }
 
-  /// Whether it cannot fail on the stale values at the edge of a ghost zone.
-  bool can_go_further(const Stmt& loop) {
-    bool can = dc::is_plain({&loop, 1});
-    ir::for_each_stmt({&loop, 1}, [&](const Stmt& each) {
-      if (const auto* inner = each.as<ir::Do>())
-        can = can && inner->step.is_constant() && changes_.is_invariant(inner->first + inner->last);
+  /// Whatever values its nests find, the stale ones at the edge of a ghost zone included. So the bounds of
+  /// its
+  /// references must be the same in all steps, to be tested once.
+  bool cannot_fail() {
+    bool cannot = true;
+    ir::for_each_stmt(result_.step, [&](const Stmt& each) {
+      const auto* loop = each.as<ir::Do>();
+      if (loop == nullptr) return;
+      cannot = cannot && loop->step.is_constant() && changes_.is_invariant(loop->first + loop->last);
+      ir::for_each_use(program_, loop->body, [&](const Expr& node) {
+        if (node.kind() != Expr::Kind::operation || isa::is_real(node.operation_type())) return;
+        if (node.is(Op::divide) || node.is(Op::remainder))
+          conditions_.push_back(ir::is_not_zero(node.operands()[1]));
+        cannot = cannot && !node.is(Op::power);
+      });
     });
-    ir::for_each_use(program_, {&loop, 1}, [&](const Expr& node) {
-      if (node.kind() != Expr::Kind::operation || isa::is_real(node.operation_type())) return;
-      if (node.is(Op::divide) || node.is(Op::remainder))
-        conditions_.push_back(ir::is_not_zero(node.operands()[1]));
-      can = can && !node.is(Op::power);
+    for (const dc::Reference& each : references_) {
+      const ir::Variable& array = program_.variables[each.element.variable()];
+      if (each.nest.empty() && (array.is_temporary || !changes_.changes(each.element.variable())))
+        continue;  // the host has seen to those
+      if (!has_a_steady_box(each)) return false;
+      if (changes_.moves(each.element.variable())) continue;
+      conditions_.push_back(ir::exists(array, program_));
+      for (std::size_t d = 0; d < array.dimensions.size(); ++d) {
+        if (result_.periods.contains({each.element.variable(), d})) continue;
+        for (const int side : {-1, 1}) {
+          const Expr end = dc::extreme(each.element.operands()[d], each.nest, side);
+          conditions_.push_back(
+              ir::both(ir::is_safe(end, program_), ir::is_within(end, array.dimensions[d])));
+        }
+      }
+    }
+    return cannot;
+  }
+
+  bool has_a_steady_box(const dc::Reference& reference) const {
+    return std::ranges::all_of(reference.element.operands(), [&](const Expr& subscript) {
+      const Expr low = dc::extreme(subscript, reference.nest, -1);
+      const Expr high = dc::extreme(subscript, reference.nest, 1);
+      return low && high && changes_.is_invariant(low) && changes_.is_invariant(high);
     });
-    return can;
+  }
+
+  /// Whether those of the last step do all that the others would, and nothing reads their counters.
+  bool needs_no_halo_copies() const {
+    const ir::Changes copying(program_, result_.halo_copies);
+    const auto reads_a_counter = [&](const Stmt& stmt) {
+      return std::ranges::any_of(ir::exposed_scalars(program_, {&stmt, 1}),
+                                 [&](ir::VariableId id) { return copying.changes(id); });
+    };
+    return std::ranges::none_of(result_.step, reads_a_counter) &&
+           std::ranges::all_of(dc::region_of(program_, result_.halo_copies).references,
+                               [&](const dc::Reference& each) { return has_a_steady_box(each); });
   }
 
   /// Of a walk that takes only a part of its period, `fits` has required that it stays within.

@@ -30,7 +30,7 @@ struct PeriodicStep {
 };
 
 /// Nothing unless some subscript wraps or some halo is copied, and every nest treats all points of a period
-/// alike. No value that such a nest finds in its arrays can make it fail.
+/// alike. Where its condition holds, no nest can fail.
 std::optional<PeriodicStep> find_periods(const ir::Stmt& time_loop, const ir::Program& program,
                                          dc::Solver& solver);
 

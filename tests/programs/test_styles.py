@@ -13,6 +13,7 @@ import pytest
 
 MOST_SLOWDOWN = 1.25
 ARRAYS = "a, b, c"
+INNER_LOOP = r"^do i = (\d), (.*)\n(.*)\nend do"
 
 # Each is the work of a program on three grids of n by n points. Whole numbers keep every sum exact.
 NESTS = {
@@ -98,7 +99,8 @@ def size_that_is_read(program):
 
 
 def edited(pattern, replacement):
-    return lambda program: replace(program, work=re.sub(pattern, replacement, program.work, flags=re.MULTILINE))
+    regex = re.compile(pattern, re.MULTILINE)
+    return lambda program: replace(program, work=regex.sub(replacement, program.work))
 
 
 def go_to_loops(program):
@@ -108,7 +110,7 @@ def go_to_loops(program):
         label = next(labels)
         return f"i = {found[1]}\n{label} continue\n{found[3]}\ni = i + 1\nif (i <= {found[2]}) go to {label}"
 
-    return edited(r"^do i = (\d), (.*)\n(.*)\nend do", loop)(program)
+    return edited(INNER_LOOP, loop)(program)
 
 
 STYLES = {
@@ -121,7 +123,7 @@ STYLES = {
     "division": edited(r"\* 0\.25", "/ 4"),
     "scalar between": edited(r"^(\w\(i,j\)) = (.*)", r"value = \2\n\1 = value"),
     "counters that are used": lambda program: replace(program, end="if (i + j < 0) print *, i"),
-    "while": edited(r"^do i = (\d), (.*)\n(.*)\nend do", r"i = \1\ndo while (i <= \2)\n\3\ni = i + 1\nend do"),
+    "while": edited(INNER_LOOP, r"i = \1\ndo while (i <= \2)\n\3\ni = i + 1\nend do"),
     "go to": go_to_loops,
     "loops swapped": edited(r"^(do j = .*)\n(do i = .*)", r"\2\n\1"),
 }

@@ -51,4 +51,25 @@ program periodic_grids
     v = w
   end do
   print *, total
+
+  ! The counter of a halo's loop is read, and a branch that only a stale ghost would take is out of bounds.
+  do step = 1, 12
+    do k = 1, m
+      u(0,k) = u(n,k)
+    end do
+    w = iand(u(0:n-1,1:m) + u(1:n,1:m), 4095)
+    u(1:n,1:m) = w
+    total = total + k
+  end do
+  v = 5
+  do step = 1, 3 * n / 2
+    do j = 1, m
+      do i = 1, n
+        w(i,j) = v(i,j) + 1
+        if (v(mod(i, n) + 1, j) /= v(i,j)) w(i,j) = weight(step)
+      end do
+    end do
+    v = w
+  end do
+  print *, total, sum(u), sum(v)
 end program periodic_grids

@@ -168,7 +168,13 @@ class TimeLevels(Stencils):
         body += [self.edge() for _ in range(self.small(0, 4))]
         if self.chance(0.3):
             self.random.shuffle(body)
-        turn = self.pick(*["old = 1 + mod(t, 2)\nnew = 3 - old"] * 2, "old = new\nnew = 3 - new")
+        turn = self.pick(*["old = 1 + mod(t, 2)\nnew = 3 - old"] * 4, *["old = new\nnew = 3 - new"] * 2,
+                         "old = new\nnew = 2")
+        if self.chance(0.15):  # what a finished nest has left in its counter picks a plane
+            last = self.counters[-1]
+            plane = self.at("a", [*self.counters[:-1], "spare"])
+            body += [self.update("old"), f"spare = {last}", self.nest(f"{self.element('new')} = {plane}")]
+        body += [f"print *, {self.at('a', ['1'] * self.rank)}, int(maxval(a))"] * self.chance(0.15)
         return "\n".join(["do t = 1, steps", turn, *body, "end do"])
 
 

@@ -136,5 +136,8 @@ class Residents(Grids):
 
     def construct(self) -> str:
         body = [self.face(), self.sweep(), self.pick("", self.face, self.sweep, super().construct)]
+        if self.chance(0.25) and min(self.sizes.values()) > 0:  # one array decides whether another is swept
+            corner = f"{self.pick(*ARRAYS)}({', '.join('1' * self.rank)})"
+            body.append(f"do place = 1, iand(int({corner}), 3)\n{self.sweep()}\nend do")
         self.random.shuffle(body)
         return "\n".join([f"do again = 1, {self.small(2, 4)}", *body, "end do"])

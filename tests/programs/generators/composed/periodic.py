@@ -26,7 +26,8 @@ class Periodic(Stencils):
 
     def wrapped(self, axis: int, shift: int) -> str:
         counter, size = self.counters[axis], SIZES[axis]
-        forms = [f"modulo({counter}{shift - 1:+}, {size}) + 1", f"mod({counter}{shift - 1:+} + {size}, {size}) + 1"]
+        forms = [f"modulo({counter}{shift - 1:+}, {size}) + 1",
+                 f"mod({counter}{shift - 1:+} + {size}, {size}) + 1"]
         if abs(shift) == 1:
             end, other = (size, "1") if shift > 0 else ("1", size)
             forms.append(f"merge({other}, {counter}{shift:+}, {counter} == {end})")
@@ -42,13 +43,14 @@ class Periodic(Stencils):
 
     def wrapping_sweep(self, target: str, source: str) -> str:
         if self.chance(0.3):
-            shifted = [f"cshift({self.section(source)}, {self.small(-2, 2)}, {self.random.choice(self.axes) + 1})"
-                       for _ in range(self.small(1, 3))]
+            shifted = [f"cshift({self.section(source)}, {self.small(-2, 2)}, {axis + 1})"
+                       for axis in self.random.choices(self.axes, k=self.small(1, 3))]
             return f"{self.section(self.pick(target, source))} = {self.mix(shifted, has_side_terms=False)}"
         counter, size = self.counters[self.axes[0]], SIZES[self.axes[0]]
         value = self.mix([self.wrapping_term(source) for _ in range(self.small(1, 3))])
         if self.rank > 1 and self.chance(0.15):  # a row leaves a flag
-            rows = self.nest(f"{self.element(target)} = {value.replace('ahead', '1').replace('behind', '1')}\n"
+            value = value.replace("ahead", "1").replace("behind", "1")
+            rows = self.nest(f"{self.element(target)} = {value}\n"
                              f"if ({self.element(target)} > 4000) spare = 2")
             rows = rows.replace("do i =", "spare = 1\ndo i =")
             return rows.replace("end do", "end do\ntotal = ieor(total, spare * j)", 1)
@@ -64,8 +66,10 @@ class Periodic(Stencils):
         copies = []
         for axis in self.random.sample(self.axes, len(self.axes)):
             size = SIZES[axis]
-            across = [self.pick(*[f"{1 - width}:{each}+{width}"] * 3, f"1:{each}") for each in SIZES[:self.rank]]
-            for ends in [(f"{1 - width}:0", f"{size}-{width - 1}:{size}"), (f"{size}+1:{size}+{width}", f"1:{width}")]:
+            across = [self.pick(*[f"{1 - width}:{each}+{width}"] * 3, f"1:{each}")
+                      for each in SIZES[:self.rank]]
+            for ends in [(f"{1 - width}:0", f"{size}-{width - 1}:{size}"),
+                         (f"{size}+1:{size}+{width}", f"1:{width}")]:
                 target, source = (self.at(name, [*across[:axis], end, *across[axis + 1:]]) for end in ends)
                 copies += [f"{target} = {source}"] * self.chance(0.97)
         return "\n".join(copies)
@@ -78,12 +82,15 @@ class Periodic(Stencils):
         width = self.small(1, 2)
         sweep = self.nest(f"{self.element('work')} = {self.value(['a'], width)}{self.tally('a')}")
         copies = self.halos("a", width)
+        if self.rank == 2 and self.chance(0.15):  # by a loop whose counter is read
+            copies += "\ndo k = 1, m\na(0, k) = a(l, k)\nend do\ntotal = ieor(total, k + t)"
         return self.random.choice([[copies, sweep, back], [sweep, back, copies]])
 
     def construct(self) -> str:
         body = self.steps()
         extras = [self.record, self.residual, f"if (mod(t, 11) == 0) print *, sum(int({self.section('a')}))",
-                  f"if (t == 10) then\nprint *, t\n{self.point()} = 5\ncycle\nend if", f"print *, int({self.point()})"]
+                  f"if (t == 10) then\nprint *, t\n{self.point()} = 5\ncycle\nend if",
+                  f"print *, int({self.point()})"]
         for _ in range(self.random.choice([0, 0, 1, 1, 2])):
             body.insert(self.small(0, len(body)), self.pick(*extras * 3, self.statement))
         return "\n".join(["do t = 1, steps", "gain = mod(t, 5)", *body, "end do"])

@@ -22,7 +22,8 @@ class Watched(Stencils):
         start, update = self.random.choice([
             ("worst = 0", f"worst = max(worst, int({term}))"), ("worst = 0", f"worst = worst + {whole}"),
             ("", f"worst = ieor(worst, {whole} + i)"), ("level = 0", f"level = level + aint({term} / 16.0)"),
-            ("level = 9999", f"if ({term} < level) level = {term}"), ("level = 0", f"level = level - {whole}"),
+            ("level = 9999", f"if ({term} < level) level = {term}"),
+            ("level = 0", f"level = level - {whole}"),
             ("worst = 0", f"if ({term} > 2000) worst = worst + 1")])
         store = f"\n{self.element('b')} = {self.value(['a'], 1)}" * ("b(" not in term and self.chance(0.4))
         text = f"{start}\n{self.nest(update + store, self.some_bounds())}"
@@ -36,7 +37,8 @@ class Watched(Stencils):
 
     def event(self) -> str:
         shown = f"print *, t, worst, int(level), int({self.point()})"
-        action = self.pick(shown, shown, "exit", "exit", f"{shown}\nexit", f"print *, sum(int({self.section('a')}))",
+        action = self.pick(shown, shown, "exit", "exit", f"{shown}\nexit",
+                           f"print *, sum(int({self.section('a')}))",
                            f"print *, worst\n{self.point()} = 7\ncycle")
         return self.pick(*[f"if ({self.test()}) then\n{action}\nend if"] * 5, shown,
                          "trace(t) = mod(worst + int(level), 4096)")
