@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
-"""Measures the programs of applications/, and rewrites the table of docs/applications.md."""
+"""Measures the programs of applications/, and prints a Markdown table."""
 
 import statistics
 from collections.abc import Iterator
 
-from pages import Row, rewrite
+from pages import Row, show
 from sweeps import BENCH, Result, sweep
 
 
@@ -28,4 +28,4 @@ def applications() -> Iterator[Row]:
 
 
 if __name__ == "__main__":
-    rewrite("applications.md", applications())
+    show(applications())

@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
-"""Measures the four experiments of docs/experiments.md, and rewrites the tables of that page."""
+"""Measures the four experiments of docs/experiments.md, and prints Markdown tables."""
 
 import statistics
 from collections.abc import Iterator
 
-from pages import Row, rewrite
+from pages import Row, show
 from sweeps import BENCH, MACHINES, error, sweep
 
 WORKLOADS = sorted((BENCH / "workloads").glob("*.f95"))
@@ -78,4 +78,4 @@ def reuse() -> Iterator[Row]:
 
 
 if __name__ == "__main__":
-    rewrite("experiments.md", gains(), one_generator(), strategies(), reuse())
+    show(gains(), one_generator(), strategies(), reuse())

@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
-"""Measures the library's routines and the stencils, and rewrites the tables of docs/performance.md."""
+"""Measures the library's routines and the stencils, and prints Markdown tables."""
 
 from collections.abc import Iterator
 
-from pages import Row, rewrite
+from pages import Row, show
 from sweeps import BENCH, Result, sweep
 
 MACHINES: dict[str, list[str]] = {"imagine": [], "imagine-500": [], "ft64": ["--default-real-8"]}
@@ -55,4 +55,4 @@ def stencils() -> Iterator[Row]:
 
 
 if __name__ == "__main__":
-    rewrite("performance.md", routines(), organisations(), stencils())
+    show(routines(), organisations(), stencils())
