@@ -77,6 +77,8 @@ class AheadRunner {
     StretchedLoop::Stretch stretch{
         .code = look.start,
         .pays = loop.pays_for(loaded_words(*grid), plan::stream_capacity(context_.machine))};
+    // Even a grid that stays in the SRF would wait for the host's test in every step.
+    if (look.speculates()) stretch.pays = ir::integer(1);
     if (stretch.pays.integer() == 0) return refuse({"its grid fits in the SRF"});
     stretch.code.push_back(steps);
     if (look.speculates())

@@ -171,12 +171,22 @@ class StepSplitter {
       const Block& branch = *ir::blocks_of(stmt)[number];
       if (is_event(branch)) {
         ir::blocks_of(early)[number]->push_back({ir::Return{}, stmt.location});
+        add_causes(early.as<ir::If>()->condition, number == 0, stmt.location, ahead);
       } else {
         add(branch, *ir::blocks_of(early)[number], *ir::blocks_of(late)[number]);
       }
     }
     ahead.push_back(std::move(early));
     if (ir::count_statements({&late, 1}) > 1) on_host.push_back(std::move(late));
+  }
+
+  /// As in `change < tolerance .or. step == most`: the counters may tell one cause of an event by itself.
+  static void add_causes(const Expr& condition, bool holds, ir::Location location, Block& ahead) {
+    if (!condition.is(holds ? ir::Op::logical_or : ir::Op::logical_and)) return;
+    for (const Expr& cause : condition.operands()) {
+      ahead.push_back({ir::If{holds ? cause : ir::logical_not(cause), {{ir::Return{}, location}}}, location});
+      add_causes(cause, holds, location, ahead);
+    }
   }
 
   void add_nest(const Stmt& nest, Block& ahead, Block& on_host) {
