@@ -97,8 +97,8 @@ std::string relaxation(int side) {
 }
 
 TEST(TimeLoop, AnArrayThatFitsStaysEvenWithAConvergenceTest) {
-  EXPECT_LT(words(relaxation(120)), 2 * 120 * 120 + slack);
-  EXPECT_GT(words(relaxation(120), {"reuse"}), 38 * 120 * 120);
+  EXPECT_LT(words(relaxation(120), {"time-tiling"}), 2 * 120 * 120 + slack);
+  EXPECT_GT(words(relaxation(120), {"time-tiling", "reuse"}), 38 * 120 * 120);
 }
 
 TEST(TimeLoop, AWholeArrayCopyKeepsToTheRowsOfItsStencil) {
@@ -118,7 +118,8 @@ TEST(TimeLoop, AnArrayThatIsUpdatedElementByElementNeedsNoSecondCopy) {
 
 TEST(TimeLoop, OfOneThatDoesNotFitAPartStays) {
   const std::vector<Override> larger = {{"srf.size", "256KiB"}};
-  EXPECT_LT(words(relaxation(280), {}, larger), 0.8 * words(relaxation(280), {"partial-reuse"}, larger));
+  EXPECT_LT(words(relaxation(280), {"time-tiling"}, larger),
+            0.8 * words(relaxation(280), {"time-tiling", "partial-reuse"}, larger));
   const std::string product = program_of("parameter (n = 256)\ninteger a(n,n), x(n)",
                                          "forall (i = 1:n, j = 1:n) a(i,j) = iand(i * j, 7)\nx = 1\ndo step "
                                          "= 1, 20; x = iand(matmul(a, x) + step, 15); end do\nprint *, x(3)");
