@@ -1,5 +1,7 @@
 """Time loops on periodic grids, and red-black sweeps."""
 
+from collections.abc import Callable
+
 from generators.composed.families import Stencils
 from generators.stencils import SIZES
 
@@ -88,9 +90,10 @@ class Periodic(Stencils):
 
     def construct(self) -> str:
         body = self.steps()
-        extras = [self.record, self.residual, f"if (mod(t, 11) == 0) print *, sum(int({self.section('a')}))",
-                  f"if (t == 10) then\nprint *, t\n{self.point()} = 5\ncycle\nend if",
-                  f"print *, int({self.point()})"]
+        extras: list[str | Callable[[], str]] = [
+            self.record, self.residual, f"if (mod(t, 11) == 0) print *, sum(int({self.section('a')}))",
+            f"if (t == 10) then\nprint *, t\n{self.point()} = 5\ncycle\nend if",
+            f"print *, int({self.point()})"]
         for _ in range(self.random.choice([0, 0, 1, 1, 2])):
             body.insert(self.small(0, len(body)), self.pick(*extras * 3, self.statement))
         return "\n".join(["do t = 1, steps", "gain = mod(t, 5)", *body, "end do"])
