@@ -228,7 +228,7 @@ class DependenceFinder {
     const Use& written = part_.uses[store];
     const Use& other = part_.uses[number];
     const bool is_settled = written.element.variable() == other.element.variable() && !other.stores &&
-                            !other.is_fixed() &&
+                            !other.is_fixed() && !written.is_fixed() &&
                             (written.kind == Use::Kind::appended || other.kind == Use::Kind::scanned);
     if (is_settled || !(other.loads || other.stores)) return;
     if (!dependences_.in_one_run(schedule_.statements, {written.element, true, nest_},
