@@ -35,7 +35,7 @@ bool is_nest(const Stmt& stmt) {
   return stmt.as<ir::Do>() != nullptr && dc::is_plain({&stmt, 1});
 }
 
-/// The nests, the events and the assignments to elements, with the scalar work that they need.
+/// The nests, the events and the assignments to what may be an element, with the scalar work that they need.
 Block needed_of(const Block& block, Variables& needed, const ir::Program& program) {
   Block kept;
   for (Stmt stmt : block) {
@@ -45,7 +45,8 @@ Block needed_of(const Block& block, Variables& needed, const ir::Program& progra
       if (test->then_body.empty() && test->else_body.empty()) continue;
     }
     const auto* assign = stmt.as<ir::Assign>();
-    if (assign != nullptr && !assign->target.is_element() && !needed.contains(assign->target.variable()))
+    if (assign != nullptr && !assign->target.is_element() && !needed.contains(assign->target.variable()) &&
+        !program.variables[assign->target.variable()].has_aliases)
       continue;
     ir::for_each_use(program, {&stmt, 1}, [&](const Expr& node) { needed.insert(node.variable()); });
     kept.push_back(std::move(stmt));
