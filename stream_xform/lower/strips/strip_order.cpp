@@ -123,6 +123,15 @@ class StripOrderer {
     }
     if (loads.size() <= 1) return level;
 
+    // A record may span the elements between two references, which the host's other iterations store.
+    const auto widens_the_record = [&](Site site) {
+      const auto moves_it = [&](int loop) { return schedule_.use(site).access.matrix(0, loop) != 0; };
+      const auto is_related = [&](const Dependence& each) { return relates(each, {site}, stores); };
+      return std::ranges::any_of(schedule_.loops_with(Role::host), moves_it) &&
+             std::ranges::none_of(schedule_.dependences, is_related);
+    };
+    if (std::ranges::any_of(loads, widens_the_record)) level = std::max(level, hosts);
+
     // The box around several references may take in elements that none of them names, and an earlier strip
     // stores.
     bool spans_own_run = hosts > 0;
