@@ -247,9 +247,9 @@ class Lockstep {
     const Expr extreme = dc::extreme(bound, around, side);
     if (extreme && changes_.is_invariant(extreme)) return ir::convert(extreme, type);
     if (bound.is(side > 0 ? Op::min : Op::max)) {
-      for (const Expr& clamp : bound.operands()) {
-        if (Expr found = furthest(clamp, loop, around, side)) return found;
-      }
+      const Expr one = furthest(bound.operands()[0], loop, around, side);
+      const Expr other = furthest(bound.operands()[1], loop, around, side);
+      if (one || other) return one && other ? ir::combine(bound.op(), one, other) : one ? one : other;
     }
     for (const Stmt& stmt : loop.body) {
       std::vector<Expr> evaluated = ir::inputs_of(stmt);
