@@ -59,7 +59,19 @@ TEST(Independent, EachClusterTakesAColumnAndItsWorkArrayStaysOnTheChip) {
   EXPECT_FALSE(outcome_of(source, {{"scratchpad"}}).says("words of the scratchpad"));
 }
 
-TEST(Independent, SoDoesAnAutomaticArrayWhoseSizeIsRead) {
+TEST(Independent, TheHullOfAnInnerLoopEndsAtTheNearerOfTwoLimits) {
+  const auto cycles = [](std::string_view last) {
+    return outcome_of(
+               fmt::format("integer a(9,400), total(400), s\na = 1\ndo j = 1, 400\ns = j\ndo k = 1, {}\n"
+                           "s = iand(3 * s + a(k,j), 255)\nend do\ntotal(j) = s * s\nend do\nprint *, "
+                           "sum(total)\nend\n",
+                           last))
+        .cycles();
+  };
+  EXPECT_LT(cycles("min(j, 9)"), 2 * cycles("9"));
+}
+
+TEST(Independent, AnAutomaticWorkArrayWhoseSizeIsReadStaysOnTheChipToo) {
   const std::string source = columns("integer levels", "levels = n / 5");
   const Outcome outcome = outcome_of(source, {{"reuse"}});
   expect_gain(outcome, source, 10);
