@@ -10,13 +10,18 @@ ir::Expr Rings::lag(const ir::Expr& depth) const {
   return ir::wide(last_lag) + (depth - ir::wide(1)) * ir::wide(step);
 }
 
-ir::Expr Rings::window(const ir::Expr& depth) const {
+ir::Expr Rings::window(const ir::Expr& depth, int kind) const {
   ir::Expr widest = ir::wide(0);
   for (const auto& [field, ring] : of_field) {
+    if (ring.kind() != kind) continue;
     widest = ir::combine(ir::Op::max, widest,
                          ir::wide(ring.reach) + (depth - ir::wide(1)) * ir::wide(step + ring.shifts.back()));
   }
   return widest;
+}
+
+std::int64_t Rings::count(int kind) const {
+  return std::ranges::count(of_field, kind, [](const auto& each) { return each.second.kind(); });
 }
 
 Rings find_rings(const dc::Schedule& schedule) {

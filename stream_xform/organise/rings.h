@@ -14,16 +14,24 @@ struct Ring {
   std::vector<std::int64_t> shifts;
   std::int64_t reach = 0;  ///< How far the parts of one step reach behind the loads.
   std::int64_t lag = 0;    ///< Of the last part that writes it.
+
+  /// 1 if the field moves back in it from step to step, and so needs a longer ring than one that stays.
+  int kind() const { return shifts.back() != 0 ? 1 : 0; }
 };
+
+/// The rings of one kind are of one length, so that they wrap round together.
+template <class T>
+using ByKind = std::array<T, 2>;
 
 struct Rings {
   std::map<int, Ring> of_field;
   std::int64_t step = 0;      ///< By which each step lags behind the one before.
   std::int64_t last_lag = 0;  ///< Of any part in the first step.
 
-  /// How far the parts of `depth` steps reach behind the loads: as a lag, and in the rings.
+  /// How far the parts of `depth` steps reach behind the loads: as a lag, and in the rings of one kind.
   ir::Expr lag(const ir::Expr& depth) const;
-  ir::Expr window(const ir::Expr& depth) const;
+  ir::Expr window(const ir::Expr& depth, int kind) const;
+  std::int64_t count(int kind) const;
 };
 
 Rings find_rings(const dc::Schedule& schedule);

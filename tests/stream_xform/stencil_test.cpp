@@ -229,6 +229,24 @@ TEST(TimeTiling, TakesBothColoursOfARedBlackSweep) {
                   .says("is not tiled in time"));
 }
 
+TEST(TimeTiling, GivesShorterRingsToTheFieldsThatStayInPlace) {
+  // Whole planes of all three fit only so.
+  const Outcome outcome = outcome_of(R"(real, dimension(0:33,0:33,0:33) :: u, f, r
+u = 0
+f = 1
+r = 0
+read *, f(9,9,9)
+do k = 1, 2
+  r(1:32,1:32,1:32) = f(1:32,1:32,1:32) + u(:31,1:32,1:32) + u(1:32,2:,1:32) + u(1:32,1:32,:31) + u(1:32,1:32,2:)
+  u(1:32,1:32,1:32) = u(1:32,1:32,1:32) + 0.5 * r(1:32,1:32,1:32)
+end do
+print *, u(9,9,10), r(9,9,10)
+end
+)");
+  EXPECT_TRUE(outcome.says("tiled in time: a strip takes up to 2 steps"));
+  EXPECT_FALSE(outcome.says("cut into tiles"));
+}
+
 /// Three nests, no two of which have the same extents.
 const std::string waves =
     "a(2:,:) = a(2:,:) - 0.5 * (c(2:,:) - c(:n-1,:))\nb(:,2:) = b(:,2:) - 0.5 * (c(:,2:) - c(:,:n-1))\n"

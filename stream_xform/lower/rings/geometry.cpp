@@ -19,9 +19,10 @@ Expr is_wider(const TileSizes& sizes, const ByAxis<Expr>& extents, int axis) {
 }  // namespace
 
 std::vector<Expr*> Geometry::parts() {
-  return {&steps,    &passes,      &is_cut,       &size[x],      &size[y],      &tiles[x],
-          &tiles[y], &overlap[x],  &overlap[y],   &high_halo[x], &high_halo[y], &slice_words,
-          &margin,   &ring_slices, &strip_slices, &column_strips};
+  return {&steps,        &passes,       &is_cut,     &size[x],           &size[y],
+          &tiles[x],     &tiles[y],     &overlap[x], &overlap[y],        &high_halo[x],
+          &high_halo[y], &slice_words,  &margin,     ring_slices.data(), &ring_slices[1],
+          &strip_slices, &column_strips};
 }
 
 Expr is_cut(const TileSizes& sizes, const ByAxis<Expr>& extents) {
@@ -47,10 +48,13 @@ Geometry lay_out(const TileSizes& sizes, const Rings& rings, const ByAxis<Expr>&
   const Expr depth = code.remember("depth", parts_for(steps, result.passes));
 
   result.slice_words = result.size[x] * result.size[y];
-  result.ring_slices = wide(sizes.ring_words - sizes.margin) / result.slice_words;
-  const Expr longest =
-      ir::combine(Op::min, (result.ring_slices - rings.window(depth)) / wide(strips_in_a_ring),
-                  ir::combine(Op::max, wide(sizes.strip_words) / result.slice_words, wide(1)));
+  Expr longest = ir::combine(Op::max, wide(sizes.strip_words) / result.slice_words, wide(1));
+  for (const int kind : {0, 1}) {
+    result.ring_slices[kind] = wide(sizes.ring_words[kind] - sizes.margin) / result.slice_words;
+    if (rings.count(kind) == 0) continue;
+    longest = ir::combine(Op::min, longest,
+                          (result.ring_slices[kind] - rings.window(depth, kind)) / wide(strips_in_a_ring));
+  }
   const Expr slices = extents[z] + rings.lag(depth);
   result.column_strips = code.remember("strips", parts_for(slices, code.remember("longest", longest)));
   result.strip_slices = parts_for(slices, result.column_strips);

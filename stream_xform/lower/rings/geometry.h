@@ -23,7 +23,7 @@ struct TileSizes {
   InSlice<std::int64_t> unit = {};  ///< A tile's size is a multiple of this.
   InSlice<std::array<std::int64_t, 2>> halos = {};
   std::int64_t strip_words = 0;  ///< Unless one slice has more.
-  std::int64_t ring_words = 0;
+  ByKind<std::int64_t> ring_words = {};
   std::int64_t margin = 0;  ///< Words before a ring's first slice, for streams that start at an earlier row.
 
   bool has_copies = false;  ///< If there are several columns, passes go to a copy of some fields and back.
@@ -42,7 +42,7 @@ struct Geometry {
   InSlice<ir::Expr> high_halo;
   ir::Expr slice_words;
   ir::Expr margin;
-  ir::Expr ring_slices;
+  ByKind<ir::Expr> ring_slices;
   ir::Expr strip_slices;
   ir::Expr column_strips;  ///< With those in which the later steps catch up.
 

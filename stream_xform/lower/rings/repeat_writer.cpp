@@ -73,8 +73,8 @@ Expr RepeatWriter::stored_size(const Strip& strip, int axis) const {
   return layout.geometry.size[axis] - ir::select(is_at_end, wide(0), layout.geometry.high_halo[axis]);
 }
 
-Expr RepeatWriter::place_of(const Strip& strip, const Expr& slice) const {
-  const Expr& all = layout.geometry.ring_slices;
+Expr RepeatWriter::place_of(const Strip& strip, const Expr& slice, const Ring& ring) const {
+  const Expr& all = layout.geometry.ring_slices[ring.kind()];
   return ir::combine(Op::remainder, strip.earlier_slices + all + slice, all);
 }
 

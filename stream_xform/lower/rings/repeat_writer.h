@@ -58,7 +58,7 @@ class RepeatWriter {
   ir::Expr stored_size(const Strip& strip, int axis) const;
 
   /// Where a slice of the strip's column lies in a ring. It may be up to a window before the first.
-  ir::Expr place_of(const Strip& strip, const ir::Expr& slice) const;
+  ir::Expr place_of(const Strip& strip, const ir::Expr& slice, const Ring& ring) const;
 
  private:
   std::vector<plan::Repeat>& repeats() { return strips.loop.repeats; }

@@ -69,12 +69,17 @@ class RingSteps {
   void clear_rings() {
     const int repeat =
         writer_.open(strips_.scalar("first"), loop_.axes[0].origin + loop_.axes[1].origin, wide(1));
-    calls_.add(build_filling_stage(0, geometry_.margin + geometry_.ring_slices * geometry_.slice_words,
-                                   ir::integer(0)));
-    if (!strips_.obstacle) std::get<plan::KernelCall>(loop_.steps.back()).is_relay = true;
-    for (int ring = 1; ring < layout_.count() && !strips_.obstacle; ++ring)
-      std::get<plan::KernelCall>(loop_.steps.emplace_back(plan::Step(loop_.steps.back()))).streams[0].buffer =
-          ring;
+    for (const auto& [field, buffer] : layout_.buffer_of) {
+      const Expr words = geometry_.margin + geometry_.ring_slices[layout_.rings.of_field.at(field).kind()] *
+                                                geometry_.slice_words;
+      if (buffer == 0) calls_.add(build_filling_stage(0, words, ir::integer(0)));
+      if (strips_.obstacle) break;
+      auto& call = std::get<plan::KernelCall>(
+          buffer == 0 ? loop_.steps.back() : loop_.steps.emplace_back(plan::Step(loop_.steps.back())));
+      call.is_relay = true;
+      call.streams[0].buffer = buffer;
+      call.streams[0].length = words;
+    }
     writer_.close(repeat);
   }
 
@@ -145,7 +150,8 @@ class RingSteps {
                                     ir::combine(Op::min, end, after_point));
     const Expr shift = wide(ring_of(use).shifts[part]) + step * wide(ring_of(use).shifts.back());
     const Expr word = writer_.let(
-        repeat, geometry_.margin + writer_.place_of(strip, point[z] - shift) * geometry_.slice_words +
+        repeat, geometry_.margin +
+                    writer_.place_of(strip, point[z] - shift, ring_of(use)) * geometry_.slice_words +
                     (point[y] - strip.corner[y]) * position_.pitch + point[x] - strip.corner[x]);
     copy_to_slot(layout_.buffer_of.at(use.ring), word, use.element.type(), layout_.slots_of.at(log), step,
                  calls_, strips_.context.machine);
@@ -171,8 +177,9 @@ class RingSteps {
       const std::int64_t shift = ring_of(use).shifts.back();
       Expr& place = places[{ahead, shift}];
       if (!place) {
-        place = writer_.let(repeat, writer_.place_of(strip, slice + wide(ahead) - step * wide(shift)));
-        count = ir::combine(Op::min, count, geometry_.ring_slices - place);
+        place = writer_.let(repeat,
+                            writer_.place_of(strip, slice + wide(ahead) - step * wide(shift), ring_of(use)));
+        count = ir::combine(Op::min, count, geometry_.ring_slices[ring_of(use).kind()] - place);
       }
       start = geometry_.margin + place * geometry_.slice_words;
     }

@@ -71,8 +71,9 @@ class FieldTransfers {
     const Expr slice = writer_.let(repeat, row / rows);
     const Expr in_slice = row - slice * rows;
     const Expr shift = is_store ? strip.depth * wide(home_.shifts.back()) : wide(0);
-    const Expr place = writer_.let(repeat, writer_.place_of(strip, slice - shift));
-    const Expr most = row_axis_ == y ? rows : ir::combine(Op::min, last - row, geometry_.ring_slices - place);
+    const Expr place = writer_.let(repeat, writer_.place_of(strip, slice - shift, home_));
+    const Expr most =
+        row_axis_ == y ? rows : ir::combine(Op::min, last - row, geometry_.ring_slices[home_.kind()] - place);
     const Expr count = writer_.step_by(repeat, ir::select(is_in_line, most, wide(1)));
 
     const Memory memory = memory_at({strip.corner[x], strip.corner[y] + in_slice, slice}, is_store);

@@ -125,22 +125,48 @@ class Sizer {
     return found;
   }
 
-  /// The most words that each can have. A buffer between two kernels holds one strip.
-  std::int64_t room_for_a_ring(std::int64_t depth) const {
+  /// The strips that the rings hold beside their windows, and one in each buffer between two kernels.
+  std::int64_t strips_in_all() const {
     const auto between = std::ssize(lowered_.loop.buffers) - rings_.count() - rings_.logs();
-    const std::int64_t room = plan::stream_capacity(context_.machine) - rings_.logs() * depth * block_;
-    return room * strips_in_a_ring / (strips_in_a_ring * rings_.count() + between) / block_ * block_;
+    return strips_in_a_ring * rings_.count() + between;
+  }
+
+  std::int64_t window(const TileSizes& sizes, int kind) const {
+    return number(rings_.rings.window(wide(sizes.depth), kind));
+  }
+
+  std::int64_t windows_in_all(const TileSizes& sizes) const {
+    return rings_.rings.count(0) * window(sizes, 0) + rings_.rings.count(1) * window(sizes, 1);
+  }
+
+  /// For their strips and windows.
+  std::int64_t room(const TileSizes& sizes) const {
+    return plan::stream_capacity(context_.machine) - rings_.logs() * sizes.depth * block_ -
+           rings_.count() * sizes.margin;
+  }
+
+  /// Each gets so many times what it needs, or as much more as the room allows.
+  void size_rings(TileSizes& sizes, std::int64_t times) const {
+    const std::int64_t slice = sizes.widest[x] * sizes.widest[y];
+    const std::int64_t strip = std::max(sizes.strip_words, slice);
+    const std::int64_t spare =
+        (room(sizes) - strips_in_all() * strip - windows_in_all(sizes) * slice) / std::max(rings_.count(), 1);
+    for (const int kind : {0, 1}) {
+      const std::int64_t needed = strips_in_a_ring * strip + window(sizes, kind) * slice;
+      sizes.ring_words[kind] =
+          sizes.margin + needed + std::clamp<std::int64_t>(spare, 0, (times - 1) * needed) / block_ * block_;
+    }
   }
 
   void try_depth(std::int64_t depth) {
-    ring_words_ = room_for_a_ring(depth);
     TileSizes sizes{.depth = depth,
                     .unit = {rings_.row_unit, block_ / rings_.row_unit},
                     .halos = {halos(nest_, x, depth), halos(nest_, y, depth)},
                     .has_copies = rings_.copy_bytes.integer() != 0};
-    const std::int64_t window = number(rings_.rings.window(wide(depth)));
+
     const auto largest_slice = [&] {
-      return std::min((ring_words_ - sizes.margin) / (window + strips_in_a_ring), longest_call);
+      return std::min(room(sizes) / std::max<std::int64_t>(windows_in_all(sizes) + strips_in_all(), 1),
+                      longest_call);
     };
     std::int64_t widest = largest_slice() / sizes.unit[y];
     if (request_.points)
@@ -149,22 +175,22 @@ class Sizer {
       sizes.margin = plan::whole_blocks(rows_behind_ * width, context_.machine);
       for (const std::int64_t rows : sizes_along(y, sizes, largest_slice() / width)) {
         sizes.widest = {width, rows};
-        try_strips(sizes, window);
+        try_strips(sizes);
       }
     }
   }
 
-  void try_strips(TileSizes sizes, std::int64_t window) {
+  void try_strips(TileSizes sizes) {
     const std::int64_t slice = sizes.widest[x] * sizes.widest[y];
-    std::int64_t longest = (ring_words_ - sizes.margin - window * slice) / strips_in_a_ring;
+    std::int64_t longest =
+        (room(sizes) - windows_in_all(sizes) * slice) / std::max<std::int64_t>(strips_in_all(), 1);
     if (const auto slices = context_.assumptions.bound(stencil_.extents[z], source_))
       longest = std::min(longest, (*slices + number(rings_.rings.lag(wide(sizes.depth)))) * slice);
     for (sizes.strip_words = longest;; sizes.strip_words /= 2) {
       if (request_.points) sizes.strip_words = std::min(words_for_points(sizes), longest);
-      const std::int64_t needed = strips_in_a_ring * std::max(sizes.strip_words, slice) + window * slice;
-      for (const int room : {plan::thresholds::roomy_ring, 1}) {
-        sizes.ring_words =
-            std::min(ring_words_, plan::whole_blocks(sizes.margin + room * needed, context_.machine));
+      sizes.strip_words = sizes.strip_words / block_ * block_;
+      for (const int times : {plan::thresholds::roomy_ring, 1}) {
+        size_rings(sizes, times);
         consider(sizes);
       }
       if (request_.points || sizes.strip_words < 2 * slice) break;
@@ -173,7 +199,7 @@ class Sizer {
 
   std::int64_t words_for_points(TileSizes sizes) const {
     sizes.strip_words = 0;
-    sizes.ring_words = ring_words_;
+    size_rings(sizes, 1);
     const Geometry geometry = geometry_at(sizes, samples_.front());
     return std::llround(static_cast<double>(request_.points.value()) / points_of(geometry)) *
            number(geometry.slice_words);
@@ -221,8 +247,9 @@ class Sizer {
     SizedLoop result{sizes, lowered_.loop, step_cycles(sizes)};
     plan::StripLoop& loop = result.loop;
     for (plan::Buffer& buffer : loop.buffers)
-      buffer.words = wide(sizes.ring_words / strips_in_a_ring / block_ * block_);
-    for (const auto& [field, ring] : rings_.buffer_of) loop.buffers[ring].words = wide(sizes.ring_words);
+      buffer.words = wide(std::max(sizes.strip_words, sizes.widest[x] * sizes.widest[y]));
+    for (const auto& [field, ring] : rings_.buffer_of)
+      loop.buffers[ring].words = wide(sizes.ring_words[rings_.rings.of_field.at(field).kind()]);
     for (const auto& [log, slots] : rings_.slots_of) loop.buffers[slots].words = wide(sizes.depth * block_);
 
     ir::Block setup;
@@ -254,7 +281,7 @@ class Sizer {
   std::int64_t block_;
   Expr steps_;
   std::int64_t likely_steps_ = 0;
-  std::int64_t ring_words_ = 0;  ///< The most that each can have at the depth that is being tried.
+
   std::int64_t rows_behind_ = 0;
   std::vector<ByAxis<Expr>> samples_;  ///< Constant extents, the likely ones first.
   std::vector<Candidate> candidates_;

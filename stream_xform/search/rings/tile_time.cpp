@@ -16,7 +16,10 @@ double cycles_of(const Grid& grid, const Lowered& lowered, const Geometry& geome
   const double all_slices = columns * static_cast<double>(slices);
   const double words = all_slices * real(geometry.slice_words);
   const double strips = all_slices / real(geometry.strip_slices) + columns;
-  const double revolutions = all_slices / real(geometry.ring_slices);
+  double ring_slices = 0;
+  for (const int kind : {0, 1})
+    ring_slices += static_cast<double>(rings.rings.count(kind)) * real(geometry.ring_slices[kind]);
+  const double revolutions = all_slices * rings.count() / ring_slices;
 
   // For one step.
   double clusters = 0;
@@ -75,8 +78,7 @@ double cycles_of(const Grid& grid, const Lowered& lowered, const Geometry& geome
   // In lockstep, what does not bind still shows in the strips that differ from the mean.
   double sum = 0;
   for (const double each : demands) sum += std::pow(each, plan::thresholds::lockstep_power);
-  const double clearing =
-      rings.count() * real(geometry.ring_slices * geometry.slice_words) / machine.clusters.count;
+  const double clearing = ring_slices * real(geometry.slice_words) / machine.clusters.count;
   return clearing + std::pow(sum, 1 / plan::thresholds::lockstep_power) +
          passes * memory * std::min(2 / strips, 1.0);
 }
