@@ -22,7 +22,8 @@ bool widen(Group& group, int field, std::int64_t widest, Place& place) {
 }
 
 bool have_same_matrix(const dc::Access& a, const dc::Access& b) {
-  return a.array == b.array && a.matrix == b.matrix && a.symbolic.empty() && b.symbolic.empty();
+  const auto moves_fields = [](const dc::Access::Symbolic& each) { return each.subscript == 0; };
+  return dc::walk_alike(a, b) && std::ranges::none_of(a.symbolic, moves_fields);
 }
 
 /// The index of a gather that waits for another, or for a slice, cannot share the first kernel. Those of one
@@ -102,7 +103,7 @@ bool Records::joins_record(Group& group, Site load, Place& place) const {
 
 bool Records::joins_weave(Group& group, Site load, Place& place) const {
   const dc::Access& access = schedule_.use(load).access;
-  if (!have_same_matrix(group.access, access)) return false;
+  if (!have_same_matrix(group.access, access) || !access.symbolic.empty()) return false;
   const ir::Variable& array = context_.program.variables[access.array];
   ir::Expr bytes = ir::wide(0);
   for (int d = 0; d < access.rank(); ++d)

@@ -231,6 +231,27 @@ TEST(Coarse, AProductMayHaveAWorkVectorOrSkipZeros) {
   }
 }
 
+TEST(Fine, TransfersOfOneArrayByIndexRunSideBySide) {
+  const Outcome outcome = outcome_of(R"(complex a(0:8191), t
+a = 1
+n = 1
+do while (n < 32)
+  n = 2 * n
+  do j = 0, 8191, 2 * n
+    do k = 0, n - 1
+      t = a(j+k+n)
+      a(j+k+n) = a(j+k) - t
+      a(j+k) = a(j+k) + t
+    end do
+  end do
+end do
+print *, a(3), a(4)
+end
+)");
+  EXPECT_TRUE(outcome.says("by index"));
+  EXPECT_LT(1.5 * outcome.cycles(), outcome.words());  // one address generator gives a word a cycle
+}
+
 TEST(Fine, ContiguousLoopsCollapse) {
   const std::string source = "real, dimension(10,10,20,20) :: a, b\na = b + 1\nend\n";
   EXPECT_TRUE(run_source(source).says("is collapsed into another"));

@@ -46,7 +46,8 @@ class StripOrderer {
  private:
   plan::Transfer& at(int step) { return std::get<plan::Transfer>(loop_.steps[step]); }
 
-  bool may_stray(int step) { return at(step).may_stray(); }
+  /// The dependences hold for a lattice as they do for strides.
+  bool may_stray(int step) { return at(step).may_stray() && !schedule_.has_lattices(); }
 
   void wait(int later, int earlier, std::optional<int> level = {}) {
     at(later).conflicts.push_back({plan::same_loop, earlier, level});
@@ -84,7 +85,10 @@ class StripOrderer {
         std::ranges::all_of(loaded, is_elsewhere))
       return;
     wait(store, load);
-    if (const int level = std::min(level_of_flow(loaded, stored), loop_.level_of(at(load))); level > 0)
+    const bool has_gaps = loaded.size() > 1 &&
+                          (at(load).dealing != isa::Dealing::by_record || spans_other_components(at(load)));
+    if (const int level = std::min(level_of_flow(loaded, stored, has_gaps), loop_.level_of(at(load)));
+        level > 0)
       wait(load, store, level);
   }
 
@@ -97,8 +101,9 @@ class StripOrderer {
     return level;
   }
 
-  /// The outer axes across which the load may read what the store has written; 0 if it never does.
-  int level_of_flow(const std::vector<Site>& loads, const std::vector<Site>& stores) const {
+  /// The outer axes across which the load may read what the store has written; 0 if it never does. With
+  /// `has_gaps`, it may move elements that no reference names.
+  int level_of_flow(const std::vector<Site>& loads, const std::vector<Site>& stores, bool has_gaps) const {
     const int depth = schedule_.depth();
     const auto hosts = static_cast<int>(schedule_.loops_with(Role::host).size());
     bool are_related = false;
@@ -121,7 +126,7 @@ class StripOrderer {
         level = std::max(level,
                          schedule_.on_host(distance) != 0 ? hosts : strips_.level_of(schedule_.along()) + 1);
     }
-    if (loads.size() <= 1) return level;
+    if (!has_gaps) return level;
 
     // A record may span the elements between two references, which the host's other iterations store.
     const auto widens_the_record = [&](Site site) {
