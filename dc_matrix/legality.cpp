@@ -354,8 +354,11 @@ Result<std::vector<Expr>> check_independence(const ir::Stmt& loop, Matrix& matri
       const bool is_forward = matrix.dependences.carried_by(loop, write, other);
       const bool has_two_names = array != other.element.variable();
       if (!is_forward && !has_two_names && !matrix.dependences.carried_by(loop, other, write)) continue;
-      const Privacy privacy = matrix.privacy_of(array, loop);
-      if (privacy == Privacy::is_private) break;
+      const auto [privacy, condition] = matrix.privacy_of(array, loop);
+      if (privacy == Privacy::is_private) {
+        if (!condition.is_constant()) add_once(tests, condition);
+        break;
+      }
       if (privacy == Privacy::is_read_later && (!weaker || !program.variables[array].is_temporary)) {
         weaker = {
             fmt::format("each iteration fills {}, and the program may read what the last one leaves there",

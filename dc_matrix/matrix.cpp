@@ -48,7 +48,7 @@ std::vector<Reference> Matrix::references_in(const ir::Stmt& loop) const {
   return inside;
 }
 
-Privacy Matrix::privacy_of(ir::VariableId array, const ir::Stmt& loop) {
+const PrivacyIf& Matrix::privacy_of(ir::VariableId array, const ir::Stmt& loop) {
   const auto [entry, is_new] = privacy_.try_emplace({array, &loop});
   if (is_new) entry->second = dc::privacy_of(program, array, loop, dependences.solver());
   return entry->second;

@@ -59,9 +59,10 @@ class Matrix {
   /// Whether each iteration of the loop reads only what it has itself written of the array, and nothing
   /// outside the loop reads that. The array then carries no values, whatever its addresses do.
   bool is_private(ir::VariableId array, const ir::Stmt& loop) {
-    return privacy_of(array, loop) == Privacy::is_private;
+    return privacy_of(array, loop).privacy == Privacy::is_private &&
+           privacy_of(array, loop).condition.is_constant();
   }
-  Privacy privacy_of(ir::VariableId array, const ir::Stmt& loop);
+  const PrivacyIf& privacy_of(ir::VariableId array, const ir::Stmt& loop);
 
   /// Keeps loops that a transformation has made for as long as the matrix may be asked about them.
   const ir::Stmt& adopt(ir::Stmt stand_in);
@@ -72,7 +73,7 @@ class Matrix {
   std::vector<ir::VariableId> rows_;
   std::map<Nest, Column> by_nest_;
   std::vector<const Column*> columns_;
-  std::map<std::pair<ir::VariableId, const ir::Stmt*>, Privacy> privacy_;
+  std::map<std::pair<ir::VariableId, const ir::Stmt*>, PrivacyIf> privacy_;
   std::deque<ir::Stmt> stand_ins_;
 };
 

@@ -14,6 +14,7 @@ struct Obstacle {
   std::string remedy;
   std::vector<ir::Location> places;
   bool needs_wider_words = false;
+  bool is_incidental = false;  ///< Another schedule of the same nest avoids it, so it explains nothing.
 };
 
 /// What a step has made, or why it could not.

@@ -4,6 +4,7 @@
 
 #include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
+#include "core/ir/conditions.h"
 #include "core/ir/edit.h"
 #include "dc_matrix/array_liveness.h"
 #include "dc_matrix/instances.h"
@@ -69,7 +70,8 @@ ir::Statements from_first_use(const ir::Program& program, ir::VariableId array, 
 class ExposureTest {
  public:
   ExposureTest(const ir::Program& program, ir::VariableId array, const Stmt& loop, Solver& solver)
-      : array_(program.variables[array]),
+      : program_(program),
+        array_(program.variables[array]),
         changes_(program, {&loop, 1}),
         later_changes_(program, from_first_use(program, array, loop)),
         solver_(solver) {
@@ -81,6 +83,31 @@ class ExposureTest {
     ir::for_each_stmt({&loop, 1}, [&](const Stmt& stmt) { join_branches(stmt); });
   }
 
+  /// Under which no iteration reads what it has not written; 0 if there is none.
+  Expr condition() {
+    if (!has_exposed_read()) return ir::integer(1);
+    std::vector<Expr> tests;
+    for (const Reference& each : references_) {
+      if (!is_still_ || !each.is_write || each.nest.size() < 2) continue;
+      const ir::Do& loop = *each.nest.back()->as<ir::Do>();
+      const Expr spare =
+          ir::tidy((loop.last - loop.first) * loop.step - ir::integer(plan::thresholds::widest_boundary - 1));
+      if (std::abs(loop.step.integer().value_or(0)) != 1 || spare.is_constant() ||
+          !changes_.is_invariant(spare) || !std::ranges::all_of(ir::affine_form(spare).terms, is_scalar) ||
+          std::ranges::count(spare_trips_, spare) > 0)
+        continue;
+      spare_trips_.push_back(spare);
+      tests.push_back(
+          ir::both(ir::is_safe(spare, program_), ir::combine(ir::Op::greater_equal, spare, ir::integer(0))));
+    }
+    return tests.empty() || has_exposed_read() ? ir::integer(0) : ir::all_of(tests);
+  }
+
+ private:
+  static bool is_scalar(const ir::Affine::Term& term) {
+    return term.atom.is_read() && !term.atom.is_element();
+  }
+
   bool has_exposed_read() {
     for (std::size_t read = 0; is_still_ && read < references_.size(); ++read) {
       if (!references_[read].is_write && !is_covered(read)) return true;
@@ -88,7 +115,6 @@ class ExposureTest {
     return !is_still_;
   }
 
- private:
   static bool is_opaque_here(const Stmt& stmt) {
     return stmt.as<ir::Call>() != nullptr || stmt.as<ir::Forever>() != nullptr;
   }
@@ -118,6 +144,12 @@ class ExposureTest {
     return reference.nest.empty() ? Guards{} : scan_.guards.at(reference.statement);
   }
 
+  static bool are_other_fields(const Reference& a, const Reference& b) {
+    const Expr& one = a.element.operands().front();
+    const Expr& other = b.element.operands().front();
+    return one.is_constant() && other.is_constant() && one.integer() != other.integer();
+  }
+
   bool is_covered(std::size_t number) {
     const Reference& read = references_[number];
     if (read.nest.empty()) return false;  // it is in the loop's bounds
@@ -131,13 +163,17 @@ class ExposureTest {
                       counters.back());
     }
     const int element = name_element(read, instances, counters.back());
+    for (const Expr& each : spare_trips_)
+      instances.set.inequalities.push_back(instances.row(each, {}).value());
     IntegerSet reads = instances.set;
 
     std::vector<IntegerSet> covers;
     for (std::size_t other = 0; other < references_.size(); ++other) {
       const Reference& write = references_[other];
       const Guards own = guards_of(write);
-      if (!write.is_write || std::ranges::mismatch(own, guards_of(read)).in1 != own.end()) continue;
+      if (!write.is_write || are_other_fields(write, read) ||
+          std::ranges::mismatch(own, guards_of(read)).in1 != own.end())
+        continue;
       const std::size_t common = std::ranges::mismatch(write.nest, read.nest).in1 - write.nest.begin();
       // So many loops are in the read's iteration. If one more is around both, it is in an earlier one.
       for (std::size_t same = std::max<std::size_t>(own.empty() ? 1 : own.back().loops, 1);
@@ -194,6 +230,7 @@ class ExposureTest {
     return true;
   }
 
+  const ir::Program& program_;
   const ir::Variable& array_;
   ir::Changes changes_;
   ir::Changes later_changes_;  ///< What an iteration sets before it uses the array is a symbol, as `l` in `do
@@ -202,40 +239,80 @@ class ExposureTest {
   std::vector<Reference> references_;  ///< In the order in which an iteration makes them.
   GuardScan scan_;
   std::map<const Reference*, Guards> certain_under_;
+  std::vector<Expr> spare_trips_;  ///< Taken not to be negative.
   bool is_still_ = false;
 };
 
-/// Whether every read in the block, outside the loop, is in another loop that fills the array for itself.
-bool is_filled_again(const ir::Program& program, ir::VariableId array, const Stmt& loop,
-                     const ir::Block& block, Solver& solver) {
-  return std::ranges::all_of(block, [&](const Stmt& stmt) {
-    const auto reads_it = [&](const Stmt& each) {
-      return std::ranges::any_of(ir::inputs_of(each),
-                                 [&](const Expr& input) { return ir::depends_on(program, input, array); });
-    };
-    if (&stmt == &loop || ir::find_stmt({&stmt, 1}, reads_it) == nullptr) return true;
-    if (reads_it(stmt)) return false;
-    if (stmt.as<ir::Do>() != nullptr && is_plain({&stmt, 1}) && !ir::holds({&stmt, 1}, loop) &&
-        !ExposureTest(program, array, stmt, solver).has_exposed_read())
-      return true;
-    return std::ranges::all_of(ir::blocks_of(stmt), [&](const ir::Block* inner) {
-      return is_filled_again(program, array, loop, *inner, solver);
-    });
+/// Whether the condition has one value at all runs of the loops in the array's lifetime. If not, a run at
+/// which it fails could read what one at which it held has left out.
+bool is_settled(const ir::Program& program, ir::VariableId array, const Expr& condition, const Nest& loops) {
+  const ir::Variable& variable = program.variables[array];
+  const ir::Storage storage =
+      variable.base ? program.variables[variable.base.variable()].storage : variable.storage;
+  return std::ranges::any_of(program.procedures, [&](const ir::Procedure& procedure) {
+    const ir::Block& body = procedure.body;
+    std::set<ir::Block::const_iterator> places;
+    for (const Stmt* loop : loops)
+      places.insert(std::ranges::find_if(body, [&](const Stmt& each) {
+        return ir::holds({&each, 1}, *loop);
+      }));
+    const auto is_label = [](const Stmt& each) { return each.as<ir::Label>() != nullptr; };
+    const auto last = *places.rbegin();
+    return (storage == ir::Storage::local || &procedure == &program.procedures[program.main]) &&
+           last != body.end() && std::none_of(body.begin(), last, is_label) &&
+           ir::Changes(program, {*places.begin(), last + 1}).is_invariant(condition);
   });
 }
 
+/// Looks at the reads outside the loop, which must be in other loops that fill the array for themselves.
+class OtherReaders {
+ public:
+  OtherReaders(const ir::Program& program, ir::VariableId array, const Stmt& loop, Solver& solver)
+      : program_(program), array_(array), loop_(loop), solver_(solver) {}
+
+  std::vector<Expr> conditions;
+
+  bool fill_it_again(const ir::Block& block) {
+    return std::ranges::all_of(block, [&](const Stmt& stmt) {
+      const auto reads_it = [&](const Stmt& each) {
+        return std::ranges::any_of(
+            ir::inputs_of(each), [&](const Expr& input) { return ir::depends_on(program_, input, array_); });
+      };
+      if (&stmt == &loop_ || ir::find_stmt({&stmt, 1}, reads_it) == nullptr) return true;
+      if (reads_it(stmt)) return false;
+      return fills_it(stmt) || std::ranges::all_of(ir::blocks_of(stmt), [&](const ir::Block* inner) {
+               return fill_it_again(*inner);
+             });
+    });
+  }
+
+ private:
+  bool fills_it(const Stmt& stmt) {
+    if (stmt.as<ir::Do>() == nullptr || !is_plain({&stmt, 1}) || ir::holds({&stmt, 1}, loop_)) return false;
+    const Expr condition = ExposureTest(program_, array_, stmt, solver_).condition();
+    if (condition.is_constant()) return condition.integer() != 0;
+    if (!is_settled(program_, array_, condition, {&loop_, &stmt})) return false;
+    conditions.push_back(condition);
+    return true;
+  }
+
+  const ir::Program& program_;
+  ir::VariableId array_;
+  const Stmt& loop_;
+  Solver& solver_;
+};
+
 }  // namespace
 
-Privacy privacy_of(const ir::Program& program, ir::VariableId array, const Stmt& loop, Solver& solver) {
-  if (has_other_names(program, array) || ExposureTest(program, array, loop, solver).has_exposed_read())
-    return Privacy::is_shared;
-  const auto fills_it_again = [&](const ir::Procedure& each) {
-    return is_filled_again(program, array, loop, each.body, solver);
-  };
-  return ArrayLiveness(program).is_dead_outside(array, {&loop, 1}) ||
-                 std::ranges::all_of(program.procedures, fills_it_again)
-             ? Privacy::is_private
-             : Privacy::is_read_later;
+PrivacyIf privacy_of(const ir::Program& program, ir::VariableId array, const Stmt& loop, Solver& solver) {
+  if (has_other_names(program, array)) return {};
+  const Expr own = ExposureTest(program, array, loop, solver).condition();
+  if (own.is_constant() ? own.integer() == 0 : !is_settled(program, array, own, {&loop})) return {};
+  if (ArrayLiveness(program).is_dead_outside(array, {&loop, 1})) return {Privacy::is_private, own};
+  OtherReaders others(program, array, loop, solver);
+  const auto fills_it_again = [&](const ir::Procedure& each) { return others.fill_it_again(each.body); };
+  if (!std::ranges::all_of(program.procedures, fills_it_again)) return {Privacy::is_read_later, own};
+  return {Privacy::is_private, ir::both(own, ir::all_of(others.conditions))};
 }
 
 }  // namespace sf95c::dc

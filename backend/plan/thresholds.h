@@ -159,6 +159,9 @@ constexpr std::int64_t long_run = 8;
 /// The statements of a body whose inner loops are unrolled. A kernel of more hardly fits the microcode store.
 constexpr int most_unrolled_statements = 256;
 
+/// The same where they are fused, and the turns at their ends are peeled. Most of these only move a value.
+constexpr int most_fused_inner_statements = 1500;
+
 /// Its distinct references, which take a time to group that grows with the cube of their number.
 constexpr std::size_t most_unrolled_references = 128;
 
@@ -193,6 +196,10 @@ constexpr int most_swizzle_steps = 8;
 
 /// With a shorter shift of its subscript, a window of a table saves few words.
 constexpr int least_window_shift = 2;
+
+/// A line of unknown length gets room in the SRF for so many copies: two on the way in, two on the way out,
+/// and one for all else.
+constexpr int buffers_for_a_line = 5;
 
 /// So few words of a slice are skipped or filled without a loop, whose start would take longer.
 constexpr std::int64_t most_unrolled_words = 4;

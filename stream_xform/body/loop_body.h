@@ -156,6 +156,10 @@ struct Element {
   // none but the value that it writes.
   int slice = -1;
   std::int64_t word = 0;
+  /// Where only the run knows the slice's size: the words from this one to the end, if that is a constant.
+  std::optional<std::int64_t> from_end;
+
+  std::int64_t word_among(std::int64_t words) const { return from_end ? words - *from_end : word; }
 };
 
 struct LoopBody {

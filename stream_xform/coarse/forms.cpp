@@ -8,6 +8,7 @@
 #include "dc_matrix/legality.h"
 #include "stream_xform/body/support.h"
 #include "stream_xform/coarse/fusion.h"
+#include "stream_xform/coarse/inner_fusion.h"
 #include "stream_xform/fine/inner_loops.h"
 #include "stream_xform/fine/order.h"
 #include "stream_xform/fine/triangles.h"
@@ -27,11 +28,13 @@ Result<MappedNest> analyse_whole(const Band& band, const std::vector<ir::Expr>& 
   return nest;
 }
 
-std::set<ir::VariableId> private_arrays(const ir::Stmt& loop, dc::Matrix& matrix) {
-  std::set<ir::VariableId> privates;
+/// Each with the condition under which it is.
+std::map<ir::VariableId, ir::Expr> private_arrays(const ir::Stmt& loop, dc::Matrix& matrix) {
+  std::map<ir::VariableId, ir::Expr> privates;
   for (const dc::Reference& each : matrix.references_in(loop)) {
-    if (!each.is_write && matrix.is_private(each.element.variable(), loop))
-      privates.insert(each.element.variable());
+    if (each.is_write) continue;
+    const auto [privacy, condition] = matrix.privacy_of(each.element.variable(), loop);
+    if (privacy == dc::Privacy::is_private) privates[each.element.variable()] = condition;
   }
   return privates;
 }
@@ -85,11 +88,19 @@ Result<IndependentLoops> find_independent_loops(const ir::Stmt& outermost, dc::M
     if (stmt != &outermost && (dc::is_innermost(*stmt) || !is_rectangular)) break;
     const Result<std::vector<ir::Expr>> tests = dc::check_independence(*stmt, matrix);
     if (!tests && stmt == &outermost) return tests.obstacle();
-    std::set<ir::VariableId> privates = tests ? private_arrays(*stmt, matrix) : std::set<ir::VariableId>{};
-    if (!tests || !std::ranges::includes(privates, found.privates)) break;
+    if (!tests) break;
+    std::set<ir::VariableId> privates;
+    std::vector<ir::Expr> conditions = {found.are_private};
+    for (const auto& [array, condition] : private_arrays(*stmt, matrix)) {
+      privates.insert(array);
+      conditions.push_back(condition);
+    }
+    if (!std::ranges::includes(privates, found.privates)) break;
     found.loops.push_back(stmt);
     found.privates = std::move(privates);
+    found.are_private = ir::all_of(conditions);
     found.tests.insert(found.tests.end(), tests->begin(), tests->end());
+    if (!found.are_private.is_constant()) found.tests.push_back(found.are_private);
   }
   return found;
 }
@@ -99,11 +110,12 @@ std::vector<Result<MappedNest>> with_all_inside(const IndependentLoops& outer, c
   const ir::Stmt& outermost = *outer.loops.front();
   const auto depth = static_cast<int>(outer.loops.size());
   std::vector<Result<MappedNest>> forms;
-  const auto add_stand_in = [&](ir::Stmt stand_in, MappedNest::Form form) {
+  const auto add_stand_in = [&](ir::Stmt stand_in, MappedNest::Form form, std::vector<ir::Expr> tests = {}) {
+    tests.insert(tests.begin(), outer.tests.begin(), outer.tests.end());
     dc::Nest loops = dc::perfect_loops(matrix.adopt(std::move(stand_in)));
     loops.resize(depth);
     forms.push_back(
-        analyse_whole({outer.source, host_loops, loops, form, outer.privates}, outer.tests, matrix, context));
+        analyse_whole({outer.source, host_loops, loops, form, outer.privates}, tests, matrix, context));
   };
   if (context.passes.has(Pass::interchange)) {
     Result<ir::Stmt> in_step = with_inner_loops_in_step(outermost, depth, context);
@@ -114,10 +126,15 @@ std::vector<Result<MappedNest>> with_all_inside(const IndependentLoops& outer, c
                                                        : std::nullopt)
     add_stand_in(std::move(*unrolled), MappedNest::Form::unrolled);
 
+  const bool may_fuse =
+      context.passes.has(Pass::fusion) && context.passes.has(Pass::contraction) && !outer.privates.empty();
+  if (auto fused = may_fuse && context.passes.has(Pass::interchange) ? with_inner_loops_fused(outer, context)
+                                                                     : std::nullopt)
+    add_stand_in(std::move(fused->stand_in), MappedNest::Form::inner_loop, fused->tests);
+
   // Without private arrays, distribution has made perfect nests of such loops.
   const ir::Block& body = ir::body_of(*outer.loops.back());
-  if (context.passes.has(Pass::fusion) && context.passes.has(Pass::contraction) && !outer.privates.empty() &&
-      outer.source.size() == 1 && body.size() > 1 && std::ranges::all_of(body, is_perfect_nest))
+  if (may_fuse && outer.source.size() == 1 && body.size() > 1 && std::ranges::all_of(body, is_perfect_nest))
     forms.push_back(with_inner_nests(outer, host_loops, matrix, context));
   return forms;
 }

@@ -18,6 +18,7 @@ struct IndependentLoops {
   dc::Nest loops;         ///< Not empty, and the last is not innermost.
   std::set<ir::VariableId> privates;
   std::vector<ir::Expr> tests;
+  ir::Expr are_private = ir::integer(1);  ///< One of those.
 };
 
 Result<IndependentLoops> find_independent_loops(const ir::Stmt& outermost, dc::Matrix& matrix,

@@ -20,24 +20,6 @@ using ir::Expr;
 using ir::Op;
 using ir::Stmt;
 
-Block& body_at(Stmt& outermost, int depth) {
-  Block* body = &std::get<ir::Do>(outermost.what).body;
-  for (int level = 1; level < depth; ++level) body = &std::get<ir::Do>(body->front().what).body;
-  return *body;
-}
-
-/// Its new labels are none of the procedure's. A stand-in is only ever converted, so they need not be.
-ir::Procedure spare_labels(const Stmt& outermost) {
-  ir::Procedure labels;
-  ir::for_each_stmt({&outermost, 1}, [&](const Stmt& each) {
-    if (const auto* label = each.as<ir::Label>())
-      labels.label_count = std::max(labels.label_count, label->id + 1);
-    if (const auto* jump = each.as<ir::Jump>())
-      labels.label_count = std::max(labels.label_count, jump->target + 1);
-  });
-  return labels;
-}
-
 Expr from_constant_table(const Expr& node, const ir::Program& program) {
   if (!node.is_element() || !program.variables[node.variable()].is_constant ||
       ir::is_safe(node, program).integer() != 1)
@@ -339,6 +321,23 @@ class Lockstep {
 };
 
 }  // namespace
+
+Block& body_at(Stmt& outermost, int depth) {
+  Block* body = &std::get<ir::Do>(outermost.what).body;
+  for (int level = 1; level < depth; ++level) body = &std::get<ir::Do>(body->front().what).body;
+  return *body;
+}
+
+ir::Procedure spare_labels(const Stmt& outermost) {
+  ir::Procedure labels;
+  ir::for_each_stmt({&outermost, 1}, [&](const Stmt& each) {
+    if (const auto* label = each.as<ir::Label>())
+      labels.label_count = std::max(labels.label_count, label->id + 1);
+    if (const auto* jump = each.as<ir::Jump>())
+      labels.label_count = std::max(labels.label_count, jump->target + 1);
+  });
+  return labels;
+}
 
 std::optional<Stmt> with_inner_loops_unrolled(const Stmt& outermost, int depth, const Context& context) {
   Stmt copy = outermost;

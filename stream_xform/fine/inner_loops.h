@@ -6,6 +6,12 @@
 
 namespace sf95c::xform {
 
+/// That of the last of so many perfectly nested loops.
+ir::Block& body_at(ir::Stmt& outermost, int depth);
+
+/// Its new labels are none of the procedure's. A stand-in is only ever converted, so they need not be.
+ir::Procedure spare_labels(const ir::Stmt& outermost);
+
 /// The nest with every loop inside its first `depth` unrolled, and the elements of constant tables put in.
 /// Nothing if some trip count is no constant, or the body would be too long.
 std::optional<ir::Stmt> with_inner_loops_unrolled(const ir::Stmt& outermost, int depth,

@@ -32,6 +32,7 @@ struct MappedNest {
     edge,         ///< The last has one iteration, and had best run across the clusters.
     unrolled,     ///< The loops that were inside them are unrolled.
     inner_loops,  ///< Further loops stand inside them.
+    inner_loop,   ///< The loops inside them are fused into one.
     inner_nests,  ///< The outer ones are common to all parts.
     hull,         ///< They are the axes of a grid, and the steps of a time loop around it.
   };
@@ -56,6 +57,11 @@ struct MappedNest {
 
   const LoopBody& body(int part = 0) const { return *members[part].body; }
   const BodyAccess& access(Site site) const { return body(site.part).accesses[site.use]; }
+
+  /// Whether each cluster takes whole iterations of loops that have further loops inside.
+  bool has_all_inside() const {
+    return form == Form::unrolled || form == Form::inner_loops || form == Form::inner_loop;
+  }
 
   /// Whether the part leaves anything behind, and so must run exactly its own iterations.
   bool is_root(int part) const;

@@ -68,7 +68,7 @@ class Lowerer {
     if (merges || !first.effects.empty()) bodies_.front() = &own_body_.emplace(first);
     if (merges) merge_gathers(own_body_.value(), context_.program);
     if (!first.effects.empty()) {
-      Result<Slices> slices = find_slices(own_body_.value(), schedule_, matrix_, context_);
+      Result<Slices> slices = find_slices(own_body_.value(), schedule_, nest_.form, matrix_, context_);
       if (!slices) return strips_.refuse(slices.obstacle());
       slices_ = std::move(slices->slices);
       strips_.tests = std::move(slices->tests);

@@ -73,7 +73,7 @@ std::optional<Obstacle> why_not_worth_lowering(const dc::Schedule& schedule, con
   if (schedule.runs_rounds()) return std::nullopt;
   if (schedule.along() == no_loop) {
     if (std::ranges::any_of(slices, &Slice::ends_with_a_tile)) return std::nullopt;
-    return Obstacle{"its kernel could as well take many tiles"};
+    return Obstacle{.cause = "its kernel could as well take many tiles", .is_incidental = true};
   }
   const Machine::Clusters& cluster = machine.clusters;
   const int files = 2 * (cluster.adders > 0 ? cluster.adders * cluster.lrf_words

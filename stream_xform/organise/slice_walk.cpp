@@ -28,9 +28,11 @@ std::optional<SliceWalk> find_runs(const Slice& slice, const LoopBody& body,
   for (const NodeId id : effects) {
     const Node& node = body.flow[id];
     const bool writes = node.kind == Node::Kind::write;
-    const bool has_index = std::ssize(node.operands) > (writes ? 1 : 0);
+    const Element& element = body.elements[node.access];
+    const bool has_index = std::ssize(node.operands) > (writes ? 1 : 0) && !element.from_end;
+    if (element.from_end && walk.words == 0) return std::nullopt;
     if (std::exchange(last_scope, node.scope) != node.scope || node.scope == whole_body) ++position;
-    SliceRun run{.loop = node.scope, .start = body.elements[node.access].word, .position = position};
+    SliceRun run{.loop = node.scope, .start = element.word_among(walk.words), .position = position};
     std::int64_t trips = 1;
     if (has_index != (node.scope != whole_body)) return std::nullopt;
     if (has_index) {
@@ -48,9 +50,11 @@ std::optional<SliceWalk> find_runs(const Slice& slice, const LoopBody& body,
     if (runs.empty() || runs.back().position != position) runs.push_back(run);
     SliceRun& own = runs.back();
     own.words.insert(run.start);
-    own.start = *own.words.begin();
+    own.start = *own.words.begin() / (has_index ? slice.fields : 1) * (has_index ? slice.fields : 1);
     own.end = own.start + own.pace * trips;
-    if (own.pace != run.pace || *own.words.rbegin() >= own.start + own.pace) return std::nullopt;
+    if (own.pace != run.pace || (has_index && own.pace % slice.fields != 0) ||
+        *own.words.rbegin() >= own.start + own.pace)
+      return std::nullopt;
   }
   return walk;
 }
@@ -74,10 +78,9 @@ bool are_in_order(const std::vector<SliceRun>& runs, std::int64_t words, bool ma
 bool reads_own_writes(const SliceWalk& walk) {
   return std::ranges::any_of(walk.writes, [&](const SliceRun& write) {
     return std::ranges::any_of(walk.reads, [&](const SliceRun& read) {
-      const bool is_in_step =
-          read.position == write.position && read.start == write.start && read.pace == write.pace;
-      return read.position >= write.position && !is_in_step && read.start < write.end &&
-             write.start < read.end;
+      const bool is_ahead = read.position == write.position && read.pace == write.pace &&
+                            (read.start == write.start || read.start >= write.start + write.pace);
+      return read.position >= write.position && !is_ahead && read.start < write.end && write.start < read.end;
     });
   });
 }
@@ -101,6 +104,13 @@ void gather_by_slice(const LoopBody& body, const std::vector<bool>& live, NodeId
   for (const NodeId inner : body.loops[node.access].effects) gather_by_slice(body, live, inner, by_slice);
 }
 
+/// In one kernel that has all the work.
+bool is_streamed_whole(const Slice& slice, int number, const LoopBody& body, const std::vector<bool>& live) {
+  std::map<int, std::vector<NodeId>> by_slice;
+  for (const NodeId effect : body.effects) gather_by_slice(body, live, effect, by_slice);
+  return walk_in_order(slice, body, by_slice[number], slice.is_loaded).has_value();
+}
+
 }  // namespace
 
 std::optional<SliceWalk> walk_in_order(const Slice& slice, const LoopBody& body,
@@ -116,12 +126,13 @@ std::optional<SliceWalk> walk_in_order(const Slice& slice, const LoopBody& body,
 bool can_be_streamed(const Slice& slice, int number, const LoopBody& body) {
   const std::vector<bool> live = body.live_nodes();
   bool has_contents = slice.is_loaded;
-  return std::ranges::all_of(body.effects, [&](NodeId effect) {
-    std::map<int, std::vector<NodeId>> by_slice;
-    gather_by_slice(body, live, effect, by_slice);
-    return !by_slice.contains(number) ||
-           walk_in_order(slice, body, by_slice.at(number), std::exchange(has_contents, true));
-  });
+  return is_streamed_whole(slice, number, body, live) ||
+         std::ranges::all_of(body.effects, [&](NodeId effect) {
+           std::map<int, std::vector<NodeId>> by_slice;
+           gather_by_slice(body, live, effect, by_slice);
+           return !by_slice.contains(number) ||
+                  walk_in_order(slice, body, by_slice.at(number), std::exchange(has_contents, true));
+         });
 }
 
 std::int64_t least_scratchpad_words(const LoopBody& body, const std::vector<Slice>& slices) {
@@ -134,7 +145,8 @@ std::int64_t least_scratchpad_words(const LoopBody& body, const std::vector<Slic
     std::int64_t words = 0;
     for (const auto& [number, effects] : by_slice) {
       const Slice& slice = slices[number];
-      if (!walk_in_order(slice, body, effects, !used.insert(number).second || slice.is_loaded))
+      if (!walk_in_order(slice, body, effects, !used.insert(number).second || slice.is_loaded) &&
+          !is_streamed_whole(slice, number, body, live))
         words += slice.most_words;
     }
     if (body.flow[effect].kind == Node::Kind::loop) most = std::max(most, words);

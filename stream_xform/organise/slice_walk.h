@@ -30,10 +30,10 @@ struct SliceWalk {
 std::optional<SliceWalk> walk_in_order(const Slice& slice, const LoopBody& body,
                                        const std::vector<NodeId>& effects, bool has_contents);
 
-/// Whether it could stay in the SRF, if each inner loop had a kernel of its own.
+/// Whether it could stay in the SRF, in one kernel or in one for each inner loop.
 bool can_be_streamed(const Slice& slice, int number, const LoopBody& body);
 
-/// The most words of the scratchpad that one inner loop needs, if each has a kernel of its own.
+/// The most words of the scratchpad that one inner loop needs, for the slices that cannot.
 std::int64_t least_scratchpad_words(const LoopBody& body, const std::vector<Slice>& slices);
 
 }  // namespace sf95c::xform

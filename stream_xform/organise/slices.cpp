@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
 #include "core/ir/conditions.h"
 #include "core/ir/edit.h"
@@ -40,7 +41,8 @@ struct SliceBox {
 
 class SliceFinder {
  public:
-  SliceFinder(LoopBody& body, const dc::Schedule& schedule, dc::Matrix& matrix, Context& context)
+  SliceFinder(LoopBody& body, const dc::Schedule& schedule, MappedNest::Form form, dc::Matrix& matrix,
+              Context& context)
       : body_(body),
         flow_(body.flow),
         schedule_(schedule),
@@ -48,7 +50,8 @@ class SliceFinder {
         matrix_(matrix),
         context_(context),
         program_(context.program),
-        changes_(matrix.dependences.changes_in(*part_.loops.front())) {}
+        changes_(matrix.dependences.changes_in(*part_.loops.front())),
+        are_lines_(form == MappedNest::Form::inner_loop) {}
 
   Result<Slices> run() {
     const std::vector<bool> live = body_.live_nodes();
@@ -121,12 +124,20 @@ class SliceFinder {
     return box;
   }
 
+  /// A reference at one end of a line is taken not to lie beyond the other, which the host tests.
+  Expr further(const Expr& so_far, const Expr& own) {
+    if (!are_lines_ || ir::tidy(own).is_constant() || !changes_.is_invariant(ir::tidy(own)))
+      return ir::tidy(ir::combine(Op::max, so_far, own));
+    result_.tests.push_back(ir::combine(Op::less_equal, ir::tidy(own), so_far));
+    return so_far;
+  }
+
   /// Nothing if the two move differently from one iteration to the next.
-  std::optional<Span> hull(const Span& a, const Span& b) const {
+  std::optional<Span> hull(const Span& a, const Span& b) {
     const Expr low = a.low + a.below;
     const Expr high = a.high - a.above;
-    const Expr below = ir::tidy(ir::combine(Op::max, a.below, low - b.low));
-    const Expr above = ir::tidy(ir::combine(Op::max, a.above, b.high - high));
+    const Expr below = further(a.below, low - b.low);
+    const Expr above = further(a.above, b.high - high);
     if (!changes_.is_invariant(below) || !changes_.is_invariant(above)) return std::nullopt;
     return Span{ir::tidy(low - below), ir::tidy(high + above), below, above};
   }
@@ -134,19 +145,19 @@ class SliceFinder {
   /// The subscripts that some inner loop walks, and those of fields before them. A private array is one box.
   std::vector<bool> spanned_subscripts(ir::VariableId array, const std::vector<SliceBox>& boxes) const {
     std::vector<bool> spanned(boxes.front().spans.size(), body_.privates.contains(array));
-    bool has_later = false;
     for (std::size_t d = spanned.size(); d-- > 0;) {
       const auto is_long = [&](const SliceBox& each) { return each.spans[d].count().integer() != 1; };
       const auto is_field = [&](const SliceBox& each) { return changes_.is_invariant(each.spans[d].low); };
+      const bool has_later = (d + 1 < spanned.size() && spanned[d + 1]) ||
+                             (d == 0 && fields_of(program_.variables[array], boxes.front()) > 1 &&
+                              std::ranges::count(spanned, true) > 0);
       spanned[d] = spanned[d] || std::ranges::any_of(boxes, is_long) ||
                    (has_later && std::ranges::all_of(boxes, is_field));
-      has_later = spanned[d];
     }
     return spanned;
   }
 
-  bool joins(SliceBox& box, const SliceBox& other, const std::vector<bool>& spanned,
-             ir::VariableId array) const {
+  bool joins(SliceBox& box, const SliceBox& other, const std::vector<bool>& spanned, ir::VariableId array) {
     if (box.pick != other.pick) return false;
     std::vector<Span> spans = box.spans;
     for (std::size_t d = 0; d < spans.size(); ++d) {
@@ -165,6 +176,9 @@ class SliceFinder {
     singles.reserve(nodes.size());
     for (const NodeId id : nodes) singles.push_back(box_of(id));
     if (obstacle_) return {};
+    if (are_lines_)
+      std::ranges::stable_partition(
+          singles, [&](const SliceBox& each) { return flow_[each.nodes.front()].scope != whole_body; });
     const std::vector<bool> spanned = spanned_subscripts(array, singles);
     std::vector<SliceBox> boxes;
     for (const SliceBox& single : singles) {
@@ -208,11 +222,24 @@ class SliceFinder {
     }
   }
 
-  /// Gives the stride of all its elements, for which it may take in the whole of its first subscripts.
-  Expr even_out(const ir::Variable& array, SliceBox& box) {
+  /// Those of the array's records, if the outer loops move from one record to the next.
+  int fields_of(const ir::Variable& array, const SliceBox& box) const {
+    const ir::Dimension& bounds = array.dimensions[0];
+    if (box.spans.size() < 3 || !changes_.is_invariant(box.spans[0].low) ||
+        box.spans[1].count().integer() != 1 || changes_.is_invariant(box.spans[1].low) ||
+        !context_.passes.has(Pass::swizzle) || bounds.stride.integer() != isa::size_of(array.type))
+      return 1;
+    const std::int64_t fields = whole(bounds).count().integer().value_or(1);
+    return fields <= plan::thresholds::longest_weave ? static_cast<int>(std::max<std::int64_t>(fields, 1))
+                                                     : 1;
+  }
+
+  /// Gives the stride of all its elements or records, for which it may take in the whole of its first
+  /// subscripts.
+  Expr even_out(const ir::Variable& array, SliceBox& box, int fields) {
     std::optional<std::size_t> before;
     Expr stride = array.dimensions[0].stride;
-    for (std::size_t d = 0; d < box.spans.size(); ++d) {
+    for (std::size_t d = fields > 1 ? 1 : 0; d < box.spans.size(); ++d) {
       if (box.spans[d].count().integer() == 1) continue;
       if (!before) stride = array.dimensions[d].stride;
       if (before) {
@@ -237,7 +264,12 @@ class SliceFinder {
     if (array.is_mixed() || std::ranges::any_of(matrix_.region.references, lies_between))
       return refuse(box, "lie among components of other types");
     Slice slice{.kind = Kind::work, .element = name_of(box), .pick = box.pick, .words = wide(1)};
-    if (!is_private) slice.stride = even_out(array, box);
+    if (!is_private) {
+      const auto is_long = [](const Span& span) { return span.count().integer() != 1; };
+      if (std::any_of(box.spans.begin() + 1, box.spans.end(), is_long)) slice.fields = fields_of(array, box);
+      if (slice.fields > 1) box.spans[0] = whole(array.dimensions[0]);
+      slice.stride = even_out(array, box, slice.fields);
+    }
     std::vector<Expr> pitches;
     for (const Span& span : box.spans) {
       pitches.push_back(slice.words);
@@ -249,23 +281,48 @@ class SliceFinder {
     if (!is_private) place_in_memory(slice, id, box);
     const bool is_filled = is_written_whole(box, pitches, slice.words);
     for (const NodeId node : box.nodes) {
-      give_index(node, box, pitches, slice.most_words);
+      give_index(node, box, pitches, slice);
       slice.is_loaded =
           slice.is_loaded || (!is_private && (flow_[node].kind == Node::Kind::read || !is_filled));
       if (flow_[node].scope != whole_body && !slice.words.is_constant())
         result_.tests.push_back(
             ir::combine(Op::greater_equal, body_.loops[flow_[node].scope].span(), wide(0)));
     }
+    require_two_ends(slice, box);
     if (bound != slice.most_words || slice.most_words > context_.machine.clusters.scratchpad_words)
       make_room(slice, bound, box);
-    if (slice.ends_with_a_tile() && schedule_.runs_rounds())
+    if (slice.ends_with_a_tile() && schedule_.runs_rounds() && !obstacle_) {
       refuse(box, "let a kernel call take only one tile");
+      obstacle_.value().is_incidental = true;
+    }
     result_.tests.push_back(ir::combine(Op::less_equal, slice.words, wide(slice.most_words)));
     result_.slices.push_back(std::move(slice));
   }
 
+  /// No single word that counts from the end may be one that counts from the start.
+  void require_two_ends(const Slice& slice, const SliceBox& box) {
+    std::int64_t from_start = 0;
+    std::int64_t from_end = 0;
+    for (const NodeId id : box.nodes) {
+      const Element& element = element_of(id);
+      if (element.from_end) {
+        from_end = std::max(from_end, *element.from_end);
+      } else if (flow_[id].scope == whole_body) {
+        from_start = std::max(from_start, element.word + 1);
+      }
+    }
+    if (from_end > 0)
+      result_.tests.push_back(ir::combine(Op::greater_equal, slice.words, wide(from_start + from_end)));
+  }
+
   /// Of the scratchpad.
   std::int64_t share() const { return context_.machine.clusters.scratchpad_words / arrays_; }
+
+  /// For one cluster's line.
+  std::int64_t share_of_srf() const {
+    return context_.machine.srf_words() / context_.machine.clusters.count /
+           (plan::thresholds::buffers_for_a_line * arrays_);
+  }
 
   /// The most words that it can have, by the version's assumptions or its array's bounds.
   std::optional<std::int64_t> bound_of(const Expr& words, const ir::Variable& array, const SliceBox& box) {
@@ -283,9 +340,12 @@ class SliceFinder {
   void make_room(Slice& slice, std::optional<std::int64_t> bound, const SliceBox& box) {
     Slice streamed = slice;
     if (slice.kind == Kind::table && is_record(slice)) streamed.kind = Kind::long_table;
-    if (bound && can_be_streamed(streamed, static_cast<int>(result_.slices.size()), body_)) {
+    if ((bound || are_lines_) && can_be_streamed(streamed, static_cast<int>(result_.slices.size()), body_)) {
       slice = std::move(streamed);
-      slice.most_words = *bound;
+      const std::int64_t room = share_of_srf() / slice.padded_rounds.value_or(slice.fields) * slice.fields;
+      const bool is_capped = are_lines_ && !slice.words.is_constant() && bound.value_or(room + 1) > room;
+      slice.most_words = is_capped ? room : bound.value();
+      if (is_capped) result_.most_words = room;
     } else if (!slice.words.is_constant()) {
       result_.most_words = share();
       if (schedule_.copies_of(schedule_.across()) > 1)
@@ -315,9 +375,25 @@ class SliceFinder {
     slice.kind = !corner.moves_with(schedule_.across()) && !box.pick ? Kind::table
                  : is_record(slice)                                  ? Kind::record
                                                                      : Kind::column;
-    if (slice.kind == Kind::column && !is_contiguous(corner, schedule_.across(), program_))
+    if (slice.fields > 1) require_rows_of_records(slice, box);
+    if (slice.kind == Kind::column && slice.fields == 1 &&
+        !is_contiguous(corner, schedule_.across(), program_))
       refuse(box, "are not adjacent in memory, and nor are those of neighbouring iterations");
     slice.origin = origin_of(id, box);
+  }
+
+  /// The records of a tile make one row of a transfer, which must take as many rounds in every tile.
+  void require_rows_of_records(Slice& slice, const SliceBox& box) {
+    const Machine& machine = context_.machine;
+    if (slice.kind != Kind::column || slice.corner.stride(schedule_.across(), program_).integer() !=
+                                          slice.fields * isa::size_of(slice.element.type()))
+      return refuse(box, "are not evenly spaced");
+    if (schedule_.takes_whole_tiles() ||
+        schedule_.trips[schedule_.across()].integer().value_or(1) % machine.clusters.count == 0)
+      return;
+    slice.padded_rounds = machine.block_words() / machine.clusters.count;
+    if (slice.fields > slice.padded_rounds)
+      refuse(box, "are records too long for a tile that does not fill the clusters");
   }
 
   /// Two iterations that picked one slice would both write some one element of it, so they would not be
@@ -433,12 +509,14 @@ class SliceFinder {
   }
 
   /// References that walk alike share one index, so that the kernel scheduler can tell them apart.
-  void give_index(NodeId id, const SliceBox& box, const std::vector<Expr>& pitches, std::int64_t most_words) {
+  void give_index(NodeId id, const SliceBox& box, const std::vector<Expr>& pitches, const Slice& slice) {
     const Walk walk = walk_of(id, box, pitches);
     Element& element = element_of(id);
     element.slice = static_cast<int>(result_.slices.size());
     element.word = ir::affine_form(walk.start).constant;
-    if (element.word < 0 || element.word >= most_words) element.word = 0;
+    if (element.word < 0 || element.word >= slice.most_words) element.word = 0;
+    if (walk.paces.empty() && walk.rest == no_node && !slice.words.is_constant())
+      element.from_end = ir::constant_difference(slice.words, walk.start);
     NodeId index = flow_.invariant(ir::convert(ir::tidy(walk.start - wide(element.word)), ir::Type::i32));
     for (const auto& [scope, pace] : walk.paces) {
       if (pace.integer() != 0)
@@ -466,6 +544,7 @@ class SliceFinder {
   Context& context_;
   const ir::Program& program_;
   const ir::Changes& changes_;
+  bool are_lines_;           ///< They are likely to be too long for the scratchpad.
   std::int64_t arrays_ = 1;  ///< The most that one inner loop walks. A kernel may be cut between two loops.
   std::map<std::tuple<int, NodeId, NodeId>, NodeId> cursors_;
   Slices result_;
@@ -474,9 +553,9 @@ class SliceFinder {
 
 }  // namespace
 
-Result<Slices> find_slices(LoopBody& body, const dc::Schedule& schedule, dc::Matrix& matrix,
-                           Context& context) {
-  return SliceFinder(body, schedule, matrix, context).run();
+Result<Slices> find_slices(LoopBody& body, const dc::Schedule& schedule, MappedNest::Form form,
+                           dc::Matrix& matrix, Context& context) {
+  return SliceFinder(body, schedule, form, matrix, context).run();
 }
 
 }  // namespace sf95c::xform

@@ -21,6 +21,8 @@ struct Slice {
   ir::Expr stride;          ///< Bytes from one element to the next.
   std::optional<int> pick;  ///< As in `Element`. It is then a record.
   ir::Expr words;
+  int fields = 1;  ///< Of a column of records, which lie side by side as those of neighbouring iterations do.
+  std::optional<int> padded_rounds;  ///< Those of a block of the SRF, if each row of such records takes one.
   std::int64_t most_words = 0;
   bool is_loaded = false;
   bool is_stored = false;
@@ -39,7 +41,7 @@ struct Slices {
 
 /// Also gives each element of the body its slice and its word, and replaces the subscripts among the operands
 /// of its node by an index.
-Result<Slices> find_slices(LoopBody& body, const dc::Schedule& schedule, dc::Matrix& matrix,
-                           Context& context);
+Result<Slices> find_slices(LoopBody& body, const dc::Schedule& schedule, MappedNest::Form form,
+                           dc::Matrix& matrix, Context& context);
 
 }  // namespace sf95c::xform

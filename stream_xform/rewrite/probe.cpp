@@ -5,6 +5,19 @@
 #include "stream_xform/organise/slice_walk.h"
 
 namespace sf95c::xform {
+namespace {
+
+/// Those of one tile, on their ways from and to the memory.
+bool fit_in_srf(const std::vector<Slice>& slices, const Machine& machine) {
+  std::int64_t words = 0;
+  for (const Slice& each : slices) {
+    const std::int64_t padded = each.most_words / each.fields * each.padded_rounds.value_or(each.fields);
+    words += padded * ((each.is_loaded ? 1 : 0) + (each.is_stored ? 1 : 0));
+  }
+  return words * machine.clusters.count < machine.srf_words();
+}
+
+}  // namespace
 
 std::optional<Obstacle> Probe::obstacle_to(const ir::Stmt& loop, const IsNeededAfter& is_needed_after) {
   dc::Matrix matrix(context_.program, dc::region_of(context_.program, {&loop, 1}), solver_);
@@ -27,14 +40,16 @@ ir::Expr Probe::has_room_for(const IndependentLoops& outer, dc::Matrix& matrix, 
       if (form->body().effects.empty()) return ir::integer(1);
       if (legal.copies_of(legal.across()) > 1) continue;
       LoopBody body = form->body();
-      const Result<Slices> found = find_slices(body, legal, matrix, context_);
-      if (!found || least_scratchpad_words(body, found->slices) > room) continue;
+      const Result<Slices> found = find_slices(body, legal, form->form, matrix, context_);
+      if (!found || least_scratchpad_words(body, found->slices) > room ||
+          !fit_in_srf(found->slices, machine()))
+        continue;
       std::vector<ir::Expr> tests;
       for (const Slice& slice : found->most_words ? found->slices : std::vector<Slice>{}) {
         tests.push_back(ir::is_safe(slice.words, program()));
         tests.push_back(ir::combine(ir::Op::less_equal, slice.words, ir::wide(slice.most_words)));
       }
-      has_room = ir::all_of(tests);
+      has_room = ir::select(has_room, ir::integer(1), ir::all_of(tests));
       break;
     }
   }

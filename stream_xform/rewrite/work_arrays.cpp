@@ -73,7 +73,7 @@ class AllocationRaiser {
                      [&](const Expr& node) { uses_outside_[node.variable()] += weight; });
   }
 
-  /// It gives a scalar of the compiler's its only value, before anything reads it, and only the loop uses
+  /// It gives a local scalar its only value, before anything reads it, and only the loop uses
   /// that.
   bool defines_alone(const Stmt& stmt) const {
     const Expr target = ir::target_of(stmt);
@@ -81,7 +81,8 @@ class AllocationRaiser {
       return &other != &stmt && ir::target_of(other) == target;
     };
     return target && !target.is_element() && uses_outside_.at(target.variable()) == 0 &&
-           program_.variables[target.variable()].is_temporary &&
+           program_.variables[target.variable()].storage == ir::Storage::local &&
+           std::ranges::count(program_.procedures, target.variable(), &ir::Procedure::result) == 0 &&
            !program_.variables[target.variable()].has_aliases &&
            ir::find_stmt({&loop_, 1}, sets_it_too) == nullptr &&
            !ir::exposed_scalars(program_, {&loop_, 1}).contains(target.variable());
@@ -213,10 +214,12 @@ class WorkArrayExpander {
     if (!can_be_distributed(body, loop)) return std::nullopt;
     if (outer->loops.size() > 1 && !stay_small(arrays, outer->loops))
       return std::nullopt;  // the last loop may do alone
-    if (feeds_a_nest(arrays, outer->loops.size(), matrix))
-      return WorkArrays{arrays, outer->loops, ir::integer(0)};
-    if (!is_slow_inside(arrays, loop)) return std::nullopt;
-    return WorkArrays{arrays, outer->loops, probe_.has_room_for(*outer, matrix)};
+    const bool feeds = feeds_a_nest(arrays, outer->loops.size(), matrix);
+    if (!feeds && !is_slow_inside(arrays, loop)) return std::nullopt;
+    const Expr has_room = feeds ? ir::integer(0) : probe_.has_room_for(*outer, matrix);
+    return WorkArrays{
+        arrays, outer->loops,
+        has_room.integer() == 1 ? has_room : ir::select(outer->are_private, has_room, ir::integer(1))};
   }
 
   Block expand(const Stmt& loop, const WorkArrays& work) {

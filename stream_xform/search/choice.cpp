@@ -252,7 +252,7 @@ Result<Sketches> Chooser::sketch(const MappedNest& nest) {
       const std::size_t depth = form.schedule.loops_with(Role::strip).size();
       if (choice) {
         sketches.push_back(std::move(*choice));
-      } else if (depth > obstacle_depth) {
+      } else if (depth > obstacle_depth || (obstacle && obstacle->is_incidental)) {
         // The order of the source is the last resort, where a dependence has ruled out all else.
         const bool is_last_resort = form.schedule.layout == dc::Layout::unshared && proposals.obstacle;
         obstacle = is_last_resort ? proposals.obstacle : choice.obstacle();

@@ -68,8 +68,7 @@ void add_roles(const MappedNest& nest, const ir::Program& program, std::vector<s
     return counter.meaning.empty() ? fmt::format("the {} loop", counter.name)
                                    : "the loop over " + counter.meaning;
   };
-  const bool has_loops_inside =
-      nest.form == MappedNest::Form::unrolled || nest.form == MappedNest::Form::inner_loops;
+  const bool has_loops_inside = nest.has_all_inside();
   if (nest.form == MappedNest::Form::edge) {
     if (schedule.along() != no_loop)
       notes.emplace_back("it takes a word from each row, so that the rows can stay in the SRF");
@@ -116,6 +115,10 @@ std::vector<std::string> describe(const Choice& choice, const ir::Program& progr
             "the loop at line {} runs to its bound, and a mask drops the iterations after its exit",
             loop->location.line));
       }
+      break;
+    case MappedNest::Form::inner_loop:
+      notes.emplace_back(
+          "each cluster runs the loops inside it as one, each some iterations behind the one before");
       break;
     case MappedNest::Form::inner_nests: notes.emplace_back("the loops inside it are fused"); break;
     default: break;

@@ -128,9 +128,7 @@ ir::Statements Options::mergeable(ir::Statements rest) {
          common_depth(rest.front(), rest[count]) > 0)
     ++count;
   const auto has_inner_loops = [&](const ir::Stmt& loop) {
-    if (fusible(loop) != nullptr || !whole(loop)) return false;
-    const MappedNest::Form form = whole(loop)->front().nest.form;
-    return form == MappedNest::Form::inner_loops || form == MappedNest::Form::unrolled;
+    return fusible(loop) == nullptr && whole(loop) && whole(loop)->front().nest.has_all_inside();
   };
   const ir::Statements loops = rest.first(count);
   const bool may_merge =

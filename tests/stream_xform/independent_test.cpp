@@ -229,5 +229,50 @@ end
       << outcome.messages;
 }
 
+/// Sweeps along the first dimension of a grid of records and then along the second. The input gives `n`.
+std::string sweeps(std::string_view size) {
+  return fmt::format(R"(real, allocatable :: q(:,:,:)
+{}
+allocate (q(4,n,n))
+q = 1
+q(2,5,7) = 3
+do j = 1, n
+  call sweep(q(:,:,j), n)
+end do
+do i = 1, n
+  call sweep(q(:,i,:), n)
+end do
+print *, q(2,4:6,6:8)
+contains
+subroutine sweep(cells, n)
+  real cells(:,:), line(4,0:n+1), flux(4,0:n)
+  line(:,1:n) = cells
+  line(:,0) = line(:,1)
+  line(:,n+1) = line(:,n)
+  flux = 0.25 * (line(:,1:) - line(:,:n))
+  do k = 1, n
+    cells(1:4,k) = line(:,k) + flux(:,k) - flux(:,k-1)
+  end do
+end subroutine
+end
+)",
+                     size);
+}
+
+TEST(Independent, MoveALineWithBoundaryCellsOnceEachWay) {
+  for (const char* size : {"parameter (n = 200)", "read *, n"}) {
+    const Outcome outcome = outcome_of(sweeps(size));
+    expect_gain(outcome, sweeps(size), 20);
+    EXPECT_LT(outcome.words(), 4 * 200 * 200 * 5.1) << size;
+  }
+}
+
+TEST(Independent, KeepTheirLoopsApartWhereTheSrfCannotHoldALineForEachCluster) {
+  const std::string source = sweeps("parameter (n = 200)");
+  const Outcome outcome = outcome_of(source, {.overrides = {{"srf.size", "32KiB"}}});
+  expect_gain(outcome, source, 5);
+  EXPECT_TRUE(outcome.says("gets its own copy"));
+}
+
 }  // namespace
 }  // namespace sf95c

@@ -37,7 +37,7 @@ class KernelBuilder {
         swizzles_(swizzles),
         loops_(source.shape, body_.reductions, machine),
         kernel_(loops_.kernel),
-        slices_(source.body, source.slices, work, begin, end, source.scratchpad_words, loops_),
+        slices_(source.body, source.slices, work, begin, end, source.scratchpad_words, loops_, swizzles),
         between_{.level = loops_.innermost(), .is_exact = true, .is_read = false} {
     if (slices_.scratchpad_words() > machine.clusters.scratchpad_words) {
       kernel_.refuse({fmt::format(

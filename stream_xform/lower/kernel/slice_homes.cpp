@@ -18,17 +18,17 @@ std::optional<SliceStream> contents_at(int position, int number, const Slice& sl
   const bool is_interleaved = slice.kind != Slice::Kind::record;
   if (later == uses.writes.begin()) {
     if (!slice.is_loaded) return std::nullopt;
-    return SliceStream{{StreamKey::Kind::slice, number, slice_as_loaded}, is_interleaved};
+    return SliceStream{{StreamKey::Kind::slice, number, slice_as_loaded}, is_interleaved, slice.fields > 1};
   }
   if (later == uses.writes.end() && slice.is_stored)
-    return SliceStream{{StreamKey::Kind::slice, number, slice_as_stored}, is_interleaved};
+    return SliceStream{{StreamKey::Kind::slice, number, slice_as_stored}, is_interleaved, slice.fields > 1};
   return SliceStream{{StreamKey::Kind::slice, number, *std::prev(later) + 1}};
 }
 
 }  // namespace
 
 SliceHomes::SliceHomes(const LoopBody& body, const std::vector<Slice>& slices, const WorkList& work,
-                       int begin, int end, int first_word, KernelLoops& loops)
+                       int begin, int end, int first_word, KernelLoops& loops, Swizzles& swizzles)
     : body_(body) {
   std::map<int, Uses> by_slice;
   for (int position = 0; position < work.size(); ++position) {
@@ -45,11 +45,11 @@ SliceHomes::SliceHomes(const LoopBody& body, const std::vector<Slice>& slices, c
     const bool is_written = uses.writes.lower_bound(begin) != uses.writes.lower_bound(end);
     const bool is_needed = slice.is_stored || *uses.all.rbegin() >= end;
     homes_.emplace(
-        number,
-        Home{SlicePort(slice, body, uses.effects, contents_at(begin, number, slice, uses),
-                       is_written && is_needed ? contents_at(end, number, slice, uses) : std::nullopt, loops),
-             *uses.all.lower_bound(begin), *std::prev(uses.all.lower_bound(end)),
-             slice.kind == Slice::Kind::table});
+        number, Home{SlicePort(slice, body, uses.effects, contents_at(begin, number, slice, uses),
+                               is_written && is_needed ? contents_at(end, number, slice, uses) : std::nullopt,
+                               loops, swizzles),
+                     *uses.all.lower_bound(begin), *std::prev(uses.all.lower_bound(end)),
+                     slice.kind == Slice::Kind::table});
   }
   allocate(first_word);
 }

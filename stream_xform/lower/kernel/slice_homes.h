@@ -15,7 +15,7 @@ class SliceHomes {
  public:
   /// For the stretch [begin, end) of the work. The scratchpad is free from `first_word` on.
   SliceHomes(const LoopBody& body, const std::vector<Slice>& slices, const WorkList& work, int begin, int end,
-             int first_word, KernelLoops& loops);
+             int first_word, KernelLoops& loops, Swizzles& swizzles);
 
   std::int64_t scratchpad_words() const { return scratchpad_words_; }
 

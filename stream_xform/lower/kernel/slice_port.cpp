@@ -1,6 +1,7 @@
 #include "stream_xform/lower/kernel/slice_port.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "backend/plan/thresholds.h"
@@ -8,8 +9,14 @@
 namespace sf95c::xform {
 
 SlicePort::SlicePort(const Slice& slice, const LoopBody& body, const std::vector<NodeId>& effects,
-                     std::optional<SliceStream> input, std::optional<SliceStream> output, KernelLoops& loops)
-    : slice_(slice), input_(input), output_(output), loops_(loops), kernel_(loops.kernel) {
+                     std::optional<SliceStream> input, std::optional<SliceStream> output, KernelLoops& loops,
+                     Swizzles& swizzles)
+    : slice_(slice),
+      input_(input),
+      output_(output),
+      loops_(loops),
+      kernel_(loops.kernel),
+      swizzles_(swizzles) {
   std::optional<SliceWalk> walk = walk_in_order(slice, body, effects, input.has_value());
   const auto can_serve = [&](const std::vector<Run>& runs, const std::optional<SliceStream>& stream) {
     return runs.empty() || (stream && (stream->is_interleaved || loops.copies() == 1));
@@ -46,59 +53,122 @@ void SlicePort::repeat(std::int64_t count, const std::function<void(Steps&)>& st
   loops_.inside().emplace_back(kernel_.loop(ir::wide(count), false, std::move(body)));
 }
 
-Values SlicePort::read_word(Steps& steps) {
-  Values values(loops_.copies());
-  for (Value& each : values) {
-    const bool is_shared = slice_.kind == Slice::Kind::long_table && &each != values.data();
-    each = is_shared ? values.front() : kernel_.read(steps, reader_.stream);
-  }
-  return values;
+int SlicePort::spare_rounds(const SliceStream& stream) const {
+  return stream.is_woven ? slice_.padded_rounds.value_or(slice_.fields) - slice_.fields : 0;
 }
 
-/// Zeros, if there are no values.
-void SlicePort::write_word(Steps& steps, const Values& values) {
-  for (int copy = 0; copy < loops_.copies(); ++copy)
-    kernel_.write(steps, writer_.stream, values.empty() ? kernel_.bring_in(ir::integer(0)) : values[copy]);
+SlicePort::Record SlicePort::read_record(Steps& steps, isa::Bits stream) {
+  Record record(slice_.fields, Values(loops_.copies()));
+  if (!input_.value().is_woven) {
+    for (Values& field : record) {
+      for (Value& each : field) {
+        const bool is_shared = slice_.kind == Slice::Kind::long_table && &each != field.data();
+        each = is_shared ? field.front() : kernel_.read(steps, stream);
+      }
+    }
+    return record;
+  }
+  std::vector<int> fields(slice_.fields);
+  std::iota(fields.begin(), fields.end(), 0);
+  for (int copy = 0; copy < loops_.copies(); ++copy) {
+    Values rounds(slice_.fields);
+    for (Value& each : rounds) each = kernel_.read(steps, stream);
+    rounds = swizzles_.apply(kernel_, steps, rounds, taken_apart(fields, slice_.fields, kernel_.clusters));
+    for (const int field : fields) record[field][copy] = rounds[field];
+  }
+  for (int round = 0; round < spare_rounds(input_.value()); ++round) kernel_.read(steps, stream);
+  return record;
+}
+
+/// A field without values gets zeros.
+void SlicePort::write_record(Steps& steps, isa::Bits stream, Record record) {
+  for (Values& field : record) {
+    if (field.empty()) field.assign(loops_.copies(), kernel_.bring_in(ir::integer(0)));
+  }
+  if (!output_.value().is_woven) {
+    for (const Values& field : record) {
+      for (const Value each : field) kernel_.write(steps, stream, each);
+    }
+    return;
+  }
+  for (int copy = 0; copy < loops_.copies(); ++copy) {
+    Values fields;
+    for (const Values& field : record) fields.push_back(field[copy]);
+    for (const Value round :
+         swizzles_.apply(kernel_, steps, fields, woven_together(slice_.fields, kernel_.clusters)))
+      kernel_.write(steps, stream, round);
+  }
+  for (int round = 0; round < spare_rounds(output_.value()); ++round)
+    kernel_.write(steps, stream, kernel_.bring_in(ir::integer(0)));
+}
+
+void SlicePort::read_into(Steps& steps, std::int64_t first, Words& words) {
+  for (Values& field : read_record(steps, reader_.stream)) words[first++] = std::move(field);
+}
+
+void SlicePort::write_from(Steps& steps, std::int64_t first, Words& words) {
+  Record record(slice_.fields);
+  for (Values& field : record) field = words[first++];
+  write_record(steps, writer_.stream, std::move(record));
 }
 
 void SlicePort::read_up_to(std::int64_t end) {
+  const int fields = slice_.fields;
   std::set<std::int64_t> stops = {end};
   for (const Run& run : reader_.runs) {
-    if (run.loop == whole_body && run.start >= reader_.next && run.start < end) stops.insert(run.start);
+    if (run.loop == whole_body && run.start >= reader_.next && run.start < end)
+      stops.insert(run.start / fields * fields);
   }
   for (const std::int64_t stop : stops) {
-    repeat(stop - reader_.next, [&](Steps& steps) { read_word(steps); });
-    if (stop < end) reader_.held[stop] = read_word(loops_.inside());
-    reader_.next = std::max(reader_.next, stop < end ? stop + 1 : stop);
+    repeat((stop - reader_.next) / fields, [&](Steps& steps) { read_record(steps, reader_.stream); });
+    if (stop < end) read_into(loops_.inside(), stop, reader_.held);
+    reader_.next = std::max(reader_.next, stop < end ? stop + fields : stop);
   }
 }
 
 void SlicePort::write_up_to(std::int64_t end) {
+  const int fields = slice_.fields;
   while (writer_.next < end) {
     const auto held = writer_.held.lower_bound(writer_.next);
-    const std::int64_t stop = held != writer_.held.end() ? std::min(held->first, end) : end;
-    repeat(stop - writer_.next, [&](Steps& steps) { write_word(steps, {}); });
-    if (stop < end) write_word(loops_.inside(), held->second);
-    writer_.next = std::min(stop + 1, end);
+    const std::int64_t stop = held != writer_.held.end() ? std::min(held->first / fields * fields, end) : end;
+    repeat((stop - writer_.next) / fields,
+           [&](Steps& steps) { write_record(steps, writer_.stream, Record(fields)); });
+    if (stop < end) write_from(loops_.inside(), stop, writer_.held);
+    writer_.next = std::min(stop + fields, end);
   }
 }
 
 void SlicePort::copy_whole(const SliceStream& stream, bool is_output) {
   const isa::Bits number = kernel_.add_stream(stream.key, is_output);
-  const int together = stream.is_interleaved ? loops_.copies() : 1;
-  for (int first = 0; first < loops_.copies(); first += together) {
+  const int turns = stream.is_interleaved ? 1 : loops_.copies();
+  for (int turn = 0; turn < turns; ++turn) {
     const Value index = kernel_.copy(loops_.inside(), kernel_.bring_in(ir::integer(0)));
     Steps body;
-    for (int copy = first; copy < first + together; ++copy) {
+    if (stream.is_interleaved) {
+      copy_record(body, number, index, is_output);
+    } else if (is_output) {
+      kernel_.write(body, number, kernel_.read_scratchpad(body, word_of(turn), index));
+    } else {
+      kernel_.write_scratchpad(body, word_of(turn), index, kernel_.read(body, number));
+    }
+    kernel_.advance(body, index, ir::integer(slice_.fields));
+    loops_.inside().emplace_back(
+        kernel_.loop(slice_.words / ir::wide(slice_.fields), false, std::move(body)));
+  }
+}
+
+void SlicePort::copy_record(Steps& steps, isa::Bits stream, Value index, bool is_output) {
+  Record record = is_output ? Record(slice_.fields) : read_record(steps, stream);
+  for (int field = 0; field < slice_.fields; ++field) {
+    for (int copy = 0; copy < loops_.copies(); ++copy) {
       if (is_output) {
-        kernel_.write(body, number, kernel_.read_scratchpad(body, word_of(copy), index));
+        record[field].push_back(kernel_.read_scratchpad(steps, word_of(copy) + field, index));
       } else {
-        kernel_.write_scratchpad(body, word_of(copy), index, kernel_.read(body, number));
+        kernel_.write_scratchpad(steps, word_of(copy) + field, index, record[field][copy]);
       }
     }
-    kernel_.advance(body, index, ir::integer(1));
-    loops_.inside().emplace_back(kernel_.loop(slice_.words, false, std::move(body)));
   }
+  if (is_output) write_record(steps, stream, std::move(record));
 }
 
 void SlicePort::open() {
@@ -128,8 +198,8 @@ void SlicePort::begin_loop(int loop, Steps& iteration) {
   const Run* run = reader_.run_of(loop);
   if (run == nullptr) return;
   read_up_to(run->start);
-  for (std::int64_t word = run->start; word < run->start + run->pace; ++word)
-    reader_.in_loop[word] = read_word(iteration);
+  for (std::int64_t word = run->start; word < run->start + run->pace; word += slice_.fields)
+    read_into(iteration, word, reader_.in_loop);
   reader_.next = run->end;
 }
 
@@ -137,8 +207,8 @@ void SlicePort::end_loop(int loop, Steps& iteration) {
   is_in_loop_ = false;
   const Run* run = is_in_srf_ ? writer_.run_of(loop) : nullptr;
   if (run == nullptr) return;
-  for (std::int64_t word = run->start; word < run->start + run->pace; ++word)
-    write_word(iteration, writer_.in_loop[word]);
+  for (std::int64_t word = run->start; word < run->start + run->pace; word += slice_.fields)
+    write_from(iteration, word, writer_.in_loop);
   writer_.in_loop.clear();
   writer_.next = run->end;
 }
@@ -146,8 +216,9 @@ void SlicePort::end_loop(int loop, Steps& iteration) {
 Values SlicePort::read(Steps& steps, const Element& element, const Values& index) {
   if (is_in_srf_ && is_in_loop_) return reader_.in_loop.at(element.word);
   if (is_in_srf_) {
-    if (element.word >= reader_.next) read_up_to(element.word + 1);
-    return reader_.held.at(element.word);
+    const std::int64_t word = element.word_among(walked_words_);
+    if (word >= reader_.next) read_up_to((word / slice_.fields + 1) * slice_.fields);
+    return reader_.held.at(word);
   }
   Values values(loops_.copies());
   for (int copy = 0; copy < loops_.copies(); ++copy) {
@@ -162,7 +233,7 @@ Values SlicePort::read(Steps& steps, const Element& element, const Values& index
 
 void SlicePort::write(Steps& steps, const Element& element, const Values& index, const Values& values) {
   if (is_in_srf_) {
-    (is_in_loop_ ? writer_.in_loop : writer_.held)[element.word] = values;
+    (is_in_loop_ ? writer_.in_loop : writer_.held)[element.word_among(walked_words_)] = values;
     return;
   }
   for (int copy = 0; copy < loops_.copies(); ++copy) {

@@ -237,13 +237,17 @@ Buffers lay_out(const Slice& slice, StripBuilder& strips) {
   const Run across =
       strips.run_of(slice.corner, loop, is_table ? wide(strips.clusters) : strips.length_of(loop));
   const std::int64_t bytes = isa::size_of(slice.element.type());
-  const Run words{slice.words, slice.stride,
+  const Run words{slice.words / wide(slice.fields), slice.stride,
                   slice.stride.integer().value_or(bytes * strips.context.model.size), true,
-                  wide(slice.most_words)};
-  const Rectangle rectangle = slice.kind == Slice::Kind::table ? Rectangle{strips.origin(), {}, words}
-                              : slice.kind != Slice::Kind::column
-                                  ? Rectangle{strips.origin(), words, across, Dealing::by_record}
-                                  : Rectangle{strips.origin(), across, words, Dealing::padded_to_rounds};
+                  wide(slice.most_words / slice.fields)};
+  const Run row =
+      slice.fields > 1 ? strips.adjacent(slice.corner, across.count * wide(slice.fields)) : across;
+  const Rectangle rectangle =
+      slice.kind == Slice::Kind::table ? Rectangle{strips.origin(), {}, words}
+      : slice.kind != Slice::Kind::column
+          ? Rectangle{strips.origin(), words, across, Dealing::by_record}
+          : Rectangle{strips.origin(), row, words,
+                      slice.padded_rounds ? Dealing::padded_to_blocks : Dealing::padded_to_rounds};
   const int level = is_table ? strips.level_of(slice.corner) : strips.schedule.depth();
   for (const bool is_store : {false, true}) {
     if (!(is_store ? slice.is_stored : slice.is_loaded)) continue;

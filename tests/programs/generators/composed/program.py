@@ -13,6 +13,7 @@ from generators.composed import families, grids, idioms
 from generators.composed.bodies import Bodies
 from generators.composed.imperfect import Imperfect
 from generators.composed.indirect import Indirect
+from generators.composed.lines import Lines
 from generators.composed.numerics import Numerics
 from generators.composed.options import options
 from generators.composed.passing import Passing
@@ -31,7 +32,7 @@ FAMILIES: list[type[Bodies]] = [
     *[families.Nests] * 4, *[families.Irregular] * 3, *[Numerics] * 2, families.Stencils,
     *[families.TimeLevels] * 2, families.Elements,
     *[Imperfect] * 6, *[WorkArrays] * 5, *[Lookups] * 2, *[Staggered] * 3, *[Indirect] * 4,
-    *[Styles] * 4, *[Scalars] * 4, *[Watched] * 2, *[Periodic] * 2, Colours]
+    *[Styles] * 4, *[Scalars] * 4, *[Watched] * 2, *[Periodic] * 2, Colours, *[Lines] * 2]
 
 
 @dataclass

@@ -115,8 +115,9 @@ class Storage:
         self.shown += [variable.name] * variable.is_shown
         if variable.is_listed:
             self.read(variable.name, variable.values)
-        elif variable.kind == "integer" and not variable.bounds and self.bodies.chance(0.6):
-            self.start.append(f"{variable.name} = {variable.values[0]}")
+        elif variable.kind == "integer" and (len(variable.values) == 1 if variable.bounds
+                                             else self.bodies.chance(0.6)):
+            self.start.append(f"{variable.name} = {variable.values[0]}")  # READ would take its address
         else:
             self.fill(variable.name, variable.bounds, variable.values)
 
