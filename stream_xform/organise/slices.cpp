@@ -1,7 +1,5 @@
 #include "stream_xform/organise/slices.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -9,9 +7,9 @@
 #include "core/ir/affine.h"
 #include "core/ir/conditions.h"
 #include "core/ir/edit.h"
-#include "core/ir/quote.h"
 #include "dc_matrix/layout.h"
 #include "stream_xform/organise/groups.h"
+#include "stream_xform/organise/slice_boxes.h"
 #include "stream_xform/organise/slice_walk.h"
 
 namespace sf95c::xform {
@@ -21,23 +19,6 @@ using ir::Expr;
 using ir::Op;
 using ir::wide;
 using Kind = Slice::Kind;
-
-/// The values of one subscript in one iteration, as i64. They may read the counters of the schedule's loops.
-struct Span {
-  Expr low;
-  Expr high;
-  Expr below = wide(0);  ///< How far `hull` has taken each end from that of the first reference.
-  Expr above = wide(0);
-
-  Expr count() const { return ir::tidy(high - low + wide(1)); }
-};
-
-/// The nodes that read or write one slice.
-struct SliceBox {
-  std::vector<Span> spans;
-  std::vector<NodeId> nodes;
-  std::optional<int> pick;
-};
 
 class SliceFinder {
  public:
@@ -68,171 +49,18 @@ class SliceFinder {
     }
     for (const auto& each : by_loop) arrays_ = std::max(arrays_, std::ssize(each.second));
     for (const auto& [array, nodes] : by_array) {
-      std::vector<SliceBox> boxes = boxes_of(array, nodes);
+      std::vector<SliceBox> boxes = boxes_.boxes_of(array, nodes);
       for (SliceBox& box : boxes) {
-        if (!obstacle_) add_slice(array, box);
+        if (!boxes_.obstacle) add_slice(array, box);
       }
-      if (obstacle_) return *obstacle_;
+      if (boxes_.obstacle) return *boxes_.obstacle;
     }
+    result_.tests = std::move(boxes_.tests);
     return std::move(result_);
   }
 
  private:
   Element& element_of(NodeId id) { return body_.elements[flow_[id].access]; }
-
-  /// A reference in an inner loop stands for more of the box than any other.
-  const Expr& name_of(const SliceBox& box) {
-    const auto inner =
-        std::ranges::find_if(box.nodes, [&](NodeId id) { return flow_[id].scope != whole_body; });
-    return element_of(inner != box.nodes.end() ? *inner : box.nodes.front()).element;
-  }
-
-  void refuse(const SliceBox& box, std::string_view why) {
-    const Expr& element = name_of(box);
-    obstacle_ = {
-        fmt::format("the elements of {} that one iteration uses {}", ir::to_source(element, program_), why),
-        {},
-        {element.location()}};
-  }
-
-  bool is_written(const std::vector<NodeId>& nodes) const {
-    return std::ranges::any_of(nodes, [&](NodeId id) { return flow_[id].kind == Node::Kind::write; });
-  }
-
-  static Span whole(const ir::Dimension& bounds) {
-    return {ir::convert(bounds.lower, ir::Type::i64),
-            bounds.upper ? ir::convert(bounds.upper, ir::Type::i64) : Expr{}};
-  }
-
-  SliceBox box_of(NodeId id) {
-    const Element& element = element_of(id);
-    const dc::Nest loops = body_.loops_around(flow_[id].scope);
-    SliceBox box{{}, {id}, element.pick};
-    for (std::size_t d = 0; d < element.subscripts.size(); ++d) {
-      const Node& subscript = flow_[element.subscripts[d]];
-      const auto end = [&](int side) {
-        return ir::convert(dc::extreme(subscript.expr, loops, side), ir::Type::i64);
-      };
-      const Span& span = box.spans.emplace_back(
-          subscript.is_linear() ? Span{end(-1), end(1)}
-                                : whole(program_.variables[element.element.variable()].dimensions[d]));
-      const auto moves_it = [&](const ir::Stmt* loop) {
-        return ir::depends_on(program_, span.low, loop->as<ir::Do>()->counter.variable());
-      };
-      if (!span.high || std::ranges::any_of(loops, moves_it)) refuse(box, "have no known bounds");
-    }
-    return box;
-  }
-
-  /// A reference at one end of a line is taken not to lie beyond the other, which the host tests.
-  Expr further(const Expr& so_far, const Expr& own) {
-    if (!are_lines_ || ir::tidy(own).is_constant() || !changes_.is_invariant(ir::tidy(own)))
-      return ir::tidy(ir::combine(Op::max, so_far, own));
-    result_.tests.push_back(ir::combine(Op::less_equal, ir::tidy(own), so_far));
-    return so_far;
-  }
-
-  /// Nothing if the two move differently from one iteration to the next.
-  std::optional<Span> hull(const Span& a, const Span& b) {
-    const Expr low = a.low + a.below;
-    const Expr high = a.high - a.above;
-    const Expr below = further(a.below, low - b.low);
-    const Expr above = further(a.above, b.high - high);
-    if (!changes_.is_invariant(below) || !changes_.is_invariant(above)) return std::nullopt;
-    return Span{ir::tidy(low - below), ir::tidy(high + above), below, above};
-  }
-
-  /// The subscripts that some inner loop walks, and those of fields before them. A private array is one box.
-  std::vector<bool> spanned_subscripts(ir::VariableId array, const std::vector<SliceBox>& boxes) const {
-    std::vector<bool> spanned(boxes.front().spans.size(), body_.privates.contains(array));
-    for (std::size_t d = spanned.size(); d-- > 0;) {
-      const auto is_long = [&](const SliceBox& each) { return each.spans[d].count().integer() != 1; };
-      const auto is_field = [&](const SliceBox& each) { return changes_.is_invariant(each.spans[d].low); };
-      const bool has_later = (d + 1 < spanned.size() && spanned[d + 1]) ||
-                             (d == 0 && fields_of(program_.variables[array], boxes.front()) > 1 &&
-                              std::ranges::count(spanned, true) > 0);
-      spanned[d] = spanned[d] || std::ranges::any_of(boxes, is_long) ||
-                   (has_later && std::ranges::all_of(boxes, is_field));
-    }
-    return spanned;
-  }
-
-  bool joins(SliceBox& box, const SliceBox& other, const std::vector<bool>& spanned, ir::VariableId array) {
-    if (box.pick != other.pick) return false;
-    std::vector<Span> spans = box.spans;
-    for (std::size_t d = 0; d < spans.size(); ++d) {
-      std::optional<Span> both = hull(spans[d], other.spans[d]);
-      if (!both && body_.privates.contains(array)) both = whole(program_.variables[array].dimensions[d]);
-      if (!both || (!spanned[d] && both->count().integer() != 1)) return false;
-      spans[d] = *both;
-    }
-    box.spans = std::move(spans);
-    box.nodes.push_back(other.nodes.front());
-    return true;
-  }
-
-  std::vector<SliceBox> boxes_of(ir::VariableId array, const std::vector<NodeId>& nodes) {
-    std::vector<SliceBox> singles;
-    singles.reserve(nodes.size());
-    for (const NodeId id : nodes) singles.push_back(box_of(id));
-    if (obstacle_) return {};
-    if (are_lines_)
-      std::ranges::stable_partition(
-          singles, [&](const SliceBox& each) { return flow_[each.nodes.front()].scope != whole_body; });
-    const std::vector<bool> spanned = spanned_subscripts(array, singles);
-    std::vector<SliceBox> boxes;
-    for (const SliceBox& single : singles) {
-      require_inside(array, single);
-      if (std::ranges::none_of(boxes, [&](SliceBox& each) { return joins(each, single, spanned, array); }))
-        boxes.push_back(single);
-    }
-    for (auto box = boxes.begin(); is_written(nodes) && box != boxes.end(); ++box) {
-      for (auto other = boxes.begin(); other != box; ++other) {
-        bool are_apart = false;
-        for (std::size_t d = 0; d < spanned.size(); ++d) {
-          const Expr& low = box->spans[d].low;
-          are_apart = are_apart || (!spanned[d] && changes_.is_invariant(low) &&
-                                    ir::constant_difference(low, other->spans[d].low).value_or(0) != 0);
-        }
-        if (!are_apart || box->pick || other->pick) refuse(*box, "lie in several boxes, which may overlap");
-      }
-    }
-    return boxes;
-  }
-
-  dc::Access corner_of(ir::VariableId array, const SliceBox& box, Expr Span::*end) const {
-    std::vector<Expr> subscripts;
-    subscripts.reserve(box.spans.size());
-    for (const Span& span : box.spans) subscripts.push_back(span.*end);
-    const Expr element = ir::read(array, program_.variables[array].type, std::move(subscripts));
-    return dc::access_of(element, part_.loops, changes_).transformed(part_.transform, part_.origin);
-  }
-
-  void require_inside(ir::VariableId array, const SliceBox& box) {
-    std::vector<Expr> trips = part_.trips;
-    for (auto each = schedule_.collapses.rbegin(); each != schedule_.collapses.rend(); ++each) {
-      trips[each->outer] = trips[each->inner] / each->inner_trips;
-      trips[each->inner] = each->inner_trips;
-    }
-    for (Expr Span::*end : {&Span::low, &Span::high}) {
-      const dc::Access corner = corner_of(array, box, end);
-      if (corner.is_indirect() || !corner.symbolic.empty())
-        return refuse(box, "do not move by constant steps");
-      std::ranges::move(corner.tests_of_bounds(trips, program_), std::back_inserter(result_.tests));
-    }
-  }
-
-  /// Those of the array's records, if the outer loops move from one record to the next.
-  int fields_of(const ir::Variable& array, const SliceBox& box) const {
-    const ir::Dimension& bounds = array.dimensions[0];
-    if (box.spans.size() < 3 || !changes_.is_invariant(box.spans[0].low) ||
-        box.spans[1].count().integer() != 1 || changes_.is_invariant(box.spans[1].low) ||
-        !context_.passes.has(Pass::swizzle) || bounds.stride.integer() != isa::size_of(array.type))
-      return 1;
-    const std::int64_t fields = whole(bounds).count().integer().value_or(1);
-    return fields <= plan::thresholds::longest_weave ? static_cast<int>(std::max<std::int64_t>(fields, 1))
-                                                     : 1;
-  }
 
   /// Gives the stride of all its elements or records, for which it may take in the whole of its first
   /// subscripts.
@@ -245,10 +73,11 @@ class SliceFinder {
       if (before) {
         Span& span = box.spans[*before];
         const ir::Dimension& bounds = array.dimensions[*before];
-        if (changes_.is_invariant(span.low)) span = whole(bounds);
+        if (changes_.is_invariant(span.low)) span = SliceBoxes::whole(bounds);
         const Expr is_even = ir::combine(Op::equal, bounds.stride * span.count(), array.dimensions[d].stride);
-        if (is_even.integer() == 0 || !changes_.is_invariant(span.low)) refuse(box, "are not evenly spaced");
-        result_.tests.push_back(is_even);
+        if (is_even.integer() == 0 || !changes_.is_invariant(span.low))
+          boxes_.refuse(box, "are not evenly spaced");
+        boxes_.tests.push_back(is_even);
       }
       before = d;
     }
@@ -262,19 +91,20 @@ class SliceFinder {
       return dc::are_interleaved(program_, id, each.element.variable());
     };
     if (array.is_mixed() || std::ranges::any_of(matrix_.region.references, lies_between))
-      return refuse(box, "lie among components of other types");
-    Slice slice{.kind = Kind::work, .element = name_of(box), .pick = box.pick, .words = wide(1)};
+      return boxes_.refuse(box, "lie among components of other types");
+    Slice slice{.kind = Kind::work, .element = boxes_.name_of(box), .pick = box.pick, .words = wide(1)};
     if (!is_private) {
       const auto is_long = [](const Span& span) { return span.count().integer() != 1; };
-      if (std::any_of(box.spans.begin() + 1, box.spans.end(), is_long)) slice.fields = fields_of(array, box);
-      if (slice.fields > 1) box.spans[0] = whole(array.dimensions[0]);
+      if (std::any_of(box.spans.begin() + 1, box.spans.end(), is_long))
+        slice.fields = boxes_.fields_of(array, box);
+      if (slice.fields > 1) box.spans[0] = SliceBoxes::whole(array.dimensions[0]);
       slice.stride = even_out(array, box, slice.fields);
     }
     std::vector<Expr> pitches;
     for (const Span& span : box.spans) {
       pitches.push_back(slice.words);
       slice.words = slice.words * span.count();
-      result_.tests.push_back(ir::combine(Op::greater, span.count(), wide(0)));
+      boxes_.tests.push_back(ir::combine(Op::greater, span.count(), wide(0)));
     }
     const std::optional<std::int64_t> bound = bound_of(slice.words, array, box);
     slice.most_words = slice.words.integer().value_or(std::min(bound.value_or(share()), share()));
@@ -285,17 +115,17 @@ class SliceFinder {
       slice.is_loaded =
           slice.is_loaded || (!is_private && (flow_[node].kind == Node::Kind::read || !is_filled));
       if (flow_[node].scope != whole_body && !slice.words.is_constant())
-        result_.tests.push_back(
+        boxes_.tests.push_back(
             ir::combine(Op::greater_equal, body_.loops[flow_[node].scope].span(), wide(0)));
     }
     require_two_ends(slice, box);
     if (bound != slice.most_words || slice.most_words > context_.machine.clusters.scratchpad_words)
       make_room(slice, bound, box);
-    if (slice.ends_with_a_tile() && schedule_.runs_rounds() && !obstacle_) {
-      refuse(box, "let a kernel call take only one tile");
-      obstacle_.value().is_incidental = true;
+    if (slice.ends_with_a_tile() && schedule_.runs_rounds() && !boxes_.obstacle) {
+      boxes_.refuse(box, "let a kernel call take only one tile");
+      boxes_.obstacle.value().is_incidental = true;
     }
-    result_.tests.push_back(ir::combine(Op::less_equal, slice.words, wide(slice.most_words)));
+    boxes_.tests.push_back(ir::combine(Op::less_equal, slice.words, wide(slice.most_words)));
     result_.slices.push_back(std::move(slice));
   }
 
@@ -312,7 +142,7 @@ class SliceFinder {
       }
     }
     if (from_end > 0)
-      result_.tests.push_back(ir::combine(Op::greater_equal, slice.words, wide(from_start + from_end)));
+      boxes_.tests.push_back(ir::combine(Op::greater_equal, slice.words, wide(from_start + from_end)));
   }
 
   /// Of the scratchpad.
@@ -329,7 +159,7 @@ class SliceFinder {
     if (const auto known = context_.assumptions.bound(words, schedule_.statements.front())) return known;
     Expr declared = wide(1);
     for (std::size_t d = 0; d < box.spans.size(); ++d) {
-      const Span bounds = whole(array.dimensions[d]);
+      const Span bounds = SliceBoxes::whole(array.dimensions[d]);
       if (box.spans[d].count().integer() != 1) declared = declared * (bounds.high ? bounds.count() : words);
     }
     return declared.integer();
@@ -349,9 +179,9 @@ class SliceFinder {
     } else if (!slice.words.is_constant()) {
       result_.most_words = share();
       if (schedule_.copies_of(schedule_.across()) > 1)
-        refuse(box, "may need all the room that a jam would share out");
+        boxes_.refuse(box, "may need all the room that a jam would share out");
       if (in_typical_iteration(slice.words, schedule_.host_loops).integer() > share())
-        refuse(box, "are mostly too many for the scratchpad");
+        boxes_.refuse(box, "are mostly too many for the scratchpad");
     }
   }
 
@@ -362,13 +192,13 @@ class SliceFinder {
   }
 
   void place_in_memory(Slice& slice, ir::VariableId id, const SliceBox& box) {
-    dc::Access& corner = slice.corner = corner_of(id, box, &Span::low);
-    slice.is_stored = is_written(box.nodes);
+    dc::Access& corner = slice.corner = boxes_.corner_of(id, box, &Span::low);
+    slice.is_stored = boxes_.is_written(box.nodes);
     if (slice.is_stored && !box.pick) require_own_box(corner, box);
     for (const dc::Collapse& each : schedule_.collapses) {
       if (ir::constant_difference(corner.stride(each.inner, program_) * each.inner_trips,
                                   corner.stride(each.outer, program_)) != 0)
-        refuse(box, "do not follow those of the iteration before");
+        boxes_.refuse(box, "do not follow those of the iteration before");
       corner.matrix.col(each.outer).setZero();
     }
     if (box.pick) require_picked_record(slice, box);
@@ -378,7 +208,7 @@ class SliceFinder {
     if (slice.fields > 1) require_rows_of_records(slice, box);
     if (slice.kind == Kind::column && slice.fields == 1 &&
         !is_contiguous(corner, schedule_.across(), program_))
-      refuse(box, "are not adjacent in memory, and nor are those of neighbouring iterations");
+      boxes_.refuse(box, "are not adjacent in memory, and nor are those of neighbouring iterations");
     slice.origin = origin_of(id, box);
   }
 
@@ -387,13 +217,13 @@ class SliceFinder {
     const Machine& machine = context_.machine;
     if (slice.kind != Kind::column || slice.corner.stride(schedule_.across(), program_).integer() !=
                                           slice.fields * isa::size_of(slice.element.type()))
-      return refuse(box, "are not evenly spaced");
+      return boxes_.refuse(box, "are not evenly spaced");
     if (schedule_.takes_whole_tiles() ||
         schedule_.trips[schedule_.across()].integer().value_or(1) % machine.clusters.count == 0)
       return;
     slice.padded_rounds = machine.block_words() / machine.clusters.count;
     if (slice.fields > slice.padded_rounds)
-      refuse(box, "are records too long for a tile that does not fill the clusters");
+      boxes_.refuse(box, "are records too long for a tile that does not fill the clusters");
   }
 
   /// Two iterations that picked one slice would both write some one element of it, so they would not be
@@ -404,17 +234,17 @@ class SliceFinder {
       const auto is_linear = [&](NodeId subscript) { return flow_[subscript].is_linear(); };
       return flow_[id].kind == Node::Kind::write && element_of(id).is_certain &&
              std::ranges::all_of(element_of(id).subscripts, is_linear) &&
-             std::ranges::all_of(box_of(id).spans, stays);
+             std::ranges::all_of(boxes_.box_of(id).spans, stays);
     };
     if (!is_record(slice) || !std::ranges::all_of(box.spans, stays))
-      refuse(box, "are picked by an index, and are no record");
+      boxes_.refuse(box, "are picked by an index, and are no record");
     if (!slice.is_stored) return;
     const auto write = std::ranges::find_if(box.nodes, is_common_write);
-    if (write == box.nodes.end()) return refuse(box, "may be those of another");
+    if (write == box.nodes.end()) return boxes_.refuse(box, "may be those of another");
     for (const ir::Stmt* loop : body_.loops_around(flow_[*write].scope)) {
       const Expr trips = dc::part_of({loop}).trips.front();
-      if (!changes_.is_invariant(trips)) return refuse(box, "may be those of another");
-      result_.tests.push_back(ir::combine(Op::greater, trips, wide(0)));
+      if (!changes_.is_invariant(trips)) return boxes_.refuse(box, "may be those of another");
+      boxes_.tests.push_back(ir::combine(Op::greater, trips, wide(0)));
     }
   }
 
@@ -424,8 +254,8 @@ class SliceFinder {
       const int d = corner.subscript_of(loop);
       if (schedule_.has(loop, Role::host) && schedule_.trips[loop].integer() == 1 && d == corner.rank())
         continue;
-      if (d == corner.rank() || corner.movers_of(d) > 1) return refuse(box, "may be those of another");
-      result_.tests.push_back(
+      if (d == corner.rank() || corner.movers_of(d) > 1) return boxes_.refuse(box, "may be those of another");
+      boxes_.tests.push_back(
           ir::combine(Op::less_equal, box.spans[d].count(), wide(std::abs(corner.matrix(d, loop)))));
     }
   }
@@ -443,8 +273,8 @@ class SliceFinder {
       origin.loops.push_back(
           &matrix_.adopt({ir::Do{counter, span.low, span.high, wide(1)}, part_.loops.back()->location}));
     }
-    origin.element =
-        ir::read(array, program_.variables[array].type, std::move(subscripts), name_of(box).location());
+    origin.element = ir::read(array, program_.variables[array].type, std::move(subscripts),
+                              boxes_.name_of(box).location());
     return origin;
   }
 
@@ -470,7 +300,7 @@ class SliceFinder {
       walk.start = walk.start + ir::tidy(first - box.spans[d].low) * pitches[d];
       if (flow_[subscripts[d]].is_linear() && changes_.is_invariant(ir::tidy(first - box.spans[d].low)))
         continue;
-      if (flow_[subscripts[d]].is_linear()) refuse(box, "lie at no fixed places among them");
+      if (flow_[subscripts[d]].is_linear()) boxes_.refuse(box, "lie at no fixed places among them");
       NodeId term = subscripts[d];
       if (flow_[term].type != ir::Type::i32) term = flow_.apply(Op::to_i32, {term});
       term = flow_.apply(Op::multiply, {term, flow_.invariant(ir::convert(pitches[d], ir::Type::i32))});
@@ -547,8 +377,8 @@ class SliceFinder {
   bool are_lines_;           ///< They are likely to be too long for the scratchpad.
   std::int64_t arrays_ = 1;  ///< The most that one inner loop walks. A kernel may be cut between two loops.
   std::map<std::tuple<int, NodeId, NodeId>, NodeId> cursors_;
+  SliceBoxes boxes_{body_, schedule_, are_lines_, changes_, context_};
   Slices result_;
-  std::optional<Obstacle> obstacle_;
 };
 
 }  // namespace
