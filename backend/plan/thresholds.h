@@ -189,6 +189,9 @@ constexpr std::int64_t deepest_halo = 8;
 constexpr int most_fields = 16;
 constexpr std::int64_t longest_weave = 8;
 
+/// The words of a block at each point of a wavefront, all of which are in the LRFs at once.
+constexpr std::int64_t largest_block = 36;
+
 /// A cluster has one communication unit, and several that can select. So an exchange counts as so many
 /// selects in a swizzle, which is searched for up to so many steps.
 constexpr int exchange_cost = 4;

@@ -50,7 +50,7 @@ class Grouper {
     if (obstacle_) return *obstacle_;
     // A window passes stored values on, so it forms around its store.
     for (const Site site : has_windows_ ? schedule_.sites() : std::vector<Site>{}) {
-      if (schedule_.use(site).stores) add_values({site}, true);
+      if (schedule_.use(site).stores) add_window(site);
     }
     for (const Site site : schedule_.sites()) {
       const Use& use = schedule_.use(site);
@@ -111,7 +111,9 @@ class Grouper {
   const Halo& halo_of(Site site) const { return result_.stages[stage_of_[site.part]].halo; }
 
   int add_group(Site anchor) {
-    result_.groups.push_back({anchor, schedule_.use(anchor).access, halo_of(anchor)});
+    const Field field = records_.field_at(anchor);
+    result_.groups.push_back(
+        {.anchor = anchor, .access = field.record, .halo = halo_of(anchor), .fields = field.count});
     return static_cast<int>(result_.groups.size()) - 1;
   }
 
@@ -125,6 +127,18 @@ class Grouper {
     group.fields = static_cast<int>(sites.size());
     group.is_stored = group.is_stored || are_stored;
     return number;
+  }
+
+  void add_window(Site store) {
+    const std::optional<std::map<int, Site>> record = records_.stores_to_record(store);
+    if (!record) obstacle_ = {"it stores parts of several records"};
+    std::vector<Site> sites;
+    for (const auto& each : record.value_or(std::map{std::pair(0, store)})) sites.push_back(each.second);
+    Group& group = result_.groups[add_values(sites, true)];
+    group.fields = records_.field_at(store).count;
+    for (int field = 0; record && field < group.fields; ++field) {
+      if (!record->contains(field)) group.unchanged.insert(field);
+    }
   }
 
   void add_feed(Site site) {
@@ -151,9 +165,12 @@ class Grouper {
   /// The group whose results the load takes from the cluster before, if it does.
   std::optional<int> group_below(Site load) const {
     for (const Dependence& each : schedule_.dependences) {
+      const auto stores_it = [&](const Group& group) {
+        return std::ranges::count(group.values, each.store) > 0;
+      };
       if (each.kind == Dependence::Kind::flow && each.other == load && each.distance.value()[across_] > 0 &&
           schedule_.on_host(each.distance.value()) == 0)
-        return std::ranges::find(result_.groups, each.store, &Group::anchor) - result_.groups.begin();
+        return std::ranges::find_if(result_.groups, stores_it) - result_.groups.begin();
     }
     return std::nullopt;
   }
@@ -163,7 +180,7 @@ class Grouper {
     const std::vector<int> strips = schedule_.loops_with(Role::strip);
     if (std::ranges::none_of(strips, [&](int loop) { return access.moves_with(loop); })) return;
     const int below = schedule_.skew > 0 ? group_below(site).value_or(-1) : -1;
-    Place& place = result_.places[site] = {0, none_};
+    Place& place = result_.places[site] = {0, none_, records_.field_at(site).number};
     for (; place.group < std::ssize(result_.groups); ++place.group) {
       Group& group = result_.groups[place.group];
       if (group.below.value_or(-1) == below && joins(group, site, place)) break;
@@ -204,8 +221,9 @@ class Grouper {
 
   /// A few iterations apart along the serial loop, the words pass through the LRFs.
   bool joins_window(Group& group, Site site, Place& place) const {
-    std::optional<Vector> gap = dc::distance(group.access, schedule_.use(site).access);
-    if (!gap) return false;
+    const Field field = records_.field_at(site);
+    std::optional<Vector> gap = dc::distance(group.access, field.record);
+    if (!gap || field.count != group.fields) return false;
     const std::int64_t ahead = std::exchange((*gap)[along_], 0);
     const bool must_share = ahead == 0 || schedule_.skew > 0 || (group.is_stored && ahead < 0);
     const bool is_table = schedule_.skew > 0 && !group.access.moves_with(across_);

@@ -21,6 +21,7 @@ struct Group {
   Halo halo;                 ///< In the anchor's iterations.
   std::vector<Site> loads;   ///< From memory.
   std::vector<Site> values;  ///< The stores whose values it takes, by field.
+  std::set<int> unchanged;   ///< The fields that have none, in a wavefront.
   bool is_stored = false;    ///< If not, those only pass to a later stage.
 
   int first_field = 0;  ///< Of a record, in elements from the anchor's.

@@ -71,6 +71,44 @@ int Records::pace_of(const dc::Access& access) const {
   return is_dense && pace > 1 && pace <= plan::thresholds::longest_weave ? static_cast<int>(pace) : 1;
 }
 
+Field Records::field_at(Site site) const {
+  const dc::Access& access = schedule_.use(site).access;
+  if (schedule_.skew == 0 || !packs() || !access.moves_with(schedule_.across()) ||
+      !access.moves_with(schedule_.along()))
+    return {access};
+  const ir::Variable& array = context_.program.variables[access.array];
+  Field field{access};
+  for (int d = 0; d < access.subscript_of(schedule_.along()); ++d) {
+    const ir::Dimension& bounds = array.dimensions[d];
+    const std::optional<std::int64_t> place = ir::constant_difference(access.offsets[d], bounds.lower);
+    const std::optional<std::int64_t> last = ir::constant_difference(bounds.upper, bounds.lower);
+    if (access.movers_of(d) > 0 || !place || !last || *place < 0 || *place > *last || array.is_mixed() ||
+        field.count * (*last + 1) > plan::thresholds::largest_block)
+      return {access};
+    field.record.offsets[d] = ir::convert(bounds.lower, ir::Type::i64);
+    field.number += field.count * static_cast<int>(*place);
+    field.count *= static_cast<int>(*last + 1);
+  }
+  return field;
+}
+
+std::optional<std::map<int, Site>> Records::stores_to_record(Site store) const {
+  const Field own = field_at(store);
+  if (own.count == 1) return std::map{std::pair(0, store)};
+  std::map<int, Site> by_field;
+  bool has_others = false;
+  for (const Site site : schedule_.sites()) {
+    if (!schedule_.use(site).stores || schedule_.use(site).access.array != own.record.array) continue;
+    const Field field = field_at(site);
+    if (dc::distance(own.record, field.record) == Vector(schedule_.depth())) {
+      by_field[field.number] = site;
+    } else {
+      has_others = true;
+    }
+  }
+  return has_others && std::ssize(by_field) < own.count ? std::nullopt : std::optional(by_field);
+}
+
 /// Elements from the one to the other, if they are fields of one record.
 std::optional<int> Records::field_of(const dc::Access& first, const dc::Access& other) const {
   if (schedule_.along() != no_loop || !(packs() || schedule_.layout == dc::Layout::woven) ||

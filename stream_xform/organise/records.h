@@ -5,12 +5,26 @@
 
 namespace sf95c::xform {
 
+/// In a wavefront, the leading subscripts that are constants pick a field of the point's record.
+struct Field {
+  dc::Access record;  ///< Of its first field.
+  int number = 0;
+  int count = 1;
+};
+
 class Records {
  public:
   Records(const dc::Schedule& schedule, const Context& context) : schedule_(schedule), context_(context) {}
 
   /// 1 unless the records of the access can be woven.
   int pace_of(const dc::Access& access) const;
+
+  /// Anywhere else, an element is its own record.
+  Field field_at(Site site) const;
+
+  /// The stores to the record of that one, by field. Nothing if a field that has none might have one in
+  /// another iteration, since it is stored as it was loaded.
+  std::optional<std::map<int, Site>> stores_to_record(Site store) const;
 
   // Each widens the group's record and gives the load its field, if it can.
   bool joins_record(Group& group, Site load, Place& place) const;

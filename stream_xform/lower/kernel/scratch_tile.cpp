@@ -55,7 +55,7 @@ void fill(const ScratchTile& tile, const std::vector<isa::Bits>& streams, Kernel
           Swizzles& swizzles) {
   const auto copy = [&](Steps& inside, Value index, int column = 0) {
     kernel.write_scratchpad(inside, tile.word_of(column), index,
-                            kernel.read(inside, streams[column % streams.size()]));
+                            kernel.read(inside, streams[column / tile.fields % streams.size()]));
   };
   if (tile.order == ScratchTile::Order::turned) {
     walk_rows(tile, kernel, steps, copy);
@@ -77,7 +77,7 @@ void drain(const ScratchTile& tile, const std::vector<isa::Bits>& streams, Kerne
     return walk(kernel, steps, tile.length, kernel.bring_in(ir::integer(0)), 1,
                 [&](Steps& inside, Value index) {
                   for (int column = 0; column < tile.columns; ++column)
-                    kernel.write(inside, streams[column],
+                    kernel.write(inside, streams[column / tile.fields],
                                  kernel.read_scratchpad(inside, tile.word_of(column), index));
                 });
   }

@@ -18,6 +18,7 @@ struct ScratchTile {
   Order order = Order::repeated;
   int first_word = 0;
   int columns = 1;
+  int fields = 1;  ///< So many columns share a stream.
   int depth = 1;
   ir::Expr length;         ///< The words of a column that the present strip has.
   ir::Expr dealt_columns;  ///< Those of a dealt one that it has.

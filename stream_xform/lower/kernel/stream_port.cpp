@@ -32,6 +32,12 @@ int StreamPort::place_in_row(int copy, int field) const {
   return (port_.is_dealt ? jammed * rounds + copy % rounds : jammed) * port_.fields + field;
 }
 
+/// The offset of a load in a window, as iterations ahead and a field.
+std::pair<int, int> StreamPort::split(int offset) const {
+  const int field = (offset % port_.fields + port_.fields) % port_.fields;
+  return {(offset - field) / port_.fields, field};
+}
+
 std::vector<isa::Bits> StreamPort::add_streams(StreamKey key, bool are_outputs) {
   std::vector<isa::Bits> streams;
   for (; std::ssize(streams) < (are_outputs ? port_.outputs : port_.inputs); ++key.part)
@@ -47,14 +53,14 @@ Value StreamPort::cursor(const ScratchTile& tile) {
 
 /// Word `number` of the row at that place in the window.
 Value StreamPort::next_word(Steps& steps, int number, int place) {
-  if (!port_.filled) return kernel_.read(steps, inputs_[number % inputs_.size()]);
+  if (!port_.filled) return kernel_.read(steps, inputs_[number / port_.fields % inputs_.size()]);
   const ScratchTile& tile = *port_.filled;
   const int word = tile.order == ScratchTile::Order::reversed ? port_.behind + port_.ahead - place : place;
   return kernel_.read_scratchpad(steps, tile.word_of(number) + word, cursor(tile));
 }
 
 StreamPort::Row StreamPort::next_row(Steps& steps, int place) {
-  Row row(port_.below ? 1 : row_size());
+  Row row(port_.below ? port_.fields : row_size());
   const Value round = port_.is_dealt || inputs_.empty() ? isa::no_value : next_word(steps, 0, place);
   for (int number = 0; number < std::ssize(row); ++number) {
     row[number] = inputs_.empty()  ? kernel_.bring_in(ir::integer(0))
@@ -69,7 +75,7 @@ void StreamPort::write_row(Steps& steps, const Row& row) {
     if (port_.drained) {
       kernel_.write_scratchpad(steps, port_.drained->word_of(number), cursor(*port_.drained), row[number]);
     } else {
-      kernel_.write(steps, outputs_[number % outputs_.size()], row[number]);
+      kernel_.write(steps, outputs_[number / port_.fields % outputs_.size()], row[number]);
     }
   }
 }
@@ -146,10 +152,11 @@ Values StreamPort::load(int offset) {
     if (loops_.copies() > 1) kernel_.refuse({"a jam cannot shift its stream across the clusters"});
     return Values(loops_.copies(), shifted(offset));
   }
-  const Row& row = window_[has_fields || is_in_rounds() ? 0 : port_.behind + offset];
+  const auto [ahead, field] = is_in_rounds() ? std::pair(0, has_fields ? offset : 0) : split(offset);
+  const Row& row = window_[is_in_rounds() ? 0 : port_.behind + ahead];
   Values values(loops_.copies());
   for (int copy = 0; copy < loops_.copies(); ++copy)
-    values[copy] = kernel_.copy(loops_.inside(), row[place_in_row(copy, has_fields ? offset : 0)]);
+    values[copy] = kernel_.copy(loops_.inside(), row[place_in_row(copy, field)]);
   return values;
 }
 
@@ -157,15 +164,16 @@ Values StreamPort::load_from_neighbours(int offset, StreamPort& below) {
   open();
   below.open();
   Steps& inside = loops_.inside();
-  const Row& results = below.window_[below.port_.behind + offset - loops_.shape.skew];
+  const auto [ahead, field] = split(offset);
+  const Row& results = below.window_[below.port_.behind + ahead - loops_.shape.skew];
   const Value number = kernel_.across_clusters(ir::integer(0), ir::integer(1));
   const Value is_first =
       kernel_.compute(inside, Op::equal, Type::i32, {number, kernel_.bring_in(ir::integer(0))});
-  Value for_first = window_[port_.behind + offset].front();
+  Value for_first = window_[port_.behind + ahead][field];
   Values values;
-  for (const Value result : results) {
-    const Value taken =
-        kernel_.exchange(inside, result, {isa::Permutation::Kind::rotate, kernel_.clusters - 1});
+  for (int round = 0; round < loops_.copies(); ++round) {
+    const Value taken = kernel_.exchange(inside, results[below.place_in_row(round, field)],
+                                         {isa::Permutation::Kind::rotate, kernel_.clusters - 1});
     values.push_back(
         kernel_.compute(inside, Op::select, Type::i32, {is_first, std::exchange(for_first, taken), taken}));
   }
@@ -188,9 +196,11 @@ void StreamPort::store(const std::vector<Values>& fields) {
   }
   if (port_.is_read || !has_window()) open();
   // Where a wavefront leaves its nest, the clusters store what they have loaded.
-  for (int round = 0; loops_.shape.skew > 0 && round < std::ssize(row); ++round) {
-    row[round] = kernel_.compute(loops_.inside(), Op::select, Type::i32,
-                                 {loops_.has_iteration(round), row[round], window_[port_.behind][round]});
+  for (int round = 0; loops_.shape.skew > 0 && round < loops_.copies(); ++round) {
+    const Value has_iteration = loops_.has_iteration(round);
+    for (int word = place_in_row(round, 0); word < place_in_row(round, port_.fields); ++word)
+      row[word] = kernel_.compute(loops_.inside(), Op::select, Type::i32,
+                                  {has_iteration, row[word], window_[port_.behind][word]});
   }
   if (has_window()) {
     write_row(loops_.inside(), row);

@@ -22,7 +22,7 @@ struct Port {
   ir::Expr first_round;   ///< Those before it are passed over; absent if there are none.
   std::optional<int> ring;  ///< An output overwrites the inputs that have the same.
 
-  // Where it does not, the offset counts iterations of that loop, or else fields. A window of elements slides
+  // Where it does not, the offset counts the fields of all its iterations. A window of elements slides
   // through the LRFs, and takes in what is stored.
   bool is_read = true;
   bool reads_ahead = true;  ///< If not, all but the first few values come from the store.
@@ -78,6 +78,7 @@ class StreamPort {
   bool has_window() const { return port_.level == loops_.innermost(); }
   int row_size() const;
   int place_in_row(int copy, int field) const;
+  std::pair<int, int> split(int offset) const;
   std::vector<isa::Bits> add_streams(StreamKey key, bool are_outputs);
   Value cursor(const ScratchTile& tile);
   Value next_word(Steps& steps, int number, int place);

@@ -65,9 +65,11 @@ class ScratchpadSharer {
   void add_tiles(const Group& group, Port& port) {
     const std::optional<Order> order = order_of(group, port);
     if (!order) return;
+    const int fields = schedule_.skew > 0 ? group.fields : 1;
     const ScratchTile tile{
         .order = *order,
-        .columns = port.is_dealt && !group.below ? schedule_.copies_of(schedule_.across()) : 1};
+        .columns = fields * (port.is_dealt && !group.below ? schedule_.copies_of(schedule_.across()) : 1),
+        .fields = fields};
     const auto halo =
         is_looked_up(port, schedule_.skew) ? reach_of_strip(strips_).halo : port.behind + port.ahead;
     if (port.is_read && port.reads_ahead)

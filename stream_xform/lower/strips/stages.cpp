@@ -254,7 +254,8 @@ class StageBuilder {
     const std::int64_t rest = words % strips_.context.machine.block_words();
     const int access = schedule_.runs_rounds() ? access_of(place.group, false, distance(along), words - rest)
                                                : access_of(place.group, false);
-    const std::int64_t offset = schedule_.runs_rounds() || along == no_loop ? rest : place.offset[along];
+    const std::int64_t offset =
+        schedule_.runs_rounds() || along == no_loop ? rest : place.offset[along] * group.fields;
     return flow_.add({.kind = Node::Kind::load,
                       .type = type,
                       .access = access,
@@ -281,9 +282,14 @@ class StageBuilder {
     const std::vector<Site>& sites = groups_.groups[group].values;
     if (sites.empty() || nodes_[sites.front().part].empty()) return;
     const int number = access_of(group, true);
-    BodyAccess& access = body_.accesses[number];
-    access.stored = stored_by(sites.front());
-    for (const Site site : std::span(sites).subspan(1)) access.more_fields.push_back(stored_by(site));
+    std::vector<NodeId> fields;
+    fields.reserve(groups_.groups[group].fields);
+    for (const Site site : sites) fields.push_back(stored_by(site));
+    for (const int field : groups_.groups[group].unchanged)
+      fields.insert(fields.begin() + field,
+                    read({group, Vector(schedule_.depth()), field}, flow_[fields.front()].type));
+    body_.accesses[number].stored = fields.front();
+    body_.accesses[number].more_fields.assign(fields.begin() + 1, fields.end());
   }
 
   void gather_reductions() {

@@ -19,7 +19,8 @@ void require_own_rows(const Group& group, bool is_backward, StripBuilder& strips
   const dc::Schedule& schedule = strips.schedule;
   const ir::Program& program = strips.context.program;
   const dc::Access& access = group.access;
-  if (!access.is_separable() || access.matrix(0, schedule.along()) != (is_backward ? -1 : 1) ||
+  const int walked = group.fields > 1 ? access.subscript_of(schedule.along()) : 0;
+  if (!access.is_separable() || access.matrix(walked, schedule.along()) != (is_backward ? -1 : 1) ||
       falls(access, schedule.across()) != is_backward || !access.symbolic.empty())
     return strips.refuse(
         {"its loops do not all run the same way through memory, the inner one along the first subscript"});
@@ -36,9 +37,9 @@ void require_own_rows(const Group& group, bool is_backward, StripBuilder& strips
     strips.tests.push_back(ir::combine(Op::equal, stride, bytes));
     if (upper) bytes = stride * (upper - lower + wide(1));
   }
-  const Expr room =
-      ir::apply(Op::abs, {access.stride(schedule.across(), program)}) / wide(isa::size_of(array.type)) -
-      wide(schedule.skew);
+  const Expr room = ir::apply(Op::abs, {access.stride(schedule.across(), program)}) /
+                        wide(std::int64_t{isa::size_of(array.type)} * group.fields) -
+                    wide(schedule.skew);
   strips.tests.push_back(ir::combine(Op::greater_equal, room,
                                      wide(std::max<std::int64_t>(-group.halo.low[schedule.along()], 1))));
   Expr& longest = strips.axis(schedule.along()).longest;
@@ -90,8 +91,8 @@ std::vector<Rectangle> wavefront_rectangles(const Group& group, bool is_output, 
 
   const std::int64_t behind = is_output ? 0 : -group.halo.low[along];
   const std::int64_t ahead = is_output ? 0 : group.halo.high[along];
-  Run words = strips.adjacent(group.access, length + wide(behind + ahead));
-  words.most = strips.axis(along).length + wide(behind + ahead);
+  Run words = strips.adjacent(group.access, (length + wide(behind + ahead)) * wide(group.fields));
+  words.most = (strips.axis(along).length + wide(behind + ahead)) * wide(group.fields);
   Run records = strips.run_of(group.access, across, wide(1));
   records.stride = records.stride - group.access.stride(along, strips.context.program) * wide(schedule.skew);
   records.most = wide(strips.clusters);
