@@ -268,9 +268,12 @@ struct StripLoop {
   std::vector<const ir::Stmt*> host_loops;  ///< Those of the region around it, outermost first.
   std::optional<Coverage> coverage;         ///< Absent if it belongs to a `Cover`.
 
-  ir::Block setup;         ///< Computes the invariants, once before the strips.
-  ir::Block afterwards;    ///< Once its reductions are back.
-  std::vector<Axis> axes;  ///< Outermost first.
+  ir::Block setup;       ///< Computes the invariants, once before the strips.
+  ir::Block afterwards;  ///< Once its reductions are back.
+  std::vector<Axis> axes;
+  /// For the time model: the trips of a kernel's inner loops and the words of its slices, if those are no
+  /// constants.
+  std::vector<std::pair<ir::Expr, std::int64_t>> likely_counts;  ///< Outermost first.
   std::vector<Buffer> buffers;
   std::vector<Step> steps;
   std::vector<Repeat> repeats;  ///< Each before those inside it.

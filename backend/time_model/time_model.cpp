@@ -22,7 +22,9 @@ class ClosedForm {
       : loop_(loop),
         machine_(model.machine),
         memory_(model.memory),
-        value_([this](const Expr& expr) { return value_in_full_strip(in_first_turn(expr)); }),
+        value_([this](const Expr& expr) {
+          return value_in_full_strip(in_first_turn(with_likely_counts(expr)));
+        }),
         visits_{1.0},
         buffer_cycles_(loop.buffers.size()) {
     for (std::size_t level = 0; level < loop.axes.size(); ++level) {
@@ -80,6 +82,17 @@ class ClosedForm {
       const std::int64_t stride = std::max<std::int64_t>(value_(repeat.step).value_or(1), 1);
       if (span) turns_ *= std::max(static_cast<double>(*span) / static_cast<double>(stride), 0.0);
     }
+  }
+
+  Expr with_likely_counts(const Expr& expr) const {
+    if (loop_.likely_counts.empty()) return expr;
+    for (const auto& [count, likely] : loop_.likely_counts) {
+      if (expr == count || expr == ir::convert(count, ir::Type::i32)) return ir::integer(likely, expr.type());
+    }
+    if (expr.kind() != Expr::Kind::operation) return expr;
+    std::vector<Expr> operands = expr.operands();
+    for (Expr& each : operands) each = with_likely_counts(each);
+    return expr.with_operands(std::move(operands));
   }
 
   Expr in_first_turn(const Expr& expr) const {

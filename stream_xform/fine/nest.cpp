@@ -322,6 +322,22 @@ Expr in_typical_iteration(Expr count, const dc::Nest& host_loops) {
   return count;
 }
 
+std::int64_t room_for_trips(const ir::Stmt& loop, const ir::Program& program) {
+  const ir::Do& own = *loop.as<ir::Do>();
+  std::int64_t most = std::numeric_limits<std::int64_t>::max();
+  for (const dc::Reference& each : dc::region_of(program, own.body).references) {
+    for (std::size_t d = 0; d < each.element.operands().size(); ++d) {
+      const ir::Dimension& bounds = program.variables[each.element.variable()].dimensions[d];
+      const std::int64_t pace =
+          std::abs(ir::affine_form(each.element.operands()[d]).coefficient_of(own.counter) *
+                   own.step.integer().value_or(1));
+      const auto span = bounds.upper && pace != 0 ? (bounds.upper - bounds.lower).integer() : std::nullopt;
+      if (span) most = std::min(most, *span / pace + 1);
+    }
+  }
+  return most;
+}
+
 std::int64_t likely_trips(const dc::Schedule& schedule, int loop, Context& context) {
   const ir::Program& program = context.program;
   if (schedule.has_lattices() && loop == schedule.collapses.back().inner)
@@ -341,6 +357,14 @@ std::int64_t likely_trips(const dc::Schedule& schedule, int loop, Context& conte
                             : std::nullopt;
       if (span) most = std::min(most.value_or(*span + 1), *span / pace + 1);
     }
+  }
+  // The slices of inner loops are not among the uses.
+  const dc::Part& part = schedule.parts.front();
+  if (!dc::is_innermost(*part.loops.back()) && part.transform(loop, loop) != 0) {
+    double room = static_cast<double>(room_for_trips(*part.loops[loop], program));
+    for (const dc::Collapse& each : schedule.collapses)
+      room *= each.inner == loop ? static_cast<double>(room_for_trips(*part.loops[each.outer], program)) : 1;
+    if (room < static_cast<double>(most.value_or(context.model.size))) most = static_cast<std::int64_t>(room);
   }
   // A loop over whole vectors has as many iterations as a nest over a grid.
   const auto is_vector = [&](Site site) { return schedule.use(site).access.rank() == 1; };

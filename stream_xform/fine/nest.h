@@ -87,6 +87,9 @@ Result<MappedNest> analyse_nest(const Band& band, dc::Matrix& matrix, Context& c
 /// A count, where the host loops are a third of the way from where it is largest.
 ir::Expr in_typical_iteration(ir::Expr count, const dc::Nest& host_loops);
 
+/// The most iterations of a DO for which the arrays that it walks have room.
+std::int64_t room_for_trips(const ir::Stmt& loop, const ir::Program& program);
+
 /// For the time model, in that iteration. A loop is taken to have no more iterations than the arrays that it
 /// walks have room for.
 std::int64_t likely_trips(const dc::Schedule& schedule, int loop, Context& context);

@@ -72,6 +72,7 @@ class Lowerer {
       if (!slices) return strips_.refuse(slices.obstacle());
       slices_ = std::move(slices->slices);
       strips_.tests = std::move(slices->tests);
+      note_likely_counts();
       if (slices->most_words) {
         strips_.loop.notes.push_back(fmt::format(
             "this holds if an iteration walks at most {} elements of each array", *slices->most_words));
@@ -83,6 +84,16 @@ class Lowerer {
     if (const std::optional<Obstacle> obstacle =
             why_not_worth_lowering(schedule_, groups_, slices_, context_.machine))
       strips_.refuse(*obstacle);
+  }
+
+  void note_likely_counts() {
+    const auto note = [&](const ir::Expr& count, std::int64_t most) {
+      if (!count.is_constant()) strips_.loop.likely_counts.emplace_back(count, most);
+    };
+    for (const Slice& each : slices_)
+      note(each.words, std::min(each.most_words, context_.model.size * each.fields));
+    for (const InnerLoop& each : nest_.body().loops)
+      note(each.trips, std::min(room_for_trips(*each.source, context_.program), context_.model.size));
   }
 
   void add_steps(StageCalls& calls) {

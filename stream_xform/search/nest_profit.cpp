@@ -7,6 +7,7 @@
 #include "backend/time_model/region_time.h"
 #include "backend/time_model/time_model.h"
 #include "backend/time_model/trace.h"
+#include "core/ir/conditions.h"
 #include "stream_xform/fine/order.h"
 
 namespace sf95c::xform {
@@ -41,7 +42,10 @@ double host_cycles_with_inner_loops(const ir::Stmt& loop, const Context& context
                            : std::nullopt;
     const bool is_endless = trips >= plan::thresholds::endless_iterations;
     return (is_endless ? plan::thresholds::iterations_before_exit
-                       : static_cast<double>(trips.value_or(context.model.size))) *
+                       : static_cast<double>(trips.value_or(
+                             counted != nullptr
+                                 ? std::min(room_for_trips(inner, context.program), context.model.size)
+                                 : context.model.size))) *
            host_cycles_with_inner_loops(inner, context);
   };
   return cycles_per_iteration(loop, of_inner, context.machine);
@@ -84,6 +88,40 @@ double streamed_cycles_per_point(const plan::StripLoop& loop, plan::Model& model
     points *= static_cast<double>(extents.back());
   }
   return std::max(plan::demand_of(loop, extents, model).cycles - least, 0.0) / points;
+}
+
+/// Of an iteration, with the trips that the inner loops turn out to have. One whose trips the host cannot
+/// tell beforehand counts as endless.
+Expr host_cycles_at_run_time(const ir::Stmt& loop, const ir::Changes& changes, const Context& context) {
+  Expr cycles = as_cycles(0);
+  const auto of_inner = [&](const ir::Stmt& inner) {
+    const auto* counted = inner.as<ir::Do>();
+    const Expr trips =
+        counted != nullptr ? ir::trip_count(counted->first, counted->last, counted->step) : Expr{};
+    const bool is_known = trips && changes.is_invariant(trips);
+    const Expr each = host_cycles_at_run_time(inner, changes, context);
+    const Expr most = wide(plan::thresholds::endless_iterations);
+    cycles = cycles + each * (is_known ? ir::select(ir::is_safe(trips, context.program), trips, most) : most);
+    return 0.0;
+  };
+  const double own = cycles_per_iteration(loop, of_inner, context.machine);
+  return cycles + as_cycles(own);
+}
+
+/// The inner loops were priced at likely lengths. However short they are, a strip must start, and the slices
+/// of constant size must move.
+Expr has_enough_inside(const Choice& choice, double least, const Context& context) {
+  const dc::Schedule& schedule = choice.nest.schedule;
+  const Expr on_host = host_cycles_at_run_time(*schedule.parts.front().loops.back(),
+                                               ir::Changes(context.program, schedule.statements), context);
+  if (on_host.is_constant()) return ir::integer(1);
+  double words = 0;
+  for (const plan::Transfer* each : choice.loops.front().transfers()) {
+    if (each->dealing == isa::Dealing::by_record && each->stride.integer() != 0)
+      words += static_cast<double>(each->record_words.integer().value_or(0));
+  }
+  const Expr gain = on_host - as_cycles(words / context.machine.peak_memory_words_per_cycle());
+  return ir::combine(ir::Op::greater, gain * points_in(choice.nest), as_cycles(least));
 }
 
 /// The short rows of a wavefront make many strips.
@@ -138,8 +176,10 @@ Expr is_worthwhile(const Choice& choice, bool is_directed, const plan::Region& r
   const double on_host = host_cycles_per_point(nest, context);
   if (is_edge)
     return ir::combine(ir::Op::greater, points_behind_edge(nest, model.program), as_cycles(least / on_host));
+  const Expr has_work =
+      nest.has_all_inside() && !is_directed ? has_enough_inside(choice, least, context) : ir::integer(1);
   if (points_in(nest).is_constant())
-    return ir::integer(choice.cycles < cycles_on_host(nest, context) ? 1 : 0);
+    return choice.cycles < cycles_on_host(nest, context) ? has_work : ir::integer(0);
 
   const double gain = on_host - (is_directed ? 0 : streamed_cycles_per_point(loop, model));
   if (gain <= 0) return ir::integer(0);
@@ -147,8 +187,9 @@ Expr is_worthwhile(const Choice& choice, bool is_directed, const plan::Region& r
   // Each iteration of the loops that the host runs takes a strip at least.
   Expr points = ir::real(1, ir::Type::f64);
   for (const int each : nest.schedule.loops_with(Role::strip)) points = points * nest.schedule.trips[each];
-  return ir::combine(ir::Op::greater, points.is_constant() ? points_in(nest) : points,
-                     fewest_strips(loop) * as_cycles(least / gain));
+  return ir::both(ir::combine(ir::Op::greater, points.is_constant() ? points_in(nest) : points,
+                              fewest_strips(loop) * as_cycles(least / gain)),
+                  has_work);
 }
 
 }  // namespace sf95c::xform
