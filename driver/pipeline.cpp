@@ -32,6 +32,7 @@
 #include "stream_xform/rewrite/records.h"
 #include "stream_xform/rewrite/reordering.h"
 #include "stream_xform/rewrite/run_ahead.h"
+#include "stream_xform/rewrite/scratch_elements.h"
 #include "stream_xform/rewrite/searches.h"
 #include "stream_xform/rewrite/separation.h"
 #include "stream_xform/rewrite/small_arrays.h"
@@ -67,6 +68,8 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
     return passes.has(Pass::interchange) && xform::restore_loop_order(program, remarks);
   };
   if (passes.has(Pass::hoisting)) xform::raise_allocations(program);
+  if (passes.has(Pass::scalars) && passes.has(Pass::distribution))
+    xform::replace_scratch_elements(program, remarks);
   restore_order();
   bool is_first_round = true;
   do {

@@ -145,6 +145,15 @@ void for_each_use(const Program& program, Statements statements,
   });
 }
 
+std::set<VariableId> assigned_scalars(Statements statements) {
+  std::set<VariableId> scalars;
+  for_each_stmt(statements, [&](const Stmt& stmt) {
+    if (const Expr target = target_of(stmt); target && !target.is_element())
+      scalars.insert(target.variable());
+  });
+  return scalars;
+}
+
 std::set<VariableId> exposed_scalars(const Program& program, Statements statements) {
   Scalars exposed;
   find_exposed(program, statements, statements, {}, exposed);

@@ -31,6 +31,9 @@ bool is_closed(Statements statements);
 void for_each_use(const Program& program, Statements statements,
                   const std::function<void(const Expr& node)>& visit);
 
+/// Those that are targets of the statements, or of any inside them.
+std::set<VariableId> assigned_scalars(Statements statements);
+
 /// The scalars that the statements may read before they assign them.
 std::set<VariableId> exposed_scalars(const Program& program, Statements statements);
 

@@ -8,6 +8,31 @@
 #include "dc_matrix/region.h"
 
 namespace sf95c::xform {
+namespace {
+
+/// The loop of a section such as `a(j:n, j)` counts from 1, which would make a parallelogram of the hull. It
+/// counts the subscript of its first array instead.
+void count_subscripts(ir::Do& loop, const ir::Changes& changes, const ir::Program& program) {
+  for (const dc::Reference& each : dc::region_of(program, loop.body).references) {
+    for (const ir::Expr& subscript : each.element.operands()) {
+      if (ir::affine_form(subscript).coefficient_of(loop.counter) != 1) continue;
+      const ir::Expr shift = ir::convert(ir::tidy(subscript - loop.counter), loop.counter.type());
+      const ir::Expr first = ir::tidy(loop.first + shift);
+      const ir::Expr last = ir::tidy(loop.last + shift);
+      const bool keeps_an_end = changes.is_invariant(first) || changes.is_invariant(last);
+      const ir::Stmt whole{loop};
+      if (changes.is_invariant(shift) || !keeps_an_end ||
+          !ir::Changes(program, {&whole, 1}).is_invariant(shift))
+        return;
+      ir::substitute(loop.body, loop.counter, loop.counter - shift);
+      loop.first = first;
+      loop.last = last;
+      return;
+    }
+  }
+}
+
+}  // namespace
 
 std::optional<ir::Stmt> count_trips(const ir::Stmt& outermost, const Context& context) {
   const dc::Nest loops = dc::perfect_loops(outermost);
@@ -56,6 +81,8 @@ std::optional<ir::Stmt> make_rectangular(const ir::Stmt& outermost, const Contex
       ir::substitute(loop.body, loop.counter, loop.counter + loop.first);
       loop.first = ir::integer(0, type);
       loop.last = ir::convert(span, type);
+    } else if (!is_rectangular(stmt) && context.program.variables[loop.counter.variable()].is_temporary) {
+      count_subscripts(loop, changes, context.program);
     }
     for (const int end : {-1, 1}) {
       ir::Expr& bound = end < 0 ? loop.first : loop.last;

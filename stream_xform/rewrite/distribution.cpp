@@ -3,14 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/ir/conditions.h"
 #include "core/ir/edit.h"
 #include "core/ir/liveness.h"
+#include "dc_matrix/legality.h"
 #include "dc_matrix/ties.h"
+#include "stream_xform/fine/nest.h"
 #include "stream_xform/rewrite/expansion.h"
 #include "stream_xform/rewrite/replacement.h"
 #include "stream_xform/rewrite/rewrite_profit.h"
+#include "stream_xform/rewrite/sinking.h"
 
 namespace sf95c::xform {
 namespace {
@@ -38,13 +42,8 @@ bool has_loop(ir::Statements statements) {
   return ir::find_stmt(statements, ir::is_loop) != nullptr;
 }
 
-Scalars assigned_in(ir::Statements statements) {
-  Scalars scalars;
-  ir::for_each_stmt(statements, [&](const Stmt& stmt) {
-    if (const ir::Expr target = ir::target_of(stmt); target && !target.is_element())
-      scalars.insert(target.variable());
-  });
-  return scalars;
+bool are_closed(const Block& body) {
+  return std::ranges::all_of(body, [](const Stmt& each) { return ir::is_closed({&each, 1}); });
 }
 
 class Distributor {
@@ -63,7 +62,10 @@ class Distributor {
       const Stmt& source = rest.front();
       if (source.as<ir::Do>() == nullptr || !dc::is_plain({&source, 1})) return std::nullopt;
       const dc::Nest chain = dc::perfect_loops(source);
-      return Replacement{separate(chain, run(ir::body_of(*chain.back())))};
+      around_.push_back(&source);
+      Block body = run(ir::body_of(*chain.back()));
+      around_.pop_back();
+      return Replacement{separate(chain, std::move(body))};
     });
   }
 
@@ -74,93 +76,31 @@ class Distributor {
     Scalars expanded;
   };
 
-  /// The IF of a product that skips zeros, as the reference BLAS do, moves into the loop that it guards.
-  void sink_test(Chain chain, Block& body) const {
-    const auto* test = body.size() == 1 ? body.front().as<ir::If>() : nullptr;
-    if (test == nullptr || !test->else_body.empty() || test->then_body.empty()) return;
-    const VariableId counter = chain.back()->as<ir::Do>()->counter.variable();
-    bool tests_a_factor = false;
-    ir::for_each_node(test->condition, [&](const ir::Expr& node) {
-      tests_a_factor = tests_a_factor || (node.is_element() && ir::depends_on(program_, node, counter));
-    });
-    if (!tests_a_factor) return;
-    Block guarded = test->then_body;
-    sink_scalars(*chain.back(), guarded);
-    if (guarded.size() > 1 || guarded.front().as<ir::Do>() == nullptr || !dc::is_innermost(guarded.front()))
-      return;
-    auto& loop = std::get<ir::Do>(guarded.front().what);
-    const auto accumulates = [&](const dc::Reference& each) {
-      return !each.is_write || !ir::depends_on(program_, each.element, counter);
-    };
-    if (!ir::Changes(program_, guarded).is_invariant(test->condition) ||
-        is_safe(loop.first + loop.last, program_).integer() != 1 || !loop.step.is_constant() ||
-        liveness_.is_live_after(*chain.back(), loop.counter.variable()) ||
-        ir::exposed_scalars(program_, body).contains(loop.counter.variable()) ||
-        !std::ranges::all_of(dc::region_of(program_, guarded).references, accumulates))
-      return;
-    loop.body = {{ir::If{test->condition, loop.body}, body.front().location}};
-    body = std::move(guarded);
-  }
-
   bool may_expand(const Block& body) const {
     return passes_.has(Pass::expansion) && saving_per_trip(body, 0, program_, machine_) > 0;
   }
 
   Block separate(Chain chain, Block body) {
-    sink_test(chain, body);
-    if (body.size() < 2 || !std::ranges::all_of(body, [](const Stmt& each) {
-          return ir::is_closed({&each, 1});
-        })) {
-      return wrap(chain, std::move(body));
+    sinker_.sink_test(*chain.back(), body);
+    if (body.size() == 1 && body.front().as<ir::Do>() != nullptr && dc::is_innermost(body.front())) {
+      // The nest has only now become perfect.
+      const Block& inside = ir::body_of(body.front());
+      dc::Nest longer(chain.begin(), chain.end());
+      longer.push_back(body.data());
+      const auto cross = [&](const Stmt& a, const Stmt& b) { return sum_across_each_other(longer, a, b); };
+      if (std::ranges::adjacent_find(inside, cross) != inside.end() && are_closed(inside)) {
+        if (const Cuts cuts = find_cuts(longer, inside); !cuts.before.empty())
+          return cut(longer, inside, cuts);
+      }
     }
-    sink_scalars(*chain.back(), body);
+    if (body.size() < 2 || !are_closed(body)) return wrap(chain, std::move(body));
+    sinker_.sink_scalars(*chain.back(), body);
     for (std::size_t outer = 0; outer < chain.size() && body.size() > 1; ++outer) {
       const Chain inner = chain.subspan(outer);
       const Cuts cuts = find_cuts(inner, body);
       if (!cuts.before.empty()) return wrap(chain.first(outer), cut(inner, body, cuts));
     }
     return wrap(chain, std::move(body));
-  }
-
-  void sink_scalars(const Stmt& around, Block& body) const {
-    for (std::size_t at = body.size() - 1; at > 0; --at) {
-      if (!can_sink(around, body, at - 1)) continue;
-      Block* inside = ir::blocks_of(body[at]).front();
-      while (inside->size() == 1 && inside->front().as<ir::Do>() != nullptr)
-        inside = ir::blocks_of(inside->front()).front();
-      inside->insert(inside->begin(), body[at - 1]);
-      body.erase(body.begin() + at - 1);
-    }
-  }
-
-  /// Every iteration of the nest will run the statement again, so it must not read what it sets.
-  bool can_sink(const Stmt& around, const Block& body, std::size_t at) const {
-    const Stmt& nest = body[at + 1];
-    const auto does_more = [](const Stmt& each) {
-      return each.as<ir::If>() == nullptr &&
-             (each.as<ir::Assign>() == nullptr || ir::target_of(each).is_element());
-    };
-    if (nest.as<ir::Do>() == nullptr || ir::find_stmt({&body[at], 1}, does_more) != nullptr) return false;
-    const dc::Nest loops = dc::perfect_loops(nest);
-    const ir::Changes changes(program_, {&nest, 1});
-    const auto varies = [&](const Stmt& each) {
-      return !std::ranges::all_of(ir::inputs_of(each),
-                                  [&](const ir::Expr& input) { return changes.is_invariant(input); });
-    };
-    const auto can_move = [&](VariableId scalar) {
-      const auto is_bound = [&](const Stmt* loop) {
-        return std::ranges::any_of(ir::inputs_of(*loop), [&](const ir::Expr& each) {
-          return ir::depends_on(program_, each, scalar);
-        });
-      };
-      return !changes.changes(scalar) && std::ranges::none_of(loops, is_bound) &&
-             !liveness_.is_live_after(around, scalar) &&
-             !ir::exposed_scalars(program_, body).contains(scalar) &&
-             !ir::exposed_scalars(program_, std::span(body).subspan(at + 2)).contains(scalar) &&
-             !ir::exposed_scalars(program_, std::span(body).subspan(at, 2)).contains(scalar);
-    };
-    return dc::is_innermost(*loops.back()) && ir::find_stmt({&body[at], 1}, varies) == nullptr &&
-           std::ranges::all_of(assigned_in({&body[at], 1}), can_move);
   }
 
   Cuts find_cuts(Chain chain, const Block& body) {
@@ -174,7 +114,8 @@ class Distributor {
     const Ties ties = ties_by_arrays(whole.front(), chain.size());
     const std::set<VariableId> carried = ir::exposed_scalars(program_, body);
     const auto is_serial = [&](std::size_t at) {
-      return ties.is_recurrence[at] || std::ranges::any_of(assigned_in({&body[at], 1}), [&](VariableId id) {
+      return ties.is_recurrence[at] ||
+             std::ranges::any_of(ir::assigned_scalars({&body[at], 1}), [&](VariableId id) {
                return carried.contains(id) && is_read_again(body, at, id);
              });
     };
@@ -182,7 +123,8 @@ class Distributor {
     for (std::size_t at = 1; at < body.size(); ++at) {
       const bool helps = has_loop(body)
                              ? body[at - 1].as<ir::Do>() != nullptr || body[at].as<ir::Do>() != nullptr
-                             : ties.feeds_later[at] || is_serial(at - 1) != is_serial(at);
+                             : ties.feeds_later[at] || is_serial(at - 1) != is_serial(at) ||
+                                   sum_across_each_other(chain, body[at - 1], body[at]);
       if (ties.is_tied[at] || !helps) continue;
       if (std::optional<Scalars> crossing = scalars_across(chain, body, at)) {
         cuts.before.push_back(at);
@@ -190,6 +132,19 @@ class Distributor {
       }
     }
     return cuts.expanded.empty() || !has_loop(body) || isolates_a_loop(cuts, body) ? cuts : Cuts{};
+  }
+
+  /// As in `s(j) = s(j) + ...` and `q(i) = q(i) + ...`: each needs in order a loop that the other would run
+  /// across the clusters.
+  bool sum_across_each_other(Chain chain, const Stmt& a, const Stmt& b) const {
+    const auto moves_only = [&](const Stmt& one, const Stmt& other) {
+      return std::ranges::any_of(chain, [&](const Stmt* loop) {
+        const VariableId counter = loop->as<ir::Do>()->counter.variable();
+        return ir::depends_on(program_, ir::target_of(one), counter) &&
+               !ir::depends_on(program_, ir::target_of(other), counter);
+      });
+    };
+    return ir::target_of(a) && ir::target_of(b) && moves_only(a, b) && moves_only(b, a);
   }
 
   static bool isolates_a_loop(Cuts cuts, const Block& body) {
@@ -245,10 +200,45 @@ class Distributor {
     return ties;
   }
 
+  bool is_accumulated(VariableId scalar, const Block& body) const {
+    return ir::find_stmt(body, [&](const Stmt& each) {
+             return each.as<ir::Do>() != nullptr && ir::Changes(program_, ir::body_of(each)).changes(scalar);
+           }) != nullptr;
+  }
+
+  /// As in an elimination, it comes from an array that the body's one loop then walks and changes, so it
+  /// cannot sink. The blocks of an independent loop are better eliminated in each cluster, if they may be
+  /// small.
+  bool is_a_factor(VariableId scalar, Chain chain, const Block& body) {
+    const auto loop = std::ranges::find_if(body, ir::is_loop);
+    if (std::ranges::count_if(body, ir::is_loop) != 1 || loop->as<ir::Do>() == nullptr ||
+        !ir::exposed_scalars(program_, {loop, 1}).contains(scalar))
+      return false;
+    const std::vector<dc::Reference> before = dc::region_of(program_, {body.begin(), loop}).references;
+    const auto changes_its_source = [&](const dc::Reference& each) {
+      const auto is_source = [&](const dc::Reference& other) {
+        return other.element.variable() == each.element.variable();
+      };
+      return each.is_write &&
+             ir::depends_on(program_, each.element, loop->as<ir::Do>()->counter.variable()) &&
+             std::ranges::any_of(before, is_source);
+    };
+    const auto is_independent = [&](const Stmt* around) {
+      dc::Matrix matrix(program_, dc::region_of(program_, {around, 1}), solver_);
+      return static_cast<bool>(dc::check_independence(*around, matrix));
+    };
+    const std::int64_t side =
+        std::min(room_for_trips(*loop, program_), room_for_trips(*chain.back(), program_));
+    const bool is_large =
+        side <= std::numeric_limits<int>::max() && side * side > machine_.clusters.scratchpad_words;
+    return std::ranges::any_of(dc::region_of(program_, {loop, 1}).references, changes_its_source) &&
+           (is_large || std::ranges::none_of(around_, is_independent));
+  }
+
   /// Those whose values would cross a cut; nothing if one of them cannot be expanded.
-  std::optional<Scalars> scalars_across(Chain chain, const Block& body, std::size_t at) const {
+  std::optional<Scalars> scalars_across(Chain chain, const Block& body, std::size_t at) {
     const std::array<ir::Statements, 2> sides = {std::span(body).first(at), std::span(body).subspan(at)};
-    const std::array<Scalars, 2> assigned = {assigned_in(sides[0]), assigned_in(sides[1])};
+    const std::array<Scalars, 2> assigned = {ir::assigned_scalars(sides[0]), ir::assigned_scalars(sides[1])};
     const std::array<Scalars, 2> exposed = {ir::exposed_scalars(program_, sides[0]),
                                             ir::exposed_scalars(program_, sides[1])};
     for (const Scalars& side : assigned) {
@@ -265,10 +255,23 @@ class Distributor {
       if (!exposed[1].contains(scalar) && !assigned[1].contains(scalar)) continue;
       if (carried.contains(scalar) || liveness_.is_live_after(*chain.front(), scalar)) return std::nullopt;
       if (!exposed[1].contains(scalar)) continue;
-      if (!can_expand(program_, scalar, chain, body) || !may_expand(body)) return std::nullopt;
+      if (!can_expand(program_, scalar, chain, body) || !may_expand(body) ||
+          !(is_accumulated(scalar, body) || is_a_factor(scalar, chain, body)))
+        return std::nullopt;
       crossing.insert(scalar);
     }
     return crossing;
+  }
+
+  /// As `next = i + 1` is, once its value has been carried forward.
+  bool is_dead(const Block& piece, const Block& body, const Stmt& outermost) const {
+    return std::ranges::all_of(piece, [&](const Stmt& each) {
+      const auto* assign = each.as<ir::Assign>();
+      return assign != nullptr && !assign->target.is_element() &&
+             ir::is_safe(assign->value, program_).integer() == 1 &&
+             !liveness_.is_live_after(outermost, assign->target.variable()) &&
+             !ir::exposed_scalars(program_, body).contains(assign->target.variable());
+    });
   }
 
   Block cut(Chain chain, const Block& body, Cuts cuts) {
@@ -287,9 +290,10 @@ class Distributor {
     const auto distributed = [&](const Block& statements) {
       Block nests;
       for (std::size_t begin = 0; const std::size_t end : cuts.before) {
-        std::ranges::move(separate(chain, {statements.begin() + begin, statements.begin() + end}),
-                          std::back_inserter(nests));
-        begin = end;
+        const Block piece(statements.begin() + std::exchange(begin, end), statements.begin() + end);
+        const bool sets_counters = nests.empty() && end == statements.size();
+        if (sets_counters || !is_dead(piece, statements, outermost))
+          std::ranges::move(separate(chain, piece), std::back_inserter(nests));
       }
       return nests;
     };
@@ -305,6 +309,8 @@ class Distributor {
   Passes passes_;
   ir::Diagnostics& remarks_;
   dc::Solver solver_;
+  Sinker sinker_{program_, liveness_, solver_};
+  dc::Nest around_;  ///< The outermost loop of each chain around the present one.
 };
 
 }  // namespace

@@ -71,7 +71,7 @@ bool can_be_dimensions(const ir::Program& program, std::span<const ir::Stmt* con
 bool can_expand(const ir::Program& program, ir::VariableId scalar, std::span<const ir::Stmt* const> loops,
                 const ir::Block& body) {
   if (!can_be_dimensions(program, loops)) return false;
-  bool is_accumulated = false;
+
   bool is_only_a_value = loops.size() <= 3;
   const auto keeps_out_of = [&](const std::vector<Expr>& places) {
     for (const Expr& each : places)
@@ -81,7 +81,6 @@ bool can_expand(const ir::Program& program, ir::VariableId scalar, std::span<con
     if (const auto* loop = stmt.as<ir::Do>()) {
       is_only_a_value = is_only_a_value && loop->step.is_constant();  // or else no nest could have it
       keeps_out_of({loop->counter, loop->first, loop->last, loop->step});
-      is_accumulated = is_accumulated || ir::Changes(program, loop->body).changes(scalar);
     }
   });
   ir::for_each_use(program, body, [&](const Expr& node) {
@@ -89,7 +88,7 @@ bool can_expand(const ir::Program& program, ir::VariableId scalar, std::span<con
     keeps_out_of(node.operands());
     keeps_out_of(ir::descriptor_of(program.variables[node.variable()]));
   });
-  return is_accumulated && is_only_a_value;
+  return is_only_a_value;
 }
 
 ir::Block with_expanded(ir::Program& program, const Machine& machine, const Expansion& expansion,

@@ -18,7 +18,7 @@ struct Expansion {
   const ir::Block& body;                   ///< Of the last of them.
 };
 
-/// Whether it is possible, and frees an inner loop that accumulates the scalar.
+/// Whether it is possible, and leaves the loops and subscripts of the body as regular as they are.
 bool can_expand(const ir::Program& program, ir::VariableId scalar, std::span<const ir::Stmt* const> loops,
                 const ir::Block& body);
 

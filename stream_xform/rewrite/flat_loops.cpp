@@ -85,13 +85,13 @@ class Flattener {
       return Obstacle{fmt::format("a row may need what an earlier one leaves in {}", name_of(*array))};
     // A row that may leave a scalar alone passes it on to what follows the nest.
     Block row = joined(parts_);
-    for (const VariableId id : assigned_scalars(row)) {
+    for (const VariableId id : ir::assigned_scalars(row)) {
       if (is_live_(id)) row.push_back(assign(program_.scalar(id), program_.scalar(id)));
     }
     const Scalars carried = ir::exposed_scalars(program_, row);
     for (std::size_t part = 0; part < parts_.size(); ++part) {
       const Scalars read_earlier = ir::exposed_scalars(program_, joined(std::span(parts_).first(part)));
-      for (const VariableId id : assigned_scalars(parts_[part])) {
+      for (const VariableId id : ir::assigned_scalars(parts_[part])) {
         if (++assigners_[id] > 1 ? carried.contains(id) : read_earlier.contains(id))
           return Obstacle{fmt::format("each row uses the value that the one before left in {}", name_of(id))};
         if (program_.variables[id].has_aliases)
@@ -178,7 +178,7 @@ class Flattener {
     flat.head.push_back(assign(inner.loop().counter, entry + first_of(inner, flat, pass)));
 
     Block body = inner.loop().body;
-    const Scalars assigned = assigned_scalars(body);
+    const Scalars assigned = ir::assigned_scalars(body);
     const Scalars exposed = ir::exposed_scalars(program_, body);
     for (const RowValue& each : take_row_values(body, nest_, inner, changes_, probe_)) {
       if (each.is_assigned) {
@@ -255,7 +255,7 @@ class Flattener {
     const Block& body = ir::body_of(loop);
     const Scalars exposed = ir::exposed_scalars(program_, body);
     Block again;
-    for (const VariableId id : assigned_scalars(body)) {
+    for (const VariableId id : ir::assigned_scalars(body)) {
       if (!exposed.contains(id)) continue;
       const Expr scalar = program_.scalar(id);
       const Expr start = temporary(name_of(id), scalar.type());
@@ -294,7 +294,7 @@ class Flattener {
           const Expr target = stmt.as<ir::Assign>() != nullptr ? ir::target_of(stmt) : Expr{};
           return target && !target.is_element() && known_.value_of(target) && !is_live_(target.variable());
         });
-    for (const VariableId id : assigned_scalars(body)) {
+    for (const VariableId id : ir::assigned_scalars(body)) {
       if (!assigners_.contains(id) || is_last) continue;
       const Expr scalar = program_.scalar(id);
       saved[id] = known_.value_of(scalar);

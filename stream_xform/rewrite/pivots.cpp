@@ -9,6 +9,7 @@
 #include "core/ir/builder.h"
 #include "core/ir/conditions.h"
 #include "core/ir/edit.h"
+#include "core/ir/liveness.h"
 #include "core/ir/print.h"
 #include "dc_matrix/ties.h"
 #include "stream_xform/rewrite/replacement.h"
@@ -22,8 +23,15 @@ using ir::Stmt;
 
 class PivotSplitter {
  public:
-  PivotSplitter(ir::Program& program, ir::Procedure& procedure, ir::Diagnostics& remarks)
-      : program_(program), procedure_(procedure), remarks_(remarks) {}
+  PivotSplitter(ir::Program& program, ir::Procedure& procedure, const ir::Liveness& liveness,
+                ir::Diagnostics& remarks)
+      : program_(program), procedure_(procedure), remarks_(remarks) {
+    ir::for_each_stmt(procedure.body, [&](const Stmt& stmt) {
+      const auto* loop = stmt.as<ir::Do>();
+      if (loop != nullptr && liveness.is_live_after(stmt, loop->counter.variable()))
+        read_later_.insert(loop->counter.variable());
+    });
+  }
 
   ir::Block run(ir::Statements block) {
     return with_replacements(block, [this](ir::Statements rest) -> std::optional<Replacement> {
@@ -72,6 +80,21 @@ class PivotSplitter {
     return stmt;
   }
 
+  /// A test such as `i /= k` has one outcome on each side.
+  static Expr settled(const Expr& node, const Expr& distance, int side) {
+    constexpr std::array tests = {Op::equal,      Op::not_equal, Op::less,
+                                  Op::less_equal, Op::greater,   Op::greater_equal};
+    if (std::ranges::none_of(tests, [&](Op op) { return node.is(op); }) ||
+        isa::is_real(node.operands()[0].type()))
+      return node;
+    for (const int sign : {1, -1}) {
+      if (ir::constant_difference((node.operands()[0] - node.operands()[1]) * ir::integer(sign), distance) ==
+          0)
+        return ir::combine(node.op(), ir::integer(sign * side), ir::integer(0));
+    }
+    return node;
+  }
+
   /// Absent if there is none.
   Expr pivot_of(const Stmt& loop) {
     const ir::Changes changes(program_, {&loop, 1});
@@ -105,7 +128,9 @@ class PivotSplitter {
     const auto add_side = [&](int side) {
       Stmt part = side_of(stmt, pivot, side);
       auto& own = std::get<ir::Do>(part.what);
-      own.body = run(ir::copy_of(loop.body, procedure_));
+      ir::Block body = ir::copy_of(loop.body, procedure_);
+      ir::rewrite(body, [&](const Expr& node) { return settled(node, loop.counter - pivot, side); });
+      own.body = run(body);
       if (ir::constant_difference(own.last, own.first).value_or(0) >= 0) result.push_back(std::move(part));
     };
     add_side(-1);
@@ -115,7 +140,8 @@ class PivotSplitter {
                              ir::combine(Op::less_equal, pivot, loop.last)),
                     run(middle)});
     add_side(1);
-    code.assign(loop.counter, ir::combine(Op::max, loop.first, loop.last + loop.step));
+    if (read_later_.contains(loop.counter.variable()))
+      code.assign(loop.counter, ir::combine(Op::max, loop.first, loop.last + loop.step));
     return result;
   }
 
@@ -123,13 +149,15 @@ class PivotSplitter {
   ir::Procedure& procedure_;
   ir::Diagnostics& remarks_;
   dc::Solver solver_;
+  std::set<ir::VariableId> read_later_;  ///< The counters that are live after some loop.
 };
 
 }  // namespace
 
 void split_at_pivots(ir::Program& program, ir::Diagnostics& remarks) {
+  const ir::Liveness liveness(program);
   for (ir::Procedure& procedure : program.procedures)
-    procedure.body = PivotSplitter(program, procedure, remarks).run(procedure.body);
+    procedure.body = PivotSplitter(program, procedure, liveness, remarks).run(procedure.body);
 }
 
 }  // namespace sf95c::xform

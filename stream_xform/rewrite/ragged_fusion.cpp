@@ -92,7 +92,7 @@ std::optional<RaggedNest> join_nests(const RaggedNest& first, const RaggedNest& 
     return std::nullopt;
   const Stmt second_loop = second.around(joined(second.parts()));
   const Stmt first_loop = first.around(ours);
-  const std::set<ir::VariableId> assigned = assigned_scalars({&first_loop, 1});
+  const std::set<ir::VariableId> assigned = ir::assigned_scalars({&first_loop, 1});
   const std::set<ir::VariableId> exposed = ir::exposed_scalars(program, {&first_loop, 1});
   const std::set<ir::VariableId> inherited = ir::exposed_scalars(program, {&second_loop, 1});
   for (const ir::VariableId id : inherited) {
@@ -101,7 +101,7 @@ std::optional<RaggedNest> join_nests(const RaggedNest& first, const RaggedNest& 
 
   // The scalars that both have are private to each.
   RaggedNest next = second;
-  for (const ir::VariableId id : assigned_scalars(ir::body_of(second_loop))) {
+  for (const ir::VariableId id : ir::assigned_scalars(ir::body_of(second_loop))) {
     if (!assigned.contains(id) && !exposed.contains(id)) continue;
     if (is_live(id) || inherited.contains(id) || program.variables[id].has_aliases) return std::nullopt;
     const ir::Variable own = {.name = program.variables[id].name,

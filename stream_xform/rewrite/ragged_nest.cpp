@@ -135,15 +135,6 @@ Block joined(std::span<const Block> blocks) {
   return all;
 }
 
-std::set<ir::VariableId> assigned_scalars(ir::Statements statements) {
-  std::set<ir::VariableId> scalars;
-  ir::for_each_stmt(statements, [&](const Stmt& stmt) {
-    if (const Expr target = ir::target_of(stmt); target && !target.is_element())
-      scalars.insert(target.variable());
-  });
-  return scalars;
-}
-
 std::optional<RaggedNest> ragged_nest_of(const Stmt& stmt, ir::Program& program) {
   if (!counts_by_one(stmt) || dc::is_innermost(stmt) || !dc::is_plain({&stmt, 1})) return std::nullopt;
   const ir::Do& outer = *stmt.as<ir::Do>();

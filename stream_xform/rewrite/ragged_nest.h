@@ -63,7 +63,6 @@ class KnownValues {
 };
 
 ir::Block joined(std::span<const ir::Block> blocks);
-std::set<ir::VariableId> assigned_scalars(ir::Statements statements);
 
 /// Nothing unless the statement has that form.
 std::optional<RaggedNest> ragged_nest_of(const ir::Stmt& stmt, ir::Program& program);

@@ -274,5 +274,64 @@ TEST(Independent, KeepTheirLoopsApartWhereTheSrfCannotHoldALineForEachCluster) {
   EXPECT_TRUE(outcome.says("gets its own copy"));
 }
 
+TEST(Independent, InnerLoopsThatTurnOutShortStayOnTheHost) {
+  const std::string source = R"(integer a(200,64), s
+a = 3
+read *, stride
+do j = 1, 64
+  s = 0
+  do i = 1, 200, int(stride) / 2
+    s = iand(s * 3 + a(i,j), 255)
+    a(i,j) = s
+  end do
+end do
+print *, a(101,5)
+end
+)";
+  EXPECT_LE(outcome_of(source).cycles(), outcome_of(source, {.options = {.direct = true}}).cycles());
+}
+
+TEST(Independent, SmallBlocksAreEliminatedInTheClusters) {
+  const std::string source = R"(real a(7,7,2000), w(7,7)
+a = 1
+do n = 1, 2000
+  w = a(:,:,n)
+  do k = 1, 6
+    do i = k + 1, 7
+      f = w(i,k) / 8
+      do j = k, 7
+        w(i,j) = w(i,j) - f * w(k,j)
+      end do
+    end do
+  end do
+  a(:,:,n) = w
+end do
+print *, a(7,7,9)
+end
+)";
+  expect_gain(outcome_of(source), source, 10);
+}
+
+TEST(Independent, LoopsOfUnknownLengthArePricedByTheRoomInTheirArrays) {
+  const std::string source = R"(real a(5,0:12,12)
+a = 1
+read *, n
+n = n / 20
+do k = 1, 20
+  do j = 1, n
+    do i = 0, n
+      f = 1 / (a(3,i,j) + 1)
+      a(4:5,i,j) = f * a(4:5,i,j)
+      a(3:4,i+1,j) = a(3:4,i+1,j) - a(2,i+1,j) * a(4:5,i,j)
+      a(2:3,i+2,j) = a(2:3,i+2,j) - a(1,i+2,j) * a(4:5,i,j)
+    end do
+  end do
+  print *, a(3,7,7)
+end do
+end
+)";
+  expect_gain(outcome_of(source, {{"versions"}}), source, 3);
+}
+
 }  // namespace
 }  // namespace sf95c
