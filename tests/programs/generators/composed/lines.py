@@ -58,7 +58,8 @@ class Lines(Bodies):
 
     def term(self, row: Row, counter: str, low: int, high: int) -> str:
         """Now and then it reaches what this line has not written."""
-        least, most = (row.low - low, row.high - high) if self.chance(0.997) else (1 - HALO - low, HALO - high)
+        first, last = (row.low, row.high) if self.chance(0.997) else (1 - HALO, HALO)
+        least, most = first - low, last - high
         return self.at(row.name, f"{counter}{self.small(least, most):+}", self.small(1, self.fields))
 
     def assignment(self, target: str, terms: list[str], may_skip: bool) -> str:

@@ -10,6 +10,7 @@ a dummy       a function that passing.FORMS lists
 from dataclasses import dataclass
 
 from generators.composed import families, grids, idioms
+from generators.composed.algebra import BlockSweeps, Eliminations
 from generators.composed.bodies import Bodies
 from generators.composed.imperfect import Imperfect
 from generators.composed.indirect import Indirect
@@ -32,7 +33,8 @@ FAMILIES: list[type[Bodies]] = [
     *[families.Nests] * 4, *[families.Irregular] * 3, *[Numerics] * 2, families.Stencils,
     *[families.TimeLevels] * 2, families.Elements,
     *[Imperfect] * 6, *[WorkArrays] * 5, *[Lookups] * 2, *[Staggered] * 3, *[Indirect] * 4,
-    *[Styles] * 4, *[Scalars] * 4, *[Watched] * 2, *[Periodic] * 2, Colours, *[Lines] * 2]
+    *[Styles] * 4, *[Scalars] * 4, *[Watched] * 2, *[Periodic] * 2, Colours, *[Lines] * 2,
+    *[Eliminations] * 2, BlockSweeps]
 
 
 @dataclass
