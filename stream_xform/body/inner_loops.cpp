@@ -42,7 +42,13 @@ void Converter::execute_loop(const ir::Stmt& stmt) {
                                                                                .scope = number,
                                                                                .step = loop.step});
     Scope outside = std::exchange(scope_, {number});
+    const int start = position_;
     execute(loop.body);
+    // The reads of its next iteration follow all its writes.
+    for (BodyAccess& each : body_.accesses) {
+      if (each.last_read >= start) each.last_read = position_;
+    }
+    ++position_;
     if (const std::optional<Slot> mask = mask_of(loop); mask && recurrences.contains(*mask))
       body_.loops[number].mask = recurrences.at(*mask);
     const std::set<ir::VariableId> exposed = ir::exposed_scalars(program_, loop.body);

@@ -51,6 +51,16 @@ program inner_loops
     end do
   end do
   print *, r(:, 2, 2), r(:, 19, 11)
+
+  ! In one iteration the two are one element, and the read sees the write of the inner loop's last turn.
+  do k = 1, 3
+    do j = 2, 100
+      do i = 1, m
+        u(j, k+1) = u(j, k+1) - 0.5 * u(j, j-1)
+      end do
+    end do
+  end do
+  print *, u(2:6, 2:4)
 contains
   subroutine mirror(column, span)
     real, intent(inout) :: column(m)

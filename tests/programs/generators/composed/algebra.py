@@ -58,8 +58,16 @@ class Eliminations(Bodies):
         pieces.insert(self.small(0, len(pieces)), use("1"))
         return "\n".join(["do i = 1, n", *pieces, "end do"])
 
+    def repeated_update(self) -> str:
+        """The inner loop moves neither element, and in some iteration they are the same."""
+        own, other = self.at("j", "k"), self.at("j", self.pick("j", "n+1-j", "l", "1"))
+        steps = [f"f = {other}", f"{own} = iand({own} + f + i, 255)"]
+        loops = ["do k = 1, n", "do j = 1, n", "do i = 1, n"]
+        return "\n".join(["l = n", *loops, *steps[::self.random.choice([1, 1, -1])], *["end do"] * 3])
+
     def construct(self) -> str:
-        return self.pick(*[self.elimination] * 4, self.crossing_sums, self.scratch_element)
+        return self.pick(*[self.elimination] * 5, self.crossing_sums, self.scratch_element,
+                         self.repeated_update)
 
 
 class BlockSweeps(Bodies):
