@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
@@ -16,6 +17,58 @@ namespace {
 
 using ir::Block;
 using ir::Expr;
+
+/// Makes a row of loops and statements of a body that has loops over fields, or steady IFs, around them.
+class Flattener {
+ public:
+  Flattener(const ir::Stmt& outermost, const ir::Program& program)
+      : changes_(program, {&outermost, 1}), labels_(spare_labels(outermost)) {}
+
+  Block run(const Block& block) {
+    Block result;
+    for (const ir::Stmt& stmt : block) {
+      const auto* test = stmt.as<ir::If>();
+      if (is_over_fields(stmt)) {
+        add_copies(*stmt.as<ir::Do>(), stmt.location, result);
+      } else if (test != nullptr && changes_.is_invariant(test->condition) && has_no_jumps(stmt)) {
+        add_under(test->condition, test->then_body, result);
+        add_under(ir::logical_not(test->condition), test->else_body, result);
+      } else {
+        result.push_back(stmt);
+      }
+    }
+    return result;
+  }
+
+ private:
+  static bool has_no_jumps(const ir::Stmt& stmt) {
+    return ir::find_stmt({&stmt, 1}, [](const ir::Stmt& each) { return each.as<ir::Jump>() != nullptr; }) ==
+           nullptr;
+  }
+
+  void add_copies(const ir::Do& loop, ir::Location location, Block& result) {
+    Expr counter = loop.first;
+    for (std::int64_t left = ir::trip_count(loop.first, loop.last, loop.step).integer().value(); left > 0;
+         --left) {
+      Block copy = ir::copy_of(loop.body, labels_);
+      ir::substitute(copy, loop.counter, std::exchange(counter, counter + loop.step));
+      std::ranges::move(run(copy), std::back_inserter(result));
+    }
+    result.push_back({ir::Assign{loop.counter, counter}, location, true});
+  }
+
+  void add_under(const Expr& condition, const Block& block, Block& result) {
+    for (ir::Stmt& stmt : run(block)) {
+      auto* loop = std::get_if<ir::Do>(&stmt.what);
+      const ir::Stmt guarded{ir::If{condition, loop != nullptr ? loop->body : Block{stmt}}, stmt.location};
+      if (loop != nullptr) loop->body = {guarded};
+      result.push_back(loop != nullptr ? stmt : guarded);
+    }
+  }
+
+  ir::Changes changes_;
+  ir::Procedure labels_;
+};
 
 class InnerFusion {
  public:
@@ -210,13 +263,26 @@ class InnerFusion {
 
 }  // namespace
 
-std::optional<FusedInside> with_inner_loops_fused(const IndependentLoops& outer, const Context& context) {
+bool is_over_fields(const ir::Stmt& stmt) {
+  const auto* loop = stmt.as<ir::Do>();
+  if (loop == nullptr || !loop->first.is_constant() || !ir::is_closed(loop->body)) return false;
+  const std::optional<std::int64_t> trips = ir::trip_count(loop->first, loop->last, loop->step).integer();
+  return trips && *trips <= plan::thresholds::longest_short_loop;
+}
+
+std::optional<FusedInside> with_inner_loops_fused(const IndependentLoops& source, const Context& context) {
+  const auto depth = static_cast<int>(source.loops.size());
+  ir::Stmt flat = *source.loops.front();
+  body_at(flat, depth) = Flattener(flat, context.program).run(body_at(flat, depth));
+  IndependentLoops outer = source;
+  outer.loops = dc::perfect_loops(flat);
+  outer.loops.resize(depth);
   std::optional<dc::Shifts> shifts = dc::least_shifts(context.program, outer.loops, outer.source.back(),
                                                       context.liveness, plan::thresholds::longest_delay);
   if (!shifts) return std::nullopt;
   InnerFusion fusion(outer, std::move(*shifts), context.program);
-  FusedInside result{*outer.loops.front(), fusion.tests()};
-  Block& body = body_at(result.stand_in, static_cast<int>(outer.loops.size())) = fusion.run();
+  FusedInside result{flat, fusion.tests()};
+  const Block& body = body_at(result.stand_in, depth) = fusion.run();
   if (ir::count_statements(body) > plan::thresholds::most_fused_inner_statements) return std::nullopt;
   return result;
 }

@@ -5,6 +5,9 @@
 
 namespace sf95c::xform {
 
+/// A DO of a few iterations between constants.
+bool is_over_fields(const ir::Stmt& stmt);
+
 struct FusedInside {
   ir::Stmt stand_in;
   std::vector<ir::Expr> tests;  ///< That the lines are long enough, and lie within their arrays.
@@ -18,6 +21,6 @@ struct FusedInside {
 ///     w(0) = w(1)                              u(1,j) = w0 - w0
 ///     do i = 1, n: u(i,j) = w(i) - w(i-1)      do t = 2, n
 ///                                                w1 = f(u(t,j)); u(t,j) = w1 - w0; w0 = w1
-std::optional<FusedInside> with_inner_loops_fused(const IndependentLoops& outer, const Context& context);
+std::optional<FusedInside> with_inner_loops_fused(const IndependentLoops& source, const Context& context);
 
 }  // namespace sf95c::xform

@@ -73,6 +73,10 @@ class Lowerer {
       slices_ = std::move(slices->slices);
       strips_.tests = std::move(slices->tests);
       note_likely_counts();
+      if (slices->widest_tile) {
+        plan::Axis& across = strips_.axis(schedule_.across());
+        across.size = across.unit = *slices->widest_tile;
+      }
       if (slices->most_words) {
         strips_.loop.notes.push_back(fmt::format(
             "this holds if an iteration walks at most {} elements of each array", *slices->most_words));
@@ -90,8 +94,10 @@ class Lowerer {
     const auto note = [&](const ir::Expr& count, std::int64_t most) {
       if (!count.is_constant()) strips_.loop.likely_counts.emplace_back(count, most);
     };
-    for (const Slice& each : slices_)
-      note(each.words, std::min(each.most_words, context_.model.size * each.fields));
+    for (const Slice& each : slices_) {
+      const std::int64_t typical = context_.model.size * each.fields;
+      note(each.words, each.is_capped ? typical : std::min(each.most_words, typical));
+    }
     for (const InnerLoop& each : nest_.body().loops)
       note(each.trips, std::min(room_for_trips(*each.source, context_.program), context_.model.size));
   }

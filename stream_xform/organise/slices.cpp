@@ -175,9 +175,11 @@ class SliceFinder {
       const std::int64_t room = share_of_srf() / slice.padded_rounds.value_or(slice.fields) * slice.fields;
       const bool is_capped = are_lines_ && !slice.words.is_constant() && bound.value_or(room + 1) > room;
       slice.most_words = is_capped ? room : bound.value();
+      slice.is_capped = is_capped;
       if (is_capped) result_.most_words = room;
     } else if (!slice.words.is_constant()) {
       result_.most_words = share();
+      slice.is_capped = true;
       if (schedule_.copies_of(schedule_.across()) > 1)
         boxes_.refuse(box, "may need all the room that a jam would share out");
       if (in_typical_iteration(slice.words, schedule_.host_loops).integer() > share())
@@ -212,7 +214,9 @@ class SliceFinder {
     slice.origin = origin_of(id, box);
   }
 
-  /// The records of a tile make one row of a transfer, which must take as many rounds in every tile.
+  /// The records of a tile make one row of a transfer, which must take as many rounds in every tile. A row
+  /// that fits
+  /// in a block is padded to that.
   void require_rows_of_records(Slice& slice, const SliceBox& box) {
     const Machine& machine = context_.machine;
     if (slice.kind != Kind::column || slice.corner.stride(schedule_.across(), program_).integer() !=
@@ -222,7 +226,10 @@ class SliceFinder {
         schedule_.trips[schedule_.across()].integer().value_or(1) % machine.clusters.count == 0)
       return;
     slice.padded_rounds = machine.block_words() / machine.clusters.count;
-    if (slice.fields > slice.padded_rounds)
+    const int widest = machine.block_words() / slice.fields;
+    if (widest < machine.clusters.count)
+      result_.widest_tile = std::min(result_.widest_tile.value_or(widest), widest);
+    if (2 * widest < machine.clusters.count)
       boxes_.refuse(box, "are records too long for a tile that does not fill the clusters");
   }
 

@@ -24,6 +24,7 @@ struct Slice {
   int fields = 1;  ///< Of a column of records, which lie side by side as those of neighbouring iterations do.
   std::optional<int> padded_rounds;  ///< Those of a block of the SRF, if each row of such records takes one.
   std::int64_t most_words = 0;
+  bool is_capped = false;  ///< Those are all that it has room for, and it may well have more.
   bool is_loaded = false;
   bool is_stored = false;
   plan::Origin origin;  ///< A nest that names all its elements.
@@ -37,6 +38,7 @@ struct Slices {
   std::vector<ir::Expr>
       tests;  ///< That they lie within their arrays, and have no more than their most words.
   std::optional<std::int64_t> most_words;  ///< Of those whose arrays may turn out to be larger.
+  std::optional<int> widest_tile;          ///< If the records of so few iterations fill a block.
 };
 
 /// Also gives each element of the body its slice and its word, and replaces the subscripts among the operands

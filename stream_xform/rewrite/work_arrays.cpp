@@ -10,6 +10,7 @@
 #include "core/ir/conditions.h"
 #include "core/ir/edit.h"
 #include "core/ir/quote.h"
+#include "stream_xform/coarse/inner_fusion.h"
 #include "stream_xform/coarse/merging.h"
 #include "stream_xform/rewrite/expansion.h"
 #include "stream_xform/rewrite/replacement.h"
@@ -249,7 +250,7 @@ class WorkArrayExpander {
                            const dc::Matrix& matrix) {
     return std::ranges::any_of(matrix.region.references, [&](const dc::Reference& each) {
       return arrays.contains(each.element.variable()) && each.element.operands().size() == 1 &&
-             each.nest.size() > depth + 1;
+             each.nest.size() > depth + 1 && !is_over_fields(*each.nest[depth]);
     });
   }
 

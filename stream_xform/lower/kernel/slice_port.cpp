@@ -53,10 +53,6 @@ void SlicePort::repeat(std::int64_t count, const std::function<void(Steps&)>& st
   loops_.inside().emplace_back(kernel_.loop(ir::wide(count), false, std::move(body)));
 }
 
-int SlicePort::spare_rounds(const SliceStream& stream) const {
-  return stream.is_woven ? slice_.padded_rounds.value_or(slice_.fields) - slice_.fields : 0;
-}
-
 SlicePort::Record SlicePort::read_record(Steps& steps, isa::Bits stream) {
   Record record(slice_.fields, Values(loops_.copies()));
   if (!input_.value().is_woven) {
@@ -71,12 +67,13 @@ SlicePort::Record SlicePort::read_record(Steps& steps, isa::Bits stream) {
   std::vector<int> fields(slice_.fields);
   std::iota(fields.begin(), fields.end(), 0);
   for (int copy = 0; copy < loops_.copies(); ++copy) {
-    Values rounds(slice_.fields);
+    Values rounds(slice_.padded_rounds.value_or(slice_.fields));
     for (Value& each : rounds) each = kernel_.read(steps, stream);
+    rounds.resize(slice_.fields, rounds.back());
     rounds = swizzles_.apply(kernel_, steps, rounds, taken_apart(fields, slice_.fields, kernel_.clusters));
     for (const int field : fields) record[field][copy] = rounds[field];
   }
-  for (int round = 0; round < spare_rounds(input_.value()); ++round) kernel_.read(steps, stream);
+
   return record;
 }
 
@@ -94,12 +91,10 @@ void SlicePort::write_record(Steps& steps, isa::Bits stream, Record record) {
   for (int copy = 0; copy < loops_.copies(); ++copy) {
     Values fields;
     for (const Values& field : record) fields.push_back(field[copy]);
-    for (const Value round :
-         swizzles_.apply(kernel_, steps, fields, woven_together(slice_.fields, kernel_.clusters)))
-      kernel_.write(steps, stream, round);
+    Values rounds = swizzles_.apply(kernel_, steps, fields, woven_together(slice_.fields, kernel_.clusters));
+    rounds.resize(slice_.padded_rounds.value_or(slice_.fields), fields.front());
+    for (const Value round : rounds) kernel_.write(steps, stream, round);
   }
-  for (int round = 0; round < spare_rounds(output_.value()); ++round)
-    kernel_.write(steps, stream, kernel_.bring_in(ir::integer(0)));
 }
 
 void SlicePort::read_into(Steps& steps, std::int64_t first, Words& words) {

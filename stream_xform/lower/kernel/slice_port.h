@@ -55,7 +55,7 @@ class SlicePort {
   };
 
   void repeat(std::int64_t count, const std::function<void(Steps&)>& step);
-  int spare_rounds(const SliceStream& stream) const;
+
   Record read_record(Steps& steps, isa::Bits stream);
   void write_record(Steps& steps, isa::Bits stream, Record record);
   void read_into(Steps& steps, std::int64_t first, Words& words);

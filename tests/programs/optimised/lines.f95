@@ -5,7 +5,7 @@ program lines
   implicit none
   integer, parameter :: n = 150, m = 27
   integer :: q(3, n, m), p(3, m, n), u(0:n+1, m), ends(m), i, j, k, length
-  integer :: line(3, -1:n+2), flux(3, 0:n), w(0:n+1), stale(0:300)
+  integer :: line(3, -1:n+2), flux(3, 0:n), w(0:n+1), stale(0:300), planes(0:n, 5), s(5, m, n)
   integer, allocatable :: v(:, :), r(:, :, :), row(:)
   character(3) :: text = '290'
 
@@ -13,6 +13,7 @@ program lines
   allocate (v(length, m), r(2, m, length), row(0:length+1))
   q = reshape([(mod(i * 7, 23), i = 1, size(q))], shape(q))
   p = reshape([(mod(i * 5, 19), i = 1, size(p))], shape(p))
+  s = reshape([(mod(i * 9, 37), i = 1, size(s))], shape(s))
   u = reshape([(mod(i * 3, 17), i = 1, size(u))], shape(u))
   v = reshape([(mod(i * 11, 29), i = 1, size(v))], shape(v))
   r = reshape([(mod(i * 13, 31), i = 1, size(r))], shape(r))
@@ -55,6 +56,22 @@ program lines
     r(2, j, :) = row(2:) + row(1:length)
   end do
   print *, sum(v), v(:2, 4), v(length-1:, m), sum(r), r(:, m, length)
+
+  ! Records of five fields, a work array with its fields last, and a boundary under a test.
+  do j = 1, m  ! becomes: runs the loops inside it as one
+    do k = 1, 5
+      planes(1:n, k) = s(k, j, :)
+    end do
+    planes(0, :) = 0
+    if (length > 7) then
+      planes(0, 2) = planes(1, 2)
+      planes(n, 2) = -planes(n, 2)
+    end if
+    do k = 1, 5
+      s(k, j, :) = planes(1:, k) - 2 * planes(:n-1, 6-k)
+    end do
+  end do
+  print *, sum(s), s(:, 7, :2), s(:, m, n)
 
   ! A line of one point reads what a longer one has left.
   do k = 1, 2

@@ -24,32 +24,35 @@ class Lines(Bodies):
 
     def __init__(self, seed: int) -> None:
         super().__init__(seed)
-        self.fields = self.small(2, 5)
+        self.fields = self.small(2, 6)
         length, count = self.extent(3, 5, 20, 30, 45, 70, 140), self.extent(8, 11, 16, 21, 24)
-        self.along_rows = self.chance(0.5)
+        self.along_rows, self.has_records = self.chance(0.5), self.chance(0.7)
         self.sizes = {"n": length, "m": count}
         line, record = (1 - HALO, f"n+{HALO}"), (1, str(self.fields))
         grid = (line, (1, "m")) if self.along_rows else ((1, "m"), line)
         values = range(256)
         self.arrays("ab", "integer", grid, values)
-        self.arrays("q", "integer", (record, *grid), values)
+        self.arrays("q", "integer", (record, *grid) if self.has_records else (*grid, record), values)
         self.arrays("c", "integer", (line,), values, is_shown=False)
         self.arrays("r", "integer", ((1, "m"),), values)
         self.arrays("uvw", "integer", (line,), [0], is_shown=False)
-        self.arrays("xy", "integer", (record, line), [0], is_shown=False)
-        self.scalars("integer", total=0)
+        fields = (record, line) if self.has_records else (line, record)
+        self.arrays("xy", "integer", fields, [0], is_shown=False)
+        self.scalars("integer", total=0, flag=self.small(0, 1))
         self.indices(j=0)
-        for name in "iksz":
-            self.add(Variable(name, "integer", (), [0], is_shown=self.chance(0.03), is_index=name in "ik"))
+        for name in "iklsz":
+            self.add(Variable(name, "integer", (), [0], is_shown=self.chance(0.03), is_index=name in "ikl"))
 
     def machine(self) -> list[str]:
         """Lines that fit in the scratchpad are mostly left there."""
         usual = super().machine()[:None if self.chance(0.3) else 2]
         return [*usual, "--set clusters.scratchpad_words=4" * self.chance(0.7)]
 
-    def at(self, name: str, place: str, field: int) -> str:
+    def at(self, name: str, place: str, field: int | str) -> str:
         subscripts = [place] if name not in "abq" else [place, "j"] if self.along_rows else ["j", place]
-        return f"{name}({', '.join([str(field)] * (name in 'qxy') + subscripts)})"
+        if name in "qxy":
+            subscripts.insert(0 if self.has_records else len(subscripts), str(field))
+        return f"{name}({', '.join(subscripts)})"
 
     def each_field(self, name: str) -> list[int]:
         if name not in "qxy":
@@ -109,13 +112,22 @@ class Lines(Bodies):
                     statements.append(f"{self.at(row.name, edge, field)} = {value}")
         return "\n".join(statements)
 
+    def adjustment(self, row: Row) -> str:
+        """By a loop over the fields, or at both ends under a steady test."""
+        own, last = self.at(row.name, "i", "l"), f"n{row.high:+}"
+        ends = [self.at(row.name, place, 1) for place in (str(row.low), last)]
+        sweep = f"do l = 1, {self.fields}\ndo i = {row.low}, {last}\n{own} = ieor({own}, l)\nend do\nend do"
+        mirror = "\n".join(f"{each} = 255 - {each}" for each in ends)
+        return self.pick(sweep, f"if (flag > 0) then\n{mirror}\nend if",
+                         f"if (flag > 0) then\n{sweep}\nelse\n{mirror}\nend if")
+
     def construct(self) -> str:
         grids = [Row(name, 1 - HALO, HALO) for name in self.random.choices("abq", k=self.small(1, 2))]
         rows = list(grids)
         body = ["s = mod(j, 4)"]
         for name in self.random.sample("uvwxy", self.small(1, 3)):
             row = Row(name)
-            body += [self.loop(row, rows), self.boundaries(row)]
+            body += [self.loop(row, rows), self.boundaries(row), self.adjustment(row) * self.chance(0.3)]
             rows.append(row)
             first, last = self.at(name, str(row.low), 1), self.at(name, f"n{row.high:+}", 1)
             body.append(self.pick(*[""] * 12, lambda: self.loop(self.random.choice(rows), rows),
