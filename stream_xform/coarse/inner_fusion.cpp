@@ -265,7 +265,9 @@ class InnerFusion {
 
 bool is_over_fields(const ir::Stmt& stmt) {
   const auto* loop = stmt.as<ir::Do>();
-  if (loop == nullptr || !loop->first.is_constant() || !ir::is_closed(loop->body)) return false;
+  if (loop == nullptr || !loop->first.is_constant() || loop->step.integer().value_or(0) == 0 ||
+      !ir::is_closed(loop->body))
+    return false;
   const std::optional<std::int64_t> trips = ir::trip_count(loop->first, loop->last, loop->step).integer();
   return trips && *trips <= plan::thresholds::longest_short_loop;
 }
