@@ -115,7 +115,8 @@ class InnerFusion {
   /// loop, the counter in it, and the turn after the last one behind it. The windows pass from each to the
   /// next.
   Block run() {
-    const auto [first, last] = shifts_.steady;
+    const std::int64_t first = shifts_.steady[0];
+    const std::int64_t last = shifts_.steady[1];
     Block result;
     load(result, at(0, first), [&](const dc::Line& line) {
       return Range{line.reach[0] - first, line.window[1] - 1};

@@ -109,9 +109,8 @@ std::vector<SliceBox> SliceBoxes::boxes_of(ir::VariableId array, const std::vect
   singles.reserve(nodes.size());
   for (const NodeId id : nodes) singles.push_back(box_of(id));
   if (obstacle) return {};
-  if (are_lines_)
-    std::ranges::stable_partition(
-        singles, [&](const SliceBox& each) { return flow_[each.nodes.front()].scope != whole_body; });
+  const auto is_outside = [&](const SliceBox& each) { return flow_[each.nodes.front()].scope == whole_body; };
+  if (are_lines_) std::ranges::stable_sort(singles, {}, is_outside);
   const std::vector<bool> spanned = spanned_subscripts(array, singles);
   std::vector<SliceBox> boxes;
   for (const SliceBox& single : singles) {

@@ -281,7 +281,6 @@ class Sizer {
   std::int64_t block_;
   Expr steps_;
   std::int64_t likely_steps_ = 0;
-
   std::int64_t rows_behind_ = 0;
   std::vector<ByAxis<Expr>> samples_;  ///< Constant extents, the likely ones first.
   std::vector<Candidate> candidates_;
