@@ -225,14 +225,19 @@ TEST(Capacity, MoreNeverCostsMuch) {
       program_of("parameter (n = 101)\nreal u(0:n+1,0:n+1), w(0:n+1,0:n+1)",
                  "u = 1\ndo step = 1, 20\nw(1:n,1:n) = 0.25 * (u(:n-1,1:n) + u(2:,1:n) + u(1:n,:n-1) + "
                  "u(1:n,2:))\nu = w\nend do\nprint *, u(1,1)");
-  for (const std::string& source : {relaxation(150), two_loops}) {
-    Cycles last = std::numeric_limits<Cycles>::max() / 2;
+  const auto expect_within = [](double margin, const std::string& source, Setting setting) {
+    Cycles best = std::numeric_limits<Cycles>::max() / 2;
     for (const char* size : {"16KiB", "32KiB", "64KiB", "128KiB", "256KiB", "1MiB"}) {
-      const Cycles cycles = outcome_of(source, {{}, {{"srf.size", size}}}).cycles();
-      EXPECT_LT(cycles, 1.05 * last) << size;
-      last = cycles;
+      setting.overrides = {{"srf.size", size}};
+      const Cycles cycles = outcome_of(source, setting).cycles();
+      EXPECT_LT(cycles, margin * best) << size;
+      best = std::min(best, cycles);
     }
-  }
+  };
+  expect_within(1.05, two_loops, {});
+  expect_within(1.05, relaxation(150), {{"time-tiling"}});
+  // Its time tiles are sized for a long run, and deepen with the SRF, but it ends after 20 steps.
+  expect_within(1.1, relaxation(150), {});
 }
 
 std::string search_log_of(const std::string& source, std::vector<Override> overrides) {
