@@ -17,8 +17,10 @@ constexpr int most_evictions = 1000;
 /// Cycles in which to look for the cheapest eviction.
 constexpr int eviction_range = 12;
 
-/// Nodes to look through for the limits that a cycle sets. A limit that is missed costs an eviction later.
+/// Nodes and edges to look through for the limits that a cycle sets. A limit that is missed costs an eviction
+/// later.
 constexpr std::size_t horizon = 48;
+constexpr int horizon_edges = 1000;
 
 /// Of this many conflicts over a write port, one is settled by moving the other end of the transfer.
 constexpr int port_conflicts = 3;
@@ -116,9 +118,12 @@ class Search {
     Limit tightest = {direction * far};
     pending_ = {node};
     reach_[node] = 0;
-    for (std::size_t index = 0; index < std::min(pending_.size(), horizon); ++index) {
+    int edges = 0;
+    for (std::size_t index = 0; index < std::min(pending_.size(), horizon) && edges < horizon_edges;
+         ++index) {
       const int from = pending_[index];
       for (const Edge& edge : direction > 0 ? structure_.out_of[from] : structure_.into[from]) {
+        ++edges;
         const int to = direction > 0 ? edge.to : edge.from;
         const int reach = reach_[from] + edge.weight(interval_);
         if (const auto& at = table_.placement(to)) {

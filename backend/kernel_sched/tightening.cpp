@@ -17,6 +17,10 @@ constexpr int greedy_passes = 3;
 /// Of simulated annealing, which runs only if the greedy passes leave a file too full.
 constexpr int moves_per_node = 100;
 
+/// It takes seconds on a graph of so many nodes, and does not find so many registers in each cycle.
+constexpr int smallest_hopeless_graph = 300;
+constexpr std::int64_t hopeless_registers = 4;
+
 class Mover {
  public:
   Mover(const Problem& problem, int interval, const std::vector<Placement>& placements)
@@ -153,7 +157,9 @@ std::vector<Placement> tighten(const Problem& problem, int interval,
     for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) mover.improve(*node);
     if (mover.cost() == before) break;
   }
-  if (mover.table().pressure().lacking > 0) {
+  const std::int64_t lacking = mover.table().pressure().lacking;
+  if (lacking > 0 &&
+      (lacking < hopeless_registers * interval || problem.graph.size() < smallest_hopeless_graph)) {
     const int moves = moves_per_node * problem.graph.size();
     for (int left = moves; left > 0; --left) mover.shake(interval * left / moves);
   }
