@@ -13,7 +13,9 @@ Summary summarise_alone(const ir::Program& program, const ir::Procedure& procedu
     const ir::VariableId id = node.variable();
     if (id != ir::no_variable && program.variables[id].storage != ir::Storage::local) variables.insert(id);
   };
+  std::set<ir::VariableId> unused(procedure.parameters.begin(), procedure.parameters.end());
   ir::for_each_use(program, procedure.body, [&](const ir::Expr& node) {
+    unused.erase(node.variable());
     note(summary.used, node);
     if (node.kind() == ir::Expr::Kind::address) note(summary.written, node);
   });
@@ -27,6 +29,7 @@ Summary summarise_alone(const ir::Program& program, const ir::Procedure& procedu
                                          [&](ir::VariableId id) { return program.variables[id].base; });
     const bool is_only_read = dummy != summary.used.end() && !program.variables[*dummy].is_array() &&
                               !summary.written.contains(*dummy);
+    if (unused.contains(parameter)) summary.unused_parameters.insert(summary.only_read.size());
     summary.only_read.push_back(is_only_read ? *dummy : ir::no_variable);
   }
   return summary;

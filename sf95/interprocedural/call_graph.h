@@ -17,6 +17,8 @@ struct Summary {
   /// dummy.
   std::vector<ir::VariableId> only_read;
 
+  std::set<std::size_t> unused_parameters;  ///< By position.
+
   bool computes_in_loops = false;
   bool is_recursive = false;
   int call_sites = 0;  ///< Of the procedure itself, in the whole program.

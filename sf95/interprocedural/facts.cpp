@@ -1,5 +1,7 @@
 #include "sf95/interprocedural/facts.h"
 
+#include <algorithm>
+
 #include "core/ir/affine.h"
 
 namespace sf95c::sf95 {
@@ -58,6 +60,9 @@ Expr Facts::shape(const Expr& expr) const {
     if (Expr letter = letter_of_literal(node, *program_)) return letter;
     const auto known = node.is_read() ? formulas_.find(node.variable()) : formulas_.end();
     if (known != formulas_.end()) return known->second;
+    for (const auto& [element, formula] : elements_) {
+      if (node == element) return formula;
+    }
     if (node.kind() != Expr::Kind::operation) return node;
     return isa::is_comparison(node.op()) ? fold_comparison(node) : ir::tidy(node);
   });
@@ -88,15 +93,30 @@ void Facts::learn(const Expr& scalar, const Expr& formula) {
   if (is_usable) formulas_[id] = formula;
 }
 
+void Facts::learn_copy(const Expr& scalar, const Expr& formula) {
+  if (scalar.type() != ir::Type::i32) return;
+  const ir::Affine form = ir::affine_form(formula);
+  if (form.terms.size() != 1 || form.terms[0].coefficient != 1) return;
+  const Expr& element = form.terms[0].atom;
+  if (element.is_element() && element.type() == scalar.type() &&
+      std::ranges::all_of(element.operands(), &Expr::is_constant))
+    elements_.emplace_back(element, ir::tidy(scalar - ir::integer(form.constant)));
+}
+
 bool Facts::forget(const std::function<bool(ir::VariableId)>& changes) {
-  const auto is_stale = [&](const auto& entry) {
-    bool stale = changes(entry.first);
-    ir::for_each_node(entry.second, [&](const Expr& node) {
-      stale = stale || (node.is_read() && changes(node.variable()));
-    });
-    return stale;
+  const auto reads_it = [&](const Expr& expr) {
+    bool reads = false;
+    ir::for_each_node(
+        expr, [&](const Expr& node) { reads = reads || (node.is_read() && changes(node.variable())); });
+    return reads;
   };
-  return std::erase_if(formulas_, is_stale) + std::erase_if(not_zero_, changes) > 0;
+  const auto is_stale = [&](const auto& entry) { return changes(entry.first) || reads_it(entry.second); };
+  const auto is_stale_copy = [&](const auto& entry) {
+    return reads_it(entry.first) || reads_it(entry.second);
+  };
+  return std::erase_if(formulas_, is_stale) + std::erase_if(elements_, is_stale_copy) +
+             std::erase_if(not_zero_, changes) >
+         0;
 }
 
 void Facts::meet(const Facts& other) {
@@ -104,6 +124,8 @@ void Facts::meet(const Facts& other) {
     const auto theirs = other.formulas_.find(entry.first);
     return theirs == other.formulas_.end() || theirs->second != entry.second;
   });
+  std::erase_if(elements_,
+                [&](const auto& entry) { return std::ranges::count(other.elements_, entry) == 0; });
   std::erase_if(not_zero_, [&](ir::VariableId id) { return !other.not_zero_.contains(id); });
 }
 

@@ -23,6 +23,12 @@ class Facts {
 
   /// The scalar has been assigned `formula`, which is the outcome of `shape` just before.
   void learn(const ir::Expr& scalar, const ir::Expr& formula);
+
+  /// The scalar has been assigned an element of an array plus a constant, as in `inner = points(1) - 2`.
+  /// Shapes then have the scalar in place of that element, so that bounds which use either can be compared.
+  void learn_copy(const ir::Expr& scalar, const ir::Expr& formula);
+  bool has_copies() const { return !elements_.empty(); }
+
   void learn_is_not_zero(const ir::Expr& scalar) { not_zero_.insert(scalar.variable()); }
 
   /// Drops what is known of, or in terms of, the variables that pass the test. Tells whether there was any.
@@ -37,6 +43,7 @@ class Facts {
 
   const ir::Program* program_;
   std::map<ir::VariableId, ir::Expr> formulas_;
+  std::vector<std::pair<ir::Expr, ir::Expr>> elements_;  ///< Each with its formula.
   std::set<ir::VariableId> not_zero_;
 };
 

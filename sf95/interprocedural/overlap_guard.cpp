@@ -64,6 +64,36 @@ bool has_known_size(const Reach& reach) {
          });
 }
 
+/// In terms of the dummies, and not of the copies that the procedure makes on entry.
+std::vector<ir::Dimension> declared_shape(const ir::Variable& array, const ir::Procedure& procedure) {
+  std::vector<ir::Dimension> shape = array.dimensions;
+  const auto is_on_entry = [](const ir::Stmt& each) {
+    return each.is_added && each.as<ir::Assign>() != nullptr;
+  };
+  for (auto stmt = std::ranges::find_if_not(procedure.body, is_on_entry); stmt != procedure.body.begin();) {
+    const ir::Assign& copy = *(--stmt)->as<ir::Assign>();
+    for (ir::Dimension& each : shape) {
+      for (Expr* part : {&each.lower, &each.upper, &each.stride}) {
+        if (*part)
+          *part =
+              ir::rewrite(*part, [&](const Expr& node) { return node == copy.target ? copy.value : node; });
+      }
+    }
+  }
+  return shape;
+}
+
+/// Maps each variable of the pairs to the first of those that the pairs connect it with, but for that one.
+std::map<VariableId, VariableId> first_names(const std::set<std::pair<VariableId, VariableId>>& pairs) {
+  std::map<VariableId, VariableId> firsts;
+  for (const auto& [a, b] : pairs) firsts.insert({{a, a}, {b, b}});
+  for (std::size_t round = 0; round < pairs.size(); ++round) {
+    for (const auto& [a, b] : pairs) firsts[a] = firsts[b] = std::min(firsts[a], firsts[b]);
+  }
+  std::erase_if(firsts, [](const auto& entry) { return entry.first == entry.second; });
+  return firsts;
+}
+
 /// Gives one copy of a procedure its own variables, where they must differ from the original's.
 class Renaming {
  public:
@@ -187,10 +217,23 @@ std::vector<Association> OverlapGuard::names_in(const ir::Call& call, int caller
   return names;
 }
 
+/// A dummy that an internal procedure can see must keep its name.
+bool OverlapGuard::are_synonyms(const Association& a, const Association& b,
+                                const ir::Procedure& callee) const {
+  const ir::Variable& one = program_.variables[a.inner];
+  const ir::Variable& other = program_.variables[b.inner];
+  return a.address && a.address == b.address && a.address.kind() == Expr::Kind::address && one.is_array() &&
+         declared_shape(one, callee) == declared_shape(other, callee) && one.type == other.type &&
+         one.has_parts == other.has_parts && !one.has_aliases && !other.has_aliases &&
+         !is_common_to_all(program_, a.inner) && !is_common_to_all(program_, b.inner);
+}
+
 OverlapGuard::Test OverlapGuard::test_for(const ir::Call& call, int caller, const Facts& facts) const {
   const std::vector<Association> names = names_in(call, caller);
   Test test;
   std::set<std::pair<VariableId, VariableId>> pairs;
+  std::set<std::pair<VariableId, VariableId>> synonymous;
+  bool has_other_overlaps = false;
   std::set<VariableId> in_question;
   bool is_sure = false;
   const auto is_allowed_for = [&](VariableId a, VariableId b) {
@@ -204,6 +247,7 @@ OverlapGuard::Test OverlapGuard::test_for(const ir::Call& call, int caller, cons
           !(associations_.writes(call.procedure, a.inner) || associations_.writes(call.procedure, b.inner)))
         continue;
       pairs.emplace(a.inner, b.inner);
+      if (are_synonyms(a, b, originals_[call.procedure])) synonymous.emplace(a.inner, b.inner);
       in_question.insert({a.inner, b.inner});
       is_sure = is_sure || (a.address && a.address == b.address && a.address.kind() == Expr::Kind::address);
     }
@@ -214,6 +258,7 @@ OverlapGuard::Test OverlapGuard::test_for(const ir::Call& call, int caller, cons
   for (const auto& [a, b] : pairs) {
     const Expr apart = never_meet(reaches.at(a), reaches.at(b));
     if (apart.integer() == 1) continue;
+    has_other_overlaps = has_other_overlaps || !synonymous.contains({a, b});
     is_sure =
         is_sure || (apart.is_constant() && has_known_size(reaches.at(a)) && has_known_size(reaches.at(b)));
     test.are_apart = ir::combine(ir::Op::logical_and, test.are_apart, apart);
@@ -227,6 +272,7 @@ OverlapGuard::Test OverlapGuard::test_for(const ir::Call& call, int caller, cons
   }
   if (!is_sure || test.names.empty()) return test;
   test.are_apart = ir::integer(0);
+  if (!has_other_overlaps) test.synonyms = first_names(synonymous);
   const ir::Block& body = originals_[call.procedure].body;
   test.may_inline =
       !has_whole_copy(body, in_question, program_) && !has_fixed_operand(body, in_question, program_);
@@ -240,7 +286,10 @@ int OverlapGuard::add_copy(int procedure, const Test& test) {
   for (const auto& entry : test.names) names.insert(entry.first);
   read_fixed_operands_first(copy.body, names, program_);
   direct_whole_copies(copy.body, names, program_);
-  Renaming renaming(program_, test.names, twins_[number]);
+  twins_[number] = test.synonyms;
+  const std::map<VariableId, bool> pointers =
+      test.synonyms.empty() ? test.names : std::map<VariableId, bool>{};
+  Renaming renaming(program_, pointers, twins_[number]);
   for (const VariableId id : names) renaming.twin_of(id);  // some only its callees use
   ir::rewrite(copy.body, [&](const Expr& node) { return renaming.of(node); });
   for (const auto& entry : test.references) {
@@ -255,6 +304,9 @@ int OverlapGuard::add_copy(int procedure, const Test& test) {
   for (ir::VariableId& each : summary.only_read) {
     if (test.names.contains(each)) each = ir::no_variable;
   }
+  for (const auto& [other, first] : test.synonyms) {
+    if (summary.written.contains(other)) summary.written.insert(first);
+  }
   summary.only_read.resize(program_.procedures.back().parameters.size(), ir::no_variable);
   summaries_.push_back(std::move(summary));
   return number;
@@ -268,10 +320,11 @@ ir::Stmt OverlapGuard::careful_call(ir::Stmt call, const Test& test) {
                 call.location,
                 fmt::format("these may overlap in this call of {}: {}", originals_[procedure].name,
                             fmt::join(names, ", ")),
-                {test.are_apart.is_constant()
+                {!test.synonyms.empty() ? "it goes to a copy in which they are one array"
+                 : test.are_apart.is_constant()
                      ? "it goes to a copy that treats them as pointers"
                      : "the host tests that, and if they do calls a copy that treats them as pointers"}});
-  const auto [entry, is_new] = copies_.try_emplace({procedure, test.names});
+  const auto [entry, is_new] = copies_.try_emplace({procedure, test.names, test.synonyms});
   if (is_new) entry->second = add_copy(procedure, test);
   procedure = entry->second;
   for (const auto& each : test.references) std::get<ir::Call>(call.what).arguments.push_back(each.second);

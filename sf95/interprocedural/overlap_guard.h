@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <tuple>
 
 #include "sf95/interprocedural/associations.h"
 #include "sf95/interprocedural/facts.h"
@@ -25,6 +26,10 @@ class OverlapGuard {
 
     /// Those of them that are parameters, and so would get only a value: the addresses of their actuals.
     std::map<ir::VariableId, ir::Expr> references;
+
+    /// Dummies that get the same elements as another, as in `call add(n, r, r)`. The copy has only that
+    /// other.
+    std::map<ir::VariableId, ir::VariableId> synonyms;
   };
 
   /// Takes the procedures as they are now. Each copy gets a summary too.
@@ -43,6 +48,7 @@ class OverlapGuard {
   using Twins = std::map<ir::VariableId, ir::VariableId>;
 
   std::vector<Association> names_in(const ir::Call& call, int caller) const;
+  bool are_synonyms(const Association& a, const Association& b, const ir::Procedure& callee) const;
   int add_copy(int procedure, const Test& test);
 
   ir::Program& program_;
@@ -50,7 +56,7 @@ class OverlapGuard {
   ir::Diagnostics& remarks_;
   std::vector<ir::Procedure> originals_;
   Associations associations_;
-  std::map<std::pair<int, std::map<ir::VariableId, bool>>, int> copies_;
+  std::map<std::tuple<int, std::map<ir::VariableId, bool>, Twins>, int> copies_;
   std::map<int, Twins> twins_;  ///< Of each copy: what it has in place of the original's variables.
 };
 

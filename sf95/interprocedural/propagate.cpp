@@ -118,7 +118,8 @@ class Propagator {
     const Summary& summary = setting_.summaries[call->procedure];
     changed.insert(summary.written.begin(), summary.written.end());
     for (std::size_t i = 0; i < call->arguments.size(); ++i) {
-      if (summary.only_read[i] == ir::no_variable) add_addresses(call->arguments[i], changed);
+      if (summary.only_read[i] == ir::no_variable && !summary.unused_parameters.contains(i))
+        add_addresses(call->arguments[i], changed);
     }
   }
 
@@ -183,9 +184,11 @@ class Propagator {
       const Expr formula = facts.shape(assign->value);
       *assign = {place(assign->target),
                  formula.is_constant() || mends_a_subscript(*assign) ? formula : known(assign->value)};
-      if (!assign->target.is_element()) {
-        forget(facts, {assign->target.variable()});
-        if (is_steady(assign->target) && is_steady(formula)) facts.learn(assign->target, formula);
+      if (!assign->target.is_element() || facts.has_copies()) forget(facts, {assign->target.variable()});
+      if (!assign->target.is_element() && is_steady(assign->target) && is_steady(formula)) {
+        facts.learn(assign->target, formula);
+        // In a loop the scalar would be one that changes, in place of an element that does not.
+        if (depth_ == 0) facts.learn_copy(assign->target, formula);
       }
       result.push_back(std::move(stmt));
       return;
@@ -276,7 +279,7 @@ class Propagator {
       return;
     }
     const std::optional<Facts> before = facts_;
-    ir::If simpler{condition, simplify(test.then_body), {}, test.is_fallback};
+    ir::If simpler{condition, simplify(test.then_body), {}, test.is_fallback, test.is_nearly_sure};
     const std::optional<Facts> if_true = std::exchange(facts_, before);
     simpler.else_body = simplify(test.else_body);
     join(facts_, if_true);
