@@ -102,36 +102,44 @@ class Search {
       if (first[0].as<ir::Label>() != nullptr || !is_plain(first) || meets_producer(first)) break;
       if (first[0].as<ir::Do>() == nullptr) continue;
       const ir::Changes changes(program_, stretch);
-      std::erase_if(reads, [&](const Reference& read) { return writes_all(first[0], read, changes); });
+      const Nest loops = perfect_loops(first[0]);
+      for (const Expr& target : dense_writes(loops, changes))
+        std::erase_if(reads, [&](const Reference& read) { return takes_in(target, loops, read, changes); });
       if (reads.empty()) return stretch;
     }
     return {};
   }
 
-  bool writes_all(const Stmt& writer, const Reference& read, const ir::Changes& changes) const {
-    const Nest loops = perfect_loops(writer);
-    for (const Stmt* loop : loops) {
-      const auto is_steady = [&](const Expr& bound) { return changes.is_invariant(bound); };
-      if (!std::ranges::all_of(ir::inputs_of(*loop), is_steady)) return false;
-    }
+  /// The elements of the array that every iteration of the nest writes, and that fill their boxes.
+  std::vector<Expr> dense_writes(const Nest& loops, const ir::Changes& changes) const {
+    const auto is_steady = [&](const Expr& bound) { return changes.is_invariant(bound); };
+    const auto has_steady_bounds = [&](const Stmt* loop) {
+      return std::ranges::all_of(ir::inputs_of(*loop), is_steady);
+    };
+    if (changes.moves(array_) || !std::ranges::all_of(loops, has_steady_bounds)) return {};
+    std::vector<Expr> targets;
     for (const Stmt& stmt : ir::body_of(*loops.back())) {
       const auto* assign = stmt.as<ir::Assign>();
-      if (ir::find_stmt({&stmt, 1}, [](const Stmt& each) { return each.as<ir::Jump>(); }) != nullptr)
-        return false;
-      if (assign == nullptr || assign->target.variable() != array_ || !is_dense(assign->target, loops))
-        continue;
-      bool holds = !changes.moves(array_);
-      for (std::size_t d = 0; d < read.element.operands().size(); ++d) {
-        for (const int side : {-1, 1}) {
-          const Expr written = extreme(assign->target.operands()[d], loops, side);
-          const Expr wanted = extreme(read.element.operands()[d], read.nest, side);
-          holds = holds && written && wanted && changes.is_invariant(written) &&
-                  ir::constant_difference(written * ir::integer(side), wanted * ir::integer(side)) >= 0;
-        }
-      }
-      if (holds) return true;
+      if (ir::find_stmt({&stmt, 1}, [](const Stmt& each) { return each.as<ir::Jump>(); }) != nullptr) break;
+      if (assign != nullptr && assign->target.variable() == array_ && is_dense(assign->target, loops))
+        targets.push_back(assign->target);
     }
-    return false;
+    return targets;
+  }
+
+  static bool takes_in(const Expr& target, const Nest& loops, const Reference& read,
+                       const ir::Changes& changes) {
+    if (are_other_fields(target, read.element)) return false;
+    for (std::size_t d = 0; d < read.element.operands().size(); ++d) {
+      for (const int side : {-1, 1}) {
+        const Expr written = extreme(target.operands()[d], loops, side);
+        const Expr wanted = extreme(read.element.operands()[d], read.nest, side);
+        if (!written || !wanted || !changes.is_invariant(written) ||
+            !(ir::constant_difference(written * ir::integer(side), wanted * ir::integer(side)) >= 0))
+          return false;
+      }
+    }
+    return true;
   }
 
   const ir::Program& program_;

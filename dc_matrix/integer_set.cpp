@@ -8,6 +8,10 @@
 #include <isl/space.h>
 #include <isl/val.h>
 
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
 namespace sf95c::dc {
 namespace {
 
@@ -42,6 +46,36 @@ isl_set* to_set(isl_ctx* context, const IntegerSet& set) {
   return points;
 }
 
+/// The sets of a question, with their unknowns numbered as they occur, and without the rows that always hold.
+/// The hidden unknowns of all the sets share their numbers. Questions about the fields of a record are then
+/// small, and alike.
+std::vector<IntegerSet> normalised(std::vector<IntegerSet> sets) {
+  std::map<int, int> shared;
+  std::size_t most_hidden = 0;
+  for (const IntegerSet& set : sets) most_hidden = std::max(most_hidden, set.hidden.size());
+  for (IntegerSet& set : sets) {
+    const auto number_of = [&](int unknown) {
+      const auto hidden = std::ranges::find(set.hidden, unknown);
+      if (hidden != set.hidden.end()) return static_cast<int>(hidden - set.hidden.begin());
+      return shared.try_emplace(unknown, static_cast<int>(most_hidden + shared.size())).first->second;
+    };
+    for (std::vector<Row>* rows : {&set.equalities, &set.inequalities}) {
+      for (Row& row : *rows) {
+        for (const auto& [unknown, coefficient] : std::exchange(row.coefficients, {})) {
+          if (coefficient != 0) row.coefficients[number_of(unknown)] = coefficient;
+        }
+      }
+    }
+    std::erase(set.equalities, Row{});
+    std::erase_if(set.inequalities,
+                  [](const Row& row) { return row.coefficients.empty() && row.constant >= 0; });
+    std::iota(set.hidden.begin(), set.hidden.end(), 0);
+  }
+  for (IntegerSet& set : sets) set.unknowns = static_cast<int>(most_hidden + shared.size());
+  sets.erase(std::unique(sets.begin() + 1, sets.end()), sets.end());
+  return sets;
+}
+
 }  // namespace
 
 Row& Row::add(const Row& other, std::int64_t scale) {
@@ -56,13 +90,14 @@ Solver::Solver(unsigned long budget) : context_(isl_ctx_alloc(), isl_ctx_free) {
 }
 
 bool Solver::proves_empty(const IntegerSet& set) {
-  const auto [entry, is_new] = answers_.try_emplace(set);
-  if (is_new) entry->second = is_covered(set, {});
-  return is_proved(entry->second);
+  return proves_covered(set, {});
 }
 
-bool Solver::proves_covered(const IntegerSet& set, const std::vector<IntegerSet>& others) {
-  return is_proved(is_covered(set, others));
+bool Solver::proves_covered(const IntegerSet& set, std::vector<IntegerSet> others) {
+  others.insert(others.begin(), set);
+  const auto [entry, is_new] = answers_.try_emplace(normalised(std::move(others)));
+  if (is_new) entry->second = is_covered(entry->first.front(), std::span(entry->first).subspan(1));
+  return is_proved(entry->second);
 }
 
 bool Solver::is_proved(std::optional<bool> answer) {
@@ -70,7 +105,7 @@ bool Solver::is_proved(std::optional<bool> answer) {
   return answer.value_or(false);
 }
 
-std::optional<bool> Solver::is_covered(const IntegerSet& set, const std::vector<IntegerSet>& others) {
+std::optional<bool> Solver::is_covered(const IntegerSet& set, std::span<const IntegerSet> others) {
   begin_question(context_.get());
   isl_set* rest = to_set(context_.get(), set);
   for (const IntegerSet& other : others) rest = isl_set_subtract(rest, to_set(context_.get(), other));

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 struct isl_ctx;
@@ -47,17 +48,17 @@ class Solver {
 
   /// Whether each of its points is in one of the others, which have the same unknowns. False also if that is
   /// too hard to tell.
-  bool proves_covered(const IntegerSet& set, const std::vector<IntegerSet>& others);
+  bool proves_covered(const IntegerSet& set, std::vector<IntegerSet> others);
 
   /// The lexicographically least, if it has one.
   std::optional<std::vector<std::int64_t>> least_point(const IntegerSet& set);
 
  private:
-  std::optional<bool> is_covered(const IntegerSet& set, const std::vector<IntegerSet>& others);
+  std::optional<bool> is_covered(const IntegerSet& set, std::span<const IntegerSet> others);
   bool is_proved(std::optional<bool> answer);
 
   std::unique_ptr<isl_ctx, void (*)(isl_ctx*)> context_;
-  std::map<IntegerSet, std::optional<bool>> answers_;
+  std::map<std::vector<IntegerSet>, std::optional<bool>> answers_;  ///< By the set, and then its covers.
   int surrenders_ = 0;
 };
 

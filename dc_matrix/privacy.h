@@ -15,12 +15,10 @@ enum class Privacy {
 struct PrivacyIf {
   Privacy privacy = Privacy::is_shared;
   /// It is shared unless this holds: that the loops which fill it have a few iterations, as where `w(0) =
-  /// w(1)` follows one. The host can test that before the loop.
+  /// w(1)` follows one, and reach as far as those which read it. The host can test that before the loop.
   ir::Expr condition = ir::integer(1);
 };
 
-/// isl decides what an iteration has written, for affine bounds and subscripts. A write under an IF serves
-/// only the reads in the same branch, unless both branches make it.
 PrivacyIf privacy_of(const ir::Program& program, ir::VariableId array, const ir::Stmt& loop, Solver& solver);
 
 }  // namespace sf95c::dc

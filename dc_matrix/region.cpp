@@ -253,4 +253,10 @@ bool is_innermost(const Stmt& loop) {
   return ir::find_stmt(ir::body_of(loop), ir::is_loop) == nullptr;
 }
 
+bool are_other_fields(const ir::Expr& a, const ir::Expr& b) {
+  return !std::ranges::equal(a.operands(), b.operands(), [](const ir::Expr& x, const ir::Expr& y) {
+    return !x.is_constant() || !y.is_constant() || x.integer() == y.integer();
+  });
+}
+
 }  // namespace sf95c::dc

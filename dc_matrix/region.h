@@ -51,4 +51,7 @@ ir::Expr extreme(const ir::Expr& subscript, const Nest& loops, int side);
 /// Whether the statement itself calls a procedure, does input or output, or reads the clock.
 bool ends_a_region(const ir::Stmt& stmt);
 
+/// Whether two elements of one array differ in a subscript that is a constant in both.
+bool are_other_fields(const ir::Expr& a, const ir::Expr& b);
+
 }  // namespace sf95c::dc

@@ -21,9 +21,8 @@ constexpr std::int64_t allowance_for_a_plan = 150'000'000;
 /// tests than they could save.
 constexpr std::size_t most_overlap_tests = 32;
 
-/// Of one question about a work array. Each write that may serve a read has one for each of its loops, and
-/// isl's time grows with a high power of their number.
-constexpr int most_privacy_unknowns = 64;
+/// The writes that may serve one read of a work array. isl's time grows with a high power of their number.
+constexpr std::size_t most_covering_writes = 48;
 
 /// The tests that two masks are made of. Every outcome of them is tried.
 constexpr std::size_t most_atoms = 10;

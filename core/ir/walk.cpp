@@ -86,6 +86,26 @@ Changes::Changes(const Program& program, Statements statements) : program_(&prog
   });
 }
 
+Changes Changes::with_callees(const Program& program, Statements statements) {
+  Changes all(program, {});
+  std::set<int> visited;
+  for (std::vector<Statements> waiting = {statements}; !waiting.empty();) {
+    const Statements next = waiting.back();
+    waiting.pop_back();
+    Changes own(program, next);
+    all.variables_.merge(own.variables_);
+    all.aliased_.insert(all.aliased_.end(), own.aliased_.begin(), own.aliased_.end());
+    for_each_stmt(next, [&](const Stmt& stmt) {
+      const auto* call = stmt.as<Call>();
+      if (call == nullptr || !visited.insert(call->procedure).second) return;
+      const Procedure& callee = program.procedures[call->procedure];
+      all.variables_.insert(callee.parameters.begin(), callee.parameters.end());
+      waiting.emplace_back(callee.body);
+    });
+  }
+  return all;
+}
+
 bool Changes::changes(VariableId variable) const {
   const Variable& named = program_->variables[variable];
   if (calls_ && !named.is_constant && (named.storage == Storage::global || named.has_aliases)) return true;
@@ -95,8 +115,11 @@ bool Changes::changes(VariableId variable) const {
 }
 
 bool Changes::moves(VariableId variable) const {
-  return !std::ranges::all_of(descriptor_of(program_->variables[variable]),
-                              [&](const Expr& part) { return is_invariant(part); });
+  const Variable& named = program_->variables[variable];
+  const auto varies = [&](const Expr& part) { return part && !part.is_constant() && !is_invariant(part); };
+  return varies(named.base) || std::ranges::any_of(named.dimensions, [&](const Dimension& each) {
+           return varies(each.lower) || varies(each.upper) || varies(each.stride);
+         });
 }
 
 bool Changes::is_invariant(const Expr& expr) const {

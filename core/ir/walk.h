@@ -115,6 +115,9 @@ class Changes {
  public:
   Changes(const Program& program, Statements statements);
 
+  /// The same, but a procedure changes only what its statements and those of its callees do.
+  static Changes with_callees(const Program& program, Statements statements);
+
   bool changes(VariableId variable) const;
 
   /// Whether the variable's base, bounds or strides may change.
