@@ -3,10 +3,30 @@
 #include <algorithm>
 #include <optional>
 
+#include "core/ir/affine.h"
 #include "dc_matrix/instances.h"
 #include "dc_matrix/layout.h"
 
 namespace sf95c::dc {
+
+bool have_own_elements(const Reference& a, const Reference& b, const ir::Expr& counter,
+                       const ir::Changes& changes) {
+  if (a.element.variable() != b.element.variable() || a.is_whole_array || b.is_whole_array) return false;
+  if (are_other_fields(a.element, b.element)) return !changes.moves(a.element.variable());
+  const auto is_counted = [&](const ir::Expr& subscript, const ir::Expr& other) {
+    if (subscript.is_constant() || other.is_constant()) return false;
+    if (subscript == counter && other == counter) return true;
+    const std::int64_t pace = ir::affine_form(subscript).coefficient_of(counter);
+    return pace != 0 && ir::constant_difference(subscript, other) == 0 &&
+           changes.is_invariant(ir::tidy(subscript - counter * ir::integer(pace, counter.type())));
+  };
+  // Outer loops usually count the last subscripts.
+  for (std::size_t d = a.element.operands().size(); d-- > 0;) {
+    if (is_counted(a.element.operands()[d], b.element.operands()[d]))
+      return !changes.moves(a.element.variable());
+  }
+  return false;
+}
 
 const ir::Changes& Dependences::changes_in(const ir::Stmt& loop) {
   return changes_in({&loop, 1});
@@ -19,6 +39,13 @@ const ir::Changes& Dependences::changes_in(ir::Statements statements) {
 Dependences::Scope Dependences::scope_of(const ir::Stmt& loop, const Reference& inside) {
   return {changes_in(loop),
           static_cast<std::size_t>(std::ranges::find(inside.nest, &loop) - inside.nest.begin())};
+}
+
+bool Dependences::may_overlap(const Reference& a, const Reference& b) const {
+  const ir::VariableId array = a.element.variable();
+  if (a.is_whole_array || b.is_whole_array) return true;
+  if (array != b.element.variable()) return ir::may_alias(program_, array, b.element.variable());
+  return !are_other_fields(a.element, b.element) || region_changes_.moves(array);
 }
 
 bool Dependences::anywhere(const Reference& a, const Reference& b) {
@@ -52,6 +79,7 @@ bool Dependences::carried_by(const ir::Stmt& loop, const Reference& earlier, con
 bool Dependences::may_be_carried_by(const ir::Stmt& loop, const Reference& earlier, const Reference& later) {
   const auto* counted = loop.as<ir::Do>();
   if (counted == nullptr) return may_meet(scope_of(loop, earlier), Order::any, earlier, later);
+  if (have_own_elements(earlier, later, counted->counter, changes_in(loop))) return false;
   const std::int64_t step = counted->step.integer().value_or(0);
   return (step >= 0 && may_meet(scope_of(loop, earlier), Order::counter_rises, earlier, later)) ||
          (step <= 0 && may_meet(scope_of(loop, earlier), Order::counter_falls, earlier, later));
@@ -64,10 +92,7 @@ bool Dependences::may_meet(Scope run, Order order, const Reference& a, const Ref
   const auto& [scope, depth] = run;
   if (array != b.element.variable() || scope.moves(array) || a.is_whole_array || b.is_whole_array)
     return true;
-  const auto may_be_equal = [](const ir::Expr& x, const ir::Expr& y) {
-    return !x.is_constant() || !y.is_constant() || x.integer() == y.integer();
-  };
-  if (!std::ranges::equal(a.element.operands(), b.element.operands(), may_be_equal)) return false;
+  if (are_other_fields(a.element, b.element)) return false;
 
   Instances pairs(scope);
   for (const ir::Stmt* outer : std::span(a.nest).first(depth)) {

@@ -7,6 +7,11 @@
 
 namespace sf95c::dc {
 
+/// Whether the subscripts alone show that two iterations share no element: the references pick different
+/// fields, or have the counter, and nothing else that changes, as the same subscript.
+bool have_own_elements(const Reference& a, const Reference& b, const ir::Expr& counter,
+                       const ir::Changes& changes);
+
 /// Whether instances of two references of one region can touch the same element.
 ///
 /// Each reference's instances are an integer set, bounded by its loops, with an access relation. The answer
@@ -17,6 +22,9 @@ class Dependences {
  public:
   Dependences(const ir::Program& program, const Region& region, Solver& solver)
       : program_(program), region_changes_(program, region.statements), solver_(solver) {}
+
+  /// By their names and their constant subscripts alone, which is quick.
+  bool may_overlap(const Reference& a, const Reference& b) const;
 
   /// At any two times in one run of the region.
   bool anywhere(const Reference& a, const Reference& b);

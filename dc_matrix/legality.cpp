@@ -88,8 +88,11 @@ class DependenceFinder {
 
   std::vector<Expr> run() {
     for (int store = 0; store < std::ssize(part_.uses); ++store) {
-      // No schedule respects an output dependence, so those after it do not matter.
-      if (std::ranges::count(schedule_.dependences, Kind::output, &Dependence::kind) > 0) break;
+      // No schedule respects such a dependence, so those after it do not matter.
+      const auto is_hopeless = [](const Dependence& each) {
+        return each.kind == Kind::output && !each.distance;
+      };
+      if (std::ranges::any_of(schedule_.dependences, is_hopeless)) break;
       for (int other = 0; part_.uses[store].stores && other < std::ssize(part_.uses); ++other) {
         if (other == store) {
           with_itself(store);
@@ -224,6 +227,19 @@ class DependenceFinder {
     return gap.is_constant() ? Expr{} : ir::both(ir::is_safe(test, program_), test);
   }
 
+  /// As where an elimination updates the next row: each element is stored by `first`, and some iterations
+  /// later by `second`.
+  void between_stores(int first, int second) {
+    const Use& earlier = part_.uses[first];
+    const Use& later = part_.uses[second];
+    const bool are_plain = earlier.kind == Use::Kind::plain && later.kind == Use::Kind::plain &&
+                           !repeats(earlier.access) && earlier.access.is_separable();
+    const std::optional<Vector> ahead = are_plain ? distance(later.access, earlier.access) : std::nullopt;
+    add(Kind::output, first, second, ahead);
+    if (ahead && later.loads) add(Kind::flow, first, second, ahead);
+    if (ahead && earlier.loads) add(Kind::anti, second, first, ahead);
+  }
+
   void between(int store, int number) {
     const Use& written = part_.uses[store];
     const Use& other = part_.uses[number];
@@ -239,7 +255,11 @@ class DependenceFinder {
     const bool is_backward = carried(other, written);
     const bool is_together = together(written, other);
     if (!(is_forward || is_backward || is_together) || is_tested(written, other)) return;
-    if (other.stores || other.is_fixed() || written.is_fixed()) return add(Kind::output, store, number);
+    if (other.is_fixed() || written.is_fixed()) return add(Kind::output, store, number);
+    if (other.stores)
+      return is_together || is_forward == is_backward ? add(Kind::output, store, number)
+             : is_forward                             ? between_stores(store, number)
+                                                      : between_stores(number, store);
 
     const bool is_flow = is_forward || (is_together && written.first_write < other.last_read);
     if (const Expr test = is_flow ? test_of_distance(written, other) : Expr{}) {
@@ -291,7 +311,7 @@ bool kernel_respects(Kind kind, const Vector& distance, const Schedule& schedule
 bool respects(const Dependence& dependence, const Schedule& schedule) {
   if (schedule.lags) return slack_of(dependence, *schedule.lags) >= 0;
   switch (dependence.kind) {
-    case Kind::output: return false;
+    case Kind::output: return dependence.distance && schedule.on_host(*dependence.distance) > 0;
     case Kind::either: return schedule.runs_rounds();
     case Kind::order: return schedule.is_in_source_order();
     case Kind::repeat: return writes_in_order(schedule.use(dependence.store).access, schedule);
@@ -303,18 +323,16 @@ bool respects(const Dependence& dependence, const Schedule& schedule) {
   return carried != 0 ? carried > 0 : kernel_respects(dependence.kind, *dependence.distance, schedule);
 }
 
-/// Both have the counter, and nothing else that changes, as the same subscript.
-bool have_own_elements(const Reference& a, const Reference& b, const Expr& counter,
-                       const ir::Changes& changes) {
-  for (std::size_t d = 0; a.element.variable() == b.element.variable() && d < a.element.operands().size();
-       ++d) {
-    const Expr& subscript = a.element.operands()[d];
-    const std::int64_t pace = ir::affine_form(subscript).coefficient_of(counter);
-    if (pace != 0 && ir::constant_difference(subscript, b.element.operands()[d]) == 0 &&
-        changes.is_invariant(ir::tidy(subscript - counter * ir::integer(pace, counter.type()))))
-      return !changes.moves(a.element.variable());
+/// Without those that repeat an earlier one in the same loops.
+std::vector<Reference> distinct(std::vector<Reference> references) {
+  std::vector<Reference> kept;
+  for (Reference& each : references) {
+    const auto is_same = [&](const Reference& other) {
+      return other.element == each.element && other.is_write == each.is_write && other.nest == each.nest;
+    };
+    if (std::ranges::none_of(kept, is_same)) kept.push_back(std::move(each));
   }
-  return false;
+  return kept;
 }
 
 Obstacle overlap_of(const Expr& written, const Expr& other, const ir::Program& program) {
@@ -336,27 +354,30 @@ std::vector<Expr> find_dependences(Schedule& schedule, Matrix& matrix, Overlaps 
 Result<std::vector<Expr>> check_independence(const ir::Stmt& loop, Matrix& matrix) {
   const ir::Program& program = matrix.program;
   const ir::Changes& changes = matrix.dependences.changes_in(loop);
-  const std::vector<Reference> references = matrix.references_in(loop);
+  const std::vector<Reference> references = distinct(matrix.references_in(loop));
   std::vector<Expr> tests;
   // A value that flows explains more than an overlap, and the source's arrays more than the compiler's.
   std::optional<Obstacle> weaker;
+  std::set<ir::VariableId> privates;
   for (const Reference& write : references) {
     const ir::VariableId array = write.element.variable();
+    if (!write.is_write || privates.contains(array)) continue;
     for (const Reference& other : references) {
-      if (!write.is_write || !ir::may_alias(program, array, other.element.variable()) ||
-          have_own_elements(write, other, loop.as<ir::Do>()->counter, changes) || (weaker && other.is_write))
+      const bool has_two_names = array != other.element.variable();
+      if ((has_two_names && !ir::may_alias(program, array, other.element.variable())) ||
+          (weaker && other.is_write) || have_own_elements(write, other, loop.as<ir::Do>()->counter, changes))
         continue;
-      if (const Expr test = test_of_aliasing(write.element, other.element, program);
-          test && array != other.element.variable() && changes.is_invariant(test)) {
+      if (const Expr test = has_two_names ? test_of_aliasing(write.element, other.element, program) : Expr{};
+          test && changes.is_invariant(test)) {
         add_once(tests, test);
         continue;
       }
       const bool is_forward = matrix.dependences.carried_by(loop, write, other);
-      const bool has_two_names = array != other.element.variable();
       if (!is_forward && !has_two_names && !matrix.dependences.carried_by(loop, other, write)) continue;
       const auto [privacy, condition] = matrix.privacy_of(array, loop);
       if (privacy == Privacy::is_private) {
         if (!condition.is_constant()) add_once(tests, condition);
+        privates.insert(array);
         break;
       }
       if (privacy == Privacy::is_read_later && (!weaker || !program.variables[array].is_temporary)) {
@@ -401,12 +422,13 @@ Result<std::vector<Expr>> check_merge(ir::Statements loops, std::size_t depth, M
     return std::ranges::all_of(std::span(common).first(depth), keeps_its_own) ||
            (is_work_array(first) && is_work_array(second));
   };
+  std::vector<std::vector<Reference>> references;
+  for (const ir::Stmt& loop : loops) references.push_back(distinct(matrix.references_in(loop)));
   for (std::size_t second = 1; second < loops.size(); ++second) {
-    const std::vector<Reference> later = matrix.references_in(loops[second]);
-    for (const ir::Stmt& first : loops.first(second)) {
-      for (const Reference& a : matrix.references_in(first)) {
-        for (const Reference& b : later) {
-          if (!are_apart(a, first, b, loops[second]))
+    for (std::size_t first = 0; first < second; ++first) {
+      for (const Reference& a : references[first]) {
+        for (const Reference& b : references[second]) {
+          if (!are_apart(a, loops[first], b, loops[second]))
             return overlap_of(a.is_write ? a.element : b.element, a.is_write ? b.element : a.element,
                               program);
         }

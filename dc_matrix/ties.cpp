@@ -43,7 +43,9 @@ bool Ties::any(Levels levels, const Test& matters, const Test& is_enough) {
   for (std::size_t a = 0; a < references.size(); ++a) {
     for (std::size_t b = 0; b < references.size(); ++b) {
       const Tie tie{references[a], references[b], owners_[a], owners_[b]};
-      if (!(tie.earlier.is_write || tie.later.is_write) || !matters(tie)) continue;
+      if (!(tie.earlier.is_write || tie.later.is_write) ||
+          !dependences_.may_overlap(tie.earlier, tie.later) || !matters(tie))
+        continue;
       const auto carries = [&](const ir::Stmt* loop) {
         return dependences_.carried_by(*loop, tie.earlier, tie.later);
       };

@@ -20,8 +20,9 @@ using ir::wide;
 constexpr std::int64_t most_counted = std::numeric_limits<std::int32_t>::max() / 2;
 
 bool fixes_order(const dc::Schedule& schedule, int loop) {
-  const bool has_flow =
-      std::ranges::count(schedule.dependences, Dependence::Kind::flow, &Dependence::kind) > 0;
+  const bool has_flow = std::ranges::any_of(schedule.dependences, [](const Dependence& each) {
+    return each.kind == Dependence::Kind::flow || each.kind == Dependence::Kind::output;
+  });
   return std::ranges::any_of(schedule.dependences, [&](const Dependence& each) {
     if (each.kind == Dependence::Kind::repeat) return !schedule.use(each.store).access.moves_with(loop);
     if (!each.distance) return true;

@@ -13,14 +13,20 @@ using dc::Dependence;
 bool spans_other_components(const plan::Transfer& load) {
   if (load.origins.size() == 1)
     return load.record_words.integer() != 1 && load.dealing == isa::Dealing::by_record;
-  std::set<std::optional<std::int64_t>> parts;
-  for (const plan::Origin& each : load.origins) parts.insert(each.element.operands()[0].integer());
-  return parts.contains(std::nullopt) || load.record_words.integer() != std::ssize(parts);
+  std::set<std::vector<std::optional<std::int64_t>>> fields;
+  for (const plan::Origin& each : load.origins) {
+    std::vector<std::optional<std::int64_t>> constants;
+    for (const ir::Expr& subscript : each.element.operands()) constants.push_back(subscript.integer());
+    if (!constants[0]) return true;
+    fields.insert(std::move(constants));
+  }
+  return load.record_words.integer() != std::ssize(fields);
 }
 
 bool relates(const Dependence& dependence, const std::vector<Site>& loads, const std::vector<Site>& stores) {
   return dependence.distance && dependence.kind != Dependence::Kind::feed &&
-         std::ranges::count(loads, dependence.other) > 0 && std::ranges::count(stores, dependence.store) > 0;
+         dependence.kind != Dependence::Kind::output && std::ranges::count(loads, dependence.other) > 0 &&
+         std::ranges::count(stores, dependence.store) > 0;
 }
 
 class StripOrderer {
@@ -68,12 +74,24 @@ class StripOrderer {
     if (!at(other).is_store && (is_indexed || level)) wait(other, store, level);
   }
 
+  /// Two stores write one element only in different iterations of the host's loops.
+  void order_stores(int earlier, int later) {
+    const auto joins_them = [&](const Dependence& each) {
+      return each.kind == Dependence::Kind::output &&
+             std::ranges::count(strips_.sites.at(earlier), each.store) > 0 &&
+             std::ranges::count(strips_.sites.at(later), each.other) > 0;
+    };
+    if (!schedule_.lags && std::ranges::any_of(schedule_.dependences, joins_them))
+      wait(later, earlier, static_cast<int>(schedule_.loops_with(Role::host).size()));
+  }
+
   void order_strided(int store, int load) {
+    if (at(load).is_store) return order_stores(store, load);
     const ir::VariableId array = at(load).array();
     const bool may_meet =
         array == at(store).array() ||
         (dc::are_interleaved(program_, array, at(store).array()) && spans_other_components(at(load)));
-    if (at(load).is_store || !may_meet) return;
+    if (!may_meet) return;
     const std::vector<Site>& loaded = strips_.sites.at(load);
     const std::vector<Site>& stored = strips_.sites.at(store);
     const auto is_elsewhere = [&](Site site) {
