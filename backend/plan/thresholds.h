@@ -188,8 +188,14 @@ constexpr std::int64_t deepest_halo = 8;
 constexpr int most_fields = 16;
 constexpr std::int64_t longest_weave = 8;
 
-/// The words of a block at each point of a wavefront, all of which are in the LRFs at once.
-constexpr std::int64_t largest_block = 36;
+/// The words of a block at each point of a grid that moves as one record, and of one in a wavefront, all of
+/// which are in the LRFs at once.
+constexpr std::int64_t largest_block = 128;
+constexpr std::int64_t largest_wavefront_block = 36;
+
+/// Values that cross a cut share streams only if the kernel is then so many times as long, since a later
+/// kernel must read all the fields of a record to get one.
+constexpr double least_gain_by_packing = 2;
 
 /// A cluster has one communication unit, and several that can select. So an exchange counts as so many
 /// selects in a swizzle, which is searched for up to so many steps.

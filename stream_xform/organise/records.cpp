@@ -26,6 +26,23 @@ bool have_same_matrix(const dc::Access& a, const dc::Access& b) {
   return dc::walk_alike(a, b) && std::ranges::none_of(a.symbolic, moves_fields);
 }
 
+/// The leading subscripts that no loop moves pick from a block, as in a(:,:,i,j). Gives the elements from one
+/// value of each to the next, and then those of the block.
+std::vector<std::int64_t> block_of(const dc::Access& access, const ir::Program& program) {
+  const ir::Variable& array = program.variables[access.array];
+  std::vector<std::int64_t> pitches = {1};
+  for (int d = 0; d < std::ssize(array.dimensions) && !array.is_mixed(); ++d) {
+    const ir::Dimension& bounds = array.dimensions[d];
+    const std::int64_t last =
+        bounds.upper ? ir::constant_difference(bounds.upper, bounds.lower).value_or(-1) : -1;
+    if (access.movers_of(d) > 0 || last < 0 || last >= plan::thresholds::largest_block / pitches.back() ||
+        bounds.stride.integer() != pitches.back() * isa::size_of(array.type))
+      break;
+    pitches.push_back(pitches.back() * (last + 1));
+  }
+  return pitches;
+}
+
 /// The index of a gather that waits for another, or for a slice, cannot share the first kernel. Those of one
 /// inner loop share that loop.
 bool is_ready_at_once(const BodyAccess& gather, const Dataflow& flow) {
@@ -83,7 +100,7 @@ Field Records::field_at(Site site) const {
     const std::optional<std::int64_t> place = ir::constant_difference(access.offsets[d], bounds.lower);
     const std::optional<std::int64_t> last = ir::constant_difference(bounds.upper, bounds.lower);
     if (access.movers_of(d) > 0 || !place || !last || *place < 0 || *place > *last || array.is_mixed() ||
-        field.count * (*last + 1) > plan::thresholds::largest_block)
+        field.count * (*last + 1) > plan::thresholds::largest_wavefront_block)
       return {access};
     field.record.offsets[d] = ir::convert(bounds.lower, ir::Type::i64);
     field.number += field.count * static_cast<int>(*place);
@@ -114,16 +131,21 @@ std::optional<int> Records::field_of(const dc::Access& first, const dc::Access& 
   if (schedule_.along() != no_loop || !(packs() || schedule_.layout == dc::Layout::woven) ||
       !have_same_matrix(first, other) || !first.moves_with(schedule_.across()))
     return std::nullopt;
-  for (int d = 1; d < first.rank(); ++d) {
-    if (ir::constant_difference(first.offsets[d], other.offsets[d]) != 0) return std::nullopt;
+  const std::vector<std::int64_t> pitches = block_of(first, context_.program);
+  std::int64_t gap = 0;
+  for (int d = 0; d < first.rank(); ++d) {
+    const std::optional<std::int64_t> own = ir::constant_difference(other.offsets[d], first.offsets[d]);
+    const bool is_in_block = d == 0 || d + 1 < std::ssize(pitches);
+    if (!own || (*own != 0 && !is_in_block)) return std::nullopt;
+    if (*own != 0) gap += *own * pitches[d];
   }
-  const std::optional<std::int64_t> gap = ir::constant_difference(other.offsets[0], first.offsets[0]);
-  return gap && std::abs(*gap) < widest_record(first) ? std::optional<int>(*gap) : std::nullopt;
+  return std::abs(gap) < widest_record(first) ? std::optional<int>(gap) : std::nullopt;
 }
 
 std::int64_t Records::widest_record(const dc::Access& access) const {
   const std::int64_t pace = std::abs(access.matrix(0, schedule_.across()));
-  return pace == 0 ? most_fields : std::min<std::int64_t>(pace, most_fields);
+  return pace == 0 ? std::max<std::int64_t>(most_fields, block_of(access, context_.program).back())
+                   : std::min<std::int64_t>(pace, most_fields);
 }
 
 bool Records::joins_record(Group& group, Site load, Place& place) const {

@@ -99,7 +99,10 @@ class KernelBuilder {
       case Work::Kind::reduce: reduce(work.number, inputs); break;
     }
     for (const NodeId result : work.results) {
-      if (work_.is_read_from(result, end_)) put({Key::node, result}, {value_of(result)});
+      if (!work_.is_read_from(result, end_) || work_.record_of(result).back() != result) continue;
+      std::vector<Values> fields;
+      for (const NodeId field : work_.record_of(result)) fields.push_back(value_of(field));
+      put({Key::node, work_.record_of(result).front()}, fields);
     }
   }
 
@@ -163,9 +166,17 @@ class KernelBuilder {
       compute(id, operands_of(id));
       return values_.at(id);
     }
-    Port from_earlier_kernel = between_;
-    from_earlier_kernel.is_read = true;
-    return values_[id] = StreamPort(from_earlier_kernel, {Key::node, id}, {}, loops_, swizzles_).load(0);
+    take_from_earlier_kernel(work_.record_of(id));
+    return values_.at(id);
+  }
+
+  void take_from_earlier_kernel(const std::vector<NodeId>& record) {
+    Port port = between_;
+    port.is_read = true;
+    port.fields = static_cast<int>(record.size());
+    port.is_exact = port.fields == 1;
+    StreamPort stream(port, {Key::node, record.front()}, {}, loops_, swizzles_);
+    for (int field = 0; field < port.fields; ++field) values_[record[field]] = stream.load(field);
   }
 
   std::vector<Values> operands_of(NodeId id) {

@@ -4,6 +4,8 @@
 #include <map>
 #include <set>
 
+#include "backend/plan/thresholds.h"
+
 namespace sf95c::xform {
 namespace {
 
@@ -15,7 +17,8 @@ WorkList::WorkList(const LoopBody& body)
     : body_(body),
       live_(body.live_nodes()),
       computed_at_(body.flow.size(), never),
-      last_read_(body.flow.size(), never) {
+      last_read_(body.flow.size(), never),
+      records_(body.flow.size()) {
   std::ranges::copy_if(body.effects, std::back_inserter(effects_), [&](NodeId id) { return live_[id]; });
   add_gather_indices();
   for (const NodeId id : effects_) add_value(id);
@@ -205,19 +208,20 @@ void WorkList::add_value(NodeId node) {
   for (const NodeId result : work_.back().results) computed_at_[result] = size() - 1;
 }
 
-int WorkList::longest_kernel(int begin, int limit, int streams) const {
+/// For each end after `begin`, until there are more than `most`.
+std::vector<WorkList::Streams> WorkList::streams_from(int begin, int limit, int most) const {
   std::set<int> read;  // the loads of one access share a stream
   std::set<NodeId> still_needed;
   int written = 0;
-  int best = begin;
-  for (int position = begin; position < limit && std::ssize(read) + written <= streams; ++position) {
+  std::vector<Streams> by_end;
+  for (int position = begin; position < limit && std::ssize(read) + written <= most; ++position) {
     const Work& work = work_[position];
     for (const NodeId input : work.inputs) {
       const Node& node = body_.flow[input];
       const bool is_streamed =
           node.kind == Node::Kind::load || (node.kind == Node::Kind::gather && computed_at_[input] == never);
       if (is_streamed) read.insert(never - node.access);
-      if (computed_at_[input] != never && computed_at_[input] < begin) read.insert(input);
+      if (computed_at_[input] != never && computed_at_[input] < begin) read.insert(records_[input].front());
       if (last_read_[input] == position) still_needed.erase(input);
     }
     const bool computes = work.kind == Work::Kind::compute;
@@ -228,10 +232,40 @@ int WorkList::longest_kernel(int begin, int limit, int streams) const {
     }
     if (!computes && work.kind != Work::Kind::reduce)
       written += std::max(static_cast<int>(work.gathers.size()), 1);
-    if (std::ssize(read) + written + std::ssize(still_needed) <= streams) best = position + 1;
+    by_end.push_back({static_cast<int>(read.size()) + written, static_cast<int>(still_needed.size())});
     if (work.ends_kernel) break;
   }
-  return best;
+  return by_end;
+}
+
+int WorkList::longest_kernel(int begin, int limit, int streams, bool may_pack) const {
+  int plain = 0;
+  int packed = 0;
+  for (int length = 1; const auto [others, values] : streams_from(begin, limit, streams)) {
+    if (others + values <= streams) plain = length;
+    if (may_pack && others + std::min(values, 1) <= streams) packed = length;
+    ++length;
+  }
+  return begin + (packed > plain * plan::thresholds::least_gain_by_packing ? packed : plain);
+}
+
+void WorkList::cut(int begin, int end, int streams) {
+  std::vector<NodeId> values;
+  for (int position = begin; position < end; ++position)
+    std::ranges::copy_if(work_[position].results, std::back_inserter(values),
+                         [&](NodeId id) { return is_read_from(id, end); });
+  const int spare = streams - streams_from(begin, end, streams).back().others;
+  // A stream gives a cluster a word in a cycle, and the SRF's port hardly more than two.
+  const std::size_t width = std::ssize(values) <= spare ? 1
+                            : spare > 1                 ? (values.size() + 1) / 2
+                                                        : values.size();
+  std::ranges::stable_sort(values, {}, [&](NodeId id) { return last_read_[id]; });
+  for (std::size_t first = 0; first < values.size(); first += width) {
+    std::vector<NodeId> record(values.begin() + first,
+                               values.begin() + std::min(first + width, values.size()));
+    std::ranges::stable_sort(record, {}, [&](NodeId id) { return computed_at_[id]; });
+    for (const NodeId id : record) records_[id] = record;
+  }
 }
 
 bool WorkList::is_inner_loop(int position) const {

@@ -39,14 +39,28 @@ class WorkList {
   bool is_read_from(NodeId node, int position) const { return last_read_[node] >= position; }
 
   /// The end of the longest stretch from `begin`, up to `limit`, that has at most so many streams, those of
-  /// slices not counted; `begin` if there is none. A value that crosses a cut is a stream on both sides.
-  int longest_kernel(int begin, int limit, int streams) const;
+  /// slices not counted; `begin` if there is none. A value that crosses a cut is a stream on both sides,
+  /// unless it `may_pack`, and the stretch would otherwise be far shorter.
+  int longest_kernel(int begin, int limit, int streams, bool may_pack) const;
+
+  /// Shares out the values that the stretch leaves to later ones among the streams that it has to spare.
+  void cut(int begin, int end, int streams);
+
+  /// The values that share a stream with one that crosses a cut, in the order of their fields.
+  const std::vector<NodeId>& record_of(NodeId node) const { return records_[node]; }
 
   /// Where to try a cut if the stretch does not fit: at the boundary of its last inner loop, or else half
   /// way.
   int shorter_end(int begin, int end) const;
 
  private:
+  /// Of a stretch.
+  struct Streams {
+    int others = 0;  ///< Than those for the values that it leaves.
+    int values = 0;
+  };
+
+  std::vector<Streams> streams_from(int begin, int limit, int most) const;
   void add(Work work);
   void add_value(NodeId node);
   void add_gather_indices();
@@ -67,6 +81,7 @@ class WorkList {
   std::vector<Work> work_;
   std::vector<int> computed_at_;
   std::vector<int> last_read_;
+  std::vector<std::vector<NodeId>> records_;  ///< By node.
 };
 
 }  // namespace sf95c::xform

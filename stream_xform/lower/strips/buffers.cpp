@@ -274,6 +274,7 @@ Rectangle passing_rectangle(const Halo& halo, const Run& words, const StripBuild
             {strips.length_of(schedule.along()) + wide(halo.width(schedule.along()))},
             Dealing::padded_to_rounds};
   if (words.count.integer() == 1) return {{}, {}, across};
+  if (!words.most) return {{}, words, across, Dealing::by_record};
   return {{},
           words,
           {round_up(across.count, std::int64_t{strips.clusters} * schedule.copies_of(schedule.across()))}};

@@ -162,7 +162,7 @@ double CallBuilder::interval_of(const KernelDraft& draft) {
   return bounds.misfit.empty() ? bounds.loops.back().interval : HUGE_VAL;
 }
 
-std::optional<Obstacle> split_into_kernels(const WorkList& work, const Machine& machine,
+std::optional<Obstacle> split_into_kernels(WorkList& work, const Machine& machine, bool may_pack,
                                            const std::function<std::optional<Obstacle>(int, int)>& place) {
   const int streams = std::min(machine.srf.cluster_buffers, machine.srf.descriptors);
   std::string shortage = fmt::format(
@@ -170,8 +170,9 @@ std::optional<Obstacle> split_into_kernels(const WorkList& work, const Machine& 
       "allow",
       streams);
   for (int begin = 0, limit = work.size(); begin < work.size();) {
-    const int end = work.longest_kernel(begin, limit, streams);
+    const int end = work.longest_kernel(begin, limit, streams, may_pack);
     if (end == begin) return Obstacle{"no way to split it fits the machine: " + shortage};
+    work.cut(begin, end, streams);
     if (const std::optional<Obstacle> obstacle = place(begin, end)) {
       shortage = obstacle->cause;
       limit = work.shorter_end(begin, end);

@@ -44,7 +44,7 @@ class CallBuilder {
 
 /// Cuts the work into the longest stretches that `place` finds no obstacle to. Gives one if there is no way.
 std::optional<Obstacle> split_into_kernels(
-    const WorkList& work, const Machine& machine,
+    WorkList& work, const Machine& machine, bool may_pack,
     const std::function<std::optional<Obstacle>(int begin, int end)>& place);
 
 /// Such as "gemm_41", and "gemm_41_2" for the second kernel of that line.

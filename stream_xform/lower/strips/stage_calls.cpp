@@ -38,14 +38,16 @@ void StageCalls::add(StageSource source) {
   overwritten_.clear();
   source_.kernel.slices = slices_;
   if (std::ranges::any_of(first_.accesses, &BodyAccess::is_indexed)) indexed_.describe_tables(source_.kernel);
-  const WorkList work(source_.kernel.body);
+  WorkList& work = work_.emplace(source_.kernel.body);
   if (work.size() == 0) strips_.refuse({"nothing that it computes is used"});
   if (strips_.obstacle) return;
   const auto place_stretch = [&](int begin, int end) { return place(best_unrolled(work, begin, end)); };
   // What a window passes from one iteration to the next cannot cross a cut.
   const bool has_windows = !schedule_.runs_rounds() && schedule_.along() != no_loop;
-  const Refusal refusal =
-      has_windows ? place_stretch(0, work.size()) : split_into_kernels(work, context_.machine, place_stretch);
+  const bool may_pack = schedule_.runs_rounds() && schedule_.along() == no_loop && slices_.empty() &&
+                        !source_.words && context_.passes.has(Pass::packing);
+  const Refusal refusal = has_windows ? place_stretch(0, work.size())
+                                      : split_into_kernels(work, context_.machine, may_pack, place_stretch);
   if (refusal) strips_.refuse(*refusal);
 }
 
@@ -157,7 +159,7 @@ plan::Stream StageCalls::stream_of(StreamKey key, bool is_input) {
 }
 
 plan::Stream StageCalls::add_passing_buffer(StreamKey key) {
-  const Run words = key.kind == Key::node ? Run{}
+  const Run words = key.kind == Key::node ? Run{ir::wide(std::ssize(work_.value().record_of(key.number)))}
                                           : Run{.count = slices_[key.number].words,
                                                 .most = ir::wide(slices_[key.number].most_words)};
   const Rectangle contents =

@@ -55,9 +55,10 @@ class StageCalls {
   CallBuilder calls_;
   IndexedStreams indexed_;
   std::vector<Move> deferred_;
-  std::set<int> in_scratchpad_;  ///< The slices that some kernel keeps there.
-  StageSource source_;           ///< The present one.
-  std::set<int> overwritten_;    ///< The rings that its kernels so far write.
+  std::set<int> in_scratchpad_;   ///< The slices that some kernel keeps there.
+  StageSource source_;            ///< The present one.
+  std::optional<WorkList> work_;  ///< Its work, if it has a body.
+  std::set<int> overwritten_;     ///< The rings that its kernels so far write.
 };
 
 }  // namespace sf95c::xform
