@@ -91,6 +91,11 @@ constexpr std::int64_t short_work_array = 2048;
 /// Work arrays are expanded along several loops only if they then take at most this part of the memory.
 constexpr std::int64_t expanded_memory_parts = 16;
 
+/// Work arrays that a cluster could hold are expanded too, if its loops would take so many times as long as
+/// the memory does for all their references. The margin is for the indices and the instructions of more
+/// nests.
+constexpr double least_gain_by_expansion = 3;
+
 /// Every stretch of up to so many neighbouring nests may be tried for fusion.
 constexpr std::size_t most_fused = 16;
 

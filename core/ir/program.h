@@ -6,6 +6,7 @@
 // dimension, which runs over its parts. A descriptor is a set of ordinary scalars, or of a record's parts,
 // that the bounds, strides and base of an array read, so that the passes see run-time shapes as symbols.
 
+#include <map>
 #include <optional>
 #include <string>
 #include <variant>
@@ -67,6 +68,10 @@ struct Variable {
   std::string meaning;        ///< What a remark calls such a one, as in "the expanded w".
   Location location;
 
+  /// For estimates alone, by dimension, where only the run knows the bounds: more elements would overrun
+  /// another array.
+  std::map<int, std::int64_t> room;
+
   bool is_array() const { return !dimensions.empty(); }
 
   /// The first dimension that the source gives a subscript.
@@ -94,6 +99,8 @@ struct If {
   Block else_body;
   /// The ELSE is the source of what a pass has put in the THEN. It runs on the host, in the rare case.
   bool is_fallback = false;
+  /// The same, but the innermost loops of the ELSE are streamed, each by itself.
+  bool is_nearly_sure = false;
 };
 
 /// Fortran's DO: the bounds, which have the type of the counter, are evaluated once, and afterwards the

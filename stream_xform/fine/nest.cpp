@@ -22,6 +22,14 @@ using ir::Op;
 using ir::wide;
 using Kind = dc::Use::Kind;
 
+/// The elements of a dimension that are `pace` apart, if something bounds them.
+std::optional<std::int64_t> room_for_steps(const ir::Variable& array, int d, std::int64_t pace) {
+  const ir::Dimension& bounds = array.dimensions[d];
+  if (pace == 0 || !bounds.upper) return std::nullopt;
+  if (const auto span = (bounds.upper - bounds.lower).integer()) return *span / pace + 1;
+  return array.room.contains(d) ? std::optional((array.room.at(d) - 1) / pace + 1) : std::nullopt;
+}
+
 class NestAnalysis {
  public:
   NestAnalysis(const Band& band, dc::Matrix& matrix, Context& context)
@@ -326,13 +334,12 @@ std::int64_t room_for_trips(const ir::Stmt& loop, const ir::Program& program) {
   const ir::Do& own = *loop.as<ir::Do>();
   std::int64_t most = std::numeric_limits<std::int64_t>::max();
   for (const dc::Reference& each : dc::region_of(program, own.body).references) {
-    for (std::size_t d = 0; d < each.element.operands().size(); ++d) {
-      const ir::Dimension& bounds = program.variables[each.element.variable()].dimensions[d];
+    const ir::Variable& array = program.variables[each.element.variable()];
+    for (int d = 0; d < std::ssize(each.element.operands()); ++d) {
       const std::int64_t pace =
           std::abs(ir::affine_form(each.element.operands()[d]).coefficient_of(own.counter) *
                    own.step.integer().value_or(1));
-      const auto span = bounds.upper && pace != 0 ? (bounds.upper - bounds.lower).integer() : std::nullopt;
-      if (span) most = std::min(most, *span / pace + 1);
+      if (const auto room = room_for_steps(array, d, pace)) most = std::min(most, *room);
     }
   }
   return most;
@@ -349,13 +356,10 @@ std::int64_t likely_trips(const dc::Schedule& schedule, int loop, Context& conte
   std::optional<std::int64_t> most;
   for (const Site site : schedule.sites()) {
     const dc::Access& access = schedule.use(site).access;
-    const std::vector<ir::Dimension>& dimensions = program.variables[access.array].dimensions;
-    for (int d = 0; d < std::ssize(dimensions); ++d) {
-      const std::int64_t pace = std::abs(access.matrix(d, loop));
-      const auto span = dimensions[d].upper && pace != 0
-                            ? (dimensions[d].upper - dimensions[d].lower).integer()
-                            : std::nullopt;
-      if (span) most = std::min(most.value_or(*span + 1), *span / pace + 1);
+    const ir::Variable& array = program.variables[access.array];
+    for (int d = 0; d < std::ssize(array.dimensions); ++d) {
+      if (const auto room = room_for_steps(array, d, std::abs(access.matrix(d, loop))))
+        most = std::min(most.value_or(*room), *room);
     }
   }
   // The slices of inner loops are not among the uses.

@@ -11,6 +11,7 @@
 #include "core/ir/edit.h"
 #include "core/ir/quote.h"
 #include "dc_matrix/region.h"
+#include "stream_xform/fine/nest.h"
 
 namespace sf95c::xform {
 namespace {
@@ -20,22 +21,20 @@ using ir::Op;
 using ir::Type;
 
 /// The loops in the order of the subscripts that they count, so that the new array lies as its neighbours do.
-std::vector<const ir::Do*> in_layout_order(const ir::Program& program, const Expansion& expansion) {
+dc::Nest in_layout_order(const ir::Program& program, const Expansion& expansion) {
   std::vector<dc::Reference> references = dc::region_of(program, expansion.body).references;
   std::stable_partition(references.begin(), references.end(), std::mem_fn(&dc::Reference::is_write));
-  const auto dimension_of = [&](const ir::Do* loop) {
+  const auto dimension_of = [&](const ir::Stmt* loop) {
     for (const dc::Reference& reference : references) {
       const std::vector<Expr>& subscripts = reference.element.operands();
       const auto moving = std::ranges::find_if(subscripts, [&](const Expr& each) {
-        return ir::depends_on(program, each, loop->counter.variable());
+        return ir::depends_on(program, each, loop->as<ir::Do>()->counter.variable());
       });
       if (moving != subscripts.end()) return moving - subscripts.begin();
     }
     return std::ptrdiff_t{0};
   };
-  std::vector<const ir::Do*> loops;
-  for (auto loop = expansion.loops.rbegin(); loop != expansion.loops.rend(); ++loop)
-    loops.push_back((*loop)->as<ir::Do>());
+  dc::Nest loops(expansion.loops.rbegin(), expansion.loops.rend());
   std::ranges::stable_sort(loops, {}, dimension_of);
   return loops;
 }
@@ -95,7 +94,7 @@ ir::Block with_expanded(ir::Program& program, const Machine& machine, const Expa
                         const std::function<ir::Block(const ir::Block&)>& use,
                         const std::function<ir::Block()>& otherwise) {
   const ir::Location location = expansion.loops.front()->location;
-  const std::vector<const ir::Do*> loops = in_layout_order(program, expansion);
+  const dc::Nest loops = in_layout_order(program, expansion);
   ir::Block result;
   ir::Builder code(program, result, location);
   ir::Block body = expansion.body;
@@ -110,7 +109,8 @@ ir::Block with_expanded(ir::Program& program, const Machine& machine, const Expa
     ir::Variable array{.name = program.variables[fields[0]].name,
                        .type = record.first.first,
                        .is_temporary = true,
-                       .meaning = meaning_of(fields, program)};
+                       .meaning = meaning_of(fields, program),
+                       .room = program.variables[fields[0]].room};
     Expr bytes = ir::integer(isa::size_of(array.type), Type::i64);
     std::vector<Expr> subscripts;
     if (fields.size() > 1) {
@@ -124,8 +124,11 @@ ir::Block with_expanded(ir::Program& program, const Machine& machine, const Expa
       subscripts.emplace_back();
       bytes = bytes * ir::tidy(ir::trip_count(own.lower, own.upper, ir::integer(1, own.lower.type())));
     }
-    for (const ir::Do* loop : loops) {
+    for (const ir::Stmt* stmt : loops) {
+      const ir::Do* loop = stmt->as<ir::Do>();
       array.dimensions.push_back({loop->first, loop->last, bytes});
+      if (const std::int64_t room = room_for_trips(*stmt, program); room <= std::numeric_limits<int>::max())
+        array.room[static_cast<int>(array.dimensions.size()) - 1] = room;
       subscripts.push_back(loop->counter);
       const Expr wanted = bytes * ir::tidy(ir::trip_count(loop->first, loop->last, loop->step));
       bytes = code.remember("bytes",
@@ -152,7 +155,8 @@ ir::Block with_expanded(ir::Program& program, const Machine& machine, const Expa
     });
   }
   if (allocated.empty()) return use(body);
-  code.add(ir::If{has_room, use(body), otherwise()});
+  code.add(ir::If{
+      .condition = has_room, .then_body = use(body), .else_body = otherwise(), .is_nearly_sure = true});
   for (const Expr& address : allocated) code.add(ir::CallRoutine{isa::Routine::release, {address}});
   return result;
 }

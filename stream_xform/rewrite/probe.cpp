@@ -1,8 +1,11 @@
 #include "stream_xform/rewrite/probe.h"
 
+#include <cmath>
+
 #include "core/ir/conditions.h"
 #include "stream_xform/fine/roles.h"
 #include "stream_xform/organise/slice_walk.h"
+#include "stream_xform/search/choice.h"
 
 namespace sf95c::xform {
 namespace {
@@ -54,6 +57,18 @@ ir::Expr Probe::has_room_for(const IndependentLoops& outer, dc::Matrix& matrix, 
     }
   }
   return has_room;
+}
+
+std::optional<double> Probe::cycles_with_all_inside(const IndependentLoops& outer, dc::Matrix& matrix) {
+  double points = 1;
+  for (const ir::Stmt* loop : outer.loops) points *= likely_trips(*loop, matrix);
+  Chooser chooser(matrix, context_);
+  std::optional<double> least;
+  for (const Result<MappedNest>& form : with_all_inside(outer, {}, matrix, context_)) {
+    const Result<Sketches> sketches = form ? chooser.sketch(*form) : form.obstacle();
+    if (sketches) least = std::min(least.value_or(HUGE_VAL), sketches->front().cycles / points);
+  }
+  return least;
 }
 
 Result<Survey> Probe::survey(const ir::Stmt& time_loop) {

@@ -16,8 +16,8 @@ struct Survey {
   ir::Expr condition;  ///< Unless it holds, the fields may lie out of bounds.
 };
 
-/// Gives a pass that rewrites the program the test of legality, for a loop that it has in mind. It lowers
-/// nothing, and prices nothing.
+/// Gives a pass that rewrites the program the test of legality, for a loop that it has in mind. It schedules
+/// no kernel.
 class Probe {
  public:
   Probe(ir::Program& program, const Machine& machine, Passes passes, bool strict_fp)
@@ -31,6 +31,13 @@ class Probe {
   /// if an inner loop has a constant bound above `most_trips`.
   ir::Expr has_room_for(const IndependentLoops& outer, dc::Matrix& matrix,
                         std::int64_t most_trips = std::numeric_limits<std::int64_t>::max());
+
+  double likely_trips(const ir::Stmt& loop, dc::Matrix& matrix) {
+    return xform::likely_trips(loop, matrix.loops_around(loop), matrix, context_);
+  }
+
+  /// Of one iteration in the best sketch with all inside it, if there is one.
+  std::optional<double> cycles_with_all_inside(const IndependentLoops& outer, dc::Matrix& matrix);
 
   Result<Survey> survey(const ir::Stmt& time_loop);
 

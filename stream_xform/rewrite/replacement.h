@@ -28,9 +28,10 @@ ir::Block with_replacements(ir::Statements block, const Replace& replace) {
       continue;
     }
     result.push_back(source);
-    if (source.as<ir::If>() != nullptr && source.as<ir::If>()->is_fallback) continue;
+    const auto* test = source.as<ir::If>();
+    if (test != nullptr && test->is_fallback) continue;
     const auto inside = ir::blocks_of(source);
-    for (std::size_t i = 0; i < inside.size(); ++i)
+    for (std::size_t i = 0; i < (test != nullptr && test->is_nearly_sure ? 1 : inside.size()); ++i)
       *ir::blocks_of(result.back())[i] = with_replacements(*inside[i], replace);
   }
   return result;

@@ -149,8 +149,8 @@ class WorkArrayExpander {
   Block run(ir::Statements block) {
     return with_replacements(block, [this](ir::Statements rest) -> std::optional<Replacement> {
       const std::optional<WorkArrays> own = work_arrays_of(rest.front());
-      if (!own || own->has_room.integer() == 1) return std::nullopt;
-      return own->has_room.is_constant() ? Replacement{expand(rest.front(), *own)} : in_two_versions(rest);
+      if (!own) return std::nullopt;
+      return own->is_tested() ? in_two_versions(rest) : Replacement{expand(rest.front(), *own)};
     });
   }
 
@@ -158,30 +158,39 @@ class WorkArrayExpander {
   struct WorkArrays {
     std::set<ir::VariableId> arrays;
     dc::Nest loops;
+    Expr are_private;
     Expr has_room;  ///< Where it holds, they are better left as they are.
+
+    bool is_tested() const { return !are_private.is_constant() || !has_room.is_constant(); }
   };
 
-  /// For a first loop that has room only at some sizes. Neighbours that may be merged with it stay beside it.
+  /// For a first loop that is expanded only at some sizes. Neighbours that may be merged with it stay beside
+  /// it.
   Replacement in_two_versions(ir::Statements rest) {
     std::size_t count = 1;
     while (count < rest.size() && common_depth(rest.front(), rest[count]) > 0 &&
            dc::is_plain(rest.subspan(count, 1)))
       ++count;
     const ir::Changes changes(program_, rest.first(count));
-    std::vector<Expr> tests;
+    Expr are_private = ir::integer(1);
+    Expr have_room = ir::integer(1);
     ir::If versions;
     for (const Stmt& loop : rest.first(count)) {
       const std::optional<WorkArrays> own = work_arrays_of(loop);
-      const bool depends = own && !own->has_room.is_constant();
-      const bool is_tested = depends && changes.is_invariant(own->has_room);
+      const bool depends = own && own->is_tested();
+      const bool is_tested =
+          depends && changes.is_invariant(own->are_private) && changes.is_invariant(own->has_room);
       const Block small = depends ? Block{loop} : run({&loop, 1});
-      std::ranges::copy(small, std::back_inserter(versions.then_body));
+      std::ranges::copy(small, std::back_inserter(versions.else_body));
       std::ranges::move(ir::copy_of(is_tested ? expand(loop, *own) : small, program_.procedures[procedure_]),
-                        std::back_inserter(versions.else_body));
-      if (is_tested) tests.push_back(own->has_room);
+                        std::back_inserter(versions.then_body));
+      if (!is_tested) continue;
+      are_private = ir::both(are_private, own->are_private);
+      have_room = ir::both(have_room, own->has_room);
     }
-    if (tests.empty()) return {versions.then_body, count};
-    versions.condition = ir::all_of(tests);
+    if (have_room.integer() == 1) return {versions.else_body, count};
+    versions.condition = ir::both(are_private, ir::logical_not(have_room));
+    versions.is_nearly_sure = have_room.is_constant();
     return {{{std::move(versions), rest.front().location, true}}, count};
   }
 
@@ -210,6 +219,7 @@ class WorkArrayExpander {
           ir::depends_on(program_, each.element, loop.as<ir::Do>()->counter.variable()))
         arrays.erase(each.element.variable());
     }
+    std::erase_if(arrays, [&](ir::VariableId id) { return belongs_to_an_inner_loop(id, body, matrix); });
     if (arrays.empty() || body.size() < 2 || saving_per_trip(body, 0, program_, probe_.machine()) <= 0)
       return std::nullopt;
     if (!can_be_distributed(body, loop)) return std::nullopt;
@@ -217,10 +227,13 @@ class WorkArrayExpander {
       return std::nullopt;  // the last loop may do alone
     const bool feeds = feeds_a_nest(arrays, outer->loops.size(), matrix);
     if (!feeds && !is_slow_inside(arrays, loop)) return std::nullopt;
-    const Expr has_room = feeds ? ir::integer(0) : probe_.has_room_for(*outer, matrix);
-    return WorkArrays{
-        arrays, outer->loops,
-        has_room.integer() == 1 ? has_room : ir::select(outer->are_private, has_room, ir::integer(1))};
+    Expr has_room = feeds ? ir::integer(0) : probe_.has_room_for(*outer, matrix);
+    const auto has_constant_size = [&](ir::VariableId id) { return elements_of(id).is_constant(); };
+    if (has_room.integer() != 0 && std::ranges::all_of(arrays, has_constant_size) &&
+        is_faster_apart(*outer, matrix))
+      has_room = ir::integer(0);
+    if (has_room.integer() == 1) return std::nullopt;
+    return WorkArrays{arrays, outer->loops, outer->are_private, has_room};
   }
 
   Block expand(const Stmt& loop, const WorkArrays& work) {
@@ -243,6 +256,36 @@ class WorkArrayExpander {
                          {work.arrays, work.loops, ir::body_of(*work.loops.back())}, with_body, [&] {
                            return ir::copy_of({&loop, 1}, program_.procedures[procedure_]);
                          });
+  }
+
+  /// As nests of their own, the inner loops would move every element that they name.
+  bool is_faster_apart(const IndependentLoops& outer, dc::Matrix& matrix) {
+    double words = 0;
+    for (const dc::Column* column : matrix.columns()) {
+      double trips = 1;
+      for (const Stmt* loop :
+           std::span(column->nest).subspan(std::min(outer.loops.size(), column->nest.size())))
+        trips *= probe_.likely_trips(*loop, matrix);
+      for (const auto& [array, cell] : column->cells) {
+        for (const dc::Cell::Entry& each : cell.entries)
+          words += trips * (int{each.is_read} + int{each.is_written});
+      }
+    }
+    const std::optional<double> inside = probe_.cycles_with_all_inside(outer, matrix);
+    return inside >
+           plan::thresholds::least_gain_by_expansion * words / probe_.machine().peak_memory_words_per_cycle();
+  }
+
+  static bool belongs_to_an_inner_loop(ir::VariableId array, const Block& body, dc::Matrix& matrix) {
+    const auto uses_it = [&](const Stmt& stmt) {
+      bool is_used = false;
+      ir::for_each_use(matrix.program, {&stmt, 1},
+                       [&](const Expr& node) { is_used = is_used || node.variable() == array; });
+      return is_used;
+    };
+    const auto user = std::ranges::find_if(body, uses_it);
+    return std::ranges::count_if(body, uses_it) == 1 && user->as<ir::Do>() != nullptr &&
+           !dc::is_innermost(*user) && matrix.is_private(array, *user);
   }
 
   /// A whole nest reads one of the vectors, and has a loop that does not move it.
@@ -286,7 +329,8 @@ class WorkArrayExpander {
     for (const ir::VariableId id : arrays) elements = elements + elements_of(id);
     for (const Stmt* each : loops) {
       const ir::Do& loop = *each->as<ir::Do>();
-      elements = elements * ir::trip_count(loop.first, loop.last, loop.step);
+      const Expr trips = ir::trip_count(loop.first, loop.last, loop.step);
+      elements = elements * (trips.is_constant() ? trips : ir::wide(room_for_trips(*each, program_)));
     }
     const Machine& machine = probe_.machine();
     return is_at_most(

@@ -131,7 +131,7 @@ class Coverer {
   void search_inside(const ir::Stmt& stmt, const Obstacle& obstacle) {
     if (ir::is_loop(stmt) && kernel_of(stmt) != nullptr) return;
     if (ir::is_loop(stmt)) remark_on(stmt, obstacle);
-    if (const auto* test = stmt.as<ir::If>(); test != nullptr && test->is_fallback)
+    if (const auto* test = stmt.as<ir::If>(); test != nullptr && (test->is_fallback || test->is_nearly_sure))
       return search(test->then_body);
     for (const ir::Block* block : ir::blocks_of(stmt)) search(*block);
   }

@@ -29,7 +29,9 @@ double cycles_of_block(ir::Statements block, const std::function<double(const ir
     const auto* test = stmt.as<ir::If>();
     if (test == nullptr) continue;
     const double taken = cycles_of_block(test->then_body, cycles_of, machine);
-    cycles += test->is_fallback ? taken : (taken + cycles_of_block(test->else_body, cycles_of, machine)) / 2;
+    cycles += test->is_fallback || test->is_nearly_sure
+                  ? taken
+                  : (taken + cycles_of_block(test->else_body, cycles_of, machine)) / 2;
   }
   return cycles;
 }

@@ -81,7 +81,7 @@ class RunSearch {
 
   void search_inside(const ir::Stmt& stmt) {
     if (plan_.first_cover_at(stmt) != nullptr) return;
-    if (const auto* test = stmt.as<ir::If>(); test != nullptr && test->is_fallback)
+    if (const auto* test = stmt.as<ir::If>(); test != nullptr && (test->is_fallback || test->is_nearly_sure))
       return search(test->then_body);
     if (ir::is_loop(stmt)) host_loops_.push_back(&stmt);
     if (!require_rings_allowed(host_loops_, context_)) {
