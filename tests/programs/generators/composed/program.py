@@ -14,6 +14,7 @@ from generators.composed.algebra import BlockSweeps, Eliminations
 from generators.composed.bodies import Bodies
 from generators.composed.imperfect import Imperfect
 from generators.composed.indirect import Indirect
+from generators.composed.line_solvers import LineSolvers
 from generators.composed.lines import Lines
 from generators.composed.numerics import Numerics
 from generators.composed.options import options
@@ -34,7 +35,7 @@ FAMILIES: list[type[Bodies]] = [
     *[families.TimeLevels] * 2, families.Elements,
     *[Imperfect] * 6, *[WorkArrays] * 5, *[Lookups] * 2, *[Staggered] * 3, *[Indirect] * 4,
     *[Styles] * 4, *[Scalars] * 4, *[Watched] * 2, *[Periodic] * 2, Colours, *[Lines] * 2,
-    *[Eliminations] * 2, BlockSweeps]
+    *[Eliminations] * 2, BlockSweeps, LineSolvers]
 
 
 @dataclass
