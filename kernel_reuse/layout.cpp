@@ -1,5 +1,7 @@
 #include "kernel_reuse/layout.h"
 
+#include <algorithm>
+
 #include "core/ir/affine.h"
 #include "stream_xform/lower/kernel/kernel_writer.h"
 #include "stream_xform/search/transfer_words.h"
@@ -10,7 +12,12 @@ using ir::Expr;
 using ir::wide;
 
 bool spans_rows(const plan::Transfer& run, const plan::StripLoop& loop) {
-  return loop.is_collapsed || run.record_words.integer() != 1;
+  // The loops of a slice come after the schedule's, and each counts one subscript.
+  const auto is_a_slice_of_rows = [&](const plan::Origin& origin) {
+    return origin.loops.size() > loop.axes.size() &&
+           origin.loops.back()->as<ir::Do>()->counter != origin.element.operands().front();
+  };
+  return loop.is_collapsed || run.record_words.integer() != 1 || std::ranges::any_of(run.origins, is_a_slice_of_rows);
 }
 
 std::optional<Layout> layout_of(ir::VariableId array, bool has_rows, const ir::Program& program,
