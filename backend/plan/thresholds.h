@@ -21,8 +21,8 @@ constexpr std::int64_t allowance_for_a_plan = 150'000'000;
 /// tests than they could save.
 constexpr std::size_t most_overlap_tests = 32;
 
-/// The writes that may serve one read of a work array. isl's time grows with a high power of their number.
-constexpr std::size_t most_covering_writes = 48;
+/// The writes in inner loops that may serve one read of a work array. isl's time grows with a high power of their number.
+constexpr int most_covering_writes = 48;
 
 /// The tests that two masks are made of. Every outcome of them is tried.
 constexpr std::size_t most_atoms = 10;

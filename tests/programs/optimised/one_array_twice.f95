@@ -1,12 +1,13 @@
 ! Old code that gives one part of a work array to two dummies, and a size to a dummy that is never used.
 program one_array_twice
   implicit none
-  integer :: work(9000), start, n, i, level
+  integer :: work(9000), other(4000), start, n, i, level
   read *, n
   work = [(mod(i * 37, 101), i = 1, size(work))]
+  other = work(5001:)
   do level = 1, 2
     start = 1 + 100 * level
-    call residual(work(5000), work(start), work(start), n, start)  ! becomes: they are one array
+    call residual(other, work(start), work(start), n, start)  ! becomes: they are one array
     call shift(work(start), work(start), n, n + 1)  ! becomes: treats them as pointers
     print *, sum(work), work(start + n + 3)
   end do
