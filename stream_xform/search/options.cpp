@@ -65,7 +65,12 @@ const Result<Sketches>& Options::whole(const ir::Stmt& loop) {
 Result<Sketches> Options::find_whole(const ir::Stmt& loop) {
   Result<Sketches> as_it_is = sketch_perfect(loop);
   const bool is_directed = !directives_on(context_.program, {&loop, 1}).empty();
-  const bool suffices = as_it_is && (is_directed || fusible(loop) != nullptr);
+  // With all inside, the clusters would run the loops that this leaves to the host.
+  const auto leaves_inner_loops = [](const dc::Schedule& best) {
+    return std::ranges::any_of(best.loops_with(Role::host), [&](int each) { return each > 0 && best.trips[each].integer() != 1; });
+  };
+  const bool suffices =
+      as_it_is && (is_directed || (fusible(loop) != nullptr && !leaves_inner_loops(as_it_is->front().nest.schedule)));
   if (dc::is_innermost(loop) || (suffices && (is_directed || !may_be_faster_inside(*perfect(loop)))))
     return as_it_is;
   if (suffices) return keep_faster(std::move(*as_it_is), loop);
