@@ -85,7 +85,7 @@ void assign(Code& code, const Value& target, Value source, Value mask) {
   source = hoisted(code, std::move(source));
   const Exprs counters = new_counters(code, target.rank());
   ir::Block body = code.block([&] { store_if(code, target, source, mask, counters); });
-  const Overlap overlap = find_overlap(code.program, body, target.place->variable, counters);
+  const Overlap overlap = find_overlap(code.program, body, target.place->variable, counters, true);
   const auto directly = [&] {
     nest_loops(code, counters, target.extents, std::move(body), Author::source,
                overlap.order == Order::backward);

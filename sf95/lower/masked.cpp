@@ -218,7 +218,7 @@ class Forall {
     };
     Exprs counters;
     ir::Block direct = code_.block([&] { counters = compute_into(symbol); });
-    const Overlap overlap = find_overlap(code_.program, direct, stored.variable, counters);
+    const Overlap overlap = find_overlap(code_.program, direct, stored.variable, counters, false);
     const bool is_in_symbol = stored.variable == symbol.variable;
     if (overlap.order == Order::any && overlap.condition.integer() == 1) {
       code_.append(std::move(direct));

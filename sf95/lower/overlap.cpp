@@ -12,8 +12,8 @@ using ir::Expr;
 
 class Comparison {
  public:
-  Comparison(const ir::Program& program, const ir::Block& body, const Exprs& counters)
-      : changes_(program, body), counters_(counters) {}
+  Comparison(const ir::Program& program, const ir::Block& body, const Exprs& counters, bool count_from_one)
+      : changes_(program, body), counters_(counters), count_from_one_(count_from_one) {}
 
   /// Finds how many steps of each counter lie between reading an element and storing to it.
   Order order_of(const Expr& write, const Expr& read) const {
@@ -21,6 +21,7 @@ class Comparison {
     std::vector<std::optional<std::int64_t>> distances(counters_.size());
     for (std::size_t d = 0; d < write.operands().size(); ++d) {
       const ir::Affine gap = ir::affine_form(read.operands()[d] - write.operands()[d]);
+      if (write.is_read() && lies_before_the_section(read.operands()[d], gap)) return Order::any;
       if (!gap.terms.empty()) continue;
       std::vector<ir::Affine::Term> moving = ir::affine_form(write.operands()[d]).terms;
       std::erase_if(moving, [&](const ir::Affine::Term& term) { return is_fixed(term.atom); });
@@ -38,6 +39,15 @@ class Comparison {
   }
 
  private:
+  /// As `k` does before `k+1:n`. The gap leads from the subscript that is written to this one.
+  bool lies_before_the_section(const Expr& subscript, const ir::Affine& gap) const {
+    if (!count_from_one_ || gap.terms.size() != 1 || std::ranges::count(counters_, gap.terms[0].atom) == 0 ||
+        !is_fixed(subscript))
+      return false;
+    const std::int64_t pace = gap.terms[0].coefficient;
+    return pace > 0 ? gap.constant + pace > 0 : gap.constant + pace < 0;
+  }
+
   bool is_fixed(const Expr& atom) const {
     bool counts = false;
     ir::for_each_node(atom,
@@ -47,12 +57,13 @@ class Comparison {
 
   ir::Changes changes_;
   const Exprs& counters_;
+  bool count_from_one_;
 };
 
 }  // namespace
 
 Overlap find_overlap(const ir::Program& program, const ir::Block& body, ir::VariableId stored,
-                     const Exprs& counters) {
+                     const Exprs& counters, bool count_from_one) {
   Exprs writes;
   Exprs reads;
   std::set<ir::VariableId> aliases;
@@ -84,7 +95,7 @@ Overlap find_overlap(const ir::Program& program, const ir::Block& body, ir::Vari
     are_apart = ir::combine(ir::Op::logical_and, are_apart, ir::are_apart(program, stored, other));
   }
 
-  const Comparison comparison(program, body, counters);
+  const Comparison comparison(program, body, counters, count_from_one);
   Order order = Order::any;
   for (const Expr& write : writes) {
     for (const Expr& read : reads) {

@@ -15,6 +15,6 @@ struct Overlap {
 
 /// `counters` go from the innermost loop to the outermost. No two iterations store to the same element.
 Overlap find_overlap(const ir::Program& program, const ir::Block& body, ir::VariableId stored,
-                     const Exprs& counters);
+                     const Exprs& counters, bool count_from_one);
 
 }  // namespace sf95c::sf95
