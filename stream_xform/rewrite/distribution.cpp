@@ -299,7 +299,7 @@ class Distributor {
     };
     if (cuts.expanded.empty()) return distributed(body);
     const auto as_it_was = [&] { return wrap(chain, ir::copy_of(body, program_.procedures[procedure_])); };
-    return with_expanded(program_, machine_, {cuts.expanded, chain, body}, distributed, as_it_was);
+    return with_expanded(program_, {cuts.expanded, chain, body}, distributed, as_it_was);
   }
 
   ir::Program& program_;

@@ -5,19 +5,16 @@
 #include <algorithm>
 #include <map>
 
-#include "backend/plan/thresholds.h"
-#include "core/ir/affine.h"
-#include "core/ir/builder.h"
 #include "core/ir/edit.h"
 #include "core/ir/quote.h"
 #include "dc_matrix/region.h"
 #include "stream_xform/fine/nest.h"
+#include "stream_xform/rewrite/scratch_arrays.h"
 
 namespace sf95c::xform {
 namespace {
 
 using ir::Expr;
-using ir::Op;
 using ir::Type;
 
 /// The loops in the order of the subscripts that they count, so that the new array lies as its neighbours do.
@@ -69,16 +66,17 @@ bool can_be_dimensions(const ir::Program& program, std::span<const ir::Stmt* con
 
 bool can_expand(const ir::Program& program, ir::VariableId scalar, std::span<const ir::Stmt* const> loops,
                 const ir::Block& body) {
-  if (!can_be_dimensions(program, loops)) return false;
+  return can_be_dimensions(program, loops) && loops.size() <= 3 && is_only_a_value(program, scalar, body);
+}
 
-  bool is_only_a_value = loops.size() <= 3;
+bool is_only_a_value(const ir::Program& program, ir::VariableId scalar, const ir::Block& body) {
+  bool holds = true;
   const auto keeps_out_of = [&](const std::vector<Expr>& places) {
-    for (const Expr& each : places)
-      is_only_a_value = is_only_a_value && !ir::depends_on(program, each, scalar);
+    for (const Expr& each : places) holds = holds && !ir::depends_on(program, each, scalar);
   };
   ir::for_each_stmt(body, [&](const ir::Stmt& stmt) {
     if (const auto* loop = stmt.as<ir::Do>()) {
-      is_only_a_value = is_only_a_value && loop->step.is_constant();  // or else no nest could have it
+      holds = holds && loop->step.is_constant();  // or else no nest could have it
       keeps_out_of({loop->counter, loop->first, loop->last, loop->step});
     }
   });
@@ -87,19 +85,15 @@ bool can_expand(const ir::Program& program, ir::VariableId scalar, std::span<con
     keeps_out_of(node.operands());
     keeps_out_of(ir::descriptor_of(program.variables[node.variable()]));
   });
-  return is_only_a_value;
+  return holds;
 }
 
-ir::Block with_expanded(ir::Program& program, const Machine& machine, const Expansion& expansion,
+ir::Block with_expanded(ir::Program& program, const Expansion& expansion,
                         const std::function<ir::Block(const ir::Block&)>& use,
                         const std::function<ir::Block()>& otherwise) {
-  const ir::Location location = expansion.loops.front()->location;
   const dc::Nest loops = in_layout_order(program, expansion);
-  ir::Block result;
-  ir::Builder code(program, result, location);
+  ScratchArrays arrays(program, expansion.loops.front()->location);
   ir::Block body = expansion.body;
-  Expr has_room = ir::integer(1);
-  std::vector<Expr> allocated;
   std::map<std::pair<Type, ir::VariableId>, std::vector<ir::VariableId>> records;
   for (const ir::VariableId id : expansion.variables)
     records[{program.variables[id].type, program.variables[id].is_array() ? id : ir::no_variable}].push_back(
@@ -108,44 +102,24 @@ ir::Block with_expanded(ir::Program& program, const Machine& machine, const Expa
     const std::vector<ir::VariableId>& fields = record.second;
     ir::Variable array{.name = program.variables[fields[0]].name,
                        .type = record.first.first,
-                       .is_temporary = true,
                        .meaning = meaning_of(fields, program),
                        .room = program.variables[fields[0]].room};
-    Expr bytes = ir::integer(isa::size_of(array.type), Type::i64);
-    std::vector<Expr> subscripts;
+    Bounds bounds;
     if (fields.size() > 1) {
       array.name = "sums";
-      array.dimensions.push_back({ir::integer(1), ir::integer(std::ssize(fields)), bytes});
-      subscripts.emplace_back();
-      bytes = bytes * ir::integer(std::ssize(fields));
+      bounds.push_back({ir::integer(1), ir::integer(std::ssize(fields))});
     }
-    for (const ir::Dimension& own : program.variables[fields[0]].dimensions) {
-      array.dimensions.push_back({own.lower, own.upper, bytes});
-      subscripts.emplace_back();
-      bytes = bytes * ir::tidy(ir::trip_count(own.lower, own.upper, ir::integer(1, own.lower.type())));
-    }
+    for (const ir::Dimension& own : program.variables[fields[0]].dimensions)
+      bounds.push_back({own.lower, own.upper});
+    std::vector<Expr> subscripts(bounds.size());
     for (const ir::Stmt* stmt : loops) {
       const ir::Do* loop = stmt->as<ir::Do>();
-      array.dimensions.push_back({loop->first, loop->last, bytes});
       if (const std::int64_t room = room_for_trips(*stmt, program); room <= std::numeric_limits<int>::max())
-        array.room[static_cast<int>(array.dimensions.size()) - 1] = room;
+        array.room[static_cast<int>(bounds.size())] = room;
+      bounds.push_back({loop->first, loop->last});
       subscripts.push_back(loop->counter);
-      const Expr wanted = bytes * ir::tidy(ir::trip_count(loop->first, loop->last, loop->step));
-      bytes = code.remember("bytes",
-                            ir::combine(Op::min, wanted, ir::integer(machine.memory_bytes() + 1, Type::i64)));
     }
-    const bool is_fixed = std::ranges::all_of(array.dimensions, [](const ir::Dimension& each) {
-      return each.lower.is_constant() && each.upper.is_constant();
-    });
-    if (!is_fixed || !bytes.is_constant() ||
-        *bytes.integer() > machine.memory_bytes() / plan::thresholds::frame_memory_parts) {
-      array.storage = ir::Storage::view;
-      array.base = allocated.emplace_back(code.temporary("address", Type::i64));
-      code.add(ir::CallRoutine{isa::Routine::try_allocate, {bytes}, array.base});
-      has_room =
-          ir::apply(Op::logical_and, {has_room, ir::combine(Op::not_equal, array.base, ir::integer(0))});
-    }
-    const ir::VariableId id = program.add(array);
+    const ir::VariableId id = arrays.add(array, bounds);
     ir::rewrite(body, [&](const Expr& node) {
       const auto field = std::ranges::find(fields, node.variable());
       if (field == fields.end()) return node;
@@ -154,11 +128,8 @@ ir::Block with_expanded(ir::Program& program, const Machine& machine, const Expa
       return ir::read(id, array.type, subscripts, node.is_element() ? node.location() : ir::Location{});
     });
   }
-  if (allocated.empty()) return use(body);
-  code.add(ir::If{
-      .condition = has_room, .then_body = use(body), .else_body = otherwise(), .is_nearly_sure = true});
-  for (const Expr& address : allocated) code.add(ir::CallRoutine{isa::Routine::release, {address}});
-  return result;
+  ir::Block expanded = use(body);
+  return arrays.around(std::move(expanded), arrays.may_lack_room() ? otherwise() : ir::Block{});
 }
 
 }  // namespace sf95c::xform

@@ -8,7 +8,6 @@
 #include <span>
 
 #include "core/ir/program.h"
-#include "core/machine/machine.h"
 
 namespace sf95c::xform {
 
@@ -22,13 +21,16 @@ struct Expansion {
 bool can_expand(const ir::Program& program, ir::VariableId scalar, std::span<const ir::Stmt* const> loops,
                 const ir::Block& body);
 
+/// The scalar is in no bound, subscript or descriptor of the body.
+bool is_only_a_value(const ir::Program& program, ir::VariableId scalar, const ir::Block& body);
+
 /// Whether the loops count up by ones, over a rectangle.
 bool can_be_dimensions(const ir::Program& program, std::span<const ir::Stmt* const> loops);
 
 /// The statements that `use` makes of the body, with an array of records in place of the scalars of each
 /// type. Large arrays, and those of unknown size, are allocated around them; where memory is short, those of
 /// `otherwise` run instead.
-ir::Block with_expanded(ir::Program& program, const Machine& machine, const Expansion& expansion,
+ir::Block with_expanded(ir::Program& program, const Expansion& expansion,
                         const std::function<ir::Block(const ir::Block&)>& use,
                         const std::function<ir::Block()>& otherwise);
 

@@ -1,5 +1,6 @@
 #include "stream_xform/rewrite/look_ahead.h"
 
+#include <algorithm>
 #include <map>
 
 #include "core/ir/builder.h"

@@ -2,11 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
 #include "core/ir/conditions.h"
 #include "core/ir/walk.h"
 
-namespace sf95c::xform::stencil {
+namespace sf95c::xform {
 namespace {
 
 ir::Expr as_subscript(const ir::Expr& value) {
@@ -17,24 +18,33 @@ ir::Expr as_subscript(const ir::Expr& value) {
 
 ir::VariableId ScratchArrays::add(ir::Variable array, const Bounds& bounds) {
   ir::Builder code(program_, allocations_, location_);
-  array.storage = ir::Storage::view;
   array.is_temporary = true;
-  array.base = addresses_.emplace_back(code.temporary("address", ir::Type::i64));
-  ir::Expr bytes = wide(isa::size_of(array.type));
+  ir::Expr bytes = ir::wide(isa::size_of(array.type));
+  bool is_fixed = true;
   for (const auto& [low, high] : bounds) {
-    array.dimensions.push_back({as_subscript(low), as_subscript(high), bytes});
-    bytes = code.remember("bytes", bytes * ir::tidy(ir::trip_count(low, high, wide(1))));
+    const ir::Dimension& own =
+        array.dimensions.emplace_back(ir::Dimension{ir::tidy(low), ir::tidy(high), bytes});
+    is_fixed = is_fixed && own.lower.is_constant() && own.upper.is_constant();
+    const ir::Expr wanted = bytes * ir::tidy(ir::trip_count(low, high, ir::wide(1)));
+    bytes = code.remember("bytes", ir::combine(ir::Op::min, wanted, ir::wide(program_.memory_bytes + 1)));
   }
-  code.add(ir::CallRoutine{isa::Routine::try_allocate, {bytes}, array.base});
+  if (!is_fixed || bytes.integer() > program_.memory_bytes / plan::thresholds::frame_memory_parts) {
+    array.storage = ir::Storage::view;
+    array.base = addresses_.emplace_back(code.temporary("address", ir::Type::i64));
+    code.add(ir::CallRoutine{isa::Routine::try_allocate, {bytes}, array.base});
+  }
   return program_.add(std::move(array));
 }
 
-ir::Block ScratchArrays::around(ir::Block statements) const {
+ir::Block ScratchArrays::around(ir::Block statements, ir::Block otherwise, ir::Expr condition) const {
+  if (!may_lack_room() && condition.integer() == 1) return statements;
   ir::Block result = allocations_;
   ir::Builder code(program_, result, location_);
-  ir::Expr has_room = ir::integer(1);
-  for (const ir::Expr& address : addresses_) has_room = ir::both(has_room, ir::is_not_zero(address));
-  code.add(ir::If{has_room, std::move(statements)});
+  for (const ir::Expr& address : addresses_) condition = ir::both(condition, ir::is_not_zero(address));
+  code.add(ir::If{.condition = condition,
+                  .then_body = std::move(statements),
+                  .else_body = std::move(otherwise),
+                  .is_nearly_sure = true});
   for (const ir::Expr& address : addresses_) code.add(ir::CallRoutine{isa::Routine::release, {address}});
   return result;
 }
@@ -53,4 +63,4 @@ ir::Stmt ScratchArrays::for_each_point(
   return nest;
 }
 
-}  // namespace sf95c::xform::stencil
+}  // namespace sf95c::xform

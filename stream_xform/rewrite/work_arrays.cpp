@@ -252,8 +252,8 @@ class WorkArrayExpander {
       *inside = own;
       return result;
     };
-    return with_expanded(program_, probe_.machine(),
-                         {work.arrays, work.loops, ir::body_of(*work.loops.back())}, with_body, [&] {
+    return with_expanded(program_, {work.arrays, work.loops, ir::body_of(*work.loops.back())}, with_body,
+                         [&] {
                            return ir::copy_of({&loop, 1}, program_.procedures[procedure_]);
                          });
   }
