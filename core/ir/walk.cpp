@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/ir/affine.h"
+
 namespace sf95c::ir {
 
 std::vector<Expr> inputs_of(const Stmt& stmt) {
@@ -50,6 +52,9 @@ const Block& body_of(const Stmt& loop) {
 }
 
 Expr trip_count(const Expr& first, const Expr& last, const Expr& step) {
+  const bool may_cancel = !first.is_constant() && !last.is_constant();
+  if (const std::optional<std::int64_t> span = may_cancel ? constant_difference(last, first) : std::nullopt)
+    return trip_count(wide(0), wide(*span), step);
   return combine(Op::max, (convert(last, Type::i64) - first + step) / step, integer(0));
 }
 

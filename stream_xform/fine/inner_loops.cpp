@@ -39,7 +39,7 @@ Expr from_constant_table(const Expr& node, const ir::Program& program) {
 class FullUnroller {
  public:
   FullUnroller(const Stmt& outermost, const ir::Program& program)
-      : program_(program), labels_(spare_labels(outermost)) {}
+      : program_(program), changes_(program, {&outermost, 1}), labels_(spare_labels(outermost)) {}
 
   /// False if it cannot.
   bool unroll(Block& block) {
@@ -62,10 +62,11 @@ class FullUnroller {
   bool add_copies(const Stmt& stmt, Block& result) {
     const auto* loop = stmt.as<ir::Do>();
     const auto is_directed = [&](const ir::Directive& each) { return each.applies_to(stmt.location); };
-    if (loop == nullptr || loop->step.integer().value_or(0) == 0 || !loop->first.is_constant() ||
-        !loop->last.is_constant() || std::ranges::any_of(program_.directives, is_directed))
+    if (loop == nullptr || loop->step.integer().value_or(0) == 0 || !changes_.is_invariant(loop->first) ||
+        std::ranges::any_of(program_.directives, is_directed))
       return false;
-    const std::int64_t trips = ir::trip_count(loop->first, loop->last, loop->step).integer().value();
+    const std::int64_t trips = ir::trip_count(loop->first, loop->last, loop->step).integer().value_or(-1);
+    if (trips < 0) return false;
     for (std::int64_t trip = 0; trip <= trips; ++trip) {
       const Expr counter = loop->first + loop->step * ir::integer(trip, loop->counter.type());
       result.push_back(
@@ -81,6 +82,7 @@ class FullUnroller {
   }
 
   const ir::Program& program_;
+  ir::Changes changes_;
   ir::Procedure labels_;
   int statements_left_ = plan::thresholds::most_unrolled_statements;
 };
@@ -218,9 +220,18 @@ class Lockstep {
       const int side = end * direction;
       const Expr& own = end < 0 ? first : last;
       runs = ir::both(runs, ir::combine(side > 0 ? Op::less_equal : Op::greater_equal, loop.counter, own));
-      bound = furthest(bound, loop, around, side);
+      bound =
+          at_a_constant_distance(furthest(bound, loop, around, side), end < 0 ? loop.last : loop.first, side);
     }
     return runs;
+  }
+
+  /// A hull of constant length is worth more than the iterations that a clamp might save.
+  static Expr at_a_constant_distance(const Expr& bound, const Expr& other_end, int side) {
+    for (const Expr& each : bound.is(side > 0 ? Op::min : Op::max) ? bound.operands() : std::vector<Expr>{}) {
+      if (!each.is_constant() && ir::constant_difference(each, other_end)) return each;
+    }
+    return bound;
   }
 
   /// One iteration beyond an array that every iteration subscripts, where the program has its fault.

@@ -5,13 +5,10 @@
 #include "core/ir/affine.h"
 #include "core/ir/conditions.h"
 #include "core/ir/edit.h"
-#include "dc_matrix/region.h"
+#include "dc_matrix/furthest.h"
 
 namespace sf95c::xform {
-namespace {
 
-/// The loop of a section such as `a(j:n, j)` counts from 1, which would make a parallelogram of the hull. It
-/// counts the subscript of its first array instead.
 void count_subscripts(ir::Do& loop, const ir::Changes& changes, const ir::Program& program) {
   for (const dc::Reference& each : dc::region_of(program, loop.body).references) {
     for (const ir::Expr& subscript : each.element.operands()) {
@@ -25,14 +22,17 @@ void count_subscripts(ir::Do& loop, const ir::Changes& changes, const ir::Progra
           !ir::Changes(program, {&whole, 1}).is_invariant(shift))
         return;
       ir::substitute(loop.body, loop.counter, loop.counter - shift);
+      ir::rewrite(loop.body, [](const ir::Expr& node) {
+        std::vector<ir::Expr> subscripts = node.operands();
+        for (ir::Expr& own : subscripts) own = node.is_element() ? ir::tidy(own) : own;
+        return node.is_element() ? node.with_operands(std::move(subscripts)) : node;
+      });
       loop.first = first;
       loop.last = last;
       return;
     }
   }
 }
-
-}  // namespace
 
 std::optional<ir::Stmt> count_trips(const ir::Stmt& outermost, const Context& context) {
   const dc::Nest loops = dc::perfect_loops(outermost);
@@ -89,7 +89,7 @@ std::optional<ir::Stmt> make_rectangular(const ir::Stmt& outermost, const Contex
       if (is_steady(bound)) continue;
       const std::int64_t step = loop.step.integer().value_or(0);
       const int side = step > 0 ? end : -end;
-      const ir::Expr furthest = dc::extreme(bound, outer, side);
+      const ir::Expr furthest = dc::furthest(bound, outer, side);
       if (std::abs(step) != 1 || !is_steady(furthest)) return std::nullopt;
       is_inside = both(
           is_inside, ir::combine(side > 0 ? ir::Op::less_equal : ir::Op::greater_equal, loop.counter, bound));

@@ -6,6 +6,10 @@
 
 namespace sf95c::xform {
 
+/// The loop of a section such as `a(j:n, j)` counts from 1, which makes a parallelogram of a triangle. This
+/// lets it count the subscript of its first array instead. `changes` are those of the loops around it.
+void count_subscripts(ir::Do& loop, const ir::Changes& changes, const ir::Program& program);
+
 /// A perfect nest in which the loops whose steps only the run knows count their trips, from 0. Nothing if it
 /// has none, or if such a counter is read afterwards.
 std::optional<ir::Stmt> count_trips(const ir::Stmt& outermost, const Context& context);

@@ -9,6 +9,7 @@
 #include "backend/plan/thresholds.h"
 #include "backend/time_model/history.h"
 #include "core/ir/edit.h"
+#include "dc_matrix/furthest.h"
 
 namespace sf95c::xform {
 namespace {
@@ -43,8 +44,8 @@ double SizeClasses::words_at(std::int64_t size) const {
   for (const dc::Reference* reference : repeated_) {
     const std::vector<ir::Expr>& subscripts = reference->element.operands();
     for (std::size_t d = 0; d < subscripts.size(); ++d) {
-      const ir::Expr low = dc::extreme(subscripts[d], reference->nest, -1);
-      const ir::Expr high = dc::extreme(subscripts[d], reference->nest, 1);
+      const ir::Expr low = dc::furthest(subscripts[d], reference->nest, -1);
+      const ir::Expr high = dc::furthest(subscripts[d], reference->nest, 1);
       if (!low || !high) continue;
       Span& span = boxes[reference->element.variable()][d];
       span = {std::min(span.low, values.of(low).integer()), std::max(span.high, values.of(high).integer())};

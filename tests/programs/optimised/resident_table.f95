@@ -8,7 +8,7 @@ program resident_table
   print *, a(2, 2)
   do first = 0, 84, 12
     t = a(first+1:first+12, first+1:first+12)
-    do j = 1, 96  ! becomes: as a table for the scratchpad
+    do j = 1, 96
       do i = 1, 12
         do k = i + 1, 12
           c(j, first+k) = iand(c(j, first+k) + t(i, k) * c(j, first+i), 255)

@@ -1,4 +1,4 @@
-"""Sweeps of a 3-D grid that solve a banded system on each line, in a work array. All arithmetic is on bytes."""
+"""Sweeps that solve a banded system on each line of a grid, in a work array. All arithmetic is on bytes."""
 
 from generators.composed.bodies import Bodies, Variable
 
@@ -21,7 +21,7 @@ class LineSolvers(Bodies):
         record = (1, str(self.fields))
         self.arrays("uv", "integer", (record, *grid), range(256))
         self.arrays("wx", "integer", (record, (1, str(self.bands)), (-1, "n+2")), range(9), is_shown=False)
-        for name, value in {"low": self.pick("1", "1", "1", "0"), "gap": self.pick("0", "0", "0", "1")}.items():
+        for name, value in {"low": self.chance(0.75), "gap": self.chance(0.25)}.items():
             self.add(Variable(name, "integer", (), [int(value)], is_index=True))
         for name in "ijkf":
             self.add(Variable(name, "integer", (), [0], is_shown=self.chance(0.03), is_index=name != "f"))
@@ -56,7 +56,8 @@ class LineSolvers(Bodies):
             ahead = self.pick("i", "i+1", "i+1", "i+2")
             target = self.pick(self.entry(work, ahead), self.point("u", ahead))
             old = self.pick(target, target, self.entry(work, "i-1"))
-            body.append(f"{target} = iand({old} - f * {self.pick(self.entry(work, 'i'), self.point('u', 'i'))}, 255)")
+            term = self.pick(self.entry(work, "i"), self.point("u", "i"))
+            body.append(f"{target} = iand({old} - f * {term}, 255)")
         return [f"do i = {self.pick('1', 'low')}, n", *body, "end do"]
 
     def backward(self, work: str) -> list[str]:
