@@ -15,6 +15,7 @@
 #include "sf95/front_end.h"
 #include "sf95/interprocedural/overlap_guard.h"
 #include "sf95/interprocedural/propagate.h"
+#include "stream_xform/rewrite/blocking.h"
 #include "stream_xform/rewrite/checks.h"
 #include "stream_xform/rewrite/chequerboards.h"
 #include "stream_xform/rewrite/counted_loops.h"
@@ -25,6 +26,7 @@
 #include "stream_xform/rewrite/free_work.h"
 #include "stream_xform/rewrite/ghost_zones.h"
 #include "stream_xform/rewrite/induction.h"
+#include "stream_xform/rewrite/invariants.h"
 #include "stream_xform/rewrite/jumps.h"
 #include "stream_xform/rewrite/loop_order.h"
 #include "stream_xform/rewrite/pivots.h"
@@ -82,9 +84,10 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
       simplify();  // which uncovers the tests on what the first round has settled, as in MODULO
       xform::split_at_boundaries(program, remarks);
     }
-    if (passes.has(Pass::splitting) && std::exchange(is_first_round, false))
-      xform::split_at_pivots(program, remarks);
+    if (passes.has(Pass::splitting) && is_first_round) xform::split_at_pivots(program, remarks);
     simplify();
+    if (passes.has(Pass::blocking) && is_first_round) xform::block_pivots(program, remarks);
+    is_first_round = false;
 
     // Distribution would take ragged nests apart.
     if (passes.has(Pass::flatten)) {
@@ -109,6 +112,7 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
   }
   if (passes.has(Pass::reordering)) xform::reorder(program, remarks);
   if (passes.has(Pass::kernel_reorder)) reuse::order_kernels(program, remarks);
+  if (passes.has(Pass::hoisting)) xform::tabulate_invariants(program, machine, remarks);
   // It copies the steps as they now are.
   if (passes.has(Pass::time_tiling))
     xform::stencil::run_steps_ahead(program, machine, passes, strict_fp, remarks);

@@ -15,6 +15,7 @@ enum class Pass {
   shapes,
   cloning,
   versions,
+  blocking,
   distribution,
   expansion,
   reordering,

@@ -21,7 +21,8 @@ constexpr std::int64_t allowance_for_a_plan = 150'000'000;
 /// tests than they could save.
 constexpr std::size_t most_overlap_tests = 32;
 
-/// The writes in inner loops that may serve one read of a work array. isl's time grows with a high power of their number.
+/// The writes in inner loops that may serve one read of a work array. isl's time grows with a high power of
+/// their number.
 constexpr int most_covering_writes = 48;
 
 /// The tests that two masks are made of. Every outcome of them is tried.
@@ -57,6 +58,16 @@ constexpr int most_added_by_splitting = 600;
 
 /// The statements of a loop that is split around a pivot. Each loop of a nest that has one trebles them.
 constexpr int largest_body_around_a_pivot = 40;
+
+/// A block of pivots divides the traffic by its size, and leaves the host work that grows with the cube of
+/// that. With few pivots, a matrix is too small to pay for the nests of a block.
+constexpr std::int64_t pivots_in_a_block = 8;
+constexpr std::int64_t fewest_blocked_pivots = 64;
+constexpr std::size_t deepest_blocked_nest = 3;
+
+/// A table of quotients or functions costs a nest of its own, so each entry and the loops must have some use.
+constexpr double fewest_uses_of_a_table = 8;
+constexpr double fewest_points_for_a_table = 8192;
 
 /// The elements of an array that becomes scalars, each of which takes a register.
 constexpr std::int64_t largest_scalar_array = 32;

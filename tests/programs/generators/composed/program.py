@@ -12,8 +12,10 @@ from dataclasses import dataclass
 from generators.composed import families, grids, idioms
 from generators.composed.algebra import BlockSweeps, Eliminations
 from generators.composed.bodies import Bodies
+from generators.composed.factorisations import Factorisations
 from generators.composed.imperfect import Imperfect
 from generators.composed.indirect import Indirect
+from generators.composed.invariants import Invariants
 from generators.composed.line_solvers import LineSolvers
 from generators.composed.lines import Lines
 from generators.composed.numerics import Numerics
@@ -35,7 +37,7 @@ FAMILIES: list[type[Bodies]] = [
     *[families.TimeLevels] * 2, families.Elements,
     *[Imperfect] * 6, *[WorkArrays] * 5, *[Lookups] * 2, *[Staggered] * 3, *[Indirect] * 4,
     *[Styles] * 4, *[Scalars] * 4, *[Watched] * 2, *[Periodic] * 2, Colours, *[Lines] * 2,
-    *[Eliminations] * 2, BlockSweeps, LineSolvers]
+    *[Eliminations] * 2, BlockSweeps, LineSolvers, Factorisations, Invariants]
 
 
 @dataclass
