@@ -108,11 +108,11 @@ class Lowerer {
     if (!strips_.lattices.empty()) calls.add(build_index_stage(strips_));
 
     // The host of a single loop may have to wait for a gather, so it sends each load just before its kernel.
-    for (const Buffers& each : buffers_) {
-      for (const Move& load : each.loads)
-        strips_.loop.coverage || load.transfer.indices ? calls.defer(load)
-                                                       : strips_.add_transfer(load.transfer, load.sites);
-    }
+    std::vector<Move> loads;
+    for (const Buffers& each : buffers_) std::ranges::copy(each.loads, std::back_inserter(loads));
+    if (schedule_.skew > 0) put_free_loads_first(loads, schedule_);
+    for (const Move& load : loads)
+      strips_.loop.coverage || load.transfer.indices ? calls.defer(load) : strips_.add_transfer(load.transfer, load.sites);
     for (const Stage& stage : groups_.stages) {
       if (!strips_.obstacle) calls.add(source_of(stage));
     }

@@ -162,47 +162,55 @@ class Grouper {
     });
   }
 
-  /// The group whose results the load takes from the cluster before, if it does.
-  std::optional<int> group_below(Site load) const {
+  /// The stored group whose words the load takes from a neighbouring cluster, if it does.
+  std::optional<Group::Border> border_of(Site load) const {
+    std::optional<Group::Border> after;
     for (const Dependence& each : schedule_.dependences) {
+      if (each.other != load || !each.distance || (*each.distance)[across_] <= 0 || schedule_.on_host(*each.distance) != 0)
+        continue;
       const auto stores_it = [&](const Group& group) {
         return std::ranges::count(group.values, each.store) > 0;
       };
-      if (each.kind == Dependence::Kind::flow && each.other == load && each.distance.value()[across_] > 0 &&
-          schedule_.on_host(each.distance.value()) == 0)
-        return std::ranges::find_if(result_.groups, stores_it) - result_.groups.begin();
+      const auto group = static_cast<int>(std::ranges::find_if(result_.groups, stores_it) - result_.groups.begin());
+      if (each.kind == Dependence::Kind::flow) return Group::Border{group, -1};
+      if (each.kind == Dependence::Kind::anti && (*each.distance)[across_] == 1 && has(Pass::sharing) &&
+          std::abs((*each.distance)[along_]) + schedule_.skew <= plan::thresholds::longest_delay)
+        after = {group, 1};
     }
-    return std::nullopt;
+    return after;
   }
 
   void add_load(Site site) {
     const dc::Access& access = schedule_.use(site).access;
     const std::vector<int> strips = schedule_.loops_with(Role::strip);
     if (std::ranges::none_of(strips, [&](int loop) { return access.moves_with(loop); })) return;
-    const int below = schedule_.skew > 0 ? group_below(site).value_or(-1) : -1;
+    const std::optional<Group::Border> border = schedule_.skew > 0 ? border_of(site) : std::nullopt;
     Place& place = result_.places[site] = {0, none_, records_.field_at(site).number};
     for (; place.group < std::ssize(result_.groups); ++place.group) {
       Group& group = result_.groups[place.group];
-      if (group.below.value_or(-1) == below && joins(group, site, place)) break;
+      if (group.border == border && joins(group, site, place)) break;
     }
     if (place.group == std::ssize(result_.groups)) {
       Group& group = result_.groups[add_group(site)];
       if (!is_stored(access.array)) group.pace = records_.pace_of(access);
-      if (below >= 0) start_border(group, below, site, place);
+      if (border) start_border(group, *border, site, place);
     }
     result_.groups[place.group].loads.push_back(site);
-    if (below < 0) return;
-    std::int64_t& behind = result_.groups[below].halo.low[along_];
-    behind = std::min(behind, place.offset[along_] - schedule_.skew);
+    if (!border) return;
+    Group& own = result_.groups[border->of];
+    const std::int64_t in_its_window = place.offset[along_] + border->side * schedule_.skew;
+    own.halo.low[along_] = std::min(own.halo.low[along_], in_its_window);
+    own.halo.high[along_] = std::max(own.halo.high[along_], in_its_window);
+    own.serves_the_row_before = own.serves_the_row_before || border->side > 0;
   }
 
-  /// It counts its iterations from the element over the one that is stored.
-  void start_border(Group& group, int below, Site site, Place& place) {
+  /// It counts its iterations from the element beside the one that is stored.
+  void start_border(Group& group, Group::Border border, Site site, Place& place) {
     std::vector<ir::Expr> shift(schedule_.depth(), ir::wide(0));
-    shift[across_] = ir::wide(-1);
+    shift[across_] = ir::wide(border.side);
     const auto same = dc::Coefficients::Identity(schedule_.depth(), schedule_.depth());
-    group.access = result_.groups[below].access.transformed(same, shift);
-    group.below = below;
+    group.access = result_.groups[border.of].access.transformed(same, shift);
+    group.border = border;
     if (!joins_window(group, site, place)) obstacle_ = {"it reaches too far along its rows"};
   }
 

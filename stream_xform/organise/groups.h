@@ -29,9 +29,15 @@ struct Group {
   int pace = 1;                  ///< Elements from one iteration to the next, if the records are woven.
   bool has_sub_streams = false;  ///< Some kernel starts at a later row, so each row must start a block.
 
-  /// In a wavefront, it is the row before that of this other group. All clusters but the first take their
-  /// neighbour's results instead.
-  std::optional<int> below;
+  /// In a wavefront, it is the row beside that of another group. It holds only the row that borders on the band,
+  /// since the clusters have the others and pass them on.
+  struct Border {
+    int of = 0;
+    int side = -1;  ///< The row before, with its new values; or 1, the row after.
+    bool operator==(const Border&) const = default;
+  };
+  std::optional<Border> border;
+  bool serves_the_row_before = false;  ///< Some group is its border on side 1.
 };
 
 /// Where a load lies in a group.

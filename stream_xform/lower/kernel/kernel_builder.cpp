@@ -154,10 +154,10 @@ class KernelBuilder {
     if (node.kind == Node::Kind::counter) return values_[id] = counter(node);
     if (node.kind == Node::Kind::position) return values_[id] = {position(node)};
     if (is_streamed(node)) {
-      const std::optional<int> below = source_.ports[node.access].below;
+      const std::optional<int> beside = source_.ports[node.access].beside;
       StreamPort& port = port_of(node.access);
       return values_[id] =
-                 below ? port.load_from_neighbours(node.offset, port_of(*below)) : port.load(node.offset);
+                 beside ? port.load_from_neighbours(node.offset, port_of(*beside)) : port.load(node.offset);
     }
     if (node.kind == Node::Kind::result && values_.contains(node.operands[0]))
       return values_[id] = values_.at(node.operands[0]);

@@ -60,7 +60,7 @@ Value StreamPort::next_word(Steps& steps, int number, int place) {
 }
 
 StreamPort::Row StreamPort::next_row(Steps& steps, int place) {
-  Row row(port_.below ? port_.fields : row_size());
+  Row row(port_.beside ? port_.fields : row_size());
   const Value round = port_.is_dealt || inputs_.empty() ? isa::no_value : next_word(steps, 0, place);
   for (int number = 0; number < std::ssize(row); ++number) {
     row[number] = inputs_.empty()  ? kernel_.bring_in(ir::integer(0))
@@ -160,22 +160,28 @@ Values StreamPort::load(int offset) {
   return values;
 }
 
-Values StreamPort::load_from_neighbours(int offset, StreamPort& below) {
+/// The band's border lies in the first cluster, where the rotation wraps from one round to the next.
+Values StreamPort::load_from_neighbours(int offset, StreamPort& beside) {
   open();
-  below.open();
+  beside.open();
   Steps& inside = loops_.inside();
   const auto [ahead, field] = split(offset);
-  const Row& results = below.window_[below.port_.behind + ahead - loops_.shape.skew];
+  const Row& theirs = beside.window_[beside.port_.behind + ahead + port_.side * loops_.shape.skew];
   const Value number = kernel_.across_clusters(ir::integer(0), ir::integer(1));
   const Value is_first =
       kernel_.compute(inside, Op::equal, Type::i32, {number, kernel_.bring_in(ir::integer(0))});
   Value for_first = window_[port_.behind + ahead][field];
-  Values values;
-  for (int round = 0; round < loops_.copies(); ++round) {
-    const Value taken = kernel_.exchange(inside, results[below.place_in_row(round, field)],
-                                         {isa::Permutation::Kind::rotate, kernel_.clusters - 1});
-    values.push_back(
-        kernel_.compute(inside, Op::select, Type::i32, {is_first, std::exchange(for_first, taken), taken}));
+  const auto wrapped = [&](Value word) {
+    return kernel_.compute(inside, Op::select, Type::i32, {is_first, std::exchange(for_first, word), word});
+  };
+  const auto rotated = [&](Value word) {
+    return kernel_.exchange(inside, word, {isa::Permutation::Kind::rotate, (kernel_.clusters + port_.side) % kernel_.clusters});
+  };
+  Values values(loops_.copies());
+  for (int turn = 0; turn < loops_.copies(); ++turn) {
+    const int round = port_.side < 0 ? turn : loops_.copies() - 1 - turn;
+    const Value word = theirs[beside.place_in_row(round, field)];
+    values[round] = port_.side < 0 ? wrapped(rotated(word)) : rotated(wrapped(word));
   }
   return values;
 }

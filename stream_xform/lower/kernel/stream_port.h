@@ -28,8 +28,8 @@ struct Port {
   bool reads_ahead = true;  ///< If not, all but the first few values come from the store.
   int behind = 0;
   int ahead = 0;
-  std::optional<int>
-      below;  ///< The access whose results all clusters but the first take from their neighbour.
+  std::optional<int> beside;  ///< The access whose words the clusters take from a neighbour, but at the band's edge.
+  int side = -1;              ///< Of that neighbour.
   std::optional<ScratchTile>
       filled;  ///< Where its words wait, if the kernel does not take them in their order.
   std::optional<ScratchTile> drained;
@@ -65,8 +65,8 @@ class StreamPort {
 
   Values load(int offset);
 
-  /// The same for a port that has a `below`.
-  Values load_from_neighbours(int offset, StreamPort& below);
+  /// The same for a port that has a `beside`.
+  Values load_from_neighbours(int offset, StreamPort& beside);
 
   void store(const std::vector<Values>& fields);
 

@@ -68,7 +68,7 @@ class ScratchpadSharer {
     const int fields = schedule_.skew > 0 ? group.fields : 1;
     const ScratchTile tile{
         .order = *order,
-        .columns = fields * (port.is_dealt && !group.below ? schedule_.copies_of(schedule_.across()) : 1),
+        .columns = fields * (port.is_dealt && !group.border ? schedule_.copies_of(schedule_.across()) : 1),
         .fields = fields};
     const auto halo =
         is_looked_up(port, schedule_.skew) ? reach_of_strip(strips_).halo : port.behind + port.ahead;

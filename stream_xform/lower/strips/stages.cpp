@@ -221,9 +221,10 @@ class StageBuilder {
       stream.offset = buffers.pitch * wide(rows) + wide(words);
       stream.length = stream.length - stream.offset;
     }
-    if (source.below) {
-      const int below = access_of(*source.below, false);
-      result_.kernel.ports[number].below = below;
+    if (source.border) {
+      const int beside = access_of(source.border->of, false);
+      result_.kernel.ports[number].beside = beside;
+      result_.kernel.ports[number].side = source.border->side;
     }
     if (schedule_.runs_rounds()) describe_rows(number, source, buffers.pitch, is_output ? -1 : rows);
     return number;

@@ -205,6 +205,20 @@ bool must_delay(const Group& stored, const Groups& groups, StripBuilder& strips)
   return back > 0;
 }
 
+void put_free_loads_first(std::vector<Move>& loads, const dc::Schedule& schedule) {
+  const auto is_free = [&](const Move& load) {
+    const ir::VariableId array = schedule.use(load.sites.front()).access.array;
+    return std::ranges::none_of(schedule.sites(), [&](Site site) {
+      return schedule.use(site).stores && schedule.use(site).access.array == array;
+    });
+  };
+  const auto bound = std::ranges::stable_partition(loads, is_free);
+  for (auto load = loads.begin(); load != bound.begin() && !bound.empty(); ++load) {
+    for (auto other = bound.begin(); other != bound.end(); ++other)
+      load->transfer.conflicts.push_back({plan::same_loop, static_cast<int>(other - loads.begin())});
+  }
+}
+
 void order_strips(StripBuilder& strips) {
   StripOrderer(strips).run();
 }

@@ -57,7 +57,7 @@ void require_plain_rows(const Groups& groups, StripBuilder& strips) {
   for (const Group& group : groups.groups) {
     const bool is_rows =
         group.access.moves_with(schedule.across()) && group.access.moves_with(schedule.along());
-    if (is_rows && !group.below) require_own_rows(group, runs_backward(groups, schedule), strips);
+    if (is_rows && !group.border) require_own_rows(group, runs_backward(groups, schedule), strips);
     const auto is_written = [&](Site load) {
       return std::ranges::count(schedule.dependences, load, &dc::Dependence::other) > 0;
     };
@@ -97,15 +97,20 @@ std::vector<Rectangle> wavefront_rectangles(const Group& group, bool is_output, 
   records.stride = records.stride - group.access.stride(along, strips.context.program) * wide(schedule.skew);
   records.most = wide(strips.clusters);
   first[along] = first[along] + (falls(group.access, along) ? length + wide(ahead - 1) : wide(-behind));
-  if (group.below) return {{first, words, records, isa::Dealing::by_record}};
+  const auto skip_rows = [&](const Expr& rows) {
+    first[across] = first[across] + rows;
+    first[along] = first[along] - rows * wide(schedule.skew);
+  };
+  if (group.border && group.border->side > 0) skip_rows(strips.length_of(across) - wide(1));
+  if (group.border) return {{first, words, records, isa::Dealing::by_record}};
 
+  // In a last band that does not fill the clusters, the first idle one holds the row after it.
+  const Expr rows = strips.length_of(across) + wide(group.serves_the_row_before && !is_output ? 1 : 0);
   std::vector<Rectangle> by_round;
   for (int round = 0; round < schedule.copies_of(across); ++round) {
-    records.count = ir::combine(Op::min, wide(strips.clusters),
-                                strips.length_of(across) - wide(std::int64_t{round} * strips.clusters));
+    records.count = ir::combine(Op::min, wide(strips.clusters), rows - wide(std::int64_t{round} * strips.clusters));
     by_round.push_back({first, words, records, isa::Dealing::by_record});
-    first[across] = first[across] + wide(strips.clusters);
-    first[along] = first[along] - wide(std::int64_t{schedule.skew} * strips.clusters);
+    skip_rows(wide(strips.clusters));
   }
   return by_round;
 }
