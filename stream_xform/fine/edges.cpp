@@ -17,8 +17,7 @@ bool lies_in_rows(ir::VariableId array, const ir::Stmt& host_loop, const dc::Mat
     return context.assumptions.bound(ir::tidy(expr), host_loop);
   };
   const auto cuts_rows = [&](const dc::Reference& reference) {
-    if (reference.element.variable() != array || reference.nest.empty() ||
-        reference.nest.front() != &host_loop)
+    if (reference.element.variable() != array || std::ranges::count(reference.nest, &host_loop) == 0)
       return false;
     const auto bytes = most(dimensions[1].stride * (dimensions[1].upper - dimensions[1].lower));
     const ir::Expr low = dc::extreme(reference.element.operands()[0], reference.nest, -1);
@@ -50,7 +49,7 @@ void widen_if_edge(MappedNest& nest, dc::Matrix& matrix, Context& context) {
     const dc::Access& access = use.access;
     if (access.rank() == 2 && access.movers_of(0) == 0 && access.matrix(1, 0) == 1 &&
         changes.is_invariant(use.element.operands()[0]) &&
-        lies_in_rows(access.array, *schedule.host_loops.front(), matrix, context)) {
+        lies_in_rows(access.array, *schedule.host_loops.back(), matrix, context)) {
       on_edge.insert(site);
     } else if (use.stores) {
       return;
