@@ -323,9 +323,10 @@ Expr in_typical_iteration(Expr count, const dc::Nest& host_loops) {
     if (host == nullptr) continue;
     const bool grows =
         ir::affine_form(count).coefficient_of(host->counter) * host->step.integer().value_or(1) > 0;
-    const Expr third = (host->last - host->first) / ir::integer(3, host->counter.type());
+    const Expr third = ir::tidy(host->last - host->first) / ir::integer(3, host->counter.type());
     const Expr typical = grows ? host->last - third : host->first + third;
-    count = ir::rewrite(count, [&](const Expr& node) { return node == host->counter ? typical : node; });
+    const Expr there = ir::with_value(count, host->counter, typical);
+    if (there != count) count = ir::tidy(there);
   }
   return count;
 }

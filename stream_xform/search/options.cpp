@@ -67,10 +67,12 @@ Result<Sketches> Options::find_whole(const ir::Stmt& loop) {
   const bool is_directed = !directives_on(context_.program, {&loop, 1}).empty();
   // With all inside, the clusters would run the loops that this leaves to the host.
   const auto leaves_inner_loops = [](const dc::Schedule& best) {
-    return std::ranges::any_of(best.loops_with(Role::host), [&](int each) { return each > 0 && best.trips[each].integer() != 1; });
+    return std::ranges::any_of(best.loops_with(Role::host),
+                               [&](int each) { return each > 0 && best.trips[each].integer() != 1; });
   };
   const bool suffices =
-      as_it_is && (is_directed || (fusible(loop) != nullptr && !leaves_inner_loops(as_it_is->front().nest.schedule)));
+      as_it_is &&
+      (is_directed || (fusible(loop) != nullptr && !leaves_inner_loops(as_it_is->front().nest.schedule)));
   if (dc::is_innermost(loop) || (suffices && (is_directed || !may_be_faster_inside(*perfect(loop)))))
     return as_it_is;
   if (suffices) return keep_faster(std::move(*as_it_is), loop);
@@ -189,7 +191,10 @@ Refusal Options::why_slower(const Choice& choice, const ir::Stmt& loop) {
 double Options::cycles(const ir::Stmt& loop) {
   const Result<Sketches>& sketches = whole(loop);
   if (!sketches) return dc::is_innermost(loop) ? cycles_of_single(loop) : cycles_inside(loop);
-  return std::min(sketches->front().cycles, cycles_on_host(sketches->front().nest, context_));
+  // Where its length varies, the host keeps the short runs.
+  const double on_host = cycles_on_host(sketches->front().nest, context_);
+  return std::min(sketches->front().cycles,
+                  std::isinf(on_host) && dc::is_innermost(loop) ? cycles_inside(loop) : on_host);
 }
 
 double Options::cycles_inside(const ir::Stmt& loop) {
