@@ -489,4 +489,10 @@ Obstacle flow_between(const Expr& write, const Expr& read, const ir::Program& pr
           {write.location(), read.location()}};
 }
 
+bool is_independent(const ir::Stmt& loop, const ir::Program& program, Solver& solver) {
+  if (!is_plain({&loop, 1})) return false;
+  Matrix matrix(program, region_of(program, {&loop, 1}), solver);
+  return static_cast<bool>(check_independence(loop, matrix));
+}
+
 }  // namespace sf95c::dc

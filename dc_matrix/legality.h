@@ -38,4 +38,7 @@ Obstacle explain(const Dependence& dependence, const Schedule& schedule, const i
 
 Obstacle flow_between(const ir::Expr& write, const ir::Expr& read, const ir::Program& program);
 
+/// `check_independence` for a rewrite, which has no matrix. False if the loop does more than compute.
+bool is_independent(const ir::Stmt& loop, const ir::Program& program, Solver& solver);
+
 }  // namespace sf95c::dc

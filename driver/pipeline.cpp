@@ -40,6 +40,7 @@
 #include "stream_xform/rewrite/small_arrays.h"
 #include "stream_xform/rewrite/splitting.h"
 #include "stream_xform/rewrite/time_steps.h"
+#include "stream_xform/rewrite/two_rows.h"
 #include "stream_xform/rewrite/unroll.h"
 #include "stream_xform/rewrite/work_arrays.h"
 #include "stream_xform/search/plan_text.h"
@@ -60,6 +61,7 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
   xform::structure_jumps(program);
   if (passes.has(Pass::shapes)) xform::join_equivalent_arrays(program);
   if (passes.has(Pass::searches)) xform::count_loops(program);
+  if (passes.has(Pass::wavefronts) && passes.has(Pass::expansion)) xform::expand_two_rows(program, remarks);
   if (passes.has(Pass::time_tiling)) xform::stencil::even_out_steps(program, remarks);
   // Before the boundaries are peeled, which would hide what wraps round.
   if (passes.has(Pass::time_tiling)) xform::stencil::add_ghost_zones(program, machine, remarks);

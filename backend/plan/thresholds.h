@@ -65,6 +65,13 @@ constexpr std::int64_t pivots_in_a_block = 8;
 constexpr std::int64_t fewest_blocked_pivots = 64;
 constexpr std::size_t deepest_blocked_nest = 3;
 
+/// The sketches leave out what stays in the SRF, which helps a loop that is not blocked more.
+constexpr double least_gain_by_blocking = 1.3;
+
+/// The steps of a table that the source keeps in two rows. Each block of them costs three copies of a row.
+constexpr std::int64_t rows_in_a_table = 192;
+constexpr std::int64_t shortest_table = 32;
+
 /// A table of quotients or functions costs a nest of its own, so each entry and the loops must have some use.
 constexpr double fewest_uses_of_a_table = 8;
 constexpr double fewest_points_for_a_table = 8192;

@@ -224,8 +224,7 @@ class Distributor {
              std::ranges::any_of(before, is_source);
     };
     const auto is_independent = [&](const Stmt* around) {
-      dc::Matrix matrix(program_, dc::region_of(program_, {around, 1}), solver_);
-      return static_cast<bool>(dc::check_independence(*around, matrix));
+      return dc::is_independent(*around, program_, solver_);
     };
     const std::int64_t side =
         std::min(room_for_trips(*loop, program_), room_for_trips(*chain.back(), program_));

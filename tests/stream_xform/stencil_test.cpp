@@ -308,6 +308,37 @@ TEST(Wavefronts, SweepsInPlaceBeatTheHost) {
               "a(i,j-1)); end do; end do\n"));
 }
 
+TEST(Wavefronts, TheSweptArrayMovesOnceEachWay) {
+  const std::string source = program(sweep("a", "a"));
+  const Outcome outcome = outcome_of(source, {{"reuse"}});
+  const Outcome unshared = outcome_of(source, {{"reuse", "sharing"}});
+  EXPECT_EQ(outcome.output, unshared.output);
+  EXPECT_LT(1.1 * outcome.words(), unshared.words());
+}
+
+TEST(Wavefronts, ATableInTwoRowsGetsOneForEachStep) {
+  for (const bool copies_first : {false, true}) {
+    const std::string source = fmt::format(R"(integer old(0:500), new(0:500)
+old = 3
+new = 3
+do j = 1, 450
+  {}
+  new(0) = j
+  do i = 1, 500
+    new(i) = min(new(i-1) + 1, old(i) + 1, old(i-1) + iand(i + j, 3))
+  end do
+  {}
+end do
+print *, sum(old), sum(new)
+end
+)",
+                                           copies_first ? "old = new" : "", copies_first ? "" : "old = new");
+    const Outcome outcome = outcome_of(source);
+    EXPECT_EQ(outcome.output, outcome_of(source, {.options = {.host_only = true}}).output);
+    EXPECT_LT(2 * outcome.cycles(), outcome_of(source, {{"wavefronts"}}).cycles());
+  }
+}
+
 TEST(Wavefronts, ShortRowsOfRunTimeLengthStayOnTheHost) {
   const std::string source =
       "real, allocatable :: a(:,:)\nread *, n\nm = n / 50\nallocate (a(m,n))\na = 1\n"
