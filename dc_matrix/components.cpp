@@ -18,8 +18,10 @@ class DependenceGraph {
       : program_(program),
         region_(region_of(program, {&around, 1})),
         dependences_(program, region_, solver),
-        assigned_(ir::assigned_scalars(ir::body_of(around))),
         shared_(std::move(read_later)) {
+    ir::for_each_stmt(ir::body_of(around), [&](const ir::Stmt& stmt) {
+      if (stmt.as<ir::Assign>() != nullptr) assigned_.merge(ir::assigned_scalars({&stmt, 1}));
+    });
     add_nodes(ir::body_of(around));
   }
 
@@ -53,7 +55,6 @@ class DependenceGraph {
   void add_nodes(const ir::Block& block) {
     for (auto at = block.begin(); at != block.end();) {
       if (const auto* loop = at->as<ir::Do>()) {
-        assigned_.erase(loop->counter.variable());
         add_nodes(loop->body);
         ++at;
         continue;
@@ -100,7 +101,7 @@ class DependenceGraph {
   const ir::Program& program_;
   Region region_;
   Dependences dependences_;
-  Scalars assigned_;  ///< But for the counters.
+  Scalars assigned_;  ///< Not by a DO alone.
   Scalars shared_;
   std::vector<Node> nodes_;  ///< In the order of the source.
 };

@@ -88,8 +88,6 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
     }
     if (passes.has(Pass::splitting) && is_first_round) xform::split_at_pivots(program, remarks);
     simplify();
-    if (passes.has(Pass::blocking) && is_first_round) xform::block_pivots(program, remarks);
-    is_first_round = false;
 
     // Distribution would take ragged nests apart.
     if (passes.has(Pass::flatten)) {
@@ -97,8 +95,15 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
       xform::flatten_ragged_nests(probe, remarks);
     }
     // The peeled iterations stand beside their loops, so this comes after.
+    const bool may_block = std::exchange(is_first_round, false) && passes.has(Pass::blocking);
     if (!passes.has(Pass::distribution)) continue;
+    const std::vector<xform::Trial> trials =
+        may_block ? xform::block_pivots(program) : std::vector<xform::Trial>{};
     xform::distribute(program, machine, passes, remarks);
+    if (!trials.empty()) {
+      xform::Probe probe(program, machine, passes, strict_fp);
+      xform::decide_trials(trials, probe, remarks);
+    }
     // The scalars that it has expanded may be work arrays of the loops around.
     xform::Probe probe(program, machine, passes, strict_fp);
     if (passes.has(Pass::expansion) && xform::expand_work_arrays(probe, remarks))

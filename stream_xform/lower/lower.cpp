@@ -112,7 +112,8 @@ class Lowerer {
     for (const Buffers& each : buffers_) std::ranges::copy(each.loads, std::back_inserter(loads));
     if (schedule_.skew > 0) put_free_loads_first(loads, schedule_);
     for (const Move& load : loads)
-      strips_.loop.coverage || load.transfer.indices ? calls.defer(load) : strips_.add_transfer(load.transfer, load.sites);
+      strips_.loop.coverage || load.transfer.indices ? calls.defer(load)
+                                                     : strips_.add_transfer(load.transfer, load.sites);
     for (const Stage& stage : groups_.stages) {
       if (!strips_.obstacle) calls.add(source_of(stage));
     }

@@ -166,12 +166,14 @@ class Grouper {
   std::optional<Group::Border> border_of(Site load) const {
     std::optional<Group::Border> after;
     for (const Dependence& each : schedule_.dependences) {
-      if (each.other != load || !each.distance || (*each.distance)[across_] <= 0 || schedule_.on_host(*each.distance) != 0)
+      if (each.other != load || !each.distance || (*each.distance)[across_] <= 0 ||
+          schedule_.on_host(*each.distance) != 0)
         continue;
       const auto stores_it = [&](const Group& group) {
         return std::ranges::count(group.values, each.store) > 0;
       };
-      const auto group = static_cast<int>(std::ranges::find_if(result_.groups, stores_it) - result_.groups.begin());
+      const auto group =
+          static_cast<int>(std::ranges::find_if(result_.groups, stores_it) - result_.groups.begin());
       if (each.kind == Dependence::Kind::flow) return Group::Border{group, -1};
       if (each.kind == Dependence::Kind::anti && (*each.distance)[across_] == 1 && has(Pass::sharing) &&
           std::abs((*each.distance)[along_]) + schedule_.skew <= plan::thresholds::longest_delay)

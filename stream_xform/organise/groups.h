@@ -29,8 +29,8 @@ struct Group {
   int pace = 1;                  ///< Elements from one iteration to the next, if the records are woven.
   bool has_sub_streams = false;  ///< Some kernel starts at a later row, so each row must start a block.
 
-  /// In a wavefront, it is the row beside that of another group. It holds only the row that borders on the band,
-  /// since the clusters have the others and pass them on.
+  /// In a wavefront, it is the row beside that of another group. It holds only the row that borders on the
+  /// band, since the clusters have the others and pass them on.
   struct Border {
     int of = 0;
     int side = -1;  ///< The row before, with its new values; or 1, the row after.

@@ -104,8 +104,22 @@ Stmt cut_at_the_block(const Stmt& around, const dc::Ranges& ranges, const ir::Pr
   return result;
 }
 
-bool meets_its_pivot(const Stmt& loop, const ir::Program& program) {
-  return !meetings_in(loop, program).empty();
+Expr last_inner_pivot(const Stmt& loop, const dc::Ranges& ranges, const ir::Program& program) {
+  const ir::Do& pivots = *loop.as<ir::Do>();
+  const ir::Changes changes(program, {&loop, 1});
+  const std::map<const Stmt*, Meeting> meetings = meetings_in(loop, program);
+  const int step = pivots.step.integer() > 0 ? 1 : -1;
+  Expr last = pivots.last;
+  ir::for_each_stmt(pivots.body, [&](const Stmt& stmt) {
+    if (!meetings.contains(&stmt)) return;
+    const ir::Do& inner = *stmt.as<ir::Do>();
+    const auto& [low, high] = meetings.at(&stmt);
+    const std::int64_t pace = ir::affine_form(low).coefficient_of(pivots.counter);
+    const Expr& end = pace * step * inner.step.integer().value_or(1) > 0 ? inner.last : inner.first;
+    const Expr there = ir::tidy(pivots.counter + (end - (pace * step > 0 ? high : low)) * ir::integer(pace));
+    if (changes.is_invariant(there)) last = ranges.further(last, ir::convert(there, last.type()), -step, {});
+  });
+  return meetings.empty() ? Expr{} : last;
 }
 
 }  // namespace sf95c::xform

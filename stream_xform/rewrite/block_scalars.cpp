@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/ir/conditions.h"
 #include "core/ir/edit.h"
 #include "dc_matrix/region.h"
 #include "stream_xform/rewrite/expansion.h"
@@ -61,7 +60,7 @@ class Expander {
       const bool rises = inner->step.integer() > 0;
       const Expr low = dc::extreme(rises ? inner->first : inner->last, {&loop_}, -1);
       const Expr high = dc::extreme(rises ? inner->last : inner->first, {&loop_}, 1);
-      if (!changes_.is_invariant(low + high) || ir::is_safe(low + high, program_).integer() != 1) return {};
+      if (!changes_.is_invariant(low + high)) return {};
       bounds.insert(bounds.begin(), {low, high});
       subscripts.insert(subscripts.begin(), inner->counter);
     }

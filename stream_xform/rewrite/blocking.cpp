@@ -115,15 +115,16 @@ class BlockDistributor {
 
 class Blocker {
  public:
-  Blocker(ir::Program& program, const ir::Liveness& liveness, ir::Diagnostics& remarks)
-      : program_(program), liveness_(liveness), remarks_(remarks) {}
+  Blocker(ir::Program& program, const ir::Liveness& liveness) : program_(program), liveness_(liveness) {}
+
+  std::vector<Trial> trials;
 
   Block run(ir::Statements block) {
     return with_replacements(block, [this](ir::Statements rest) -> std::optional<Replacement> {
       const Stmt& stmt = rest.front();
       if (stmt.as<ir::Do>() == nullptr || dc::is_innermost(stmt)) return std::nullopt;
       around_.push_back(&stmt);
-      std::optional<Block> result = may_pay(stmt) ? in_blocks(stmt) : std::nullopt;
+      std::optional<Block> result = is_regular(stmt) ? in_blocks(stmt) : std::nullopt;
       if (!result) std::get<ir::Do>(result.emplace(Block{stmt}).front().what).body = run(ir::body_of(stmt));
       around_.pop_back();
       return Replacement{std::move(*result)};
@@ -134,13 +135,9 @@ class Blocker {
   /// An independent loop is better spread over the clusters with all that is inside it.
   bool may_pay(const Stmt& loop) {
     const auto is_independent = [&](const Stmt* each) {
-      if (!dc::is_plain({each, 1})) return false;
-      dc::Matrix matrix(program_, dc::region_of(program_, {each, 1}), solver_);
-      return static_cast<bool>(dc::check_independence(*each, matrix));
+      return dc::is_independent(*each, program_, solver_);
     };
-    return is_regular(loop) && meets_its_pivot(with_sections_in_place(loop), program_) &&
-           has_enough_pivots(loop).integer() != 0 &&
-           room_for_trips(loop, program_) >= limits::fewest_blocked_pivots &&
+    return room_for_trips(loop, program_) >= limits::fewest_blocked_pivots &&
            !dc::Ties(program_, loop, 1, solver_).second_name() &&
            std::ranges::none_of(around_, is_independent);
   }
@@ -168,7 +165,7 @@ class Blocker {
       Expr rest = bound;
       for (const Stmt* outer : std::span(nest).first(nest.size() - 1))
         rest = ir::with_value(rest, outer->as<ir::Do>()->counter, ir::integer(1));
-      return changes.is_invariant(rest) && ir::is_safe(bound, program_).integer() == 1;
+      return changes.is_invariant(rest) && changes.is_invariant(ir::is_safe(bound, program_));
     };
     const auto is_odd = [&](const Stmt& stmt) {
       const auto applies = [&](const ir::Directive& each) { return each.applies_to(stmt.location); };
@@ -193,13 +190,32 @@ class Blocker {
     return ir::tidy(ir::trip_count(loop.first, loop.last, loop.step));
   }
 
-  static Expr has_enough_pivots(const Stmt& loop) {
-    return ir::combine(ir::Op::greater_equal, trips_of(*loop.as<ir::Do>()),
-                       ir::wide(limits::fewest_blocked_pivots));
+  /// The blocks evaluate the bounds of inner loops that the source may never reach.
+  Expr condition_for(const Stmt& loop, const ir::Do& range) const {
+    std::vector<Expr> tests;
+    ir::for_each_stmt(ir::body_of(loop), [&](const Stmt& stmt) {
+      for (const Expr& bound : ir::is_loop(stmt) ? ir::inputs_of(stmt) : std::vector<Expr>{})
+        tests.push_back(ir::is_safe(bound, program_));
+    });
+    tests.push_back(
+        ir::combine(ir::Op::greater_equal, trips_of(range), ir::wide(limits::fewest_blocked_pivots)));
+    return ir::all_of(tests);
+  }
+
+  static Expr shifted(const Expr& bound, const Expr& distance) {
+    if (!bound.is(ir::Op::min) && !bound.is(ir::Op::max)) return ir::tidy(bound + distance);
+    return ir::combine(bound.op(), shifted(bound.operands()[0], distance),
+                       shifted(bound.operands()[1], distance));
   }
 
   std::optional<Block> in_blocks(const Stmt& stmt) {
     const ir::Do& loop = *stmt.as<ir::Do>();
+    const Stmt in_place = with_sections_in_place(stmt);
+    const ir::Changes changes(program_, {&stmt, 1});
+    const ir::Do range{loop.counter, loop.first, last_inner_pivot(in_place, {changes, solver_}, program_),
+                       loop.step};
+    const Expr condition = range.last ? condition_for(stmt, range) : ir::integer(0);
+    if (condition.integer() == 0 || !may_pay(stmt)) return std::nullopt;
     const Expr size = ir::integer(limits::pivots_in_a_block);
     const Expr span = loop.step * ir::integer(limits::pivots_in_a_block - 1);
     Scalars read_later = ir::assigned_scalars(loop.body);
@@ -209,54 +225,56 @@ class Blocker {
     ir::Builder code(program_, result, stmt.location);
     const Expr start = code.temporary(program_.variables[loop.counter.variable()].name + "0", ir::Type::i32);
     ScratchArrays arrays(program_, stmt.location);
-    Stmt pivots{
-        ir::Do{loop.counter, start, ir::tidy(start + span), loop.step,
-               with_block_scalars(with_sections_in_place(stmt), ir::tidy((loop.counter - start) * loop.step),
-                                  limits::pivots_in_a_block, read_later, arrays, program_)},
-        stmt.location, stmt.is_added};
-    const Stmt uncut{
-        ir::Do{start, loop.first, ir::tidy(loop.last - span), loop.step * size, {std::move(pivots)}},
-        stmt.location, true};
+    Stmt pivots{ir::Do{loop.counter, start, ir::tidy(start + span), loop.step,
+                       with_block_scalars(in_place, ir::tidy((loop.counter - start) * loop.step),
+                                          limits::pivots_in_a_block, read_later, arrays, program_)},
+                stmt.location, stmt.is_added};
+    const Stmt uncut{ir::Do{start,
+                            loop.first,
+                            shifted(range.last, ir::integer(0) - span),
+                            loop.step * size,
+                            {std::move(pivots)}},
+                     stmt.location, true};
     const std::optional<Stmt> blocks = BlockDistributor(uncut, program_, solver_).run(read_later, arrays);
     if (!blocks) return std::nullopt;
-    remarks_.add({ir::Severity::remark,
-                  stmt.location,
-                  fmt::format("this loop runs in blocks of {} iterations", limits::pivots_in_a_block),
-                  {"the loops inside it are cut at the block, and their long parts serve all its iterations "
-                   "at once"}});
 
     // The loop of the source takes the pivots that are left.
-    Stmt rest = stmt;
-    const Expr is_long = has_enough_pivots(stmt);
-    Block main = arrays.around({*blocks});
-    if (trips_of(loop).is_constant() && !arrays.may_lack_room()) {
-      result = std::move(main);
-      std::get<ir::Do>(rest.what).first =
-          loop.first + ir::convert(trips_of(loop) / size * size, ir::Type::i32) * loop.step;
+    ir::Do rest = loop;
+    const bool is_sure = condition.is_constant() && trips_of(range).is_constant() && !arrays.may_lack_room();
+    rest.first =
+        is_sure ? ir::tidy(loop.first + ir::convert(trips_of(range) / size * size, ir::Type::i32) * loop.step)
+                : start;
+    if (!is_sure) code.assign(start, loop.first);
+    std::ranges::move(arrays.around({*blocks}, {}, condition), std::back_inserter(result));
+    if (trips_of(rest).integer() == 0) {
+      code.assign(loop.counter, rest.first);
     } else {
-      code.assign(start, loop.first);
-      code.add(ir::If{is_long, std::move(main)});
-      std::get<ir::Do>(rest.what).first = start;
+      result.push_back({std::move(rest), stmt.location, stmt.is_added});
     }
-    if (trips_of(*rest.as<ir::Do>()).integer() == 0)
-      rest.what = ir::Assign{loop.counter, loop.last + loop.step};
-    result.push_back(std::move(rest));
-    return result;
+    const Expr marker = code.temporary("in_blocks", ir::Type::i32);
+    trials.push_back({marker.variable(),
+                      limits::pivots_in_a_block,
+                      {ir::Severity::remark,
+                       stmt.location,
+                       fmt::format("this loop runs in blocks of {} iterations", limits::pivots_in_a_block),
+                       {"the loops inside it are cut at the block, and their long parts serve all its "
+                        "iterations at once"}}});
+    return Block{{ir::If{marker, std::move(result), {stmt}}, stmt.location, true}};
   }
 
   ir::Program& program_;
   const ir::Liveness& liveness_;
-  ir::Diagnostics& remarks_;
   dc::Solver solver_;
   dc::Nest around_;  ///< The present loop is the last.
 };
 
 }  // namespace
 
-void block_pivots(ir::Program& program, ir::Diagnostics& remarks) {
+std::vector<Trial> block_pivots(ir::Program& program) {
   const ir::Liveness liveness(program);
-  for (ir::Procedure& procedure : program.procedures)
-    procedure.body = Blocker(program, liveness, remarks).run(procedure.body);
+  Blocker blocker(program, liveness);
+  for (ir::Procedure& procedure : program.procedures) procedure.body = blocker.run(procedure.body);
+  return std::move(blocker.trials);
 }
 
 }  // namespace sf95c::xform

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/ir/diagnostics.h"
-#include "core/ir/program.h"
+#include "stream_xform/rewrite/trials.h"
 
 namespace sf95c::xform {
 
@@ -15,6 +14,6 @@ namespace sf95c::xform {
 ///
 /// The inner loops are cut at the block, and the loop over its pivots is distributed over the parts. That is
 /// done only if the parts with the most iterations then stand alone.
-void block_pivots(ir::Program& program, ir::Diagnostics& remarks);
+std::vector<Trial> block_pivots(ir::Program& program);
 
 }  // namespace sf95c::xform

@@ -107,6 +107,18 @@ class Tabulator {
     return expr.with_operands(std::move(operands));
   }
 
+  /// The host can count its iterations beforehand.
+  bool runs_through(const Stmt& stmt) const {
+    const auto* loop = stmt.as<ir::Do>();
+    const auto may_stop = [](const Stmt& each) {
+      const auto* call = each.as<ir::CallRoutine>();
+      return call != nullptr && call->routine >= isa::Routine::stop && call->routine <= isa::Routine::exit;
+    };
+    return loop != nullptr && loop->step.is_constant() && changes_.is_invariant(loop->first) &&
+           changes_.is_invariant(loop->last) && ir::is_closed({&stmt, 1}) && ir::is_closed(loop->body) &&
+           ir::find_stmt(loop->body, may_stop) == nullptr;
+  }
+
   /// Those that change the value, outermost first; none unless a table over them serves and pays.
   dc::Nest loops_of_table(const Expr& value) const {
     dc::Nest own;
@@ -115,18 +127,18 @@ class Tabulator {
     double points = 1;
     for (const Stmt* stmt : nest_) {
       const auto* loop = stmt->as<ir::Do>();
-      if (loop == nullptr) continue;
+      const bool moves_it = loop != nullptr && ir::depends_on(program_, value, loop->counter.variable());
+      if (!runs_through(*stmt) && moves_it) return {};
+      if (!runs_through(*stmt)) continue;
       const auto trips = static_cast<double>(ir::trip_count(loop->first, loop->last, loop->step)
                                                  .integer()
                                                  .value_or(room_for_trips(*stmt, program_)));
       points *= trips;
-      if (!ir::depends_on(program_, value, loop->counter.variable())) {
+      if (!moves_it) {
         uses *= trips;
         continue;
       }
-      if (loop->step.integer() != 1 || loop->counter.type() != ir::Type::i32 ||
-          !changes_.is_invariant(loop->first) || !changes_.is_invariant(loop->last))
-        return {};
+      if (loop->step.integer() != 1 || loop->counter.type() != ir::Type::i32) return {};
       own.push_back(stmt);
       rest = ir::with_value(rest, loop->counter, loop->first);
     }
@@ -139,11 +151,24 @@ class Tabulator {
     return pays && changes_.is_invariant(rest) ? own : dc::Nest{};
   }
 
-  /// Absent unless every subscript is affine, and nothing else can fault.
+  /// That the table is small and is used again, and that filling it cannot fault. Absent if there is no such
+  /// test.
   Expr test_of(const Expr& value, const dc::Nest& loops) const {
     std::vector<Expr> all;
-    for (const Stmt* loop : loops)
-      all.push_back(ir::is_safe(loop->as<ir::Do>()->first - loop->as<ir::Do>()->last, program_));
+    Expr entries = ir::real(1, ir::Type::f64);
+    Expr uses = entries;
+    for (const Stmt* stmt : nest_) {
+      if (!runs_through(*stmt)) continue;
+      const ir::Do& loop = *stmt->as<ir::Do>();
+      all.insert(all.end(), {ir::is_safe(loop.first, program_), ir::is_safe(loop.last, program_)});
+      Expr& product = std::ranges::count(loops, stmt) > 0 ? entries : uses;
+      product = product * ir::trip_count(loop.first, loop.last, loop.step);
+    }
+    // The loops may allocate, so it leaves them nearly all the memory.
+    const std::int64_t room =
+        program_.memory_bytes / plan::thresholds::frame_memory_parts / isa::size_of(value.type());
+    all.push_back(ir::combine(Op::less_equal, entries, ir::real(static_cast<double>(room), ir::Type::f64)));
+    all.push_back(ir::combine(Op::greater, uses, ir::real(1, ir::Type::f64)));
     ir::for_each_node(value, [&](const Expr& node) {
       if ((node.is(Op::divide) || node.is(Op::remainder)) && !isa::is_real(node.type()))
         all.push_back(ir::is_not_zero(node.operands()[1]));

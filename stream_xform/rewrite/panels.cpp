@@ -93,6 +93,7 @@ class Packer {
     };
     std::vector<Expr> tests = {ir::exists(source, program_)};
     for (std::size_t d = 0; d < box.size(); ++d) {
+      tests.push_back(ir::both(ir::is_safe(box[d].low, program_), ir::is_safe(box[d].high, program_)));
       for (const Expr& end : {box[d].low, box[d].high})
         tests.push_back(ir::can_be_reached(end, source, d, program_));
     }

@@ -5,7 +5,7 @@
 #include "core/ir/conditions.h"
 #include "stream_xform/fine/roles.h"
 #include "stream_xform/organise/slice_walk.h"
-#include "stream_xform/search/choice.h"
+#include "stream_xform/search/options.h"
 
 namespace sf95c::xform {
 namespace {
@@ -69,6 +69,12 @@ std::optional<double> Probe::cycles_with_all_inside(const IndependentLoops& oute
     if (sketches) least = std::min(least.value_or(HUGE_VAL), sketches->front().cycles / points);
   }
   return least;
+}
+
+double Probe::cycles_of(const ir::Stmt& loop, dc::Matrix& matrix) {
+  Analyses analyses(matrix, context_);
+  Chooser chooser(matrix, context_);
+  return Options(analyses, chooser).cycles(loop);
 }
 
 Result<Survey> Probe::survey(const ir::Stmt& time_loop) {

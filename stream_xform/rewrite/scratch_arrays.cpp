@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
 #include "core/ir/conditions.h"
@@ -38,8 +40,14 @@ ir::VariableId ScratchArrays::add(ir::Variable array, const Bounds& bounds) {
 
 ir::Block ScratchArrays::around(ir::Block statements, ir::Block otherwise, ir::Expr condition) const {
   if (!may_lack_room() && condition.integer() == 1) return statements;
-  ir::Block result = allocations_;
+  ir::Block result;
   ir::Builder code(program_, result, location_);
+  if (condition.is_constant() || !may_lack_room()) {
+    result = allocations_;
+  } else {  // the bounds may fault unless it holds
+    for (const ir::Expr& address : addresses_) code.assign(address, ir::wide(0));
+    code.add(ir::If{std::exchange(condition, ir::integer(1)), allocations_});
+  }
   for (const ir::Expr& address : addresses_) condition = ir::both(condition, ir::is_not_zero(address));
   code.add(ir::If{.condition = condition,
                   .then_body = std::move(statements),

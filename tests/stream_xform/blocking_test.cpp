@@ -66,6 +66,11 @@ end do)"),
                 1.3);
 }
 
+TEST(Blocking, ThePivotsMayEndBeforeTheMatrixDoes) {
+  std::string loops(elimination);
+  expect_blocks(on_a_matrix("read *, m\n" + loops.replace(loops.find("n - 1"), 5, "m"), 203), 2);
+}
+
 TEST(Blocking, ALoopStaysAsItIsUnlessItsLongPartsSeparate) {
   const auto is_blocked = [](std::string_view loops) {
     return outcome_of(on_a_matrix(loops)).says("runs in blocks");
@@ -109,6 +114,10 @@ TEST(Invariants, ATableReadsNothingOutOfBoundsThatTheSourceSkips) {
   const Outcome outcome = outcome_of(source);
   EXPECT_TRUE(outcome.says("as a table"));
   EXPECT_EQ(outcome.output, outcome_of(source, {.options = {.host_only = true}}).output);
+}
+
+TEST(Invariants, ALoopThatMayEndEarlyHasNoTable) {
+  EXPECT_FALSE(outcome_of(with_coefficients("n", "n", "if (u(1,j) > 0) exit")).says("as a table"));
 }
 
 TEST(Invariants, WhatTheLoopsChangeIsNoTable) {

@@ -175,7 +175,8 @@ Values StreamPort::load_from_neighbours(int offset, StreamPort& beside) {
     return kernel_.compute(inside, Op::select, Type::i32, {is_first, std::exchange(for_first, word), word});
   };
   const auto rotated = [&](Value word) {
-    return kernel_.exchange(inside, word, {isa::Permutation::Kind::rotate, (kernel_.clusters + port_.side) % kernel_.clusters});
+    return kernel_.exchange(
+        inside, word, {isa::Permutation::Kind::rotate, (kernel_.clusters + port_.side) % kernel_.clusters});
   };
   Values values(loops_.copies());
   for (int turn = 0; turn < loops_.copies(); ++turn) {

@@ -28,8 +28,9 @@ struct Port {
   bool reads_ahead = true;  ///< If not, all but the first few values come from the store.
   int behind = 0;
   int ahead = 0;
-  std::optional<int> beside;  ///< The access whose words the clusters take from a neighbour, but at the band's edge.
-  int side = -1;              ///< Of that neighbour.
+  std::optional<int>
+      beside;     ///< The access whose words the clusters take from a neighbour, but at the band's edge.
+  int side = -1;  ///< Of that neighbour.
   std::optional<ScratchTile>
       filled;  ///< Where its words wait, if the kernel does not take them in their order.
   std::optional<ScratchTile> drained;

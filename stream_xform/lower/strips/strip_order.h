@@ -15,8 +15,9 @@ bool must_delay(const Group& stored, const Groups& groups, StripBuilder& strips)
 /// Orders the transfers that may touch the same memory. Call it when all have been added.
 void order_strips(StripBuilder& strips);
 
-/// For the first steps of a wavefront. A strip's loads of what it stores wait for the strip before, with the clusters
-/// idle. The others keep out of their way: they follow those of the strip before, and so overlap its kernel.
+/// For the first steps of a wavefront. A strip's loads of what it stores wait for the strip before, with the
+/// clusters idle. The others keep out of their way: they follow those of the strip before, and so overlap its
+/// kernel.
 void put_free_loads_first(std::vector<Move>& loads, const dc::Schedule& schedule);
 
 }  // namespace sf95c::xform

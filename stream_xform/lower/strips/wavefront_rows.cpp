@@ -108,7 +108,8 @@ std::vector<Rectangle> wavefront_rectangles(const Group& group, bool is_output, 
   const Expr rows = strips.length_of(across) + wide(group.serves_the_row_before && !is_output ? 1 : 0);
   std::vector<Rectangle> by_round;
   for (int round = 0; round < schedule.copies_of(across); ++round) {
-    records.count = ir::combine(Op::min, wide(strips.clusters), rows - wide(std::int64_t{round} * strips.clusters));
+    records.count =
+        ir::combine(Op::min, wide(strips.clusters), rows - wide(std::int64_t{round} * strips.clusters));
     by_round.push_back({first, words, records, isa::Dealing::by_record});
     skip_rows(wide(strips.clusters));
   }

@@ -101,6 +101,7 @@ class Factorisations(Bodies):
         body = self.random.choice(forms)()
         body += self.solve() * self.chance(0.15)
         body += [self.update("w(1)" if self.chance(0.5) else "g", self.at("k", "k"))] * self.chance(0.12)
-        last = self.pick("n", "n", "n-1")
+        body += [f"j = iand({self.at('k', 'k')}, 7)", "w(k) = j * j"] * self.chance(0.1)
+        last = self.pick("n", "n", "n-1", "n - mod(w(0), 2)")
         bounds = f"1, {last}" if self.rises else f"{last}, 1, -1"
         return "\n".join([f"do k = {bounds}", *filter(None, body), "end do"])
