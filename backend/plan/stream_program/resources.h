@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <tuple>
 
@@ -25,6 +26,7 @@ enum class Resource {
   resident_read,
   transfer,
   strip,
+  neighbourhood,
 };
 
 /// What the stream programs of one region share: its tags, its kernels and the SRF.
@@ -54,6 +56,14 @@ class Resources {
   int number_of(const isa::Kernel& kernel);
   const std::vector<Space>& spaces() const { return spaces_; }
 
+  /// In a long region, the loops are grouped in the order of the source. A loop's kernels and transfers carry
+  /// its group's tag, and those of far groups wait for that, which keeps their lists short. Absent in a short
+  /// region.
+  std::optional<int> neighbourhood_of(int loop);
+
+  /// The tag that `loop` awaits in place of those of `other`, if that lies far from it.
+  std::optional<int> stand_in_for(int other, int loop);
+
  private:
   using TagKey = std::tuple<Resource, int, int>;
 
@@ -61,6 +71,8 @@ class Resources {
   std::map<TagKey, int> tag_numbers_;
   std::map<const isa::Kernel*, int> kernels_;
   std::vector<Space> spaces_;
+  std::map<int, int> groups_;  ///< By the `id` of a loop.
+  int group_count_ = 0;
 };
 
 }  // namespace sf95c::stream

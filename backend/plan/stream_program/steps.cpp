@@ -16,6 +16,10 @@ Resource readers_of(Resource written) {
   return static_cast<Resource>(static_cast<int>(written) + 1);
 }
 
+void add_once(std::vector<isa::Tag>& tags, int name) {
+  if (std::ranges::count(tags, name, &isa::Tag::name) == 0) tags.push_back({name});
+}
+
 }  // namespace
 
 StepLowering::StepLowering(const plan::StripLoop& loop, Resources& resources, Builder& code)
@@ -163,11 +167,19 @@ void StepLowering::uses_space(const Space& space, Operand carried, Operand await
 
 /// Waits for the other loops' buffers and the other residents that lie in its words at other times.
 void StepLowering::takes_over(const Space& space, Ordering& ordering) {
+  int far_loop = -1;  // the latest whose group is awaited
   for (const Space& other : resources_.spaces()) {
-    const bool is_own = other.written == Resource::buffer_write
-                            ? other.owner == loop_.id
-                            : other.written == space.written && other.owner == space.owner;
+    const bool is_buffer = other.written == Resource::buffer_write;
+    if (is_buffer && other.owner == far_loop) continue;
+    const bool is_own =
+        is_buffer ? other.owner == loop_.id : other.written == space.written && other.owner == space.owner;
     if (is_own || std::max(other.start, space.start) >= std::min(other.end, space.end)) continue;
+    if (const std::optional<int> group =
+            is_buffer ? resources_.stand_in_for(other.owner, loop_.id) : std::nullopt) {
+      add_once(ordering.after_completion, *group);
+      far_loop = other.owner;
+      continue;
+    }
     for (const Resource use : {other.written, readers_of(other.written)})
       ordering.after_completion.push_back({resources_.tag(use, other.owner, other.part)});
   }
@@ -177,6 +189,7 @@ void StepLowering::takes_over(const Space& space, Ordering& ordering) {
 Operand StepLowering::uses_stream(const plan::Stream& stream, bool writes, Ordering& ordering) {
   const Operand descriptor = write_descriptor(stream);
   uses_register(Resource::descriptor_write, descriptor, ordering);
+  if (const std::optional<int> group = resources_.neighbourhood_of(loop_.id)) add_once(ordering.tags, *group);
   const std::optional<plan::InResident>& stay = loop_.buffers[stream.buffer].in_resident;
   const Operand stays = stay ? code_.term(stay->when) : code_.constant(0);
   const auto either = [&](Operand resident, Operand own) {
@@ -206,6 +219,10 @@ void StepLowering::uses_memory(const plan::Transfer& transfer, int step, Orderin
   ordering.tags.push_back(transfer_tag(loop_.id, step));
   for (const plan::Conflict& conflict : transfer.conflicts) {
     const int other = conflict.loop == plan::same_loop ? loop_.id : conflict.loop;
+    if (const std::optional<int> group = resources_.stand_in_for(other, loop_.id)) {
+      add_once(ordering.after_completion, *group);
+      continue;
+    }
     if (std::ranges::count(resources_.region.loops, other, &plan::StripLoop::id) == 0) continue;
     const bool waits_once = conflict.level && *conflict.level < loop_.level_of(transfer);
     const Operand index = waits_once ? awaited_index_.at({step, *conflict.level}) : no_operand;
