@@ -74,8 +74,7 @@ class Search {
       if (stretch.size() > 1) readers.covered.push_back(stretch);
       return;
     }
-    const auto reads_it = [&](const Expr& input) { return ir::depends_on(program_, input, array_); };
-    if (std::ranges::any_of(ir::inputs_of(stmt), reads_it)) readers.exposed.push_back(&stmt);
+    if (reads_array(stmt)) readers.exposed.push_back(&stmt);
     for (const ir::Block* inner : ir::blocks_of(stmt)) add_readers(*inner, readers);
   }
 
@@ -84,6 +83,11 @@ class Search {
   }
 
  private:
+  bool reads_array(const Stmt& stmt) const {
+    return std::ranges::any_of(ir::inputs_of(stmt),
+                               [&](const Expr& input) { return ir::depends_on(program_, input, array_); });
+  }
+
   bool is_producer(const Stmt& stmt) const {
     return std::ranges::any_of(producer_, [&](const Stmt& each) { return &each == &stmt; });
   }
@@ -92,6 +96,7 @@ class Search {
   ir::Statements covering_stretch(ir::Statements statements) const {
     const ir::Statements last = statements.last(1);
     if (last[0].as<ir::Do>() == nullptr || !is_plain(last) || meets_producer(last)) return {};
+    if (ir::find_stmt(last, [&](const Stmt& each) { return reads_array(each); }) == nullptr) return last;
     std::vector<Reference> reads = region_of(program_, last).references;
     std::erase_if(reads,
                   [&](const Reference& each) { return each.is_write || each.element.variable() != array_; });
