@@ -13,8 +13,8 @@ foreach(program IN LISTS programs)
 endforeach()
 
 add_test(NAME programs.random
-  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/random_programs.py -8 19 1001 1012 100001 100012
-          --all-fire
+  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/random_programs.py
+          -8 19 1001 1012 100001 100012 200001 200001 --all-fire
           --sf95c $<TARGET_FILE:sf95c> --gfortran ${GFORTRAN})
 
 set_tests_properties(programs.random PROPERTIES COST 1000)  # the longest, so it starts first

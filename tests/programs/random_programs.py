@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Makes random programs, and checks each as check_program.py does, on random machines with random passes off.
 
-A negative seed gives a program whose names share storage, one from 1000 on a stencil, and one from 100000 on
-irregular work.
+A negative seed gives a program whose names share storage, one from 1000 on a stencil, one from 100000 on
+irregular work, and one from 200000 on an elimination.
 
 A seed always gives the same program, machines and passes. The programs conform to the standard: subscripts
 stay within their bounds, integers cannot overflow, and every sum of reals is exact. One that fails is kept as
@@ -23,12 +23,14 @@ from check_program import Mismatch, mismatches
 from generators.irregular import Irregular
 from generators.loops import Loops
 from generators.nests import Nests
+from generators.pivots import Pivots
 from generators.sharing import Sharing
 from generators.stencils import Stencils
 
 LINE = 100
 FIRST_STENCIL = 1000
 FIRST_IRREGULAR = 100_000
+FIRST_ELIMINATION = 200_000
 ENOUGH = 3  # seeing whether a pass fires takes a compilation of its own
 
 
@@ -36,7 +38,9 @@ def continued(line: str) -> str:
     return "&\n&".join(line[at:at + LINE] for at in range(0, len(line), LINE))
 
 
-def writer_for(seed: int) -> Irregular | Loops | Nests | Sharing | Stencils:
+def writer_for(seed: int) -> Irregular | Loops | Nests | Pivots | Sharing | Stencils:
+    if seed >= FIRST_ELIMINATION:
+        return Pivots(seed)
     if seed >= FIRST_IRREGULAR:
         return Irregular(seed)
     if seed >= FIRST_STENCIL:
