@@ -144,7 +144,8 @@ class Propagator {
   ir::Block simplify(const ir::Block& block) {
     ir::Block result;
     for (const Stmt& stmt : block) {
-      if (const auto* label = stmt.as<ir::Label>()) arrive_at(label->id);
+      if (const auto* label = stmt.as<ir::Label>())
+        arrive_at(label->id, {&stmt, block.data() + block.size()});
       if (facts_) add(stmt, result);
     }
     return result;
@@ -155,9 +156,26 @@ class Propagator {
     if (!into) into = other;
   }
 
-  void arrive_at(ir::LabelId label) {
+  /// `rest` is the block from the label on. A loop of jumps keeps what it does not change, unless it has
+  /// another entry.
+  void arrive_at(ir::LabelId label, ir::Statements rest) {
     join(facts_, waiting_[label]);
-    if (loop_heads_.contains(label)) facts_ = setting_.at_entry;
+    if (!loop_heads_.contains(label)) return;
+    const auto goes_back = [&](const Stmt& each) {
+      return each.as<ir::Jump>() != nullptr && loop_heads_.contains(each.as<ir::Jump>()->target);
+    };
+    while (rest.size() > 1 && ir::find_stmt(rest.last(1), goes_back) == nullptr)
+      rest = rest.first(rest.size() - 1);
+    const auto is_entry = [&](const Stmt& each) {
+      return each.as<ir::Label>() != nullptr && waiting_[each.as<ir::Label>()->id];
+    };
+    if (!facts_ || ir::find_stmt(rest.subspan(1), is_entry) != nullptr) {
+      facts_ = setting_.at_entry;
+      return;
+    }
+    Variables changed;
+    ir::for_each_stmt(rest, [&](const Stmt& each) { add_changes(each, changed); });
+    forget(*facts_, changed);
   }
 
   void add(const Stmt& source, ir::Block& result) {
