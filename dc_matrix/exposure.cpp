@@ -241,7 +241,8 @@ class ExposureTest {
     for (IntegerSet& cover : covers)
       std::erase_if(cover.hidden, [&](int unknown) { return std::ranges::count(symbols, unknown) > 0; });
     const auto has_loops = [](const IntegerSet& cover) { return !cover.hidden.empty(); };
-    return std::ranges::count_if(covers, has_loops) <= plan::thresholds::most_covering_writes && solver_.proves_covered(reads, covers);
+    return std::ranges::count_if(covers, has_loops) <= plan::thresholds::most_covering_writes &&
+           solver_.proves_covered(reads, covers);
   }
 
   /// Gives its subscripts. One that is not affine may be any within its bounds.

@@ -17,7 +17,8 @@ bool spans_rows(const plan::Transfer& run, const plan::StripLoop& loop) {
     return origin.loops.size() > loop.axes.size() &&
            origin.loops.back()->as<ir::Do>()->counter != origin.element.operands().front();
   };
-  return loop.is_collapsed || run.record_words.integer() != 1 || std::ranges::any_of(run.origins, is_a_slice_of_rows);
+  return loop.is_collapsed || run.record_words.integer() != 1 ||
+         std::ranges::any_of(run.origins, is_a_slice_of_rows);
 }
 
 std::optional<Layout> layout_of(ir::VariableId array, bool has_rows, const ir::Program& program,

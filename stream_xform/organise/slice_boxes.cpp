@@ -13,7 +13,6 @@ namespace sf95c::xform {
 
 using ir::Expr;
 using ir::Op;
-using ir::wide;
 
 const Expr& SliceBoxes::name_of(const SliceBox& box) {
   const auto inner =

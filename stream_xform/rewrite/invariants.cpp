@@ -101,7 +101,7 @@ class Tabulator {
       is_costly = is_costly || uses_the_divider(node) || is_a_function(node);
     });
     if (!is_costly || expr.kind() != Expr::Kind::operation) return expr;
-    if (const Expr element = isa::is_real(expr.type()) ? element_for(expr, location) : Expr{}) return element;
+    if (Expr element = isa::is_real(expr.type()) ? element_for(expr, location) : Expr{}) return element;
     std::vector<Expr> operands = expr.operands();
     for (Expr& each : operands) each = tabulated(each, location);
     return expr.with_operands(std::move(operands));

@@ -212,10 +212,10 @@ void put_free_loads_first(std::vector<Move>& loads, const dc::Schedule& schedule
       return schedule.use(site).stores && schedule.use(site).access.array == array;
     });
   };
-  const auto bound = std::ranges::stable_partition(loads, is_free);
-  for (auto load = loads.begin(); load != bound.begin() && !bound.empty(); ++load) {
-    for (auto other = bound.begin(); other != bound.end(); ++other)
-      load->transfer.conflicts.push_back({plan::same_loop, static_cast<int>(other - loads.begin())});
+  const auto free =
+      static_cast<int>(std::stable_partition(loads.begin(), loads.end(), is_free) - loads.begin());
+  for (plan::Conflict bound{plan::same_loop, free}; bound.step < std::ssize(loads); ++bound.step) {
+    for (Move& load : std::span(loads).first(free)) load.transfer.conflicts.push_back(bound);
   }
 }
 
