@@ -161,11 +161,17 @@ class Propagator {
   void arrive_at(ir::LabelId label, ir::Statements rest) {
     join(facts_, waiting_[label]);
     if (!loop_heads_.contains(label)) return;
-    const auto goes_back = [&](const Stmt& each) {
-      return each.as<ir::Jump>() != nullptr && loop_heads_.contains(each.as<ir::Jump>()->target);
+    std::size_t end = 1;
+    const auto goes_back = [&](const Stmt& jump) {
+      return jump.as<ir::Jump>() != nullptr && std::ranges::any_of(rest.first(end), [&](const Stmt& each) {
+               return each.as<ir::Label>() != nullptr &&
+                      each.as<ir::Label>()->id == jump.as<ir::Jump>()->target;
+             });
     };
-    while (rest.size() > 1 && ir::find_stmt(rest.last(1), goes_back) == nullptr)
-      rest = rest.first(rest.size() - 1);
+    for (std::size_t at = 1; at < rest.size(); ++at) {
+      if (ir::find_stmt(rest.subspan(at, 1), goes_back) != nullptr) end = at + 1;
+    }
+    rest = rest.first(end);
     const auto is_entry = [&](const Stmt& each) {
       return each.as<ir::Label>() != nullptr && waiting_[each.as<ir::Label>()->id];
     };
