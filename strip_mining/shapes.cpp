@@ -94,8 +94,10 @@ std::int64_t Shapes::length_for(double points) const {
 
 std::int64_t Shapes::balanced(std::int64_t size, const Axis& axis) {
   size = legal(size, axis);
-  const std::int64_t strips = (most_of(axis) + size - 1) / size;
-  return axis.extent ? legal((most_of(axis) + strips - 1) / strips, axis) : size;
+  if (!axis.extent) return size;
+  const std::int64_t extent = std::max<std::int64_t>(*axis.extent, 1);
+  const std::int64_t strips = (extent + size - 1) / size;
+  return legal((extent + strips - 1) / strips, axis);
 }
 
 ir::Expr Shapes::length_that_fills() const {
