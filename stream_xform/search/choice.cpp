@@ -130,6 +130,9 @@ class Pricer {
       for (std::size_t level = 0; level < extents.size(); ++level) {
         if (loop.axes[level].crosses_clusters) extents[level] = share(trips[level]);
       }
+      // The last row of a wavefront's band ends later than the first.
+      if (const int skew = choice_.nest.schedule.skew; skew > 0)
+        extents.back() += skew * (loop.axes[extents.size() - 2].size - 1);
       sum += plan::demand_of(loop, extents, context_.model).cycles * points_of(samples_.front()) /
              points_of(trips);
     }

@@ -347,6 +347,21 @@ TEST(Wavefronts, ShortRowsOfRunTimeLengthStayOnTheHost) {
   EXPECT_LE(outcome_of(source).cycles(), outcome_of(source, {{"wavefronts"}}).cycles());
 }
 
+TEST(Wavefronts, TheDelayOfABandCountsInItsPrice) {
+  const std::string source = R"(integer a(0:13,0:48)
+a = 1
+do k = 1, 2
+  do j = 1, 47; do i = 1, 9
+    a(i,j) = iand(a(i-1,j) + 3 * a(i+1,j) + 3 * a(i,j-1) + a(i,j+1), 1023)
+  end do; end do
+end do
+print *, a(9,47)
+end
+)";
+  const std::vector<Override> two = {{"clusters.count", "2"}};
+  EXPECT_LE(outcome_of(source, {{}, two}).cycles(), outcome_of(source, {{"wavefronts"}, two}).cycles());
+}
+
 TEST(Wavefronts, ARemarkNamesAScalarThatIsInTheWay) {
   EXPECT_TRUE(outcome_of(program("do j = 2, n; do i = 2, n; if (a(i,j) > 1) r = a(i-1,j) + a(i,j-1); a(i,j) "
                                  "= a(i-1,j) + a(i,j-1);"

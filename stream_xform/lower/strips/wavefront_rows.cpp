@@ -42,8 +42,10 @@ void require_own_rows(const Group& group, bool is_backward, StripBuilder& strips
                     wide(schedule.skew);
   strips.tests.push_back(ir::combine(Op::greater_equal, room,
                                      wide(std::max<std::int64_t>(-group.halo.low[schedule.along()], 1))));
-  Expr& longest = strips.axis(schedule.along()).longest;
-  if (group.is_stored) longest = ir::combine(Op::min, longest, room);
+  if (!group.is_stored) return;
+  plan::Axis& along = strips.axis(schedule.along());
+  along.longest = ir::combine(Op::min, along.longest, room);
+  along.most = std::clamp<std::int64_t>(room.integer().value_or(along.most), 1, along.most);
 }
 
 }  // namespace
