@@ -7,7 +7,6 @@
 #include "core/ir/conditions.h"
 #include "core/ir/edit.h"
 #include "core/ir/range.h"
-#include "stream_xform/rewrite/halo_copies.h"
 #include "stream_xform/rewrite/wraps.h"
 
 namespace sf95c::xform::stencil {
@@ -35,7 +34,7 @@ class PeriodFinder {
       return std::nullopt;
     if (source_.has_wraps()) {
       require_wraps();
-    } else if (!keeps_its_halos(source_.step, result_.periods, program_, solver)) {
+    } else if (!dc::keeps_its_halos(source_.step, result_.periods, program_, solver)) {
       return std::nullopt;
     }
     std::array<std::int64_t, 2> reach = {};
@@ -52,8 +51,8 @@ class PeriodFinder {
       if (walk.wraps) result_.periods.try_emplace({walk.array, walk.dimension}, Period{.length = walk.trips});
     }
     for (const Stmt& stmt : source_.step) {
-      const std::map<Dimension, Expr> copied =
-          source_.has_wraps() ? std::map<Dimension, Expr>{} : periods_copied_by(stmt, program_);
+      const std::map<Subscript, Expr> copied =
+          source_.has_wraps() ? std::map<Subscript, Expr>{} : dc::periods_copied_by(stmt, program_);
       for (const auto& [dimension, length] : copied)
         require_equal(result_.periods.try_emplace(dimension, Period{.length = length}).first->second.length,
                       length);
@@ -114,7 +113,7 @@ class PeriodFinder {
     }
     for (auto& [dimension, period] : result_.periods) {
       for (const Walk& walk : source_.walks) {
-        if (!period.first && !walk.wraps && Dimension{walk.array, walk.dimension} == dimension)
+        if (!period.first && !walk.wraps && Subscript{walk.array, walk.dimension} == dimension)
           period.first = walk.start;
       }
       if (!period.first)
@@ -288,8 +287,8 @@ bool may_be_periodic(const Stmt& time_loop, const ir::Program& program) {
            (counter && ir::is_loop(each) && ir::find_stmt({&each, 1}, moves_on) != nullptr);
   };
   if (ir::find_stmt(step, is_in_the_way) != nullptr) return false;
-  return std::ranges::any_of(step,
-                             [&](const Stmt& each) { return !periods_copied_by(each, program).empty(); }) ||
+  return std::ranges::any_of(
+             step, [&](const Stmt& each) { return !dc::periods_copied_by(each, program).empty(); }) ||
          unwrap(step, program).has_wraps();
 }
 

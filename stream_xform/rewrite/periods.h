@@ -4,26 +4,18 @@
 #include <map>
 #include <optional>
 
-#include "dc_matrix/integer_set.h"
-#include "dc_matrix/region.h"
+#include "dc_matrix/halo_copies.h"
 
 namespace sf95c::xform::stencil {
 
-/// An array, and the number of one of its subscripts.
-using Dimension = std::pair<ir::VariableId, std::size_t>;
-
-struct Period {
-  ir::Expr first;
-  ir::Expr length;
-
-  ir::Expr last() const { return first + length - ir::wide(1); }
-};
+using dc::Period;
+using dc::Subscript;
 
 struct PeriodicStep {
   ir::Changes changes;  ///< Those of the time loop.
   ir::Block step;       ///< Its subscripts go past the ends of the periods, and it copies no halos.
   ir::Block halo_copies;
-  std::map<Dimension, Period> periods;
+  std::map<Subscript, Period> periods;
   std::set<const ir::Stmt*> loops;  ///< Those of `step` that go once round a period, and store.
   std::int64_t reach = 0;           ///< How far beyond the periods a step's results depend on their images.
   ir::Expr condition;

@@ -4,12 +4,12 @@
 #include <functional>
 
 #include "core/ir/builder.h"
-#include "stream_xform/coarse/grid/boxes.h"
+#include "dc_matrix/boxes.h"
 
 namespace sf95c::xform {
 
 /// One interval for each subscript.
-using Bounds = std::vector<stencil::Interval>;
+using Bounds = std::vector<dc::Interval>;
 
 class ScratchArrays {
  public:

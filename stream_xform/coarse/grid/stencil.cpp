@@ -43,7 +43,7 @@ class StencilFinder {
       : context_(context),
         program_(context.program),
         changes_(program_, time_loop.source),
-        stencil_{.time_loop = std::move(time_loop), .algebra = BoxAlgebra(solver)},
+        stencil_{.time_loop = std::move(time_loop), .algebra = dc::BoxAlgebra(solver)},
         statements_(stencil_.time_loop.statements) {}
 
   Result<Stencil> run() {

@@ -3,7 +3,7 @@
 // A time loop as fields on one grid. Each statement gives some of them new values in a box, from values a few
 // points away.
 
-#include "stream_xform/coarse/grid/boxes.h"
+#include "stream_xform/coarse/grid/axes.h"
 #include "stream_xform/coarse/grid/time_loop.h"
 
 namespace sf95c::xform::stencil {
@@ -44,7 +44,7 @@ struct Stencil {
   /// By statement: an access that takes one point in each iteration, where the terms of its reductions count.
   std::vector<int> anchors;
   ByAxis<ir::Expr> extents;  ///< Of the grid.
-  BoxAlgebra algebra;
+  dc::BoxAlgebra algebra;
   bool is_one_column = false;  ///< The search has settled that a tile holds whole slices.
 
   /// Where tiles overlap, an update in place takes a pass to a copy and one back, and so two steps.

@@ -1,20 +1,21 @@
-#include "stream_xform/rewrite/halo_copies.h"
+#include "dc_matrix/halo_copies.h"
 
 #include <algorithm>
 
 #include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
-#include "stream_xform/coarse/grid/boxes.h"
+#include "dc_matrix/boxes.h"
 
-namespace sf95c::xform::stencil {
+namespace sf95c::dc {
 namespace {
 
 using ir::Expr;
+using ir::wide;
 
 /// Follows the boxes of each array that are images of its period.
 class HaloTracker {
  public:
-  HaloTracker(const std::map<Dimension, Period>& periods, const ir::Program& program, dc::Solver& solver)
+  HaloTracker(const std::map<Subscript, Period>& periods, const ir::Program& program, Solver& solver)
       : periods_(periods), program_(program), algebra_(solver) {
     for (const auto& entry : periods)
       algebra_.suppose(wide(plan::thresholds::ghost_zone_parts), entry.second.length);
@@ -25,7 +26,7 @@ class HaloTracker {
     is_sound_ = true;
     stale_.clear();
     for (const ir::Stmt& stmt : step) {
-      const std::vector<dc::Reference> references = dc::region_of(program_, {&stmt, 1}).references;
+      const std::vector<Reference> references = region_of(program_, {&stmt, 1}).references;
       periods_copied_by(stmt, program_).empty() ? compute(references) : copy(references);
     }
     return has_boxes_ && is_sound_ && std::ranges::all_of(stale_, [&](const Stale& each) {
@@ -41,18 +42,17 @@ class HaloTracker {
     std::vector<Box> mended;
   };
 
-  const Period* period_of(const dc::Reference& reference, std::size_t dimension) const {
+  const Period* period_of(const Reference& reference, std::size_t dimension) const {
     const auto found = periods_.find({reference.element.variable(), dimension});
     return found != periods_.end() ? &found->second : nullptr;
   }
 
-  Box box_of(const dc::Reference& reference) {
+  Box box_of(const Reference& reference) {
     Box box;
     const std::vector<Expr>& subscripts = reference.element.operands();
     has_boxes_ = has_boxes_ && subscripts.size() <= box.size();
     for (std::size_t d = 0; has_boxes_ && d < subscripts.size(); ++d) {
-      box.at(d) = {dc::extreme(subscripts[d], reference.nest, -1),
-                   dc::extreme(subscripts[d], reference.nest, 1)};
+      box.at(d) = {extreme(subscripts[d], reference.nest, -1), extreme(subscripts[d], reference.nest, 1)};
       has_boxes_ = box.at(d).low && box.at(d).high;
     }
     return has_boxes_ ? box : Box{};
@@ -60,7 +60,7 @@ class HaloTracker {
 
   /// With the period in place of each periodic dimension that passes the test.
   template <class Test>
-  Box in_period(Box box, const dc::Reference& reference, const Test& test) const {
+  Box in_period(Box box, const Reference& reference, const Test& test) const {
     for (std::size_t d = 0; d < box.size(); ++d) {
       if (const Period* period = period_of(reference, d); period != nullptr && test(d))
         box.at(d) = {period->first, period->last()};
@@ -68,23 +68,23 @@ class HaloTracker {
     return box;
   }
 
-  Box in_period(const Box& box, const dc::Reference& reference) const {
+  Box in_period(const Box& box, const Reference& reference) const {
     return in_period(box, reference, [](std::size_t) { return true; });
   }
 
-  bool is_image(const Box& box, const dc::Reference& reference) {
+  bool is_image(const Box& box, const Reference& reference) {
     std::vector<Box> images = images_[reference.element.variable()];
     images.push_back(in_period(box, reference));
     return algebra_.is_covered({&box, 1}, images);
   }
 
-  bool is_periodic(const dc::Reference& reference) const {
+  bool is_periodic(const Reference& reference) const {
     return std::ranges::any_of(
         periods_, [&](const auto& entry) { return entry.first.first == reference.element.variable(); });
   }
 
-  void compute(const std::vector<dc::Reference>& references) {
-    for (const dc::Reference& each : references) {
+  void compute(const std::vector<Reference>& references) {
+    for (const Reference& each : references) {
       if (!is_periodic(each)) continue;
       const Box box = box_of(each);
       if (!each.is_write) {
@@ -97,12 +97,12 @@ class HaloTracker {
   }
 
   /// Each assignment has its read, and then its write. A corner may be copied too early, and again later.
-  void copy(const std::vector<dc::Reference>& references) {
+  void copy(const std::vector<Reference>& references) {
     std::vector<std::pair<Stale, std::optional<Box>>> targets;  // each with the part that is an image
     std::vector<Box> sources;
     for (std::size_t at = 0; at + 1 < references.size(); at += 2) {
-      const dc::Reference& read = references[at];
-      const dc::Reference& write = references[at + 1];
+      const Reference& read = references[at];
+      const Reference& write = references[at + 1];
       const Box source = sources.emplace_back(box_of(read));
       const Box target = box_of(write);
       is_sound_ = is_sound_ && algebra_.are_apart(target, in_period(target, write));
@@ -134,7 +134,7 @@ class HaloTracker {
     }
   }
 
-  const std::map<Dimension, Period>& periods_;
+  const std::map<Subscript, Period>& periods_;
   const ir::Program& program_;
   BoxAlgebra algebra_;
   std::map<ir::VariableId, std::vector<Box>> images_;
@@ -145,8 +145,8 @@ class HaloTracker {
 
 }  // namespace
 
-std::map<Dimension, Expr> periods_copied_by(const ir::Stmt& stmt, const ir::Program& program) {
-  std::map<Dimension, Expr> periods;
+std::map<Subscript, Expr> periods_copied_by(const ir::Stmt& stmt, const ir::Program& program) {
+  std::map<Subscript, Expr> periods;
   const auto does_more = [&](const ir::Stmt& each) {
     if (const auto* loop = each.as<ir::Do>()) return std::abs(loop->step.integer().value_or(0)) != 1;
     const auto* assign = each.as<ir::Assign>();
@@ -174,11 +174,11 @@ std::map<Dimension, Expr> periods_copied_by(const ir::Stmt& stmt, const ir::Prog
   return periods;
 }
 
-bool keeps_its_halos(const ir::Block& step, const std::map<Dimension, Period>& periods,
-                     const ir::Program& program, dc::Solver& solver) {
+bool keeps_its_halos(const ir::Block& step, const std::map<Subscript, Period>& periods,
+                     const ir::Program& program, Solver& solver) {
   HaloTracker tracker(periods, program, solver);
   tracker.pass(step);
   return tracker.pass(step) && tracker.pass(step);
 }
 
-}  // namespace sf95c::xform::stencil
+}  // namespace sf95c::dc

@@ -8,19 +8,7 @@
 #include "core/ir/expression.h"
 #include "dc_matrix/integer_set.h"
 
-namespace sf95c::xform::stencil {
-
-using ir::wide;
-
-/// The axes of a grid. Strips slide along `z`, so a grid of two dimensions has no `y`; one of one has only
-/// `x`.
-constexpr int x = 0;
-constexpr int y = 1;
-constexpr int z = 2;
-constexpr std::array axes = {x, y, z};
-
-template <class T>
-using ByAxis = std::array<T, axes.size()>;
+namespace sf95c::dc {
 
 /// Both ends are included, as i64.
 struct Interval {
@@ -28,12 +16,13 @@ struct Interval {
   ir::Expr high = low;
 };
 
-using Box = ByAxis<Interval>;
+constexpr int box_axes = 3;
+using Box = std::array<Interval, box_axes>;
 
 /// Answers with isl, for all values of what the corners read. False is no proof.
 class BoxAlgebra {
  public:
-  explicit BoxAlgebra(dc::Solver& solver) : solver_(solver) {}
+  explicit BoxAlgebra(Solver& solver) : solver_(solver) {}
 
   /// From now on, a <= b is given.
   void suppose(const ir::Expr& a, const ir::Expr& b);
@@ -45,12 +34,12 @@ class BoxAlgebra {
   bool are_apart(const Box& a, const Box& b) { return is_covered(std::array{a, b}, {}); }
 
  private:
-  dc::Row row_of(const ir::Expr& expr);
-  void confine(dc::IntegerSet& set, const Box& box);
+  Row row_of(const ir::Expr& expr);
+  void confine(IntegerSet& set, const Box& box);
 
-  dc::Solver& solver_;
+  Solver& solver_;
   std::vector<ir::Expr> symbols_;  ///< Their unknowns follow those of a point.
-  dc::IntegerSet given_;
+  IntegerSet given_;
 };
 
-}  // namespace sf95c::xform::stencil
+}  // namespace sf95c::dc
