@@ -39,4 +39,29 @@ bool BoxAlgebra::is_covered(std::span<const Box> meeting, std::span<const Box> o
   return covers.empty() ? solver_.proves_empty(points) : solver_.proves_covered(points, covers);
 }
 
+StepFlows flows_of(std::span<const BoxUse> uses, BoxAlgebra& algebra) {
+  StepFlows flows;
+  for (const BoxUse& use : uses) {
+    if (use.is_write) {
+      const auto lies_inside = [&](const BoxUse& each) {
+        return !each.is_write || &each == &use || algebra.holds(use.box, each.box);
+      };
+      flows.is_filled =
+          flows.is_filled || (use.guard.integer() == 1 && std::ranges::all_of(uses, lies_inside));
+      continue;
+    }
+    std::vector<Box> fresh;
+    for (const BoxUse& earlier : uses.first(&use - uses.data())) {
+      if (earlier.is_write && (earlier.guard.integer() == 1 || earlier.guard == use.guard))
+        fresh.push_back(earlier.box);
+    }
+    if (algebra.is_covered({&use.box, 1}, fresh)) continue;
+    flows.is_exposed = true;
+    flows.is_carried = flows.is_carried || std::ranges::any_of(uses, [&](const BoxUse& each) {
+                         return each.is_write && !algebra.is_covered(std::array{use.box, each.box}, fresh);
+                       });
+  }
+  return flows;
+}
+
 }  // namespace sf95c::dc

@@ -42,4 +42,21 @@ class BoxAlgebra {
   IntegerSet given_;
 };
 
+/// What a statement of a time step does with one plane of an array.
+struct BoxUse {
+  Box box;
+  bool is_write = false;
+  ir::Expr guard;  ///< The statement runs only in the steps in which this holds.
+};
+
+/// The dependences by value of such a plane.
+struct StepFlows {
+  bool is_exposed = false;  ///< A step reads what it is not sure to have written.
+  bool is_carried = false;  ///< Some of that may be what an earlier step wrote.
+  bool is_filled = false;   ///< Every step writes a box that holds all the others that it may.
+};
+
+/// The uses are in the order of the step.
+StepFlows flows_of(std::span<const BoxUse> uses, BoxAlgebra& algebra);
+
 }  // namespace sf95c::dc

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/ir/affine.h"
 #include "core/ir/aliasing.h"
 #include "core/ir/byte_lattice.h"
 #include "core/ir/conditions.h"
@@ -48,6 +49,18 @@ Expr test_of_aliasing(const Expr& a, const Expr& b, std::span<const ir::Stmt* co
   const Expr parts = first && second ? ir::are_apart(*first, *second) : ir::integer(0);
   if (parts.integer() == 0) return whole;
   return ir::or_else(whole ? whole : ir::integer(0), both(is_safe(parts, program), parts));
+}
+
+Expr test_of_planes(const Expr& a, const Expr& b, std::span<const int> walked, const ir::Program& program) {
+  if (!ir::may_alias(program, a.variable(), b.variable())) return ir::integer(1);
+  if (a.variable() != b.variable()) return test_of_aliasing(a, b, program);
+  Expr differ = ir::integer(0);
+  for (int d = 0; d < std::ssize(a.operands()); ++d) {
+    if (std::ranges::count(walked, d) == 0)
+      differ =
+          ir::apply(ir::Op::logical_or, {differ, is_not_zero(ir::tidy(a.operands()[d] - b.operands()[d]))});
+  }
+  return differ;
 }
 
 }  // namespace sf95c::dc

@@ -16,4 +16,9 @@ ir::Expr test_of_aliasing(const ir::Expr& a, const ir::Expr& b, const ir::Progra
 ir::Expr test_of_aliasing(const ir::Expr& a, const ir::Expr& b, std::span<const ir::Stmt* const> loops,
                           const ir::Changes& changes, const ir::Program& program);
 
+/// That two planes share no element. Each is what a reference reaches as the subscripts `walked` vary. Absent
+/// if there is no such test.
+ir::Expr test_of_planes(const ir::Expr& a, const ir::Expr& b, std::span<const int> walked,
+                        const ir::Program& program);
+
 }  // namespace sf95c::dc

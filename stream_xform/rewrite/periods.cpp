@@ -7,6 +7,7 @@
 #include "core/ir/conditions.h"
 #include "core/ir/edit.h"
 #include "core/ir/range.h"
+#include "dc_matrix/dependence.h"
 #include "stream_xform/rewrite/wraps.h"
 
 namespace sf95c::xform::stencil {
@@ -18,12 +19,13 @@ using ir::Stmt;
 
 class PeriodFinder {
  public:
-  PeriodFinder(const Stmt& time_loop, const ir::Program& program)
+  PeriodFinder(const Stmt& time_loop, const ir::Program& program, dc::Solver& solver)
       : program_(program),
         source_(unwrap(ir::body_of(time_loop), program)),
-        changes_(program, {&time_loop, 1}) {}
+        changes_(program, {&time_loop, 1}),
+        dependences_(program, {.statements = {&time_loop, 1}}, solver) {}
 
-  std::optional<PeriodicStep> run(dc::Solver& solver) {
+  std::optional<PeriodicStep> run() {
     seed();
     references_ = dc::region_of(program_, result_.step).references;
     while (spread()) {
@@ -34,7 +36,7 @@ class PeriodFinder {
       return std::nullopt;
     if (source_.has_wraps()) {
       require_wraps();
-    } else if (!dc::keeps_its_halos(source_.step, result_.periods, program_, solver)) {
+    } else if (!dc::keeps_its_halos(source_.step, result_.periods, program_, dependences_.solver())) {
       return std::nullopt;
     }
     std::array<std::int64_t, 2> reach = {};
@@ -169,9 +171,12 @@ class PeriodFinder {
     return ir::Changes(program_, {*outermost, 1}).is_invariant(rest);
   }
 
+  /// Subscripts that wrap tell nothing of the elements, so only names and fields can keep two apart.
   bool is_stored_in_its_nest(const dc::Reference& reference) const {
-    return !reference.nest.empty() &&
-           ir::Changes(program_, {reference.nest.front(), 1}).changes(reference.element.variable());
+    return !reference.nest.empty() && std::ranges::any_of(references_, [&](const dc::Reference& each) {
+      return each.is_write && !each.nest.empty() && each.nest.front() == reference.nest.front() &&
+             dependences_.may_overlap(each, reference);
+    });
   }
 
   /// The iterations of a loop that goes round must not depend on each other.
@@ -185,8 +190,7 @@ class PeriodFinder {
   }
 
   /// Whatever values its nests find, the stale ones at the edge of a ghost zone included. So the bounds of
-  /// its
-  /// references must be the same in all steps, to be tested once.
+  /// its references must be the same in all steps, to be tested once.
   bool cannot_fail() {
     bool cannot = true;
     ir::for_each_stmt(result_.step, [&](const Stmt& each) {
@@ -261,6 +265,7 @@ class PeriodFinder {
   const ir::Program& program_;
   Unwrapped source_;
   ir::Changes changes_;
+  dc::Dependences dependences_;
   PeriodicStep result_{changes_};
   std::vector<dc::Reference> references_;
   std::set<const Stmt*> rounds_;                                ///< The loops that go round a period.
@@ -272,7 +277,7 @@ class PeriodFinder {
 
 std::optional<PeriodicStep> find_periods(const Stmt& time_loop, const ir::Program& program,
                                          dc::Solver& solver) {
-  return PeriodFinder(time_loop, program).run(solver);
+  return PeriodFinder(time_loop, program, solver).run();
 }
 
 bool may_be_periodic(const Stmt& time_loop, const ir::Program& program) {

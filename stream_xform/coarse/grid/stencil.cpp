@@ -4,12 +4,10 @@
 
 #include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
-#include "core/ir/aliasing.h"
 #include "core/ir/conditions.h"
 #include "core/ir/print.h"
 #include "dc_matrix/layout.h"
 #include "dc_matrix/obstacle.h"
-
 #include "dc_matrix/overlap.h"
 #include "stream_xform/coarse/grid/hulls.h"
 
@@ -23,20 +21,6 @@ bool moves_with(const Expr& subscript, const Expr& counter) {
   return ir::affine_form(subscript).coefficient_of(counter) != 0;
 }
 
-/// The boxes of one field that a step has written so far.
-struct Writes {
-  std::vector<Box> boxes;
-  std::vector<Expr> guards;
-
-  std::vector<Box> sure_under(const Expr& guard) const {
-    std::vector<Box> sure;
-    for (std::size_t i = 0; i < boxes.size(); ++i) {
-      if (guards[i].integer() == 1 || guards[i] == guard) sure.push_back(boxes[i]);
-    }
-    return sure;
-  }
-};
-
 class StencilFinder {
  public:
   StencilFinder(TimeLoop time_loop, Context& context, dc::Solver& solver)
@@ -48,11 +32,16 @@ class StencilFinder {
 
   Result<Stencil> run() {
     if (Refusal refusal = find_fields()) return *refusal;
-    std::vector<Writes> writes;
-    writes.reserve(stencil_.fields.size());
-    for (int field = 0; field < std::ssize(stencil_.fields); ++field) writes.push_back(find_flows(field));
+    std::vector<bool> are_filled;
+    are_filled.reserve(stencil_.fields.size());
     for (int field = 0; field < std::ssize(stencil_.fields); ++field) {
-      if (Refusal refusal = find_stores(stencil_.fields[field], writes[field])) return *refusal;
+      const dc::StepFlows flows = dc::flows_of(boxes_of(field), stencil_.algebra);
+      stencil_.fields[field].is_loaded = flows.is_exposed;
+      stencil_.fields[field].is_carried = flows.is_carried;
+      are_filled.push_back(flows.is_filled);
+    }
+    for (int field = 0; field < std::ssize(stencil_.fields); ++field) {
+      if (Refusal refusal = find_stores(field, are_filled[field])) return *refusal;
     }
     if (Refusal refusal = require_fields_apart()) return *refusal;
     find_hulls(stencil_, program_);
@@ -247,43 +236,32 @@ class StencilFinder {
     return {};
   }
 
-  Writes find_flows(int number) {
-    Field& field = stencil_.fields[number];
-    Writes written;
-    std::vector<std::pair<Box, std::vector<Box>>> reads;  // each with what its step is sure to have written
-    for (std::size_t statement = 0; statement < statements_.size(); ++statement) {
-      const std::vector<Box> fresh = written.sure_under(statements_[statement].guard);
-      for (int access = 0; access < std::ssize(stencil_.uses[statement]); ++access) {
-        const FieldAccess& use = stencil_.uses[statement][access];
-        if (use.field != number) continue;
-        if (statements_[statement].loads(access)) reads.emplace_back(use.box, fresh);
-        if (!statements_[statement].stores(access)) continue;
-        written.boxes.push_back(use.box);
-        written.guards.push_back(statements_[statement].guard);
+  /// A statement loads before it stores.
+  std::vector<dc::BoxUse> boxes_of(int field) const {
+    std::vector<dc::BoxUse> boxes;
+    for (std::size_t number = 0; number < statements_.size(); ++number) {
+      const GridStatement& statement = statements_[number];
+      for (const bool is_write : {false, true}) {
+        for (int access = 0; access < std::ssize(stencil_.uses[number]); ++access) {
+          const FieldAccess& use = stencil_.uses[number][access];
+          if (use.field == field && (is_write ? statement.stores(access) : statement.loads(access)))
+            boxes.push_back({use.box, is_write, statement.guard});
+        }
       }
     }
-    for (const auto& [read, fresh] : reads) {
-      if (stencil_.algebra.is_covered({&read, 1}, fresh)) continue;
-      field.is_loaded = true;
-      for (const Box& each : written.boxes)
-        field.is_carried = field.is_carried || !stencil_.algebra.is_covered(std::array{read, each}, fresh);
-    }
-    return written;
+    return boxes;
   }
 
-  Refusal find_stores(Field& field, const Writes& written) {
+  Refusal find_stores(int number, bool is_filled) {
+    Field& field = stencil_.fields[number];
     field.is_stored = field.is_carried;
     if (field.is_written && !field.is_stored && !is_dead_afterwards(field.array())) {
       field.is_stored = true;
       // A step that skips a statement passes on what an earlier step wrote.
-      field.is_carried =
-          !std::ranges::all_of(written.guards, [&](const Expr& each) { return changes_.is_invariant(each); });
-      const auto holds_all = [&](const Box& box) {
-        return std::ranges::all_of(written.boxes,
-                                   [&](const Box& each) { return stencil_.algebra.holds(box, each); });
-      };
-      field.is_loaded =
-          field.is_loaded || std::ranges::none_of(written.sure_under(ir::integer(1)), holds_all);
+      field.is_carried = std::ranges::any_of(boxes_of(number), [&](const dc::BoxUse& each) {
+        return each.is_write && !changes_.is_invariant(each.guard);
+      });
+      field.is_loaded = field.is_loaded || !is_filled;
     }
     if ((field.is_loaded || field.is_stored) && changes_.moves(field.array()))
       return Obstacle{
@@ -323,17 +301,8 @@ class StencilFinder {
           return Obstacle{
               fmt::format("{} and {} are components of different types, which may share their records",
                           array_name(written), array_name(other))};
-        if (!written.is_written || &other == &written ||
-            !ir::may_alias(program_, written.array(), other.array()))
-          continue;
-        Expr apart = ir::integer(0);
-        if (written.array() != other.array())
-          apart = dc::test_of_aliasing(written.element, other.element, program_);
-        for (int d = 0; written.array() == other.array() && d < std::ssize(written.element.operands()); ++d) {
-          if (std::ranges::count(written.subscripts, d) > 0) continue;
-          const Expr gap = ir::tidy(written.element.operands()[d] - other.element.operands()[d]);
-          apart = ir::apply(Op::logical_or, {apart, is_not_zero(gap)});
-        }
+        if (!written.is_written || &other == &written) continue;
+        const Expr apart = dc::test_of_planes(written.element, other.element, written.subscripts, program_);
         if (!apart || !changes_.is_invariant(apart))
           return Obstacle{fmt::format("{} and {} may overlap", array_name(written), array_name(other))};
         require(apart);
