@@ -227,6 +227,24 @@ class DependenceFinder {
     return gap.is_constant() ? Expr{} : ir::both(ir::is_safe(test, program_), test);
   }
 
+  /// Whether the load's scan gives it just the element that it names.
+  bool is_passed_on(const Use& store, const Use& load) const {
+    if (load.kind != Use::Kind::scanned || load.stores || store.is_fixed() || store.is_indexed) return false;
+    const ir::Do& loop = *part_.loops.back()->as<ir::Do>();
+    const Expr earlier = loop.counter - loop.step * ir::integer(load.delay, loop.step.type());
+    return ir::same_element(load.element, ir::with_value(store.element, loop.counter, earlier));
+  }
+
+  /// A filter may write into the array that it reads, if it starts no further on. Absent for any other two.
+  Expr test_of_packing(const Use& store, const Use& load) const {
+    if (!store.first_place || load.is_fixed() || load.stores || load.access.array != store.access.array ||
+        load.access.is_indirect() || !load.access.symbolic.empty() || load.access.matrix(0, 0) < 1 ||
+        load.last_read > store.first_write)
+      return {};
+    const Expr test = ir::combine(ir::Op::less_equal, store.first_place, load.access.offsets[0]);
+    return ir::both(ir::is_safe(test, program_), test);
+  }
+
   /// As where an elimination updates the next row: each element is stored by `first`, and some iterations
   /// later by `second`.
   void between_stores(int first, int second) {
@@ -243,10 +261,8 @@ class DependenceFinder {
   void between(int store, int number) {
     const Use& written = part_.uses[store];
     const Use& other = part_.uses[number];
-    const bool is_settled = written.element.variable() == other.element.variable() && !other.stores &&
-                            !other.is_fixed() && !written.is_fixed() &&
-                            (written.kind == Use::Kind::appended || other.kind == Use::Kind::scanned);
-    if (is_settled || !(other.loads || other.stores)) return;
+    if (!(other.loads || other.stores) || is_passed_on(written, other)) return;
+    if (const Expr test = test_of_packing(written, other)) return add_once(tests_, test);
     if (!dependences_.in_one_run(schedule_.statements, {written.element, true, nest_},
                                  {other.element, false, nest_}))
       return;

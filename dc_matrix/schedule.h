@@ -37,12 +37,11 @@ struct Lattice {
 /// What an iteration does with one distinct element.
 struct Use {
   enum class Kind {
-    plain,     ///< It is loaded before the iteration, and stored after.
-    scanned,   ///< It loads what the iteration before stored, which a scan passes on.
-    appended,  ///< A scatter that is tested never to overtake the loads of its array.
-    updated,   ///< Read and written through an index that may repeat, by a kernel that keeps the order.
-    fixed,     ///< A scalar, or an element that no loop moves. It is an argument, or lives in a register.
-    ordered,   ///< The same, and its value depends on the order of the iterations.
+    plain,    ///< It is loaded before the iteration, and stored after.
+    scanned,  ///< It takes what some store had `delay` iterations before, which a scan passes on.
+    updated,  ///< Read and written through an index that may repeat, by a kernel that keeps the order.
+    fixed,    ///< A scalar, or an element that no loop moves. It is an argument, or lives in a register.
+    ordered,  ///< The same, and its value depends on the order of the iterations.
   };
 
   ir::Expr element;
@@ -55,7 +54,9 @@ struct Use {
   Access access;  ///< Over the schedule's loops; only of those that move.
   std::optional<Feed> feed;
   std::optional<Lattice> lattice;
-  int ring = -1;  ///< In a schedule with lags: the ring that is its home.
+  int delay = 0;
+  ir::Expr first_place;  ///< Of a scatter that packs its words: the subscript of the first.
+  int ring = -1;         ///< In a schedule with lags: the ring that is its home.
 
   bool is_fixed() const { return kind >= Kind::fixed; }
 };

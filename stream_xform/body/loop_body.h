@@ -1,8 +1,7 @@
+// One iteration of a loop as a function: from what it loads to what it stores.
 #pragma once
 
 #include <set>
-// One iteration of a loop as a function: from what it loads to what it stores.
-
 #include <string>
 #include <vector>
 
@@ -49,7 +48,7 @@ struct BodyAccess {
   /// How its words get to the clusters and back.
   enum class Way {
     transfer,
-    carried,     ///< It loads what the iteration before stored, which a scan passes on.
+    carried,     ///< It loads what an earlier iteration stored, which a scan passes on.
     packed,      ///< A scatter to consecutive elements, whose indices need no condition.
     added,       ///< The memory adds `stored` to the element.
     picked,      ///< It moves nothing itself. Its index tells where a slice starts.
@@ -63,7 +62,8 @@ struct BodyAccess {
   };
   Way way = Way::transfer;
   bool is_conditional = false;  ///< Only the iterations that pass the guard have words in its streams.
-  bool stays_behind = false;    ///< A scatter that is tested never to overtake the loads of its array.
+  int delay = 0;                ///< Of one that is carried.
+  ir::Expr first_place;         ///< Of one that is packed into a vector: the subscript of its first word.
 
   /// What an update makes `stored` from, besides `loaded`.
   std::vector<NodeId> inputs;

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <map>
-
 #include <utility>
+
 #include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
 #include "core/ir/conditions.h"
@@ -73,24 +73,18 @@ class ScanFinder {
     }
   }
 
-  bool is_only_store(const BodyAccess& store) const {
-    return store.stored != no_node && std::ranges::none_of(body_.accesses, [&](const BodyAccess& other) {
-             return &other != &store && other.stored != no_node &&
-                    other.element.variable() == store.element.variable();
-           });
-  }
-
+  /// These are proposals. The test of legality sees to it that no other store comes between.
   void carry_elements() {
     for (const BodyAccess& store : body_.accesses) {
-      if (store.is_indexed() || !is_only_store(store) || !loop_.step.is_constant()) continue;
+      if (store.stored == no_node || store.is_indexed() || !loop_.step.is_constant()) continue;
       const auto behind = [&](int delay) {
         return with_value(store.element, loop_.counter,
                           loop_.counter - loop_.step * ir::integer(delay, loop_.step.type()));
       };
       const auto load_of = [&](int delay) {
         return std::ranges::find_if(body_.accesses, [&](const BodyAccess& load) {
-          return &load != &store && !load.is_indexed() && load.loaded != no_node &&
-                 ir::same_element(load.element, behind(delay));
+          return &load != &store && !load.is_indexed() && load.way != Way::carried &&
+                 load.loaded != no_node && ir::same_element(load.element, behind(delay));
         });
       };
       int longest = body_.exit == no_node ? plan::thresholds::longest_chained_delay : 1;
@@ -103,7 +97,7 @@ class ScanFinder {
         const Expr home = temporary(ir::to_source(element, program_), element.type());
         const NodeId initial = is_named ? load->loaded : flow_.add({});
         flow_.edit(initial) = {.kind = Node::Kind::carried, .type = home.type(), .expr = home};
-        if (is_named) load->way = Way::carried;
+        if (is_named) std::tie(load->way, load->delay) = std::pair(Way::carried, delay);
         body_.scalars.push_back(
             {.home = home, .initial = initial, .final = std::exchange(next, initial), .start = element});
       }
@@ -331,29 +325,11 @@ class ScanFinder {
       const NodeId position = flow_.add({.kind = Node::Kind::position, .offset = reduce(number)});
       access.index = flow_.apply(Op::add, {position, flow_.invariant(offset)});
       access.way = Way::packed;
-      test_in_place(access, counter);
+      if (const Expr first =
+              access.subscripts.size() == 1 ? offset_from(access.subscripts[0], counter.initial) : Expr{})
+        access.first_place = counter.home + first;
       return;
     }
-  }
-
-  /// A filter may write into the array that it reads, if it starts no further on.
-  void test_in_place(BodyAccess& store, const Scalar& counter) {
-    const Expr offset =
-        store.subscripts.size() == 1 ? offset_from(store.subscripts[0], counter.initial) : Expr{};
-    if (!offset || !is_only_store(store)) return;
-    Expr is_behind = ir::integer(1);
-    for (const BodyAccess& load : body_.accesses) {
-      if (&load == &store || load.element.variable() != store.element.variable()) continue;
-      const Node& subscript = flow_[load.subscripts[0]];
-      if (load.is_indexed() || (subscript.slope * loop_.step).integer().value_or(0) < 1 ||
-          load.last_read > store.first_write)
-        return;
-      const Expr test = ir::combine(Op::less_equal, counter.home + offset,
-                                    with_value(subscript.expr, loop_.counter, loop_.first));
-      is_behind = both(is_behind, both(is_safe(test, program_), test));
-    }
-    store.stays_behind = true;
-    body_.conditions.push_back(is_behind);
   }
 
   /// A scan changes its register before a later kernel could take the position from there.

@@ -204,14 +204,15 @@ class NestAnalysis {
     for (const BodyAccess& access : body.accesses) {
       uses.push_back({.element = access.element,
                       .kind = access.way == BodyAccess::Way::carried ? Kind::scanned
-                              : access.stays_behind                  ? Kind::appended
                               : access.is_update()                   ? Kind::updated
                                                                      : Kind::plain,
                       .loads = access.loaded != no_node && live[access.loaded],
                       .stores = access.stored != no_node,
                       .is_indexed = access.is_indexed(),
                       .first_write = access.first_write,
-                      .last_read = access.last_read});
+                      .last_read = access.last_read,
+                      .delay = access.delay,
+                      .first_place = access.first_place});
     }
     const auto add_fixed = [&](const Expr& element, Kind kind, bool is_written) {
       const auto is_it = [&](const dc::Use& each) {
