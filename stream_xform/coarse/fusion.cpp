@@ -11,6 +11,7 @@
 #include "core/ir/quote.h"
 #include "dc_matrix/feeds.h"
 #include "dc_matrix/legality.h"
+#include "dc_matrix/over_fetch.h"
 #include "stream_xform/fine/order.h"
 
 namespace sf95c::xform {
@@ -206,15 +207,7 @@ class Fusion {
 
   /// Whether running some of its iterations twice does no harm.
   bool can_repeat(int part) const {
-    const std::vector<Site> sites = schedule_.sites();
-    const auto is_loaded_and_stored = [&](Site store) {
-      return store.part == part && schedule_.use(store).stores && std::ranges::any_of(sites, [&](Site load) {
-               const Use& use = schedule_.use(load);
-               return use.loads && !use.feed &&
-                      ir::may_alias(context_.program, use.access.array, schedule_.use(store).access.array);
-             });
-    };
-    return std::ranges::none_of(sites, is_loaded_and_stored) && nest_.body(part).reductions.empty() &&
+    return dc::can_repeat(part, schedule_, context_.program) && nest_.body(part).reductions.empty() &&
            context_.passes.has(Pass::long_stream_reuse);
   }
 

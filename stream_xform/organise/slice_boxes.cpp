@@ -1,13 +1,11 @@
 #include "stream_xform/organise/slice_boxes.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
 #include "core/ir/edit.h"
-#include "core/ir/quote.h"
+#include "dc_matrix/over_fetch.h"
 
 namespace sf95c::xform {
 
@@ -21,11 +19,7 @@ const Expr& SliceBoxes::name_of(const SliceBox& box) {
 }
 
 void SliceBoxes::refuse(const SliceBox& box, std::string_view why) {
-  const Expr& element = name_of(box);
-  obstacle = {
-      fmt::format("the elements of {} that one iteration uses {}", ir::to_source(element, program_), why),
-      {},
-      {element.location()}};
+  obstacle = dc::obstacle_in_box(name_of(box), why, program_);
 }
 
 bool SliceBoxes::is_written(const std::vector<NodeId>& nodes) const {
@@ -116,17 +110,6 @@ std::vector<SliceBox> SliceBoxes::boxes_of(ir::VariableId array, const std::vect
     require_inside(array, single);
     if (std::ranges::none_of(boxes, [&](SliceBox& each) { return joins(each, single, spanned, array); }))
       boxes.push_back(single);
-  }
-  for (auto box = boxes.begin(); is_written(nodes) && box != boxes.end(); ++box) {
-    for (auto other = boxes.begin(); other != box; ++other) {
-      bool are_apart = false;
-      for (std::size_t d = 0; d < spanned.size(); ++d) {
-        const Expr& low = box->spans[d].low;
-        are_apart = are_apart || (!spanned[d] && changes_.is_invariant(low) &&
-                                  ir::constant_difference(low, other->spans[d].low).value_or(0) != 0);
-      }
-      if (!are_apart || box->pick || other->pick) refuse(*box, "lie in several boxes, which may overlap");
-    }
   }
   return boxes;
 }

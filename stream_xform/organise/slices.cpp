@@ -8,6 +8,7 @@
 #include "core/ir/conditions.h"
 #include "core/ir/edit.h"
 #include "dc_matrix/layout.h"
+#include "dc_matrix/over_fetch.h"
 #include "stream_xform/organise/groups.h"
 #include "stream_xform/organise/slice_boxes.h"
 #include "stream_xform/organise/slice_walk.h"
@@ -55,7 +56,10 @@ class SliceFinder {
       }
       if (boxes_.obstacle) return *boxes_.obstacle;
     }
+    const Result<std::vector<Expr>> are_apart = dc::check_boxes(moved_boxes(), schedule_, matrix_);
+    if (!are_apart) return are_apart.obstacle();
     result_.tests = std::move(boxes_.tests);
+    result_.tests.insert(result_.tests.end(), are_apart->begin(), are_apart->end());
     return std::move(result_);
   }
 
@@ -196,7 +200,6 @@ class SliceFinder {
   void place_in_memory(Slice& slice, ir::VariableId id, const SliceBox& box) {
     dc::Access& corner = slice.corner = boxes_.corner_of(id, box, &Span::low);
     slice.is_stored = boxes_.is_written(box.nodes);
-    if (slice.is_stored && !box.pick) require_own_box(corner, box);
     for (const dc::Collapse& each : schedule_.collapses) {
       if (ir::constant_difference(corner.stride(each.inner, program_) * each.inner_trips,
                                   corner.stride(each.outer, program_)) != 0)
@@ -207,6 +210,7 @@ class SliceFinder {
     slice.kind = !corner.moves_with(schedule_.across()) && !box.pick ? Kind::table
                  : is_record(slice)                                  ? Kind::record
                                                                      : Kind::column;
+    if (slice.kind == Kind::table && slice.is_stored) boxes_.refuse(box, "may be those of another");
     if (slice.fields > 1) require_rows_of_records(slice, box);
     if (slice.kind == Kind::column && slice.fields == 1 &&
         !is_contiguous(corner, schedule_.across(), program_))
@@ -215,8 +219,7 @@ class SliceFinder {
   }
 
   /// The records of a tile make one row of a transfer, which must take as many rounds in every tile. A row
-  /// that fits
-  /// in a block is padded to that.
+  /// that fits in a block is padded to that.
   void require_rows_of_records(Slice& slice, const SliceBox& box) {
     const Machine& machine = context_.machine;
     if (slice.kind != Kind::column || slice.corner.stride(schedule_.across(), program_).integer() !=
@@ -255,16 +258,15 @@ class SliceFinder {
     }
   }
 
-  /// A store writes back the elements of the box that no reference names, so boxes must not overlap.
-  void require_own_box(const dc::Access& corner, const SliceBox& box) {
-    for (int loop = 0; loop < corner.loops(); ++loop) {
-      const int d = corner.subscript_of(loop);
-      if (schedule_.has(loop, Role::host) && schedule_.trips[loop].integer() == 1 && d == corner.rank())
-        continue;
-      if (d == corner.rank() || corner.movers_of(d) > 1) return boxes_.refuse(box, "may be those of another");
-      boxes_.tests.push_back(
-          ir::combine(Op::less_equal, box.spans[d].count(), wide(std::abs(corner.matrix(d, loop)))));
+  std::vector<dc::MovedBox> moved_boxes() const {
+    std::vector<dc::MovedBox> boxes;
+    for (const Slice& slice : result_.slices) {
+      if (slice.kind == Kind::work) continue;
+      dc::Nest nest = schedule_.host_loops;
+      nest.insert(nest.end(), slice.origin.loops.begin(), slice.origin.loops.end());
+      boxes.push_back({slice.element, {slice.origin.element, slice.is_stored, nest, slice.pick.has_value()}});
     }
+    return boxes;
   }
 
   plan::Origin origin_of(ir::VariableId array, const SliceBox& box) {

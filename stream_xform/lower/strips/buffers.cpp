@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "core/ir/aliasing.h"
 #include "dc_matrix/layout.h"
-#include "dc_matrix/overlap.h"
+#include "dc_matrix/over_fetch.h"
 #include "stream_xform/lower/strips/scratch_layout.h"
 #include "stream_xform/lower/strips/wavefront_rows.h"
 
@@ -35,7 +34,9 @@ class GroupLayout {
     const int level =
         schedule_.runs_rounds() || schedule_.skew > 0 ? schedule_.depth() : strips_.level_of(access_);
     if (!group_.loads.empty() && schedule_.runs_rounds()) require_corners();
-    if (has_gaps()) require_no_stores_in_gaps();
+    if (has_gaps())
+      std::ranges::move(dc::tests_of_gaps(group_.anchor, schedule_, strips_.context.program),
+                        std::back_inserter(strips_.tests));
     const bool is_loaded = !group_.loads.empty() || (schedule_.skew > 0 && group_.is_stored);
     for (const Rectangle& each : is_loaded ? rectangles(false) : std::vector<Rectangle>{}) {
       const plan::Stream stream = result_.inputs.emplace_back(add_buffer(name, each, level));
@@ -168,19 +169,6 @@ class GroupLayout {
     for (int loop = 0; loop < schedule_.depth(); ++loop) wide_loops += group_.halo.width(loop) > 0 ? 1 : 0;
     return group_.loads.size() > 1 &&
            (group_.fields > 1 || group_.pace > 1 || wide_loops > 1 || !access_.is_separable());
-  }
-
-  /// The nest's own tests show only that the references to two names of the same bytes are apart.
-  void require_no_stores_in_gaps() {
-    const ir::Program& program = strips_.context.program;
-    for (const Site site : schedule_.sites()) {
-      const dc::Use& use = schedule_.use(site);
-      if (!use.stores || use.access.array == access_.array ||
-          !ir::may_alias(program, use.access.array, access_.array))
-        continue;
-      const Expr apart = dc::test_of_aliasing(use.element, schedule_.use(group_.anchor).element, program);
-      strips_.tests.push_back(apart ? apart : ir::integer(0));
-    }
   }
 
   const Group& group_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "dc_matrix/layout.h"
+#include "dc_matrix/over_fetch.h"
 
 namespace sf95c::xform {
 namespace {
@@ -24,10 +25,7 @@ void require_own_rows(const Group& group, bool is_backward, StripBuilder& strips
       falls(access, schedule.across()) != is_backward || !access.symbolic.empty())
     return strips.refuse(
         {"its loops do not all run the same way through memory, the inner one along the first subscript"});
-  const auto lies_among = [&](Site other) {
-    return dc::are_interleaved(program, access.array, schedule.use(other).access.array);
-  };
-  if (std::ranges::any_of(schedule.sites(), lies_among))
+  if (dc::lies_among_others(access.array, schedule, program))
     strips.refuse({"its rows would run on into components of another type"});
 
   const ir::Variable& array = program.variables[access.array];
