@@ -37,6 +37,16 @@ bool Schedule::has(int loop, Role role) const {
                              [&](const Level& each) { return each.loop == loop && each.role == role; });
 }
 
+int Schedule::axis_of(int loop) const {
+  int own = 0;
+  for (int axis = 0; const Level& level : levels) {
+    if (lags || level.role > Role::strip) continue;
+    if (level.loop == loop) own = axis;
+    ++axis;
+  }
+  return own;
+}
+
 int Schedule::along() const {
   for (auto level = levels.rbegin(); level != levels.rend(); ++level) {
     if (level->role == Role::serial && level->loop != across() && !has(level->loop, Role::jam))

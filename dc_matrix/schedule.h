@@ -156,6 +156,9 @@ struct Schedule {
   std::vector<int> loops_with(Role role) const;
   bool has(int loop, Role role) const;
 
+  /// How many host and strip levels stand outside the loop's own; 0 in a schedule with lags.
+  int axis_of(int loop) const;
+
   /// The loop across the clusters.
   int across() const { return levels.back().loop; }
   /// The serial loop that is not also across the clusters or jammed, or `no_loop`.

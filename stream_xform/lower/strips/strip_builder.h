@@ -51,7 +51,6 @@ class StripBuilder {
   /// The host takes its iterations one at a time.
   plan::Axis& add_axis(const ir::Expr& begin, const ir::Expr& end);
 
-  int level_of(int number) const { return levels_[number]; }
   plan::Axis& axis(int number) { return loop.axes[levels_[number]]; }
 
   /// The iterations of a loop in the present strip; 1 for `no_loop`.
