@@ -6,13 +6,14 @@
 // dimension, which runs over its parts. A descriptor is a set of ordinary scalars, or of a record's parts,
 // that the bounds, strides and base of an array read, so that the passes see run-time shapes as symbols.
 
+#include <algorithm>
+#include <limits>
 #include <map>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
-#include <limits>
 #include "core/ir/diagnostics.h"
 #include "core/ir/directive.h"
 #include "core/ir/expression.h"
@@ -193,6 +194,12 @@ struct Program {
       if (each.kind == kind && each.applies_to(loop.location)) return &each;
     }
     return nullptr;
+  }
+
+  /// Whether one of any kind does.
+  bool is_directed(const Stmt& loop) const {
+    return std::ranges::any_of(directives,
+                               [&](const Directive& each) { return each.applies_to(loop.location); });
   }
 
   VariableId add(Variable variable) {

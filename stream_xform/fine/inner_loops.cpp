@@ -61,9 +61,8 @@ class FullUnroller {
  private:
   bool add_copies(const Stmt& stmt, Block& result) {
     const auto* loop = stmt.as<ir::Do>();
-    const auto is_directed = [&](const ir::Directive& each) { return each.applies_to(stmt.location); };
     if (loop == nullptr || loop->step.integer().value_or(0) == 0 || !changes_.is_invariant(loop->first) ||
-        std::ranges::any_of(program_.directives, is_directed))
+        program_.is_directed(stmt))
       return false;
     const std::int64_t trips = ir::trip_count(loop->first, loop->last, loop->step).integer().value_or(-1);
     if (trips < 0) return false;

@@ -168,9 +168,8 @@ class Blocker {
       return changes.is_invariant(rest) && changes.is_invariant(ir::is_safe(bound, program_));
     };
     const auto is_odd = [&](const Stmt& stmt) {
-      const auto applies = [&](const ir::Directive& each) { return each.applies_to(stmt.location); };
       const auto* own = stmt.as<ir::Do>();
-      if (std::ranges::any_of(program_.directives, applies)) return true;
+      if (program_.is_directed(stmt)) return true;
       if (stmt.as<ir::If>() != nullptr) return ir::find_stmt({&stmt, 1}, ir::is_loop) != nullptr;
       if (own == nullptr) return stmt.as<ir::Assign>() == nullptr;
       return std::abs(own->step.integer().value_or(0)) != 1 || own->counter.type() != ir::Type::i32 ||

@@ -53,7 +53,7 @@ class Tabulator {
 
   void run(Block& block) {
     for (Stmt& stmt : block) {
-      if (!ir::is_loop(stmt) || is_directed(stmt)) continue;
+      if (!ir::is_loop(stmt) || program_.is_directed(stmt)) continue;
       Block& body = *ir::blocks_of(stmt).front();
       nest_.push_back(&stmt);
       if (!dc::is_innermost(stmt)) {
@@ -74,11 +74,6 @@ class Tabulator {
     std::vector<Expr> headers;  ///< The counter and the bounds of each of its loops.
     Expr element;
   };
-
-  bool is_directed(const Stmt& loop) const {
-    return std::ranges::any_of(program_.directives,
-                               [&](const ir::Directive& each) { return each.applies_to(loop.location); });
-  }
 
   bool waits_for_arithmetic(const Block& body) const {
     double divisions = 0;

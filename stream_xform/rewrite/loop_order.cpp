@@ -36,9 +36,8 @@ class Rewriter {
     const ir::Statements whole(source_.front(), 1);
     const std::set<ir::VariableId> exposed = ir::exposed_scalars(program_, body_);
     const auto is_in_the_way = [&](const ir::Stmt& stmt) {
-      const auto applies = [&](const ir::Directive& each) { return each.applies_to(stmt.location); };
       const Expr target = ir::target_of(stmt);
-      if (std::ranges::any_of(program_.directives, applies)) return true;
+      if (program_.is_directed(stmt)) return true;
       return target && !target.is_element() &&
              (liveness.is_live_after(whole.front(), target.variable()) ||
               (std::ranges::count(source_, &stmt) == 0 && exposed.contains(target.variable())));

@@ -44,10 +44,7 @@ class PivotSplitter {
  private:
   bool can_split(const Stmt& stmt) const {
     const auto* loop = stmt.as<ir::Do>();
-    const auto is_directed = [&](const Stmt& each) {
-      return std::ranges::any_of(program_.directives,
-                                 [&](const ir::Directive& own) { return own.applies_to(each.location); });
-    };
+    const auto is_directed = [&](const Stmt& each) { return program_.is_directed(each); };
     return loop != nullptr && loop->step.integer() == 1 && loop->counter.type() == ir::Type::i32 &&
            ir::count_statements(loop->body) <= plan::thresholds::largest_body_around_a_pivot &&
            dc::is_plain({&stmt, 1}) && ir::find_stmt({&stmt, 1}, is_directed) == nullptr &&

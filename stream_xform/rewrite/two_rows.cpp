@@ -166,8 +166,7 @@ bool may_be_steps(const Stmt& stmt, const ir::Program& program, const ir::Livene
   const auto* loop = stmt.as<ir::Do>();
   const auto is_in_the_way = [&](const Stmt& each) {
     const auto* own = each.as<ir::Do>();
-    return std::ranges::any_of(program.directives,
-                               [&](const ir::Directive& one) { return one.applies_to(each.location); }) ||
+    return program.is_directed(each) ||
            (own != nullptr && liveness.is_live_after(each, own->counter.variable()));
   };
   return loop != nullptr && loop->body.size() > 1 && loop->step.integer() == 1 &&
