@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 namespace sf95c::ir {
 namespace {
@@ -54,10 +55,18 @@ int jumps_to(LabelId label, Statements statements) {
   return count;
 }
 
+/// By label: what is assigned at each of the jumps to it so far.
+using Arrivals = std::map<LabelId, std::vector<Scalars>>;
+
+Scalars common_to(Scalars scalars, const Scalars& others) {
+  std::erase_if(scalars, [&](VariableId each) { return !others.contains(each); });
+  return scalars;
+}
+
 /// For a block among `all`; gives those that are sure to have been assigned afterwards. Unless a jump enters
 /// the block, every way to one of its labels leads through the statements before its first jump.
 Scalars find_exposed(const Program& program, Statements all, Statements statements, const Scalars& before,
-                     Scalars& exposed) {
+                     Arrivals& arrivals, Scalars& exposed) {
   Scalars assigned = before;
   std::optional<Scalars> at_labels;
   const auto is_entered = [&](const Stmt& stmt) {
@@ -71,20 +80,31 @@ Scalars find_exposed(const Program& program, Statements all, Statements statemen
       if (is_scalar && !assigned.contains(node.variable())) exposed.insert(node.variable());
     });
   };
+  bool falls_through = true;
   for (const Stmt& stmt : statements) {
     const bool is_label = stmt.as<Label>() != nullptr;
     if (!at_labels && (is_label || !is_closed({&stmt, 1}))) at_labels = assigned;
-    if (is_label) assigned = at_labels.value();
+    if (const auto* jump = stmt.as<Jump>()) arrivals[jump->target].push_back(assigned);
+    if (is_label) {
+      // A label that no block encloses may also be the target of a jump from outside.
+      const std::vector<Scalars>& ways = arrivals[stmt.as<Label>()->id];
+      const bool are_all_known =
+          statements.data() != all.data() && std::ssize(ways) == jumps_to(stmt.as<Label>()->id, all);
+      assigned = !are_all_known
+                     ? at_labels.value()
+                     : std::accumulate(ways.begin(), ways.end(),
+                                       falls_through || ways.empty() ? assigned : ways.front(), common_to);
+    }
+    falls_through = stmt.as<Jump>() == nullptr && stmt.as<Forever>() == nullptr;
     std::ranges::for_each(inputs_of(stmt), note);
     if (const Expr target = target_of(stmt)) {
       std::ranges::for_each(descriptor_of(program.variables[target.variable()]), note);
       if (!target.is_element()) assigned.insert(target.variable());
     }
-    if (is_loop(stmt)) find_exposed(program, all, body_of(stmt), assigned, exposed);
+    if (is_loop(stmt)) find_exposed(program, all, body_of(stmt), assigned, arrivals, exposed);
     if (const auto* test = stmt.as<If>()) {
-      const Scalars if_true = find_exposed(program, all, test->then_body, assigned, exposed);
-      assigned = find_exposed(program, all, test->else_body, assigned, exposed);
-      std::erase_if(assigned, [&](VariableId each) { return !if_true.contains(each); });
+      const Scalars if_true = find_exposed(program, all, test->then_body, assigned, arrivals, exposed);
+      assigned = common_to(find_exposed(program, all, test->else_body, assigned, arrivals, exposed), if_true);
     }
   }
   return assigned;
@@ -156,7 +176,8 @@ std::set<VariableId> assigned_scalars(Statements statements) {
 
 std::set<VariableId> exposed_scalars(const Program& program, Statements statements) {
   Scalars exposed;
-  find_exposed(program, statements, statements, {}, exposed);
+  Arrivals arrivals;
+  find_exposed(program, statements, statements, {}, arrivals, exposed);
   return exposed;
 }
 
