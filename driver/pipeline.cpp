@@ -29,6 +29,7 @@
 #include "stream_xform/rewrite/invariants.h"
 #include "stream_xform/rewrite/jumps.h"
 #include "stream_xform/rewrite/loop_order.h"
+#include "stream_xform/rewrite/outer_vectors.h"
 #include "stream_xform/rewrite/pivots.h"
 #include "stream_xform/rewrite/planes.h"
 #include "stream_xform/rewrite/records.h"
@@ -109,6 +110,8 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
     if (passes.has(Pass::expansion) && xform::expand_work_arrays(probe, remarks))
       xform::distribute(program, machine, passes, remarks);
   } while (restore_order());  // of the nests that have only now become perfect
+  if (passes.has(Pass::interchange) && passes.has(Pass::distribution) && passes.has(Pass::expansion))
+    xform::vectorise_outer_loops(program, machine, passes, strict_fp, remarks);
   if (passes.has(Pass::searches)) {
     xform::Probe probe(program, machine, passes, strict_fp);
     xform::prepare_searches(probe);

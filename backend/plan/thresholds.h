@@ -68,6 +68,17 @@ constexpr std::size_t deepest_blocked_nest = 3;
 /// The sketches leave out what stays in the SRF, which helps a loop that is not blocked more.
 constexpr double least_gain_by_blocking = 1.3;
 
+/// A loop whose iterations go through an inner loop together. Each step takes about so many stream
+/// instructions, which fewer iterations never pay for. The margin is for those that have left the inner loop,
+/// and idle.
+constexpr int instructions_for_a_vector_step = 30;
+constexpr double shortest_vector = 64;
+constexpr double least_gain_by_vectors = 1.3;
+
+/// Each inner loop that is taken so leaves two more copies of the body, for the host.
+constexpr int largest_vectorised_body = 300;
+constexpr std::size_t most_vectorised_inner_loops = 4;
+
 /// The steps of a table that the source keeps in two rows. Each block of them costs three copies of a row.
 constexpr std::int64_t rows_in_a_table = 192;
 constexpr std::int64_t shortest_table = 32;

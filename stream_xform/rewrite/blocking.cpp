@@ -113,6 +113,23 @@ class BlockDistributor {
   std::size_t most_long_loops_ = 0;
 };
 
+/// The sum over the outermost loops of the cycles of one iteration, where all goes as it is likely to.
+double cycles_per_trip(const Block& block, bool only_added, Probe& probe) {
+  double cycles = 0;
+  for (const Stmt& stmt : block) {
+    if (const auto* test = stmt.as<ir::If>()) cycles += cycles_per_trip(test->then_body, only_added, probe);
+    if (ir::is_loop(stmt) && (!only_added || stmt.is_added)) cycles += probe.cycles_per_trip(stmt);
+  }
+  return cycles;
+}
+
+std::optional<Block> blocks_if_faster(const ir::If& forms, Probe& probe) {
+  const double cycles = cycles_per_trip(forms.then_body, true, probe) / limits::pivots_in_a_block;
+  if (cycles * limits::least_gain_by_blocking > cycles_per_trip(forms.else_body, false, probe))
+    return std::nullopt;
+  return forms.then_body;
+}
+
 class Blocker {
  public:
   Blocker(ir::Program& program, const ir::Liveness& liveness) : program_(program), liveness_(liveness) {}
@@ -252,7 +269,7 @@ class Blocker {
     }
     const Expr marker = code.temporary("in_blocks", ir::Type::i32);
     trials.push_back({marker.variable(),
-                      limits::pivots_in_a_block,
+                      blocks_if_faster,
                       {ir::Severity::remark,
                        stmt.location,
                        fmt::format("this loop runs in blocks of {} iterations", limits::pivots_in_a_block),

@@ -71,10 +71,14 @@ std::optional<double> Probe::cycles_with_all_inside(const IndependentLoops& oute
   return least;
 }
 
-double Probe::cycles_of(const ir::Stmt& loop, dc::Matrix& matrix) {
+double Probe::cycles_per_trip(const ir::Stmt& loop, bool may_be_whole) {
+  dc::Matrix matrix(program(), dc::region_of(program(), {&loop, 1}), solver_);
   Analyses analyses(matrix, context_);
   Chooser chooser(matrix, context_);
-  return Options(analyses, chooser).cycles(loop);
+  Options options(analyses, chooser);
+  const bool is_barred =
+      !may_be_whole && options.whole(loop) && options.whole(loop)->front().nest.has_all_inside();
+  return (is_barred ? options.cycles_inside(loop) : options.cycles(loop)) / likely_trips(loop, matrix);
 }
 
 Result<Survey> Probe::survey(const ir::Stmt& time_loop) {

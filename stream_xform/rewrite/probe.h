@@ -36,8 +36,9 @@ class Probe {
     return xform::likely_trips(loop, matrix.loops_around(loop), matrix, context_);
   }
 
-  /// Of one run of the matrix's loop, in the fastest of the sketches.
-  double cycles_of(const ir::Stmt& loop, dc::Matrix& matrix);
+  /// Of one iteration in the fastest of the sketches; unless `may_be_whole`, of those in which no cluster
+  /// runs an inner loop.
+  double cycles_per_trip(const ir::Stmt& loop, bool may_be_whole = true);
 
   /// Of one iteration in the best sketch with all inside it, if there is one.
   std::optional<double> cycles_with_all_inside(const IndependentLoops& outer, dc::Matrix& matrix);

@@ -29,6 +29,9 @@ class Options {
   /// The cycles of one run of the loop, in the fastest way.
   double cycles(const ir::Stmt& loop);
 
+  /// The same if the host runs the loop itself.
+  double cycles_inside(const ir::Stmt& loop);
+
   /// Why a scheduled choice for the loop is no better than the loops inside it, after all.
   Refusal why_slower(const Choice& choice, const ir::Stmt& loop);
 
@@ -46,7 +49,6 @@ class Options {
   Result<Sketches> sketch_with_all_inside(const ir::Stmt& loop);
   Result<Sketches> sketch_forms(const IndependentLoops& outer);
   Result<Sketches> keep_faster(Sketches sketches, const ir::Stmt& loop);
-  double cycles_inside(const ir::Stmt& loop);
   double cycles_of_single(const ir::Stmt& loop);
 
   Analyses& analyses_;

@@ -70,7 +70,28 @@ class Indirect(Bodies):
         return "\n".join(["!$sf95 independent", "do i = 1, n", "c = order((i + 1) / 2)", "s = int(y(i))",
                           f"do k = 1, {bounds}", store, "end do", "y(i) = s", "end do"])
 
+    def neighbouring_boxes(self) -> str:
+        """Each iteration walks two columns of one array, or two stretches of one column."""
+        own, other = self.random.choice([
+            ("k, i", "k, i + n / 2"), ("k, 2 * i", "k, 2 * i - 1"), ("k, i", "k, n + 1 - i"),
+            ("k, i", "k, i + 1"), ("2 * k, i", "2 * k - 1, i"), ("k, i", "k + m / 2, i"), ("k, i", "k, n")])
+        step = [f"s = iand(3 * s + int(a({other})), 255)", f"a({own}) = s",
+                f"a({other}) = ieor(s, k)" * self.chance(0.5)]
+        return "\n".join(["do i = 1, n / 2", "s = int(y(i))", "do k = 1, m / 2", *filter(None, step), "end do",
+                          "y(i) = s", "end do"])
+
+    def recurrences_in_one_array(self) -> str:
+        def element(back: int) -> str:
+            return f"x({self.small(1, 3)}, k - {back})"
+
+        steps = [f"{element(self.random.choice([0, 0, 0, 1]))} = "
+                 f"iand(int({element(self.small(1, 2))} + {self.pick('k', element(self.small(0, 2)))}), 255)"
+                 for _ in range(self.small(2, 3))]
+        return "\n".join(["do k = 3, words", *steps, "end do", "y(1) = iand(sum(int(x)), 255)"])
+
     def construct(self) -> str:
+        if self.chance(0.15):
+            return self.pick(self.neighbouring_boxes, self.recurrences_in_one_array)
         if self.chance(0.1):
             return self.shared_columns()
         column = self.pick("i", "i", "c", "order(i)")

@@ -28,6 +28,7 @@ from generators.composed.storage import Storage
 from generators.composed.styles import Styles
 from generators.composed.views import spelled
 from generators.composed.two_rows import TwoRows
+from generators.composed.walks import Walks
 from generators.composed.watched import Watched
 from generators.composed.work_arrays import Lookups, WorkArrays
 
@@ -38,7 +39,7 @@ FAMILIES: list[type[Bodies]] = [
     *[families.TimeLevels] * 2, families.Elements,
     *[Imperfect] * 6, *[WorkArrays] * 5, *[Lookups] * 2, *[Staggered] * 3, *[Indirect] * 4,
     *[Styles] * 4, *[Scalars] * 4, *[Watched] * 2, *[Periodic] * 2, Colours, *[Lines] * 2,
-    *[Eliminations] * 2, BlockSweeps, LineSolvers, Factorisations, Invariants, TwoRows]
+    *[Eliminations] * 2, BlockSweeps, LineSolvers, Factorisations, Invariants, TwoRows, *[Walks] * 3]
 
 
 @dataclass

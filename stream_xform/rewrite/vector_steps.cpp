@@ -1,0 +1,196 @@
+#include "stream_xform/rewrite/vector_steps.h"
+
+#include <algorithm>
+
+#include "core/ir/affine.h"
+#include "core/ir/conditions.h"
+#include "core/ir/edit.h"
+#include "core/ir/quote.h"
+#include "stream_xform/fine/nest.h"
+
+namespace sf95c::xform {
+namespace {
+
+using ir::Block;
+using ir::Expr;
+using ir::Op;
+using ir::Stmt;
+using ir::VariableId;
+using Scalars = std::set<VariableId>;
+
+bool uses(const Block& block, VariableId scalar, const ir::Program& program) {
+  bool is_used = false;
+  ir::for_each_use(program, block, [&](const Expr& node) { is_used = is_used || node.variable() == scalar; });
+  return is_used;
+}
+
+/// Whether the statements only add integers to it, which they may do in any order.
+bool only_count(const Block& body, VariableId scalar, const ir::Program& program) {
+  const auto reads_it = [&](const Expr& each) { return ir::depends_on(program, each, scalar); };
+  const auto does_more = [&](const Stmt& stmt) {
+    const auto* assign = stmt.as<ir::Assign>();
+    if (assign != nullptr && assign->target.variable() == scalar)
+      return isa::is_real(assign->target.type()) || reads_it(ir::tidy(assign->value - assign->target));
+    return std::ranges::any_of(ir::inputs_of(stmt), reads_it) ||
+           (ir::target_of(stmt) && reads_it(ir::target_of(stmt)));
+  };
+  return ir::find_stmt(body, does_more) == nullptr;
+}
+
+class StepWriter {
+ public:
+  StepWriter(const Stmt& loop, ir::Location inner, LoopPieces pieces, ir::Program& program,
+             ir::Procedure& procedure)
+      : loop_(loop),
+        source_(*loop.as<ir::Do>()),
+        inner_(inner),
+        pieces_(std::move(pieces)),
+        program_(program),
+        procedure_(procedure) {}
+
+  /// False if it cannot.
+  bool expand_scalars(const ir::Liveness& liveness, ScratchArrays& arrays) {
+    const Scalars carried = exposed_in_closed(source_.body, program_);
+    const Scalars assigned = ir::assigned_scalars(source_.body);
+    for (const VariableId id : assigned) {
+      if (program_.variables[id].has_aliases) return false;
+      if (!carried.contains(id) && !liveness.is_live_after(loop_, id)) continue;
+      const bool keeps_its_order = !uses(pieces_.step, id, program_) &&
+                                   !(uses(pieces_.before, id, program_) && uses(pieces_.after, id, program_));
+      if (!keeps_its_order && !only_count(source_.body, id, program_)) return false;
+      shared_.insert(id);
+    }
+    Scalars own = ir::assigned_scalars(pieces_.before);
+    own.merge(ir::assigned_scalars(pieces_.step));
+    Scalars needed = exposed_in_closed(pieces_.step, program_);
+    needed.merge(exposed_in_closed(pieces_.after, program_));
+    if (pieces_.state) needed.insert(pieces_.state.variable());
+    for (const VariableId id : needed) {
+      if (!own.contains(id) || shared_.contains(id)) continue;
+      const ir::Variable scalar = program_.variables[id];
+      ir::Variable array{
+          .name = scalar.name,
+          .type = scalar.type,
+          .meaning = scalar.is_temporary ? ir::name_for_user(id, program_) : "the expanded " + scalar.name};
+      if (const std::int64_t room = room_for_trips(loop_, program_); room <= std::numeric_limits<int>::max())
+        array.room[0] = room;
+      homes_[id] =
+          ir::read(arrays.add(array, {{source_.first, source_.last}}), scalar.type, {source_.counter});
+    }
+    return true;
+  }
+
+  Block run(const Expr& fewest_active) {
+    Block result;
+    Block first;
+    const Scalars unset = exposed_in_closed(with_saves(pieces_.before), program_);
+    for (const auto& [id, home] : homes_) {
+      if (unset.contains(id))
+        first.push_back(added(ir::Assign{program_.scalar(id), ir::constant(home.type(), 0)}));
+    }
+    std::ranges::move(with_saves(pieces_.before), std::back_inserter(first));
+    add_counting_loop(result, std::move(first));
+
+    const ir::LabelId done = procedure_.label_count++;
+    Block step;
+    if (pieces_.state) {
+      const Stmt finish = added(ir::If{ir::is_not_zero(active_), {over_all(rest_on_host())}});
+      step.push_back(added(ir::If{.condition = ir::combine(Op::greater_equal, active_, fewest_active),
+                                  .else_body = {finish, added(ir::Jump{done})},
+                                  .is_fallback = true}));
+    }
+    add_counting_loop(step, with_loads(with_saves(if_active(pieces_.state, pieces_.step))));
+    result.push_back(repeated(pieces_.common, std::move(step)));
+    result.push_back(added(ir::Label{done}));
+    result.push_back(over_all(with_loads(pieces_.after)));
+    return result;
+  }
+
+ private:
+  template <class What>
+  Stmt added(What what) const {
+    return {std::move(what), inner_, true};
+  }
+
+  Stmt over_all(Block body) const {
+    return {ir::Do{source_.counter, source_.first, source_.last, source_.step, std::move(body)},
+            loop_.location, loop_.is_added};
+  }
+
+  Stmt repeated(std::optional<ir::Do> counted, Block body) const {
+    if (!counted) return added(ir::Forever{std::move(body)});
+    counted->body = std::move(body);
+    return added(std::move(*counted));
+  }
+
+  Block if_active(const Expr& state, Block block) const {
+    if (!state) return block;
+    return {added(ir::If{ir::combine(Op::equal, state, ir::integer(0)), std::move(block)})};
+  }
+
+  Block with_saves(Block block) const {
+    const Scalars assigned = ir::assigned_scalars(block);
+    for (const auto& [id, home] : homes_) {
+      if (assigned.contains(id)) block.push_back(added(ir::Assign{home, program_.scalar(id)}));
+    }
+    return block;
+  }
+
+  Block with_loads(Block block) const {
+    const Scalars exposed = exposed_in_closed(block, program_);
+    for (const auto& [id, home] : homes_) {
+      if (exposed.contains(id)) block.insert(block.begin(), added(ir::Assign{program_.scalar(id), home}));
+    }
+    return block;
+  }
+
+  /// It counts the iterations that are in the inner loop afterwards.
+  void add_counting_loop(Block& block, Block body) const {
+    if (pieces_.state) {
+      block.push_back(added(ir::Assign{active_, ir::integer(0)}));
+      body.push_back(
+          added(ir::Assign{active_, active_ + ir::combine(Op::equal, pieces_.state, ir::integer(0))}));
+    }
+    block.push_back(over_all(std::move(body)));
+  }
+
+  /// The steps that one iteration has left.
+  Block rest_on_host() const {
+    const ir::LabelId end = procedure_.label_count++;
+    Block step = ir::copy_of(pieces_.step, procedure_);
+    step.push_back(added(ir::If{ir::is_not_zero(pieces_.state), {added(ir::Jump{end})}}));
+    std::optional<ir::Do> rest = pieces_.common;
+    if (rest) {
+      rest->first = rest->counter;
+      rest->counter =
+          program_.scalar(program_.add({.name = "step", .type = rest->first.type(), .is_temporary = true}));
+      ir::substitute(step, rest->first, rest->counter);
+    }
+    const Stmt is_inside = added(ir::Assign{pieces_.state, ir::integer(0)});
+    return if_active(
+        homes_.at(pieces_.state.variable()),
+        with_loads(with_saves({is_inside, repeated(rest, std::move(step)), added(ir::Label{end})})));
+  }
+
+  const Stmt& loop_;
+  const ir::Do& source_;
+  ir::Location inner_;
+  LoopPieces pieces_;
+  ir::Program& program_;
+  ir::Procedure& procedure_;
+  Expr active_ = program_.scalar(program_.add({.name = "active", .is_temporary = true}));
+  Scalars shared_;                    ///< By all iterations.
+  std::map<VariableId, Expr> homes_;  ///< The element that keeps a scalar between the pieces.
+};
+
+}  // namespace
+
+std::optional<Block> in_vector_steps(const Stmt& loop, ir::Location inner, const LoopPieces& pieces,
+                                     const Expr& fewest_active, ScratchArrays& arrays,
+                                     const ir::Liveness& liveness, ir::Program& program,
+                                     ir::Procedure& procedure) {
+  StepWriter writer(loop, inner, pieces, program, procedure);
+  return writer.expand_scalars(liveness, arrays) ? std::optional(writer.run(fewest_active)) : std::nullopt;
+}
+
+}  // namespace sf95c::xform
