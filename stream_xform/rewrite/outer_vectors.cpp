@@ -53,20 +53,19 @@ int indirection_of(const Stmt& loop, const ir::Program& program) {
   return most;
 }
 
-/// Of one iteration of the loops with that counter, wherever they stand. The loops around them take `steps`.
-double cycles_of_pieces(const Block& block, const Expr& counter, std::optional<double> steps, Probe& probe) {
+/// Of one iteration of the loops with that counter, and perhaps of those that stand in further loops.
+double cycles_of_pieces(const Block& block, const Expr& counter, bool counts_steps, Probe& probe) {
   double cycles = 0;
   for (const Stmt& stmt : block) {
     if (const auto* test = stmt.as<ir::If>())
-      cycles += cycles_of_pieces(test->then_body, counter, steps, probe);
+      cycles += cycles_of_pieces(test->then_body, counter, counts_steps, probe);
     if (!ir::is_loop(stmt)) continue;
     if (ir::target_of(stmt) == counter) {
       cycles += probe.cycles_per_trip(stmt);
-      continue;
+    } else if (counts_steps) {
+      dc::Matrix matrix(probe.program(), dc::region_of(probe.program(), {&stmt, 1}), probe.solver());
+      cycles += probe.likely_trips(stmt, matrix) * cycles_of_pieces(ir::body_of(stmt), counter, true, probe);
     }
-    dc::Matrix matrix(probe.program(), dc::region_of(probe.program(), {&stmt, 1}), probe.solver());
-    cycles += steps.value_or(probe.likely_trips(stmt, matrix)) *
-              cycles_of_pieces(ir::body_of(stmt), counter, {}, probe);
   }
   return cycles;
 }
@@ -76,11 +75,10 @@ struct Proposal {
   ir::Do header;
   ir::Location location;
   ir::Location inner;
-  double cycles = 0;  ///< Of an iteration.
-  double steps = 0;   ///< Of the inner loop in one, and the cycles of each.
-  double cycles_per_step = 0;
-  Expr fewest_active;  ///< A scalar that stands for that number until the prices are known.
-  Expr has_run;        ///< Unless it is absent, the steps set it if they have found room for their arrays.
+  double cycles = 0;           ///< Of an iteration.
+  double cycles_per_step = 0;  ///< Of its inner loop.
+  Expr fewest_active;          ///< A scalar that stands for that number until the prices are known.
+  Expr has_run;  ///< Unless it is absent, the steps set it if they have found room for their arrays.
   Expr condition;
   Expr has_room;  ///< Where it holds, the clusters run the source whole.
   bool streams_inside = false;
@@ -89,12 +87,12 @@ struct Proposal {
     double step = 0;
     ir::for_each_stmt(forms.then_body, [&](const Stmt& each) {
       if (step == 0 && ir::is_loop(each) && each.location == inner && ir::target_of(each) != header.counter)
-        step = cycles_of_pieces(ir::body_of(each), header.counter, {}, probe);
+        step = cycles_of_pieces(ir::body_of(each), header.counter, true, probe);
     });
-    const double ends = cycles_of_pieces(forms.then_body, header.counter, 0.0, probe);
+    const double ends = cycles_of_pieces(forms.then_body, header.counter, false, probe);
     const double start = limits::instructions_for_a_vector_step * probe.machine().host.cycles_per_instruction;
-    if ((ends + steps * step) * limits::least_gain_by_vectors > cycles ||
-        step * limits::least_gain_by_vectors > cycles_per_step)
+    // Steps in which too many iterations would idle are left to the host, so only the others are priced.
+    if ((ends + cycles / cycles_per_step * step) * limits::least_gain_by_vectors > cycles)
       return std::nullopt;
 
     const Expr trips = ir::convert(ir::trip_count(header.first, header.last, header.step), ir::Type::f64);
@@ -198,7 +196,6 @@ class Vectoriser {
     std::optional<Block> vectors = in_steps(loop, number, *outer, matrix, proposal);
     if (!vectors) return std::nullopt;
     proposal.cycles = probe_.cycles_per_trip(loop, false);
-    proposal.steps = probe_.likely_trips(inner, matrix);
     proposal.cycles_per_step = probe_.cycles_per_trip(inner);
     proposal.streams_inside =
         ir::find_stmt(source.body, [&](const Stmt& each) { return streams(each); }) != nullptr;

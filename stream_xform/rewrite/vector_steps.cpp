@@ -102,7 +102,12 @@ class StepWriter {
     add_counting_loop(step, with_loads(with_saves(if_active(pieces_.state, pieces_.step))));
     result.push_back(repeated(pieces_.common, std::move(step)));
     result.push_back(added(ir::Label{done}));
-    result.push_back(over_all(with_loads(pieces_.after)));
+    const auto has_effect = [&](const Stmt& each) {
+      const Expr target = ir::target_of(each);
+      return target && (target.is_element() || shared_.contains(target.variable()));
+    };
+    if (ir::find_stmt(pieces_.after, has_effect) != nullptr)
+      result.push_back(over_all(with_loads(pieces_.after)));
     return result;
   }
 

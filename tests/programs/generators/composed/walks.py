@@ -20,7 +20,9 @@ class Walks(Bodies):
         self.add(Variable("link", "integer", ((0, "words"),), links, is_listed=True, is_shown=False))
         self.arrays("x", self.pick("integer", "real"), ((0, "words"),), BYTES, is_shown=False)
         self.arrays(["head"], "integer", ((1, "n"),), range(words + 1), is_shown=False)
-        self.arrays("yz", "integer", ((1, "n"),), BYTES)
+        self.may_promise = self.chance(0.5)
+        for names in ["y", "z"] if self.may_promise else ["yz"]:  # kin might overlap, and break the promise
+            self.arrays(names, "integer", ((1, "n"),), BYTES)
         self.arrays("a", "integer", ((1, "m"), (1, "n")), BYTES)
         self.arrays("b", "integer", ((0, "12 * n + 300"),), BYTES)
         self.arrays("w", "integer", ((1, "m"),), BYTES, is_shown=False)
@@ -75,7 +77,7 @@ class Walks(Bodies):
         return parts
 
     def construct(self) -> str:
-        self.has_promise, self.has_work = self.chance(0.3), self.chance(0.2)
+        self.has_promise, self.has_work = self.may_promise and self.chance(0.6), self.chance(0.2)
         self.is_tied = not self.has_promise and self.chance(0.15)
         self.names += 1
         name = f"each{self.names}"
