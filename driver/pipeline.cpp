@@ -87,19 +87,24 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
       simplify();  // which uncovers the tests on what the first round has settled, as in MODULO
       xform::split_at_boundaries(program, remarks);
     }
-    if (passes.has(Pass::splitting) && is_first_round) xform::split_at_pivots(program, remarks);
     simplify();
+    // The peeled iterations stand beside their loops, so this comes after. A split at a pivot may settle a
+    // test that was in the way of the blocks.
+    std::vector<xform::Trial> trials;
+    const bool may_block = is_first_round && passes.has(Pass::blocking) && passes.has(Pass::distribution);
+    if (may_block) xform::block_pivots(program, trials);
+    if (std::exchange(is_first_round, false) && passes.has(Pass::splitting) &&
+        xform::split_at_pivots(program, remarks)) {
+      simplify();
+      if (may_block) xform::block_pivots(program, trials);
+    }
 
     // Distribution would take ragged nests apart.
     if (passes.has(Pass::flatten)) {
       xform::Probe probe(program, machine, passes, strict_fp);
       xform::flatten_ragged_nests(probe, remarks);
     }
-    // The peeled iterations stand beside their loops, so this comes after.
-    const bool may_block = std::exchange(is_first_round, false) && passes.has(Pass::blocking);
     if (!passes.has(Pass::distribution)) continue;
-    const std::vector<xform::Trial> trials =
-        may_block ? xform::block_pivots(program) : std::vector<xform::Trial>{};
     xform::distribute(program, machine, passes, remarks);
     if (!trials.empty()) {
       xform::Probe probe(program, machine, passes, strict_fp);

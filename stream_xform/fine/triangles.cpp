@@ -5,7 +5,7 @@
 #include "core/ir/affine.h"
 #include "core/ir/conditions.h"
 #include "core/ir/edit.h"
-#include "dc_matrix/furthest.h"
+#include "dc_matrix/clamps.h"
 
 namespace sf95c::xform {
 

@@ -9,6 +9,7 @@
 #include "core/ir/conditions.h"
 #include "core/ir/edit.h"
 #include "core/ir/liveness.h"
+#include "dc_matrix/clamps.h"
 #include "dc_matrix/components.h"
 #include "dc_matrix/legality.h"
 #include "dc_matrix/ties.h"
@@ -18,6 +19,7 @@
 #include "stream_xform/rewrite/block_scalars.h"
 #include "stream_xform/rewrite/panels.h"
 #include "stream_xform/rewrite/replacement.h"
+#include "stream_xform/rewrite/snapshots.h"
 
 namespace sf95c::xform {
 namespace {
@@ -42,14 +44,16 @@ Block only(const dc::Component& component, ir::Statements block) {
 /// The loop over the blocks, with the loops in it cut.
 class BlockDistributor {
  public:
-  BlockDistributor(const Stmt& uncut, ir::Program& program, dc::Solver& solver)
-      : program_(program),
-        solver_(solver),
-        changes_(program, {&uncut, 1}),
-        ranges_(changes_, solver),
-        around_(cut_at_the_block(uncut, ranges_, program)) {
+  BlockDistributor(const Stmt& around, const dc::Ranges& ranges, ir::Program& program, dc::Solver& solver)
+      : program_(program), solver_(solver), ranges_(ranges), around_(around) {
     dc::Nest nest = {&around_};
     find_long_loops(ir::body_of(around_), nest, {});
+  }
+
+  std::set<const Stmt*> long_loops() const {
+    std::set<const Stmt*> all;
+    for (const auto& each : long_loops_) all.insert(each.second.begin(), each.second.end());
+    return all;
   }
 
   /// Nothing unless that pays.
@@ -106,9 +110,8 @@ class BlockDistributor {
 
   ir::Program& program_;
   dc::Solver& solver_;
-  ir::Changes changes_;
-  dc::Ranges ranges_;
-  Stmt around_;
+  const dc::Ranges& ranges_;
+  const Stmt& around_;
   std::map<const Stmt*, dc::Nest> long_loops_;  ///< Around each statement that is no loop.
   std::size_t most_long_loops_ = 0;
 };
@@ -132,13 +135,13 @@ std::optional<Block> blocks_if_faster(const ir::If& forms, Probe& probe) {
 
 class Blocker {
  public:
-  Blocker(ir::Program& program, const ir::Liveness& liveness) : program_(program), liveness_(liveness) {}
-
-  std::vector<Trial> trials;
+  Blocker(ir::Program& program, const ir::Liveness& liveness, std::vector<Trial>& trials)
+      : program_(program), liveness_(liveness), trials_(trials) {}
 
   Block run(ir::Statements block) {
     return with_replacements(block, [this](ir::Statements rest) -> std::optional<Replacement> {
       const Stmt& stmt = rest.front();
+      if (trial_of(stmt, trials_) != nullptr) return Replacement{{stmt}};
       if (stmt.as<ir::Do>() == nullptr || dc::is_innermost(stmt)) return std::nullopt;
       around_.push_back(&stmt);
       std::optional<Block> result = is_regular(stmt) ? in_blocks(stmt) : std::nullopt;
@@ -218,10 +221,19 @@ class Blocker {
     return ir::all_of(tests);
   }
 
-  static Expr shifted(const Expr& bound, const Expr& distance) {
-    if (!bound.is(ir::Op::min) && !bound.is(ir::Op::max)) return ir::tidy(bound + distance);
-    return ir::combine(bound.op(), shifted(bound.operands()[0], distance),
-                       shifted(bound.operands()[1], distance));
+  /// As the loops are, or else with copies of what the long ones read. Those add to the condition.
+  std::optional<Stmt> distributed(const Stmt& uncut, const Scalars& read_later, ScratchArrays& arrays,
+                                  Expr& condition) {
+    const ir::Changes changes(program_, {&uncut, 1});
+    const dc::Ranges ranges(changes, solver_);
+    const Stmt cut = cut_at_the_block(uncut, ranges, program_);
+    BlockDistributor plain(cut, ranges, program_, solver_);
+    if (std::optional<Stmt> blocks = plain.run(read_later, arrays)) return blocks;
+    const std::optional<Snapshots> copied =
+        with_snapshots(cut, plain.long_loops(), arrays, program_, solver_);
+    if (!copied) return std::nullopt;
+    condition = ir::both(condition, copied->condition);
+    return BlockDistributor(copied->around, ranges, program_, solver_).run(read_later, arrays);
   }
 
   std::optional<Block> in_blocks(const Stmt& stmt) {
@@ -230,7 +242,7 @@ class Blocker {
     const ir::Changes changes(program_, {&stmt, 1});
     const ir::Do range{loop.counter, loop.first, last_inner_pivot(in_place, {changes, solver_}, program_),
                        loop.step};
-    const Expr condition = range.last ? condition_for(stmt, range) : ir::integer(0);
+    Expr condition = range.last ? condition_for(stmt, range) : ir::integer(0);
     if (condition.integer() == 0 || !may_pay(stmt)) return std::nullopt;
     const Expr size = ir::integer(limits::pivots_in_a_block);
     const Expr span = loop.step * ir::integer(limits::pivots_in_a_block - 1);
@@ -247,11 +259,11 @@ class Blocker {
                 stmt.location, stmt.is_added};
     const Stmt uncut{ir::Do{start,
                             loop.first,
-                            shifted(range.last, ir::integer(0) - span),
+                            dc::shifted(range.last, ir::integer(0) - span),
                             loop.step * size,
                             {std::move(pivots)}},
                      stmt.location, true};
-    const std::optional<Stmt> blocks = BlockDistributor(uncut, program_, solver_).run(read_later, arrays);
+    const std::optional<Stmt> blocks = distributed(uncut, read_later, arrays, condition);
     if (!blocks) return std::nullopt;
 
     // The loop of the source takes the pivots that are left.
@@ -268,29 +280,29 @@ class Blocker {
       result.push_back({std::move(rest), stmt.location, stmt.is_added});
     }
     const Expr marker = code.temporary("in_blocks", ir::Type::i32);
-    trials.push_back({marker.variable(),
-                      blocks_if_faster,
-                      {ir::Severity::remark,
-                       stmt.location,
-                       fmt::format("this loop runs in blocks of {} iterations", limits::pivots_in_a_block),
-                       {"the loops inside it are cut at the block, and their long parts serve all its "
-                        "iterations at once"}}});
+    trials_.push_back({marker.variable(),
+                       blocks_if_faster,
+                       {ir::Severity::remark,
+                        stmt.location,
+                        fmt::format("this loop runs in blocks of {} iterations", limits::pivots_in_a_block),
+                        {"the loops inside it are cut at the block, and their long parts serve all its "
+                         "iterations at once"}}});
     return Block{{ir::If{marker, std::move(result), {stmt}}, stmt.location, true}};
   }
 
   ir::Program& program_;
   const ir::Liveness& liveness_;
+  std::vector<Trial>& trials_;
   dc::Solver solver_;
   dc::Nest around_;  ///< The present loop is the last.
 };
 
 }  // namespace
 
-std::vector<Trial> block_pivots(ir::Program& program) {
+void block_pivots(ir::Program& program, std::vector<Trial>& trials) {
   const ir::Liveness liveness(program);
-  Blocker blocker(program, liveness);
+  Blocker blocker(program, liveness, trials);
   for (ir::Procedure& procedure : program.procedures) procedure.body = blocker.run(procedure.body);
-  return std::move(blocker.trials);
 }
 
 }  // namespace sf95c::xform

@@ -14,6 +14,7 @@ namespace sf95c::xform {
 ///
 /// The inner loops are cut at the block, and the loop over its pivots is distributed over the parts. That is
 /// done only if the parts with the most iterations then stand alone.
-std::vector<Trial> block_pivots(ir::Program& program);
+/// It adds a trial for each such loop, and leaves alone those that have one.
+void block_pivots(ir::Program& program, std::vector<Trial>& trials);
 
 }  // namespace sf95c::xform

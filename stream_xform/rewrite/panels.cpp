@@ -1,12 +1,13 @@
 #include "stream_xform/rewrite/panels.h"
 
 #include <algorithm>
+#include <climits>
 
 #include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
 #include "core/ir/conditions.h"
 #include "core/ir/edit.h"
-#include "dc_matrix/furthest.h"
+#include "dc_matrix/clamps.h"
 #include "dc_matrix/ties.h"
 
 namespace sf95c::xform {
@@ -35,17 +36,6 @@ std::optional<Block> without_loops_like(const ir::Do& outer, const Block& block)
   return result;
 }
 
-/// A bound on `high - low`, where either may be a clamp.
-std::optional<std::int64_t> widest(const Expr& low, const Expr& high) {
-  if (!low.is(ir::Op::max) && !high.is(ir::Op::min)) return ir::constant_difference(high, low);
-  std::optional<std::int64_t> least;
-  for (const Expr& each : (low.is(ir::Op::max) ? low : high).operands()) {
-    const std::optional<std::int64_t> own = low.is(ir::Op::max) ? widest(each, high) : widest(low, each);
-    if (own) least = std::min(least.value_or(*own), *own);
-  }
-  return least;
-}
-
 /// Copies the small boxes of matrices that are the same for all lines.
 class Packer {
  public:
@@ -68,8 +58,15 @@ class Packer {
   }
 
  private:
+  static bool is_small(const ir::Variable& array) {
+    return std::ranges::all_of(array.dimensions, [](const ir::Dimension& each) {
+      return each.upper && ir::constant_difference(each.upper, each.lower).value_or(INT_MAX) <
+                               plan::thresholds::pivots_in_a_block;
+    });
+  }
+
   Expr packed(const Expr& node) {
-    if (node.operands().size() < 2 || !node.is_element() ||
+    if (node.operands().size() < 2 || !node.is_element() || is_small(program_.variables[node.variable()]) ||
         ir::depends_on(program_, node, nest_.front()->as<ir::Do>()->counter.variable()))
       return node;
     Bounds box;
@@ -77,7 +74,7 @@ class Packer {
     for (const Expr& subscript : node.operands()) {
       const Expr low = dc::furthest(subscript, nest_, -1);
       const Expr high = dc::furthest(subscript, nest_, 1);
-      const std::optional<std::int64_t> span = widest(low, high);
+      const std::optional<std::int64_t> span = dc::widest(low, high);
       if (!(span >= 0) || *span >= 2 * plan::thresholds::pivots_in_a_block || !changes_.is_invariant(low) ||
           !changes_.is_invariant(high))
         return node;

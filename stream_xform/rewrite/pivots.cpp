@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <climits>
 
 #include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
@@ -33,10 +34,13 @@ class PivotSplitter {
     });
   }
 
+  bool has_split = false;
+
   ir::Block run(ir::Statements block) {
     return with_replacements(block, [this](ir::Statements rest) -> std::optional<Replacement> {
       const Expr pivot = can_split(rest.front()) ? pivot_of(rest.front()) : Expr{};
       if (!pivot) return std::nullopt;
+      has_split = true;
       return Replacement{split(rest.front(), pivot)};
     });
   }
@@ -46,6 +50,8 @@ class PivotSplitter {
     const auto* loop = stmt.as<ir::Do>();
     const auto is_directed = [&](const Stmt& each) { return program_.is_directed(each); };
     return loop != nullptr && loop->step.integer() == 1 && loop->counter.type() == ir::Type::i32 &&
+           ir::constant_difference(loop->last, loop->first).value_or(INT_MAX) >=
+               plan::thresholds::longest_short_loop &&
            ir::count_statements(loop->body) <= plan::thresholds::largest_body_around_a_pivot &&
            dc::is_plain({&stmt, 1}) && ir::find_stmt({&stmt, 1}, is_directed) == nullptr &&
            ir::Changes(program_, {&stmt, 1}).is_invariant(ir::combine(Op::max, loop->first, loop->last));
@@ -151,10 +157,15 @@ class PivotSplitter {
 
 }  // namespace
 
-void split_at_pivots(ir::Program& program, ir::Diagnostics& remarks) {
+bool split_at_pivots(ir::Program& program, ir::Diagnostics& remarks) {
   const ir::Liveness liveness(program);
-  for (ir::Procedure& procedure : program.procedures)
-    procedure.body = PivotSplitter(program, procedure, liveness, remarks).run(procedure.body);
+  bool has_split = false;
+  for (ir::Procedure& procedure : program.procedures) {
+    PivotSplitter splitter(program, procedure, liveness, remarks);
+    procedure.body = splitter.run(procedure.body);
+    has_split = has_split || splitter.has_split;
+  }
+  return has_split;
 }
 
 }  // namespace sf95c::xform

@@ -11,6 +11,7 @@ namespace sf95c::xform {
 ///     do i = 1, n                      do i = 1, min(n, k-1):    a(i) = a(i) / a(k)
 ///       a(i) = a(i) / a(k)             if (1 <= k <= n)          a(k) = a(k) / a(k)
 ///                                      do i = max(1, k+1), n:    a(i) = a(i) / a(k)
-void split_at_pivots(ir::Program& program, ir::Diagnostics& remarks);
+/// Tells whether it has split any.
+bool split_at_pivots(ir::Program& program, ir::Diagnostics& remarks);
 
 }  // namespace sf95c::xform

@@ -9,7 +9,7 @@
 #include "backend/plan/thresholds.h"
 #include "backend/time_model/history.h"
 #include "core/ir/edit.h"
-#include "dc_matrix/furthest.h"
+#include "dc_matrix/clamps.h"
 
 namespace sf95c::xform {
 namespace {
