@@ -137,13 +137,37 @@ class ControlLowering {
     const plan::Coverage& coverage = loop.coverage.value();
     const plan::StripLoop* spare = region_.direct_loop(*loop.source, &loop);
     code_.run_on_host(coverage.bounds);
+    // A short run should not pay for the other tests.
+    const Operand may_pay = coverage.min_trips > 1 ? is_long(coverage.trips, coverage) : code_.constant(1);
+    Operand is_streamed = code_.constant(0);
+    if (code_.integer(may_pay)) {
+      if (code_.integer(may_pay) != 0) is_streamed = lower_strips_of(loop, spare != nullptr);
+    } else {
+      is_streamed = code_.variable();
+      code_.assign(is_streamed, code_.constant(0));
+      code_.only_if(may_pay, true,
+                    [&] { code_.assign(is_streamed, lower_strips_of(loop, spare != nullptr)); });
+    }
+    code_.forget_all();
+    code_.only_if(is_streamed, false, [&] {
+      spare != nullptr ? lower_direct(*spare) : lower_on_host({loop.source, 1});
+    });
+  }
+
+  Operand is_long(const ir::Expr& trips, const plan::Coverage& coverage) {
+    return code_.assumed(code_.term(ir::combine(Op::greater_equal, trips, ir::integer(coverage.min_trips))),
+                         1);
+  }
+
+  /// Gives whether they have run.
+  Operand lower_strips_of(const plan::StripLoop& loop, bool has_spare) {
+    const plan::Coverage& coverage = loop.coverage.value();
     const Operand may_stream =
         code_.assumed(code_.term(coverage.condition), 1,
-                      spare != nullptr ? Assume::Risk::spoils_prediction : Assume::Risk::slight);
-    const ir::Expr is_long =
-        ir::combine(Op::greater_equal, coverage.end - coverage.begin, ir::integer(coverage.min_trips));
-    const Operand is_streamed = code_.copy(code_.apply(
-        Op::logical_and, may_stream, code_.assumed(code_.term(is_long), 1), no_operand, isa::Type::i32));
+                      has_spare ? Assume::Risk::spoils_prediction : Assume::Risk::slight);
+    const Operand is_streamed =
+        code_.copy(code_.apply(Op::logical_and, may_stream, is_long(coverage.end - coverage.begin, coverage),
+                               no_operand, isa::Type::i32));
     code_.only_if(is_streamed, true, [&] {
       Operand rest = code_.copy(code_.term(coverage.end));
       leave_to_host(loop, code_.constant(0), code_.term(coverage.begin));
@@ -156,10 +180,7 @@ class ControlLowering {
       const ir::Expr last = ir::convert(coverage.first + coverage.trips * coverage.step, counter.type());
       code_.add({Write{counter, code_.use(code_.term(last))}});
     });
-    code_.forget_all();
-    code_.only_if(is_streamed, false, [&] {
-      spare != nullptr ? lower_direct(*spare) : lower_on_host({loop.source, 1});
-    });
+    return is_streamed;
   }
 
   void leave_to_host(const plan::StripLoop& loop, Operand begin, Operand end) {
