@@ -235,14 +235,16 @@ class Sizer {
   }
 
   /// The host evaluates the `model` strategy, and evens the strips out. A loop whose runs overlap each other
-  /// has no pipeline of its own to fill, and keeps the longest.
+  /// has no pipeline of its own to fill, and keeps the longest. One whose loads wait for a store does have
+  /// one.
   void size_at_run_time() {
     Axis& axis = *shapes_.length;
     axis.run_time_size = shapes_.length_that_fills();
     const auto wide = [](std::int64_t value) { return ir::integer(value, ir::Type::i64); };
     const auto real = [](const Expr& value) { return ir::convert(value, ir::Type::f64); };
     Expr size = axis.run_time_size;
-    if (!loop_.coverage || loop_.host_loops.empty()) {
+    const auto waits = [](const plan::Transfer* each) { return !each->is_store && !each->conflicts.empty(); };
+    if (!loop_.coverage || loop_.host_loops.empty() || std::ranges::any_of(loop_.transfers(), waits)) {
       Expr all = real(wide(1));
       Expr others = all;
       for (const Axis& each : loop_.axes) {
