@@ -28,6 +28,18 @@ bool have_own_elements(const Reference& a, const Reference& b, const ir::Expr& c
   return false;
 }
 
+std::optional<bool> are_same(const ir::Expr& a, const ir::Expr& b, const ir::Program& program) {
+  if (!ir::may_alias(program, a.variable(), b.variable())) return false;
+  if (a.variable() != b.variable() || program.variables[a.variable()].is_mixed()) return std::nullopt;
+  std::optional<bool> answer = true;
+  for (std::size_t d = 0; d < a.operands().size(); ++d) {
+    const std::optional<std::int64_t> gap = ir::constant_difference(a.operands()[d], b.operands()[d]);
+    if (gap.value_or(0) != 0) return false;
+    if (!gap) answer.reset();
+  }
+  return answer;
+}
+
 const ir::Changes& Dependences::changes_in(const ir::Stmt& loop) {
   return changes_in({&loop, 1});
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 
 #include "dc_matrix/integer_set.h"
 #include "dc_matrix/region.h"
@@ -11,6 +12,9 @@ namespace sf95c::dc {
 /// fields, or have the counter, and nothing else that changes, as the same subscript.
 bool have_own_elements(const Reference& a, const Reference& b, const ir::Expr& counter,
                        const ir::Changes& changes);
+
+/// Of two elements at one time, by their names and subscripts. Nothing if they may or may not be the same.
+std::optional<bool> are_same(const ir::Expr& a, const ir::Expr& b, const ir::Program& program);
 
 /// Whether instances of two references of one region can touch the same element.
 ///

@@ -65,6 +65,9 @@ constexpr std::int64_t pivots_in_a_block = 8;
 constexpr std::int64_t fewest_blocked_pivots = 64;
 constexpr std::size_t deepest_blocked_nest = 3;
 
+/// The statements of a nest without long loops that is unrolled for the host: a few at each point of a cube.
+constexpr int largest_corner = 3000;
+
 /// The sketches leave out what stays in the SRF, which helps a loop that is not blocked more.
 constexpr double least_gain_by_blocking = 1.3;
 

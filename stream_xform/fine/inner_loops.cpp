@@ -38,8 +38,11 @@ Expr from_constant_table(const Expr& node, const ir::Program& program) {
 
 class FullUnroller {
  public:
-  FullUnroller(const Stmt& outermost, const ir::Program& program)
-      : program_(program), changes_(program, {&outermost, 1}), labels_(spare_labels(outermost)) {}
+  FullUnroller(const Stmt& outermost, int most_statements, const ir::Program& program)
+      : program_(program),
+        changes_(program, {&outermost, 1}),
+        labels_(spare_labels(outermost)),
+        statements_left_(most_statements) {}
 
   /// False if it cannot.
   bool unroll(Block& block) {
@@ -83,7 +86,7 @@ class FullUnroller {
   const ir::Program& program_;
   ir::Changes changes_;
   ir::Procedure labels_;
-  int statements_left_ = plan::thresholds::most_unrolled_statements;
+  int statements_left_;
 };
 
 class Lockstep {
@@ -351,8 +354,16 @@ ir::Procedure spare_labels(const Stmt& outermost) {
 
 std::optional<Stmt> with_inner_loops_unrolled(const Stmt& outermost, int depth, const Context& context) {
   Stmt copy = outermost;
-  if (!FullUnroller(outermost, context.program).unroll(body_at(copy, depth))) return std::nullopt;
+  if (!FullUnroller(outermost, plan::thresholds::most_unrolled_statements, context.program)
+           .unroll(body_at(copy, depth)))
+    return std::nullopt;
   return copy;
+}
+
+std::optional<Block> unrolled(const Stmt& loop, int most_statements, const ir::Program& program) {
+  Block copy = {loop};
+  return FullUnroller(loop, most_statements, program).unroll(copy) ? std::optional(std::move(copy))
+                                                                   : std::nullopt;
 }
 
 dc::Result<Stmt> with_inner_loops_in_step(const Stmt& outermost, int depth, const Context& context) {

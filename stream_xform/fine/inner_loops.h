@@ -17,6 +17,9 @@ ir::Procedure spare_labels(const ir::Stmt& outermost);
 std::optional<ir::Stmt> with_inner_loops_unrolled(const ir::Stmt& outermost, int depth,
                                                   const Context& context);
 
+/// The same for a loop without labels, and all those inside it.
+std::optional<ir::Block> unrolled(const ir::Stmt& loop, int most_statements, const ir::Program& program);
+
 /// The nest with inner loops that all clusters can run in step. One whose bounds differ from cluster to
 /// cluster runs through all that it ever does, and one that may end early runs on, each under a test.
 /// One without a counter gets one, with a distant bound. One without such a hull, or whose step is no

@@ -17,7 +17,9 @@
 #include "stream_xform/fine/triangles.h"
 #include "stream_xform/rewrite/block_parts.h"
 #include "stream_xform/rewrite/block_scalars.h"
+#include "stream_xform/rewrite/corners.h"
 #include "stream_xform/rewrite/panels.h"
+#include "stream_xform/rewrite/pivots.h"
 #include "stream_xform/rewrite/replacement.h"
 #include "stream_xform/rewrite/snapshots.h"
 
@@ -126,11 +128,20 @@ double cycles_per_trip(const Block& block, bool only_added, Probe& probe) {
   return cycles;
 }
 
+Block with_fast_corners(const Block& block, ir::Program& program) {
+  return with_replacements(block, [&](ir::Statements rest) -> std::optional<Replacement> {
+    if (!counts_blocks(rest.front())) return std::nullopt;
+    Stmt loop = rest.front();
+    std::get<ir::Do>(loop.what).body = with_corners_in_scalars(ir::body_of(loop), program);
+    return Replacement{{std::move(loop)}};
+  });
+}
+
 std::optional<Block> blocks_if_faster(const ir::If& forms, Probe& probe) {
   const double cycles = cycles_per_trip(forms.then_body, true, probe) / limits::pivots_in_a_block;
   if (cycles * limits::least_gain_by_blocking > cycles_per_trip(forms.else_body, false, probe))
     return std::nullopt;
-  return forms.then_body;
+  return with_fast_corners(forms.then_body, probe.program());
 }
 
 class Blocker {
@@ -152,10 +163,10 @@ class Blocker {
   }
 
  private:
-  /// An independent loop is better spread over the clusters with all that is inside it.
+  /// A loop that is independent, but perhaps for one iteration, is better spread over the clusters.
   bool may_pay(const Stmt& loop) {
     const auto is_independent = [&](const Stmt* each) {
-      return dc::is_independent(*each, program_, solver_);
+      return dc::is_independent(*each, program_, solver_) || pivot_of(*each, program_, solver_);
     };
     return room_for_trips(loop, program_) >= limits::fewest_blocked_pivots &&
            !dc::Ties(program_, loop, 1, solver_).second_name() &&

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <climits>
 
 #include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
@@ -22,6 +21,40 @@ using ir::Expr;
 using ir::Op;
 using ir::Stmt;
 
+bool can_split(const Stmt& stmt, const ir::Program& program) {
+  const auto* loop = stmt.as<ir::Do>();
+  const auto is_directed = [&](const Stmt& each) { return program.is_directed(each); };
+  return loop != nullptr && loop->step.integer() == 1 && loop->counter.type() == ir::Type::i32 &&
+         ir::count_statements(loop->body) <= plan::thresholds::largest_body_around_a_pivot &&
+         dc::is_plain({&stmt, 1}) && ir::find_stmt({&stmt, 1}, is_directed) == nullptr &&
+         ir::Changes(program, {&stmt, 1}).is_invariant(ir::combine(Op::max, loop->first, loop->last));
+}
+
+/// The counter at which one reference meets a subscript of the other that no iteration changes.
+Expr meeting_of(const dc::Tie& tie, const Expr& counter, const ir::Changes& changes,
+                const ir::Program& program) {
+  const Expr& earlier = tie.earlier.element;
+  const Expr& later = tie.later.element;
+  for (std::size_t d = 0; earlier.variable() == later.variable() && d < later.operands().size(); ++d) {
+    for (const auto& [still, moving] : {std::pair(later.operands()[d], earlier.operands()[d]),
+                                        std::pair(earlier.operands()[d], later.operands()[d])}) {
+      const Expr place = changes.is_invariant(still) ? ir::tidy(still - moving + counter) : counter;
+      if (changes.is_invariant(place) && ir::is_safe(place, program).integer() == 1)
+        return ir::convert(place, counter.type());
+    }
+  }
+  return {};
+}
+
+Stmt side_of(Stmt stmt, const Expr& pivot, int side) {
+  auto& loop = std::get<ir::Do>(stmt.what);
+  Expr& bound = side < 0 ? loop.last : loop.first;
+  const Expr beside = pivot + ir::integer(side);
+  const std::optional<std::int64_t> gap = ir::constant_difference(beside, bound);
+  bound = !gap ? ir::combine(side < 0 ? Op::min : Op::max, bound, beside) : *gap * side > 0 ? beside : bound;
+  return stmt;
+}
+
 class PivotSplitter {
  public:
   PivotSplitter(ir::Program& program, ir::Procedure& procedure, const ir::Liveness& liveness,
@@ -38,7 +71,8 @@ class PivotSplitter {
 
   ir::Block run(ir::Statements block) {
     return with_replacements(block, [this](ir::Statements rest) -> std::optional<Replacement> {
-      const Expr pivot = can_split(rest.front()) ? pivot_of(rest.front()) : Expr{};
+      if (counts_blocks(rest.front())) return Replacement{{rest.front()}};
+      const Expr pivot = pivot_of(rest.front(), program_, solver_);
       if (!pivot) return std::nullopt;
       has_split = true;
       return Replacement{split(rest.front(), pivot)};
@@ -46,43 +80,6 @@ class PivotSplitter {
   }
 
  private:
-  bool can_split(const Stmt& stmt) const {
-    const auto* loop = stmt.as<ir::Do>();
-    const auto is_directed = [&](const Stmt& each) { return program_.is_directed(each); };
-    return loop != nullptr && loop->step.integer() == 1 && loop->counter.type() == ir::Type::i32 &&
-           ir::constant_difference(loop->last, loop->first).value_or(INT_MAX) >=
-               plan::thresholds::longest_short_loop &&
-           ir::count_statements(loop->body) <= plan::thresholds::largest_body_around_a_pivot &&
-           dc::is_plain({&stmt, 1}) && ir::find_stmt({&stmt, 1}, is_directed) == nullptr &&
-           ir::Changes(program_, {&stmt, 1}).is_invariant(ir::combine(Op::max, loop->first, loop->last));
-  }
-
-  /// The counter at which one reference meets a subscript of the other that no iteration changes.
-  Expr meeting_of(const dc::Tie& tie, const Expr& counter, const ir::Changes& changes) const {
-    const Expr& earlier = tie.earlier.element;
-    const Expr& later = tie.later.element;
-    for (std::size_t d = 0; earlier.variable() == later.variable() && d < later.operands().size(); ++d) {
-      for (const auto& [still, moving] : {std::pair(later.operands()[d], earlier.operands()[d]),
-                                          std::pair(earlier.operands()[d], later.operands()[d])}) {
-        const Expr place = changes.is_invariant(still) ? ir::tidy(still - moving + counter) : counter;
-        if (changes.is_invariant(place) && ir::is_safe(place, program_).integer() == 1)
-          return ir::convert(place, counter.type());
-      }
-    }
-    return {};
-  }
-
-  static Stmt side_of(Stmt stmt, const Expr& pivot, int side) {
-    auto& loop = std::get<ir::Do>(stmt.what);
-    Expr& bound = side < 0 ? loop.last : loop.first;
-    const Expr beside = pivot + ir::integer(side);
-    const std::optional<std::int64_t> gap = ir::constant_difference(beside, bound);
-    bound = !gap              ? ir::combine(side < 0 ? Op::min : Op::max, bound, beside)
-            : *gap * side > 0 ? beside
-                              : bound;
-    return stmt;
-  }
-
   /// A test such as `i /= k` has one outcome on each side.
   static Expr settled(const Expr& node, const Expr& distance, int side) {
     constexpr std::array tests = {Op::equal,      Op::not_equal, Op::less,
@@ -96,29 +93,6 @@ class PivotSplitter {
         return ir::combine(node.op(), ir::integer(sign * side), ir::integer(0));
     }
     return node;
-  }
-
-  /// Absent if there is none.
-  Expr pivot_of(const Stmt& loop) {
-    const ir::Changes changes(program_, {&loop, 1});
-    const Expr& counter = loop.as<ir::Do>()->counter;
-    const auto is_carried = [&](ir::VariableId id) {
-      return id != counter.variable() && changes.changes(id) && !program_.variables[id].is_array();
-    };
-    Expr pivot;
-    const auto has_one = [&](const dc::Tie& tie) {
-      return static_cast<bool>(pivot = meeting_of(tie, counter, changes));
-    };
-    if (!dc::Ties(program_, loop, 1, solver_).any({0, 1}, has_one) || !pivot ||
-        std::ranges::any_of(ir::exposed_scalars(program_, ir::body_of(loop)), is_carried))
-      return {};
-    for (const int side : {-1, 1}) {
-      if (dc::Ties(program_, side_of(loop, pivot, side), 1, solver_).any({0, 1}, [](const dc::Tie&) {
-            return true;
-          }))
-        return {};
-    }
-    return pivot;
   }
 
   ir::Block split(const Stmt& stmt, const Expr& pivot) {
@@ -156,6 +130,35 @@ class PivotSplitter {
 };
 
 }  // namespace
+
+Expr pivot_of(const Stmt& loop, const ir::Program& program, dc::Solver& solver) {
+  if (!can_split(loop, program)) return {};
+  const ir::Changes changes(program, {&loop, 1});
+  const Expr& counter = loop.as<ir::Do>()->counter;
+  const auto is_carried = [&](ir::VariableId id) {
+    return id != counter.variable() && changes.changes(id) && !program.variables[id].is_array();
+  };
+  Expr pivot;
+  const auto has_one = [&](const dc::Tie& tie) {
+    return static_cast<bool>(pivot = meeting_of(tie, counter, changes, program));
+  };
+  if (!dc::Ties(program, loop, 1, solver).any({0, 1}, has_one) || !pivot ||
+      std::ranges::any_of(ir::exposed_scalars(program, ir::body_of(loop)), is_carried))
+    return {};
+  for (const int side : {-1, 1}) {
+    if (dc::Ties(program, side_of(loop, pivot, side), 1, solver).any({0, 1}, [](const dc::Tie&) {
+          return true;
+        }))
+      return {};
+  }
+  return pivot;
+}
+
+bool counts_blocks(const Stmt& stmt) {
+  const auto* loop = stmt.as<ir::Do>();
+  return loop != nullptr && stmt.is_added &&
+         std::abs(loop->step.integer().value_or(1)) == plan::thresholds::pivots_in_a_block;
+}
 
 bool split_at_pivots(ir::Program& program, ir::Diagnostics& remarks) {
   const ir::Liveness liveness(program);

@@ -2,6 +2,7 @@
 
 #include "core/ir/diagnostics.h"
 #include "core/ir/program.h"
+#include "dc_matrix/integer_set.h"
 
 namespace sf95c::xform {
 
@@ -13,5 +14,11 @@ namespace sf95c::xform {
 ///                                      do i = max(1, k+1), n:    a(i) = a(i) / a(k)
 /// Tells whether it has split any.
 bool split_at_pivots(ir::Program& program, ir::Diagnostics& remarks);
+
+/// The counter of that iteration; absent if the loop has none.
+ir::Expr pivot_of(const ir::Stmt& loop, const ir::Program& program, dc::Solver& solver);
+
+/// Whether it is a loop over blocks of pivots, inside which the loops are already cut around those.
+bool counts_blocks(const ir::Stmt& stmt);
 
 }  // namespace sf95c::xform

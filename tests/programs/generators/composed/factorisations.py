@@ -95,10 +95,21 @@ class Factorisations(Bodies):
         return [self.loop("i", ("1", "n"), "g = 0", f"do j = {inner}", *terms, "end do",
                           self.update(self.at("i", "k", "b"), "g"))]
 
+    def all_pairs(self) -> list[str]:
+        """Every pivot changes the whole matrix, its own row and column too."""
+        own, row, column = self.at("i", "j"), self.at(self.near("k"), "j"), self.at(self.near("i"), "k")
+        through = f"{column} + {self.pick(row, row, row, self.at('j', 'k'), self.at('k', 'k'))}"
+        step = self.pick(f"if ({through} < {own}) {own} = {through}", f"{own} = min({own}, {through})",
+                         *[self.update(own, f"({through})")] * 2,
+                         f"if (i /= k) {own} = iand({own} + {column} * {row}, 255)")
+        spans = [self.pick(*["1 n"] * 5, "0 n", "k n", "1 n-9").split() for _ in "ij"]
+        rows = self.loop("i", (spans[0][0], spans[0][1]), step)
+        return [self.loop("j", (spans[1][0], spans[1][1]), self.update("v(j)", row) * self.chance(0.2), rows)]
+
     def construct(self) -> str:
         self.rises = self.chance(0.7)
         forms = [self.right_looking] * 3 + [self.left_looking] * 3 + [self.solve] * 2 + [self.both_ways]
-        body = self.random.choice(forms)()
+        body = self.random.choice(forms + [self.all_pairs] * 3)()
         body += self.solve() * self.chance(0.15)
         body += [self.update("w(1)" if self.chance(0.5) else "g", self.at("k", "k"))] * self.chance(0.12)
         body += [f"j = iand({self.at('k', 'k')}, 7)", "w(k) = j * j"] * self.chance(0.1)
