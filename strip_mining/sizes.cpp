@@ -235,8 +235,8 @@ class Sizer {
   }
 
   /// The host evaluates the `model` strategy, and evens the strips out. A loop whose runs overlap each other
-  /// has no pipeline of its own to fill, and keeps the longest. One whose loads wait for a store does have
-  /// one.
+  /// has no pipeline of its own to fill, and keeps the longest. That is not so if a run would be one strip
+  /// whose loads wait for a store.
   void size_at_run_time() {
     Axis& axis = *shapes_.length;
     axis.run_time_size = shapes_.length_that_fills();
@@ -244,7 +244,8 @@ class Sizer {
     const auto real = [](const Expr& value) { return ir::convert(value, ir::Type::f64); };
     Expr size = axis.run_time_size;
     const auto waits = [](const plan::Transfer* each) { return !each->is_store && !each->conflicts.empty(); };
-    if (!loop_.coverage || loop_.host_loops.empty() || std::ranges::any_of(loop_.transfers(), waits)) {
+    if (!loop_.coverage || loop_.host_loops.empty() ||
+        (axis.likely_extent <= axis.size && std::ranges::any_of(loop_.transfers(), waits))) {
       Expr all = real(wide(1));
       Expr others = all;
       for (const Axis& each : loop_.axes) {
