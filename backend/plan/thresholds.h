@@ -298,8 +298,9 @@ constexpr std::int64_t ghost_zone_parts = 8;
 
 /// Copied halos stream well untiled, so they give way to ghost zones only if each array's ring could have so
 /// many words for each cycle of a stream instruction. With fewer, the host cannot send a tile's strips fast
-/// enough.
+/// enough. Subscripts that wrap stream less well, and give way sooner.
 constexpr std::int64_t ring_words_for_halos = 80;
+constexpr std::int64_t ring_words_for_wraps = 30;
 
 /// The steps that run ahead of a loop's tests. Four passes of the deepest tile hide what a stretch takes to
 /// start. The fewest are also those that the source takes first, so that a short loop loses nothing.

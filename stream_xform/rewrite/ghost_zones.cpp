@@ -73,11 +73,12 @@ class GhostZones {
     }
     std::optional<Block> step = with_longer_loops(grid_, turn_ * grid_.reach, program_);
     const Expr condition = ir::all_of(conditions_);
+    const bool wraps = grid_.halo_copies.empty();
+    const std::int64_t ring_words =
+        wraps ? plan::thresholds::ring_words_for_wraps : plan::thresholds::ring_words_for_halos;
     const bool is_worth_it =
-        grid_.halo_copies.empty() ||
-        (std::ssize(padded_) * plan::thresholds::ring_words_for_halos * machine.host.cycles_per_instruction <=
-             capacity &&
-         dimensions_ < 3);
+        std::ssize(padded_) * ring_words * machine.host.cycles_per_instruction <= capacity &&
+        (wraps || dimensions_ < 3);
     if (!step || !is_worth_it || !names_only_its_arrays() || condition.integer() == 0 ||
         !changes_.is_invariant(condition + words_))
       return {.pays = ir::integer(0)};
