@@ -79,7 +79,9 @@ class ExposureTest {
     }
     is_always_covered_.resize(references_.size());
     scan_.scan(ir::body_of(loop), {}, 1);
-    is_still_ = !changes_.moves(array) && ir::find_stmt({&loop, 1}, is_opaque_here) == nullptr;
+    const auto calls = [](const Stmt& stmt) { return stmt.as<ir::Call>() != nullptr; };
+    is_still_ =
+        !changes_.moves(array) && loop.as<ir::Do>() != nullptr && ir::find_stmt({&loop, 1}, calls) == nullptr;
     ir::for_each_stmt({&loop, 1}, [&](const Stmt& stmt) { join_branches(stmt); });
   }
 
@@ -122,7 +124,7 @@ class ExposureTest {
 
   /// So that the statements at the two ends of a line are apart.
   void assume_some_trips(const Reference& write) {
-    if (write.nest.size() < 2) return;
+    if (write.nest.size() < 2 || write.nest.back()->as<ir::Do>() == nullptr) return;
     const ir::Do& loop = *write.nest.back()->as<ir::Do>();
     if (std::abs(loop.step.integer().value_or(0)) == 1)
       assume((loop.last - loop.first) * loop.step - ir::integer(plan::thresholds::widest_boundary - 1));
@@ -152,10 +154,6 @@ class ExposureTest {
       is_always_covered_[read] = margins_.empty();
     }
     return !is_still_;
-  }
-
-  static bool is_opaque_here(const Stmt& stmt) {
-    return stmt.as<ir::Call>() != nullptr || stmt.as<ir::Forever>() != nullptr;
   }
 
   /// An element that both branches assign is written whichever is taken.
@@ -188,7 +186,7 @@ class ExposureTest {
     const Reference& read = references_[number];
     const auto is_steady = [&](const Expr& subscript) {
       return std::ranges::all_of(ir::affine_form(subscript).terms, [&](const ir::Affine::Term& term) {
-        const auto counts = [&](const Stmt* loop) { return loop->as<ir::Do>()->counter == term.atom; };
+        const auto counts = [&](const Stmt* loop) { return ir::target_of(*loop) == term.atom; };
         return later_changes_.is_invariant(term.atom) || std::ranges::any_of(read.nest, counts);
       });
     };
@@ -209,6 +207,7 @@ class ExposureTest {
     std::vector<Instances::Counters> counters(1);  // inside so many of the read's loops
     for (const Stmt* loop : read.nest) {
       counters.push_back(counters.back());
+      if (loop->as<ir::Do>() == nullptr) continue;
       const ir::Do& own = *loop->as<ir::Do>();
       const bool has_stale_bounds = loop == read.nest.front() && !changes_.is_invariant(own.first + own.last);
       instances.enter({own.counter, own.first, own.last, has_stale_bounds ? ir::integer(0) : own.step},
@@ -263,6 +262,7 @@ class ExposureTest {
   static bool add_write(const Reference& write, std::size_t same, const Instances::Counters* later,
                         Instances::Counters counters, const std::vector<Row>& element, Instances& instances) {
     for (std::size_t depth = same; depth < write.nest.size(); ++depth) {
+      if (write.nest[depth]->as<ir::Do>() == nullptr) return false;
       const ir::Do& loop = *write.nest[depth]->as<ir::Do>();
       if (!instances.enter(loop, counters)) return false;
       if (depth > same || later == nullptr) continue;
