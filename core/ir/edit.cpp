@@ -181,6 +181,10 @@ std::set<VariableId> exposed_scalars(const Program& program, Statements statemen
   return exposed;
 }
 
+std::set<VariableId> exposed_in_block(const Program& program, const Block& block) {
+  return exposed_scalars(program, Block{{If{integer(1), block}}});
+}
+
 bool depends_on(const Program& program, const Expr& expr, VariableId variable) {
   bool found = false;
   visit_with_descriptors(program, expr,

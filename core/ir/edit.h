@@ -37,6 +37,9 @@ std::set<VariableId> assigned_scalars(Statements statements);
 /// The scalars that the statements may read before they assign them.
 std::set<VariableId> exposed_scalars(const Program& program, Statements statements);
 
+/// The same for a block that no jump enters, which may be fewer.
+std::set<VariableId> exposed_in_block(const Program& program, const Block& block);
+
 /// Whether the expression or a descriptor behind it reads the variable.
 bool depends_on(const Program& program, const Expr& expr, VariableId variable);
 

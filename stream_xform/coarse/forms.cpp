@@ -118,7 +118,7 @@ std::vector<Result<MappedNest>> with_all_inside(const IndependentLoops& outer, c
         analyse_whole({outer.source, host_loops, loops, form, outer.privates}, tests, matrix, context));
   };
   if (context.passes.has(Pass::interchange)) {
-    Result<ir::Stmt> in_step = with_inner_loops_in_step(outermost, depth, context);
+    Result<ir::Stmt> in_step = with_inner_loops_in_step(outermost, depth, outer.source.back(), context);
     if (in_step) add_stand_in(std::move(*in_step), MappedNest::Form::inner_loops);
     if (!in_step) forms.emplace_back(in_step.obstacle());
   }

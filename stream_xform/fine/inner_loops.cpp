@@ -333,6 +333,20 @@ class Lockstep {
   bool can_end_early_;
 };
 
+/// Once jumps are masks, a scalar that every way sets before it reads it would seem to keep its old value.
+void clear_own_scalars(Block& body, const Stmt& last, const Context& context) {
+  const auto is_left_early = [](const Stmt& each) {
+    return ir::is_loop(each) && !ir::is_closed(ir::body_of(each));
+  };
+  if (ir::find_stmt(body, is_left_early) == nullptr) return;
+  const std::set<ir::VariableId> exposed = ir::exposed_in_block(context.program, body);
+  for (const ir::VariableId id : ir::assigned_scalars(body)) {
+    if (exposed.contains(id) || context.liveness.is_live_after(last, id)) continue;
+    const Expr scalar = context.program.scalar(id);
+    body.insert(body.begin(), {ir::Assign{scalar, ir::constant(scalar.type(), 0)}, last.location, true});
+  }
+}
+
 }  // namespace
 
 Block& body_at(Stmt& outermost, int depth) {
@@ -366,8 +380,10 @@ std::optional<Block> unrolled(const Stmt& loop, int most_statements, const ir::P
                                                                    : std::nullopt;
 }
 
-dc::Result<Stmt> with_inner_loops_in_step(const Stmt& outermost, int depth, const Context& context) {
+dc::Result<Stmt> with_inner_loops_in_step(const Stmt& outermost, int depth, const Stmt& last,
+                                          const Context& context) {
   Stmt copy = outermost;
+  clear_own_scalars(body_at(copy, depth), last, context);
   dc::Nest around = dc::perfect_loops(outermost);
   around.resize(depth);
   Lockstep lockstep(outermost, context);

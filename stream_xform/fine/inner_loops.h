@@ -23,12 +23,13 @@ std::optional<ir::Block> unrolled(const ir::Stmt& loop, int most_statements, con
 /// The nest with inner loops that all clusters can run in step. One whose bounds differ from cluster to
 /// cluster runs through all that it ever does, and one that may end early runs on, each under a test.
 /// One without a counter gets one, with a distant bound. One without such a hull, or whose step is no
-/// constant, counts its trips instead.
+/// constant, counts its trips instead. The nest stands for the source's statements up to `last`.
 ///
 ///     do k = 1, top(i)              do k = 1, size(a, 1)
 ///       if (a(k,i) < 0) exit          if (k <= top(i) .and. .not. has_left) then
 ///       ...                             if (a(k,i) < 0) has_left = .true.
 ///                                       ...
-dc::Result<ir::Stmt> with_inner_loops_in_step(const ir::Stmt& outermost, int depth, const Context& context);
+dc::Result<ir::Stmt> with_inner_loops_in_step(const ir::Stmt& outermost, int depth, const ir::Stmt& last,
+                                              const Context& context);
 
 }  // namespace sf95c::xform

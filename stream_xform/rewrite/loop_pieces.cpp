@@ -156,8 +156,4 @@ std::optional<LoopPieces> cut_around(const Stmt& inner, const Block& body, const
   return Cutter(inner, changes, program, procedure).run(body);
 }
 
-std::set<ir::VariableId> exposed_in_closed(const Block& block, const ir::Program& program) {
-  return ir::exposed_scalars(program, Block{{ir::If{ir::integer(1), block}}});
-}
-
 }  // namespace sf95c::xform

@@ -26,7 +26,4 @@ struct LoopPieces {
 std::optional<LoopPieces> cut_around(const ir::Stmt& inner, const ir::Block& body, const ir::Changes& changes,
                                      ir::Program& program, ir::Procedure& procedure);
 
-/// The scalars that closed statements may read before they assign them.
-std::set<ir::VariableId> exposed_in_closed(const ir::Block& block, const ir::Program& program);
-
 }  // namespace sf95c::xform

@@ -41,7 +41,7 @@ dc::Nest outermost_loops(const Block& block) {
 /// if it writes there; else 1.
 int indirection_of(const Stmt& loop, const ir::Program& program) {
   const ir::Changes changes(program, {&loop, 1});
-  const std::set<ir::VariableId> exposed = exposed_in_closed(ir::body_of(loop), program);
+  const std::set<ir::VariableId> exposed = ir::exposed_in_block(program, ir::body_of(loop));
   const bool has_recurrence = std::ranges::any_of(
       ir::assigned_scalars(ir::body_of(loop)),
       [&](ir::VariableId id) { return exposed.contains(id) && !isa::is_real(program.variables[id].type); });

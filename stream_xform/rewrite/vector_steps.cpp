@@ -50,7 +50,7 @@ class StepWriter {
 
   /// False if it cannot.
   bool expand_scalars(const ir::Liveness& liveness, ScratchArrays& arrays) {
-    const Scalars carried = exposed_in_closed(source_.body, program_);
+    const Scalars carried = ir::exposed_in_block(program_, source_.body);
     const Scalars assigned = ir::assigned_scalars(source_.body);
     for (const VariableId id : assigned) {
       if (program_.variables[id].has_aliases) return false;
@@ -62,8 +62,8 @@ class StepWriter {
     }
     Scalars own = ir::assigned_scalars(pieces_.before);
     own.merge(ir::assigned_scalars(pieces_.step));
-    Scalars needed = exposed_in_closed(pieces_.step, program_);
-    needed.merge(exposed_in_closed(pieces_.after, program_));
+    Scalars needed = ir::exposed_in_block(program_, pieces_.step);
+    needed.merge(ir::exposed_in_block(program_, pieces_.after));
     if (pieces_.state) needed.insert(pieces_.state.variable());
     for (const VariableId id : needed) {
       if (!own.contains(id) || shared_.contains(id)) continue;
@@ -83,7 +83,7 @@ class StepWriter {
   Block run(const Expr& fewest_active) {
     Block result;
     Block first;
-    const Scalars unset = exposed_in_closed(with_saves(pieces_.before), program_);
+    const Scalars unset = ir::exposed_in_block(program_, with_saves(pieces_.before));
     for (const auto& [id, home] : homes_) {
       if (unset.contains(id))
         first.push_back(added(ir::Assign{program_.scalar(id), ir::constant(home.type(), 0)}));
@@ -142,7 +142,7 @@ class StepWriter {
   }
 
   Block with_loads(Block block) const {
-    const Scalars exposed = exposed_in_closed(block, program_);
+    const Scalars exposed = ir::exposed_in_block(program_, block);
     for (const auto& [id, home] : homes_) {
       if (exposed.contains(id)) block.insert(block.begin(), added(ir::Assign{program_.scalar(id), home}));
     }
