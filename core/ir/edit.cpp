@@ -101,7 +101,14 @@ Scalars find_exposed(const Program& program, Statements all, Statements statemen
       std::ranges::for_each(descriptor_of(program.variables[target.variable()]), note);
       if (!target.is_element()) assigned.insert(target.variable());
     }
-    if (is_loop(stmt)) find_exposed(program, all, body_of(stmt), assigned, arrivals, exposed);
+    if (is_loop(stmt)) {
+      Scalars at_end = find_exposed(program, all, body_of(stmt), assigned, arrivals, exposed);
+      const auto* loop = stmt.as<Do>();
+      if (loop != nullptr && loop->first.is_constant() && loop->last.is_constant() &&
+          loop->step.integer().value_or(0) != 0 &&
+          trip_count(loop->first, loop->last, loop->step).integer() > 0)
+        assigned = std::move(at_end);
+    }
     if (const auto* test = stmt.as<If>()) {
       const Scalars if_true = find_exposed(program, all, test->then_body, assigned, arrivals, exposed);
       assigned = common_to(find_exposed(program, all, test->else_body, assigned, arrivals, exposed), if_true);
