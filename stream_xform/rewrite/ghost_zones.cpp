@@ -77,8 +77,7 @@ class GhostZones {
     const std::int64_t ring_words =
         wraps ? plan::thresholds::ring_words_for_wraps : plan::thresholds::ring_words_for_halos;
     const bool is_worth_it =
-        std::ssize(padded_) * ring_words * machine.host.cycles_per_instruction <= capacity &&
-        (wraps || dimensions_ < 3);
+        planes() * ring_words * machine.host.cycles_per_instruction <= capacity && (wraps || dimensions_ < 3);
     if (!step || !is_worth_it || !names_only_its_arrays() || condition.integer() == 0 ||
         !changes_.is_invariant(condition + words_))
       return {.pays = ir::integer(0)};
@@ -107,6 +106,19 @@ class GhostZones {
 
  private:
   std::int64_t width() const { return (turn_ + 1) * grid_.reach; }
+
+  /// Each needs a ring.
+  std::int64_t planes() const {
+    std::vector<Expr> distinct;
+    for (const dc::Reference& each : references_) {
+      const auto is_its_plane = [&](const Expr& other) {
+        return other.variable() == each.element.variable() && !dc::are_other_fields(other, each.element);
+      };
+      if (padded_.contains(each.element.variable()) && std::ranges::none_of(distinct, is_its_plane))
+        distinct.push_back(each.element);
+    }
+    return std::ssize(distinct);
+  }
 
   /// Of a subscript that is not periodic: all that the steps touch.
   Interval hull_of(ir::VariableId array, std::size_t dimension) const {
