@@ -76,11 +76,12 @@ constexpr double least_gain_by_blocking = 1.3;
 /// and idle.
 constexpr int instructions_for_a_vector_step = 30;
 constexpr double shortest_vector = 64;
+constexpr double long_vector = 4096;  ///< Shorter rows are collapsed.
 constexpr double least_gain_by_vectors = 1.3;
 
 /// Each inner loop that is taken so leaves two more copies of the body, for the host.
 constexpr int largest_vectorised_body = 300;
-constexpr std::size_t most_vectorised_inner_loops = 4;
+constexpr std::size_t most_vectorised_inner_loops = 8;
 
 /// The steps of a table that the source keeps in two rows. Each block of them costs three copies of a row.
 constexpr std::int64_t rows_in_a_table = 192;

@@ -8,11 +8,13 @@
 #include "core/ir/affine.h"
 #include "core/ir/conditions.h"
 #include "core/ir/edit.h"
+#include "core/ir/quote.h"
 #include "dc_matrix/ties.h"
 #include "stream_xform/body/recipes.h"
 #include "stream_xform/rewrite/expansion.h"
 #include "stream_xform/rewrite/replacement.h"
 #include "stream_xform/rewrite/trials.h"
+#include "stream_xform/rewrite/vector_price.h"
 #include "stream_xform/rewrite/vector_steps.h"
 
 namespace sf95c::xform {
@@ -53,81 +55,10 @@ int indirection_of(const Stmt& loop, const ir::Program& program) {
   return most;
 }
 
-/// Of one iteration of the loops with that counter, and perhaps of those that stand in further loops.
-double cycles_of_pieces(const Block& block, const Expr& counter, bool counts_steps, Probe& probe) {
-  double cycles = 0;
-  for (const Stmt& stmt : block) {
-    if (const auto* test = stmt.as<ir::If>())
-      cycles += cycles_of_pieces(test->then_body, counter, counts_steps, probe);
-    if (!ir::is_loop(stmt)) continue;
-    if (ir::target_of(stmt) == counter) {
-      cycles += probe.cycles_per_trip(stmt);
-    } else if (counts_steps) {
-      dc::Matrix matrix(probe.program(), dc::region_of(probe.program(), {&stmt, 1}), probe.solver());
-      cycles += probe.likely_trips(stmt, matrix) * cycles_of_pieces(ir::body_of(stmt), counter, true, probe);
-    }
-  }
-  return cycles;
-}
-
-/// What the decision needs to know of the source.
-struct Proposal {
-  ir::Do header;
-  ir::Location location;
-  ir::Location inner;
-  double cycles = 0;           ///< Of an iteration.
-  double cycles_per_step = 0;  ///< Of its inner loop.
-  Expr fewest_active;          ///< A scalar that stands for that number until the prices are known.
-  Expr has_run;  ///< Unless it is absent, the steps set it if they have found room for their arrays.
-  Expr condition;
-  Expr has_room;  ///< Where it holds, the clusters run the source whole.
-  bool streams_inside = false;
-
-  std::optional<Block> operator()(const ir::If& forms, Probe& probe) const {
-    double step = 0;
-    ir::for_each_stmt(forms.then_body, [&](const Stmt& each) {
-      if (step == 0 && ir::is_loop(each) && each.location == inner && ir::target_of(each) != header.counter)
-        step = cycles_of_pieces(ir::body_of(each), header.counter, true, probe);
-    });
-    const double ends = cycles_of_pieces(forms.then_body, header.counter, false, probe);
-    const double start = limits::instructions_for_a_vector_step * probe.machine().host.cycles_per_instruction;
-    // Steps in which too many iterations would idle are left to the host, so only the others are priced.
-    if ((ends + cycles / cycles_per_step * step) * limits::least_gain_by_vectors > cycles)
-      return std::nullopt;
-
-    const Expr trips = ir::convert(ir::trip_count(header.first, header.last, header.step), ir::Type::f64);
-    const auto in_steps = [&](double value) { return ir::real(value / cycles_per_step, ir::Type::f64); };
-    const Expr fewest = trips * in_steps(step) + in_steps(start) + ir::real(1, ir::Type::f64);
-    const Expr pays = ir::combine(Op::greater, trips, fewest + in_steps(start));
-    const Expr runs = ir::all_of({condition, ir::logical_not(has_room), pays});
-    if (runs.integer() == 0) return std::nullopt;
-    Block vectors = forms.then_body;
-    ir::Builder code(probe.program(), vectors, location);
-    code.assign(fewest_active, fewest);
-    std::rotate(vectors.begin(), vectors.end() - 1, vectors.end());
-    return beside_the_source(runs, std::move(vectors), forms.else_body);
-  }
-
-  Block beside_the_source(const Expr& runs, Block vectors, const Block& source) const {
-    if (runs.is_constant() && !has_run) return vectors;
-    const auto either = [&](const Expr& test, Block block) {
-      const bool is_rare = has_room.is_constant();
-      return Stmt{
-          ir::If{test, std::move(block), source, is_rare && !streams_inside, is_rare && streams_inside},
-          location, true};
-    };
-    if (!has_run) return {either(runs, std::move(vectors))};
-    return {
-        {ir::Assign{has_run, ir::integer(0)}, location, true},
-        {ir::If{.condition = runs, .then_body = std::move(vectors), .is_nearly_sure = true}, location, true},
-        either(has_run, {})};
-  }
-};
-
 class Vectoriser {
  public:
-  Vectoriser(Probe& probe, ir::Procedure& procedure, std::vector<Trial>& trials)
-      : probe_(probe), program_(probe.program()), procedure_(procedure), trials_(trials) {}
+  Vectoriser(Probe& probe, ir::Procedure& procedure, std::vector<Trial>& trials, ir::Diagnostics& remarks)
+      : probe_(probe), program_(probe.program()), procedure_(procedure), trials_(trials), remarks_(remarks) {}
 
   Block run(ir::Statements block) {
     return with_replacements(block, [this](ir::Statements rest) -> std::optional<Replacement> {
@@ -135,9 +66,7 @@ class Vectoriser {
       if (!ir::is_loop(stmt)) return std::nullopt;
       if (program_.is_directed(stmt) && program_.directive(ir::Directive::Kind::independent, stmt) == nullptr)
         return Replacement{{stmt}};
-      const std::optional<std::size_t> inner =
-          stmt.as<ir::Do>() != nullptr ? inner_loop_of(stmt) : std::nullopt;
-      return inner ? consider(stmt, *inner) : std::nullopt;
+      return stmt.as<ir::Do>() != nullptr && inner_loop_of(stmt) ? consider(stmt) : std::nullopt;
     });
   }
 
@@ -171,43 +100,75 @@ class Vectoriser {
     return does && !probe_.strict_fp();
   }
 
-  /// Nothing if the loops inside it may do better.
-  std::optional<Replacement> consider(const Stmt& loop, std::size_t number) {
-    dc::Matrix matrix(program_, dc::region_of(program_, {&loop, 1}), probe_.solver());
-    const Result<IndependentLoops> outer = find_independent_loops(loop, matrix, probe_.context());
-    if (!outer || !can_be_dimensions(program_, std::array{&loop}) ||
-        dc::Ties(program_, loop, 1, probe_.solver()).second_name())
-      return std::nullopt;
-    const Expr has_room = probe_.has_room_for(*outer, matrix);
-    if (has_room.integer() == 1) return Replacement{{loop}};
-    const auto is_long = [&](const Stmt& each) {
-      return probe_.likely_trips(each, matrix) >= limits::shortest_vector;
+  /// The loop alone, if all that passes between its iterations goes to a later piece, or stays in the first
+  /// or in the last. A histogram of what the searches find is such.
+  std::optional<IndependentLoops> with_ordered_ends(const Stmt& loop, dc::Matrix& matrix) {
+    const Block& body = ir::body_of(loop);
+    const Stmt& inner = *outermost_loops(body)[inner_loop_of(loop).value()];
+    const auto holder = static_cast<std::size_t>(std::ranges::find_if(body,
+                                                                      [&](const Stmt& each) {
+                                                                        return ir::holds({&each, 1}, inner);
+                                                                      }) -
+                                                 body.begin());
+    IndependentLoops own{{&loop, 1}, {&loop}};
+    const auto is_in_the_way = [&](const dc::Tie& tie) { return tie.from >= holder && tie.to <= holder; };
+    const auto is_by_value = [&](const dc::Tie& tie) {
+      const ir::VariableId array = tie.earlier.element.variable();
+      if (matrix.is_private(array, loop)) own.privates.insert(array);
+      return !own.privates.contains(array);
     };
-    if (!is_long(loop) || (outer->loops.size() > 1 && is_long(*outer->loops[1]))) return std::nullopt;
+    if (dc::Ties(program_, loop, 1, probe_.solver()).any({0, 1}, is_in_the_way, is_by_value))
+      return std::nullopt;
+    return own;
+  }
 
-    const ir::Do& source = *loop.as<ir::Do>();
-    const Stmt& inner = *outermost_loops(source.body)[number];
-    Proposal proposal{.header = {source.counter, source.first, source.last, source.step},
-                      .location = loop.location,
+  /// Nothing if the loops inside it may do better.
+  std::optional<Replacement> consider(const Stmt& loop) {
+    dc::Matrix matrix(program_, dc::region_of(program_, {&loop, 1}), probe_.solver());
+    const Result<IndependentLoops> whole = find_independent_loops(loop, matrix, probe_.context());
+    const std::optional<IndependentLoops> outer = whole ? *whole : with_ordered_ends(loop, matrix);
+    if (!outer || dc::Ties(program_, loop, 1, probe_.solver()).second_name()) return std::nullopt;
+    const std::optional<std::size_t> number = inner_loop_of(*outer->loops.back());
+    if (!number) return std::nullopt;
+    const Stmt& inner = *outermost_loops(ir::body_of(*outer->loops.back()))[*number];
+
+    VectorPrice price{.location = loop.location,
                       .inner = inner.location,
-                      .fewest_active = temporary("fewest"),
                       .condition = ir::all_of(outer->tests),
-                      .has_room = has_room};
-    std::optional<Block> vectors = in_steps(loop, number, *outer, matrix, proposal);
-    if (!vectors) return std::nullopt;
-    proposal.cycles = probe_.cycles_per_trip(loop, false);
-    proposal.cycles_per_step = probe_.cycles_per_trip(inner);
-    proposal.streams_inside =
-        ir::find_stmt(source.body, [&](const Stmt& each) { return streams(each); }) != nullptr;
-    const Expr marker = temporary("in_vectors");
+                      .has_room = whole ? probe_.has_room_for(*outer, matrix) : ir::integer(0)};
+    if (price.has_room.integer() == 1) {
+      price.cycles_whole = probe_.cycles_with_all_inside(*outer, matrix).value_or(HUGE_VAL);
+      if (indirection_of(inner, program_) < 2 && std::isfinite(price.cycles_whole))
+        return Replacement{{loop}};
+      price.has_room = ir::integer(0);
+    }
+    double rows = 1;  // of the loops inside the first
+    for (const Stmt* each : std::span(outer->loops).subspan(1)) rows *= probe_.likely_trips(*each, matrix);
+    const bool has_long_rows =
+        outer->loops.size() > 1 && probe_.likely_trips(*outer->loops.back(), matrix) >= limits::long_vector;
+    if (has_long_rows || rows * probe_.likely_trips(loop, matrix) < limits::shortest_vector)
+      return std::nullopt;
+
+    const Expr marker = temporary("has_run");
+    Result<Block> vectors = in_steps(*outer, *number, marker, matrix, price);
+    price.streams_inside =
+        ir::find_stmt({&loop, 1}, [&](const Stmt& each) { return streams(each); }) != nullptr;
+    const std::string what =
+        fmt::format("the iterations of this loop {} through the loop at line {} together",
+                    vectors ? "go" : "cannot go", inner.location.line);
+    if (!vectors) {
+      if (!price.streams_inside && !std::isfinite(price.cycles_whole))
+        remarks_.add({ir::Severity::remark, loop.location, what, {vectors.obstacle().cause}});
+      return Replacement{{loop}};
+    }
+    price.cycles = probe_.cycles_per_trip(loop, false) / rows;
+    price.cycles_per_step = probe_.cycles_per_trip(inner);
     trials_.push_back(
         {marker.variable(),
-         proposal,
+         price,
          {ir::Severity::remark,
           loop.location,
-          fmt::format("{}the iterations of this loop go through the loop at line {} together",
-                      has_room.is_constant() ? "" : "at sizes too large for the scratchpad, ",
-                      inner.location.line),
+          (price.has_room.is_constant() ? "" : "at sizes too large for the scratchpad, ") + what,
           {"a kernel cannot reach memory, so the host runs that loop, and each of its steps is streamed"}}});
     return Replacement{
         {{ir::If{marker, std::move(*vectors), ir::copy_of({&loop, 1}, procedure_)}, loop.location, true}}};
@@ -225,54 +186,97 @@ class Vectoriser {
     return program_.scalar(program_.add({.name = std::move(name), .is_temporary = true}));
   }
 
-  std::optional<Block> in_steps(const Stmt& loop, std::size_t number, const IndependentLoops& outer,
-                                dc::Matrix& matrix, Proposal& proposal) {
-    const ir::Changes& changes = matrix.dependences.changes_in(loop);
-    const Stmt& inner = *outermost_loops(ir::body_of(loop))[number];
+  /// The loops as one that counts up by ones. It adds to the condition.
+  Result<Stmt> collapsed(const dc::Nest& loops, Expr& condition) const {
+    const Stmt& outermost = *loops.front();
+    if (loops.size() == 1 && can_be_dimensions(program_, loops)) return outermost;
+    const Expr counter = temporary("iteration");
+    Block body = ir::body_of(*loops.back());
+    Expr count = ir::wide(1);
+    for (auto each = loops.rbegin(); each != loops.rend(); ++each) {
+      const ir::Do& loop = *(*each)->as<ir::Do>();
+      if (loop.counter.type() != ir::Type::i32 || loop.step.integer().value_or(0) == 0 ||
+          !ir::Changes(program_, {&outermost, 1}).is_invariant(ir::combine(Op::max, loop.first, loop.last)))
+        return Obstacle{
+            fmt::format("the loop at line {} needs a default integer, steady bounds and a constant step",
+                        (*each)->location.line)};
+      if (probe_.liveness().is_live_after(outermost, loop.counter.variable()))
+        return Obstacle{fmt::format("{} is read after its loop", ir::to_source(loop.counter, program_))};
+      const Expr trips = ir::tidy(ir::trip_count(loop.first, loop.last, loop.step));
+      Expr own = counter / ir::convert(count, ir::Type::i32);
+      if (*each != &outermost) own = ir::combine(Op::remainder, own, ir::convert(trips, ir::Type::i32));
+      ir::substitute(body, loop.counter, loop.first + own * loop.step);
+      count = count * trips;
+      condition = ir::all_of({condition, ir::is_safe(trips, program_),
+                              ir::combine(Op::less, count, ir::wide(limits::endless_iterations))});
+    }
+    return Stmt{ir::Do{counter, ir::integer(0), ir::convert(count - ir::wide(1), ir::Type::i32),
+                       ir::integer(1), std::move(body)},
+                outermost.location, outermost.is_added};
+  }
+
+  Result<Block> in_steps(const IndependentLoops& outer, std::size_t number, const Expr& has_run,
+                         dc::Matrix& matrix, VectorPrice& price) {
+    const Result<Stmt> loop = collapsed(outer.loops, price.condition);
+    if (!loop) return loop.obstacle();
+    const ir::Do& header = *loop->as<ir::Do>();
+    price.header = {header.counter, header.first, header.last, header.step};
+    price.fewest_active = temporary("fewest");
+    const ir::Changes changes(program_, {&*loop, 1});
+    const Stmt& inner = *outermost_loops(ir::body_of(*outer.loops.back()))[number];
     std::set<ir::VariableId> work = outer.privates;
     std::erase_if(work, [&](ir::VariableId id) {
       return inner.as<ir::Do>() != nullptr && matrix.is_private(id, inner);
     });
-    const auto can_be_expanded = [&](ir::VariableId id) {
+    for (const ir::VariableId id : work) {
       const ir::Variable& array = program_.variables[id];
-      return array.dimensions.back().upper && !array.is_mixed() && !changes.moves(id);
-    };
-    if (!std::ranges::all_of(work, can_be_expanded)) return std::nullopt;
+      if (!array.dimensions.back().upper || array.is_mixed() || changes.moves(id))
+        return Obstacle{
+            fmt::format("each would need its own copy of {}, which has no fixed size or several types",
+                        ir::name_for_user(id, program_))};
+    }
 
-    const Expr has_run = temporary("has_run");
-    const auto needs_room = [&] {
-      proposal.has_run = has_run;
-      return Block{};
+    const auto is_read_later = [&](ir::VariableId id) {
+      return probe_.liveness().is_live_after(outer.source.front(), id);
     };
-    std::optional<Block> steps;
-    ScratchArrays arrays(program_, loop.location);
+    Refusal refusal;
+    ScratchArrays arrays(program_, loop->location);
     const auto cut = [&](const Block& body) {
       const std::optional<LoopPieces> pieces =
           cut_around(*outermost_loops(body)[number], body, changes, program_, procedure_);
-      if (pieces)
-        steps = in_vector_steps(loop, inner.location, *pieces, proposal.fewest_active, arrays,
-                                probe_.liveness(), program_, procedure_);
-      Block result = steps.value_or(Block{});
-      result.push_back({ir::Assign{has_run, ir::integer(1)}, loop.location, true});
-      return arrays.around(std::move(result));
+      Result<Block> steps = pieces ? in_vector_steps(*loop, inner.location, *pieces, price.fewest_active,
+                                                     arrays, is_read_later, program_, procedure_)
+                                   : Obstacle{"a jump goes back over it"};
+      if (!steps) {
+        refusal = steps.obstacle();
+        return Block{};
+      }
+      steps->push_back({ir::Assign{has_run, ir::integer(1)}, loop->location, true});
+      return arrays.around(std::move(*steps));
     };
-    Block result = with_expanded(program_, {work, std::array{&loop}, ir::body_of(loop)}, cut, needs_room);
-    if (arrays.may_lack_room()) proposal.has_run = has_run;
-    return steps ? std::optional(std::move(result)) : std::nullopt;
+    const auto needs_room = [&] {
+      price.has_run = has_run;
+      return Block{};
+    };
+    Block result = with_expanded(program_, {work, std::array{&*loop}, header.body}, cut, needs_room);
+    if (arrays.may_lack_room()) price.has_run = has_run;
+    if (refusal) return *refusal;
+    return result;
   }
 
   Probe& probe_;
   ir::Program& program_;
   ir::Procedure& procedure_;
   std::vector<Trial>& trials_;
+  ir::Diagnostics& remarks_;
 };
 
 /// In the whole program, or with `earlier`, in the pieces that those have made.
-std::vector<Trial> propose(const std::vector<Trial>* earlier, Probe& probe) {
+std::vector<Trial> propose(const std::vector<Trial>* earlier, Probe& probe, ir::Diagnostics& remarks) {
   std::vector<Trial> trials;
   std::vector<Block> bodies;
   for (ir::Procedure& procedure : probe.program().procedures) {
-    Vectoriser vectoriser(probe, procedure, trials);
+    Vectoriser vectoriser(probe, procedure, trials, remarks);
     const auto in_pieces = [&](ir::Statements rest) -> std::optional<Replacement> {
       if (trial_of(rest.front(), *earlier) == nullptr) return std::nullopt;
       Stmt forms = rest.front();
@@ -294,14 +298,25 @@ std::vector<Trial> propose(const std::vector<Trial>* earlier, Probe& probe) {
 void vectorise_outer_loops(ir::Program& program, const Machine& machine, Passes passes, bool strict_fp,
                            ir::Diagnostics& remarks) {
   std::vector<std::vector<Trial>> rounds;
+  ir::Diagnostics ignored;
   while (rounds.size() < limits::most_vectorised_inner_loops && (rounds.empty() || !rounds.back().empty())) {
     Probe probe(program, machine, passes, strict_fp);
-    rounds.push_back(propose(rounds.empty() ? nullptr : &rounds.back(), probe));
+    rounds.push_back(
+        propose(rounds.empty() ? nullptr : &rounds.back(), probe, rounds.empty() ? remarks : ignored));
   }
   for (auto trials = rounds.rbegin(); trials != rounds.rend(); ++trials) {
     if (trials->empty()) continue;
     Probe probe(program, machine, passes, strict_fp);
-    decide_trials(*trials, probe, remarks);
+    decide_trials(*trials, probe, ignored);
+  }
+  // One that has won may have gone with the pieces of one that has lost.
+  for (const ir::Procedure& procedure : program.procedures) {
+    const std::set<ir::VariableId> assigned = ir::assigned_scalars(procedure.body);
+    for (const std::vector<Trial>& trials : rounds) {
+      for (const Trial& trial : trials) {
+        if (assigned.contains(trial.marker)) remarks.add(trial.remark);
+      }
+    }
   }
 }
 

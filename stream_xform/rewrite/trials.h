@@ -9,7 +9,7 @@ namespace sf95c::xform {
 /// A loop in two forms, which stand in the branches of an IF until the rewrites after it have had their turn.
 /// The ELSE is the source.
 struct Trial {
-  ir::VariableId marker = ir::no_variable;  ///< The condition of that IF, which nothing assigns.
+  ir::VariableId marker = ir::no_variable;  ///< The condition of that IF, which never runs.
   /// What takes the place of the IF, unless the search's prices favour the source.
   std::function<std::optional<ir::Block>(const ir::If& forms, Probe& probe)> decide;
   ir::Diagnostic remark;  ///< If something does.

@@ -1,7 +1,7 @@
 // The loops that take the pieces of a body through all iterations of an independent loop.
 #pragma once
 
-#include "core/ir/liveness.h"
+#include "dc_matrix/obstacle.h"
 #include "stream_xform/rewrite/loop_pieces.h"
 #include "stream_xform/rewrite/scratch_arrays.h"
 
@@ -11,11 +11,11 @@ namespace sf95c::xform {
 /// scalars that pass between them get an element for each iteration. Before each step, the host finishes the
 /// inner loops by itself unless `fewest_active` iterations are still in theirs.
 ///
-/// Nothing if a scalar passes from one iteration to another, or out of the loop, in an order that this
-/// changes.
-std::optional<ir::Block> in_vector_steps(const ir::Stmt& loop, ir::Location inner, const LoopPieces& pieces,
-                                         const ir::Expr& fewest_active, ScratchArrays& arrays,
-                                         const ir::Liveness& liveness, ir::Program& program,
-                                         ir::Procedure& procedure);
+/// The obstacle is a scalar that passes from one iteration to another, or out of the loop, in an order that
+/// this changes.
+dc::Result<ir::Block> in_vector_steps(const ir::Stmt& loop, ir::Location inner, const LoopPieces& pieces,
+                                      const ir::Expr& fewest_active, ScratchArrays& arrays,
+                                      const std::function<bool(ir::VariableId)>& is_read_later,
+                                      ir::Program& program, ir::Procedure& procedure);
 
 }  // namespace sf95c::xform

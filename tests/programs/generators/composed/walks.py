@@ -1,5 +1,7 @@
 """Independent iterations whose inner loops follow indices through large arrays, or scatter to them."""
 
+import re
+
 from generators.composed.bodies import Bodies, Variable
 
 BYTES = range(256)
@@ -27,8 +29,8 @@ class Walks(Bodies):
         self.arrays("b", "integer", ((0, "12 * n + 300"),), BYTES)
         self.arrays("w", "integer", ((1, "m"),), BYTES, is_shown=False)
         self.scalars("integer", total=0)
-        for name in "ikjpst":
-            self.add(Variable(name, "integer", (), [1], is_shown=self.chance(0.02), is_index=name in "ikjp"))
+        for name in "cikjlrpst":
+            self.add(Variable(name, "integer", (), [1], is_shown=self.chance(0.02), is_index=name in "cikjlrp"))
         self.has_promise = self.has_work = self.is_tied = False
         self.names = 0
 
@@ -44,7 +46,7 @@ class Walks(Bodies):
         stores = [f"a({row}, i) = s", f"s = iand(s + a({row}, i) + {row}, 255)", f"t = iand({self.term()}, 255)",
                   *[f"w({row}) = s", f"s = ieor(s, w({row}))"] * self.has_work,
                   *[f"b(12 * (n - i) + mod(s + {row}, 12)) = s"] * 3 * self.has_promise]
-        plain = self.pick(*[f"s = iand(3 * s + {self.term()}, 255)"] * 6, *stores, "total = total + iand(s, 3)",
+        plain = self.pick(*[f"s = iand(3 * s + {self.term()}, 255)"] * 6, *stores, self.pick("total = total + iand(s, 3)", "total = max(total, s + i)"),
                           *["total = iand(3 * total + s, 255)", "z(max(i - 1, 1)) = s"] * self.is_tied)
         guarded = f"if ({self.test()}) {plain}"
         if exits and self.chance(0.3):
@@ -84,5 +86,13 @@ class Walks(Bodies):
         start = ["p = head(i)", "s = y(i)", "t = 0", "k = 1", *["w = s"] * self.has_work]
         body = self.block("", [f"cycle {name}"] * self.chance(0.3), "kj", loops=1)
         end = f"y(i) = iand({self.pick('s', 's + t', 's + k', 's + p', 's + int(x(p))')}, 255)"
-        return "\n".join([*["!$sf95 independent"] * self.has_promise, f"{name}: do i = 1, n", *start, *body, end,
+        tally = self.pick("b(s) = iand(b(s) + i, 255)", "b(iand(p, 7)) = s",
+                          "if (s > 99) then\nr = r + 1\nb(r) = s\nend if")
+        body = [*start, *body, end, *[tally] * (not self.has_promise and self.chance(0.3))]
+        if self.chance(0.2) and not self.has_promise:
+            rows = [f"do l = {self.pick('0, 4', '4, 0, -1')}", f"{name}: do c = 1, n / 5"]
+            body = [re.sub(r"\bi\b", "(c + l * (n / 5))", each) for each in body]
+            return "\n".join(["r = 0", *rows, *body, f"end do {name}", "end do"])
+        header = f"{name}: do i = {self.pick(*['1, n'] * 4, 'n, 1, -1', '2, n', '1, n, 2')}"
+        return "\n".join(["r = 0", *["!$sf95 independent"] * self.has_promise, header, *body,
                           f"end do {name}"])
