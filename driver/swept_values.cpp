@@ -7,7 +7,6 @@
 #include <sstream>
 
 #include "core/machine/parameters.h"
-#include "core/machine/presets.h"
 #include "core/machine/words.h"
 #include "driver/failure.h"
 #include "driver/report/sweep/point.h"
@@ -28,9 +27,9 @@ std::vector<std::string> pieces_of(const std::string& text, char separator) {
 }
 
 void check_key(const std::string& key) {
-  std::vector<std::string_view> known = {"machine", "strip-size", "strip-strategy", "disable",
-                                         "program", "args",       memory_size_key};
-  for (const Parameter& each : parameters_of(preset(preset_names().front()))) known.push_back(each.key);
+  std::vector<std::string_view> known = {"machine", "strip-size", "strip-strategy",
+                                         "disable", "program",    "args"};
+  std::ranges::copy(machine_keys(), std::back_inserter(known));
   if (std::ranges::count(known, key) > 0 || (report::changes_the_work(key) && !key.ends_with('.'))) return;
   const bool is_name = key.find_first_of(".-") == std::string::npos;
   throw misuse(

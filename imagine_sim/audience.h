@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "imagine_sim/dram_geometry.h"
+#include "imagine_sim/clocks.h"
 #include "imagine_sim/observer.h"
 
 namespace sf95c::sim {

@@ -1,17 +1,16 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdlib>
-#include <memory>
 
 #include "core/isa/transfer.h"
+#include "imagine_sim/zero_pages.h"
 
 namespace sf95c::sim {
 
 /// The bytes of the simulated DRAM, zero at first. Pages that are never touched take no real memory.
 class MainMemory {
  public:
-  explicit MainMemory(std::int64_t size);
+  explicit MainMemory(std::int64_t size) : bytes_(zero_pages(size)), size_(size) {}
 
   std::int64_t size() const { return size_; }
   bool contains(isa::Address address, std::int64_t bytes) const {
@@ -21,10 +20,7 @@ class MainMemory {
   const std::byte* at(isa::Address address) const { return bytes_.get() + address; }
 
  private:
-  struct Free {
-    void operator()(std::byte* bytes) const { std::free(bytes); }
-  };
-  std::unique_ptr<std::byte, Free> bytes_;
+  ZeroPages bytes_;
   std::int64_t size_;
 };
 

@@ -41,6 +41,10 @@ struct Activity {
   bool operator==(const Activity&) const = default;
 };
 
+/// What a unit does, by the energy that it takes.
+enum class Effort { simple, int_multiply, real_add, real_multiply, divide };
+constexpr int effort_count = static_cast<int>(Effort::divide) + 1;
+
 /// Summed over the clusters that are not masked.
 struct ClusterCounters {
   std::int64_t flops = 0;
@@ -48,6 +52,10 @@ struct ClusterCounters {
   std::int64_t lrf_words = 0;   ///< Read and written.
   std::int64_t comm_words = 0;  ///< Taken in exchanges.
   std::int64_t scratchpad_words = 0;
+  std::int64_t switched_words = 0;  ///< Results that crossed a cluster's own switch.
+
+  /// Operations on 32 bits, and on 64. A multiply-add is a product and a sum.
+  std::array<std::array<std::int64_t, effort_count>, 2> efforts = {};
   bool operator==(const ClusterCounters&) const = default;
 };
 
@@ -63,6 +71,9 @@ struct DramCounters {
   std::int64_t writes = 0;
   std::int64_t row_hits = 0;  ///< Column accesses other than the first after an activation.
   std::int64_t activations = 0;
+  std::int64_t refreshes = 0;
+  std::int64_t cycles = 0;       ///< Of the DRAM's clock, summed over the channels like the rest.
+  std::int64_t open_cycles = 0;  ///< Those with a row open.
   bool operator==(const DramCounters&) const = default;
 };
 
@@ -86,8 +97,9 @@ struct Statistics {
   DramCounters dram;
   std::int64_t stream_instructions = 0;
   std::int64_t microcode_loads = 0;
-  std::int64_t memory_words = 0;     ///< Moved by transfers, microcode included.
-  std::int64_t srf_words = 0;        ///< Moved through the SRF's port.
+  std::int64_t memory_words = 0;       ///< Moved by transfers, microcode included.
+  std::int64_t srf_words = 0;          ///< Moved through the SRF's port.
+  std::int64_t srf_written_words = 0;  ///< Of those.
   std::int64_t srf_peak_bytes = 0;   ///< The most that the streams of instructions in the scoreboard covered.
   std::int64_t footprint_words = 0;  ///< Distinct elements of memory that were transferred.
 
@@ -97,6 +109,7 @@ struct Statistics {
 /// Adds `part` to `sum`, or with a `sign` of -1 takes it away. The SRF's peak and the footprint are no sums,
 /// and are left as they are.
 void accumulate(Statistics& sum, const Statistics& part, int sign);
+void accumulate(ClusterCounters& sum, const ClusterCounters& part, std::int64_t times);
 void accumulate(Activity& sum, const Activity& part, int sign);
 
 }  // namespace sf95c::sim

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/ir/walk.h"
+#include "core/machine/address_map.h"
 
 namespace sf95c::codegen {
 
@@ -15,8 +16,8 @@ DataLayout::DataLayout(const ir::Program& program, std::vector<isa::Data>& data,
       addressed_(ir::addressed_variables(program)) {}
 
 void DataLayout::start_in(int bank) {
-  const std::int64_t page = plan::page_words(machine_) * machine_.word_bytes();
-  const std::int64_t round = page * machine_.memory.banks;
+  const std::int64_t page = page_words(machine_) * machine_.word_bytes();
+  const std::int64_t round = page * pages_per_round(machine_);
   end_ += (bank * page - end_ % round + round) % round;
 }
 
@@ -32,6 +33,8 @@ ir::Expr DataLayout::bytes_to_allocate(const ir::Expr& bytes) const {
 
 isa::Address DataLayout::add(isa::Data data) {
   constexpr std::int64_t alignment = sizeof(isa::Bits);
+  if (const int burst = machine_.memory.burst_bytes; burst > 0 && data.bytes >= burst)
+    end_ = (end_ + burst - 1) / burst * burst;
   data.address = end_;
   data.bytes = std::max<std::int64_t>(data.bytes, 1);
   end_ += (data.bytes + alignment - 1) / alignment * alignment;

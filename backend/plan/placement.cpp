@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/ir/edit.h"
+#include "core/machine/address_map.h"
 
 namespace sf95c::plan {
 namespace {
@@ -13,7 +14,7 @@ constexpr std::int64_t hopeless_bytes = std::int64_t{1} << 48;
 }  // namespace
 
 Placement stagger_arrays(const ir::Program& program, const Machine& machine) {
-  const std::int64_t round = page_words(machine) * machine.word_bytes() * machine.memory.banks;
+  const std::int64_t round = round_words(machine) * machine.word_bytes();
   Placement placement{.pads_allocations = true};
   std::set<ir::VariableId> seen;
   std::int64_t taken = 0;
@@ -26,7 +27,7 @@ Placement stagger_arrays(const ir::Program& program, const Machine& machine) {
       const std::int64_t bytes = storage_bytes(program.variables[id]);
       taken = std::min(taken + bytes + (bytes >= round ? round : 0), hopeless_bytes);
       if (bytes >= round && taken <= machine.memory_bytes() / 2)
-        placement.banks.emplace(id, placement.banks.size() % machine.memory.banks);
+        placement.banks.emplace(id, placement.banks.size() % pages_per_round(machine));
     });
   }
   return placement;
@@ -35,16 +36,12 @@ Placement stagger_arrays(const ir::Program& program, const Machine& machine) {
 ir::Expr padded_allocation(const ir::Expr& bytes, const Machine& machine) {
   const auto wide = [](std::int64_t value) { return ir::integer(value, ir::Type::i64); };
   const std::int64_t page = page_words(machine) * machine.word_bytes();
-  const std::int64_t round = page * machine.memory.banks;
+  const std::int64_t round = page * pages_per_round(machine);
   const ir::Expr is_padded = ir::apply(
       ir::Op::logical_and, {ir::apply(ir::Op::greater_equal, {bytes, wide(round)}),
                             ir::apply(ir::Op::less_equal, {bytes, wide(machine.memory_bytes() / 8)})});
   const ir::Expr padded = (bytes + wide(round - page - 1)) / wide(round) * wide(round) + wide(page);
   return ir::apply(ir::Op::select, {is_padded, padded, bytes});
-}
-
-std::int64_t page_words(const Machine& machine) {
-  return std::int64_t{machine.memory.channels} * machine.memory.columns;
 }
 
 std::int64_t storage_bytes(const ir::Variable& variable) {

@@ -21,9 +21,6 @@ Placement stagger_arrays(const ir::Program& program, const Machine& machine);
 /// of more than an eighth of the memory gets no padding.
 ir::Expr padded_allocation(const ir::Expr& bytes, const Machine& machine);
 
-/// The words of one row of one bank, over all channels.
-std::int64_t page_words(const Machine& machine);
-
 /// Of a variable that owns its storage.
 std::int64_t storage_bytes(const ir::Variable& variable);
 

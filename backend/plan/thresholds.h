@@ -78,6 +78,7 @@ constexpr int instructions_for_a_vector_step = 30;
 constexpr double shortest_vector = 64;
 constexpr double long_vector = 4096;  ///< Shorter rows are collapsed.
 constexpr double least_gain_by_vectors = 1.3;
+constexpr double cycles_for_a_microcode_word = 3;  ///< Through the memory and into the control store.
 
 /// Each inner loop that is taken so leaves two more copies of the body, for the host.
 constexpr int largest_vectorised_body = 300;
@@ -101,6 +102,7 @@ constexpr int frame_memory_parts = 64;
 /// transfer, its address register, and a descriptor or a share of a call. The others are about the least that
 /// a loop with an update takes, and the shape and flat loops of a ragged nest.
 constexpr int instructions_for_a_stream = 3;
+constexpr int instructions_for_a_piece = 12;  ///< Of a distributed loop, with its latency.
 constexpr int instructions_for_an_update = 20;
 constexpr int instructions_to_flatten = 100;
 
@@ -357,6 +359,9 @@ constexpr int cancelled_size_parts = 8;
 
 /// Each version compiles its loops again, so a program has at most this many copies of them in all.
 constexpr std::size_t most_loop_copies = 160;
+
+/// Rewrites may have made many loops of one, so the versions of a region also stop before so many kernels.
+constexpr std::size_t most_kernels_in_versions = 240;
 
 // The order of kernels
 

@@ -1,18 +1,29 @@
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <cstdint>
+#include <vector>
 
 namespace sf95c::plan {
 
-/// The addresses of a transfer, in words.
+/// The addresses of a transfer, in elements.
 struct AccessPattern {
   std::int64_t record_words = 1;
   std::int64_t stride = 1;
   std::int64_t interleaved = 1;     ///< Records whose words are taken in turn.
-  std::int64_t scattered_over = 0;  ///< The words among which indices pick; 0 if it is strided.
+  std::int64_t scattered_over = 0;  ///< The records among which indices pick; 0 if it is strided.
   bool is_store = false;
+
+  // These matter only with bursts.
+  bool is_narrow = false;  ///< Two elements fill a word of memory.
+  bool adds = false;       ///< It reads and writes each element by itself.
+
   auto operator<=>(const AccessPattern&) const = default;
+  void append_to(std::vector<std::int64_t>& key) const {
+    key.insert(key.end(), {record_words, stride, interleaved, scattered_over,
+                           (is_store ? 1 : 0) + (is_narrow ? 2 : 0) + (adds ? 4 : 0)});
+  }
 };
 
 /// Walks the words of a pattern, without a division for each.
@@ -31,9 +42,13 @@ class AddressWalk {
 
   std::int64_t next() {
     if (pattern_.scattered_over > 0) {
-      const auto word = static_cast<std::uint64_t>(position_++) * 0x9e3779b97f4a7c15U;
-      return base_ +
-             static_cast<std::int64_t>(((word ^ word >> 29U) * word >> 20U) % pattern_.scattered_over);
+      const std::int64_t round = position_ / pattern_.interleaved;
+      const std::int64_t record =
+          round / pattern_.record_words * pattern_.interleaved + position_++ % pattern_.interleaved;
+      const auto hash = static_cast<std::uint64_t>(record) * 0x9e3779b97f4a7c15U;
+      const auto index =
+          static_cast<std::int64_t>(((hash ^ hash >> 29U) * hash >> 20U) % pattern_.scattered_over);
+      return base_ + index * pattern_.stride + round % pattern_.record_words;
     }
     const std::int64_t address = address_;
     address_ += pattern_.stride;
@@ -46,6 +61,17 @@ class AddressWalk {
       word_ = 0;
     }
     return address;
+  }
+
+  /// Passes over at most so many of the words that directly follow the last in memory. Returns their number.
+  std::int64_t skip_adjacent(std::int64_t most) {
+    if (pattern_.scattered_over > 0 || pattern_.interleaved > 1) return 0;
+    if (pattern_.record_words > 1 || pattern_.stride != 1) {
+      most = word_ == 0 ? 0 : std::min(most, pattern_.record_words - 1 - word_);
+      word_ += most;
+    }
+    address_ += most;
+    return most;
   }
 
  private:

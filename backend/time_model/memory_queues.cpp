@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <span>
 #include <utility>
 
-#include "backend/plan/placement.h"
-#include "core/machine/divisor.h"
+#include "backend/time_model/request_walk.h"
+#include "core/machine/dram_gaps.h"
 
 namespace sf95c::plan {
 namespace {
@@ -42,7 +43,7 @@ class Channel {
  public:
   Channel(const Machine& machine, std::optional<double> mean_service)
       : memory_(machine.memory),
-        page_(page_words(machine)),
+        gaps_(memory_),
         mean_service_(mean_service),
         queue_(memory_.queue_entries),
         banks_(mean_service ? 0 : memory_.banks) {}
@@ -50,9 +51,8 @@ class Channel {
   double has_room_at() const { return queue_.next_free(); }
 
   /// When it is read or written.
-  double serve(double arrival, std::int64_t address, bool is_store) {
-    last_ = mean_service_ ? std::max(arrival, last_ + *mean_service_)
-                          : in_order(arrival, address / page_, is_store);
+  double serve(double arrival, const DramLocation& location, bool is_store) {
+    last_ = mean_service_ ? std::max(arrival, last_ + *mean_service_) : in_order(arrival, location, is_store);
     queue_.take_until(last_);
     return last_;
   }
@@ -60,40 +60,60 @@ class Channel {
  private:
   struct Bank {
     std::int64_t page = -1;
-    double activated = 0;
+    double closable = 0;
   };
 
-  double in_order(double arrival, std::int64_t page, bool is_store) {
-    Bank& bank = banks_[page % memory_.banks];
+  double in_order(double arrival, const DramLocation& location, bool is_store) {
+    Bank& bank = banks_[location.bank];
     double time = std::max(arrival, last_ + 1);
-    if (std::exchange(bank.page, page) != page) {
-      bank.activated = std::max(time, bank.activated + memory_.t_ras) + memory_.t_rp;
-      time = bank.activated + memory_.t_rcd;
+    if (std::exchange(bank.page, location.page) != location.page) {
+      const double activated = std::max(time, bank.closable) + memory_.t_rp;
+      bank.closable = activated + memory_.t_ras;
+      time = activated + memory_.t_rcd;
     }
-    const bool turns = std::exchange(was_storing_, is_store) != is_store;
-    return std::max(time, last_ + 1 + (turns ? memory_.turnaround : 0));
+    const int group = location.bank % memory_.bank_groups;
+    const bool stays = std::exchange(last_group_, group) == group;
+    const int gap = std::exchange(was_storing_, is_store) == is_store
+                        ? (stays ? gaps_.group_column_to_column : gaps_.column_to_column)
+                    : is_store ? gaps_.read_to_write
+                               : std::max(gaps_.write_to_read, stays ? gaps_.group_write_to_read : 0);
+    time = std::max(time, last_ + gap);
+    bank.closable =
+        std::max(bank.closable, time + (is_store ? gaps_.write_to_precharge : gaps_.read_to_precharge));
+    return time;
   }
 
   const Machine::Memory& memory_;
-  std::int64_t page_;
+  DramGaps gaps_;
   std::optional<double> mean_service_;
   Slots queue_;
   std::vector<Bank> banks_;
   double last_ = 0;
+  int last_group_ = 0;
   bool was_storing_ = false;
 };
 
 struct Generator {
   Slots reorder_buffer;
-  AddressWalk walk;
+  RequestWalk walk;
   bool is_store = false;
-  std::int64_t address = 0;
   Channel* channel = nullptr;
   double ready = 0;
   int words = 0;
 
   double turn() const { return std::max(ready, channel->has_room_at()); }
 };
+
+/// Those whose words a reorder buffer holds.
+int requests_in_flight(RequestWalk walk, const Machine::Memory& memory) {
+  if (!memory.has_bursts()) return memory.reorder_entries;
+  int requests = 0;
+  for (int words = 0; words < memory.reorder_entries; ++requests) {
+    walk.next();
+    words += walk.words();
+  }
+  return requests;
+}
 
 std::int64_t turnover_of(const Stretch& stretch, const Machine::Memory& memory) {
   return std::max(memory.queue_entries * memory.channels, least_turnover) * std::ssize(stretch.patterns);
@@ -103,19 +123,20 @@ Progress progress_through_queues(const Stretch& stretch, std::optional<double> m
                                  const Machine& machine) {
   const Machine::Memory& memory = machine.memory;
   const double core_cycle = 1.0 * memory.clock_mhz / machine.clock_mhz;
-  const double way_back = memory.t_cas + 1 + (memory.pipeline_cycles + 1) * core_cycle;
+  const double word_cycle = core_cycle / memory.generator_words;
+  const double way_back = DramGaps(memory).read_to_end + (memory.pipeline_cycles + 1) * core_cycle;
   std::vector<Channel> channels(memory.channels, Channel(machine, mean_service));
-  const Divisor channel_count(memory.channels);
-  const auto find_word = [&](Generator& each) {
-    each.address = each.walk.next();
-    each.channel = &channels[channel_count.remainder(each.address)];
+  const AddressMap map(machine);
+  const auto find_request = [&](Generator& each) {
+    each.walk.next();
+    each.channel = &channels[each.walk.location().channel];
   };
   std::vector<Generator> generators;
   generators.reserve(stretch.patterns.size());
   for (const AccessPattern& pattern : stretch.patterns) {
-    find_word(generators.emplace_back(Generator{Slots(memory.reorder_entries),
-                                                {pattern, stretch.bases[generators.size()], stretch.position},
-                                                pattern.is_store}));
+    const RequestWalk walk(pattern, stretch.bases[generators.size()], stretch.position, map, machine);
+    find_request(
+        generators.emplace_back(Generator{Slots(requests_in_flight(walk, memory)), walk, pattern.is_store}));
   }
 
   // Gives the time of the last. Of those that wait for one place, the one that has waited longest gets it.
@@ -129,11 +150,11 @@ Progress progress_through_queues(const Stretch& stretch, std::optional<double> m
         next = turn < now || (turn == now && other.ready < next->ready) ? &other : next;
         now = std::min(now, turn);
       }
-      const double served = next->channel->serve(now, next->address, next->is_store);
+      const double served = next->channel->serve(now, next->walk.location(), next->is_store);
       if (!next->is_store) next->reorder_buffer.take_until(served + way_back);
-      next->ready = std::max(now + core_cycle, next->reorder_buffer.next_free());
-      ++next->words;
-      find_word(*next);
+      next->ready = std::max(now + next->walk.words() * word_cycle, next->reorder_buffer.next_free());
+      next->words += next->walk.words();
+      find_request(*next);
     }
     return now;
   };
@@ -141,14 +162,38 @@ Progress progress_through_queues(const Stretch& stretch, std::optional<double> m
   const double start = send_requests(settling_turnovers * turnover);
   for (Generator& each : generators) each.words = 0;
   Progress progress{.dram_cycles = send_requests(timed_turnovers * turnover) - start};
+  progress.busy_share = std::min(mean_service.value_or(0) * static_cast<double>(timed_turnovers * turnover) /
+                                     memory.channels / progress.dram_cycles,
+                                 1.0);
   for (const Generator& each : generators) progress.words.push_back(each.words);
   return progress;
 }
 
 }  // namespace
 
+bool takes_channels_by_word(const Machine& machine) {
+  return !machine.memory.has_bursts() && machine.memory.address_map[0] == AddressDigit::channel;
+}
+
+/// Deep queues hide where the transfers begin, so all stretches of some patterns with much the same service
+/// share an answer.
+Progress Queues::progress_in_bursts(const Stretch& stretch, double mean_service) {
+  constexpr double step = 1.06;
+  const auto steps = std::llround(std::log(mean_service) / std::log(step));
+  const double rounded = std::pow(step, steps);
+  key_ = {steps};
+  for (const AccessPattern& each : stretch.patterns) each.append_to(key_);
+  const auto [entry, is_new] = known_.try_emplace(key_);
+  if (is_new) entry->second = progress_through_queues(stretch, rounded, machine_);
+  Progress progress = entry->second;
+  progress.dram_cycles *= 1 + progress.busy_share * (mean_service / rounded - 1);
+  return progress;
+}
+
 Progress Queues::progress(const Stretch& stretch, std::optional<double> mean_service) {
-  if (!mean_service || std::ranges::any_of(stretch.patterns, &AccessPattern::scattered_over))
+  if (mean_service && machine_.memory.has_bursts()) return progress_in_bursts(stretch, *mean_service);
+  if (!mean_service || !takes_channels_by_word(machine_) ||
+      std::ranges::any_of(stretch.patterns, &AccessPattern::scattered_over))
     return progress_through_queues(stretch, mean_service, machine_);
   const std::int64_t channels = machine_.memory.channels;
   const auto residue = [&](std::int64_t words) { return (words % channels + channels) % channels; };

@@ -20,8 +20,12 @@ struct Stretch {
   std::int64_t position = 0;  ///< The word of each at which it begins.
 };
 
+/// Whether the channel of a word is its address modulo their number.
+bool takes_channels_by_word(const Machine& machine);
+
 struct Progress {
   double dram_cycles = 0;  ///< Without refresh.
+  double busy_share = 0;   ///< Of the channels, if a mean service is given.
   std::vector<double> words;
 };
 
@@ -35,6 +39,8 @@ class Queues {
 
  private:
   using Key = std::vector<std::int64_t>;
+
+  Progress progress_in_bursts(const Stretch& stretch, double mean_service);
 
   const Machine& machine_;
   Key key_;

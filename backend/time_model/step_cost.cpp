@@ -5,6 +5,7 @@
 
 #include "backend/plan/footprint.h"
 #include "backend/plan/thresholds.h"
+#include "core/machine/address_map.h"
 
 namespace sf95c::plan {
 namespace {
@@ -50,10 +51,17 @@ TransferCost cost_of(const Transfer& transfer, const TransferSize& size, const M
   if (transfer.dealing == isa::Dealing::by_record && record > 1)
     pattern.interleaved = std::min<std::int64_t>(machine.clusters.count, records);
 
+  if (machine.memory.has_bursts()) {
+    pattern.is_narrow = transfer.element_bytes < machine.word_bytes();
+    pattern.adds = transfer.adds.has_value();
+  }
+
   // Whole rows of the DRAM lie between the jumps of long records.
-  const bool is_one_run = pattern.stride == record || records == 1 || record >= page_words(machine);
+  const bool is_scattered = transfer.indices && !transfer.is_in_order;
+  const bool is_one_run =
+      (pattern.stride == record && !is_scattered) || records == 1 || record >= page_words(machine);
   if (is_one_run && pattern.interleaved == 1) pattern.record_words = pattern.stride = 1;
-  if (transfer.indices && !transfer.is_in_order)
+  if (is_scattered && !(is_one_run && record > 1))
     pattern.scattered_over =
         std::max<std::int64_t>(size.index_limit.value_or(typical_extent * typical_extent), 1);
   return {pattern, static_cast<double>(record) * static_cast<double>(records) * (transfer.adds ? 2 : 1)};
@@ -61,9 +69,9 @@ TransferCost cost_of(const Transfer& transfer, const TransferSize& size, const M
 
 KernelCost cost_of(const isa::Microcode& code, const KernelInputs& inputs, const Machine& machine) {
   const auto outputs = std::ranges::count(code.streams, true, &isa::KernelStream::is_output);
-  const auto filling = (std::ssize(code.streams) - outputs) * machine.srf.cycles_per_block;
+  const auto filling = (std::ssize(code.streams) - outputs) * machine.cycles_per_block();
   const auto around = std::max<std::int64_t>(machine.microcontroller.launch_cycles, filling) + 1 +
-                      std::min<std::int64_t>(outputs, 2) * machine.srf.cycles_per_block;
+                      std::min<std::int64_t>(outputs, 2) * machine.cycles_per_block();
   KernelCost cost{static_cast<double>(around) +
                   KernelTimer{code.loops, inputs, machine}.cycles_of(0, static_cast<int>(code.words.size()))};
   for (std::size_t stream = 0; stream < code.streams.size(); ++stream)

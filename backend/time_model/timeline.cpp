@@ -6,6 +6,8 @@
 #include <functional>
 #include <utility>
 
+#include "core/machine/address_map.h"
+
 namespace sf95c::plan {
 namespace {
 
@@ -146,8 +148,7 @@ std::optional<std::int64_t> Timeline::gap_between(const Entry& first, const Entr
     return static_cast<double>(each.pattern.stride) / static_cast<double>(each.pattern.record_words);
   };
   const double drift = std::min(a.words, b.words) * (pace(b) - pace(a));
-  if (!a.address || !b.address ||
-      std::abs(drift) > static_cast<double>(page_words(machine_) * machine_.memory.banks))
+  if (!a.address || !b.address || std::abs(drift) > static_cast<double>(round_words(machine_)))
     return std::nullopt;
   const auto progress = [](const Entry& each) {
     return each.moved / static_cast<double>(each.what.pattern.record_words);
@@ -164,7 +165,7 @@ std::optional<std::int64_t> Timeline::gap_between(const Entry& first, const Entr
   if (a.array == b.array) return gap;
   if (!model_.placement.banks.contains(a.array) || !model_.placement.banks.contains(b.array))
     return std::nullopt;
-  const std::int64_t far = std::int64_t{machine_.memory.banks} * machine_.memory.rows;
+  const std::int64_t far = std::int64_t{pages_per_round(machine_)} * machine_.memory.rows;
   return gap + (far + model_.placement.banks.at(b.array) - model_.placement.banks.at(a.array)) *
                    page_words(machine_);
 }

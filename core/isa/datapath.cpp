@@ -113,7 +113,7 @@ int latency(const Machine& machine, Action action, Op op, Type type) {
     case Action::read_if:
     case Action::write_if: return machine.latency.scratchpad + machine.latency.comm;
     // There and back through the switch, with time for two turns of the SRF's port.
-    case Action::read_at: return 2 * (machine.latency.comm + machine.srf.cycles_per_block);
+    case Action::read_at: return 2 * (machine.latency.comm + machine.cycles_per_block());
     default: return machine.latency.comm;
   }
 }

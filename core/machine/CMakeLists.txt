@@ -1,3 +1,5 @@
 find_package(tomlplusplus REQUIRED)
 sf95c_library(machine PRIVATE tomlplusplus::tomlplusplus)
 sf95c_embed(machine preset_texts.inc Preset NAME_WLE presets/*.toml)
+sf95c_embed(machine memory_texts.inc Preset NAME_WLE memories/*.toml)
+sf95c_embed(machine defaults_text.inc Preset NAME_WLE defaults.toml)

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/machine/dram_gaps.h"
 #include "core/machine/machine_error.h"
 #include "core/machine/words.h"
 
@@ -34,13 +35,42 @@ void check_srf(const Machine& machine) {
       format_size(std::max<std::int64_t>(blocks + 1, fewest_srf_blocks) * block_bytes)));
 }
 
+void check_geometry(const Machine& machine) {
+  const Machine::Memory& memory = machine.memory;
+  if (memory.banks % memory.bank_groups != 0) {
+    throw MachineError(
+        fmt::format("memory.banks = {} cannot be divided into memory.bank_groups = {}\n"
+                    "memory.banks counts the banks of all groups",
+                    memory.banks, memory.bank_groups));
+  }
+  if (machine.access_words() == 0 || memory.columns % machine.access_words() != 0) {
+    throw MachineError(
+        fmt::format("memory.burst_bytes = {} does not suit word_bits = {} and memory.columns = {}\n"
+                    "a burst is whole words, and a row is whole bursts",
+                    memory.burst_bytes, machine.word_bits, memory.columns));
+  }
+}
+
 void check_refresh(const Machine::Memory& memory) {
-  const int needed = memory.t_ras + memory.t_rp + memory.refresh_cycles + memory.t_rrd + memory.t_rcd;
+  const DramGaps gaps(memory);
+  const int closing = std::max({memory.t_ras, gaps.read_to_precharge, gaps.write_to_precharge});
+  const int opening = std::max({memory.t_rrd, memory.t_rrd_l, memory.t_faw});
+  const int needed = closing + memory.t_rp + memory.refresh_cycles + opening + memory.t_rcd;
   if (memory.refresh_interval > needed) return;
-  throw MachineError(fmt::format(
-      "memory.refresh_interval = {} leaves no time for an access between two refreshes\n"
-      "it must exceed memory.refresh_cycles + memory.t_ras + memory.t_rp + memory.t_rrd + memory.t_rcd = {}",
-      memory.refresh_interval, needed));
+  throw MachineError(
+      fmt::format("memory.refresh_interval = {} leaves no time for an access between two refreshes\n"
+                  "it must exceed {}: memory.refresh_cycles, and the time to close a row and open one",
+                  memory.refresh_interval, needed));
+}
+
+/// A command costs what it draws beyond standby.
+void check_currents(const Machine::Memory& memory) {
+  if (std::min({memory.idd0, memory.idd4r, memory.idd4w, memory.idd5}) >=
+      std::max(memory.idd2n, memory.idd3n))
+    return;
+  throw MachineError(
+      "the DRAM would draw less at work than on standby\n"
+      "memory.idd0, idd4r, idd4w and idd5 must be at least memory.idd2n and idd3n");
 }
 
 void check_capacity(const Machine& machine) {
@@ -56,7 +86,9 @@ void check_capacity(const Machine& machine) {
 void check_consistency(const Machine& machine) {
   check_units(machine.clusters);
   check_srf(machine);
+  check_geometry(machine);
   check_refresh(machine.memory);
+  check_currents(machine.memory);
   check_capacity(machine);
 }
 

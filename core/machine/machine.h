@@ -1,8 +1,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <string>
+
+#include "core/machine/coefficients.h"
 
 namespace sf95c {
 
@@ -11,6 +14,10 @@ using Cycles = std::int64_t;
 
 enum class DramScheduler { in_order, first_ready, column_first, row_first };
 enum class RowPolicy { open, closed };
+
+/// The digits of an address below its row. `bank` numbers the banks of a group.
+enum class AddressDigit { channel, column, group, bank };
+using AddressOrder = std::array<AddressDigit, 4>;  ///< The lowest first.
 
 /// One stream processor, as the compiler and the simulator both see it. The members mirror the keys of a
 /// machine file; their values come from a preset (core/machine/presets.h), never from code.
@@ -63,6 +70,7 @@ struct Machine {
     int buffer_blocks = 0;
     int descriptors = 0;
     bool indexed = false;  ///< A kernel may read any word of a stream.
+    bool timed_access = false;
   } srf;
 
   struct Controller {
@@ -73,19 +81,37 @@ struct Machine {
   /// The t_ values, turnaround and refresh are in DRAM cycles.
   struct Memory {
     int address_generators = 0;
+    int generator_words = 0;
     int address_registers = 0;
     int reorder_entries = 0;
+    int merge_entries = 0;
     int pipeline_cycles = 0;
     int channels = 0;
     int clock_mhz = 0;
+    int burst_bytes = 0;  ///< 0 if an access is one element.
+    int burst_cycles = 0;
     int banks = 0;
+    int bank_groups = 0;
     int rows = 0;
     int columns = 0;
+    AddressOrder address_map = {};
     int t_rp = 0;
     int t_rcd = 0;
     int t_cas = 0;
     int t_ras = 0;
     int t_rrd = 0;
+
+    // 0 for a rule that the DRAM does not have.
+    int t_rrd_l = 0;
+    int t_faw = 0;
+    int t_ccd_s = 0;
+    int t_ccd_l = 0;
+    int t_cwl = 0;
+    int t_wr = 0;
+    int t_rtp = 0;
+    int t_wtr_s = 0;
+    int t_wtr_l = 0;
+
     int turnaround = 0;
     int refresh_interval = 0;
     int refresh_cycles = 0;
@@ -93,6 +119,19 @@ struct Machine {
     DramScheduler scheduler = DramScheduler::in_order;
     RowPolicy row_policy = RowPolicy::open;
     bool scatter_add = false;  ///< A store may add its words to those in memory.
+
+    // Currents are in mA, for one device.
+    int devices = 0;
+    double vdd = 0;
+    double idd0 = 0;
+    double idd2n = 0;
+    double idd3n = 0;
+    double idd4r = 0;
+    double idd4w = 0;
+    double idd5 = 0;
+    double io_pj = 0;
+
+    bool has_bursts() const { return burst_bytes > 0; }
   } memory;
 
   struct Host {
@@ -100,6 +139,12 @@ struct Machine {
     int cycles_per_operation = 0;
     int cycles_per_access = 0;
   } host;
+
+  struct Technology {
+    int node_nm = 0;
+  } technology;
+
+  Coefficients cost;
 
   int word_bytes() const { return word_bits / 8; }
   std::int64_t srf_words() const { return srf.size / word_bytes(); }
@@ -116,14 +161,27 @@ struct Machine {
     return clusters.count * (clusters.adders + clusters.multipliers * (clusters.multiply_add ? 2 : 1));
   }
 
-  double peak_srf_words_per_cycle() const {
-    return static_cast<double>(block_words()) / srf.cycles_per_block;
+  /// `srf.cycles_per_block`, or the array's access time if that is longer and counts.
+  int cycles_per_block() const {
+    return srf.timed_access ? std::max(srf.cycles_per_block, srf_access_cycles()) : srf.cycles_per_block;
   }
+  int srf_access_cycles() const;
+
+  double peak_srf_words_per_cycle() const { return static_cast<double>(block_words()) / cycles_per_block(); }
+
+  /// What one read or write of the DRAM moves.
+  int access_bytes() const { return memory.has_bursts() ? memory.burst_bytes : word_bytes(); }
+  int access_words() const { return access_bytes() / word_bytes(); }
+
+  double peak_dram_words_per_cycle() const {
+    return static_cast<double>(memory.channels) * access_words() * memory.clock_mhz / clock_mhz /
+           memory.burst_cycles;
+  }
+  int peak_generator_words_per_cycle() const { return memory.address_generators * memory.generator_words; }
 
   /// The lesser of what the channels can deliver and what the address generators can ask for.
   double peak_memory_words_per_cycle() const {
-    return std::min(static_cast<double>(memory.channels) * memory.clock_mhz / clock_mhz,
-                    static_cast<double>(memory.address_generators));
+    return std::min<double>(peak_dram_words_per_cycle(), peak_generator_words_per_cycle());
   }
 };
 

@@ -1,6 +1,6 @@
 #include "core/machine/machine_file.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <toml++/toml.h>
 
 #include <algorithm>
@@ -28,6 +28,7 @@ struct Draft {
   Machine machine;
   std::set<std::string> given;
   std::optional<std::int64_t> memory_size;  ///< Becomes rows at the end, when the size of a row is known.
+  std::optional<std::int64_t> row_size;     ///< Becomes columns, when the size of a word is known.
   std::vector<fs::path> files;              ///< Read so far, to catch a circle of bases.
   std::vector<std::string> settings;        ///< Assigned so far.
 };
@@ -39,21 +40,6 @@ struct Entry {
   MachineError::Place place;
 };
 
-void assign(Draft& draft, const std::string& key, const std::string& value) {
-  draft.settings.push_back(key + "=" + value);
-  if (key == memory_size_key) {
-    draft.memory_size = parse_size(value);
-    if (draft.memory_size.value_or(0) == 0) {
-      throw MachineError(fmt::format("{} cannot be '{}'\nit must be a size such as 512MiB", key, value));
-    }
-    draft.given.insert("memory.rows");
-    return;
-  }
-  set_parameter(draft.machine, key, value);
-  if (key == "memory.rows") draft.memory_size.reset();
-  draft.given.insert(key);
-}
-
 MachineError::Place place_of(const toml::source_region& region, const std::string& file) {
   return {file, static_cast<int>(region.begin.line), static_cast<int>(region.begin.column)};
 }
@@ -62,6 +48,11 @@ std::string text_of(const toml::node& node) {
   if (node.is_string()) return node.ref<std::string>();
   if (node.is_integer()) return std::to_string(node.ref<std::int64_t>());
   if (node.is_floating_point()) return fmt::format("{}", node.ref<double>());
+  if (node.is_array()) {
+    std::vector<std::string> items;
+    for (const toml::node& item : *node.as_array()) items.push_back(text_of(item));
+    return fmt::format("[{}]", fmt::join(items, ", "));
+  }
   std::ostringstream text;
   text << toml::toml_formatter(node);
   return text.str();
@@ -124,8 +115,7 @@ void require_few_dots(const std::string& text, const std::string& source) {
 }
 
 /// In the order of the file.
-std::vector<Entry> parse(const std::string& source) {
-  const std::string text = contents_of(source);
+std::vector<Entry> parse(const std::string& text, const std::string& source) {
   require_few_dots(text, source);
   std::vector<Entry> entries;
   try {
@@ -147,6 +137,53 @@ std::vector<Entry> parse(const std::string& source) {
   return entries;
 }
 
+std::int64_t size_for(const std::string& key, const std::string& value, const char* example) {
+  if (const std::int64_t bytes = parse_size(value).value_or(0); bytes > 0) return bytes;
+  throw MachineError(fmt::format("{} cannot be '{}'\nit must be a size such as {}", key, value, example));
+}
+
+void assign_memory_preset(Draft& draft, const std::string& name);
+
+void assign(Draft& draft, const std::string& key, const std::string& value) {
+  draft.settings.push_back(key + "=" + value);
+  if (key == memory_preset_key) {
+    assign_memory_preset(draft, value);
+  } else if (key == memory_size_key) {
+    draft.memory_size = size_for(key, value, "512MiB");
+    draft.given.insert("memory.rows");
+  } else if (key == row_size_key) {
+    draft.row_size = size_for(key, value, "8KiB");
+    draft.given.insert("memory.columns");
+  } else {
+    set_parameter(draft.machine, key, value);
+    if (key == "memory.rows") draft.memory_size.reset();
+    if (key == "memory.columns") draft.row_size.reset();
+    draft.given.insert(key);
+  }
+}
+
+void assign_built_in(Draft& draft, std::string_view text) {
+  for (const Entry& entry : parse(std::string(text), "")) assign(draft, entry.key, entry.value);
+}
+
+void assign_memory_preset(Draft& draft, const std::string& name) {
+  constexpr std::string_view none = "none";
+  if (const std::optional<std::string_view> text = memory_preset_text(name)) {
+    assign_built_in(draft, *text);
+  } else if (lower_case(name) != none) {
+    std::vector<std::string_view> names = memory_preset_names();
+    names.push_back(none);
+    throw MachineError(
+        fmt::format("{} cannot be '{}'\nit must be {}", memory_preset_key, name, alternatives(names)));
+  }
+}
+
+/// The other keys of the same file, or of the same command, refine the memory's preset.
+template <class Setting>
+void put_memory_preset_first(std::vector<Setting>& settings) {
+  std::ranges::stable_partition(settings, [](const Setting& each) { return each.key == memory_preset_key; });
+}
+
 std::optional<Entry> take(std::vector<Entry>& entries, std::string_view key) {
   const auto found = std::ranges::find(entries, key, &Entry::key);
   if (found == entries.end()) return std::nullopt;
@@ -163,10 +200,12 @@ void check_version(const Entry& version) {
                      version.place);
 }
 
-void check_one_capacity(const std::vector<Entry>& entries) {
-  const auto size = std::ranges::find(entries, memory_size_key, &Entry::key);
-  if (size == entries.end() || std::ranges::count(entries, "memory.rows", &Entry::key) == 0) return;
-  throw MachineError("memory.size and memory.rows both set the capacity\nkeep one of them", size->place);
+void check_one_of(const std::vector<Entry>& entries, std::string_view shorthand, std::string_view key,
+                  std::string_view what) {
+  const auto size = std::ranges::find(entries, shorthand, &Entry::key);
+  if (size == entries.end() || std::ranges::count(entries, key, &Entry::key) == 0) return;
+  throw MachineError(fmt::format("{} and {} both set {}\nkeep one of them", shorthand, key, what),
+                     size->place);
 }
 
 /// Notes the file as read. `from` is where it was named.
@@ -189,13 +228,15 @@ void open_file(Draft& draft, const fs::path& file, const MachineError::Place& fr
 
 void read(Draft& draft, const std::string& source, const MachineError::Place& from) {
   if (!preset_text(source)) open_file(draft, source, from);
-  std::vector<Entry> entries = parse(source);
+  std::vector<Entry> entries = parse(contents_of(source), source);
   if (const auto version = take(entries, machine_format_key)) check_version(*version);
   if (const auto base = take(entries, "base")) {
     const fs::path beside = fs::path(source).parent_path() / base->value;
     read(draft, preset_text(base->value) ? base->value : beside.string(), base->place);
   }
-  check_one_capacity(entries);
+  check_one_of(entries, memory_size_key, "memory.rows", "the capacity");
+  check_one_of(entries, row_size_key, "memory.columns", "the length of a row");
+  put_memory_preset_first(entries);
   assign(draft, "name", fs::path(source).stem().string());
   for (const Entry& entry : entries) {
     if (entry.key.ends_with(".base")) {
@@ -212,7 +253,7 @@ void read(Draft& draft, const std::string& source, const MachineError::Place& fr
 void check_complete(const Draft& draft, const std::string& source) {
   std::vector<std::string_view> missing;
   for (const Parameter& each : parameters_of(draft.machine)) {
-    if (!each.is_optional && !draft.given.contains(std::string(each.key))) missing.push_back(each.key);
+    if (!draft.given.contains(std::string(each.key))) missing.push_back(each.key);
   }
   if (missing.empty()) return;
   throw MachineError(
@@ -220,6 +261,15 @@ void check_complete(const Draft& draft, const std::string& source) {
                   "to take what it leaves out from a preset, begin it with base = \"imagine\"",
                   source, missing.front(),
                   missing.size() > 1 ? fmt::format(" or {} other keys", missing.size() - 1) : ""));
+}
+
+void set_columns_for(Machine& machine, std::int64_t bytes) {
+  try {
+    set_parameter(machine, "memory.columns",
+                  fmt::to_string(static_cast<double>(bytes) / machine.word_bytes()));
+  } catch (const MachineError& error) {
+    throw MachineError(fmt::format("with memory.row_size = {}, {}", format_size(bytes), error.what()));
+  }
 }
 
 void set_rows_for(Machine& machine, std::int64_t bytes) {
@@ -233,21 +283,23 @@ void set_rows_for(Machine& machine, std::int64_t bytes) {
 }
 
 std::string toml_value(const Parameter& parameter) {
-  std::ostringstream text;
-  std::visit(
-      [&](const auto& value) {
-        text << toml::toml_formatter(toml::value(value), toml::format_flags::allow_unicode_strings);
-      },
-      parameter.value);
-  return text.str();
+  const auto* text = std::get_if<std::string>(&parameter.value);
+  if (text == nullptr)
+    return std::visit([](const auto& value) { return fmt::format("{}", value); }, parameter.value);
+  std::ostringstream quoted;
+  quoted << toml::toml_formatter(toml::value(*text), toml::format_flags::allow_unicode_strings);
+  return quoted.str();
 }
 
 }  // namespace
 
 Machine load_machine(const std::string& source, const std::vector<Override>& overrides) {
   Draft draft;
+  assign_built_in(draft, defaults_text());
   read(draft, source, {});
-  for (const Override& each : overrides) {
+  std::vector<Override> ordered = overrides;
+  put_memory_preset_first(ordered);
+  for (const Override& each : ordered) {
     try {
       assign(draft, each.key, each.value);
     } catch (const MachineError& error) {
@@ -255,6 +307,7 @@ Machine load_machine(const std::string& source, const std::vector<Override>& ove
     }
   }
   check_complete(draft, source);
+  if (draft.row_size) set_columns_for(draft.machine, *draft.row_size);
   if (draft.memory_size) set_rows_for(draft.machine, *draft.memory_size);
   check_consistency(draft.machine);
   return draft.machine;

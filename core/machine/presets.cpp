@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <stdexcept>
 #include <string>
 
@@ -20,6 +21,27 @@ constexpr std::array presets = {
 #include "preset_texts.inc"
 };
 
+constexpr std::array memories = {
+#include "memory_texts.inc"
+};
+
+constexpr std::array defaults = {
+#include "defaults_text.inc"
+};
+
+std::vector<std::string_view> names_of(std::span<const Preset> files) {
+  std::vector<std::string_view> names;
+  names.reserve(files.size());
+  for (const Preset& each : files) names.push_back(each.name);
+  std::ranges::sort(names);
+  return names;
+}
+
+std::optional<std::string_view> text_among(std::span<const Preset> files, std::string_view name) {
+  const auto found = std::ranges::find(files, lower_case(name), &Preset::name);
+  return found != files.end() ? std::optional(found->text) : std::nullopt;
+}
+
 }  // namespace
 
 Machine preset(std::string_view name) {
@@ -28,18 +50,23 @@ Machine preset(std::string_view name) {
 }
 
 std::vector<std::string_view> preset_names() {
-  std::vector<std::string_view> names;
-  names.reserve(presets.size());
-  for (const Preset& each : presets) names.push_back(each.name);
-  std::ranges::sort(names);
-  return names;
+  return names_of(presets);
 }
 
 std::optional<std::string_view> preset_text(std::string_view name) {
-  for (const Preset& each : presets) {
-    if (each.name == lower_case(name)) return each.text;
-  }
-  return std::nullopt;
+  return text_among(presets, name);
+}
+
+std::vector<std::string_view> memory_preset_names() {
+  return names_of(memories);
+}
+
+std::optional<std::string_view> memory_preset_text(std::string_view name) {
+  return text_among(memories, name);
+}
+
+std::string_view defaults_text() {
+  return defaults.front().text;
 }
 
 }  // namespace sf95c

@@ -50,12 +50,19 @@ std::string about_memory(const Result& result) {
   const std::string rate =
       fmt::format("Transfers run at {} of peak", percent(counted.memory_words, possible));
   if (counted.memory_words >= saturated * possible) {
-    const bool few_generators = machine.memory.address_generators * machine.clock_mhz <=
-                                machine.memory.channels * machine.memory.clock_mhz;
+    const bool few_generators =
+        machine.peak_generator_words_per_cycle() <= machine.peak_dram_words_per_cycle();
     return fmt::format(
         "{} and move each word {:.1f} times. Less traffic, or more memory.channels{}, would help.", rate,
         ratio(counted.memory_words, counted.footprint_words),
         few_generators ? " and memory.address_generators" : "");
+  }
+  const double burst_words = ratio(counted.memory_words, counted.dram.reads + counted.dram.writes);
+  if (burst_words < machine.access_words() / 2.0) {
+    return fmt::format(
+        "{}, as they use only {:.1f} words of each {}-byte burst. Innermost loops that run along the first "
+        "subscript would help.",
+        rate, burst_words, machine.memory.burst_bytes);
   }
   if (result.row_hit_rate() < few_row_hits) {
     return fmt::format(

@@ -5,6 +5,15 @@
 #include "driver/report/result.h"
 
 namespace sf95c::report {
+namespace {
+
+std::string with_prefix(double amount, const char* unit) {
+  if (amount >= 1) return fmt::format("{:.2f} {}", amount, unit);
+  if (amount >= 1e-3) return fmt::format("{:.2f} m{}", amount * 1e3, unit);
+  return fmt::format("{:.2f} u{}", amount * 1e6, unit);
+}
+
+}  // namespace
 
 std::string grouped(std::int64_t count) {
   std::string digits = std::to_string(count);
@@ -17,9 +26,11 @@ std::string percent(double part, double whole) {
 }
 
 std::string duration(double seconds) {
-  if (seconds >= 1) return fmt::format("{:.2f} s", seconds);
-  if (seconds >= 1e-3) return fmt::format("{:.2f} ms", seconds * 1e3);
-  return fmt::format("{:.2f} us", seconds * 1e6);
+  return with_prefix(seconds, "s");
+}
+
+std::string energy(double joules) {
+  return with_prefix(joules, "J");
 }
 
 std::string base_name(const std::string& path) {

@@ -16,6 +16,9 @@ std::string percent(double part, double whole);
 /// As in "6.25 ms".
 std::string duration(double seconds);
 
+/// As in "3.20 mJ".
+std::string energy(double joules);
+
 std::string base_name(const std::string& path);
 
 }  // namespace sf95c::report

@@ -89,6 +89,20 @@ Json dram_json(const Result& result) {
           {"row_hit_rate", result.row_hit_rate()}};
 }
 
+/// The parts that `has` picks, by themselves or in their groups.
+Json parts_json(const cost::ByPart& parts, bool cost::PartName::*has, const std::string& unit,
+                bool in_groups) {
+  Json json;
+  if (in_groups) json["total" + unit] = parts.total();
+  for (std::size_t part = 0; part < parts.values.size(); ++part) {
+    const cost::PartName& name = cost::part_names[part];
+    if (name.*has)
+      json[std::string(in_groups ? name.group : name.key) + unit] =
+          in_groups ? parts.of_group(name.group) : parts.values[part];
+  }
+  return json;
+}
+
 Json measured_json(const std::optional<sim::Measured>& measured) {
   if (!measured) return nullptr;
   return {
@@ -170,6 +184,12 @@ Json result_json(const Result& result) {
       {"measured", measured_json(result.measured)},
       {"operations", counted.clusters.arithmetic + counted.host.arithmetic},
       {"clock_reads", counted.host.clock_reads},
+      {"area", parts_json(result.mm2, &cost::PartName::has_area, "_mm2", true)},
+      {"energy", parts_json(result.joules, &cost::PartName::has_energy, "_joules", true)},
+      {"watts", result.watts()},
+      {"area_parts", parts_json(result.mm2, &cost::PartName::has_area, "_mm2", false)},
+      {"energy_parts", parts_json(result.joules, &cost::PartName::has_energy, "_joules", false)},
+      {"srf_access_ns", result.srf_access_ns},
   };
 }
 

@@ -6,6 +6,9 @@
 #include <tuple>
 
 #include "core/isa/outline.h"
+#include "core/machine/technology.h"
+#include "imagine_sim/cost/area.h"
+#include "imagine_sim/cost/energy.h"
 
 namespace sf95c::report {
 namespace {
@@ -69,6 +72,10 @@ double Result::seconds() const {
   return static_cast<double>(cycles()) / (machine.clock_mhz * 1e6);
 }
 
+double Result::watts() const {
+  return ratio(joules.total(), seconds());
+}
+
 std::int64_t Result::source_flops() const {
   return counted_flops.value_or(statistics.clusters.flops + statistics.host.flops);
 }
@@ -91,7 +98,10 @@ Result make_result(const isa::Program& program, const Machine& machine, const Ru
                 .options = options,
                 .stop_code = outcome.stop_code,
                 .measured = outcome.measured,
-                .statistics = outcome.statistics};
+                .statistics = outcome.statistics,
+                .mm2 = cost::floorplan_of(machine).mm2,
+                .joules = cost::energy_of(outcome.statistics, machine),
+                .srf_access_ns = srf_access_ns(machine)};
   if (options.files.size() > 1) {
     const std::vector<isa::HostInstruction>& main = program.procedures.at(program.main).code;
     const auto placed = std::ranges::find_if(main, [](const auto& each) { return each.place.line > 0; });

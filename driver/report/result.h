@@ -8,6 +8,7 @@
 
 #include "core/isa/program.h"
 #include "core/machine/machine_file.h"
+#include "imagine_sim/cost/parts.h"
 #include "imagine_sim/simulate.h"
 #include "sf95/options.h"
 
@@ -70,6 +71,10 @@ struct Result {
   /// The real operations that the source asks for. A .stream program may not say.
   std::optional<std::int64_t> counted_flops;
 
+  cost::ByPart mm2;
+  cost::ByPart joules;
+  double srf_access_ns = 0;
+
   double wall_seconds = 0;
   std::optional<std::string> main_file;  ///< If there are several.
 
@@ -81,6 +86,7 @@ struct Result {
   std::optional<Cycles> predicted_cycles() const;
 
   double seconds() const;
+  double watts() const;
 
   /// Where nothing has counted them, those that were executed.
   std::int64_t source_flops() const;

@@ -67,6 +67,15 @@ std::string traffic(const Result& result) {
          level("  memory", counted.memory_words, machine.peak_memory_words_per_cycle());
 }
 
+std::string price(const Result& result) {
+  const double mm2 = result.mm2.total();
+  const double joules = result.joules.total();
+  return wrapped(
+      fmt::format("Without the host: {:.1f} mm2 at {} nm (SRF {:.0f}%), {}, {:.1f} W (DRAM {:.0f}%)", mm2,
+                  result.machine.technology.node_nm, 100 * ratio(result.mm2.of_group("srf"), mm2),
+                  energy(joules), result.watts(), 100 * ratio(result.joules[cost::Part::dram], joules)));
+}
+
 std::string region_row(const RegionResult& region, Cycles total) {
   std::string place = fmt::format("{}:{}", base_name(region.file), region.line);
   if (region.last_line > region.line) place += fmt::format("-{}", region.last_line);
@@ -146,7 +155,8 @@ std::vector<std::string> headline(const Result& result) {
 std::string to_text(const Result& result) {
   std::string text;
   for (const std::string& line : headline(result)) text += wrapped(line);
-  return text + "\n" + breakdown(result) + traffic(result) + regions(result) + "\n" + verdict(result);
+  return text + "\n" + breakdown(result) + traffic(result) + regions(result) + "\n" + price(result) +
+         verdict(result);
 }
 
 }  // namespace sf95c::report

@@ -101,10 +101,15 @@ report::Origin Study::origin(const std::vector<Override>& settings, bool reads_i
   return origin;
 }
 
-/// The first release told a machine that cannot exist by its name alone.
+/// The first release had no prices, and told a machine that cannot exist by its name alone.
 bool Study::is_machine_of(const report::Origin& theirs, const std::vector<Override>& settings) {
-  return theirs.machine == origin(settings, false).machine ||
-         theirs.machine == report::checksum_of_texts({options_at(settings).machine});
+  if (theirs.machine == origin(settings, false).machine) return true;
+  const std::string machine = options_at(settings).machine;
+  try {
+    return theirs.machine == report::unpriced_checksum_of(load_machine(machine, options_.run.overrides));
+  } catch (const MachineError&) {
+    return theirs.machine == report::checksum_of_texts({machine});
+  }
 }
 
 report::Point Study::run(const std::vector<Override>& settings, const std::vector<sim::Observer*>& watchers) {

@@ -2,8 +2,6 @@
 
 #include <random>
 
-#include "driver/validation/experiment.h"
-
 namespace sf95c::validation {
 namespace {
 
@@ -19,7 +17,7 @@ constexpr std::int64_t measured_words = 32768;
 constexpr std::int64_t most_rounds = 64;
 
 double per_cycle(std::int64_t amount, const Work& work) {
-  return static_cast<double>(amount) / static_cast<double>(work.cycles);
+  return static_cast<double>(amount) / static_cast<double>(work.total.cycles());
 }
 
 std::int64_t srf_share(const Machine& machine, int streams) {
@@ -95,20 +93,38 @@ void load_indices(Experiment& experiment, int descriptor, isa::Descriptor stream
 
 /// Traffic stays in the upper half of the rows, clear of the program's own data.
 std::int64_t first_usable_word(const Machine& machine) {
-  return page_words(machine) * machine.memory.banks * (machine.memory.rows / 2);
+  return round_words(machine) * (machine.memory.rows / 2);
 }
 
 }  // namespace
 
+Work peak_arithmetic(const Machine& machine) {
+  return measure_kernel(machine, "arithmetic", arithmetic_kernel(machine));
+}
+
 double flops_per_cycle(const Machine& machine) {
-  const Work work = measure_kernel(machine, "arithmetic", arithmetic_kernel(machine));
-  return per_cycle(work.flops, work);
+  const Work work = peak_arithmetic(machine);
+  return per_cycle(work.clusters.flops, work);
+}
+
+Work srf_copies(const Machine& machine) {
+  return measure_kernel(machine, "copy", copy_kernel(std::min(2, machine.srf.cluster_buffers / 2)));
 }
 
 double srf_words_per_cycle(const Machine& machine) {
-  const Work work =
-      measure_kernel(machine, "copy", copy_kernel(std::min(2, machine.srf.cluster_buffers / 2)));
+  const Work work = srf_copies(machine);
   return per_cycle(work.srf_words, work);
+}
+
+Work fourier_transform(const Machine& machine) {
+  struct Example {
+    std::string_view name;
+    std::string_view text;
+  };
+  static constexpr std::array examples = {
+#include "examples.inc"
+  };
+  return run_stream_program(examples.front().text, machine);
 }
 
 double instructions_per_cycle(const Machine& machine) {
@@ -116,11 +132,7 @@ double instructions_per_cycle(const Machine& machine) {
   const isa::Operand zero = experiment.constant(0);
   experiment.add_to_round(isa::WriteDescriptor{zero, zero, zero});
   const Work work = experiment.measure(most_rounds);
-  return per_cycle(work.instructions, work);
-}
-
-std::int64_t page_words(const Machine& machine) {
-  return std::int64_t{machine.memory.channels} * machine.memory.columns;
+  return per_cycle(work.stream_instructions, work);
 }
 
 std::int64_t usable_words(const Machine& machine) {
@@ -131,8 +143,8 @@ std::int64_t longest_stream(const Machine& machine) {
   return srf_share(machine, 4);
 }
 
-double memory_words_per_cycle(const Machine& machine, const std::vector<Traffic>& traffic,
-                              std::int64_t length, sim::DramLog* log) {
+Work transfers(const Machine& machine, const std::vector<Traffic>& traffic, std::int64_t length,
+               sim::DramLog* log) {
   Experiment experiment(machine);
   const int count = static_cast<int>(traffic.size());
   const std::int64_t room = longest_stream(machine);
@@ -155,7 +167,12 @@ double memory_words_per_cycle(const Machine& machine, const std::vector<Traffic>
                                           indexed ? experiment.constant(count + number) : isa::no_operand});
   }
   const auto rounds = static_cast<int>(std::clamp<std::int64_t>(measured_words / length, 1, most_rounds));
-  const Work work = experiment.measure(rounds, log);
+  return experiment.measure(rounds, log);
+}
+
+double memory_words_per_cycle(const Machine& machine, const std::vector<Traffic>& traffic,
+                              std::int64_t length, sim::DramLog* log) {
+  const Work work = transfers(machine, traffic, length, log);
   return per_cycle(work.memory_words, work);
 }
 

@@ -5,16 +5,21 @@
 
 #include <vector>
 
-#include "core/machine/machine.h"
-#include "imagine_sim/dram_command.h"
+#include "core/machine/address_map.h"
+#include "driver/validation/experiment.h"
 
 namespace sf95c::validation {
 
 /// A kernel of independent sums and products, enough to fill every adder and multiplier.
+Work peak_arithmetic(const Machine& machine);
 double flops_per_cycle(const Machine& machine);
 
 /// A kernel that copies two streams to two others, which together fill the SRF.
+Work srf_copies(const Machine& machine);
 double srf_words_per_cycle(const Machine& machine);
+
+/// The ten stages of examples/fft.stream, which checks its own result.
+Work fourier_transform(const Machine& machine);
 
 /// Writes of a descriptor.
 double instructions_per_cycle(const Machine& machine);
@@ -28,9 +33,6 @@ struct Traffic {
   bool is_store = false;
 };
 
-/// Words of memory that lie in one row of one bank, over all channels.
-std::int64_t page_words(const Machine& machine);
-
 /// Words of memory that traffic may use.
 std::int64_t usable_words(const Machine& machine);
 
@@ -38,6 +40,8 @@ std::int64_t usable_words(const Machine& machine);
 std::int64_t longest_stream(const Machine& machine);
 
 /// Runs the transfers side by side, again and again, each with streams of `length` words.
+Work transfers(const Machine& machine, const std::vector<Traffic>& traffic, std::int64_t length,
+               sim::DramLog* log = nullptr);
 double memory_words_per_cycle(const Machine& machine, const std::vector<Traffic>& traffic,
                               std::int64_t length, sim::DramLog* log = nullptr);
 

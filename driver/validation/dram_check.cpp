@@ -1,5 +1,6 @@
 #include "driver/validation/dram_check.h"
 
+#include <deque>
 #include <optional>
 
 namespace sf95c::validation {
@@ -11,7 +12,7 @@ using Past = std::optional<sim::DramCycles>;
 class ChannelCheck {
  public:
   ChannelCheck(const Machine::Memory& memory, std::vector<DramViolation>& violations)
-      : memory_(memory), violations_(violations), banks_(memory.banks) {}
+      : memory_(memory), violations_(violations), banks_(memory.banks), groups_(memory.bank_groups) {}
 
   void check(const sim::DramCommand& command) {
     command_ = command;
@@ -22,8 +23,8 @@ class ChannelCheck {
     Bank& bank = banks_[command.bank];
     switch (command.kind) {
       case Kind::activate: activate(bank); break;
-      case Kind::read: access(bank, read_data_, write_data_); break;
-      case Kind::write: access(bank, write_data_, read_data_); break;
+      case Kind::read: read(bank); break;
+      case Kind::write: write(bank); break;
       case Kind::precharge:
         require(bank.row == command.row, "row not open");
         precharge(bank);
@@ -36,11 +37,24 @@ class ChannelCheck {
   }
 
  private:
-  struct Bank {
-    std::optional<std::int64_t> row;
+  /// The last commands in a bank, a bank group or the channel.
+  struct History {
     Past activated;
+    Past read;
+    Past written;
+  };
+  struct Bank : History {
+    std::optional<std::int64_t> row;
     Past precharged;
   };
+
+  History& group() { return groups_[command_.bank % memory_.bank_groups]; }
+  int write_latency() const { return memory_.t_cwl > 0 ? memory_.t_cwl : memory_.t_cas; }
+
+  /// A recovery counts from the end of the write's data.
+  void require_recovery(Past written, int cycles, const char* rule) {
+    if (cycles > 0) require_gap(written, write_latency() + memory_.burst_cycles + cycles, rule);
+  }
 
   void require(bool holds, const char* rule) {
     if (!holds) violations_.push_back({command_, rule});
@@ -54,24 +68,46 @@ class ChannelCheck {
     require(!bank.row, "bank not precharged");
     require(!refresh_is_due(), "refresh_interval");
     require_gap(bank.precharged, memory_.t_rp, "t_rp");
-    require_gap(last_activate_, memory_.t_rrd, "t_rrd");
+    require_gap(channel_.activated, memory_.t_rrd, "t_rrd");
+    require_gap(group().activated, memory_.t_rrd_l, "t_rrd_l");
+    activates_.push_back(command_.cycle);
+    if (activates_.size() > 4) {
+      require_gap(activates_.front(), memory_.t_faw, "t_faw");
+      activates_.pop_front();
+    }
     bank.row = command_.row;
-    bank.activated = last_activate_ = command_.cycle;
+    bank.activated = group().activated = channel_.activated = command_.cycle;
   }
 
-  /// The last cycles in which the data bus carried a word in this direction, and in the other.
-  void access(const Bank& bank, Past& same_way, Past other_way) {
+  void read(Bank& bank) {
+    require_recovery(channel_.written, memory_.t_wtr_s, "t_wtr_s");
+    require_recovery(group().written, memory_.t_wtr_l, "t_wtr_l");
+    access(bank, &History::read, memory_.t_cas);
+  }
+
+  void write(Bank& bank) { access(bank, &History::written, write_latency()); }
+
+  void access(Bank& bank, Past History::*last, int latency) {
     require(bank.row == command_.row, "row not open");
     require(!refresh_is_due(), "refresh_interval");
     require_gap(bank.activated, memory_.t_rcd, "t_rcd");
-    const sim::DramCycles data = command_.cycle + memory_.t_cas;
-    require(!other_way || data - *other_way - 1 >= memory_.turnaround, "turnaround");
-    same_way = data;
+    require_gap(channel_.*last, memory_.t_ccd_s, "t_ccd_s");
+    require_gap(group().*last, memory_.t_ccd_l, "t_ccd_l");
+    bank.*last = group().*last = channel_.*last = command_.cycle;
+
+    const sim::DramCycles data = command_.cycle + latency;
+    const bool turns = bus_free_ && command_.kind != bus_user_;
+    require(!bus_free_ || data >= *bus_free_ + (turns ? memory_.turnaround : 0),
+            turns ? "turnaround" : "burst_cycles");
+    bus_free_ = data + memory_.burst_cycles;
+    bus_user_ = command_.kind;
   }
 
   void precharge(Bank& bank) {
     if (!bank.row) return;
     require_gap(bank.activated, memory_.t_ras, "t_ras");
+    require_gap(bank.read, memory_.t_rtp, "t_rtp");
+    require_recovery(bank.written, memory_.t_wr, "t_wr");
     bank.row.reset();
     bank.precharged = command_.cycle;
   }
@@ -90,11 +126,13 @@ class ChannelCheck {
   std::vector<DramViolation>& violations_;
   sim::DramCommand command_;
   std::vector<Bank> banks_;
+  std::vector<History> groups_;
+  History channel_;
+  std::deque<sim::DramCycles> activates_;  ///< The last four.
   Past last_command_;
-  Past last_activate_;
   Past last_refresh_;
-  Past read_data_;
-  Past write_data_;
+  Past bus_free_;  ///< The data bus.
+  Kind bus_user_ = Kind::read;
   std::int64_t refreshes_ = 0;
 };
 

@@ -17,4 +17,15 @@ struct DramViolation {
 /// look ahead to when a command becomes legal, and this looks back at what came before it.
 std::vector<DramViolation> check_dram_log(const sim::DramLog& log, const Machine::Memory& memory);
 
+/// The DRAM commands of some runs, and the rules that they broke.
+struct Audit {
+  std::size_t commands = 0;
+  std::vector<DramViolation> violations;
+
+  void add(const sim::DramLog& log, const Machine::Memory& memory) {
+    commands += log.size();
+    for (const DramViolation& each : check_dram_log(log, memory)) violations.push_back(each);
+  }
+};
+
 }  // namespace sf95c::validation

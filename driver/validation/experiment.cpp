@@ -3,10 +3,27 @@
 #include <sstream>
 
 #include "backend/kernel_sched/schedule.h"
+#include "core/isa/text.h"
 #include "core/isa/verifier.h"
 #include "imagine_sim/simulate.h"
 
 namespace sf95c::validation {
+namespace {
+
+void schedule(isa::Kernel& kernel, const Machine& machine) {
+  sched::Scheduled scheduled = sched::schedule_kernel(kernel.graph.value(), machine);
+  if (!scheduled.code) throw std::runtime_error(scheduled.misfit);
+  kernel.microcode = std::move(scheduled.code);
+  isa::require_valid({&kernel, 1}, machine);
+}
+
+Work simulated(isa::Program& program, const Machine& machine, sim::DramLog* log) {
+  isa::place_kernels(program, machine);
+  std::stringstream console;
+  return sim::simulate(program, machine, {.dram_log = log}, {console, console, console}).statistics;
+}
+
+}  // namespace
 
 Experiment::Experiment(Machine machine) : machine_(std::move(machine)) {
   program_.procedures.push_back({.name = "benchmark"});
@@ -29,10 +46,7 @@ isa::Address Experiment::add_indices(const std::vector<std::int32_t>& indices) {
 
 int Experiment::add_kernel(const std::string& name, const isa::KernelGraph& graph) {
   const int kernel = static_cast<int>(program_.kernels.size());
-  sched::Scheduled scheduled = sched::schedule_kernel(graph, machine_);
-  if (!scheduled.code) throw std::runtime_error(scheduled.misfit);
-  program_.kernels.push_back({.name = name, .graph = graph, .microcode = std::move(scheduled.code)});
-  isa::require_valid({&program_.kernels.back(), 1}, machine_);
+  schedule(program_.kernels.emplace_back(isa::Kernel{.name = name, .graph = graph}), machine_);
   set_up(isa::LoadMicrocode{kernel, constant(0), constant(machine_.srf_words())});
   return kernel;
 }
@@ -70,20 +84,19 @@ Work Experiment::run(int rounds, sim::DramLog* log) const {
   for (int round = 0; round < rounds; ++round)
     main.code.insert(main.code.end(), round_.begin(), round_.end());
   main.code.push_back({isa::Return{}});
-  isa::place_kernels(program, machine_);
-
-  std::stringstream console;
-  const sim::Statistics statistics =
-      sim::simulate(program, machine_, {.dram_log = log}, {console, console, console}).statistics;
-  return {statistics.total.cycles(), statistics.clusters.flops, statistics.srf_words, statistics.memory_words,
-          statistics.stream_instructions};
+  return simulated(program, machine_, log);
 }
 
 Work Experiment::measure(int rounds, sim::DramLog* log) const {
-  const Work shorter = run(rounds, nullptr);
-  const Work longer = run(2 * rounds, log);
-  return {longer.cycles - shorter.cycles, longer.flops - shorter.flops, longer.srf_words - shorter.srf_words,
-          longer.memory_words - shorter.memory_words, longer.instructions - shorter.instructions};
+  Work work = run(2 * rounds, log);
+  accumulate(work, run(rounds, nullptr), -1);
+  return work;
+}
+
+Work run_stream_program(std::string_view text, const Machine& machine) {
+  isa::Program program = isa::from_text(text, "benchmark");
+  for (isa::Kernel& kernel : program.kernels) schedule(kernel, machine);
+  return simulated(program, machine, nullptr);
 }
 
 }  // namespace sf95c::validation

@@ -5,17 +5,12 @@
 #include "core/isa/program.h"
 #include "core/machine/machine.h"
 #include "imagine_sim/dram_command.h"
+#include "imagine_sim/statistics.h"
 
 namespace sf95c::validation {
 
 /// What a number of rounds added to a run.
-struct Work {
-  Cycles cycles = 0;
-  std::int64_t flops = 0;
-  std::int64_t srf_words = 0;
-  std::int64_t memory_words = 0;
-  std::int64_t instructions = 0;
-};
+using Work = sim::Statistics;
 
 /// A stream program of a set-up, a barrier, and one round of instructions that is repeated.
 class Experiment {
@@ -49,5 +44,8 @@ class Experiment {
   isa::Program program_;
   std::vector<isa::HostInstruction> round_;
 };
+
+/// Schedules and runs a program in the .stream form.
+Work run_stream_program(std::string_view text, const Machine& machine);
 
 }  // namespace sf95c::validation

@@ -1,5 +1,6 @@
 #include "driver/validation/figures.h"
 
+#include "core/machine/presets.h"
 #include "driver/validation/benchmarks.h"
 
 namespace sf95c::validation {
@@ -43,7 +44,7 @@ double random_reads(const Machine& whole) {
 
 double new_rows(const Machine& whole) {
   const Machine machine = one_channel(whole);
-  const std::int64_t stride = page_words(machine) * machine.memory.banks;
+  const std::int64_t stride = round_words(machine);
   return words_per_dram_cycle(machine, {.stride = stride},
                               std::min(longest_stream(machine), usable_words(machine) / stride));
 }
@@ -63,6 +64,14 @@ std::vector<Figure> chip_figures() {
       {"memory bandwidth", "GB/s", 1.58, 0.02, memory_bandwidth},
       {"stream instructions", "M/s", 2, 0.02, host_rate},
   };
+}
+
+std::vector<Figure> application_figures() {
+  const auto microseconds = [](const Machine& /*any*/) {
+    const Machine machine = preset("imagine-500");
+    return static_cast<double>(fourier_transform(machine).total.cycles()) / machine.clock_mhz;
+  };
+  return {{"complex FFT of 1,024 points", "us", 7.4, 0, microseconds, "another kernel; nothing is fitted"}};
 }
 
 std::vector<Figure> dram_figures() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <string_view>
 #include <vector>
@@ -8,21 +9,25 @@
 
 namespace sf95c::validation {
 
-/// A figure that others have measured for Imagine, and how to measure it here.
+/// A figure that others have measured, and how to measure it here.
 struct Figure {
-  std::string_view name;
+  std::string name;
   std::string_view unit;
   double published = 0;
-  double tolerance = 0;  ///< A share of the published figure.
+  double tolerance = 0;  ///< A share of the published figure; 0 if it is only shown.
   std::function<double(const Machine&)> measure;
+  std::string_view standing = {};  ///< As in "fitted", if it is no plain check.
 
   bool accepts(double measured) const {
-    return measured >= published * (1 - tolerance) && measured <= published * (1 + tolerance);
+    return tolerance == 0 || std::abs(measured - published) <= published * tolerance;
   }
 };
 
 /// Measured on the chip by Ahn et al., ISCA 2004.
 std::vector<Figure> chip_figures();
+
+/// Reported by Stanford's own simulator, for `imagine-500`.
+std::vector<Figure> application_figures();
 
 /// Given by DRAMsim3 for one channel with the preset's timings.
 std::vector<Figure> dram_figures();

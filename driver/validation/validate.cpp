@@ -10,6 +10,8 @@
 #include "core/machine/parameters.h"
 #include "core/machine/presets.h"
 #include "driver/validation/benchmarks.h"
+#include "driver/validation/burst_memories.h"
+#include "driver/validation/cost_figures.h"
 #include "driver/validation/dram_check.h"
 #include "driver/validation/figures.h"
 
@@ -59,19 +61,66 @@ bool print_figures(std::ostream& out, std::string_view title, std::string_view s
       holds = figure.accepts(measured);
       const std::string values = fmt::format("{:>10.3f}{:>11}  ", measured, figure.published);
       if (!is_checked) return values + std::string(figure.unit);
-      return fmt::format("{}{:<12}{:+5.1f}%  {} {:.0f}%", values, figure.unit,
-                         100 * (measured / figure.published - 1), holds ? "within" : "OFF by more than",
-                         100 * figure.tolerance);
+      std::string verdict(figure.standing);
+      if (figure.tolerance > 0) {
+        verdict += fmt::format("{}{} {:.0f}%", verdict.empty() ? "" : ", ",
+                               holds ? "within" : "OFF by more than", 100 * figure.tolerance);
+      }
+      return fmt::format("{}{:<12}{:+6.1f}%  {}", values, figure.unit,
+                         100 * (measured / figure.published - 1), verdict);
     });
     all_hold = all_hold && holds;
   }
   return all_hold || !is_checked;
 }
 
+/// Returns whether the fitted rows hold.
+bool print_srams(std::ostream& out, const Machine& machine) {
+  out << fmt::format(
+      "\nSRAM from 16 KiB to 4 MiB: the worst error against CACTI\n  {:<8}{:>9}{:>9}{:>9}{:>9}{:>9}\n", "",
+      "area", "read", "write", "leakage", "time");
+  bool all_hold = true;
+  for (const SramErrors& row : sram_errors(machine)) {
+    out << fmt::format("  {:<8}", fmt::format("{} nm", row.node_nm));
+    for (const double error : row.worst) out << fmt::format("{:>+8.0f}%", 100 * error);
+    const bool holds =
+        std::ranges::all_of(row.worst, [](double error) { return std::abs(error) <= sram_tolerance; });
+    out << (row.is_fitted ? fmt::format("  fitted, {} {:.0f}%\n", holds ? "within" : "OFF by more than",
+                                        100 * sram_tolerance)
+                          : "  interpolated, not fitted\n");
+    all_hold = all_hold && (holds || !row.is_fitted);
+  }
+  return all_hold || !is_imagine(machine);
+}
+
+bool print_burst_memories(std::ostream& out, Audit& audit) {
+  out << fmt::format(
+      "\nOne channel of each memory.preset; nothing is fitted\n  {:<{}}{:>8}{:>10}{:>8}{:>10}{:>10}\n", "",
+      name_width, "GB/s", "DRAMsim3", "", "nJ/burst", "DRAMsim3");
+  bool all_hold = true;
+  for (const BurstCase& each : burst_cases()) {
+    const BurstRates ours = measure(each, audit);
+    const double speed = ours.gigabytes_per_second / each.dramsim3.gigabytes_per_second - 1;
+    const double energy = ours.nanojoules / each.dramsim3.nanojoules - 1;
+    const bool holds = std::max(std::abs(speed), std::abs(energy)) <= burst_tolerance;
+    out << fmt::format("  {:<10}{:<{}}{:>8.2f}{:>10.2f}{:>+7.1f}%{:>10.3f}{:>10.3f}{:>+7.1f}%  {} {:.0f}%\n",
+                       each.preset,
+                       fmt::format("{} {}", each.is_random ? "random" : "unit-stride",
+                                   !each.stores ? "reads"
+                                   : each.loads ? "mix"
+                                                : "writes"),
+                       name_width - 10, ours.gigabytes_per_second, each.dramsim3.gigabytes_per_second,
+                       100 * speed, ours.nanojoules, each.dramsim3.nanojoules, 100 * energy,
+                       holds ? "within" : "OFF by more than", 100 * burst_tolerance);
+    all_hold = all_hold && holds;
+  }
+  return all_hold;
+}
+
 /// Far from word 0 and half of the banks away, so that two streams in step do not meet in a bank.
 std::int64_t other_banks(const Machine& machine) {
-  const std::int64_t row = page_words(machine) * machine.memory.banks;
-  return usable_words(machine) / row / 2 * row + page_words(machine) * (machine.memory.banks / 2);
+  const std::int64_t row = round_words(machine);
+  return usable_words(machine) / row / 2 * row + page_words(machine) * (pages_per_round(machine) / 2);
 }
 
 std::vector<Pattern> load_patterns(const Machine& machine) {
@@ -114,7 +163,7 @@ void print_bandwidths(std::ostream& out, Machine machine, int generators) {
 
 std::vector<Pattern> scheduler_patterns(const Machine& machine) {
   const std::int64_t other = other_banks(machine);
-  const std::int64_t same = other - page_words(machine) * (machine.memory.banks / 2);
+  const std::int64_t same = other - page_words(machine) * (pages_per_round(machine) / 2);
   const std::int64_t near = std::min<std::int64_t>((64 << 10) / machine.word_bytes(), same);
   const auto random = [&](std::int64_t range) {
     return std::vector<Traffic>{{.random_range = range},
@@ -147,12 +196,6 @@ constexpr Policy policies[] = {
     {"row-first, closed", DramScheduler::row_first, RowPolicy::closed, "+106% to +144%"},
 };
 
-/// The DRAM commands of some runs, and the rules that they broke.
-struct Audit {
-  std::size_t commands = 0;
-  std::vector<DramViolation> violations;
-};
-
 /// In GB/s, for each pattern.
 using Bandwidths = std::vector<double>;
 
@@ -164,8 +207,7 @@ Bandwidths audited_bandwidths(const Machine& machine, Audit& audit) {
     const std::int64_t length = std::min(longest_length, longest_stream(machine));
     bandwidths.push_back(
         gigabytes_per_second(memory_words_per_cycle(machine, pattern.traffic, length, &log), machine));
-    audit.commands += log.size();
-    for (const DramViolation& each : check_dram_log(log, machine.memory)) audit.violations.push_back(each);
+    audit.add(log, machine.memory);
   }
   return bandwidths;
 }
@@ -191,13 +233,12 @@ constexpr std::string_view scheduler_notes =
   Here first-ready, like the aggressive policies, keeps a row open while any request wants it.
 )";
 
-Audit print_schedulers(std::ostream& out, Machine machine) {
+void print_schedulers(std::ostream& out, Machine machine, Audit& audit) {
   out << fmt::format("\nDRAM schedulers in GB/s, and their gain over in-order (not checked)\n  {:<{}}", "",
                      policy_width);
   for (const Pattern& pattern : scheduler_patterns(machine)) out << fmt::format("{:>9}", pattern.name);
   out << "    each     sum  Rixner et al.\n";
 
-  Audit audit;
   Bandwidths in_order;
   for (const Policy& policy : policies) {
     machine.memory.scheduler = policy.scheduler;
@@ -208,10 +249,9 @@ Audit print_schedulers(std::ostream& out, Machine machine) {
       return fmt::format("{}{}{}", scheduler_cells(bandwidths, in_order),
                          policy.published.empty() ? "" : "  ", policy.published);
     });
-    if (!ran) return audit;
+    if (!ran) return;
   }
   out << scheduler_notes;
-  return audit;
 }
 
 bool print_audit(std::ostream& out, const Audit& audit) {
@@ -238,8 +278,16 @@ bool validate(const Machine& machine, std::ostream& out) {
   const bool dram = print_figures(out, channel, "DRAMsim3", dram_figures(), machine);
   print_bandwidths(out, machine, 1);
   print_bandwidths(out, machine, 2);
-  const bool timing = print_audit(out, print_schedulers(out, machine));
-  return chip && dram && timing;
+  Audit audit;
+  print_schedulers(out, machine, audit);
+  const bool bursts = print_burst_memories(out, audit);
+  const bool timing = print_audit(out, audit);
+  const bool application = print_figures(out, "An application on imagine-500 (examples/fft.stream)",
+                                         "Stanford", application_figures(), machine);
+  const bool srams = print_srams(out, machine);
+  const bool prices = print_figures(out, "Area and power, with this machine's coefficients", "published",
+                                    cost_figures(), machine);
+  return chip && dram && bursts && timing && application && srams && prices;
 }
 
 }  // namespace sf95c::validation

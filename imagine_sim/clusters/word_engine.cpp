@@ -61,7 +61,7 @@ Bits WordEngine::operand(const MicroOp& op, int index, int cluster) const {
 }
 
 void WordEngine::issue(const MicroOp& op, int active, StreamPorts& ports) {
-  add(state_.counters, counted_for(op), active);
+  accumulate(state_.counters, counted_for(op), active);
   if (op.action == Action::scratch_write) return;
   if (op.action == Action::write_if) return write_conditionally(op, active, ports);
   if (op.action == Action::while_any) {

@@ -38,7 +38,7 @@ class KnownEndings {
     Situation situation;
     Cycles cycle = 0;
     Activity activity;
-    std::int64_t words_moved = 0;
+    SrfPort::Words words_moved = {};
   };
 
   const SrfPort& port_;

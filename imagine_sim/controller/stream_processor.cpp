@@ -17,9 +17,12 @@ constexpr Cause kernel_causes[] = {Cause::kernel_loop, Cause::kernel_startup, Ca
 /// Far longer than a busy machine can go without moving a word or running one.
 Cycles patience_of(const Machine& machine) {
   const Machine::Memory& memory = machine.memory;
+  const DramGaps gaps(memory);
   const DramCycles dram = DramCycles{memory.t_rp} + memory.t_rcd + memory.t_cas + memory.t_ras +
-                          memory.t_rrd + memory.turnaround + memory.refresh_cycles + memory.queue_entries;
-  const Cycles core = Cycles{memory.pipeline_cycles} + memory.reorder_entries + machine.srf.cycles_per_block +
+                          memory.t_rrd + memory.turnaround + memory.refresh_cycles + memory.t_rrd_l +
+                          memory.t_faw + memory.t_cwl + memory.t_wr + memory.t_rtp + memory.t_wtr_s +
+                          memory.t_wtr_l + DramCycles{memory.queue_entries} * gaps.group_column_to_column;
+  const Cycles core = Cycles{memory.pipeline_cycles} + memory.reorder_entries + machine.cycles_per_block() +
                       Cycles{machine.block_words()} * machine.srf.buffer_blocks;
   return 256 * (core + Clocks(machine).to_core(dram));
 }
@@ -74,7 +77,7 @@ class StreamProcessor::Parts {
     return controller_.answer().value_or(0);
   }
 
-  Statistics statistics() const;
+  Statistics statistics();
 
  private:
   void pass_time(Cycles end, HostState host, isa::Place place);
@@ -181,9 +184,10 @@ Cause StreamProcessor::Parts::cause_without_kernel(HostState host) const {
 /// Dependences point backwards and cannot form a cycle, so a deadlock is a unit that never finishes.
 void StreamProcessor::Parts::watch_progress(HostState host) {
   const Activity& kernels = units_.kernels.activity();
-  const DramCounters dram = units_.memory.counters();
-  const std::int64_t progress = units_.port.words_moved() + dram.reads + dram.writes +
-                                kernels[Cause::kernel_loop] + kernels[Cause::kernel_startup];
+  const DramCounters dram = units_.memory.counters(now_);
+  const auto [read, written] = units_.port.words_moved();
+  const std::int64_t progress = read + written + dram.reads + dram.writes + kernels[Cause::kernel_loop] +
+                                kernels[Cause::kernel_startup];
   if (progress == progress_ && units_are_busy()) {
     throw RunError(
         fmt::format("deadlock: no word has moved for {} cycles{}{}", patience_, controller_.describe_waits(),
@@ -195,16 +199,18 @@ void StreamProcessor::Parts::watch_progress(HostState host) {
   units_.audience.time_passes(now_);
 }
 
-Statistics StreamProcessor::Parts::statistics() const {
+Statistics StreamProcessor::Parts::statistics() {
   Statistics statistics;
   statistics.regions.assign(activities_.begin() + 1, activities_.end());
   statistics.region_runs = region_runs_;
   for (const Activity& activity : activities_) accumulate(statistics.total, activity, 1);
   controller_.add_counters(statistics);
   statistics.clusters = units_.kernels.clusters().counters();
-  statistics.dram = units_.memory.counters();
-  statistics.memory_words = statistics.dram.reads + statistics.dram.writes;
-  statistics.srf_words = units_.port.words_moved();
+  statistics.dram = units_.memory.counters(now_);
+  statistics.memory_words = units_.memory.words_moved();
+  const auto [read, written] = units_.port.words_moved();
+  statistics.srf_words = read + written;
+  statistics.srf_written_words = written;
   statistics.footprint_words = units_.memory.footprint_words();
   return statistics;
 }

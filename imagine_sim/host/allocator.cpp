@@ -4,8 +4,8 @@
 
 namespace sf95c::sim {
 
-Allocator::Allocator(isa::Address begin, isa::Address end)
-    : heap_end_(aligned(begin)), frames_begin_(end / alignment * alignment) {}
+Allocator::Allocator(isa::Address begin, isa::Address end, int burst_bytes)
+    : alignment_(std::max(burst_bytes, 16)), heap_end_(aligned(begin)), frames_begin_(end & -alignment_) {}
 
 std::optional<isa::Address> Allocator::allocate(std::int64_t bytes) {
   if (bytes > frames_begin_) return std::nullopt;

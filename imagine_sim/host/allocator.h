@@ -12,9 +12,8 @@ namespace sf95c::sim {
 /// Shares out the memory above the static data: the heap grows up from it, and frames down from the top.
 class Allocator {
  public:
-  static constexpr std::int64_t alignment = 16;
-
-  Allocator(isa::Address begin, isa::Address end);
+  /// Everything starts at a multiple of 16 bytes, and of `burst_bytes`.
+  Allocator(isa::Address begin, isa::Address end, int burst_bytes = 0);
 
   /// From the smallest free block that is large enough, else from new memory. Nothing if there is no room.
   std::optional<isa::Address> allocate(std::int64_t bytes);
@@ -26,10 +25,11 @@ class Allocator {
   void pop_frame(std::int64_t bytes) { frames_begin_ += aligned(bytes); }
 
  private:
-  static std::int64_t aligned(std::int64_t bytes) { return (bytes + alignment - 1) / alignment * alignment; }
+  std::int64_t aligned(std::int64_t bytes) const { return (bytes + alignment_ - 1) & -alignment_; }
   void add_hole(isa::Address address, std::int64_t bytes);
   void remove_hole(isa::Address address, std::int64_t bytes);
 
+  std::int64_t alignment_;
   isa::Address heap_end_;
   isa::Address frames_begin_;
   std::map<isa::Address, std::int64_t> allocations_;

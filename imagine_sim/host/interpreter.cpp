@@ -39,7 +39,7 @@ class Interpreter {
         settings_(settings),
         memory_(memory),
         link_(program, machine, settings, memory),
-        allocator_(isa::static_end(program, machine), memory.size()),
+        allocator_(isa::static_end(program, machine), memory.size(), machine.memory.burst_bytes),
         sender_(program, machine, link_),
         meter_(program, link_, counters_),
         runtime_(link_, allocator_, meter_, machine, console, settings.environment) {

@@ -4,6 +4,8 @@
 
 #include <bit>
 
+#include "core/machine/dram_gaps.h"
+
 namespace sf95c::sim {
 
 AddressGenerator::AddressGenerator(const Machine& machine, Engine engine, int number, SrfPort& port)
@@ -15,17 +17,20 @@ AddressGenerator::AddressGenerator(const Machine& machine, Engine engine, int nu
       entries_(machine.memory.reorder_entries),
       clocks_(machine),
       map_(machine),
-      bus_delay_(machine.memory.t_cas + 1),
+      read_delay_(DramGaps(machine.memory).read_to_end),
+      write_delay_(DramGaps(machine.memory).write_to_end),
       round_trip_(machine.memory.pipeline_cycles),
       way_out_(machine.memory.pipeline_cycles / 2),
       memory_bytes_(machine.memory_bytes()),
       lane_indices_(machine.clusters.count),
       reorder_(std::bit_ceil<unsigned>(entries_)),
       ring_mask_(std::ssize(reorder_) - 1),
+      bursts_(machine, engine == Engine::reference),
+      sources_(machine.memory.has_bursts() ? reorder_.size() : 0),
       integer_add_(machine.latency.int_add),
       real_add_(machine.latency.float_add) {
   // As if the last write had ended before the first cycle.
-  writes_.last_column = -bus_delay_ - clocks_.to_dram(way_out_);
+  writes_.last_column = -write_delay_ - clocks_.to_dram(way_out_);
 }
 
 void AddressGenerator::start(const Transfer& transfer, std::span<const std::int32_t> indices) {
@@ -33,6 +38,7 @@ void AddressGenerator::start(const Transfer& transfer, std::span<const std::int3
   indices_ = indices;
   cursor_ = TransferCursor(transfer);
   run_step_ = transfer.run_step();
+  bursts_.clear();
   port_.open(data_, transfer.data, !transfer.is_store);
   port_.open(index_, transfer.indices, false);
   find_address();
@@ -43,12 +49,56 @@ DramRequest AddressGenerator::request() {
           transfer_.access.element_bytes, is_store()};
 }
 
+bool AddressGenerator::deliver_from_burst(Cycles now) {
+  if (delivered_ == requested_) return false;
+  const auto& [burst, address] = sources_[delivered_ & ring_mask_];
+  const std::int64_t end = reorder_[delivered_ & ring_mask_].end;
+  if (!has_arrived(burst->receipt, now) || !data_.can_reach(end)) return false;
+  if (engine_ == Engine::reference)
+    put_word(bursts_.get(*burst, address, transfer_.access.element_bytes), end);
+  ++delivered_;
+  port_.pass(data_, end);
+  return true;
+}
+
+DramRequest AddressGenerator::open_burst() {
+  if (bursts_.is_full()) bursts_.close(bursts_.oldest());
+  Burst& burst = bursts_.open(location_);
+  return {.receipt = &burst.receipt, .address = bursts_.address_of(burst), .burst = burst.data};
+}
+
+void AddressGenerator::load_from(const Burst& burst) {
+  sources_[requested_ & ring_mask_] = {&burst, address_};
+  next_request(false);
+}
+
+AddressGenerator::Burst* AddressGenerator::burst_to_write() {
+  if (whole_ != nullptr || bursts_.is_empty()) return whole_;
+  const bool needs_place = bursts_.is_full() && has_request(true) && burst_in_hand() == nullptr;
+  return needs_place || cursor_.done() ? &bursts_.oldest() : nullptr;
+}
+
+DramRequest AddressGenerator::close_burst(Burst& burst) {
+  bursts_.close(burst);
+  whole_ = nullptr;
+  ++writes_.unserved;
+  return {.receipt = &writes_, .address = bursts_.address_of(burst), .is_write = true, .burst = burst.data};
+}
+
+void AddressGenerator::store_in_burst() {
+  Burst* burst = burst_in_hand();
+  if (burst == nullptr) burst = &bursts_.open(location_);
+  const isa::Bits value = engine_ == Engine::reference ? data_.get(position_) : 0;
+  if (bursts_.put(*burst, address_, value, transfer_.access.element_bytes)) whole_ = burst;
+  next_element();
+  port_.pass(data_, position_);
+}
+
 const CombiningStore::Entry* AddressGenerator::finished_sum(Cycles now) const {
   if (sums_.is_empty()) return nullptr;
   const CombiningStore::Entry& oldest = sums_.oldest();
   const Cycles started = now - (isa::is_real(transfer_.adds.value()) ? real_add_ : integer_add_);
-  const bool is_added =
-      oldest.reads ? has_crossed_bus(oldest.receipt, started - round_trip_) : oldest.passed_at <= started;
+  const bool is_added = oldest.reads ? has_arrived(oldest.receipt, started) : oldest.passed_at <= started;
   return is_added ? &oldest : nullptr;
 }
 
@@ -98,15 +148,16 @@ bool AddressGenerator::take_index() {
   return true;
 }
 
-void AddressGenerator::put_word(const Entry& entry) {
-  data_.set(data_.position(), entry.receipt.value);
-  for (std::int64_t padding = data_.position() + 1; padding < entry.end; ++padding) data_.set(padding, 0);
+void AddressGenerator::put_word(isa::Bits value, std::int64_t end) {
+  data_.set(data_.position(), value);
+  for (std::int64_t padding = data_.position() + 1; padding < end; ++padding) data_.set(padding, 0);
 }
 
 std::string AddressGenerator::waits_for() const {
   std::int64_t unserved = writes_.unserved;
   for (std::int64_t read = delivered_; read < requested_; ++read) {
-    unserved += reorder_[read & ring_mask_].receipt.unserved;
+    const std::int64_t place = read & ring_mask_;
+    unserved += (sources_.empty() ? reorder_[place].receipt : sources_[place].burst->receipt).unserved;
   }
   if (!sums_.is_empty()) return "the DRAM to read or write the words that it adds to";
   if (unserved > 0) return fmt::format("the DRAM to serve {} of its accesses", unserved);

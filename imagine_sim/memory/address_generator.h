@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "imagine_sim/clocks.h"
+#include "imagine_sim/memory/burst_buffer.h"
 #include "imagine_sim/memory/combining_store.h"
 #include "imagine_sim/memory/request_queue.h"
 #include "imagine_sim/memory/transfer.h"
@@ -11,8 +13,9 @@
 
 namespace sf95c::sim {
 
-/// Runs one transfer: it makes one address a cycle, and its reorder buffer puts one loaded word a cycle into
-/// the stream buffer. Its functions are templates where the reference engine moves a value as well.
+/// Runs one transfer: it makes the addresses, and its reorder buffer puts the loaded words into
+/// the stream buffer in their order. Its functions are templates where the reference engine moves a value as
+/// well.
 class AddressGenerator {
  public:
   AddressGenerator(const Machine& machine, Engine engine, int number, SrfPort& port);
@@ -24,15 +27,16 @@ class AddressGenerator {
   bool adds() const { return transfer_.adds.has_value(); }
   int number() const { return number_; }
 
-  /// Of a load: passes the oldest word on, if it has arrived.
+  /// Of a load: passes the oldest word on, if it has arrived. Returns whether it has.
   template <Engine engine>
-  void deliver(Cycles now) {
+  bool deliver(Cycles now) {
     Entry& entry = reorder_[delivered_ & ring_mask_];
-    if (!has_crossed_bus(entry.receipt, now - round_trip_) || !data_.can_reach(entry.end)) return;
-    if constexpr (engine == Engine::reference) put_word(entry);
+    if (!has_arrived(entry.receipt, now) || !data_.can_reach(entry.end)) return false;
+    if constexpr (engine == Engine::reference) put_word(entry.receipt.value, entry.end);
     entry.receipt.unserved = 1;
     ++delivered_;
     port_.pass(data_, entry.end);
+    return true;
   }
 
   /// Whether it has an address for this cycle, and the word to store or an entry for the word to load.
@@ -59,6 +63,23 @@ class AddressGenerator {
     }
   }
 
+  // With bursts, in place of `deliver`, `request` and `next_request`.
+
+  using Burst = BurstBuffer::Burst;
+  bool deliver_from_burst(Cycles now);
+
+  /// The burst that the next word can join, or null.
+  Burst* burst_in_hand() { return bursts_.find(location_); }
+
+  /// Of a load: gives the next word's burst an entry. Returns its read.
+  DramRequest open_burst();
+  void load_from(const Burst& burst);
+
+  /// Of a store: the burst that must be written before it can go on, or null.
+  Burst* burst_to_write();
+  DramRequest close_burst(Burst& burst);
+  void store_in_burst();
+
   // An adding store.
 
   /// The oldest word in the combining store, once it has been added to its element.
@@ -74,8 +95,8 @@ class AddressGenerator {
   DramRequest take_addend(CombiningStore::Entry* predecessor);
 
   bool is_finished(Cycles now) const {
-    return cursor_.done() && data_.is_finished() && sums_.is_empty() &&
-           has_crossed_bus(writes_, now - way_out_);
+    return cursor_.done() && data_.is_finished() && sums_.is_empty() && (!is_store() || bursts_.is_empty()) &&
+           has_crossed_bus(writes_, write_delay_, now - way_out_);
   }
 
   /// For a report of deadlock.
@@ -88,9 +109,18 @@ class AddressGenerator {
     std::int64_t end = 0;  ///< The stream position after the word and any padding that follows it.
   };
 
+  /// Where an entry's word comes from, with bursts.
+  struct Source {
+    const Burst* burst = nullptr;
+    isa::Address address = 0;
+  };
+
   /// Whether the DRAM's data bus has carried all of its words by that core cycle.
-  bool has_crossed_bus(const Receipt& receipt, Cycles cycle) const {
-    return receipt.unserved == 0 && clocks_.has_begun(receipt.last_column + bus_delay_, cycle);
+  bool has_crossed_bus(const Receipt& receipt, DramCycles delay, Cycles cycle) const {
+    return receipt.unserved == 0 && clocks_.has_begun(receipt.last_column + delay, cycle);
+  }
+  bool has_arrived(const Receipt& read, Cycles now) const {
+    return has_crossed_bus(read, read_delay_, now - round_trip_);
   }
   void next_element() {
     if (run_left_ > 0) {
@@ -106,7 +136,7 @@ class AddressGenerator {
   void find_address();
   void set_address(std::int64_t record_number);
   bool take_index();
-  void put_word(const Entry& entry);
+  void put_word(isa::Bits value, std::int64_t end);
 
   SrfPort& port_;
   StreamBuffer& data_;
@@ -116,7 +146,8 @@ class AddressGenerator {
   int entries_;
   Clocks clocks_;
   AddressMap map_;
-  DramCycles bus_delay_;  ///< From a column command to the end of its word.
+  DramCycles read_delay_;  ///< From a column command to the end of its data.
+  DramCycles write_delay_;
 
   // The pipeline's delay is charged after the channel, which shifts every channel's time alike.
   Cycles round_trip_;
@@ -141,6 +172,10 @@ class AddressGenerator {
   std::int64_t requested_ = 0;  ///< Reads.
   std::int64_t delivered_ = 0;
   Receipt writes_;
+
+  BurstBuffer bursts_;
+  std::vector<Source> sources_;  ///< Beside `reorder_`.
+  Burst* whole_ = nullptr;       ///< Of a store, until it is written.
 
   CombiningStore sums_;
   Cycles integer_add_;

@@ -168,7 +168,7 @@ DramCycles Channel::run_end(const Line& line, DramCycles now) const {
 
 void Channel::schedule_refresh(DramCycles due) {
   refresh_due_ = due;
-  runs_end_ = scheduler_ == DramScheduler::column_first ? due : 0;
+  runs_end_ = scheduler_ == DramScheduler::column_first && sdram_.is_single_data_rate() ? due : 0;
 }
 
 /// After a refresh: if an idle channel's next one is on time, so are all, and only the last leaves a trace.
@@ -178,7 +178,9 @@ void Channel::skip_idle_refreshes(DramCycles end) {
       refresh_cycles_ > refresh_interval_) {
     return;
   }
-  schedule_refresh(refresh_due_ + (end - 1 - refresh_due_) / refresh_interval_ * refresh_interval_);
+  const std::int64_t skipped = (end - 1 - refresh_due_) / refresh_interval_;
+  sdram_.count_refreshes(skipped);
+  schedule_refresh(refresh_due_ + skipped * refresh_interval_);
 }
 
 }  // namespace sf95c::sim

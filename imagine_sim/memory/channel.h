@@ -12,9 +12,10 @@ namespace sf95c::sim {
 /// One channel's controller: its queue, its scheduler and row policy, and refresh.
 ///
 /// The reference engine calls `tick` in every DRAM cycle. The fast engine calls `advance`, which sleeps until
-/// the next command. It also settles runs of row hits ahead of time: under the column-first scheduler the
-/// oldest legal column command always wins, so nothing that arrives later can displace it. Such requests
-/// keep their places in the queue until their cycles, which follow each other up to `Sdram::bus_free`.
+/// the next command. If a column can be served in every cycle, it also settles runs of row hits ahead of
+/// time: under the column-first scheduler the oldest legal column command always wins, so nothing that
+/// arrives later can displace it. Such requests keep their places in the queue until their cycles, which
+/// follow each other up to `Sdram::bus_free`.
 class Channel {
  public:
   Channel(const Machine::Memory& memory, int number, DramLog* log);
@@ -93,7 +94,7 @@ class Channel {
   /// Whether a new request may have to yield the cycle to one in the other direction.
   bool may_yield(const DramLocation& location, bool is_write, DramCycles cycle) const {
     return sdram_.earliest(column(!is_write)) <= cycle ||
-           (bank_hit_lines_[location.bank] > 0 && queue_.may_hold(location.word));
+           (bank_hit_lines_[location.bank] > 0 && queue_.may_hold(location.access));
   }
 
   Sdram sdram_;

@@ -1,15 +1,11 @@
 #include "imagine_sim/memory/footprint.h"
 
 #include <bit>
-#include <new>
 
 namespace sf95c::sim {
 
 Footprint::Footprint(std::int64_t memory_bytes)
-    : bits_(static_cast<std::uint64_t*>(
-          std::calloc(memory_bytes / bytes_per_bit / 64 + 1, sizeof(std::uint64_t)))) {
-  if (!bits_) throw std::bad_alloc();
-}
+    : bits_(zero_pages((memory_bytes / bytes_per_bit / 64 + 1) * sizeof(std::uint64_t))) {}
 
 void Footprint::add(isa::Address address, std::int64_t elements, int element_bytes) {
   constexpr std::uint64_t all = ~std::uint64_t{0};
@@ -17,11 +13,11 @@ void Footprint::add(isa::Address address, std::int64_t elements, int element_byt
   const std::int64_t first = address / bytes_per_bit;
   const std::int64_t last = (address + (elements - 1) * element_bytes) / bytes_per_bit;
   for (std::int64_t word = first / 64; word <= last / 64; ++word) {
-    std::uint64_t fresh = starts & ~bits_.get()[word];
+    std::uint64_t fresh = starts & ~words()[word];
     if (word == first / 64) fresh &= all << first % 64;
     if (word == last / 64) fresh &= all >> (63 - last % 64);
     if (fresh == 0) continue;
-    bits_.get()[word] |= fresh;
+    words()[word] |= fresh;
     count_ += std::popcount(fresh);
   }
 }

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <cstdlib>
-#include <memory>
 
 #include "core/isa/transfer.h"
+#include "imagine_sim/zero_pages.h"
 
 namespace sf95c::sim {
 
@@ -15,7 +14,7 @@ class Footprint {
 
   void add(isa::Address address) {
     const std::uint64_t bit = static_cast<std::uint64_t>(address) / bytes_per_bit;
-    std::uint64_t& bits = bits_.get()[bit / 64];
+    std::uint64_t& bits = words()[bit / 64];
     count_ += static_cast<std::int64_t>(~bits >> bit % 64 & 1);
     bits |= std::uint64_t{1} << bit % 64;
   }
@@ -28,10 +27,9 @@ class Footprint {
  private:
   static constexpr int bytes_per_bit = 4;
 
-  struct Free {
-    void operator()(std::uint64_t* bits) const { std::free(bits); }
-  };
-  std::unique_ptr<std::uint64_t, Free> bits_;  ///< From calloc, so that untouched pages take no real memory.
+  std::uint64_t* words() { return reinterpret_cast<std::uint64_t*>(bits_.get()); }
+
+  ZeroPages bits_;
   std::int64_t count_ = 0;
 };
 

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <limits>
+#include <memory>
 #include <vector>
 
 #include "core/isa/operation.h"
-#include "imagine_sim/dram_geometry.h"
+#include "core/isa/transfer.h"
+#include "core/machine/address_map.h"
+#include "imagine_sim/dram_command.h"
 
 namespace sf95c::sim {
 
@@ -21,6 +24,13 @@ struct Receipt {
   }
 };
 
+/// The contents of a burst, in the reference engine.
+struct BurstData {
+  static constexpr int mask_bytes = 4;
+  std::vector<std::byte> bytes;
+  std::uint64_t mask = 0;  ///< Of a write: a bit for each `mask_bytes` that it changes.
+};
+
 /// An access on its way from an address generator to the DRAM.
 struct DramRequest {
   Receipt* receipt = nullptr;
@@ -30,6 +40,7 @@ struct DramRequest {
   isa::Bits value = 0;
   int bytes = 0;
   bool is_write = false;
+  std::shared_ptr<BurstData> burst;  ///< In place of `value`.
 };
 
 /// A channel's waiting requests. Those for one row in one direction are equal to every scheduler and so leave
@@ -39,8 +50,8 @@ class RequestQueue {
   struct Line {
     std::int64_t page = 0;
     std::int64_t age = 0;  ///< Of its head; a smaller number is older.
-    std::int64_t lowest_word = 0;
-    std::int64_t highest_word = 0;
+    std::int64_t lowest = 0;
+    std::int64_t highest = 0;
     int bank = 0;
     int head = 0;
     int tail = 0;
@@ -60,7 +71,7 @@ class RequestQueue {
     Slot& slot = slots_[number];
     free_ = slot.next;
     ++size_;
-    slot.word = location.word;
+    slot.access = location.access;
     slot.age = arrivals_++;
     slot.after = none;
 
@@ -69,19 +80,19 @@ class RequestQueue {
       if (line.page != location.page) continue;
       if (line.is_write == is_write) {
         own = &line;
-      } else if (may_hold(line, location.word)) {
-        wait_for_same_word(slot, line);
+      } else if (may_hold(line, location.access)) {
+        wait_for_same_access(slot, line);
       }
     }
     if (own == nullptr) {
-      lines_.push_back(
-          {location.page, slot.age, location.word, location.word, location.bank, number, number, is_write});
+      lines_.push_back({location.page, slot.age, location.access, location.access, location.bank, number,
+                        number, is_write});
       return slot.request;
     }
     slots_[own->tail].next = number;
     own->tail = number;
-    own->lowest_word = std::min(own->lowest_word, location.word);
-    own->highest_word = std::max(own->highest_word, location.word);
+    own->lowest = std::min(own->lowest, location.access);
+    own->highest = std::max(own->highest, location.access);
     return slot.request;
   }
 
@@ -91,9 +102,9 @@ class RequestQueue {
     return head.after != none && slots_[head.after].age < head.age;
   }
 
-  /// False if no request is for the word.
-  bool may_hold(std::int64_t word) const {
-    return std::ranges::any_of(lines_, [word](const Line& line) { return may_hold(line, word); });
+  /// False if no request is for that word or burst.
+  bool may_hold(std::int64_t access) const {
+    return std::ranges::any_of(lines_, [access](const Line& line) { return may_hold(line, access); });
   }
 
   const DramRequest& head(int line) const { return slots_[lines_[line].head].request; }
@@ -123,19 +134,19 @@ class RequestQueue {
 
   struct Slot {
     DramRequest request;
-    std::int64_t word = 0;
+    std::int64_t access = 0;
     std::int64_t age = vacant;
     int next = none;   ///< In its line, or among the free slots.
     int after = none;  ///< The slot that it waits for, until that is vacant or holds a younger request.
   };
 
-  static bool may_hold(const Line& line, std::int64_t word) {
-    return word >= line.lowest_word && word <= line.highest_word;
+  static bool may_hold(const Line& line, std::int64_t access) {
+    return access >= line.lowest && access <= line.highest;
   }
 
-  void wait_for_same_word(Slot& slot, const Line& line) const {
+  void wait_for_same_access(Slot& slot, const Line& line) const {
     for (int other = line.head;; other = slots_[other].next) {
-      if (slots_[other].word == slot.word) slot.after = other;
+      if (slots_[other].access == slot.access) slot.after = other;
       if (other == line.tail) return;
     }
   }

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/machine/machine.h"
+#include "core/machine/dram_gaps.h"
 #include "imagine_sim/dram_command.h"
 #include "imagine_sim/statistics.h"
 
@@ -43,50 +43,69 @@ class Sdram {
   void activate(int bank, std::int64_t page, DramCycles now) {
     banks_[bank].page = page;
     banks_[bank].is_unused = true;
-    ++open_banks_;
-    ++activations_;
+    if (open_banks_++ == 0) open_cycles_ -= now;
     issue<Kind::activate>(bank, now);
+    if (window_ > 0) narrow_window(now);
+    ++activations_;
   }
   void precharge(int bank, DramCycles now) {
     issue<Kind::precharge>(bank, now);
     close(banks_[bank]);
-    --open_banks_;
+    if (--open_banks_ == 0) open_cycles_ += now;
   }
   void precharge_all(DramCycles now);
-  void refresh(DramCycles now) { issue<Kind::refresh>(0, now); }
+  void refresh(DramCycles now) {
+    issue<Kind::refresh>(0, now);
+    ++refreshes_;
+  }
 
+  /// For refreshes that the fast engine passes over.
+  void count_refreshes(std::int64_t count) { refreshes_ += count; }
+
+  bool is_single_data_rate() const { return gaps_.is_single_data_rate; }
   bool is_logged() const { return log_ != nullptr; }
-  void add_counters(DramCounters& counters) const;
+
+  /// All cycles before `now` have been simulated.
+  void add_counters(DramCounters& counters, DramCycles now) const;
 
  private:
-  using Memory = Machine::Memory;
   using Times = std::array<DramCycles, kind_count>;
-  enum class Scope : std::uint8_t { bank, channel };
+  enum class Scope : std::uint8_t { bank, group, channel };
 
-  /// After `command`, `next` must wait `delay` + `extra` cycles in the same bank or anywhere in the channel.
+  /// After `command`, `next` must wait so many cycles in the same bank, bank group or channel.
   struct Rule {
     Kind command;
     Kind next;
     Scope scope;
-    int Memory::*delay;
-    int extra;
+    int DramGaps::*gap;
   };
 
   static constexpr Rule rules[] = {
-      {Kind::activate, Kind::read, Scope::bank, &Memory::t_rcd, 0},
-      {Kind::activate, Kind::write, Scope::bank, &Memory::t_rcd, 0},
-      {Kind::activate, Kind::precharge, Scope::bank, &Memory::t_ras, 0},
-      {Kind::activate, Kind::precharge_all, Scope::channel, &Memory::t_ras, 0},
-      {Kind::activate, Kind::activate, Scope::channel, &Memory::t_rrd, 0},
-      {Kind::precharge, Kind::activate, Scope::bank, &Memory::t_rp, 0},
-      {Kind::precharge, Kind::refresh, Scope::channel, &Memory::t_rp, 0},
-      {Kind::precharge_all, Kind::refresh, Scope::channel, &Memory::t_rp, 0},
-      {Kind::refresh, Kind::activate, Scope::channel, &Memory::refresh_cycles, 0},
-      {Kind::refresh, Kind::refresh, Scope::channel, &Memory::refresh_cycles, 0},
-      // Reads and writes use the data bus equally long after their commands, for one cycle.
-      {Kind::read, Kind::write, Scope::channel, &Memory::turnaround, 1},
-      {Kind::write, Kind::read, Scope::channel, &Memory::turnaround, 1},
+      {Kind::activate, Kind::read, Scope::bank, &DramGaps::activate_to_column},
+      {Kind::activate, Kind::write, Scope::bank, &DramGaps::activate_to_column},
+      {Kind::activate, Kind::precharge, Scope::bank, &DramGaps::activate_to_precharge},
+      {Kind::activate, Kind::precharge_all, Scope::channel, &DramGaps::activate_to_precharge},
+      {Kind::activate, Kind::activate, Scope::channel, &DramGaps::activate_to_activate},
+      {Kind::precharge, Kind::activate, Scope::bank, &DramGaps::precharge_to_activate},
+      {Kind::precharge, Kind::refresh, Scope::channel, &DramGaps::precharge_to_activate},
+      {Kind::precharge_all, Kind::refresh, Scope::channel, &DramGaps::precharge_to_activate},
+      {Kind::refresh, Kind::activate, Scope::channel, &DramGaps::refresh},
+      {Kind::refresh, Kind::refresh, Scope::channel, &DramGaps::refresh},
+      {Kind::read, Kind::write, Scope::channel, &DramGaps::read_to_write},
+      {Kind::write, Kind::read, Scope::channel, &DramGaps::write_to_read},
+      // At a single data rate the rest follow from one command a cycle.
+      {Kind::read, Kind::read, Scope::channel, &DramGaps::column_to_column},
+      {Kind::write, Kind::write, Scope::channel, &DramGaps::column_to_column},
+      {Kind::read, Kind::read, Scope::group, &DramGaps::group_column_to_column},
+      {Kind::write, Kind::write, Scope::group, &DramGaps::group_column_to_column},
+      {Kind::write, Kind::read, Scope::group, &DramGaps::group_write_to_read},
+      {Kind::read, Kind::precharge, Scope::bank, &DramGaps::read_to_precharge},
+      {Kind::read, Kind::precharge_all, Scope::channel, &DramGaps::read_to_precharge},
+      {Kind::write, Kind::precharge, Scope::bank, &DramGaps::write_to_precharge},
+      {Kind::write, Kind::precharge_all, Scope::channel, &DramGaps::write_to_precharge},
+      {Kind::activate, Kind::activate, Scope::group, &DramGaps::group_activate_to_activate},
   };
+  static constexpr std::size_t single_rate_rules = 12;
 
   struct Bank {
     std::int64_t page = no_page;
@@ -97,22 +116,35 @@ class Sdram {
   /// The command, in `count` cycles from `first`. The table is unrolled at compile time.
   template <Kind kind>
   void issue(int bank, DramCycles first, int count = 1) {
-    apply_rules<kind>(banks_[bank], first + count - 1, std::make_index_sequence<std::size(rules)>());
+    const DramCycles last = first + count - 1;
+    if (is_single_data_rate()) {
+      apply_rules<kind>(bank, last, std::make_index_sequence<single_rate_rules>());
+    } else {
+      apply_rules<kind>(bank, last, std::make_index_sequence<std::size(rules)>());
+    }
     bus_free_ = first + count;
     if (log_ != nullptr) record(kind, bank, first);
   }
   template <Kind kind, std::size_t... numbers>
-  void apply_rules(Bank& bank, DramCycles now, std::index_sequence<numbers...> /*all*/) {
+  void apply_rules(int bank, DramCycles now, std::index_sequence<numbers...> /*all*/) {
     (apply_rule<kind, numbers>(bank, now), ...);
   }
   template <Kind kind, std::size_t number>
-  void apply_rule(Bank& bank, DramCycles now) {
+  void apply_rule(int bank, DramCycles now) {
     constexpr Rule rule = rules[number];
     if constexpr (rule.command == kind) {
-      DramCycles& time = (rule.scope == Scope::bank ? bank.earliest : earliest_)[index(rule.next)];
-      time = std::max(time, now + memory_.*rule.delay + rule.extra);
+      const auto hold = [&](Times& times) {
+        times[index(rule.next)] = std::max(times[index(rule.next)], now + gaps_.*rule.gap);
+      };
+      if constexpr (rule.scope == Scope::group) {
+        for (int each = bank % groups_; each < std::ssize(banks_); each += groups_)
+          hold(banks_[each].earliest);
+      } else {
+        hold(rule.scope == Scope::bank ? banks_[bank].earliest : earliest_);
+      }
     }
   }
+  void narrow_window(DramCycles now);
   void close(Bank& bank) {
     bank.page = no_page;
     wasted_activations_ += std::exchange(bank.is_unused, false);
@@ -127,9 +159,14 @@ class Sdram {
   std::array<std::int64_t, 2> accesses_ = {};  ///< Reads, writes.
   std::int64_t activations_ = 0;
   std::int64_t wasted_activations_ = 0;  ///< Closed again before any access.
+  std::int64_t refreshes_ = 0;
+  DramCycles open_cycles_ = 0;  ///< While a row is open, less the present time.
   DramLog* log_;
   int channel_;
-  Memory memory_;
+  DramGaps gaps_;
+  int groups_;
+  int window_;                                  ///< tFAW.
+  std::array<DramCycles, 4> window_ends_ = {};  ///< Of the last activates, by their numbers.
 };
 
 }  // namespace sf95c::sim

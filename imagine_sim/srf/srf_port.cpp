@@ -9,7 +9,7 @@ SrfPort::SrfPort(const Machine& machine, Engine engine, SrfArray& array)
     : array_(array),
       moves_words_(engine == Engine::reference),
       block_words_(machine.block_words()),
-      cycles_per_block_(machine.srf.cycles_per_block),
+      cycles_per_block_(machine.cycles_per_block()),
       cluster_buffers_(machine.srf.cluster_buffers),
       capacity_(std::int64_t{machine.srf.buffer_blocks} * block_words_),
       buffers_(cluster_buffers_ + 2 * machine.memory.address_generators + 1) {
@@ -40,7 +40,7 @@ void SrfPort::open_indexed(StreamBuffer& buffer) {
 void SrfPort::ask(StreamBuffer& buffer, int turns, int words) {
   const bool was_idle = buffer.is_finished();
   buffer.position_ = buffer.length_ += std::int64_t{turns} * block_words_;
-  words_moved_ += words;
+  words_moved_[0] += words;
   if (was_idle) plan_next_block(buffer);
 }
 
@@ -69,9 +69,10 @@ void SrfPort::describe(int buffers, Cycles now, std::vector<std::int64_t>& situa
   }
 }
 
-SrfPort::Change SrfPort::change_since(Cycles then, std::int64_t words_moved_then, int buffers) const {
-  Change change = {
-      {buffers_.begin(), buffers_.begin() + buffers}, free_at_ - then, words_moved_ - words_moved_then};
+SrfPort::Change SrfPort::change_since(Cycles then, Words words_moved_then, int buffers) const {
+  Change change = {{buffers_.begin(), buffers_.begin() + buffers},
+                   free_at_ - then,
+                   {words_moved_[0] - words_moved_then[0], words_moved_[1] - words_moved_then[1]}};
   for (StreamBuffer& buffer : change.buffers) buffer.last_served_ -= then;
   return change;
 }
@@ -86,7 +87,7 @@ void SrfPort::repeat(const Change& change, Cycles now) {
   waiting_.clear();
   moving_ = nullptr;
   free_at_ = now + change.free_at;
-  words_moved_ += change.words_moved;
+  std::ranges::transform(words_moved_, change.words_moved, words_moved_.begin(), std::plus());
 }
 
 /// A buffer asks for the port when it has a block to write, or room for a block to be read.
@@ -107,7 +108,7 @@ void SrfPort::begin_move(Cycles now) {
 
   moving_->last_served_ = now;
   moving_words_ = std::min<std::int64_t>(block_words_, moving_->length_ - moving_->moved_);
-  if (!moving_->is_indexed_) words_moved_ += moving_words_;
+  if (!moving_->is_indexed_) words_moved_[moving_->writes_srf_ ? 1 : 0] += moving_words_;
   free_at_ = now + cycles_per_block_;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
@@ -44,7 +45,9 @@ class SrfPort {
     if (now + 1 == free_at_) end_move();
   }
 
-  std::int64_t words_moved() const { return words_moved_; }
+  /// The words that it has read from the array, and written to it.
+  using Words = std::array<std::int64_t, 2>;
+  Words words_moved() const { return words_moved_; }
 
   // For the fast engine, while only the first few cluster buffers are open.
 
@@ -52,12 +55,12 @@ class SrfPort {
   struct Change {
     std::vector<StreamBuffer> buffers;
     Cycles free_at = 0;
-    std::int64_t words_moved = 0;
+    Words words_moved = {};
   };
 
   /// Appends all that their future timing depends on, apart from their clients.
   void describe(int buffers, Cycles now, std::vector<std::int64_t>& situation) const;
-  Change change_since(Cycles then, std::int64_t words_moved_then, int buffers) const;
+  Change change_since(Cycles then, Words words_moved_then, int buffers) const;
   void repeat(const Change& change, Cycles now);
 
  private:
@@ -82,7 +85,7 @@ class SrfPort {
   StreamBuffer* moving_ = nullptr;
   std::int64_t moving_words_ = 0;
   Cycles free_at_ = 0;
-  std::int64_t words_moved_ = 0;
+  Words words_moved_ = {};
 };
 
 }  // namespace sf95c::sim

@@ -60,6 +60,9 @@ class Result:
     strip: Strip | None
     stop_code: int
     truncated: bool
+    area: dict[str, float] = field(repr=False)
+    energy: dict[str, float] = field(repr=False)
+    watts: float
     regions: list[Region] = field(repr=False)
     kernels: list[Kernel] = field(repr=False)
     output: str = field(repr=False)

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "backend/plan/thresholds.h"
 #include "core/ir/conditions.h"
 #include "core/ir/edit.h"
 #include "core/ir/liveness.h"
@@ -15,6 +16,7 @@
 #include "stream_xform/rewrite/replacement.h"
 #include "stream_xform/rewrite/rewrite_profit.h"
 #include "stream_xform/rewrite/sinking.h"
+#include "stream_xform/search/nest_profit.h"
 
 namespace sf95c::xform {
 namespace {
@@ -273,6 +275,18 @@ class Distributor {
     });
   }
 
+  /// Otherwise the host would run the pieces too, and pay for the expanded array.
+  ir::Expr outlasts_its_launches(Chain chain, const Block& body, std::size_t pieces) const {
+    const Block whole = wrap(chain, body);
+    const ir::Do& outermost = *whole.front().as<ir::Do>();
+    const ir::Expr cycles =
+        host_cycles_at_run_time(whole.front(), ir::Changes(program_, whole), program_, machine_) *
+        ir::trip_count(outermost.first, outermost.last, outermost.step);
+    const double launches = static_cast<double>(pieces) * plan::thresholds::instructions_for_a_piece *
+                            machine_.host.cycles_per_instruction;
+    return ir::combine(ir::Op::greater, cycles, ir::real(launches, ir::Type::f64));
+  }
+
   Block cut(Chain chain, const Block& body, Cuts cuts) {
     const Stmt& outermost = *chain.front();
     std::vector<std::string> notes;
@@ -298,7 +312,9 @@ class Distributor {
     };
     if (cuts.expanded.empty()) return distributed(body);
     const auto as_it_was = [&] { return wrap(chain, ir::copy_of(body, program_.procedures[procedure_])); };
-    return with_expanded(program_, {cuts.expanded, chain, body}, distributed, as_it_was);
+    return with_expanded(program_,
+                         {cuts.expanded, chain, body, outlasts_its_launches(chain, body, cuts.before.size())},
+                         distributed, as_it_was);
   }
 
   ir::Program& program_;

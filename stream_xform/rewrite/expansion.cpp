@@ -129,7 +129,9 @@ ir::Block with_expanded(ir::Program& program, const Expansion& expansion,
     });
   }
   ir::Block expanded = use(body);
-  return arrays.around(std::move(expanded), arrays.may_lack_room() ? otherwise() : ir::Block{});
+  if (!arrays.may_lack_room()) return expanded;
+  return arrays.around(std::move(expanded), otherwise(),
+                       expansion.pays.is_constant() ? ir::integer(1) : expansion.pays);
 }
 
 }  // namespace sf95c::xform

@@ -15,6 +15,7 @@ struct Expansion {
   std::set<ir::VariableId> variables;      ///< Scalars or arrays.
   std::span<const ir::Stmt* const> loops;  ///< Outermost first.
   const ir::Block& body;                   ///< Of the last of them.
+  ir::Expr pays = ir::integer(1);          ///< Tested only if the size is unknown.
 };
 
 /// Whether it is possible, and leaves the loops and subscripts of the body as regular as they are.
@@ -28,8 +29,8 @@ bool is_only_a_value(const ir::Program& program, ir::VariableId scalar, const ir
 bool can_be_dimensions(const ir::Program& program, std::span<const ir::Stmt* const> loops);
 
 /// The statements that `use` makes of the body, with an array of records in place of the scalars of each
-/// type. Large arrays, and those of unknown size, are allocated around them; where memory is short, those of
-/// `otherwise` run instead.
+/// type. Large arrays, and those of unknown size, are allocated around them; where memory is short or it does
+/// not pay, those of `otherwise` run instead.
 ir::Block with_expanded(ir::Program& program, const Expansion& expansion,
                         const std::function<ir::Block(const ir::Block&)>& use,
                         const std::function<ir::Block()>& otherwise);

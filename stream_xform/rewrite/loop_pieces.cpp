@@ -16,9 +16,9 @@ using ir::Expr;
 using ir::Op;
 using ir::Stmt;
 
-class Cutter {
+class PieceCutter {
  public:
-  Cutter(const Stmt& inner, const ir::Changes& changes, ir::Program& program, ir::Procedure& procedure)
+  PieceCutter(const Stmt& inner, const ir::Changes& changes, ir::Program& program, ir::Procedure& procedure)
       : inner_(inner), changes_(changes), program_(program), procedure_(procedure) {}
 
   std::optional<LoopPieces> run(const Block& body) {
@@ -153,7 +153,7 @@ class Cutter {
 
 std::optional<LoopPieces> cut_around(const Stmt& inner, const Block& body, const ir::Changes& changes,
                                      ir::Program& program, ir::Procedure& procedure) {
-  return Cutter(inner, changes, program, procedure).run(body);
+  return PieceCutter(inner, changes, program, procedure).run(body);
 }
 
 }  // namespace sf95c::xform

@@ -90,6 +90,14 @@ class Vectoriser {
     return worst - loops.begin();
   }
 
+  bool runs_once(const Stmt& loop) const {
+    const auto is_around = [&](const Stmt& each) {
+      return ir::is_loop(each) && ir::holds(ir::body_of(each), loop);
+    };
+    return &procedure_ == &program_.procedures[program_.main] &&
+           ir::find_stmt(procedure_.body, is_around) == nullptr;
+  }
+
   /// With the clusters' library functions, a loop without a bound might never end.
   bool approximates(const Stmt& loop) const {
     bool does = false;
@@ -135,7 +143,8 @@ class Vectoriser {
     VectorPrice price{.location = loop.location,
                       .inner = inner.location,
                       .condition = ir::all_of(outer->tests),
-                      .has_room = whole ? probe_.has_room_for(*outer, matrix) : ir::integer(0)};
+                      .has_room = whole ? probe_.has_room_for(*outer, matrix) : ir::integer(0),
+                      .runs_once = runs_once(loop)};
     if (price.has_room.integer() == 1) {
       price.cycles_whole = probe_.cycles_with_all_inside(*outer, matrix).value_or(HUGE_VAL);
       if (indirection_of(inner, program_) < 2 && std::isfinite(price.cycles_whole))

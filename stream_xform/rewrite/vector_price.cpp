@@ -50,7 +50,13 @@ std::optional<Block> VectorPrice::operator()(const ir::If& forms, Probe& probe) 
   const Expr trips = ir::convert(ir::trip_count(header.first, header.last, header.step), ir::Type::f64);
   const auto in_steps = [&](double value) { return ir::real(value / cycles_per_step, ir::Type::f64); };
   const Expr fewest = trips * in_steps(step) + in_steps(start) + ir::real(1, ir::Type::f64);
-  const Expr pays = ir::combine(Op::greater, trips, fewest + in_steps(start));
+  // The data may allow few steps, so the first must pay for the microcode of a loop that runs once.
+  const Machine& machine = probe.machine();
+  const double microcode = runs_once ? (ends + step) * machine.clusters.count *
+                                           machine.microcontroller.instruction_words *
+                                           limits::cycles_for_a_microcode_word
+                                     : 0;
+  const Expr pays = ir::combine(Op::greater, trips, fewest + in_steps(start + microcode));
   const Expr runs = ir::all_of({condition, ir::logical_not(has_room), pays});
   if (runs.integer() == 0) return std::nullopt;
   Block vectors = forms.then_body;

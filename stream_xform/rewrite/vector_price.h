@@ -20,6 +20,7 @@ struct VectorPrice {
   ir::Expr condition;
   ir::Expr has_room;  ///< Where it holds, the clusters run the source whole.
   bool streams_inside = false;
+  bool runs_once = false;
 
   std::optional<ir::Block> operator()(const ir::If& forms, Probe& probe) const;
   ir::Block beside_the_source(const ir::Expr& runs, ir::Block vectors, const ir::Block& source) const;

@@ -92,30 +92,13 @@ double streamed_cycles_per_point(const plan::StripLoop& loop, plan::Model& model
   return std::max(plan::demand_of(loop, extents, model).cycles - least, 0.0) / points;
 }
 
-/// Of an iteration, with the trips that the inner loops turn out to have. One whose trips the host cannot
-/// tell beforehand counts as endless.
-Expr host_cycles_at_run_time(const ir::Stmt& loop, const ir::Changes& changes, const Context& context) {
-  Expr cycles = as_cycles(0);
-  const auto of_inner = [&](const ir::Stmt& inner) {
-    const auto* counted = inner.as<ir::Do>();
-    const Expr trips =
-        counted != nullptr ? ir::trip_count(counted->first, counted->last, counted->step) : Expr{};
-    const bool is_known = trips && changes.is_invariant(trips);
-    const Expr each = host_cycles_at_run_time(inner, changes, context);
-    const Expr most = wide(plan::thresholds::endless_iterations);
-    cycles = cycles + each * (is_known ? ir::select(ir::is_safe(trips, context.program), trips, most) : most);
-    return 0.0;
-  };
-  const double own = cycles_per_iteration(loop, of_inner, context.machine);
-  return cycles + as_cycles(own);
-}
-
 /// The inner loops were priced at likely lengths. However short they are, a strip must start, and the slices
 /// of constant size must move.
 Expr has_enough_inside(const Choice& choice, double least, const Context& context) {
   const dc::Schedule& schedule = choice.nest.schedule;
   const Expr on_host = host_cycles_at_run_time(*schedule.parts.front().loops.back(),
-                                               ir::Changes(context.program, schedule.statements), context);
+                                               ir::Changes(context.program, schedule.statements),
+                                               context.program, context.machine);
   if (on_host.is_constant()) return ir::integer(1);
   double words = 0;
   for (const plan::Transfer* each : choice.loops.front().transfers()) {
@@ -141,6 +124,23 @@ Expr fewest_strips(const plan::StripLoop& loop) {
 double cycles_per_iteration(const ir::Stmt& loop, const std::function<double(const ir::Stmt&)>& cycles_of,
                             const Machine& machine) {
   return cycles_of_block(ir::body_of(loop), cycles_of, machine) + machine.host.cycles_per_operation;
+}
+
+Expr host_cycles_at_run_time(const ir::Stmt& loop, const ir::Changes& changes, const ir::Program& program,
+                             const Machine& machine) {
+  Expr cycles = as_cycles(0);
+  const auto of_inner = [&](const ir::Stmt& inner) {
+    const auto* counted = inner.as<ir::Do>();
+    const Expr trips =
+        counted != nullptr ? ir::trip_count(counted->first, counted->last, counted->step) : Expr{};
+    const bool is_known = trips && changes.is_invariant(trips);
+    const Expr each = host_cycles_at_run_time(inner, changes, program, machine);
+    const Expr most = wide(plan::thresholds::endless_iterations);
+    cycles = cycles + each * (is_known ? ir::select(ir::is_safe(trips, program), trips, most) : most);
+    return 0.0;
+  };
+  const double own = cycles_per_iteration(loop, of_inner, machine);
+  return cycles + as_cycles(own);
 }
 
 double cycles_on_host(const MappedNest& nest, const Context& context) {

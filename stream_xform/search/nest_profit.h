@@ -11,6 +11,11 @@ namespace sf95c::xform {
 double cycles_per_iteration(const ir::Stmt& loop, const std::function<double(const ir::Stmt&)>& cycles_of,
                             const Machine& machine);
 
+/// Of an iteration, with the trips that the inner loops turn out to have. One whose trips the host cannot
+/// tell beforehand counts as endless.
+ir::Expr host_cycles_at_run_time(const ir::Stmt& loop, const ir::Changes& changes, const ir::Program& program,
+                                 const Machine& machine);
+
 /// Infinite if only the run knows its trip counts.
 double cycles_on_host(const MappedNest& nest, const Context& context);
 

@@ -74,7 +74,12 @@ void Versions::add(plan::Region version) {
   version.guard = context_.assumptions.guard();
   classes_.keep_arrays_of(version);
   const bool is_needed = classes_.are_needed() && !version.guard.is_constant();
-  if (!is_needed || context_.model.allowance < 0) shares_.clear();
+  std::size_t kernels = 0;
+  for (const plan::StripLoop& loop : version.loops) kernels += loop.calls().size();
+  kernels_ += kernels;
+  if (!is_needed || context_.model.allowance < 0 ||
+      kernels_ + kernels > plan::thresholds::most_kernels_in_versions)
+    shares_.clear();
   if (!is_needed) return;
   versions_.push_back(std::move(version));
   sizes_.push_back(least_ = context_.model.size);

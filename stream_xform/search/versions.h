@@ -29,6 +29,7 @@ class Versions {
   std::int64_t least_ = 0;      ///< The size above which the next class starts.
   std::vector<plan::Region> versions_;
   std::vector<std::int64_t> sizes_;
+  std::size_t kernels_ = 0;
 
   // As they were before the versions, whose remarks are dropped.
   ir::Diagnostics remarks_;

@@ -111,10 +111,31 @@ struct Case {
   std::string value;
   std::string source;
   bool direct = true;
+  std::vector<Override> base = {};
 };
 
 std::map<std::string, Case> cases() {
+  const std::vector<Override> bursts = {{"memory.preset", "ddr4-2400"},
+                                        {"memory.clock_mhz", "100"},
+                                        {"memory.channels", "1"},
+                                        {"memory.columns", "64"}};
   return {
+      {"srf.timed_access", {"true", traffic, true, {{"clock_mhz", "4000"}}}},
+      {"memory.generator_words", {"4", traffic, true, {{"memory.clock_mhz", "800"}}}},
+      {"memory.merge_entries", {"1", irregular, false, bursts}},
+      {"memory.burst_bytes", {"16", traffic}},
+      {"memory.burst_cycles", {"3", traffic}},
+      {"memory.bank_groups", {"1", traffic, true, bursts}},
+      {"memory.address_map", {"column-bank-group-channel", traffic}},
+      {"memory.t_rrd_l", {"200", traffic}},
+      {"memory.t_faw", {"900", traffic}},
+      {"memory.t_ccd_s", {"3", traffic}},
+      {"memory.t_ccd_l", {"3", traffic}},
+      {"memory.t_cwl", {"30", traffic}},
+      {"memory.t_wr", {"90", traffic}},
+      {"memory.t_rtp", {"90", traffic}},
+      {"memory.t_wtr_s", {"30", traffic}},
+      {"memory.t_wtr_l", {"30", traffic}},
       {"clock_mhz", {"400", traffic}},
       {"word_bits", {"64", wide_reals}},
       {"clusters.count", {"2", arithmetic}},
@@ -197,17 +218,38 @@ TEST(Keys, EachChangesTheCyclesAndNotTheOutput) {
   const std::map<std::string, Case> known = cases();
   for (const Parameter& parameter : parameters_of({})) {
     const std::string key(parameter.key);
-    if (key == "name" || key == "memory.rows") continue;  // they take no time, and have tests below
+    if (key == "name" || key == "memory.rows" || parameter.only_prices) continue;  // they have tests below
     ASSERT_TRUE(known.contains(key)) << "add a case that shows what " << key << " does";
     const Case& each = known.at(key);
     try {
-      const report::Result before = run_on(each.source, {}, "imagine", each.direct);
-      const report::Result after = run_on(each.source, {{key, each.value}}, "imagine", each.direct);
+      std::vector<Override> settings = each.base;
+      const report::Result before = run_on(each.source, settings, "imagine", each.direct);
+      settings.push_back({key, each.value});
+      const report::Result after = run_on(each.source, settings, "imagine", each.direct);
       EXPECT_NE(before.cycles(), after.cycles()) << key;
       EXPECT_EQ(before.output, after.output) << key;
     } catch (const std::exception& error) {
       ADD_FAILURE() << key << ": " << error.what();
     }
+  }
+}
+
+TEST(Keys, ThoseThatOnlyPriceChangeAreaOrEnergyAndNoCycle) {
+  // At 128 KiB no power of the size would matter.
+  const std::vector<Override> base = {{"srf.indexed", "true"}, {"srf.size", "64KiB"}};
+  const report::Result before = run_on(arithmetic, base);
+  for (const Parameter& each : parameters_of(before.machine)) {
+    if (!each.only_prices) continue;
+    const auto* real = std::get_if<double>(&each.value);
+    std::vector<Override> settings = base;
+    settings.push_back({std::string(each.key), real != nullptr ? std::to_string(*real * 1.1)
+                                               : std::holds_alternative<ByNode>(each.value) ? "[1.5, 1, 1, 1]"
+                                                                                            : "45"});
+    const report::Result after = run_on(arithmetic, settings);
+    EXPECT_EQ(after.cycles(), before.cycles()) << each.key;
+    EXPECT_TRUE(after.mm2.total() != before.mm2.total() || after.joules.total() != before.joules.total() ||
+                after.srf_access_ns != before.srf_access_ns)
+        << each.key;
   }
 }
 

@@ -13,8 +13,8 @@ from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 
-OF_A_RUN = ["cycle-breakdown", "timeline", "srf-occupancy", "roofline", "traffic", "dc-matrix-before",
-            "dc-matrix-after", "dc-matrix-streamed", "schedule"]
+OF_A_RUN = ["cycle-breakdown", "timeline", "srf-occupancy", "roofline", "traffic", "area-and-energy",
+            "dc-matrix-before", "dc-matrix-after", "dc-matrix-streamed", "schedule"]
 MARKUP = "</script><img src=x onerror=alert(1)><!-- &amp; {data}"
 
 
@@ -83,6 +83,7 @@ def test_a_run_has_every_figure_with_its_numbers(sf95c, show):
     assert {"cycle", "host", "clusters", "transfers 1"} <= set(page.texts("timeline"))
     assert {"a", "b", "128 KiB"} <= set(page.texts("srf-occupancy"))
     assert "GFLOPS" in page.texts("roofline")
+    assert {"SRF array", "DRAM", "2.5%, 6.51 mm²"} <= set(page.texts("area-and-energy"))
     assert any("mul" in each for each in page.texts("schedule"))
     loop = next(row for row in page.all(".source tr") if re.search(r"\b20\s+do i = 1, n", row.text))
     assert re.match(r"[\d,]+", loop.text) and "runs on the clusters" in loop.text
@@ -139,7 +140,7 @@ def test_a_program_with_little_to_show_has_a_page(show, source):
 
 
 def test_a_compiled_program_has_a_page(show, root):
-    assert show(root / "examples" / "saxpy.stream", "--simulate").figures() == [*OF_A_RUN[:5], "schedule"]
+    assert show(root / "examples" / "saxpy.stream", "--simulate").figures() == [*OF_A_RUN[:6], "schedule"]
 
 
 def test_one_key_gives_curves_coloured_by_limit(sf95c, show):

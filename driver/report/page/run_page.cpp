@@ -183,10 +183,13 @@ std::string run_page(const Result& result, const Compiled& compiled, History& hi
   Json figures = result_json(result);
   for (const char* key : {"output", "regions", "kernels", "simulation"}) figures.erase(key);
   const Machine& machine = result.machine;
+  Json parts = Json::array();
+  for (const cost::PartName& each : cost::part_names) parts.push_back({each.key, each.label});
   const Json data = {{"headline", headline(result)},
                      {"advice", advice(result)},
                      {"result", figures},
                      {"causes", cause_labels},
+                     {"parts", parts},
                      {"peaks",
                       {{"flops", machine.peak_flops_per_cycle()},
                        {"srf", machine.peak_srf_words_per_cycle()},

@@ -1,3 +1,7 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "driver/report/page/page.h"
 #include "driver/report/page/shell.h"
 
@@ -6,9 +10,25 @@ namespace {
 
 constexpr std::size_t room_for_points = 4'500'000;
 
-constexpr std::array columns = {
-    "status",       "limit",          "cycles",     "predicted_cycles", "seconds", "gflops",
-    "words.memory", "srf_peak_bytes", "strip.size", "strip.limited_by", "message"};
+std::vector<std::string> columns_shown() {
+  std::vector<std::string> columns = {"status",
+                                      "limit",
+                                      "cycles",
+                                      "predicted_cycles",
+                                      "seconds",
+                                      "gflops",
+                                      "words.memory",
+                                      "srf_peak_bytes",
+                                      "strip.size",
+                                      "strip.limited_by",
+                                      "message",
+                                      "area.total_mm2",
+                                      "energy.total_joules",
+                                      "watts"};
+  std::ranges::copy_if(cell_names(), std::back_inserter(columns),
+                       [](const std::string& name) { return name.find("_parts.") != std::string::npos; });
+  return columns;
+}
 
 }  // namespace
 
@@ -20,6 +40,9 @@ std::string sweep_page(const std::string& title, const std::vector<Point>& point
   Json keys = Json::array();
   for (std::size_t key = 0; key < key_count; ++key)
     keys.push_back({{"name", points.front().settings[key].key}, {"values", Json::array()}});
+  const std::vector<std::string> columns = columns_shown();
+  Json parts;
+  for (const cost::PartName& each : cost::part_names) parts[std::string(each.key)] = each.label;
   LimitedList rows(room_for_points);
   for (const Point& point : points) {
     Json row = Json::array();
@@ -32,9 +55,12 @@ std::string sweep_page(const std::string& title, const std::vector<Point>& point
             {{"label", shown(setting)}, {"number", number ? Json(*number) : Json()}});
       row.push_back(entry->second);
     }
-    for (const char* name : columns) {
+    for (const std::string& name : columns) {
       const std::string cell = point.text(name);
-      row.push_back(cell.empty() ? Json() : number_in(cell) ? Json(*number_in(cell)) : Json(cell));
+      std::optional<double> number = number_in(cell);
+      if (number && name.find("_parts.") != std::string::npos)
+        number = number_in(fmt::format("{:.3g}", *number));
+      row.push_back(cell.empty() ? Json() : number ? Json(*number) : Json(cell));
     }
     if (!rows.add(std::move(row))) break;
   }
@@ -43,6 +69,7 @@ std::string sweep_page(const std::string& title, const std::vector<Point>& point
                   {"count", points.size()},
                   {"keys", keys},
                   {"columns", columns},
+                  {"parts", parts},
                   {"points", rows.json()["items"]}},
                  {"figure.js", "curves.js", "heat_map.js", "sweep.js"});
 }

@@ -52,7 +52,9 @@ Layout table_layout(const std::vector<Override>& widest) {
                                  {"memory words", 12},
                                  {"limit", 7},
                                  {"strip", 6},
-                                 {"set by", 12}});
+                                 {"set by", 12},
+                                 {"mm2", 6},
+                                 {"energy", 9}});
   const auto line = [columns](const std::vector<std::string>& cells) {
     std::string text;
     for (std::size_t i = 0; i < cells.size(); ++i)
@@ -67,10 +69,13 @@ Layout table_layout(const std::vector<Override>& widest) {
     };
     const auto word = [&](const char* name) { return point.text(name).empty() ? "-" : point.text(name); };
     if (point.number("cycles")) {
-      cells.insert(cells.end(),
-                   {count("cycles"), count("predicted_cycles"),
-                    fmt::format("{:.3f}", point.number("gflops").value_or(0)), count("words.memory"),
-                    word("limit"), word("strip.size"), word("strip.limited_by")});
+      cells.insert(
+          cells.end(),
+          {count("cycles"), count("predicted_cycles"),
+           fmt::format("{:.3f}", point.number("gflops").value_or(0)), count("words.memory"), word("limit"),
+           word("strip.size"), word("strip.limited_by"),
+           point.number("watts") ? fmt::format("{:.1f}", point.number("area.total_mm2").value_or(0)) : "-",
+           point.number("watts") ? energy(point.number("energy.total_joules").value_or(0)) : "-"});
     }
     return line(cells) + (point.has(Status::ok)
                               ? "\n"

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <filesystem>
 
+#include "core/machine/parameters.h"
 #include "core/machine/presets.h"
 #include "driver/report/json_tree.h"
 
@@ -47,7 +48,21 @@ std::uint32_t checksum_of_bytes(std::istream& stream) {
 }
 
 std::uint32_t checksum_of(const Machine& machine) {
-  return checksum_of_changes(machine_json(machine), machine_json(preset("imagine")));
+  Json json = machine_json(machine);
+  json["priced"] = true;
+  return checksum_of_changes(json, machine_json(preset("imagine")));
+}
+
+std::uint32_t unpriced_checksum_of(const Machine& machine) {
+  Json json = machine_json(machine);
+  for (const Parameter& each : parameters_of(machine)) {
+    if (!each.only_prices) continue;
+    const std::string key(each.key);
+    json[key.substr(0, key.find('.'))].erase(key.substr(key.find('.') + 1));
+  }
+  json.erase("technology");
+  json.erase("cost");
+  return checksum_of_changes(json, machine_json(preset("imagine")));
 }
 
 std::uint32_t checksum_of(const RunOptions& options) {

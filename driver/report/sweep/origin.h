@@ -26,6 +26,10 @@ std::uint32_t checksum_of_texts(const std::vector<std::string_view>& texts);
 std::uint32_t checksum_of_bytes(std::istream& stream);
 std::uint32_t checksum_of(const Machine& machine);
 
+/// What a point has that was stored without area and energy. It covers no key that only prices, and equals no
+/// checksum of the other kind.
+std::uint32_t unpriced_checksum_of(const Machine& machine);
+
 /// Of those that can change a result and are not in the other parts.
 std::uint32_t checksum_of(const RunOptions& options);
 

@@ -68,6 +68,4 @@ constexpr std::uint64_t scratchpad_address(isa::Bits immediate, isa::Bits index)
 /// What one cluster counts when it runs the operation.
 ClusterCounters counted_for(const isa::MicroOp& op);
 
-void add(ClusterCounters& total, const ClusterCounters& each, std::int64_t times);
-
 }  // namespace sf95c::sim

@@ -335,7 +335,7 @@ class BlockRunner {
       around_.streams[stream].start += words;
       around_.streams[stream].length -= words;
     }
-    add(around_.state.counters, flow_.counted, last * enclosing_ + active(last));
+    accumulate(around_.state.counters, flow_.counted, last * enclosing_ + active(last));
   }
 
   const Dataflow& flow_;

@@ -75,7 +75,7 @@ class Recovery {
               ops, [&](const MicroOp& other) { return other.unit == op.unit && other.action == op.action; }));
         }
         operations_.push_back(std::move(operation));
-        add(flow_.counted, counted_for(op), 1);
+        accumulate(flow_.counted, counted_for(op), 1);
       }
     }
     std::ranges::stable_sort(operations_, {}, [](const Operation& operation) {

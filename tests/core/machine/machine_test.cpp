@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include <map>
 #include <regex>
 
 #include "core/machine/machine_error.h"
@@ -32,8 +33,9 @@ TEST(Presets, HaveTheirPublishedPeaks) {
     double memory_gb_per_second;
     int memory_mib;
   };
-  for (const Case& each : {Case{"imagine", 8, 1.6, 128}, Case{"imagine-500", 20, 2.67, 128},
-                           Case{"ft64", 16, 6.4, 2048}, Case{"merrimac", 128, 20, 2048}}) {
+  for (const Case& each :
+       {Case{"imagine", 8, 1.6, 128}, Case{"imagine-500", 20, 2.67, 128}, Case{"ft64", 16, 6.4, 2048},
+        Case{"merrimac", 128, 20, 2048}, Case{"modern", 256, 256, 8192}}) {
     const Machine machine = preset(each.name);
     EXPECT_EQ(machine.name, each.name);
     EXPECT_EQ(machine.peak_flops_per_cycle() * machine.clock_mhz, each.gflops * 1000) << each.name;
@@ -44,13 +46,17 @@ TEST(Presets, HaveTheirPublishedPeaks) {
 }
 
 TEST(Presets, SayWhereEachValueComesFrom) {
-  for (const std::string_view name : preset_names()) {
-    std::istringstream text{std::string(preset_text(name).value())};
+  std::map<std::string_view, std::string_view> files = {{"defaults", defaults_text()}};
+  for (const std::string_view name : preset_names()) files[name] = preset_text(name).value();
+  for (const std::string_view name : memory_preset_names()) files[name] = memory_preset_text(name).value();
+  for (const auto& [name, file] : files) {
+    std::istringstream text{std::string(file)};
     for (std::string line; std::getline(text, line);) {
       if (line.find(" = ") == std::string::npos || line.starts_with("name") || line.starts_with("base"))
         continue;
       const auto marked = [&](const char* mark) { return line.find(mark) != std::string::npos; };
-      EXPECT_TRUE(marked("# published") || marked("# derived") || marked("# recalled") || marked("# assumed"))
+      EXPECT_TRUE(marked("# published") || marked("# derived") || marked("# recalled") ||
+                  marked("# assumed") || marked("# fitted"))
           << name << ": " << line;
     }
   }
@@ -59,10 +65,15 @@ TEST(Presets, SayWhereEachValueComesFrom) {
 TEST(Parameters, EachHasAMemberOfItsOwn) {
   const std::vector<Parameter> before = parameters_of(preset("imagine"));
   for (const Parameter& changed : before) {
-    const auto* number = std::get_if<std::int64_t>(&changed.value);
-    if (number == nullptr) continue;
+    std::string other;
+    if (const auto* number = std::get_if<std::int64_t>(&changed.value))
+      other =
+          std::to_string(changed.key == "technology.node_nm" ? 90 : std::max<std::int64_t>(2 * *number, 1));
+    if (const auto* number = std::get_if<double>(&changed.value)) other = std::to_string(2 * *number);
+    if (std::holds_alternative<ByNode>(changed.value)) other = "[1, 1, 1, 1]";
+    if (other.empty()) continue;
     Machine machine = preset("imagine");
-    set_parameter(machine, changed.key, std::to_string(2 * *number));
+    set_parameter(machine, changed.key, other);
     const std::vector<Parameter> after = parameters_of(machine);
     for (std::size_t i = 0; i < after.size(); ++i) {
       EXPECT_EQ(after[i].value != before[i].value, after[i].key == changed.key) << changed.key;
@@ -118,6 +129,17 @@ TEST(Overrides, AreRefusedWithTheRemedy) {
       {{{"srf.size", "5000"}}, "would do is 5KiB"},
       {{{"srf.size", "4K"}, {"srf.block_words", "512"}}, "srf.block_words = 512"},
       {{{"memory.refresh_cycles", "1562"}}, "memory.refresh_interval = 1562"},
+      {{{"memory.preset", "ddr5"}}, "ddr4-2400, ddr4-3200, hbm2 or none"},
+      {{{"memory.bank_groups", "3"}}, "the banks of all groups"},
+      {{{"memory.burst_bytes", "48"}}, "0, or a power of two"},
+      {{{"memory.burst_bytes", "2"}}, "a burst is whole words"},
+      {{{"memory.preset", "hbm2"}, {"memory.columns", "100"}}, "a row is whole bursts"},
+      {{{"memory.row_size", "1001"}}, "with memory.row_size"},
+      {{{"memory.address_map", "channel-column-bank"}}, "channel-column-group-bank, in any order"},
+      {{{"memory.idd4r", "1"}}, "less at work than on standby"},
+      {{{"technology.node_nm", "7"}}, "from 22 to 180"},
+      {{{"cost.layout", "nan"}}, "a number from"},
+      {{{"cost.gate_ps", "[1, 2, 3]"}}, "a list of 4 numbers"},
   };
   for (const auto& [overrides, remedy] : cases)
     EXPECT_PRED_FORMAT2(IsSubstring, remedy, refusal("imagine", overrides));
@@ -134,9 +156,37 @@ TEST(Files, ReadBackAsPrinted) {
 
 TEST(Files, NeedNotMentionTheOptions) {
   const ScratchFolder folder;
-  const std::string printed = to_toml(preset("imagine"));
-  folder.write("plain.toml", std::regex_replace(printed, std::regex("\n(indexed|scatter_add) = .*"), ""));
-  EXPECT_EQ(to_toml(load_machine("plain.toml", {})), printed);
+  const std::regex options("\n(indexed|scatter_add) = .*");
+  folder.write("plain.toml", std::regex_replace(std::string(preset_text("imagine").value()), options, ""));
+  EXPECT_EQ(to_toml(load_machine("plain.toml", {})), to_toml(preset("imagine")));
+}
+
+TEST(MemoryPresets, ComeBeforeTheOtherKeysOfTheirFileOrCommand) {
+  const ScratchFolder folder;
+  folder.write("mine.toml", "base = 'ft64'\n[memory]\nt_cas = 20\npreset = 'DDR4-3200'\n");
+  EXPECT_EQ(load_machine("mine.toml", {}).memory.t_cas, 20);
+  EXPECT_EQ(load_machine("mine.toml", {}).memory.t_rcd, 22);
+  EXPECT_EQ(load_machine("mine.toml", {{"memory.preset", "none"}}).memory.t_cas, 20);
+  EXPECT_EQ(load_machine("mine.toml", {{"memory.preset", "hbm2"}}).memory.t_cas, 14);
+  EXPECT_EQ(load_machine("ft64", {{"memory.t_cas", "9"}, {"memory.preset", "hbm2"}}).memory.t_cas, 9);
+}
+
+TEST(MemoryPresets, HaveTheSameBytesAtEitherWordSize) {
+  for (const char* bits : {"32", "64"}) {
+    const Machine machine = load_machine("imagine", {{"memory.preset", "ddr4-2400"}, {"word_bits", bits}});
+    EXPECT_EQ(machine.memory_bytes() / machine.memory.channels, std::int64_t{8} << 30);
+    EXPECT_DOUBLE_EQ(machine.peak_dram_words_per_cycle() * machine.word_bytes() * machine.clock_mhz,
+                     4 * 19'200);
+  }
+}
+
+TEST(Files, MayReplaceTheCoefficients) {
+  const ScratchFolder folder;
+  folder.write("mine.toml",
+               "base = 'ft64'\n[cost]\nlayout = 3\ngate_ps = [\n  60, 30.5, # mine\n  1e1, 8,\n]\n");
+  const Machine machine = load_machine("mine.toml", {});
+  EXPECT_EQ(machine.cost.layout, 3);
+  EXPECT_EQ(machine.cost.gate_ps, (ByNode{60, 30.5, 10, 8}));
 }
 
 TEST(Files, ExtendAPresetOrAFileBesideThem) {

@@ -3,8 +3,10 @@
 #include <set>
 #include <sstream>
 
+#include "core/machine/machine_file.h"
 #include "core/machine/presets.h"
 #include "driver/validation/benchmarks.h"
+#include "driver/validation/cost_figures.h"
 #include "driver/validation/dram_check.h"
 #include "driver/validation/figures.h"
 #include "driver/validation/validate.h"
@@ -31,10 +33,28 @@ sim::DramLog real_log(const Machine& machine) {
   return log;
 }
 
+/// Its queue is always full.
+Machine slow_ddr4() {
+  return load_machine("imagine", {{"memory.preset", "ddr4-2400"},
+                                  {"memory.channels", "1"},
+                                  {"memory.clock_mhz", "100"},
+                                  {"memory.columns", "256"}});
+}
+
 TEST(DramCheck, AcceptsEverySchedulerAndPolicy) {
-  Machine odd = preset("imagine");
-  odd.memory = {2, 8, 64, 12, 3, 167, 5, 4096, 96, 4, 2, 5, 9, 3, 2, 200, 11, 7};
-  for (Machine machine : {preset("imagine"), odd}) {
+  const Machine odd = load_machine("imagine", {{"memory.channels", "3"},
+                                               {"memory.clock_mhz", "167"},
+                                               {"memory.banks", "5"},
+                                               {"memory.columns", "96"},
+                                               {"memory.t_rp", "4"},
+                                               {"memory.t_rcd", "2"},
+                                               {"memory.t_cas", "5"},
+                                               {"memory.t_ras", "9"},
+                                               {"memory.t_rrd", "3"},
+                                               {"memory.turnaround", "2"},
+                                               {"memory.refresh_interval", "200"},
+                                               {"memory.queue_entries", "7"}});
+  for (Machine machine : {preset("imagine"), odd, slow_ddr4()}) {
     for (int variant = 0; variant < 8; ++variant) {
       machine.memory.scheduler = static_cast<DramScheduler>(variant / 2);
       machine.memory.row_policy = static_cast<RowPolicy>(variant % 2);
@@ -65,6 +85,42 @@ TEST(DramCheck, ObjectsToARealLogIfAnyTimeIsOneCycleLonger) {
     Machine stricter = machine;
     stricter.memory.*member += rule == "refresh_interval" ? 20 : 1;
     EXPECT_EQ(broken_rules(log, stricter), Rules{rule});
+  }
+}
+
+TEST(DramCheck, KnowsEachRuleOfADramWithBursts) {
+  Machine machine = slow_ddr4();
+  machine.memory.t_ccd_s = 5;  // or the data bus would hide it
+  const sim::DramLog log = real_log(machine);
+  using Memory = Machine::Memory;
+  const std::pair<int Memory::*, std::string> keys[] = {
+      {&Memory::t_rrd_l, "t_rrd_l"}, {&Memory::t_faw, "t_faw"},     {&Memory::t_ccd_s, "t_ccd_s"},
+      {&Memory::t_ccd_l, "t_ccd_l"}, {&Memory::t_wr, "t_wr"},       {&Memory::t_rtp, "t_rtp"},
+      {&Memory::t_wtr_s, "t_wtr_s"}, {&Memory::t_wtr_l, "t_wtr_l"}, {&Memory::turnaround, "turnaround"},
+  };
+  for (const auto& [member, rule] : keys) {
+    Machine stricter = machine;
+    ++(stricter.memory.*member);
+    EXPECT_EQ(broken_rules(log, stricter), Rules{rule});
+  }
+  machine.memory.burst_cycles = 6;
+  EXPECT_TRUE(broken_rules(log, machine).contains("burst_cycles"));
+}
+
+/// Four activates in a window, or one burst in `t_ccd_l`, less the time of the refreshes.
+TEST(BurstMemories, ReachTheBoundsOfTheirRules) {
+  for (const auto& [name, by_window, by_group] :
+       {std::tuple("ddr4-2400", 16.0 / 26, 4.0 / 6), std::tuple("ddr4-3200", 16.0 / 34, 4.0 / 8)}) {
+    Machine machine = load_machine(
+        "modern",
+        {{"memory.preset", name}, {"memory.channels", "1"}, {"memory.refresh_interval", "100000000"}});
+    const auto share = [&](const Traffic& traffic, std::int64_t length) {
+      const Work work = transfers(machine, {traffic}, length);
+      return static_cast<double>(work.dram.reads * machine.memory.burst_cycles) /
+             static_cast<double>(work.dram.cycles);
+    };
+    EXPECT_NEAR(share({.random_range = 1 << 26}, 8192), by_window, 0.02) << name;
+    EXPECT_NEAR(share({.stride = 4 * machine.access_words()}, 8192), by_group, 0.02) << name;
   }
 }
 
@@ -99,7 +155,9 @@ TEST(DramCheck, ObjectsToEachWayOfBreakingAGoodLog) {
     if (steps[step].second.empty()) continue;
     sim::DramLog early = good;
     --early[step].cycle;
-    EXPECT_EQ(broken_rules(early, machine), Rules{steps[step].second}) << "step " << step;
+    Rules broken = {steps[step].second};
+    if (broken.contains("one command a cycle")) broken.insert("burst_cycles");  // the data collide too
+    EXPECT_EQ(broken_rules(early, machine), broken) << "step " << step;
   }
   const std::pair<int, std::string> omissions[] = {
       {1, "row not open"}, {7, "bank not precharged"}, {12, "bank not precharged"}, {13, "refresh_interval"}};
@@ -117,8 +175,8 @@ TEST(DramCheck, ObjectsToEachWayOfBreakingAGoodLog) {
 TEST(Validation, TheImaginePresetMeetsThePublishedFigures) {
   std::ostringstream out;
   EXPECT_TRUE(validate(preset("imagine"), out)) << out.str();
-  for (const char* text :
-       {"7.96", "12.7", "1.58", "0.984", "+79%", "two address generators", "break 0 timing"}) {
+  for (const char* text : {"7.96", "12.7", "1.58", "0.984", "+79%", "two address generators",
+                           "break 0 timing", "hbm2", "FFT", "Khailany"}) {
     EXPECT_NE(out.str().find(text), std::string::npos) << text;
   }
   EXPECT_EQ(out.str().find("cannot run"), std::string::npos) << out.str();
@@ -138,6 +196,14 @@ TEST(Validation, EveryFigureIsOffOnAChangedImagine) {
   std::ostringstream out;
   EXPECT_FALSE(validate(machine, out));
   EXPECT_NE(out.str().find("OFF by more than 2%"), std::string::npos) << out.str();
+}
+
+TEST(Validation, TheFittedCostsAreOffWithOtherCoefficients) {
+  const Machine machine =
+      load_machine("imagine", {{"cost.layout", "5"}, {"cost.sram_ns_power", "[1, 1, 1, 1]"}});
+  for (const Figure& figure : cost_figures())
+    EXPECT_EQ(figure.accepts(figure.measure(machine)), figure.standing != "fitted") << figure.name;
+  for (const SramErrors& row : sram_errors(machine)) EXPECT_GT(row.worst.back(), sram_tolerance);
 }
 
 TEST(Validation, OnAnotherMachineThePublishedFiguresDoNotApply) {

@@ -107,7 +107,7 @@ Ending Rig::run_in(const Words& srf, int kernel, const std::vector<isa::Descript
   const Launch launch = {kernel, streams, arguments};
 
   Ending ending = {.registers = arguments};
-  add(ending.counted, reference_.counters(), -1);
+  accumulate(ending.counted, reference_.counters(), -1);
   SrfArray slow = before;
   SrfArray fast = before;
   ending.took_vector_path = fast_.evaluate(launch, fast);
@@ -116,7 +116,7 @@ Ending Rig::run_in(const Words& srf, int kernel, const std::vector<isa::Descript
   } catch (const RunError& error) {
     throw std::logic_error(fmt::format("only the reference engine fails: {}", error.what()));
   }
-  add(ending.counted, reference_.counters(), 1);
+  accumulate(ending.counted, reference_.counters(), 1);
   reference_.deliver_results(ending.registers);
 
   for (int word = 0; word < std::ssize(srf); ++word) {

@@ -74,6 +74,17 @@ TEST(Channel, IssuesEachCommandInItsFirstLegalCycle) {
       {"", mixed, "A0@0 R0@3 R0@4 W0@6"},
       {"memory.turnaround=0", mixed, "A0@0 R0@3 W0@4 R0@5"},
       {"memory.turnaround=4 memory.scheduler=in-order", mixed, "A0@0 R0@3 W0@8 R0@13"},
+      {"memory.burst_cycles=4", {{}, {'r', 0, 0, 1}}, "A0@0 R0@3 R0@7"},
+      {"memory.t_ccd_s=2 memory.t_ccd_l=5 memory.bank_groups=2",
+       {{}, {'r', 0, 0, 1}, {'r', 1}},
+       "A0@0 A1@2 R0@3 R1@5 R0@8"},
+      {"memory.t_rrd_l=7 memory.bank_groups=2", {{}, {'r', 2}, {'r', 1}}, "A0@0 A1@2 R0@3 R1@5 A2@7 R2@10"},
+      {"memory.t_faw=30 memory.scheduler=in-order",
+       {{}, {'r', 1}, {'r', 2}, {'r', 3}, {'r', 0, 1}},
+       "A0@0 R0@3 A1@4 R1@7 A2@8 R2@11 A3@12 R3@15 P0@16 A0@30 R0@33"},
+      {"memory.t_rtp=9", two_rows, "A0@0 R0@3 P0@12 A0@15 R0@18"},
+      {"memory.t_cwl=2 memory.t_wr=5", {{'w'}, {'r', 0, 1}}, "A0@0 W0@3 P0@11 A0@14 R0@17"},
+      {"memory.t_cwl=1 memory.t_wtr_s=6 memory.scheduler=in-order", mixed, "A0@0 R0@3 W0@7 R0@15"},
       // Two accesses to one address keep their order.
       {"", {{}, {'w', 0, 0, 1}, {'r', 0, 0, 1}}, "A0@0 R0@3 W0@5 R0@7"},
       {"", {{'w'}, {'r', 0, 0, 1}, {'w', 0, 0, 1, 4}}, "A0@0 W0@3 R0@5 W0@7"},
@@ -187,7 +198,7 @@ class LiteralChannel {
 
 TEST(Channel, SchedulesRandomAccessesAsTheRulesSay) {
   constexpr DramCycles end = 150;
-  for (int seed = 0; seed < 240; ++seed) {
+  for (int seed = 0; seed < 480; ++seed) {
     Dice dice(seed);
     Machine machine = imagine_with();
     Machine::Memory& memory = machine.memory;
@@ -198,6 +209,7 @@ TEST(Channel, SchedulesRandomAccessesAsTheRulesSay) {
     memory.turnaround = dice.between(0, 2);
     memory.refresh_interval = dice.of({45, 1000});
     memory.queue_entries = dice.of({2, 6, 16});
+    if (seed >= 240) add_further_rules(memory, dice);
 
     const int rows = dice.between(1, 3);
     const int banks = dice.between(1, 4);

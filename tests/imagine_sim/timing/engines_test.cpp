@@ -52,6 +52,17 @@ Machine random_machine(Dice& dice) {
   memory.queue_entries = dice.of({1, 3, 16, 16, 80});
   memory.scheduler = static_cast<DramScheduler>(dice.of({0, 1, 2, 2, 2, 3}));
   memory.row_policy = static_cast<RowPolicy>(dice.between(0, 1));
+  if (dice.between(0, 2) == 0) return machine;
+
+  memory.generator_words = dice.of({1, 1, 3, 16});
+  memory.merge_entries = dice.of({1, 2, 16});
+  memory.burst_bytes = machine.word_bytes() * dice.of({0, 1, 4, memory.columns == 512 ? 32 : 2});
+  for (int swap = dice.between(-1, 3); swap > 0; --swap)
+    std::swap(memory.address_map[swap], memory.address_map[dice.between(0, 3)]);
+  if (dice.between(0, 3) > 0) {
+    add_further_rules(memory, dice);
+    memory.refresh_interval += 40;
+  }
   return machine;
 }
 
@@ -189,7 +200,7 @@ Trace trace(const Machine& machine, const std::vector<Command>& commands, Engine
 
 /// --gtest_random_seed=N with --gtest_shuffle and --gtest_repeat tries further seeds.
 TEST(Engines, AgreeOnRandomProgramsAndMachines) {
-  constexpr int count = 150;
+  constexpr int count = 240;
   const int first = GTEST_FLAG_GET(shuffle) ? testing::UnitTest::GetInstance()->random_seed() * count : 0;
   for (int seed = first; seed < first + count; ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));

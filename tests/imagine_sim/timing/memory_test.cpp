@@ -116,6 +116,68 @@ TEST(Memory, AnElementTakesOneAccessAndPaddingNone) {
   }
 }
 
+TEST(Memory, AWideGeneratorMovesSeveralWordsInACycle) {
+  const std::string fast = "memory.channels=32 memory.reorder_entries=512 memory.generator_words=";
+  EXPECT_NEAR(transfer_cycles(fast + "4", 8192, {load(0, {0})}, 1), 8192.0 / 4, 50);
+  EXPECT_NEAR(transfer_cycles(fast + "4", 8192, {store(0, {0})}, 1), 8192.0 / 4, 50);
+}
+
+TEST(Memory, SplitsABurstsNumberInTheOrderOfTheMap) {
+  DramLog log;
+  Rig rig(imagine_with(
+              "memory.channels=3 memory.columns=40 memory.banks=6 memory.bank_groups=2 memory.burst_bytes=16 "
+              "memory.address_map=group-column-bank-channel"),
+          {.dram_log = &log});
+  const int burst = 1 + 2 * (7 + 10 * (2 + 3 * (1 + 3 * 321)));
+  rig.run_in_turn({write_descriptor(0, 0, 1), write_access(0, {.base = 16 * burst + 8}), load(0, {0})});
+  ASSERT_EQ(log.size(), 2);
+  EXPECT_TRUE((log[1] == DramCommand{log[0].cycle + 3, 1, DramCommand::Kind::read, 2 * 2 + 1, 321}));
+}
+
+TEST(Memory, MergesWordsIntoTheBurstsThatItHasInHand) {
+  const struct {
+    isa::AddressRegister access;
+    int merge_entries;
+    int bursts;
+  } cases[] = {
+      {{data_address, 4}, 1, 16},
+      {{data_address + 4, 4}, 1, 17},
+      {{data_address, 8}, 1, 32},
+      {{data_address, 64}, 16, 256},
+      {{data_address, 128, 4}, 16, 64},
+      // Eight records take turns, word by word.
+      {{data_address, 128, 32, 0, 4, false, isa::Dealing::by_record}, 8, 16},
+      {{data_address, 128, 32, 0, 4, false, isa::Dealing::by_record}, 7, 256},
+  };
+  for (const auto& [access, merge_entries, bursts] : cases) {
+    for (const Engine engine : both_engines) {
+      Rig rig(imagine_with("memory.burst_bytes=64 memory.merge_entries=" + std::to_string(merge_entries)),
+              {engine});
+      rig.run_in_turn({write_descriptor(0, 0, 256), write_access(0, access), load(0, {0}), store(0, {0})});
+      const Statistics counted = rig.processor.statistics();
+      EXPECT_EQ(counted.dram.reads, bursts);
+      EXPECT_EQ(counted.dram.writes, bursts);
+      EXPECT_EQ(counted.memory_words, 2 * 256);
+    }
+  }
+}
+
+TEST(Memory, AStoreLeavesTheRestOfItsBurstsAlone) {
+  Rig rig(imagine_with("memory.burst_bytes=64"), {Engine::reference});
+  for (int word = 0; word < 64; ++word) rig.word(data_address + 4 * word) = 1;
+  rig.run_in_turn({write_descriptor(0, 0, 20), write_access(0, {data_address + 4, 12}), store(0, {0})});
+  for (int word = 0; word < 64; ++word)
+    EXPECT_EQ(rig.word(data_address + 4 * word), word % 3 == 1 && word < 60 ? 0 : 1) << word;
+}
+
+TEST(Memory, CountsTheRefreshesOfAnIdleChannel) {
+  for (const Engine engine : both_engines) {
+    Rig rig(imagine_with("memory.refresh_interval=100"), {engine});
+    rig.processor.host_computes(2 * 1050);
+    EXPECT_TRUE((rig.processor.statistics().dram == DramCounters{.refreshes = 40, .cycles = 4200}));
+  }
+}
+
 TEST(Memory, GeneratorsTakeTurnsAtAChannel) {
   Rig rig(imagine_with("host.cycles_per_instruction=1 memory.channels=1 memory.queue_entries=2"), {});
   const isa::AddressRegister one_word = {.base = data_address};

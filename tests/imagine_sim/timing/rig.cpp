@@ -127,6 +127,15 @@ void Rig::run_in_turn(const std::vector<Command>& commands) {
   for (const Command& command : commands) run({command});
 }
 
+void add_further_rules(Machine::Memory& memory, Dice& dice) {
+  memory.bank_groups = memory.banks % 2 == 0 ? dice.of({1, 2, memory.banks}) : dice.of({1, memory.banks});
+  memory.burst_cycles = dice.between(1, 4);
+  for (int* time : {&memory.t_rrd_l, &memory.t_ccd_s, &memory.t_ccd_l, &memory.t_cwl, &memory.t_wr,
+                    &memory.t_rtp, &memory.t_wtr_s, &memory.t_wtr_l})
+    *time = std::max(dice.between(-2, 7), 0);
+  memory.t_faw = dice.of({0, 13, 24});
+}
+
 std::string failure_of(const std::function<void()>& action) {
   try {
     action();

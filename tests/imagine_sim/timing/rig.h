@@ -74,6 +74,9 @@ class Dice {
   std::mt19937 random_;
 };
 
+/// Gives the memory some of the rules that an SDRAM lacks. Its banks must be set.
+void add_further_rules(Machine::Memory& memory, Dice& dice);
+
 constexpr Engine both_engines[] = {Engine::reference, Engine::fast};
 
 }  // namespace sf95c::sim

@@ -14,7 +14,9 @@ SETTINGS = {
     "host.cycles_per_instruction": "1 9", "memory.address_generators": "1 3 8",
     "memory.address_registers": "1 3", "memory.channels": "1 3 32", "memory.clock_mhz": "37 555",
     "memory.scheduler": "in-order first-ready row-first", "memory.row_policy": "closed",
-    "memory.reorder_entries": "1 8",
+    "memory.reorder_entries": "1 8", "memory.preset": "ddr4-2400 ddr4-3200 hbm2",
+    "memory.generator_words": "2 5 16", "memory.burst_bytes": "8 32 256",
+    "memory.address_map": "column-bank-group-channel group-bank-channel-column",
 }
 
 
@@ -34,7 +36,7 @@ class Dice:
 
     def machine(self) -> list[str]:
         keys = self.random.sample(sorted(SETTINGS), self.small(0, 5))
-        return ["--machine", self.pick("imagine", "imagine", "ft64", "merrimac"),
+        return ["--machine", self.pick(*["imagine", "imagine", "ft64", "merrimac"] * 5, "modern"),
                 self.pick("", "", "", "--strip-size 16", "--strip-size 200",
                           "--strip-strategy " + self.pick("model", "empirical", "long-stream")),
                 *(f"--set {key}={self.pick(*SETTINGS[key].split())}" for key in keys)]

@@ -1,5 +1,5 @@
 // The page of one run.
-/* global data, html, section, breakdownFigure, rooflineFigure, trafficFigure */
+/* global data, html, section, breakdownFigure, rooflineFigure, trafficFigure, costFigure */
 /* global timeFigures, matrixFigures, scheduleFigure, sourceListing */
 
 document.title = data.headline[0];
@@ -10,7 +10,7 @@ document.querySelector("main").append(
          section("Over time", timeFigures()),
          section("Against the machine's limits",
                  html("div", {class: "side-by-side"}, rooflineFigure(), trafficFigure())),
-         section("Source", sourceListing()),
+         section("Area and energy", costFigure()), section("Source", sourceListing()),
          Object.values(data.matrices).some((each) => each.items.length + each.omitted > 0) &&
              section("D&C matrices", matrixFigures()),
          section("Kernel schedules", scheduleFigure())));

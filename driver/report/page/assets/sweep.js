@@ -8,6 +8,13 @@ const metrics = [
   {name: "words.memory", label: "words of memory traffic"},
   {name: "srf_peak_bytes", label: "bytes of SRF in use at once"},
   {name: "strip.size", label: "points in a strip"},
+  {name: "area.total_mm2", label: "mm² of the chip"},
+  {name: "energy.total_joules", label: "joules"},
+  {name: "watts", label: "watts"},
+  ...data.columns.filter((name) => name.includes("_parts.")).map((name) => {
+    const [, part, unit] = name.match(/\.(.*)_(.*)/);
+    return {name, label: `${unit === "mm2" ? "mm²" : unit}: ${data.parts[part]}`};
+  }),
 ];
 const mostRowsListed = 2000;
 
@@ -78,13 +85,14 @@ function pointTable() {
            [
              ...point.labels, count(point.cycles), count(point.predicted_cycles),
              point.gflops === null ? "" : point.gflops.toFixed(3), count(point["words.memory"]), point.limit,
-             count(point["strip.size"]), point["strip.limited_by"]
+             count(point["strip.size"]), point["strip.limited_by"], point["area.total_mm2"]?.toFixed(1) ?? "",
+             point["energy.total_joules"]?.toPrecision(4) ?? ""
            ].map((each) => html("td", {}, each)),
            html("td", {class: "words"},
                 point.status === "ok" ? point.message : `${point.status}: ${point.message}`));
   const names = [
     ...keys.map((key) => key.name), "cycles", "predicted", "GFLOPS", "memory words", "limit", "strip",
-    "set by", ""
+    "set by", "mm²", "joules", ""
   ];
   return [
     html("table", {}, html("tr", {}, names.map((each) => html("th", {}, each))),

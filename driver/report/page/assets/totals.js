@@ -1,7 +1,7 @@
-// The figures of a run's totals: where the cycles went, the roofline and the traffic.
+// The figures of a run's totals: where the cycles went, the roofline, the traffic and the cost.
 /* global data, svg, text, grouped, brief, percent, linear */
 /* global logarithmic, categories, axes, legend, marker, figure */
-/* exported breakdownFigure, rooflineFigure, trafficFigure */
+/* exported breakdownFigure, rooflineFigure, trafficFigure, costFigure */
 
 function bar(plot, row, from, to, colour, label) {
   return [
@@ -107,4 +107,32 @@ function trafficFigure() {
   };
   return figure("traffic", "The local registers (LRF) should carry the most, and memory the least.")
       .draw(550, 350, plot.parts, rows.map(level));
+}
+
+function costFigure() {
+  const {area, energy, area_parts: areas, energy_parts: energies, watts, machine} = data.result;
+  const panel = (box, title, parts, suffix, total, colour, amount) => {
+    const rows = data.parts.filter(([key]) => key + suffix in parts).reverse();
+    const plot = axes(box, linear(0, 100, (each) => each + "%"), title,
+                      categories(rows.map(([, label]) => label)), "", false);
+    const share = ([key], row) => {
+      const own = parts[key + suffix];
+      return bar(plot, row, 0, total ? 100 * own / total : 0, colour, `${percent(own, total)}, ${amount(own)}`);
+    };
+    return [plot.parts, rows.map(share)];
+  };
+  const mm2 = (each) => `${Number(each.toPrecision(3))} mm²`;
+  const joules = (each) => {
+    const [scale, unit] = each >= 1 ? [1, "J"] : each >= 1e-3 ? [1e3, "mJ"] : [1e6, "µJ"];
+    return `${Number((each * scale).toPrecision(3))} ${unit}`;
+  };
+  return figure("area-and-energy",
+                `Estimates for ${machine.technology.node_nm} nm, without the host. They are better for comparing ` +
+                    `designs than as absolute values. The SRF's array takes ${data.result.srf_access_ns.toFixed(2)} ns for an access.`)
+      .draw(1120, 370,
+            panel({left: 185, top: 6, width: 290, height: 312, margin: 185}, `share of the chip's ${mm2(area.total_mm2)}`,
+                  areas, "_mm2", area.total_mm2, "#0072b2", mm2),
+            panel({left: 745, top: 6, width: 290, height: 312, margin: 185},
+                  `share of ${joules(energy.total_joules)}, at ${watts.toFixed(2)} W`, energies, "_joules",
+                  energy.total_joules, "#d55e00", joules));
 }

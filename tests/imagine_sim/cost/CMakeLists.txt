@@ -1,0 +1,1 @@
+sf95c_test(cost imagine_sim machine)
