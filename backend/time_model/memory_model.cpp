@@ -20,6 +20,11 @@ double clock_ratio(const Machine& machine) {
   return 1.0 * machine.clock_mhz / machine.memory.clock_mhz;
 }
 
+double share_between_refreshes(const Machine::Memory& memory) {
+  return std::max(1 - 1.0 * (memory.t_rp + memory.refresh_cycles + memory.t_rcd) / memory.refresh_interval,
+                  0.1);
+}
+
 /// Spreads the numbers from 0 up evenly over [0, range).
 std::int64_t spread(std::int64_t number, std::int64_t range) {
   constexpr double golden = 0.6180339887498949;
@@ -98,10 +103,8 @@ std::vector<double> sampled_speeds(const std::vector<AccessPattern>& patterns, c
     cycles += progress.dram_cycles;
     std::ranges::transform(speeds, progress.words, speeds.begin(), std::plus());
   }
-  const double refreshing =
-      1.0 * (memory.t_rp + memory.refresh_cycles + memory.t_rcd) / memory.refresh_interval;
   for (double& each : speeds)
-    each = std::max(each, 1.0) / cycles / clock_ratio(machine) * std::max(1 - refreshing, 0.1);
+    each = std::max(each, 1.0) / cycles / clock_ratio(machine) * share_between_refreshes(memory);
   return speeds;
 }
 
@@ -131,10 +134,18 @@ double MemoryModel::cycles_per_word(const std::vector<AccessPattern>& patterns, 
 double MemoryModel::latency(bool is_store) const {
   const Machine::Memory& memory = machine_.memory;
 
-  // With bursts even a short transfer needs a row in each group, and mostly finds other rows open.
-  const int opening = memory.has_bursts() ? memory.t_rp + (memory.bank_groups - 1) * memory.t_rrd : 0;
-  return memory.pipeline_cycles * (is_store ? 0.5 : 1) + machine_.cycles_per_block() +
-         (opening + memory.t_rcd + DramGaps(memory).read_to_end - 1) * clock_ratio(machine_);
+  // With bursts even a short transfer needs a row in each group, and mostly finds other rows open. If the
+  // generators can fill the queues, its last burst also waits for a run in the other direction.
+  constexpr double queue_ahead = 1.0 / 3;
+  const double load =
+      std::min(machine_.peak_generator_words_per_cycle() / machine_.peak_dram_words_per_cycle(), 1.0);
+  const double opening = !memory.has_bursts()
+                             ? 0
+                             : memory.t_rp + (memory.bank_groups - 1) * memory.t_rrd +
+                                   load * queue_ahead * memory.queue_entries * memory.burst_cycles;
+  const double cycles = memory.pipeline_cycles * (is_store ? 0.5 : 1) + machine_.cycles_per_block() +
+                        (opening + memory.t_rcd + DramGaps(memory).read_to_end - 1) * clock_ratio(machine_);
+  return memory.has_bursts() ? cycles / share_between_refreshes(memory) : cycles;
 }
 
 }  // namespace sf95c::plan
