@@ -16,7 +16,11 @@ using ir::Op;
 }  // namespace
 
 Assumptions::Assumptions(const dc::Region& region, std::int64_t least, std::int64_t most, plan::Model& model)
-    : program_(&model.program), statements_(region.statements), most_(most) {
+    : program_(&model.program),
+      statements_(region.statements),
+      all_(std::in_place, model.program, statements_),
+      most_(most) {
+  for (const ir::Stmt& each : statements_) changes_.emplace_back(model.program, ir::Statements{&each, 1});
   for (int sample = 0; sample < plan::thresholds::sizes_sampled; ++sample) {
     const plan::Guess guess{most - (most - least) * sample / (plan::thresholds::sizes_sampled - 1), sample};
     samples_.push_back(model.history.values_before(statements_.front(), region.procedure, guess));
@@ -30,11 +34,11 @@ Expr Assumptions::at_entry(Expr expr, const ir::Stmt& at) const {
   });
   const bool has_jumps =
       std::ranges::any_of(statements_, [](const ir::Stmt& each) { return each.as<ir::Label>() != nullptr; });
-  const ir::Changes all(*program_, statements_);
+  const ir::Changes& all = all_.value();
   if (has_jumps && !all.is_invariant(expr)) return {};
-  if (!ir::Changes(*program_, {&*holder, 1}).is_invariant(expr)) return {};
+  if (!changes_[holder - statements_.begin()].is_invariant(expr)) return {};
   for (auto stmt = holder; stmt != statements_.begin() && !all.is_invariant(expr);) {
-    if (ir::Changes(*program_, {&*--stmt, 1}).is_invariant(expr)) continue;
+    if (changes_[--stmt - statements_.begin()].is_invariant(expr)) continue;
     const auto* assign = stmt->as<ir::Assign>();
     if (assign == nullptr || assign->target.is_element() ||
         program_->variables[assign->target.variable()].has_aliases)

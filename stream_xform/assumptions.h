@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "backend/time_model/model.h"
+#include "core/ir/walk.h"
 #include "dc_matrix/region.h"
 
 namespace sf95c::xform {
@@ -39,6 +40,8 @@ class Assumptions {
 
   const ir::Program* program_ = nullptr;
   ir::Statements statements_;
+  std::optional<ir::Changes> all_;    ///< Of the statements.
+  std::vector<ir::Changes> changes_;  ///< Of each.
   std::int64_t most_ = 0;
   std::vector<plan::Values> samples_;  ///< Where the region starts; the first is of the largest sizes.
   std::vector<ir::Expr> conditions_;

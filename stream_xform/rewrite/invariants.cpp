@@ -163,7 +163,12 @@ class Tabulator {
     const std::int64_t room =
         program_.memory_bytes / plan::thresholds::frame_memory_parts / isa::size_of(value.type());
     all.push_back(ir::combine(Op::less_equal, entries, ir::real(static_cast<double>(room), ir::Type::f64)));
-    all.push_back(ir::combine(Op::greater, uses, ir::real(1, ir::Type::f64)));
+    // Without the table all the loops run in their plainest form, which costs more than one use of it.
+    const auto is_other = [&](const Stmt& each) {
+      return ir::is_loop(each) && std::ranges::count(nest_, &each) == 0;
+    };
+    const bool is_alone = ir::find_stmt({nest_.front(), 1}, is_other) == nullptr;
+    all.push_back(ir::combine(Op::greater, uses, ir::real(is_alone ? 1 : 0, ir::Type::f64)));
     ir::for_each_node(value, [&](const Expr& node) {
       if ((node.is(Op::divide) || node.is(Op::remainder)) && !isa::is_real(node.type()))
         all.push_back(ir::is_not_zero(node.operands()[1]));
