@@ -1,7 +1,6 @@
 #pragma once
 
-// The area of a chip. Switches are laid out as grids, after Khailany et al. (HPCA 2003). docs/cost.md has the
-// formulas.
+// The area of a chip. docs/cost.md describes the model.
 
 #include "core/machine/machine.h"
 #include "imagine_sim/cost/parts.h"

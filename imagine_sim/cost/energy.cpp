@@ -33,7 +33,7 @@ double units_pj(const sim::ClusterCounters& counted, const Coefficients& cost, c
   return circuits.logic_pj(pj);
 }
 
-/// As in Micron's TN-40-07: a command costs what it draws beyond standby.
+/// As in DRAMsim3: a command costs what it draws beyond standby.
 double dram_pj(const sim::DramCounters& counted, const Machine::Memory& memory) {
   const double activation =
       (memory.idd0 - memory.idd3n) * memory.t_ras + (memory.idd0 - memory.idd2n) * memory.t_rp;

@@ -106,7 +106,7 @@ DramRequest AddressGenerator::retire_sum(Cycles now) {
   const CombiningStore::Entry& oldest = sums_.oldest();
   const isa::Bits sum =
       isa::evaluate(isa::Op::add, transfer_.adds.value(), oldest.receipt.value, oldest.addend);
-  const DramRequest write = {&writes_, oldest.address, sum, transfer_.access.element_bytes, true};
+  DramRequest write = {&writes_, oldest.address, sum, transfer_.access.element_bytes, true};
   if (oldest.successor == nullptr) ++writes_.unserved;
   sums_.retire(sum, now);
   return write;

@@ -77,7 +77,8 @@ class Indirect(Bodies):
             ("k, i", "k, i + 1"), ("2 * k, i", "2 * k - 1, i"), ("k, i", "k + m / 2, i"), ("k, i", "k, n")])
         step = [f"s = iand(3 * s + int(a({other})), 255)", f"a({own}) = s",
                 f"a({other}) = ieor(s, k)" * self.chance(0.5)]
-        return "\n".join(["do i = 1, n / 2", "s = int(y(i))", "do k = 1, m / 2", *filter(None, step), "end do",
+        return "\n".join(["do i = 1, n / 2", "s = int(y(i))", "do k = 1, m / 2", *filter(None, step),
+                          "end do",
                           "y(i) = s", "end do"])
 
     def recurrences_in_one_array(self) -> str:

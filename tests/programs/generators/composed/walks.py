@@ -30,12 +30,14 @@ class Walks(Bodies):
         self.arrays("w", "integer", ((1, "m"),), BYTES, is_shown=False)
         self.scalars("integer", total=0)
         for name in "cikjlrpst":
-            self.add(Variable(name, "integer", (), [1], is_shown=self.chance(0.02), is_index=name in "cikjlrp"))
+            self.add(Variable(name, "integer", (), [1], is_shown=self.chance(0.02),
+                              is_index=name in "cikjlrp"))
         self.has_promise = self.has_work = self.is_tied = False
         self.names = 0
 
     def term(self) -> str:
-        return self.pick(*["int(x(p))"] * 4, "int(x(link(p)))", "t", "z(i)", "i", "p", *["w(2)"] * self.has_work)
+        return self.pick(*["int(x(p))"] * 4, "int(x(link(p)))", "t", "z(i)", "i", "p",
+                         *["w(2)"] * self.has_work)
 
     def test(self) -> str:
         return f"iand({self.pick('s', self.term)}, {self.pick('1', '3', '7', '15')}) == 0"
@@ -43,15 +45,18 @@ class Walks(Bodies):
     def statement(self, counters: str, exits: list[str]) -> str:
         """Each of the counters lies between 1 and m."""
         row = self.pick(*counters, "1 + mod(s, m)", "1")
-        stores = [f"a({row}, i) = s", f"s = iand(s + a({row}, i) + {row}, 255)", f"t = iand({self.term()}, 255)",
+        stores = [f"a({row}, i) = s", f"s = iand(s + a({row}, i) + {row}, 255)",
+                  f"t = iand({self.term()}, 255)",
                   *[f"w({row}) = s", f"s = ieor(s, w({row}))"] * self.has_work,
                   *[f"b(12 * (n - i) + mod(s + {row}, 12)) = s"] * 3 * self.has_promise]
-        plain = self.pick(*[f"s = iand(3 * s + {self.term()}, 255)"] * 6, *stores, self.pick("total = total + iand(s, 3)", "total = max(total, s + i)"),
+        plain = self.pick(*[f"s = iand(3 * s + {self.term()}, 255)"] * 6, *stores,
+                          self.pick("total = total + iand(s, 3)", "total = max(total, s + i)"),
                           *["total = iand(3 * total + s, 255)", "z(max(i - 1, 1)) = s"] * self.is_tied)
         guarded = f"if ({self.test()}) {plain}"
         if exits and self.chance(0.3):
             leave = self.pick(*exits)
-            return self.pick(f"if ({self.test()}) {leave}", f"if ({self.test()}) then\n{plain}\n{leave}\nend if")
+            return self.pick(f"if ({self.test()}) {leave}",
+                             f"if ({self.test()}) then\n{plain}\n{leave}\nend if")
         return self.pick(*[plain] * 4, guarded)
 
     def inner_loop(self, counters: str, exits: list[str], free: str) -> str:
