@@ -2,17 +2,16 @@
 """The time model's error on the memories with bursts, and how much of each burst the workloads use."""
 
 from pages import show
-from sweeps import BENCH, Result, sweep
+from sweeps import BENCH, Result, error, sweep
 
 PRESETS = ("ddr4-2400", "ddr4-3200", "hbm2")
 MACHINES = ("ft64", "merrimac", "modern")
 
 
 def cell(result: Result) -> str:
-    regions = [each for each in result["regions"] if each["predicted_cycles"] is not None]
-    error = sum(each["predicted_cycles"] for each in regions) / sum(each["cycles"] for each in regions) - 1
+    off = error(result)
     words = result["words"]["memory"] / (result["dram"]["reads"] + result["dram"]["writes"])
-    return f"{error:+.0%}; {words:.1f}"
+    return f"{'none' if off is None else f'{round(100 * off):+}%'}; {words:.1f}"
 
 
 def main() -> None:

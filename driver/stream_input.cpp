@@ -30,6 +30,16 @@ std::optional<std::string> verify_kernel(const isa::Program& program, int index,
 
 /// Why the kernel cannot be scheduled, if it cannot.
 std::optional<std::string> schedule(isa::Kernel& kernel, const Machine& machine, int free_scratchpad) {
+  for (const isa::Permutation& each : kernel.graph.value().permutations) {
+    if (each.kind == isa::Permutation::Kind::table && std::ssize(each.table) != machine.clusters.count) {
+      return fmt::format(
+          "kernel {0} has a permutation for {1} clusters, and {2} has {3}\nset clusters.count = {1}",
+          kernel.name, each.table.size(), machine.name, machine.clusters.count);
+    }
+    if (each.amount > std::numeric_limits<int>::max() - machine.clusters.count)
+      return fmt::format("kernel {} has a permutation by {}\ngive an amount below clusters.count",
+                         kernel.name, each.amount);
+  }
   sched::Scheduled scheduled = sched::schedule_kernel(kernel.graph.value(), machine, free_scratchpad);
   if (!scheduled.code)
     return fmt::format("kernel {} does not fit {}\n{}", kernel.name, machine.name, scheduled.misfit);

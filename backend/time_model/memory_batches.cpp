@@ -12,7 +12,11 @@ std::int64_t queued_loads(const Machine& machine) {
   const Machine::Memory& memory = machine.memory;
   const std::int64_t way =
       memory.pipeline_cycles + std::llround(1.0 * memory.t_cas * machine.clock_mhz / memory.clock_mhz);
-  return std::max<std::int64_t>(memory.reorder_entries - way * memory.generator_words,
+  // Few bursts in flight wait for their latency, not for their channels, whose turns they share with later
+  // ones.
+  const std::int64_t least =
+      memory.has_bursts() ? memory.queue_entries / 4 * memory.channels * machine.access_words() : 0;
+  return std::max<std::int64_t>(std::max(memory.reorder_entries - way * memory.generator_words, least),
                                 (memory.reorder_entries + 1) / 2);
 }
 
@@ -57,6 +61,8 @@ double Batches::next() {
       requests.next();
       due += requests.words();
       ++requests_;
+      wanted_bytes_ += requests.words() * machine_.word_bytes() * (patterns_[number].is_narrow ? 0.5 : 1);
+      moved_bytes_ += machine_.access_bytes();
       is_full = add(requests.location(), patterns_[number].is_store).accesses > room || is_full;
     }
     position_ = std::ranges::min_element(walks_, {}, &Walk::due)->due;

@@ -16,6 +16,11 @@ class Batches {
   /// The DRAM cycles for which a request keeps its channel busy.
   double mean_service(const Stretch& stretch);
 
+  /// Of the bytes that the requests so far have moved, the share that no transfer wanted.
+  double wasted_share() const {
+    return moved_bytes_ > 0 ? std::max(1 - wanted_bytes_ / moved_bytes_, 0.0) : 0;
+  }
+
  private:
   struct Bank {
     std::int64_t open = -1;
@@ -48,6 +53,8 @@ class Batches {
   std::vector<Walk> walks_;
   std::int64_t position_ = 0;
   std::int64_t requests_ = 0;
+  double wanted_bytes_ = 0;
+  double moved_bytes_ = 0;
 };
 
 }  // namespace sf95c::plan

@@ -13,6 +13,10 @@ namespace {
 
 constexpr int sampled_transfers = 16;
 
+/// Where the generators are the limit, partial bursts take no longer, but they still cost the DRAM's energy.
+/// This share of the time tips a near tie to whole ones.
+constexpr double price_of_waste = 0.08;
+
 /// Bank phases are told apart to this share of a page.
 constexpr int phases_per_page = 4;
 
@@ -103,6 +107,7 @@ std::vector<double> sampled_speeds(const std::vector<AccessPattern>& patterns, c
     cycles += progress.dram_cycles;
     std::ranges::transform(speeds, progress.words, speeds.begin(), std::plus());
   }
+  cycles *= 1 + price_of_waste * batches.wasted_share();
   for (double& each : speeds)
     each = std::max(each, 1.0) / cycles / clock_ratio(machine) * share_between_refreshes(memory);
   return speeds;

@@ -135,7 +135,7 @@ struct ForNodes {
   }
   Value get() const { return *member; }
   bool set(std::string_view text) const {
-    const std::vector<std::string> items = items_of(std::string(text), "[],");
+    const std::vector<std::string> items = items_of(std::string(text), "[](),");
     if (items.size() != member->size()) return false;
     for (std::size_t node = 0; node < items.size(); ++node) {
       if (!Real{&(*member)[node], 0, most}.set(items[node])) return false;
@@ -148,7 +148,9 @@ struct Order {
   AddressOrder* member;
   static constexpr std::array<std::string_view, 4> names = {"channel", "column", "group", "bank"};
 
-  static std::string allowed() { return "channel-column-group-bank, in any order"; }
+  static std::string allowed() {
+    return "channel-column-group-bank, in any order; the row comes last by itself";
+  }
   Value get() const {
     std::string text;
     for (const AddressDigit digit : *member)

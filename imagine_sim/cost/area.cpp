@@ -61,6 +61,10 @@ class Planner {
   }
   double words_mm2(double words) const { return circuits_.registers_mm2(words * bits_); }
   double sram_mm2(double bits) const { return sram(cost_.sram_mm2, bits / 8, machine_); }
+  /// Of registers, or of an SRAM with its own logic if that is smaller.
+  double buffer_mm2(double bits) const {
+    return std::min(circuits_.registers_mm2(bits), sram_mm2(bits) + circuits_.logic_mm2(cost_.sequencer_um2));
+  }
   double sequencer_mm2(double cycles, double usual) const {
     return circuits_.logic_mm2(cost_.sequencer_um2) * circuits_.haste(cycles, usual);
   }
@@ -140,16 +144,17 @@ class Planner {
     const Machine::Memory& memory = machine_.memory;
     const double access_bits = 8.0 * machine_.access_bytes();
     const double searched = 2 * address_bits;
-    double generator =
-        memory.generator_words * circuits_.logic_mm2(2 * cost_.adder_um2) + words_mm2(memory.reorder_entries);
+    double generator = memory.generator_words * circuits_.logic_mm2(2 * cost_.adder_um2) +
+                       buffer_mm2(memory.reorder_entries * bits_);
     if (memory.has_bursts())
-      generator += circuits_.registers_mm2(memory.merge_entries * (access_bits + searched));
+      generator += buffer_mm2(memory.merge_entries * access_bits) +
+                   circuits_.registers_mm2(memory.merge_entries * searched);
     if (memory.scatter_add)
       generator += adder_mm2() + circuits_.registers_mm2(memory.reorder_entries * searched);
 
-    const double entry =
-        access_bits + (memory.scheduler == DramScheduler::in_order ? address_bits : searched);
+    const double entry = memory.scheduler == DramScheduler::in_order ? address_bits : searched;
     const double channel =
+        buffer_mm2(memory.queue_entries * access_bits) +
         circuits_.registers_mm2(memory.queue_entries * entry + memory.banks * address_bits) +
         sequencer_mm2(memory.pipeline_cycles + 1, usual_machine().memory.pipeline_cycles + 1);
     add_logic(Part::memory_interface,

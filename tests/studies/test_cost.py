@@ -62,6 +62,22 @@ def test_a_transposition_uses_whole_bursts_as_predicted(sf95c, root, preset):
     assert math.isclose(result["predicted_cycles"], result["cycles"], rel_tol=0.1)
 
 
+def test_a_transposition_uses_whole_bursts_where_the_generators_are_the_limit(sf95c, root):
+    result = sf95c.result(root / "bench" / "workloads" / "transp.f95", "--machine", "ft64", "--set",
+                          "memory.preset=hbm2")
+    assert result["words"]["memory"] > 15 * (result["dram"]["reads"] + result["dram"]["writes"])
+
+
+def test_the_summary_names_the_least_energy(sf95c):
+    said = " ".join(sf95c.said("steps.f95", "--sweep", "technology.node_nm=180,90").split())
+    assert "no effect on the time" in said and "Least energy: technology.node_nm=90, with" in said
+
+
+def test_a_permutation_for_other_clusters_is_refused(sf95c, root):
+    refusal = sf95c(root / "examples" / "fft.stream", "--machine", "ft64", "--simulate", status=1).stderr
+    assert "a permutation for 8 clusters, and ft64 has 4" in refusal
+
+
 def test_the_dram_trace_has_a_line_for_each_burst(sf95c):
     result = sf95c.result("steps.f95", "--machine", "modern", "--dram-trace", "t.txt")
     addresses = [int(line.split()[0], 16) for line in Path("t.txt").read_text().splitlines()]

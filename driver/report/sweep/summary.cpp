@@ -101,8 +101,9 @@ class Trend {
     if (line_.size() < 2) return "";
     const double here = spread(line_, "seconds");
     if (here < no_effect) {
-      const std::string how =
-          here == 1 ? "no effect" : fmt::format("almost no effect ({})", percent(here - 1, 1));
+      const std::string how = here == 1
+                                  ? "no effect on the time"
+                                  : fmt::format("almost no effect on the time ({})", percent(here - 1, 1));
       return fmt::format("{} has {}{}. {}{}", name_, how,
                          widest_ < no_effect ? "" : " at the best values of the other keys", why_not(),
                          what_binds_instead());
@@ -213,6 +214,21 @@ void add_trends(const Points& points, const Point* best, bool of_work, bool is_c
   }
 }
 
+/// Nothing unless every point has a price, and the prices differ.
+void add_least_energy(const Points& points, const Point* best, std::vector<std::string>& findings) {
+  const std::string joules = "energy.total_joules";
+  const std::string mm2 = "area.total_mm2";
+  if (!std::ranges::all_of(points, [&](const Point* each) { return figure(each, joules) > 0; }) ||
+      std::max(spread(points, joules), spread(points, mm2)) < no_effect)
+    return;
+  const Point* least = std::ranges::min(points, {}, [&](const Point* each) { return figure(each, joules); });
+  const auto price = [&](const Point* point) {
+    return fmt::format("{} on {:.1f} mm2", energy(figure(point, joules)), figure(point, mm2));
+  };
+  findings.push_back(fmt::format("Least energy: {}, with {}{}.", shown(least->settings), price(least),
+                                 least == best ? "" : "; the best takes " + price(best)));
+}
+
 /// Times compare only between points that do the same work, and rates between all.
 void add_findings(const Points& points, bool is_code_fixed, std::vector<std::string>& findings) {
   const std::vector<Points> problems = grouped_by(points, changes_the_work);
@@ -228,6 +244,7 @@ void add_findings(const Points& points, bool is_code_fixed, std::vector<std::str
     const Point* best = fastest(problems[i]);
     findings.push_back(describe("Best", best));
     add_trends(problems[i], best, false, is_code_fixed, findings);
+    add_least_energy(problems[i], best, findings);
   }
   if (problems.size() > most_listed)
     findings.push_back(fmt::format("{} more problems are not summarised.", problems.size() - most_listed));
