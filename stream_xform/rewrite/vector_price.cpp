@@ -52,10 +52,10 @@ std::optional<Block> VectorPrice::operator()(const ir::If& forms, Probe& probe) 
   const Expr fewest = trips * in_steps(step) + in_steps(start) + ir::real(1, ir::Type::f64);
   // The data may allow few steps, so the first must pay for the microcode of a loop that runs once.
   const Machine& machine = probe.machine();
-  const double microcode = runs_once ? (ends + step) * machine.clusters.count *
-                                           machine.microcontroller.instruction_words *
-                                           limits::cycles_for_a_microcode_word
-                                     : 0;
+  const double words =
+      std::min<double>((ends + step) * machine.clusters.count, machine.microcontroller.store_instructions);
+  const double microcode =
+      runs_once ? words * machine.microcontroller.instruction_words * limits::cycles_for_a_microcode_word : 0;
   const Expr pays = ir::combine(Op::greater, trips, fewest + in_steps(start + microcode));
   const Expr runs = ir::all_of({condition, ir::logical_not(has_room), pays});
   if (runs.integer() == 0) return std::nullopt;
