@@ -3,6 +3,8 @@
 import random
 from collections.abc import Callable
 
+# The smallest SRF below would not hold four of modern's own blocks.
+MACHINES = [*["imagine", "imagine", "ft64", "merrimac"] * 5, "modern --set srf.block_words=64"]
 SETTINGS = {
     "clusters.count": "1 2 4 16 64", "clusters.adders": "1 2 5", "clusters.multipliers": "1 3",
     "clusters.dividers": "0 2", "clusters.comm_units": "2", "clusters.lrf_words": "2 3 6 32",
@@ -36,7 +38,7 @@ class Dice:
 
     def machine(self) -> list[str]:
         keys = self.random.sample(sorted(SETTINGS), self.small(0, 5))
-        return ["--machine", self.pick(*["imagine", "imagine", "ft64", "merrimac"] * 5, "modern"),
+        return ["--machine", self.pick(*MACHINES),
                 self.pick("", "", "", "--strip-size 16", "--strip-size 200",
                           "--strip-strategy " + self.pick("model", "empirical", "long-stream")),
                 *(f"--set {key}={self.pick(*SETTINGS[key].split())}" for key in keys)]
