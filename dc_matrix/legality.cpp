@@ -324,10 +324,16 @@ bool kernel_respects(Kind kind, const Vector& distance, const Schedule& schedule
                             : lanes <= 1 && delay > 0 && delay <= plan::thresholds::longest_delay;
 }
 
+/// The iterations that fill no tile run after all the others, through all the host's loops. So a dependence
+/// must not lead back across the clusters.
+bool host_respects(const Vector& distance, const Schedule& schedule) {
+  return schedule.on_host(distance) > 0 && !(schedule.takes_whole_tiles() && distance[schedule.across()] < 0);
+}
+
 bool respects(const Dependence& dependence, const Schedule& schedule) {
   if (schedule.lags) return slack_of(dependence, *schedule.lags) >= 0;
   switch (dependence.kind) {
-    case Kind::output: return dependence.distance && schedule.on_host(*dependence.distance) > 0;
+    case Kind::output: return dependence.distance && host_respects(*dependence.distance, schedule);
     case Kind::either: return schedule.runs_rounds();
     case Kind::order: return schedule.is_in_source_order();
     case Kind::repeat: return writes_in_order(schedule.use(dependence.store).access, schedule);
@@ -335,8 +341,7 @@ bool respects(const Dependence& dependence, const Schedule& schedule) {
     default: break;
   }
   if (!dependence.distance) return dependence.kind == Kind::anti && schedule.is_in_source_order();
-  const std::int64_t carried = schedule.on_host(*dependence.distance);
-  return carried != 0 ? carried > 0 : kernel_respects(dependence.kind, *dependence.distance, schedule);
+  return schedule.on_host(*dependence.distance) != 0 ? host_respects(*dependence.distance, schedule) : kernel_respects(dependence.kind, *dependence.distance, schedule);
 }
 
 /// Without those that repeat an earlier one in the same loops.

@@ -22,11 +22,11 @@ def save_and_restore(bodies: Bodies, body: str) -> str:
 
 
 def save_and_restore_element(bodies: Bodies, body: str) -> str:
-    """The body must not assign its subscripts, which might not be within bounds before it."""
+    """The body must not assign its subscripts, or leave before it uses them: they might be out of bounds."""
     assigned = set(re.findall(r"(\w+) = ", body))
     stores = [(name, subscripts) for name, subscripts in re.findall(r"(?m)^(\w+)(\([^=:\n]*\)) = ", body)
               if not assigned & names_in(subscripts)]
-    if not stores:
+    if not stores or re.search(r"\b(exit|cycle|go ?to|return)\b", body):
         return body
     name, subscripts = bodies.random.choice(stores)
     array = bodies.variables[name]
