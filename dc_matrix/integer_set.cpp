@@ -117,8 +117,11 @@ std::optional<bool> Solver::is_covered(const IntegerSet& set, std::span<const In
 
 std::optional<std::vector<std::int64_t>> Solver::least_point(const IntegerSet& set) {
   begin_question(context_.get());
+  // Given no domain, isl would find one by eliminating every unknown, which may take hours.
+  isl_set* anywhere = isl_set_universe(isl_space_params_alloc(context_.get(), 0));
   const std::unique_ptr<isl_point, decltype(&isl_point_free)> point(
-      isl_set_sample_point(isl_set_lexmin(to_set(context_.get(), set))), isl_point_free);
+      isl_set_sample_point(isl_set_partial_lexmin(to_set(context_.get(), set), anywhere, nullptr)),
+      isl_point_free);
   const isl_bool is_void = isl_point_is_void(point.get());
   std::vector<std::int64_t> coordinates;
   for (int unknown = 0; is_void == isl_bool_false && unknown < set.unknowns; ++unknown) {
