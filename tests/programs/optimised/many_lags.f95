@@ -8,6 +8,7 @@ program many_lags
   v = [(mod(7 * i, 19), i = 1, 18)]
   levels = 3
   a = reshape([(mod(i * i, 97), i = 1, size(a))], shape(a))
+  print *, v
   do t = 1, steps
     old = 1 + mod(t, 2)
     new = 3 - old
@@ -21,5 +22,5 @@ program many_lags
     levels(1, 1:m, n, new) = t
     a(l, 1, n) = v(t)
   end do
-  print *, sum(levels), sum(a)
+  print *, levels, a
 end program many_lags
