@@ -85,7 +85,10 @@ function pointTable() {
            [
              ...point.labels, count(point.cycles), count(point.predicted_cycles),
              point.gflops === null ? "" : point.gflops.toFixed(3), count(point["words.memory"]), point.limit,
-             count(point["strip.size"]), point["strip.limited_by"], ...(point.watts === null ? ["", ""] : [point["area.total_mm2"].toFixed(1), point["energy.total_joules"].toPrecision(4)])
+             count(point["strip.size"]), point["strip.limited_by"],
+             ...(point.watts === null
+                     ? ["", ""]
+                     : [point["area.total_mm2"].toFixed(1), point["energy.total_joules"].toPrecision(4)])
            ].map((each) => html("td", {}, each)),
            html("td", {class: "words"},
                 point.status === "ok" ? point.message : `${point.status}: ${point.message}`));

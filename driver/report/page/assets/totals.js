@@ -117,7 +117,8 @@ function costFigure() {
                       categories(rows.map(([, label]) => label)), "", false);
     const share = ([key], row) => {
       const own = parts[key + suffix];
-      return bar(plot, row, 0, total ? 100 * own / total : 0, colour, `${percent(own, total)}, ${amount(own)}`);
+      return bar(plot, row, 0, total ? 100 * own / total : 0, colour,
+                 `${percent(own, total)}, ${amount(own)}`);
     };
     return [plot.parts, rows.map(share)];
   };
@@ -127,12 +128,15 @@ function costFigure() {
     return `${Number((each * scale).toPrecision(3))} ${unit}`;
   };
   return figure("area-and-energy",
-                `Estimates for ${machine.technology.node_nm} nm, without the host. They are better for comparing ` +
-                    `designs than as absolute values. The SRF's array takes ${data.result.srf_access_ns.toFixed(2)} ns for an access.`)
-      .draw(1120, 370,
-            panel({left: 185, top: 6, width: 290, height: 312, margin: 185}, `share of the chip's ${mm2(area.total_mm2)}`,
-                  areas, "_mm2", area.total_mm2, "#0072b2", mm2),
-            panel({left: 745, top: 6, width: 290, height: 312, margin: 185},
-                  `share of ${joules(energy.total_joules)}, at ${watts.toFixed(2)} W`, energies, "_joules",
-                  energy.total_joules, "#d55e00", joules));
+                `Estimates for ${
+                    machine.technology.node_nm} nm, without the host. They are better for comparing ` +
+                    `designs than as absolute values. The SRF's array takes ${
+                        data.result.srf_access_ns.toFixed(2)} ns for an access.`)
+      .draw(
+          1120, 370,
+          panel({left: 185, top: 6, width: 290, height: 312, margin: 185},
+                `share of the chip's ${mm2(area.total_mm2)}`, areas, "_mm2", area.total_mm2, "#0072b2", mm2),
+          panel({left: 745, top: 6, width: 290, height: 312, margin: 185},
+                `share of ${joules(energy.total_joules)}, at ${watts.toFixed(2)} W`, energies, "_joules",
+                energy.total_joules, "#d55e00", joules));
 }
