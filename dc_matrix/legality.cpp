@@ -341,7 +341,9 @@ bool respects(const Dependence& dependence, const Schedule& schedule) {
     default: break;
   }
   if (!dependence.distance) return dependence.kind == Kind::anti && schedule.is_in_source_order();
-  return schedule.on_host(*dependence.distance) != 0 ? host_respects(*dependence.distance, schedule) : kernel_respects(dependence.kind, *dependence.distance, schedule);
+  return schedule.on_host(*dependence.distance) != 0
+             ? host_respects(*dependence.distance, schedule)
+             : kernel_respects(dependence.kind, *dependence.distance, schedule);
 }
 
 /// Without those that repeat an earlier one in the same loops.

@@ -181,7 +181,8 @@ void assign_memory_preset(Draft& draft, const std::string& name) {
 /// The other keys of the same file, or of the same command, refine the memory's preset.
 template <class Setting>
 void put_memory_preset_first(std::vector<Setting>& settings) {
-  std::stable_partition(settings.begin(), settings.end(), [](const Setting& each) { return each.key == memory_preset_key; });
+  std::stable_partition(settings.begin(), settings.end(),
+                        [](const Setting& each) { return each.key == memory_preset_key; });
 }
 
 std::optional<Entry> take(std::vector<Entry>& entries, std::string_view key) {
