@@ -54,7 +54,8 @@ Expr is_safe(const Expr& expr, const Program& program) {
   const Variable& variable = program.variables[expr.variable()];
   safe = both(safe, exists(variable, program));
   for (std::size_t d = 0; d < operands.size(); ++d)
-    safe = both(safe, is_within(operands[d], variable.dimensions[d]));
+    safe = both(safe, variable.base ? can_be_reached(operands[d], variable, d, program)
+                                    : is_within(operands[d], variable.dimensions[d]));
   return safe;
 }
 
