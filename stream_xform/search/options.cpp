@@ -79,10 +79,20 @@ Result<Sketches> Options::find_whole(const ir::Stmt& loop) {
 
   Result<Sketches> others = sketch_with_all_inside(loop);
   if (!as_it_is && !others) return is_perfect_nest(loop) && perfect(loop) ? as_it_is : others;
-  Sketches all = as_it_is ? std::move(*as_it_is) : Sketches{};
+  Sketches all = as_it_is ? *as_it_is : Sketches{};
   if (others) std::ranges::move(*others, std::back_inserter(all));
   std::ranges::stable_sort(all, {}, &Choice::cycles);
-  return is_directed ? all : keep_faster(std::move(all), loop);
+  if (is_directed) return all;
+  Result<Sketches> faster = keep_faster(std::move(all), loop);
+  if (faster || !as_it_is || fusible(loop) == nullptr || may_be_faster_inside(*perfect(loop))) return faster;
+
+  // The loops inside have no schedule that the nest lacks. They look faster only because their price assumes
+  // trips of middling length, which indices do not need.
+  std::erase_if(*as_it_is, [&](const Choice& each) { return leaves_inner_loops(each.nest.schedule); });
+  const auto is_indexed = [](const Choice& each) { return each.nest.schedule.has_lattices(); };
+  if (std::ranges::none_of(*as_it_is, is_indexed)) return faster;
+  entries_.at(&loop).beats_inside = true;
+  return as_it_is;
 }
 
 Result<Sketches> Options::sketch_perfect(const ir::Stmt& loop) {
@@ -183,6 +193,7 @@ Result<Sketches> Options::keep_faster(Sketches sketches, const ir::Stmt& loop) {
 }
 
 Refusal Options::why_slower(const Choice& choice, const ir::Stmt& loop) {
+  if (entries_.at(&loop).beats_inside) return std::nullopt;
   const std::optional<double>& inside = entries_.at(&loop).inside;
   return inside && choice.cycles > *inside ? Refusal(slower_than_inside(choice.cycles, *inside))
                                            : std::nullopt;

@@ -41,6 +41,7 @@ class Options {
     std::optional<Result<MappedNest>> perfect;
     std::optional<Result<Sketches>> whole;
     std::optional<double> inside;
+    bool beats_inside = false;  ///< Whatever `inside` says.
   };
 
   const Result<MappedNest>& perfect(const ir::Stmt& loop);
