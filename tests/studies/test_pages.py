@@ -1,5 +1,6 @@
 """The pages of --html, in headless Chromium."""
 
+import itertools
 import os
 import re
 import shutil
@@ -11,10 +12,12 @@ import pytest
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.select import Select
 
 OF_A_RUN = ["cycle-breakdown", "timeline", "srf-occupancy", "roofline", "traffic", "area-and-energy",
             "dc-matrix-before", "dc-matrix-after", "dc-matrix-streamed", "schedule"]
+TWO_KEYS = ["--sweep", "srf.size=8KiB,32KiB,128KiB", "--sweep", "clusters.count=4,8"]
 MARKUP = "</script><img src=x onerror=alert(1)><!-- &amp; {data}"
 
 
@@ -31,10 +34,29 @@ def browser():
         yield driver
 
 
+def overlap(one, other):
+    return all(min(one[side + 2], other[side + 2]) - max(one[side], other[side]) > 3 for side in (0, 1))
+
+
 class Page:
     def __init__(self, browser, path):
         self.browser = browser
+        self.resize(1200)
         browser.get(path.as_uri())
+
+    def run(self, script, *arguments):
+        return self.browser.execute_script(script, *arguments)
+
+    def resize(self, width):
+        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
+                                     {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False})
+        self.browser.execute_async_script("requestAnimationFrame(() => setTimeout(arguments[0]))")
+
+    def boxes(self, selector):
+        """Left, top, right and bottom, on the screen."""
+        return self.run("return [...document.querySelectorAll(arguments[0])].map((each) => {"
+                        "const box = each.getBoundingClientRect();"
+                        "return [box.left, box.top, box.right, box.bottom]})", selector)
 
     def all(self, selector):
         return self.browser.find_elements(By.CSS_SELECTOR, selector)
@@ -159,7 +181,7 @@ def test_one_key_gives_curves_coloured_by_limit(sf95c, show):
 def test_two_keys_give_heat_maps_and_a_third_a_choice(show):
     page = show("steps.f95", "--sweep", "srf.size=64,8KiB,24KiB", "--sweep", "clusters.count=4,8", "--sweep",
                 f"args=a,{MARKUP}", "--param", "count=2")
-    assert page.figures() == ["heat-map", "heat-map-predicted", "limits", "curves"]
+    assert page.figures() == ["heat-map", "heat-map-predicted", "limits", "curves", "front"]
     assert {"srf.size", "clusters.count", "24KiB", "\u00d7"} <= set(page.texts("heat-map"))
     page.choose("at args", MARKUP)
     assert len(page.texts("heat-map", "title")) == 6
@@ -170,3 +192,126 @@ def test_two_keys_give_heat_maps_and_a_third_a_choice(show):
 
 def test_a_sweep_without_a_result_has_a_page(show):
     assert "2 infeasible" in show("steps.f95", "--sweep", "srf.size=1,2").text()
+
+
+def test_a_run_leads_with_its_costliest_loop_and_the_advice(sf95c, show):
+    result = sf95c.result("steps.f95")
+    page = show("steps.f95", "--simulate")
+    assert page.text("h2") == "The costliest loops"
+    assert page.all(".loops tr")[1].text.startswith(f"steps.f95:20 {result['loops'][0]['cycles']:,} ")
+    assert "--set " + " --set ".join(result["advice"]) in page.text(".verdict")
+
+
+@pytest.mark.parametrize("width", [640, 500])
+@pytest.mark.parametrize("words", [["--simulate"], TWO_KEYS])
+def test_a_narrow_page_keeps_its_text_and_scrolls_in_boxes(show, words, width):
+    page = show("steps.f95", *words)
+    page.resize(width)
+    assert page.run("return document.documentElement.scrollWidth") <= width
+    assert page.run("return Math.min(...[...document.querySelectorAll('svg text')].map((each) => {"
+                    "const {a, b} = each.getScreenCTM();"
+                    "return parseFloat(getComputedStyle(each).fontSize) * Math.hypot(a, b)}))") > 9.5
+    assert all(right - left > 300 for left, _, right, _ in page.boxes("td.code"))
+
+
+def test_menus_keep_the_focus(show, browser):
+    page = show("steps.f95", "--sweep", "strip-size=64,512")
+    page.all("select")[0].send_keys(Keys.DOWN)
+    browser.switch_to.active_element.send_keys(Keys.DOWN)
+    assert "GFLOPS" in page.texts("curves")
+
+
+def test_a_bar_tells_its_details_to_keys_and_taps(show, browser):
+    page = show("steps.f95", "--simulate", "--direct")
+    titles = [each.replace("\n", "; ") for each in page.texts("timeline", "title")]
+    page.all("[data-name=timeline] .drawing")[0].send_keys(Keys.RIGHT, Keys.RIGHT, Keys.RIGHT, Keys.LEFT)
+    assert page.text("[data-name=timeline] .detail") == titles[1]
+    widest = max(page.all("[data-name=timeline] rect:has(title)"), key=lambda each: each.rect["width"])
+    webdriver.ActionChains(browser).click(widest).perform()
+    assert page.text("[data-name=timeline] .detail") == widest.get_property("textContent").replace("\n", "; ")
+
+
+def test_means_say_in_the_plot_that_they_are_no_instructions(show):
+    def has_means():
+        return any(each.endswith("not instructions") for each in page.texts("timeline"))
+
+    page = show("steps.f95", "--simulate", "--direct", "--strip-size", 64, "--param", "count=500")
+    page.press("Next close-up")
+    assert not has_means()
+    page.press("Later")
+    assert has_means()
+
+
+def test_a_figure_names_the_held_key_and_marks_the_best_and_the_knee(show):
+    page = show("steps.f95", "--sweep", "srf.size=8KiB:512KiB:x2", "--sweep", "clusters.count=4,8,16",
+                "--sweep", "param.count=12,13")
+    assert "at param.count=12" in page.texts("curves")
+    assert "at param.count=12; the best is framed" in page.texts("heat-map")
+    assert {"best", "knee"} <= set(page.texts("curves"))
+    (left, top, right, bottom), = page.boxes("[data-name=curves] .knee")
+    inside = [title for title, box in zip(page.texts("curves", "title"), page.boxes("[data-name=curves] :has(> title)"))
+              if left < box[0] and top < box[1] and box[2] < right and box[3] < bottom]
+    assert any(each.startswith("srf.size=64KiB") for each in inside)
+
+
+@pytest.mark.parametrize("is_sweep", [False, True])
+def test_long_names_are_neither_cut_off_nor_overprinted(show, is_sweep):
+    long = "a_name_that_goes_on_for_longer_than_anybody_would_wish"
+    names = [f"{long}_{each}.f95" for each in range(3)]
+    for name in names:
+        Path(name).write_text(re.sub(r"\b([ab])\b", rf"\1_{long[:28]}", Path("steps.f95").read_text()))
+    page = show(*(["--sweep", f"program={','.join(names)}", "--sweep", "srf.size=16KiB,64KiB"] if is_sweep
+                  else [names[0], "--simulate"]))
+    for figure in page.figures():
+        (left, top, right, bottom), = page.boxes(f"[data-name={figure}] svg")
+        assert all(left <= box[0] + 1 and top <= box[1] + 1 and box[2] - 1 <= right and box[3] - 1 <= bottom
+                   for box in page.boxes(f"[data-name={figure}] text") if box[2] > box[0]), figure
+        level = page.boxes(f"[data-name={figure}] svg > text:not([transform])")
+        assert not [pair for pair in itertools.combinations(level, 2) if overlap(*pair)], figure
+
+
+def test_the_headers_of_a_schedule_stay_in_view(show):
+    page = show("steps.f95", "--simulate")
+    page.run("const box = document.querySelector('.schedule .drawing');"
+             "box.style.maxHeight = '50px'; box.scrollTop = 1000")
+    page.resize(1200)
+    assert page.run("return document.querySelector('.schedule .drawing').scrollTop") > 100
+    assert page.boxes(".schedule .top")[0][1] == pytest.approx(page.boxes(".schedule .drawing")[0][1], abs=2)
+
+
+def test_seconds_and_occupancy_have_exact_values(sf95c, show):
+    page = show("steps.f95", "--simulate")
+    assert any(each.endswith("48,000 bytes\na: 24,000\nb: 24,000") or each.endswith("b: 24,000\na: 24,000")
+               for each in page.texts("srf-occupancy", "title"))
+    words = ["steps.f95", "--sweep", "clock_mhz=100,200"]
+    row = sf95c.rows(*words)[0]
+    page = show(*words)
+    assert f"{float(row['seconds']):.7g} seconds" in page.texts("curves", "title")[0]
+    assert f"{int(row['srf_peak_bytes']):,}" in page.text("table")
+
+
+def test_no_line_has_more_cycles_than_the_run(sf95c, show, root):
+    words = [root / "examples" / "routines" / "swim.f95", "--param", "n=100"]
+    page = show(*words, "--simulate")
+    counts = page.run("return [...document.querySelectorAll('.source td[style]')].map((each) => each.textContent)")
+    cycles = sf95c.result(*words)["cycles"]
+    assert cycles / 2 < max(int(each.replace(",", "") or 0) for each in counts) <= cycles
+
+
+def test_the_front_is_that_of_pareto(sf95c, show):
+    page = show("steps.f95", *TWO_KEYS)
+    for price, name in (("area", "area.total_mm2"), ("energy", "energy.total_joules")):
+        page.choose("Time against", price)
+        rows = sf95c.rows("steps.f95", *TWO_KEYS, "--pareto", f"seconds,{name}")
+        assert {each.split(";")[0] for each in page.texts("front", ".front title")} == {
+            f"srf.size={int(each['srf.size']) // 1024}KiB, clusters.count={each['clusters.count']}"
+            for each in rows if each["pareto"] == "true"}
+
+
+def test_a_suite_has_its_curves_their_mean_and_the_knee(show):
+    Path("short.f95").write_text(Path("steps.f95").read_text().replace("n = 6000", "n = 900"))
+    page = show("--sweep", "program=steps.f95,short.f95", *TWO_KEYS)
+    assert page.figures()[0] == "suite" and "The suite's knee is" in page.text(".verdict")
+    assert {"steps.f95", "short.f95", "geometric mean", "knee"} <= set(page.texts("suite"))
+    page.choose("Along", "clusters.count")
+    assert any(each.startswith("at srf.size=") for each in page.texts("suite"))

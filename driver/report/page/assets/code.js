@@ -1,5 +1,5 @@
 // What the compiler made of the program: the D&C matrices, the schedules and the annotated source.
-/* global data, limits, html, svg, text, grouped, percent, figure, choice */
+/* global data, limits, html, svg, text, table, grouped, percent, figure, choice */
 /* exported matrixFigures, scheduleFigure, sourceListing */
 
 function omissions(list, what, remedy) {
@@ -8,11 +8,12 @@ function omissions(list, what, remedy) {
            `${grouped(list.omitted)} ${what} are left out, to keep the page small; ${remedy}.`);
 }
 
-// A table with its top left corner at `y`. `colourOf` gives the background of a cell.
+// A table with its top left corner at `y`. `colourOf` gives the background of a cell. The first row and the
+// first column are groups of their own, which can stay in view.
 function grid(rows, y, colourOf) {
   const widths = rows[0].map((_, column) => 12 +
                                  7.3 * rows.reduce((most, row) => Math.max(most, row[column].length), 2));
-  const parts = rows.map((row, number) => {
+  const cells = rows.map((row, number) => {
     let x = 0;
     return row.map((cell, column) => {
       const fill = colourOf(cell, number, column);
@@ -24,10 +25,13 @@ function grid(rows, y, colourOf) {
       ];
     });
   });
+  const [top, ...rest] = cells;
   return {
     width: widths.reduce((a, b) => a + b),
     height: 20 * rows.length,
-    drawing: svg("g", {"font-family": "Menlo, Consolas, monospace", "font-size": 12}, parts)
+    drawing: svg("g", {"font-family": "Menlo, Consolas, monospace", "font-size": 12},
+                 rest.map((row) => row.slice(1)), svg("g", {class: "side"}, rest.map((row) => row[0])),
+                 svg("g", {class: "top"}, top.slice(1), svg("g", {class: "side"}, top[0])))
   };
 }
 
@@ -40,11 +44,11 @@ function matrixFigure(stage, title, caption) {
   if (!list.items.length) return omissions(list, "matrices", "--emit dc has all");
   let [width, y] = [300, 26];
   const parts = list.items.map(({heading, cells}) => {
-    const table = grid(cells, y + 22, colourOf);
+    const cellGrid = grid(cells, y + 22, colourOf);
     const label = text(0, y + 10, heading.replace(/^region at (.*\/)?/, ""), "start", {fill: "#555"});
-    width = Math.max(width, table.width, 7 * label.textContent.length);
-    y += table.height + 34;
-    return [label, table.drawing];
+    width = Math.max(width, cellGrid.width, 7 * label.textContent.length);
+    y += cellGrid.height + 34;
+    return [label, cellGrid.drawing];
   });
   return html("div", {style: "max-width: 100%"},
               figure("dc-matrix-" + stage, caption, "grid")
@@ -71,19 +75,27 @@ function scheduleFigure() {
   const target = figure("schedule",
                         "A row is one VLIW word, and a column a unit or a stream. In a software pipeline, " +
                             "the number before a colon and the colour give the stage.",
-                        "grid");
+                        "grid schedule");
+  const holder = target.firstChild;
+  let headerRow = 0;
+  holder.onscroll = () => {
+    holder.style.setProperty("--down", `${Math.max(0, holder.scrollTop - headerRow)}px`);
+    holder.style.setProperty("--along", `${holder.scrollLeft}px`);
+  };
   const stageColours = ["#bfe6da", "#b9dcf2", "#f9d49a", "#e9c7da", "#e6e6a8", "#d0c8ee"];
   const show = (number) => {
     const {heading, rows} = kernels[number];
     const lines = heading.trimEnd().split("\n");
-    const table = grid(rows, 18 * lines.length + 10, (cell, row, column) => {
-      if (row === 0 || column < 2) return row === 0 || rows[row][1] ? "#dddddd" : "";
+    headerRow = 18 * lines.length + 10;
+    const cellGrid = grid(rows, headerRow, (cell, row, column) => {
+      if (row === 0 || column < 2) return row === 0 || rows[row][1] ? "#dddddd" : "#ffffff";
       return /^\d+:/.test(cell) ? stageColours[parseInt(cell) % stageColours.length] : "#eeeeee";
     });
-    target.draw(Math.ceil(Math.max(table.width, ...lines.map((each) => 7.3 * each.length))),
-                table.height + 18 * lines.length + 12,
+    target.draw(Math.ceil(Math.max(cellGrid.width, ...lines.map((each) => 7.3 * each.length))),
+                cellGrid.height + 18 * lines.length + 12,
                 lines.map((each, row) => text(7 * each.search(/\S/), 18 * row + 10, each.trim())),
-                table.drawing);
+                cellGrid.drawing);
+    holder.scrollTo(0, 0);
   };
   show(0);
   const labels = kernels.map(
@@ -132,13 +144,12 @@ function sourceListing() {
            ["source", "remarks"].map((each) => html("th", {class: "words"}, each)));
   const listing = (name, file) => {
     const own = lines.filter((each) => each.file === file);
-    return own.length > 0 &&
-        [html("h3", {}, name), html("table", {class: "source"}, heading(), own.map(sourceRows))];
+    return own.length > 0 && [html("h3", {}, name), table({class: "source"}, heading(), own.map(sourceRows))];
   };
   return [
     html("p", {},
          "Beside each line are the cycles for which it kept a unit busy. " +
-             "Units work side by side, and transfers overlap each other."),
+             "Units work side by side, and the transfers of different lines overlap."),
     files.map(listing),
     omissions({omitted: annotated.omitted + others.omitted}, "lines", "the busiest are kept")
   ];

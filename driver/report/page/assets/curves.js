@@ -1,23 +1,28 @@
 // A sweep's figure against one key, with a curve for each value of another.
-/* global limits, svg, linear, logarithmic, categories, axes, legend, marker, figure */
-/* exported curvesFigure */
+/* global limits, svg, text, scaleOfKey, scaleOfValues, axes, legend, marker, figure */
+/* global description, heldText, bestPoints, kneeBeside */
+/* exported curvesFigure, curveColours, curveThrough, rings, ring */
 
 const curveColours = ["#333333", "#d55e00", "#56b4e9", "#7b3294", "#999933", "#882255", "#44aa99", "#aaaaaa"];
+const cross = "M-5-4-4-5 0-1 4-5 5-4 1 0 5 4 4 5 0 1-4 5-5 4-1 0Z";
+const rings = {
+  best: {label: "best", colour: "#222", outline: "M-9 0a9 9 0 1 0 18 0a9 9 0 1 0-18 0"},
+  knee: {label: "knee", colour: "#b00020", outline: "M-10-10h20v20h-20Z"},
+};
 
-// Takes the number of a value to its place. Values that span a wide range get a logarithmic axis.
-function scaleOf(key) {
-  const numbers = key.values.map((each) => each.number);
-  const labels = key.values.map((each) => each.label);
-  if (numbers.includes(null) || numbers.length < 2) return categories(labels);
-  const sorted = [...numbers].sort((a, b) => a - b);
-  const [low, high] = [sorted[0], sorted[sorted.length - 1]];
-  const isCrowded = low > 0 && high / low >= 8 && sorted[Math.floor((sorted.length - 1) / 2)] < 0.4 * high;
-  const inner = isCrowded ? logarithmic(low, high) : linear(low, high);
-  return {
-    share: (index) => 0.04 + 0.92 * inner.share(numbers[index]),
-    isNumeric: true,
-    ticks: labels.map((each, index) => [index, each]).sort(([a], [b]) => numbers[a] - numbers[b])
-  };
+function ring(name, x, y) {
+  return marker(x, y, rings[name].outline,
+                {class: name, fill: "none", stroke: rings[name].colour, "stroke-width": 1.5});
+}
+
+// Joins pairs of pixels, or gives each a dash of its own if the key's values have no order.
+function curveThrough(places, scale, attributes) {
+  const path = scale.isNumeric && places.length > 1
+      ? [...places]
+            .sort(([a], [b]) => a - b)
+            .map(([x, y], index) => `${index ? "L" : "M"}${x.toFixed(1)} ${y.toFixed(1)}`)
+      : places.map(([x, y]) => `M${x - 20} ${y}h40`);
+  return svg("path", {d: path.join(""), fill: "none", ...attributes});
 }
 
 function predictionCaption(points) {
@@ -26,18 +31,32 @@ function predictionCaption(points) {
       : "There is no prediction: nothing is streamed, or only the run knows how often some loop goes round. ";
 }
 
-// `view` has the points, the figure to show, and the keys: `across`, and perhaps `second`.
-function curvesFigure({points, metric, across, second}) {
-  const all =
-      points.flatMap((each) => [each[metric.name], each[metric.predicted]]).filter((each) => each > 0);
-  const [least, most] =
-      all.length ? [all.reduce((a, b) => Math.min(a, b)), all.reduce((a, b) => Math.max(a, b))] : [1, 1];
-  const scale = scaleOf(across);
-  const up = most / least > 12 ? logarithmic(least / 1.3, most * 1.3) : linear(0, 1.08 * most);
-  const plot = axes({left: 80, top: 14, width: 760, height: 360, margin: 80}, scale, across.name, up,
-                    metric.label, scale.isNumeric === true);
+function curvesLegend({points, metric, second}, curves, marked) {
+  const title = (label) => ({label, colour: "none"});
+  return [
+    second && title(second.name),
+    ...curves,
+    points.some((each) => each[metric.predicted] > 0) &&
+        {label: "predicted", colour: "#333333", dashes: "5 4"},
+    ...Object.keys(marked).map((name) => marked[name].length > 0 && rings[name]),
+    title(""),
+    title("limited by"),
+    ...Object.keys(limits).map((name) => points.some((each) => each.limit === name) && limits[name]),
+    points.some((each) => each.status !== "ok") &&
+        {label: "infeasible or failed", colour: "#b00020", shape: cross},
+  ].filter(Boolean);
+}
+
+// `view` has the points, the figure to show, and the keys: `across`, perhaps `second`, and those that are
+// `held`.
+function curvesFigure(view) {
+  const {points, metric, across, second} = view;
+  const scale = scaleOfKey(across);
+  const up = scaleOfValues(points.flatMap((each) => [each[metric.name], each[metric.predicted]]));
+  const plot = axes({left: 80, top: 34, width: 760, height: 360}, scale, across.name, up, metric.label,
+                    scale.isNumeric === true);
   const x = (point) => plot.x(point.place[across.index]);
-  const y = (value) => Math.min(plot.y(value), 374);
+  const y = (value) => Math.min(plot.y(value), 394);
 
   const step = second ? Math.ceil(second.values.length / curveColours.length) : 1;
   const curves = (second ? second.values : [{label: ""}])
@@ -50,44 +69,29 @@ function curvesFigure({points, metric, across, second}) {
                                         .sort((a, b) => x(a) - x(b)),
                           }))
                      .filter((each) => each.index % step === 0);
-
-  const line = (curve, name, attributes) => {
-    const known = curve.points.filter((each) => typeof each[name] === "number");
-    const path = scale.isNumeric && known.length > 1
-        ? known.map((each, index) => `${index ? "L" : "M"}${x(each).toFixed(1)} ${y(each[name]).toFixed(1)}`)
-        : known.map((each) => `M${x(each) - 20} ${y(each[name])}h40`);
-    return svg("path", {d: path.join(""), fill: "none", stroke: curve.colour, ...attributes});
-  };
-  const cross = "M-5-4-4-5 0-1 4-5 5-4 1 0 5 4 4 5 0 1-4 5-5 4-1 0Z";
+  const line = (curve, name, attributes) => curveThrough(
+      curve.points.filter((each) => typeof each[name] === "number").map((each) => [x(each), y(each[name])]),
+      scale, {stroke: curve.colour, ...attributes});
   const mark = (point) => {
-    const tip = svg("title", {}, point.description);
-    if (point.status !== "ok") return marker(x(point), 22, cross, {fill: "#b00020"}, tip);
+    const tip = svg("title", {}, description(point, metric));
+    if (point.status !== "ok") return marker(x(point), 42, cross, {fill: "#b00020"}, tip);
     const {shape, colour} = limits[point.limit];
     return point[metric.name] !== null &&
         marker(x(point), y(point[metric.name]), shape, {fill: colour, stroke: "#fff"}, tip);
   };
-  const title = (label) => ({label, colour: "none"});
-  const entries = [
-    ...(second ? [title(second.name)] : []),
-    ...curves,
-    ...(points.some((each) => each[metric.predicted] > 0)
-            ? [{label: "predicted", colour: "#333333", dashes: "5 4"}]
-            : []),
-    title(""),
-    title("limited by"),
-    ...Object.entries(limits).filter(([name]) => points.some((each) => each.limit === name)).map(([
-                                                                                                   , each
-                                                                                                 ]) => each),
-    ...(points.some((each) => each.status !== "ok")
-            ? [{label: "infeasible or failed", colour: "#b00020", shape: cross}]
-            : []),
-  ];
+  const best = bestPoints(points).filter((each) => each[metric.name] !== null);
+  const marked = {
+    best,
+    knee: best.map((each) => kneeBeside(each, across)).filter((each) => each && each[metric.name] !== null)
+  };
   return figure("curves",
                 (metric.predicted ? predictionCaption(points) : "") +
                     (step > 1 ? `One value of ${second.name} in ${step} has a curve.` : ""))
-      .draw(1120, scale.isNumeric ? 424 : 450, plot.parts,
+      .draw(1120, plot.end, text(80, 12, heldText(view)), plot.parts,
             curves.map(
                 (each) => [line(each, metric.predicted, {"stroke-dasharray": "5 4", "stroke-width": 1.3}),
                            line(each, metric.name, {"stroke-width": 2})]),
-            curves.map((each) => each.points.map(mark)), legend(866, 24, entries));
+            Object.keys(marked).map(
+                (name) => marked[name].map((each) => ring(name, x(each), y(each[metric.name])))),
+            curves.map((each) => each.points.map(mark)), legend(866, 44, curvesLegend(view, curves, marked)));
 }

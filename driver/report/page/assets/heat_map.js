@@ -1,5 +1,6 @@
 // A sweep's figure over two keys: simulated, predicted, and what limits each point.
-/* global limits, html, svg, text, brief, categories, axes, legend, figure */
+/* global limits, html, svg, text, widthOf, brief, categories, axes, legendRows, figure */
+/* global description, heldText, bestPoints */
 /* exported heatMaps */
 
 // From light to dark.
@@ -23,15 +24,15 @@ function ranked(key) {
 }
 
 // `look` gives a point's colour, the colour of its label, and the label.
-function heatMap(name, caption, title, {points, across, second}, look, key) {
+function heatMap(name, caption, title, view, look, key) {
+  const {points, metric, across, second} = view;
   const [columns, rows] = [ranked(across), ranked(second)];
-  const left = 44 + Math.min(150, 7.2 * Math.max(...second.values.map((each) => each.label.length)));
+  const left = 44 + second.values.reduce((most, each) => Math.max(most, widthOf(each.label)), 0);
   const box = {
     left,
-    top: 30,
-    width: 540 - left,
-    height: Math.min(340, Math.max(120, 40 * second.values.length)),
-    margin: left
+    top: 48,
+    width: Math.max(340, 540 - left),
+    height: Math.min(340, Math.max(120, 40 * second.values.length))
   };
   const plot = axes(box, columns.scale, across.name, rows.scale, second.name, false);
   const [width, height] = [box.width / across.values.length, box.height / second.values.length];
@@ -41,14 +42,26 @@ function heatMap(name, caption, title, {points, across, second}, look, key) {
     const [x, y] = [plot.x(columns.of(point)), plot.y(rows.of(point))];
     return [
       svg("rect", {x: x - width / 2, y: y - height / 2, width: width - gap, height: height - gap, fill},
-          svg("title", {}, point.description)),
+          svg("title", {}, description(point, metric))),
       height > 13 && 6.3 * label.length < width &&
           text(x, y, label, "middle", {fill: ink, "font-size": 11, "pointer-events": "none"})
     ];
   };
+  const best = bestPoints(points);
+  const frame = (point) => svg("rect", {
+    class: "best",
+    x: plot.x(columns.of(point)) - width / 2,
+    y: plot.y(rows.of(point)) - height / 2,
+    width: width - gap,
+    height: height - gap,
+    fill: "none",
+    stroke: "#000",
+    "stroke-width": 2.5
+  });
+  const notes = [heldText(view), best.length > 0 && "the best is framed"].filter(Boolean).join("; ");
   return figure(name, caption)
-      .draw(550, box.height + 134, text(left, 13, title, "start", {"font-weight": "bold", "font-size": 14}),
-            points.map(cell), plot.parts, key(left, box.height + 118));
+      .draw(550, plot.end + 30, text(left, 13, title, "start", {"font-weight": "bold", "font-size": 14}),
+            text(left, 33, notes), points.map(cell), best.map(frame), plot.parts, key(left, plot.end + 14));
 }
 
 function heatMaps(view) {
@@ -83,5 +96,6 @@ function heatMaps(view) {
       heatMap(
           "limits", "The unit that is busy longest.", `${metric.label}, and what limits each point`, view,
           byLimit,
-          (x, y) => legend(60, y, Object.values(limits).map(({label, colour}) => ({label, colour})), true)));
+          (x, y) => legendRows(60, y, 480, Object.values(limits).map(({label, colour}) => ({label, colour})))
+                        .parts));
 }

@@ -1,12 +1,12 @@
 // The page of one run.
 /* global data, html, section, breakdownFigure, rooflineFigure, trafficFigure, costFigure */
-/* global timeFigures, matrixFigures, scheduleFigure, sourceListing */
+/* global verdictBox, loopTable, timeFigures, matrixFigures, scheduleFigure, sourceListing */
 
 document.title = data.headline[0];
 document.querySelector("main").append(
     html("div", {}, html("h1", {}, data.headline[0]),
-         data.headline.slice(1).map((each) => html("p", {class: "lead"}, each)),
-         html("p", {class: "verdict"}, data.advice), section("Where the cycles went", breakdownFigure()),
+         data.headline.slice(1).map((each) => html("p", {class: "lead"}, each)), verdictBox(),
+         section("The costliest loops", loopTable()), section("Where the cycles went", breakdownFigure()),
          section("Over time", timeFigures()),
          section("Against the machine's limits",
                  html("div", {class: "side-by-side"}, rooflineFigure(), trafficFigure())),

@@ -1,5 +1,6 @@
 // The page of a sweep.
-/* global data, html, section, choice, grouped, curvesFigure, heatMaps */
+/* global data, html, table, section, choice, grouped, exact, keys, allPoints */
+/* global curvesFigure, heatMaps, suiteFigure, frontFigure */
 
 const metrics = [
   {name: "cycles", label: "cycles", predicted: "predicted_cycles"},
@@ -18,22 +19,6 @@ const metrics = [
 ];
 const mostRowsListed = 2000;
 
-const keys = data.keys.map((key, index) => ({...key, index}));
-const allPoints = data.points.map((row) => {
-  const point = Object.fromEntries(data.columns.map((name, column) => [name, row[keys.length + column]]));
-  point.place = row.slice(0, keys.length);
-  point.labels = keys.map((key) => key.values[row[key.index]].label);
-  point.description =
-      [
-        keys.map((key) => `${key.name}=${point.labels[key.index]}`).join(", "),
-        point.status === "ok" ? `${grouped(point.cycles)} cycles, limited by ${point.limit}` : point.status,
-        point.message
-      ].filter(Boolean)
-          .join("; ")
-          .replace(/\p{Cc}/gu, " ");
-  return point;
-});
-
 // At first the numeric key with the most values runs across, and keys beyond the second are held as at the
 // fastest point.
 function figures() {
@@ -43,7 +28,7 @@ function figures() {
   let order = [...keys].sort((a, b) => rank(b) - rank(a));
   const time = (point) => point.status === "ok" ? point.seconds : Infinity;
   const held = [...allPoints.reduce((best, each) => time(each) < time(best) ? each : best).place];
-  let metric = metrics[keys.some((key) => ["machine", "clock_mhz"].includes(key.name)) ? 1 : 0];
+  let metric = metrics[keys.some((key) => key.is_clock) ? 1 : 0];
   const holder = html("div", {});
   const draw = () => {
     const hasSecond = keys.filter((key) => key.values.length > 1).length > 1;
@@ -52,11 +37,15 @@ function figures() {
       metric,
       across: order[0],
       second: hasSecond && order[1],
+      held: others,
       points: allPoints.filter((point) => others.every(({index}) => point.place[index] === held[index]))
     };
     const control = (label, options, chosen, take) => choice(label, options, chosen, (number) => {
+      const menus = () => [...holder.querySelectorAll("select")];
+      const focused = menus().indexOf(document.activeElement);
       take(number);
       draw();
+      if (focused >= 0) menus()[focused].focus();
     });
     const keyControl = (label, place) =>
         control(label, keys.map((key) => key.name), order[place].index, (number) => {
@@ -79,29 +68,42 @@ function figures() {
 }
 
 function pointTable() {
-  const count = (number) => number === null ? "" : grouped(number);
-  const row = (point) =>
-      html("tr", {},
-           [
-             ...point.labels, count(point.cycles), count(point.predicted_cycles),
-             point.gflops === null ? "" : point.gflops.toFixed(3), count(point["words.memory"]), point.limit,
-             count(point["strip.size"]), point["strip.limited_by"],
-             ...(point.watts === null
-                     ? ["", ""]
-                     : [point["area.total_mm2"].toFixed(1), point["energy.total_joules"].toPrecision(4)])
-           ].map((each) => html("td", {}, each)),
-           html("td", {class: "words"},
-                point.status === "ok" ? point.message : `${point.status}: ${point.message}`));
-  const names = [
-    ...keys.map((key) => key.name), "cycles", "predicted", "GFLOPS", "memory words", "limit", "strip",
-    "set by", "mm²", "joules", ""
-  ];
+  const columns = [
+    ["cycles", "cycles", grouped],
+    ["predicted", "predicted_cycles", grouped],
+    ["seconds", "seconds", exact],
+    ["GFLOPS", "gflops", (each) => each.toFixed(3)],
+    ["memory words", "words.memory", grouped],
+    ["SRF bytes", "srf_peak_bytes", grouped],
+    ["limit", "limit", String],
+    ["strip", "strip.size", grouped],
+    ["set by", "strip.limited_by", String],
+    ["mm²", "area.total_mm2", (each) => each.toFixed(1)],
+    ["joules", "energy.total_joules", (each) => each.toPrecision(4)],
+    ["over its best", "normalised", (each) => each.toFixed(3)],
+    ["front", "pareto", (each) => each === "true" ? "yes" : ""],
+  ].filter(([, name]) => allPoints.some((each) => each[name] !== null));
+  const row = (point) => html(
+      "tr", {},
+      [
+        ...point.labels, ...columns.map(([, name, written]) => point[name] !== null && written(point[name]))
+      ].map((each) => html("td", {}, each)),
+      html("td", {class: "words"},
+           point.status === "ok" ? point.message : `${point.status}: ${point.message}`));
+  const names = [...keys.map((key) => key.name), ...columns.map(([label]) => label), ""];
   return [
-    html("table", {}, html("tr", {}, names.map((each) => html("th", {}, each))),
-         allPoints.slice(0, mostRowsListed).map(row)),
+    table({}, html("tr", {}, names.map((each) => html("th", {}, each))),
+          allPoints.slice(0, mostRowsListed).map(row)),
     data.count > mostRowsListed &&
         html("p", {class: "aside"}, `The first ${grouped(mostRowsListed)} are listed; --csv has all.`)
   ];
+}
+
+function sections() {
+  return [
+    ["The suite", suiteFigure()], ["Figures", figures()], ["The front", frontFigure()],
+    ["Points", pointTable()]
+  ].map(([title, content]) => content && section(title, content));
 }
 
 document.title = data.title;
@@ -111,4 +113,4 @@ document.querySelector("main").append(
          allPoints.length < data.count &&
              html("p", {class: "aside"},
                   `Only the first ${grouped(allPoints.length)} points are drawn, to keep the page small.`),
-         allPoints.length > 0 && [section("Figures", figures()), section("Points", pointTable())]));
+         allPoints.length > 0 && sections()));

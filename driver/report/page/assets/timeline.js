@@ -1,5 +1,5 @@
 // The timeline and the SRF's occupancy, which zoom together.
-/* global data, html, svg, text, grouped, bytes, linear, categories, axes, legend, figure */
+/* global data, html, svg, text, widthOf, grouped, bytes, linear, categories, axes, legendRows, figure */
 /* exported timeFigures */
 
 const spanColours = ["#d55e00", "#e69f00", "#0072b2", "#56b4e9", "#888888", "#009e73"];
@@ -8,15 +8,19 @@ const arrayColours = [
 ];
 const timeBox = {
   left: 92,
-  width: 1010,
-  margin: 92
-};
+  width: 1010
+};  // The width follows the page's.
 const mostSpansDrawn = 4500;
+
+// The bins that make one step of a curve.
+function stepFor(from, to) {
+  return Math.max(1, Math.round(2 * (to - from) / timeBox.width / data.timeline.bin));
+}
 
 // The mean of the bins in each column of pixels, or each bin if they are wider: [start, end, mean].
 function columnsOf(bins, from, to) {
   const width = data.timeline.bin;
-  const step = Math.max(1, Math.round(2 * (to - from) / timeBox.width / width));
+  const step = stepFor(from, to);
   const columns = [];
   for (let first = Math.floor(from / width / step) * step; first * width < to && first < bins.length;
        first += step) {
@@ -33,13 +37,12 @@ function columnsOf(bins, from, to) {
 function stacked(series, from, to, x, y) {
   const tops = [];
   return series
-      .map(({bins, colour, label}) => {
+      .map(({bins, colour}) => {
         const steps = columnsOf(bins, from, to).map(([start, end, mean], column) => {
           tops[column] = (tops[column] || 0) + mean;
           return `H${x(start).toFixed(1)}V${y(tops[column]).toFixed(1)}H${x(end).toFixed(1)}`;
         });
-        return svg("path", {d: `M${x(from)} ${y(0)}${steps.join("")}V${y(0)}Z`, fill: colour},
-                   svg("title", {}, label));
+        return svg("path", {d: `M${x(from)} ${y(0)}${steps.join("")}V${y(0)}Z`, fill: colour});
       })
       .reverse();
 }
@@ -63,49 +66,61 @@ function detailIn(from, to) {
   return parts;
 }
 
+// What lies between the parts, as pairs of cycles.
+function gapsBetween(parts, from, to) {
+  const ends = [from, ...parts.map((each) => each.end)];
+  return ends.map((start, index) => [start, index < parts.length ? parts[index].start : to])
+      .filter(([start, end]) => start < end);
+}
+
+function drawSpan({track, kind, start, cycles, words, label: [name, place]}, left, width, floor) {
+  const facts =
+      [name, place, words && `${grouped(words)} words`, `${grouped(cycles)} cycles from ${grouped(start)}`];
+  return width > 0 && [
+    svg("rect", {
+      x: left,
+      y: floor(track) - 30,
+      width: width > 4 ? width - 1 : width,
+      height: 30,
+      fill: spanColours[kind]
+    },
+        svg("title", {}, facts.filter(Boolean).join("\n").replace(/(?!\n)\p{Cc}/gu, " "))),
+    width > 20 && width > widthOf(name, 11) + 6 &&
+        text(left + 3, floor(track) - 15, name, "start",
+             {fill: "#fff", "font-size": 11, "pointer-events": "none"})
+  ];
+}
+
 function drawTimeline(target, from, to) {
-  const {tracks, kinds, loads} = data.timeline;
-  const height = 38 * tracks.length;
-  const plot = axes({...timeBox, top: 28, height}, linear(from, to), "cycle",
-                    categories([...tracks].reverse()), "", false);
-  const floor = (track) => 28 + 38 * track + 34;
+  const {tracks, kinds, loads, bin} = data.timeline;
+  const key = legendRows(timeBox.left, 10, timeBox.width,
+                         kinds.map((label, kind) => ({label, colour: spanColours[kind]})));
+  const [top, height] = [key.end + 26, 38 * tracks.length];
+  const plot = axes({...timeBox, top, height}, linear(from, to), "cycle", categories([...tracks].reverse()),
+                    "", false);
+  const floor = (track) => top + 38 * track + 34;
   const x = (cycle) => plot.x(Math.min(to, Math.max(from, cycle)));
   const overview = tracks.map(
-      (_, track) => stacked(
-          loads.filter((each) => each.track === track)
-              .map((each) => ({bins: each.percent, colour: spanColours[each.kind], label: kinds[each.kind]})),
-          from, to, x, (share) => floor(track) - 0.3 * Math.min(share, 100)));
+      (_, track) => stacked(loads.filter((each) => each.track === track)
+                                .map((each) => ({bins: each.percent, colour: spanColours[each.kind]})),
+                            from, to, x, (share) => floor(track) - 0.3 * Math.min(share, 100)));
 
-  const drawSpan = (part, {track, kind, start, cycles, words, label: [name, place]}) => {
-    const left = x(Math.max(start, part.start));
-    const width = x(Math.min(start + cycles, part.end)) - left;
-    const facts =
-        [name, place, words && `${grouped(words)} words`, `${grouped(cycles)} cycles from ${grouped(start)}`];
-    return width > 0 && [
-      svg("rect", {
-        x: left,
-        y: floor(track) - 30,
-        width: width > 4 ? width - 1 : width,
-        height: 30,
-        fill: spanColours[kind]
-      },
-          svg("title", {}, facts.filter(Boolean).join("\n").replace(/(?!\n)\p{Cc}/gu, " "))),
-      width > 6.5 * name.length + 6 &&
-          text(left + 3, floor(track) - 15, name, "start",
-               {fill: "#fff", "font-size": 11, "pointer-events": "none"})
-    ];
-  };
-  const parts = detailIn(from, to);
-  const isFine = parts.reduce((count, part) => count + part.spans.size, 0) <= mostSpansDrawn;
+  const kept = detailIn(from, to);
+  const shown = kept.reduce((count, part) => count + part.spans.size, 0) <= mostSpansDrawn ? kept : [];
   const band = (part, y, tall, fill) =>
       svg("rect", {x: x(part.start), y, width: Math.max(1, x(part.end) - x(part.start)), height: tall, fill});
-  target.draw(
-      1120, height + 78, overview,
-      isFine &&
-          parts.map((part) => [band(part, 28, height, "#fff"),
-                               [...part.spans.values()].map((span) => drawSpan(part, span))]),
-      !isAllInDetail() && parts.map((part) => band(part, 23, 4, "#222")), plot.parts,
-      legend(timeBox.left, 10, kinds.map((label, kind) => ({label, colour: spanColours[kind]})), true));
+  const bars = (part) => [...part.spans.values()].sort((a, b) => a.start - b.start).map((span) => {
+    const left = x(Math.max(span.start, part.start));
+    return drawSpan(span, left, x(Math.min(span.start + span.cycles, part.end)) - left, floor);
+  });
+  const hasMeans = gapsBetween(shown, from, to).some(([start, end]) => x(end) - x(start) >= 1);
+  target.draw(timeBox.left + timeBox.width + 18, plot.end, svg("g", hasMeans ? {opacity: 0.6} : {}, overview),
+              shown.map((part) => [band(part, top, height, "#fff"), bars(part)]),
+              !isAllInDetail() && kept.map((part) => band(part, top - 5, 4, "#222")), plot.parts, key.parts,
+              hasMeans &&
+                  text(timeBox.left, top - 16,
+                       `Pale: means over ${grouped(stepFor(from, to) * bin)} cycles, not instructions`,
+                       "start", {"font-weight": "bold"}));
 }
 
 function isAllInDetail() {
@@ -121,13 +136,27 @@ function drawOccupancy(target, from, to) {
   };
   const series =
       data.srf.map(({name, bytes: bins}, index) => ({label: name, bins, colour: arrayColours[index]}));
-  const isLong = series.reduce((width, each) => width + 44 + 6.8 * each.label.length, 0) > timeBox.width;
-  const rows = isLong ? [series.slice(0, 5), series.slice(5)] : [series];
-  const top = 14 + 20 * rows.length;
-  const plot =
-      axes({...timeBox, top, height: 190}, linear(from, to), "cycle", quarters, "live data in the SRF");
-  target.draw(1120, top + 240, plot.parts, stacked(series, from, to, plot.x, plot.y),
-              rows.map((row, number) => legend(timeBox.left, 12 + 20 * number, row, true)));
+  const key = legendRows(timeBox.left, 12, timeBox.width, series);
+  const box = {...timeBox, top: key.end + 10, height: 190};
+  const plot = axes(box, linear(from, to), "cycle", quarters, "live data in the SRF");
+  const columns = series.map((each) => columnsOf(each.bins, from, to));
+  const reading = ([start, end], column) => {
+    const means = columns.map((each) => each[column][2]);
+    const facts = [
+      `cycles ${grouped(start)} to ${grouped(end)}: ${grouped(means.reduce((a, b) => a + b))} bytes`,
+      ...series.map(({label}, index) => means[index] >= 0.5 && `${label}: ${grouped(means[index])}`)
+    ];
+    return svg("rect", {
+      x: plot.x(start),
+      y: box.top,
+      width: plot.x(end) - plot.x(start),
+      height: box.height,
+      "fill-opacity": 0
+    },
+               svg("title", {}, facts.filter(Boolean).join("\n")));
+  };
+  target.draw(timeBox.left + timeBox.width + 18, plot.end, plot.parts,
+              stacked(series, from, to, plot.x, plot.y), key.parts, (columns[0] || []).map(reading));
 }
 
 function timeFigures() {
@@ -150,6 +179,7 @@ function timeFigures() {
     const span = Math.min(cycles, Math.max(20, end - start));
     from = Math.max(0, Math.min(cycles - span, start));
     to = from + span;
+    timeBox.width = Math.max(300, document.querySelector("main").clientWidth - timeBox.left - 18);
     drawTimeline(timeline, from, to);
     drawOccupancy(occupancy, from, to);
   };
@@ -163,10 +193,8 @@ function timeFigures() {
   };
 
   for (const drawing of [timeline.firstChild, occupancy.firstChild]) {
-    const pixel = (event) => {
-      const frame = drawing.firstChild.getBoundingClientRect();
-      return (event.clientX - frame.left) * 1120 / frame.width;
-    };
+    const pixel = ({clientX, clientY}) =>
+        new DOMPoint(clientX, clientY).matrixTransform(drawing.firstChild.getScreenCTM().inverse()).x;
     const cycleAt = (x) => from + (to - from) * (x - timeBox.left) / timeBox.width;
     drawing.onpointerdown = (down) => {
       const start = pixel(down);
@@ -190,6 +218,7 @@ function timeFigures() {
     }, {passive: false});
   }
   show(0, cycles);
+  window.addEventListener("resize", () => show(from, to));
   const actions = {
     "Zoom in": () => zoom(1 / 3),
     "Zoom out": () => zoom(3),
@@ -199,9 +228,12 @@ function timeFigures() {
     "Whole run": () => show(0, cycles)
   };
   return [
-    html("div", {class: "controls"},
-         Object.entries(actions).map(([label, onclick]) => html("button", {onclick}, label)),
-         html("span", {class: "aside"}, "Drag across a stretch to zoom to it, or turn the wheel with Ctrl.")),
+    html(
+        "div", {class: "controls"},
+        Object.entries(actions).map(([label, onclick]) => html("button", {onclick}, label)),
+        html(
+            "span", {class: "aside"},
+            "Drag across a stretch to zoom to it, or turn the wheel with Ctrl. A tap, or the arrow keys, give a bar's details.")),
     timeline, occupancy
   ];
 }

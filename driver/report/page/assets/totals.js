@@ -1,6 +1,6 @@
 // The figures of a run's totals: where the cycles went, the roofline, the traffic and the cost.
 /* global data, svg, text, grouped, brief, percent, linear */
-/* global logarithmic, categories, axes, legend, marker, figure */
+/* global logarithmic, categories, axes, legendRows, marker, figure */
 /* exported breakdownFigure, rooflineFigure, trafficFigure, costFigure */
 
 function bar(plot, row, from, to, colour, label) {
@@ -35,10 +35,8 @@ function breakdownFigure() {
                 "Each cycle counts under the first cause that applies. " +
                     "The unit that is busy longest is the limit.")
       .draw(1120, 240,
-            panel({left: 185, top: 6, width: 390, height: 182, margin: 185}, "share of the cycles, by cause",
-                  causes),
-            panel({left: 800, top: 6, width: 260, height: 182, margin: 80},
-                  "share of the cycles in which a unit is busy",
+            panel({left: 185, top: 6, width: 390, height: 182}, "share of the cycles, by cause", causes),
+            panel({left: 800, top: 6, width: 260, height: 182}, "share of the cycles in which a unit is busy",
                   units.map((each) => [...each, percent(each[1], cycles)])));
 }
 
@@ -56,12 +54,17 @@ function rooflineFigure() {
   const giga = machine.clock_mhz / 1e3;
   const peak = data.peaks.flops * giga;
   const levels = [
-    {key: "memory", label: "memory", colour: "#0072b2"}, {key: "srf", label: "SRF", colour: "#cc79a7"}
+    {
+      key: "memory",
+      label: data.peaks.generators < data.peaks.dram ? "address generators" : "DRAM",
+      colour: "#0072b2"
+    },
+    {key: "srf", label: "SRF's port", colour: "#cc79a7"}
   ].map((each) => ({...each, intensity: flops.source / words[each.key], slope: data.peaks[each.key] * giga}));
   const landmarks = levels.flatMap((each) => [each.intensity, peak / each.slope]);
   const [left, right] = [Math.min(...landmarks) / 4, Math.max(...landmarks) * 4];
   const floor = Math.min(gflops, peak / 10) / 2;
-  const plot = axes({left: 66, top: 10, width: 470, height: 270, margin: 66}, logarithmic(left, right),
+  const plot = axes({left: 66, top: 10, width: 470, height: 270}, logarithmic(left, right),
                     "floating-point operations for each word moved", logarithmic(floor, 2 * peak), "GFLOPS");
   const roof = ({slope, colour}) => {
     const start = Math.max(left, floor / slope);
@@ -83,26 +86,31 @@ function rooflineFigure() {
       svg("path", {d: `M${corner} ${plot.y(peak)}H${plot.x(right)}`, stroke: "#009e73", "stroke-width": 2}),
       text(plot.x(right), plot.y(peak) - 11, `peak, ${brief(peak)} GFLOPS`, "end", {fill: "#007a59"}),
       levels.map(mark),
-      legend(140, 340, levels.map((each) => ({label: rate(each), colour: each.colour, dashes: "none"})),
-             true));
+      legendRows(66, 340, 470,
+                 levels.map((each) => ({label: rate(each), colour: each.colour, dashes: "none"})))
+          .parts);
 }
 
 function trafficFigure() {
   const {words, cycles, seconds, machine} = data.result;
   const rows = [
-    ["memory", words.memory, "#0072b2", data.peaks.memory], ["SRF", words.srf, "#cc79a7", data.peaks.srf],
-    ["LRF", words.lrf, "#009e73", 0]
+    [
+      "memory", words.memory, "#0072b2", [["DRAM's", data.peaks.dram], ["generators'", data.peaks.generators]]
+    ],
+    ["SRF", words.srf, "#cc79a7", [["port's", data.peaks.srf]]], ["LRF", words.lrf, "#009e73", []]
   ];
   const most = Math.max(1, ...rows.map((each) => each[1]));
-  const plot = axes({left: 70, top: 10, width: 330, height: 270, margin: 70}, linear(0, most), "words moved",
+  const plot = axes({left: 70, top: 10, width: 330, height: 270}, linear(0, most), "words moved",
                     categories(rows.map(([label]) => label)), "", false);
-  const level = ([, count, colour, peak], row) => {
+  const level = ([, count, colour, peaks], row) => {
     const rate = seconds ? count * machine.word_bits / 8 / seconds / 1e9 : 0;
     return [
       bar(plot, row, 0, count, colour, `${brief(count)} words`),
       text(76, plot.y(row) + 22,
-           `${brief(rate)} GB/s` + (peak ? `, ${percent(count, peak * cycles)} of peak` : ""), "start",
-           {fill: "#555"})
+           `${brief(rate)} GB/s` +
+               peaks.map(([whose, peak]) => `, ${percent(count, peak * cycles)} of the ${whose} peak`)
+                   .join(""),
+           "start", {fill: "#555"})
     ];
   };
   return figure("traffic", "The local registers (LRF) should carry the most, and memory the least.")
@@ -132,11 +140,10 @@ function costFigure() {
                     machine.technology.node_nm} nm, without the host. They are better for comparing ` +
                     `designs than as absolute values. The SRF's array takes ${
                         data.result.srf_access_ns.toFixed(2)} ns for an access.`)
-      .draw(
-          1120, 370,
-          panel({left: 185, top: 6, width: 290, height: 312, margin: 185},
-                `share of the chip's ${mm2(area.total_mm2)}`, areas, "_mm2", area.total_mm2, "#0072b2", mm2),
-          panel({left: 745, top: 6, width: 290, height: 312, margin: 185},
-                `share of ${joules(energy.total_joules)}, at ${watts.toFixed(2)} W`, energies, "_joules",
-                energy.total_joules, "#d55e00", joules));
+      .draw(1120, 370,
+            panel({left: 185, top: 6, width: 290, height: 312}, `share of the chip's ${mm2(area.total_mm2)}`,
+                  areas, "_mm2", area.total_mm2, "#0072b2", mm2),
+            panel({left: 745, top: 6, width: 290, height: 312},
+                  `share of ${joules(energy.total_joules)}, at ${watts.toFixed(2)} W`, energies, "_joules",
+                  energy.total_joules, "#d55e00", joules));
 }
