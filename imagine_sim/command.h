@@ -46,6 +46,7 @@ struct Command {
   std::vector<TagValue> after_completion;
 
   isa::Place place;
+  int loop = isa::callers_loop;         ///< The host's, in `isa::Program::loops`; negative outside all.
   std::span<const std::string> arrays;  ///< As in isa::Send.
 
   bool has_answer() const { return kind == Kind::read_result || kind == Kind::read_length; }

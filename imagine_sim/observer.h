@@ -25,6 +25,9 @@ struct Task {
   Cycles end = 0;
   std::int64_t words = 0;  ///< Through the memory.
   isa::Place place;
+  int loop = isa::callers_loop;  ///< As in `Command`.
+  isa::AddressRegister access;   ///< Of a load or a store.
+  bool adds = false;
   std::span<const isa::Descriptor> streams;
   std::uint64_t written_streams = 0;    ///< A bit for each.
   std::span<const std::string> arrays;  ///< What the streams hold, as far as the program says.

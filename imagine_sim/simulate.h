@@ -43,7 +43,8 @@ struct Measured {
 struct NotedStrip {
   std::int64_t size = 0;
   std::vector<std::int64_t> shape;
-  bool is_whole = true;  ///< One strip covered the loop, whenever it ran.
+  isa::StripFill fill = isa::StripFill::whole;  ///< That of the largest strip that did not cover the loop.
+  std::int64_t largest_cut = 0;                 ///< Its size.
 };
 
 /// By the numbers of the region and of its loop.

@@ -37,17 +37,18 @@ void accumulate(ClusterCounters& sum, const ClusterCounters& part, std::int64_t 
 void accumulate(Activity& sum, const Activity& part, int sign) {
   for (int cause = 0; cause < cause_count; ++cause)
     accumulate(sum.breakdown[cause], part.breakdown[cause], sign);
-  accumulate_members(sum, part, sign, &Activity::host_busy, &Activity::memory_busy);
+  accumulate_members(sum, part, sign, &Activity::host_busy, &Activity::host_sending, &Activity::memory_busy);
 }
 
 void accumulate(Statistics& sum, const Statistics& part, int sign) {
   accumulate(sum.total, part.total, sign);
   accumulate(sum.regions, part.regions, sign);
   accumulate(sum.region_runs, part.region_runs, sign);
+  accumulate(sum.loops, part.loops, sign);
   accumulate(sum.kernels, part.kernels, sign);
   accumulate(sum.clusters, part.clusters, sign);
   accumulate_members(sum.host, part.host, sign, &HostCounters::flops, &HostCounters::arithmetic,
-                     &HostCounters::clock_reads);
+                     &HostCounters::accesses, &HostCounters::clock_reads);
   accumulate_members(sum.dram, part.dram, sign, &DramCounters::reads, &DramCounters::writes,
                      &DramCounters::row_hits, &DramCounters::activations, &DramCounters::refreshes,
                      &DramCounters::cycles, &DramCounters::open_cycles);

@@ -23,13 +23,14 @@ enum class Cause {
 
 constexpr int cause_count = static_cast<int>(Cause::host_scalar) + 1;
 
-/// Where the cycles of the run, or of one region, went.
+/// Where the cycles of the run, or of one region or loop, went.
 struct Activity {
   std::array<Cycles, cause_count> breakdown = {};
 
   // These overlap each other and the breakdown.
-  Cycles host_busy = 0;    ///< Computing or sending, rather than waiting.
-  Cycles memory_busy = 0;  ///< At least one transfer under way.
+  Cycles host_busy = 0;     ///< Computing or sending, rather than waiting.
+  Cycles host_sending = 0;  ///< Of those.
+  Cycles memory_busy = 0;   ///< At least one transfer under way.
 
   Cycles& operator[](Cause cause) { return breakdown[static_cast<int>(cause)]; }
   Cycles operator[](Cause cause) const { return breakdown[static_cast<int>(cause)]; }
@@ -62,6 +63,7 @@ struct ClusterCounters {
 struct HostCounters {
   std::int64_t flops = 0;
   std::int64_t arithmetic = 0;
+  std::int64_t accesses = 0;  ///< To elements of arrays.
   std::int64_t clock_reads = 0;
   bool operator==(const HostCounters&) const = default;
 };
@@ -90,6 +92,9 @@ struct Statistics {
   /// scoreboard, or for the host's if there is none.
   std::vector<Activity> regions;
   std::vector<std::int64_t> region_runs;
+
+  /// Likewise for each of its loops, without the loops inside that have their own.
+  std::vector<Activity> loops;
   std::vector<KernelCounters> kernels;
 
   ClusterCounters clusters;

@@ -81,14 +81,18 @@ class ProcedureGenerator {
 
 }  // namespace
 
-isa::Program generate(ir::Program& program, const plan::Plan& plan, const plan::Model& model, bool check) {
+isa::Program generate(ir::Program& program, const plan::Plan& plan, const plan::Model& model,
+                      Purpose purpose) {
+  const bool check = purpose == Purpose::check;
   const Machine& machine = model.machine;
   isa::Program result{.files = program.files, .main = program.main};
   for (const plan::Region& region : plan) result.regions.push_back(describe_region(region));
   DataLayout layout(program, result.data, machine, model.placement);
   std::map<std::string, int> tags;
+  SourceLoops loops(result.loops);
   for (int number = 0; number < std::ssize(program.procedures); ++number) {
-    HostEmitter host(program, program.procedures[number], layout);
+    HostEmitter host(program, program.procedures[number], layout,
+                     purpose == Purpose::count ? nullptr : &loops);
     ProcedureGenerator generator(plan, number, {program, result, host, layout, tags}, machine, check);
     result.procedures.push_back(generator.generate(program.procedures[number].body));
   }

@@ -1,5 +1,7 @@
 #include "backend/codegen/host_emitter.h"
 
+#include <utility>
+
 namespace sf95c::codegen {
 namespace {
 
@@ -26,10 +28,12 @@ std::vector<ir::Expr> addresses_in(const ir::CallRoutine& call) {
 
 }  // namespace
 
-HostEmitter::HostEmitter(const ir::Program& program, const ir::Procedure& procedure, DataLayout& layout)
+HostEmitter::HostEmitter(const ir::Program& program, const ir::Procedure& procedure, DataLayout& layout,
+                         SourceLoops* loops)
     : program_(program),
       procedure_(procedure),
       layout_(layout),
+      loops_(loops),
       code_(procedure.name, static_cast<int>(procedure.parameters.size())),
       expressions_(program, layout, code_),
       shared_(program, layout, code_, expressions_) {
@@ -59,6 +63,26 @@ void HostEmitter::emit_region(int region, ir::Statements statements, const std::
   forget_labels(statements);
   region_ = isa::no_region;
   code_.emit(isa::EnterRegion{});
+}
+
+void HostEmitter::count_on_host(const ir::Stmt& stmt, const std::function<void()>& body) {
+  const bool counts = loops_ != nullptr && ir::is_loop(stmt) && stmt.location.line > 0 && !stmt.costs_nothing;
+  count_for(counts ? loops_->on_host(stmt) : loop_, body);
+}
+
+int HostEmitter::count_streamed(ir::Statements statements, const std::function<void()>& body) {
+  const int loop = loops_->streamed(statements);
+  count_for(loop, body);
+  return loop;
+}
+
+/// A label and a return say which loop they are in, since control may come there from inside another.
+void HostEmitter::count_for(int loop, const std::function<void()>& body) {
+  const int outer = std::exchange(loop_, loop);
+  if (loop != outer) code_.emit(isa::EnterLoop{loop});
+  body();
+  loop_ = outer;
+  if (loop != outer) code_.emit(isa::EnterLoop{outer});
 }
 
 void HostEmitter::emit_copy(ir::Statements statements) {
@@ -106,15 +130,18 @@ void HostEmitter::emit_around(const ir::Stmt& stmt, const Inside& inside) {
         is_shared ? shared_.value(test->condition) : expressions_.value(test->condition, price);
     shared_.across([&] { emit_test(*test, condition, inside); });
   } else if (const auto* loop = stmt.as<ir::Do>()) {
-    shared_.across([&] { emit_do(*loop, price, inside); });
+    count_on_host(stmt, [&] { shared_.across([&] { emit_do(*loop, price, inside); }); });
   } else if (stmt.as<ir::Forever>() != nullptr) {
-    const int top = code_.new_label();
-    code_.bind(top);
-    inside(0);
-    code_.emit(isa::Jump{top}, control_charge(price));
+    count_on_host(stmt, [&] {
+      const int top = code_.new_label();
+      code_.bind(top);
+      inside(0);
+      code_.emit(isa::Jump{top}, control_charge(price));
+    });
   } else if (const auto* here = stmt.as<ir::Label>()) {
     code_.bind(label(here->id));
     if (region_ == isa::no_region) code_.emit(isa::EnterRegion{});
+    if (loops_ != nullptr) code_.emit(isa::EnterLoop{loop_});
   } else if (const auto* jump = stmt.as<ir::Jump>()) {
     code_.emit(isa::Jump{label(jump->target)}, control_charge(price));
   } else if (stmt.as<ir::Return>() != nullptr) {
@@ -189,6 +216,7 @@ void HostEmitter::emit_call(const ir::Stmt& stmt, Price price) {
 
 void HostEmitter::emit_return() {
   if (region_ != isa::no_region) code_.emit(isa::EnterRegion{});
+  if (loop_ != isa::callers_loop) code_.emit(isa::EnterLoop{});
   const bool has_result = procedure_.result != ir::no_variable;
   code_.emit(isa::Return{has_result ? expressions_.value(program_.scalar(procedure_.result)) : no_operand});
 }

@@ -6,6 +6,7 @@
 #include "backend/codegen/assembler.h"
 #include "backend/codegen/expression_emitter.h"
 #include "backend/codegen/shared_values.h"
+#include "backend/codegen/source_loops.h"
 #include "core/ir/walk.h"
 
 namespace sf95c::codegen {
@@ -17,7 +18,9 @@ class HostEmitter {
   /// many.
   using Override = std::function<std::size_t(ir::Statements rest)>;
 
-  HostEmitter(const ir::Program& program, const ir::Procedure& procedure, DataLayout& layout);
+  /// Without `loops`, no cycles count for any.
+  HostEmitter(const ir::Program& program, const ir::Procedure& procedure, DataLayout& layout,
+              SourceLoops* loops);
 
   Assembler& code() { return code_; }
   ExpressionEmitter& expressions() { return expressions_; }
@@ -34,6 +37,12 @@ class HostEmitter {
   /// What `body` emits for the statements, as a region of the report. They may be emitted again.
   void emit_region(int region, ir::Statements statements, const std::function<void()>& body);
 
+  /// The cycles of what `body` emits count for the statement, if that is a loop.
+  void count_on_host(const ir::Stmt& stmt, const std::function<void()>& body);
+
+  /// Likewise for a strip loop that stands for the statements. Gives its number in `isa::Program::loops`.
+  int count_streamed(ir::Statements statements, const std::function<void()>& body);
+
   /// Statements that may each hold a copy of some of the procedure's. A copy gets labels of its own.
   void emit_copy(ir::Statements statements);
 
@@ -43,6 +52,7 @@ class HostEmitter {
   isa::Procedure finish();
 
  private:
+  void count_for(int loop, const std::function<void()>& body);
   int label(ir::LabelId id);
   void forget_labels(ir::Statements statements);
   void emit_test(const ir::If& test, isa::Operand condition, const Inside& inside);
@@ -53,12 +63,14 @@ class HostEmitter {
   const ir::Program& program_;
   const ir::Procedure& procedure_;
   const DataLayout& layout_;
+  SourceLoops* loops_;
   Assembler code_;
   ExpressionEmitter expressions_;
   SharedValues shared_;
   Override override_;
   std::map<ir::LabelId, int> labels_;
   int region_ = isa::no_region;
+  int loop_ = isa::callers_loop;
 };
 
 }  // namespace sf95c::codegen

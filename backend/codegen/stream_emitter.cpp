@@ -161,11 +161,13 @@ class StreamEmitter {
     const stream::Program program = stream::lower_strips(loop, resources_);
     StreamEmitter strips(program, resources_, region_, target_);
     code_.locate(strips.location_ = loop.source->location);
-    strips.emit(program.body);
-    if (!loop.axes.empty()) describe(loop, std::move(strips.kernels_));
+    const auto body = [&] { strips.emit(program.body); };
+    if (loop.axes.empty()) return host_.count_on_host(*loop.source, body);
+    const int source = host_.count_streamed(plan::statements_of(loop, resources_.region), body);
+    describe(loop, source, std::move(strips.kernels_));
   }
 
-  void describe(const plan::StripLoop& loop, std::vector<int> kernels) {
+  void describe(const plan::StripLoop& loop, int source, std::vector<int> kernels) {
     const auto is_known = [](const plan::Axis& axis) {
       return !axis.run_time_size && !axis.longest && ir::tidy(axis.end - axis.begin).is_constant();
     };
@@ -176,7 +178,9 @@ class StreamEmitter {
                        .size = plan::strip_points(loop),
                        .words = plan::srf_words(loop, resources_.machine),
                        .limited_by = plan::name_of(loop.limited_by),
-                       .kernels = std::move(kernels)});
+                       .kernels = std::move(kernels),
+                       .source = source,
+                       .sacrifices = loop.sacrifices});
     for (auto axis = loop.axes.rbegin(); axis != loop.axes.rend(); ++axis) {
       if (axis->is_parallel) result.shape.push_back(axis->size);
     }
@@ -184,12 +188,17 @@ class StreamEmitter {
   }
 
   void note_strip(const plan::StripLoop& loop, std::int64_t number) {
-    std::vector<Expr> arguments = {ir::integer(region_), ir::integer(number), ir::integer(1)};
+    std::vector<Expr> arguments = {ir::integer(region_), ir::integer(number), {}};
+    Expr is_whole = ir::integer(1);
+    Expr is_full = ir::integer(1);
     for (auto axis = loop.axes.rbegin(); axis != loop.axes.rend(); ++axis) {
       if (axis->is_parallel) arguments.push_back(axis->full);
-      arguments[2] =
-          ir::apply(Op::logical_and, {arguments[2], ir::combine(Op::equal, axis->number, ir::integer(1))});
+      is_whole = ir::apply(Op::logical_and, {is_whole, ir::combine(Op::equal, axis->number, ir::integer(1))});
+      if (axis->fills_its_room) is_full = axis->fills_its_room;
     }
+    const auto code = [](isa::StripFill fill) { return ir::integer(static_cast<int>(fill)); };
+    arguments[2] = ir::select(is_whole, code(isa::StripFill::whole),
+                              ir::select(is_full, code(isa::StripFill::full), code(isa::StripFill::partial)));
     const ir::Stmt note{ir::CallRoutine{isa::Routine::note_strip, arguments}, loop.source->location, true};
     host_.emit({&note, 1});
   }

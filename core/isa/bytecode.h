@@ -24,7 +24,7 @@ constexpr Operand no_operand = std::numeric_limits<Operand>::min();
 struct Place {
   int file = 0;
   int line = 0;
-  bool operator==(const Place&) const = default;
+  auto operator<=>(const Place&) const = default;
 };
 
 /// An entry of `Program::tags`, with the value that `index` has when the host sends the instruction.
@@ -213,6 +213,14 @@ struct EnterRegion {
   bool operator==(const EnterRegion&) const = default;
 };
 
+constexpr int callers_loop = -1;
+
+/// The same for an entry of `Program::loops`, or for the loop in which the procedure was called.
+struct EnterLoop {
+  int loop = callers_loop;
+  bool operator==(const EnterLoop&) const = default;
+};
+
 /// What the source asked for, which is what the host is charged for. A `Send` has its own price.
 enum class Charge : std::uint8_t {
   none,
@@ -222,7 +230,7 @@ enum class Charge : std::uint8_t {
 
 struct HostInstruction {
   using What = std::variant<Compute, Load, Store, FrameAddress, CheckBounds, Jump, Branch, Call, CallRoutine,
-                            Return, EnterRegion, Send>;
+                            Return, EnterRegion, EnterLoop, Send>;
   What what;
   Charge charge = Charge::none;
   Place place;

@@ -34,14 +34,31 @@ struct Kernel {
   bool operator==(const Kernel&) const = default;
 };
 
+/// A loop of the source, for reports. There is one for each way in which it may run.
+struct SourceLoop {
+  Place place;
+  std::vector<Place> fused;   ///< Its neighbours that share its strips.
+  std::vector<Place> inside;  ///< The loops in those and in itself, if the strips take them too.
+  bool operator==(const SourceLoop&) const = default;
+};
+
+/// What the compiler has had to give up in a loop.
+struct Sacrifice {
+  std::string what;   ///< A clause, such as "it is cut into 3 kernels".
+  std::string lacks;  ///< The key of the machine that is too small.
+  bool operator==(const Sacrifice&) const = default;
+};
+
 /// One strip loop, for reports.
 struct StripLoop {
   Place place;
   std::int64_t size = 0;   ///< Grid points in a full strip.
   std::int64_t words = 0;  ///< SRF words of its buffers.
   std::vector<std::int64_t> shape;
-  std::string limited_by;  ///< "model", "srf_capacity", "extent" or "user".
+  std::string limited_by;  ///< "model", "srf_capacity", "scratchpad", "extent" or "user".
   std::vector<int> kernels;
+  std::optional<int> source;  ///< In `Program::loops`.
+  std::vector<Sacrifice> sacrifices;
   bool operator==(const StripLoop&) const = default;
 };
 
@@ -60,6 +77,7 @@ struct Program {
   std::vector<std::string> tags;
   std::vector<Data> data;
   std::vector<Kernel> kernels;
+  std::vector<SourceLoop> loops;
   std::vector<Region> regions;
   std::vector<Procedure> procedures;
   int main = 0;

@@ -33,7 +33,7 @@ enum class Routine : std::uint8_t {
   begin_measure,  ///< (limit, or 0 for none) -> i64 what is left of the limit.
   end_measure,    ///< (calls or iterations done). The run ends once they add up to the limit.
 
-  /// (region, its strip loop, whether one strip covered it, extents...): for the report, where only the run
+  /// (region, its strip loop, `StripFill`, extents...): for the report, where only the run
   /// knows them.
   note_strip,
   count_flops,  ///< (number): the host's count of real operations grows by so many. See `Program::counting`.
@@ -77,6 +77,13 @@ enum class Routine : std::uint8_t {
 };
 
 constexpr int routine_count = static_cast<int>(Routine::check_scalar) + 1;
+
+/// How the strips of one run of a loop were sized.
+enum class StripFill {
+  full,     ///< As long as the compiler has allowed.
+  whole,    ///< One covered the loop.
+  partial,  ///< The host has preferred shorter ones.
+};
 
 std::string_view name_of(Routine routine);
 std::optional<Routine> routine_named(std::string_view name);

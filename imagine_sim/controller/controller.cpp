@@ -89,6 +89,9 @@ void Controller::finish_task(Instruction& instruction, Cycles now) {
                                .end = now,
                                .words = instruction.uses_memory() ? instruction.transfer.words() : 0,
                                .place = command.place,
+                               .loop = command.loop,
+                               .access = instruction.transfer.access,
+                               .adds = command.adds.has_value(),
                                .streams = instruction.streams,
                                .written_streams = instruction.written_streams,
                                .arrays = command.arrays});

@@ -40,9 +40,11 @@ class StreamProcessor::Parts {
         controller_(program, machine_, engine_, units_),
         activities_(program.regions.size() + 1),
         region_runs_(program.regions.size()),
+        loops_(program.loops.size() + 1),
         next_watch_(patience_) {}
 
   Cycles now() const { return now_; }
+  Cycles lone_cycles() const { return alone_.host_busy; }
   const Controller& controller() const { return controller_; }
   ClusterArray& clusters() { return units_.kernels.clusters(); }
   void enter_region(int region) {
@@ -69,6 +71,7 @@ class StreamProcessor::Parts {
   }
 
   isa::Bits send(const Command& command) {
+    senders_loop_ = command.loop;
     wait_while([this] { return controller_.scoreboard().is_full(); }, command.place);
     spend(machine_.host.cycles_per_instruction, HostState::sending, command.place);
     controller_.accept(command, host_region_, now_);
@@ -100,6 +103,9 @@ class StreamProcessor::Parts {
   int host_region_ = isa::no_region;
   std::vector<Activity> activities_;  ///< Outside all regions, and then for each.
   std::vector<std::int64_t> region_runs_;
+  int senders_loop_ = isa::callers_loop;
+  std::vector<Activity> loops_;  ///< Outside all loops, and then for each.
+  Activity alone_;               ///< Of the cycles in which only the host's scalar code runs.
   Activity kernels_counted_;
   Cycles next_watch_;
   std::int64_t progress_ = -1;
@@ -117,7 +123,10 @@ void StreamProcessor::Parts::pass_time(Cycles end, HostState host, isa::Place pl
   }
   if (now_ >= next_watch_) watch_progress(host);
 
-  Activity& activity = activities_[1 + (instructions.empty() ? host_region_ : instructions.front()->region)];
+  Activity& region = activities_[1 + (instructions.empty() ? host_region_ : instructions.front()->region)];
+  Activity& loop = !instructions.empty()          ? loops_[1 + instructions.front()->command.loop]
+                   : host == HostState::computing ? alone_
+                                                  : loops_[1 + senders_loop_];
   const bool kernel_runs = units_.kernels.is_running();
   const bool memory_is_busy = units_.memory.is_busy();
   const Cause cause = cause_without_kernel(host);
@@ -126,16 +135,18 @@ void StreamProcessor::Parts::pass_time(Cycles end, HostState host, isa::Place pl
   engine_ == Engine::reference ? tick_units()
                                : advance_units(std::min({end, controller_.next_issue(), max_cycles_}));
 
-  if (kernel_runs) {
-    for (const Cause each : kernel_causes) {
-      const Cycles total = units_.kernels.activity()[each];
-      activity[each] += total - std::exchange(kernels_counted_[each], total);
+  for (Activity* activity : {&region, &loop}) {
+    if (kernel_runs) {
+      for (const Cause each : kernel_causes)
+        (*activity)[each] += units_.kernels.activity()[each] - kernels_counted_[each];
+    } else {
+      (*activity)[cause] += now_ - start;
     }
-  } else {
-    activity[cause] += now_ - start;
+    if (host != HostState::waiting) activity->host_busy += now_ - start;
+    if (host == HostState::sending) activity->host_sending += now_ - start;
+    if (memory_is_busy) activity->memory_busy += now_ - start;
   }
-  if (host != HostState::waiting) activity.host_busy += now_ - start;
-  if (memory_is_busy) activity.memory_busy += now_ - start;
+  if (kernel_runs) kernels_counted_ = units_.kernels.activity();
   units_.audience.host_spends(host, start, now_, host == HostState::sending ? place : isa::Place{});
   controller_.tick(now_);
 }
@@ -203,6 +214,7 @@ Statistics StreamProcessor::Parts::statistics() {
   Statistics statistics;
   statistics.regions.assign(activities_.begin() + 1, activities_.end());
   statistics.region_runs = region_runs_;
+  statistics.loops.assign(loops_.begin() + 1, loops_.end());
   for (const Activity& activity : activities_) accumulate(statistics.total, activity, 1);
   controller_.add_counters(statistics);
   statistics.clusters = units_.kernels.clusters().counters();
@@ -227,6 +239,14 @@ Cycles StreamProcessor::now() const {
 
 void StreamProcessor::host_computes(Cycles cycles) {
   parts_->spend(cycles, HostState::computing);
+}
+
+bool StreamProcessor::is_idle() const {
+  return parts_->controller().scoreboard().instructions().empty();
+}
+
+Cycles StreamProcessor::lone_cycles() const {
+  return parts_->lone_cycles();
 }
 
 void StreamProcessor::enter_region(int region) {
@@ -254,7 +274,7 @@ void StreamProcessor::wait_for_access(isa::Address address, std::int64_t bytes, 
 }
 
 void StreamProcessor::drain() {
-  parts_->wait_while([this] { return !parts_->controller().scoreboard().instructions().empty(); });
+  parts_->wait_while([this] { return !is_idle(); });
 }
 
 void StreamProcessor::set_measuring(bool is_on) {

@@ -23,6 +23,12 @@ class StreamProcessor {
   /// The host runs scalar code for so long.
   void host_computes(Cycles cycles);
 
+  /// Whether every instruction is complete.
+  bool is_idle() const;
+
+  /// The cycles in which the host has computed while it was. The host knows for which loops they count.
+  Cycles lone_cycles() const;
+
   void enter_region(int region);
   void watch_indices(IndexWatcher watcher);
 
@@ -47,7 +53,7 @@ class StreamProcessor {
   /// grows. It is on at first, and each call must change it.
   void set_measuring(bool is_on);
 
-  /// All but `Statistics::host`.
+  /// All but `Statistics::host`, and the lone cycles of the loops.
   Statistics statistics() const;
 
   /// Once drained: as `ClusterArray::take_losses`.

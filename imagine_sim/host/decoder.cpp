@@ -12,7 +12,7 @@ Opcode for_type(Opcode first, isa::Type type) {
 
 Work work_of(const isa::HostInstruction& instruction, const Machine::Host& host) {
   if (instruction.charge == isa::Charge::none) return {};
-  if (instruction.charge == isa::Charge::access) return {.cycles = host.cycles_per_access};
+  if (instruction.charge == isa::Charge::access) return {.cycles = host.cycles_per_access, .accesses = 1};
   Work work = {.cycles = host.cycles_per_operation};
   if (const auto* compute = std::get_if<isa::Compute>(&instruction.what)) {
     work.flops = isa::flops(compute->op, compute->type);
@@ -64,6 +64,9 @@ struct StepDecoder {
   Step operator()(const isa::CallRoutine& call) const {
     if (call.routine != isa::Routine::count_flops) return {.opcode = Opcode::general};
     return {.opcode = Opcode::count_flops, .a = call.arguments.at(0)};
+  }
+  Step operator()(const isa::EnterLoop& enter) const {
+    return {.opcode = Opcode::enter_loop, .a = enter.loop};
   }
   template <class Other>
   Step operator()(const Other& /*other*/) const {

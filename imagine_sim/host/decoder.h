@@ -29,6 +29,7 @@ enum class Opcode : std::uint16_t {
   branch_if_true,
   branch_if_false,
   count_flops,
+  enter_loop,
   rare_compute,  ///< Library functions and arithmetic on 8 or 16 bits.
   general,       ///< Calls, returns and all that concerns the stream processor.
 
@@ -60,12 +61,15 @@ struct Work {
   Cycles cycles = 0;
   std::int64_t flops = 0;
   std::int64_t arithmetic = 0;
+  std::int64_t accesses = 0;
 
   Work operator+(const Work& other) const {
-    return {cycles + other.cycles, flops + other.flops, arithmetic + other.arithmetic};
+    return {cycles + other.cycles, flops + other.flops, arithmetic + other.arithmetic,
+            accesses + other.accesses};
   }
   Work operator-(const Work& other) const {
-    return {cycles - other.cycles, flops - other.flops, arithmetic - other.arithmetic};
+    return {cycles - other.cycles, flops - other.flops, arithmetic - other.arithmetic,
+            accesses - other.accesses};
   }
 };
 

@@ -29,6 +29,7 @@ struct Activation {
   const Step* step = nullptr;  ///< The one to execute next, or the call that is under way.
   std::size_t registers = 0;   ///< Where they start in the stack of values.
   isa::Address frame = 0;
+  int callers_loop = isa::callers_loop;
 };
 
 class Interpreter {
@@ -70,6 +71,7 @@ class Interpreter {
     link_.charge(work.cycles);
     counters_.flops += work.flops;
     counters_.arithmetic += work.arithmetic;
+    counters_.accesses += work.accesses;
   }
   Registers registers_of(const Activation& activation) { return Registers(&values_[activation.registers]); }
   static const isa::HostInstruction& instruction_of(const Activation& activation) {
@@ -101,8 +103,9 @@ Outcome Interpreter::run() {
     enter(procedures_.at(program_.main));
     while (!activations_.empty() && !runtime_.stop_code()) {
       Activation& activation = activations_.back();
-      ScalarRun state{activation.step, registers_of(activation), activation.frame, jumps_to_pause_,
-                      profile()};
+      ScalarRun state{
+          activation.step, registers_of(activation), activation.frame,     jumps_to_pause_,
+          profile(),       link_.open_ledger(),      link_.ledger_clock(), activation.callers_loop};
       charge(run_scalar_code(state, memory_, link_.watches_memory()));
       activation.step = state.step;
       jumps_to_pause_ = state.jumps_left;
@@ -176,6 +179,8 @@ void Interpreter::execute(const isa::HostInstruction& instruction) {
     sender_.send(*send, instruction.place, registers_of(activation));
   } else if (const auto* region = std::get_if<isa::EnterRegion>(&what)) {
     link_.enter_region(region->region);
+  } else if (const auto* enter = std::get_if<isa::EnterLoop>(&what)) {
+    link_.enter_loop(enter->loop == isa::callers_loop ? activation.callers_loop : enter->loop);
   } else if (const auto* check = std::get_if<isa::CheckBounds>(&what)) {
     fail_bounds(*check, registers_of(activation));
   } else if (std::holds_alternative<isa::Compute>(what)) {
@@ -239,7 +244,7 @@ void Interpreter::enter(const DecodedProcedure& procedure) {
                     source.frame_bytes, source.name, activations_.size(), memory_.size()));
   }
   values_.insert(values_.end(), procedure.constants.begin(), procedure.constants.end());
-  activations_.push_back({&procedure, procedure.steps.data(), values_.size(), *frame});
+  activations_.push_back({&procedure, procedure.steps.data(), values_.size(), *frame, link_.loop()});
   values_.resize(values_.size() + procedure.register_count);
 }
 

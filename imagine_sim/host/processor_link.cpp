@@ -12,7 +12,7 @@ namespace sf95c::sim {
 
 ProcessorLink::ProcessorLink(const isa::Program& program, const Machine& machine, const Settings& settings,
                              MainMemory& memory)
-    : memory_(memory), processor_(program, machine, settings, memory) {
+    : memory_(memory), processor_(program, machine, settings, memory), ledger_(program.loops.size()) {
   if (!settings.check_streams) return;
   checker_ = std::make_unique<StreamChecker>(program, machine);
   processor_.watch_indices(std::bind_front(&StreamChecker::takes_indices, checker_.get()));
@@ -27,6 +27,17 @@ void ProcessorLink::catch_up() {
 void ProcessorLink::enter_region(int region) {
   catch_up();
   processor_.enter_region(region);
+}
+
+void ProcessorLink::enter_loop(int loop) {
+  catch_up();
+  ledger_.enter(loop, ledger_clock());
+}
+
+Statistics ProcessorLink::statistics() const {
+  Statistics statistics = processor_.statistics();
+  ledger_.add_to(statistics.loops, processor_.lone_cycles());
+  return statistics;
 }
 
 isa::Bits ProcessorLink::send(const Command& command) {

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "imagine_sim/controller/stream_processor.h"
+#include "imagine_sim/host/loop_ledger.h"
 
 namespace sf95c::sim {
 
@@ -24,6 +25,13 @@ class ProcessorLink {
   Cycles now() const { return processor_.now() + ahead_; }
 
   void enter_region(int region);
+  void enter_loop(int loop);
+  int loop() const { return ledger_.present(); }
+
+  /// Null unless the processor is idle, so that all the host's cycles are on the ledger's clock.
+  LoopLedger* open_ledger() { return processor_.is_idle() ? &ledger_ : nullptr; }
+  Cycles ledger_clock() const { return processor_.lone_cycles() + ahead_; }
+
   isa::Bits send(const Command& command);
   void drain();
 
@@ -34,13 +42,14 @@ class ProcessorLink {
   bool watches_memory() const;
 
   void set_measuring(bool is_on) { processor_.set_measuring(is_on); }
-  Statistics statistics() const { return processor_.statistics(); }
+  Statistics statistics() const;
   std::map<int, double> take_losses() { return processor_.take_losses(); }
 
  private:
   MainMemory& memory_;
   StreamProcessor processor_;
   std::unique_ptr<StreamChecker> checker_;  ///< Null unless `Settings::check_streams`.
+  LoopLedger ledger_;
   Cycles ahead_ = 0;
 };
 

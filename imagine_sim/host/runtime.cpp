@@ -172,8 +172,14 @@ void Runtime::note_strip(const Arguments& arguments) {
   const std::span<const isa::Bits> extents = arguments.from(3);
   const auto size =
       static_cast<std::int64_t>(std::reduce(extents.begin(), extents.end(), isa::Bits{1}, std::multiplies{}));
-  strip.is_whole = strip.is_whole && arguments.bits(2) != 0;
-  if (size > strip.size) strip = {size, {extents.begin(), extents.end()}, strip.is_whole};
+  const auto fill = static_cast<isa::StripFill>(arguments.integer(2));
+  if (fill != isa::StripFill::whole && size >= strip.largest_cut) {
+    strip.fill = fill;
+    strip.largest_cut = size;
+  }
+  if (size <= strip.size) return;
+  strip.size = size;
+  strip.shape.assign(extents.begin(), extents.end());
 }
 
 std::int64_t Runtime::program_argument(std::int64_t number, std::span<char> to) const {

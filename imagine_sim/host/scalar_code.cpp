@@ -131,6 +131,12 @@ Work run(ScalarRun& state, const DirectMemory memory) {
       case code(Opcode::frame_address): registers[step->result] = state.frame + registers[step->a]; break;
       case code(Opcode::check_bounds): done = is_in_bounds(*step, registers); break;
       case code(Opcode::count_flops): work.flops += registers.integer(step->a); break;
+      case code(Opcode::enter_loop):
+        done = state.ledger != nullptr;
+        if (done)
+          state.ledger->enter(step->a == isa::callers_loop ? state.callers_loop : step->a,
+                              state.ledger_clock + work.cycles + step->before.cycles);
+        break;
       case code(Opcode::rare_compute): done = compute_rare(*step, registers); break;
       case code(Opcode::subscript):
         if (pass_subscript(step, registers)) continue;

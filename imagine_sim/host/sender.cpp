@@ -56,6 +56,7 @@ void Sender::send(const isa::Send& send, isa::Place place, Registers registers) 
   evaluate_tags(send.ordering.after_issue, std::nullopt, registers, command_.after_issue);
   evaluate_tags(send.ordering.after_completion, std::nullopt, registers, command_.after_completion);
   command_.place = place;
+  command_.loop = link_.loop();
   command_.arrays = send.arrays;
   const isa::Bits answer = link_.send(command_);
   const auto* read = std::get_if<isa::ReadResult>(&send.instruction);

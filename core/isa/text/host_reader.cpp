@@ -34,7 +34,7 @@ std::vector<std::string_view> instruction_names() {
       "load",           "store",       "frame_address", "check_bounds",     "jump",
       "call",           "return",      "enter",         "write_descriptor", "write_address_register",
       "write_argument", "load_stream", "store_stream",  "load_microcode",   "run",
-      "barrier",        "read_result", "read_length",   "add_stream"};
+      "barrier",        "read_result", "read_length",   "add_stream",       "enter_loop"};
   for (int routine = 0; routine < routine_count; ++routine)
     names.push_back(name_of(static_cast<Routine>(routine)));
   return names;
@@ -118,6 +118,7 @@ class BodyReader {
     if (name == "call") return read_call(result);
     if (name == "return") return read_return();
     if (name == "enter") return read_enter();
+    if (name == "enter_loop") return read_enter_loop();
     if (std::optional<Send> send = read_send(mnemonic, result, scanner_, operands_, declarations_))
       return *send;
     fail(mnemonic.token, fmt::format("the host has no instruction '{}'", name),
@@ -234,6 +235,11 @@ class BodyReader {
   EnterRegion read_enter() {
     scanner_.set_form("enter REGION|none");
     return {scanner_.accept("none") ? no_region : declarations_.regions.read(scanner_)};
+  }
+
+  EnterLoop read_enter_loop() {
+    scanner_.set_form("enter_loop LOOP|none");
+    return {scanner_.accept("none") ? callers_loop : declarations_.loops.read(scanner_)};
   }
 
   Token opening_;

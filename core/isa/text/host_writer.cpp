@@ -160,6 +160,9 @@ class ProcedureWriter {
   static std::string text_of(const EnterRegion& enter) {
     return enter.region == no_region ? "enter none" : fmt::format("enter region{}", enter.region);
   }
+  static std::string text_of(const EnterLoop& enter) {
+    return enter.loop == callers_loop ? "enter_loop none" : fmt::format("enter_loop loop{}", enter.loop);
+  }
   std::string text_of(const Send& send) const {
     std::vector<std::string> arrays(send.arrays.size());
     std::ranges::transform(send.arrays, arrays.begin(), [](const std::string& each) { return quoted(each); });

@@ -92,6 +92,8 @@ class Reader {
       heads_.push_back(read_procedure_head(scanner_, keyword, declarations_));
     } else if (keyword.text == "region") {
       read_region(keyword);
+    } else if (keyword.text == "loop") {
+      read_loop(keyword);
     } else if (keyword.text == "data") {
       read_data();
     } else if (keyword.text == "source") {
@@ -105,7 +107,8 @@ class Reader {
       scanner_.end_line();
     } else {
       fail(keyword, fmt::format("'{}' does not start a declaration", keyword.text),
-           "use data, kernel, procedure, main, region, source or tag; instructions stand inside a procedure");
+           "use data, kernel, procedure, main, loop, region, source or tag; instructions stand inside a "
+           "procedure");
     }
   }
 
@@ -186,6 +189,19 @@ class Reader {
     }
   }
 
+  void read_loop(const Token& opening) {
+    scanner_.set_form("loop NAME [at PLACE] [fused(PLACE, ...)] [inside(PLACE, ...)]");
+    declarations_.loops.declare(scanner_.name("the name of the loop"),
+                                static_cast<int>(program().loops.size()));
+    SourceLoop loop = {.place = declarations_.read_at(scanner_, opening)};
+    if (scanner_.accept("fused"))
+      scanner_.parenthesised_list([&] { loop.fused.push_back(declarations_.read_place(scanner_)); });
+    if (scanner_.accept("inside"))
+      scanner_.parenthesised_list([&] { loop.inside.push_back(declarations_.read_place(scanner_)); });
+    scanner_.end_line();
+    program().loops.push_back(std::move(loop));
+  }
+
   void read_region(const Token& opening) {
     scanner_.set_form("region NAME [at PLACE] [to LINE] [predicted CYCLES [runs N]]");
     declarations_.regions.declare(scanner_.name("the name of the region"),
@@ -202,7 +218,8 @@ class Reader {
 
   StripLoop read_strip_loop(std::size_t number) {
     scanner_.set_form(
-        "strip [at PLACE] size N words N shape(N, ...) limited_by \"CAUSE\" kernels(NAME, ...)");
+        "strip [at PLACE] size N words N shape(N, ...) limited_by \"CAUSE\" kernels(NAME, ...) [of LOOP] "
+        "[sacrifice \"WHAT\" lacks \"KEY\"]...");
     const Token opening = scanner_.peek();
     if (!scanner_.accept("strip")) scanner_.fail_expecting("'strip' or 'end'");
     StripLoop loop = {.place = declarations_.read_at(scanner_, opening)};
@@ -218,6 +235,13 @@ class Reader {
     scanner_.parenthesised_list([&] {
       strip_kernels_.push_back({program().regions.size(), number, scanner_.name("the name of a kernel")});
     });
+    if (scanner_.accept("of")) loop.source = declarations_.loops.read(scanner_);
+    while (scanner_.accept("sacrifice")) {
+      Sacrifice& sacrifice = loop.sacrifices.emplace_back();
+      sacrifice.what = scanner_.string("what was given up, in quotes");
+      scanner_.expect("lacks");
+      sacrifice.lacks = scanner_.string("a key of the machine in quotes");
+    }
     scanner_.end_line();
     return loop;
   }

@@ -24,6 +24,7 @@ class Declarations {
   Names tags{"tag"};
   Names data{"data item"};
   Names kernels{"kernel"};
+  Names loops{"loop"};
   Names regions{"region"};
   Names procedures{"procedure"};
 

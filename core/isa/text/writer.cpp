@@ -29,6 +29,16 @@ std::string data_text(const Data& data, const std::string& declaration) {
   return text + '\n';
 }
 
+std::string loop_text(const SourceLoop& loop, std::size_t index, const ProgramSpellings& spellings) {
+  const auto clause = [&](const char* keyword, const std::vector<Place>& places) {
+    std::vector<std::string> texts(places.size());
+    std::ranges::transform(places, texts.begin(), [&](Place each) { return spellings.place(each); });
+    return places.empty() ? "" : fmt::format(" {}({})", keyword, comma_list(texts));
+  };
+  return fmt::format("loop loop{} at {}{}{}\n", index, spellings.place(loop.place),
+                     clause("fused", loop.fused), clause("inside", loop.inside));
+}
+
 std::string region_text(const Region& region, std::size_t index, const ProgramSpellings& spellings) {
   std::string text =
       fmt::format("region region{} at {} to {}", index, spellings.place(region.place), region.last_line);
@@ -40,9 +50,13 @@ std::string region_text(const Region& region, std::size_t index, const ProgramSp
     std::vector<std::string> kernels;
     for (const std::int64_t extent : loop.shape) shape.push_back(std::to_string(extent));
     for (const int kernel : loop.kernels) kernels.push_back(spellings.kernels[kernel]);
-    text += fmt::format("  strip at {} size {} words {} shape({}) limited_by {} kernels({})\n",
+    text += fmt::format("  strip at {} size {} words {} shape({}) limited_by {} kernels({})",
                         spellings.place(loop.place), loop.size, loop.words, comma_list(shape),
                         quoted(loop.limited_by), comma_list(kernels));
+    if (loop.source) text += fmt::format(" of loop{}", *loop.source);
+    for (const auto& [what, lacks] : loop.sacrifices)
+      text += fmt::format(" sacrifice {} lacks {}", quoted(what), quoted(lacks));
+    text += '\n';
   }
   return text + "end\n";
 }
@@ -101,6 +115,9 @@ std::string declarations_text(const Program& program) {
     const std::string at = " at " + spellings.place(kernel.place);
     result += '\n' + (kernel.microcode ? text::microcode_text(*kernel.microcode, declaration, at)
                                        : text::graph_text(kernel.graph.value(), declaration, at));
+  }
+  for (std::size_t index = 0; index < program.loops.size(); ++index) {
+    result += (index == 0 ? "\n" : "") + text::loop_text(program.loops[index], index, spellings);
   }
   for (std::size_t index = 0; index < program.regions.size(); ++index) {
     result += '\n' + text::region_text(program.regions[index], index, spellings);
