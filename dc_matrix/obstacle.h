@@ -15,6 +15,7 @@ struct Obstacle {
   std::vector<ir::Location> places;
   bool needs_wider_words = false;
   bool is_incidental = false;  ///< Another schedule of the same nest avoids it, so it explains nothing.
+  std::string lacks;           ///< Of a kernel: the key of the machine that is too small for it.
 };
 
 /// What a step has made, or why it could not.

@@ -3,6 +3,7 @@
 
 #include "driver/region_plan.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "backend/plan/register_choice.h"
@@ -10,6 +11,7 @@
 #include "backend/plan/srf_allocation.h"
 #include "backend/plan/thresholds.h"
 #include "backend/time_model/region_time.h"
+#include "kernel_reuse/pricing.h"
 #include "kernel_reuse/residents.h"
 #include "stream_xform/lower/strips/kernel_call.h"
 #include "stream_xform/lower/transfer_order.h"
@@ -20,6 +22,7 @@
 #include "stream_xform/search/single_loops.h"
 #include "stream_xform/search/splice.h"
 #include "stream_xform/search/versions.h"
+#include "strip_mining/limits.h"
 #include "strip_mining/longest.h"
 #include "strip_mining/sizes.h"
 
@@ -34,6 +37,18 @@ struct Sharing {
   ir::Diagnostics remarks;
 };
 
+/// Sizes the others too, and replaces the region by any that is better.
+void keep_the_best(plan::Region& region, std::vector<plan::Region> others, xform::Context& context) {
+  if (others.empty() || context.model.allowance < 0) return;
+  double least = reuse::traced_cost(region, region.statements, context.model);
+  for (plan::Region& other : others) {
+    strips::choose_sizes(other, context.wishes, context.model);
+    const double cost = reuse::traced_cost(other, other.statements, context.model);
+    if (cost < least) region = std::move(other);
+    least = std::min(least, cost);
+  }
+}
+
 Sharing share_srf(const plan::Region& mapped, const xform::ReadyCovers& rings, xform::Analyses& analyses,
                   bool is_direct) {
   xform::Context& context = analyses.context;
@@ -45,8 +60,9 @@ Sharing share_srf(const plan::Region& mapped, const xform::ReadyCovers& rings, x
   xform::order_transfers(region, analyses.matrix.dependences);
   if (!is_direct) {
     xform::keep_short_loops_on_host(region, context.model, context.remarks);
-    reuse::keep_in_srf(region, context);
+    std::vector<plan::Region> with_fewer_residents = reuse::keep_in_srf(region, context);
     strips::choose_sizes(region, context.wishes, context.model);
+    keep_the_best(region, std::move(with_fewer_residents), context);
   }
   plan::place_loops(region, context.machine);
   plan::choose_registers(region, context.machine);
@@ -85,7 +101,7 @@ plan::Region plan_version(xform::Analyses& analyses, const CompileOptions& optio
 
   auto [region, remarks] = best_sharing(mapped, analyses, options.direct);
   for (const ir::Diagnostic& each : remarks.sorted()) context.remarks.add(each);
-  if (options.strip_size) strips::warn_of_short_strips(region, *options.strip_size, context.remarks);
+  strips::explain_sizes(region, context.wishes, context.model, context.remarks);
   xform::name_kernels(region, context.program);
   plan::predict_cycles(region, context.model);
   plan::describe(region, context.program, context.remarks);
@@ -97,7 +113,7 @@ plan::Region plan_version(xform::Analyses& analyses, const CompileOptions& optio
 plan::Region plan_region(dc::Matrix& matrix, xform::Context& context, const CompileOptions& options) {
   const dc::Solver& solver = matrix.dependences.solver();
   const int surrenders = solver.surrenders();
-  context.wishes = {options.strategy, options.strip_size, context.passes.has(Pass::overlap)};
+  context.wishes = {options.strategy, options.strip_size, context.passes.has(Pass::overlap), options.direct};
   xform::Analyses analyses(matrix, context);
   xform::Versions versions(matrix.region, context);
   while (versions.assume_next_class()) versions.add(plan_version(analyses, options));

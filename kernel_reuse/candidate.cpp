@@ -9,10 +9,6 @@ namespace sf95c::reuse {
 
 using ir::Expr;
 
-ir::Statements statements_of(const plan::StripLoop& loop, const plan::Region& region) {
-  return loop.coverage ? ir::Statements(loop.source, 1) : region.first_cover_at(*loop.source)->statements;
-}
-
 double likely_trips(const ir::Stmt& host_loop) {
   const auto* counted = host_loop.as<ir::Do>();
   const auto trips = counted != nullptr

@@ -57,9 +57,6 @@ inline ir::Expr either(const ir::Expr& a, const ir::Expr& b) {
   return ir::apply(ir::Op::logical_or, {a, b});
 }
 
-/// The statements that the loop stands for.
-ir::Statements statements_of(const plan::StripLoop& loop, const plan::Region& region);
-
 double likely_trips(const ir::Stmt& host_loop);
 
 /// What all instances of the transfer cost in one run of the scope.

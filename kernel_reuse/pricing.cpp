@@ -50,7 +50,8 @@ std::int64_t room_in(ir::Statements scope, const plan::Region& region, const Mac
   return room;
 }
 
-/// By the closed form, which leaves out filling and emptying the residents, and so is hopeful.
+}  // namespace
+
 double rough_cycles(const plan::Region& region, ir::Statements scope, plan::Model& model) {
   double cycles = 0;
   for (const plan::StripLoop& loop : region.loops) {
@@ -60,7 +61,6 @@ double rough_cycles(const plan::Region& region, ir::Statements scope, plan::Mode
   return cycles;
 }
 
-/// By the timeline, with a charge for the traffic.
 double traced_cost(plan::Region& region, ir::Statements statements, plan::Model& model) {
   plan::place_loops(region, model.machine);
   plan::choose_registers(region, model.machine);
@@ -68,8 +68,6 @@ double traced_cost(plan::Region& region, ir::Statements statements, plan::Model&
   return forecast.cycles +
          thresholds::traffic_weight * forecast.memory_words / model.machine.peak_memory_words_per_cycle();
 }
-
-}  // namespace
 
 double Pricer::Search::doubt() const {
   return (thresholds::resident_doubt - 1) * rough * runs;
@@ -97,6 +95,7 @@ Trial Pricer::best_trial(const Candidate& candidate) {
   best.is_marginal = whole > 0 && whole < search.doubt();
   if (best.is_marginal && takes_part) try_a_third(search);
   if (whole <= 0 && takes_part) try_parts(search);
+  best.is_doubtful = best.gain < search.doubt();
   return std::move(best);
 }
 

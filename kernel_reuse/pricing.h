@@ -9,10 +9,17 @@
 
 namespace sf95c::reuse {
 
+/// By the closed form, which leaves out filling and emptying the residents, and so is hopeful.
+double rough_cycles(const plan::Region& region, ir::Statements scope, plan::Model& model);
+
+/// By the timeline, with a charge for the traffic. It gives the loops their places and registers.
+double traced_cost(plan::Region& region, ir::Statements statements, plan::Model& model);
+
 struct Trial {
   plan::Region region;            ///< With the resident, if it gains anything.
   double gain = 0;                ///< Cycles.
   bool is_marginal = false;       ///< All of it gains, but less than the closed form may be wrong by.
+  bool is_doubtful = false;       ///< The same of the size that is best.
   bool loses_as_a_whole = false;  ///< All of it fits, but gains nothing.
 };
 

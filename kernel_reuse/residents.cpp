@@ -8,8 +8,10 @@
 
 #include "backend/plan/footprint.h"
 #include "backend/plan/srf_allocation.h"
+#include "backend/plan/thresholds.h"
 #include "core/ir/quote.h"
 #include "kernel_reuse/image_scope.h"
+#include "kernel_reuse/losses.h"
 #include "kernel_reuse/pricing.h"
 #include "kernel_reuse/slots.h"
 #include "kernel_reuse/window.h"
@@ -52,21 +54,53 @@ double excluded_saving(std::span<const Candidate> candidates, const Candidate& a
   return saved / first.saved_cycles;
 }
 
+/// What barely pays could spoil a clear gain, so the first candidate and its alternatives go to the end.
+/// Gives their number, or 0 if there are no others.
+std::size_t defer_first(std::span<Candidate> candidates) {
+  const Candidate first = candidates.front();
+  const auto is_other = [&](const Candidate& each) {
+    return each.array != first.array && !are_alternatives(first, each, true);
+  };
+  if (std::ranges::none_of(candidates, is_other)) return 0;
+  return candidates.end() - std::stable_partition(candidates.begin(), candidates.end(), is_other);
+}
+
 class Planner {
  public:
   Planner(plan::Region& region, xform::Context& context)
       : region_(region), context_(context), pricer_(region, context) {}
 
-  void run() {
+  std::vector<plan::Region> run() {
     std::vector<Candidate> candidates = ranked_candidates(region_, context_);
-    for (std::span left(candidates); !left.empty(); left = left.subspan(1)) {
+    std::vector<plan::Region> earlier;
+    std::size_t deferred = 0;
+    for (std::span left(candidates); !left.empty();) {
       Trial best = best_of_alternatives(left);
-      if (best.gain > 0) pricer_.adopt(std::move(best));
+      if (best.is_marginal && deferred == 0 && (deferred = defer_first(left)) > 0) continue;
+      left = left.subspan(1);
+      if (best.gain <= 0) continue;
+      if (!best.is_doubtful) earlier.clear();
+      if (best.is_doubtful && shortens_strips(best.region)) earlier.push_back(region_);
+      if (earlier.size() > plan::thresholds::most_residents_doubted) earlier.erase(earlier.begin());
+      pricer_.adopt(std::move(best));
     }
+    std::vector<Candidate> without_room;
+    std::ranges::copy_if(candidates, std::back_inserter(without_room), [&](const Candidate& each) {
+      return !declined_.contains({each.array, each.scope.data()});
+    });
+    note_lost_reuse(region_, without_room, context_);
+    for (plan::Region& each : earlier) note_lost_reuse(each, without_room, context_);
     for (const Candidate& candidate : candidates) explain_if_declined(candidate);
+    return earlier;
   }
 
  private:
+  bool shortens_strips(const plan::Region& trial) const {
+    return std::ranges::any_of(region_.loops, [&](const plan::StripLoop& loop) {
+      return !loop.is_spare && plan::strip_points(trial.loop(loop.id)) < plan::strip_points(loop);
+    });
+  }
+
   /// Among the first candidate and its alternatives. The winner takes the first place.
   Trial best_of_alternatives(std::span<Candidate> candidates) {
     Trial best = try_out(candidates.front());
@@ -119,12 +153,13 @@ void forget_expected_reuse(plan::StripLoop& loop, xform::Context& context) {
 
 }  // namespace
 
-void keep_in_srf(plan::Region& region, xform::Context& context) {
+std::vector<plan::Region> keep_in_srf(plan::Region& region, xform::Context& context) {
   for (plan::StripLoop& loop : region.loops) {
     if (!loop.axes.empty()) forget_expected_reuse(loop, context);
   }
-  if (context.passes.has(xform::Pass::whole_stream_reuse) || context.passes.has(xform::Pass::partial_reuse))
-    Planner(region, context).run();
+  if (!context.passes.has(xform::Pass::whole_stream_reuse) && !context.passes.has(xform::Pass::partial_reuse))
+    return {};
+  return Planner(region, context).run();
 }
 
 }  // namespace sf95c::reuse

@@ -17,7 +17,7 @@ dc::Result<isa::Microcode> schedule(const isa::KernelGraph& graph, int free_scra
                                     graph.streams.size(), machine.srf.descriptors)};
   }
   sched::Scheduled scheduled = sched::schedule_kernel(graph, machine, free_scratchpad);
-  if (!scheduled.code) return dc::Obstacle{scheduled.misfit};
+  if (!scheduled.code) return dc::Obstacle{.cause = scheduled.misfit, .lacks = scheduled.lacks};
   return std::move(*scheduled.code);
 }
 

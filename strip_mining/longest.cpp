@@ -51,12 +51,14 @@ bool choose_size(plan::StripLoop& loop, const Machine& machine, std::optional<st
              : extent;
   axis.size = std::min({legal, extent, longest, axis.most});
   const bool covers_all = axis.size == extent || (loop.buffers.empty() && !wanted);
-  loop.limited_by = covers_all           ? plan::SizeLimit::extent
-                    : axis.size == legal ? plan::SizeLimit::user
-                                         : plan::SizeLimit::srf_capacity;
-  if (is_directed && loop.limited_by == plan::SizeLimit::srf_capacity) {
+  loop.limited_by = covers_all                           ? plan::SizeLimit::extent
+                    : axis.size == legal                 ? plan::SizeLimit::user
+                    : axis.size == axis.scratchpad_holds ? plan::SizeLimit::scratchpad
+                                                         : plan::SizeLimit::srf_capacity;
+  if (is_directed && loop.is_cut_short()) {
     diagnostics.error(loop.sized_by->location, "this directive cannot be obeyed",
-                      {fmt::format("the longest strips that fit in the SRF have {} iterations", axis.size)});
+                      {fmt::format("the longest strips that fit in the {} have {} iterations",
+                                   plan::store_of(loop.limited_by), axis.size)});
   }
   return true;
 }

@@ -197,7 +197,7 @@ class Sizer {
     if (shapes_.width != nullptr) shapes_.width->size = candidate.width;
     if (shapes_.length == nullptr) return;
     shapes_.length->size = candidate.length;
-    shapes_.length->run_time_size = {};
+    shapes_.length->run_time_size = shapes_.length->fills_its_room = {};
     if (is_sized_at_run_time()) size_at_run_time();
   }
 
@@ -213,10 +213,18 @@ class Sizer {
                           });
     const bool is_tiled_by_hand = shapes_.length == nullptr && loop_.limited_by == plan::SizeLimit::user;
     const bool is_long = shapes_.length != nullptr && shapes_.length->size == shapes_.length->extent;
-    loop_.limited_by = is_whole                      ? plan::SizeLimit::extent
-                       : is_cut && !is_long          ? plan::SizeLimit::srf_capacity
-                       : points_ || is_tiled_by_hand ? plan::SizeLimit::user
-                                                     : plan::SizeLimit::model;
+    const bool is_cut_short = is_cut && !is_long;
+    const bool fills_scratchpad = std::ranges::any_of(loop_.axes, [](const Axis& axis) {
+      const std::int64_t holds = axis.scratchpad_holds;
+      return holds > 0 && axis.extent.value_or(holds + 1) > holds &&
+             axis.size >= std::min(holds, Shapes::balanced(holds, axis));
+    });
+    const bool is_asked = is_tiled_by_hand || (points_ && !is_cut_short);
+    loop_.limited_by = is_whole           ? plan::SizeLimit::extent
+                       : is_asked         ? plan::SizeLimit::user
+                       : fills_scratchpad ? plan::SizeLimit::scratchpad
+                       : is_cut_short     ? plan::SizeLimit::srf_capacity
+                                          : plan::SizeLimit::model;
   }
 
   void follow_formula(Candidate candidate) {
@@ -234,6 +242,24 @@ class Sizer {
     adopt(shapes_.fits() ? candidate : fitting);
   }
 
+  /// As a real, whether or not it fits.
+  Expr best_length(const StripCosts& costs, Expr (*extent_of)(const Axis&)) const {
+    const Axis& axis = *shapes_.length;
+    const auto real = [](const Expr& value) { return ir::convert(value, ir::Type::f64); };
+    Expr all = real(ir::wide(1));
+    Expr others = all;
+    for (const Axis& each : loop_.axes) {
+      all = all * real(extent_of(each));
+      if (&each != &axis && each.is_parallel)
+        others = others * real(&each < &axis ? each.full : ir::wide(each.size));
+    }
+    const Expr wanted = points_at_run_time(costs, all) / others;
+    // Evening the strips out must not make them shorter than that.
+    const Expr span = real(extent_of(axis));
+    const Expr count = ir::combine(ir::Op::max, ir::convert(span / wanted, ir::Type::i64), ir::wide(1));
+    return span / real(count) + real(ir::wide(1));
+  }
+
   /// The host evaluates the `model` strategy, and evens the strips out. A loop whose runs overlap each other
   /// has no pipeline of its own to fill, and keeps the longest. That is not so if a run would be one strip
   /// whose loads wait for a store.
@@ -243,22 +269,16 @@ class Sizer {
     const auto wide = [](std::int64_t value) { return ir::integer(value, ir::Type::i64); };
     const auto real = [](const Expr& value) { return ir::convert(value, ir::Type::f64); };
     Expr size = axis.run_time_size;
+    axis.fills_its_room = ir::combine(ir::Op::greater, axis.number, wide(1));
     const auto waits = [](const plan::Transfer* each) { return !each->is_store && !each->conflicts.empty(); };
     if (!loop_.coverage || loop_.host_loops.empty() ||
         (axis.likely_extent <= axis.size && std::ranges::any_of(loop_.transfers(), waits))) {
-      Expr all = real(wide(1));
-      Expr others = all;
-      for (const Axis& each : loop_.axes) {
-        all = all * real(each.end - each.begin);
-        if (&each != &axis && each.is_parallel)
-          others = others * real(&each < &axis ? each.full : wide(each.size));
-      }
-      const Expr wanted = points_at_run_time(costs_along(axis, loop_, model_), all) / others;
-      // Evening the strips out must not make them shorter than that.
-      const Expr span = real(axis.end - axis.begin);
-      const Expr count = ir::combine(ir::Op::max, ir::convert(span / wanted, ir::Type::i64), wide(1));
-      size = ir::convert(ir::apply(ir::Op::min, {real(size), span / real(count) + real(wide(1))}),
-                         ir::Type::i64);
+      const StripCosts costs = costs_along(axis, loop_, model_);
+      // Afterwards the bounds may have changed, but the strips tell the extents nearly.
+      const Expr in_hindsight = best_length(costs, [](const Axis& each) { return each.full * each.number; });
+      axis.fills_its_room = ir::combine(ir::Op::greater, in_hindsight, real(size + wide(axis.unit)));
+      const Expr best = best_length(costs, [](const Axis& each) { return each.end - each.begin; });
+      size = ir::convert(ir::apply(ir::Op::min, {real(size), best}), ir::Type::i64);
     }
     const Expr extent = axis.end - axis.begin;
     const Expr strips = ir::combine(ir::Op::max, (extent + size - wide(1)) / size, wide(1));
@@ -358,18 +378,6 @@ void choose_sizes(plan::Region& region, const Wishes& wishes, plan::Model& model
     if (!loop.axes.empty()) resize(loop, plan::room_for(loop, region, model.machine), region, wishes, model);
   }
   if (wishes.strategy == Strategy::optimal && !wishes.points) shorten_for_neighbours(region, wishes, model);
-}
-
-void warn_of_short_strips(const plan::Region& region, std::int64_t points, ir::Diagnostics& diagnostics) {
-  for (const plan::StripLoop& loop : region.loops) {
-    if (loop.limited_by != plan::SizeLimit::srf_capacity || loop.is_spare) continue;
-    diagnostics.add({ir::Severity::warning,
-                     loop.source->location,
-                     fmt::format("strips of {} do not fit in the SRF, so this loop takes {}", points,
-                                 plan::strip_points(loop)),
-                     {fmt::format("it has {} streams; a larger srf.size would allow longer strips",
-                                  loop.buffers.size())}});
-  }
 }
 
 }  // namespace sf95c::strips

@@ -4,7 +4,6 @@
 
 #include "backend/plan/plan.h"
 #include "backend/time_model/model.h"
-#include "core/ir/diagnostics.h"
 #include "strip_mining/strategy.h"
 
 namespace sf95c::strips {
@@ -13,6 +12,7 @@ struct Wishes {
   Strategy strategy = Strategy::optimal;
   std::optional<std::int64_t> points;  ///< In a strip, as near as can be.
   bool overlaps = true;                ///< If not, each buffer has one copy.
+  bool takes_longest = false;          ///< Whatever the strategy, as --direct does.
 };
 
 /// Sets a loop's open sizes and the depths of its buffers to the best by the closed form, within so many
@@ -26,8 +26,5 @@ bool fit_sizes(plan::StripLoop& loop, std::int64_t room, const Wishes& wishes, p
 
 /// Sets them for good, by the strategy, in the room that the region's residents leave to each loop.
 void choose_sizes(plan::Region& region, const Wishes& wishes, plan::Model& model);
-
-/// Warns of each loop whose strips are shorter than was asked for, because those do not fit.
-void warn_of_short_strips(const plan::Region& region, std::int64_t points, ir::Diagnostics& diagnostics);
 
 }  // namespace sf95c::strips

@@ -124,6 +124,7 @@ KernelBounds bound_blocks(const Blocks& kernel, const Cluster& cluster) {
     }
   }
   if (bounds.words > machine.microcontroller.store_instructions) {
+    bounds.lacks = "microcontroller.store_instructions";
     bounds.misfit =
         fmt::format("the kernel needs at least {} words, but microcontroller.store_instructions is {}",
                     bounds.words, machine.microcontroller.store_instructions);

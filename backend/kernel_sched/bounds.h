@@ -29,6 +29,7 @@ struct KernelBounds {
 
   /// If not empty, the misfit that `schedule_kernel` would find; the other members then mean nothing.
   std::string misfit;
+  std::string lacks;  ///< As in `Scheduled`.
 };
 
 KernelBounds bound_kernel(const isa::KernelGraph& graph, const Machine& machine);

@@ -58,12 +58,14 @@ class KernelScheduler {
   }
 
   Scheduled run() {
-    for (misfit_ = bounds_.misfit; misfit_.empty();) {
+    failure_ = {.misfit = bounds_.misfit, .lacks = bounds_.lacks};
+    while (failure_.misfit.empty()) {
       codes_.assign(kernel_.size(), {});
       homes_ = Homes(kernel_.value_count);
       taken_.assign(cluster_.file_count(), 0);
       if (!schedule_loops())
-        return {.misfit = "the values that a loop leaves behind need more files than clusters.adders gives"};
+        return {.misfit = "the values that a loop leaves behind need more files than clusters.adders gives",
+                .lacks = "clusters.adders"};
       house_outer_cells();
       schedule_straight_blocks();
 
@@ -77,7 +79,7 @@ class KernelScheduler {
         return {assemble(kernel_, std::move(codes_), linked, allocation, bounds_)};
       }
     }
-    return {.misfit = misfit_};
+    return failure_;
   }
 
  private:
@@ -166,7 +168,8 @@ class KernelScheduler {
         explain_shortage(linked, allocation, cluster_, [&](Value value) { return costs[value]; });
     bool changed = !shortage.victims.empty();
     if (!spiller_.spill(shortage.victims)) {
-      misfit_ = fmt::format(
+      failure_.lacks = cluster_.capacity_key(shortage.file);
+      failure_.misfit = fmt::format(
           "the values that the LRFs cannot hold need more than the {} free words of "
           "clusters.scratchpad_words",
           spiller_.free_words());
@@ -178,10 +181,12 @@ class KernelScheduler {
       }
     }
     if (changed) return;
-    misfit_ = fmt::format("the kernel needs {} registers in a file of {}, but {} is {}{}",
-                          allocation.used[shortage.file], name_of(cluster_.lrf(shortage.file).unit),
-                          cluster_.capacity_key(shortage.file), cluster_.capacity(shortage.file),
-                          spiller_.has_scratchpad() ? "" : ", and the scratchpad has no room to spill");
+    failure_.lacks = cluster_.capacity_key(shortage.file);
+    failure_.misfit =
+        fmt::format("the kernel needs {} registers in a file of {}, but {} is {}{}",
+                    allocation.used[shortage.file], name_of(cluster_.lrf(shortage.file).unit),
+                    cluster_.capacity_key(shortage.file), cluster_.capacity(shortage.file),
+                    spiller_.has_scratchpad() ? "" : ", and the scratchpad has no room to spill");
   }
 
   /// Asks for fewer words from the longest loop that has met every limit so far.
@@ -194,8 +199,9 @@ class KernelScheduler {
       if (longest == none || code.footprint() > codes_[longest].footprint()) longest = block;
     }
     if (longest == none) {
-      misfit_ = fmt::format("the kernel needs {} words, but microcontroller.store_instructions is {}",
-                            total_words(), store_words());
+      failure_.lacks = "microcontroller.store_instructions";
+      failure_.misfit = fmt::format("the kernel needs {} words, but microcontroller.store_instructions is {}",
+                                    total_words(), store_words());
       return;
     }
     const int words = codes_[longest].footprint();
@@ -209,7 +215,7 @@ class KernelScheduler {
   Remedy remedy_;
   std::vector<Policy> policies_;
   std::vector<ScheduledLoop> loops_;
-  std::string misfit_;  ///< Ends the rounds.
+  Scheduled failure_;  ///< A misfit ends the rounds.
 
   // Of the present round.
   std::vector<BlockCode> codes_;

@@ -12,6 +12,7 @@ namespace sf95c::sched {
 struct Scheduled {
   std::optional<isa::Microcode> code;
   std::string misfit;  ///< If there is no code: what the machine has too little of, with its key.
+  std::string lacks;   ///< That key, if a smaller kernel could do with what there is.
 };
 
 /// Selects instructions, modulo-schedules the innermost loops, routes every value and allocates the LRFs.

@@ -65,4 +65,19 @@ std::int64_t strip_points(const StripLoop& loop) {
   return points;
 }
 
+bool has_single_buffers(const StripLoop& loop) {
+  const auto is_single = [&](const Transfer* each) {
+    const Buffer& buffer = loop.buffers[each->data.buffer];
+    return buffer.depth == 1 && !buffer.in_resident;
+  };
+  const std::vector<const Transfer*> transfers = loop.transfers();
+  return loop.limited_by != SizeLimit::extent && !loop.time_tile && !transfers.empty() &&
+         std::ranges::all_of(transfers, is_single);
+}
+
+bool is_sized_by_host(const StripLoop& loop) {
+  return std::ranges::any_of(loop.axes,
+                             [](const Axis& axis) { return static_cast<bool>(axis.run_time_size); });
+}
+
 }  // namespace sf95c::plan

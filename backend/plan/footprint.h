@@ -32,4 +32,10 @@ std::int64_t stream_capacity(const Machine& machine);
 /// The product of the parallel axes' sizes.
 std::int64_t strip_points(const StripLoop& loop);
 
+/// Whether it has transfers in several strips, and only one copy of each buffer for them.
+bool has_single_buffers(const StripLoop& loop);
+
+/// Whether the length of its strips is worked out when it runs.
+bool is_sized_by_host(const StripLoop& loop);
+
 }  // namespace sf95c::plan

@@ -51,7 +51,10 @@ struct Axis {
   /// buffers.
   ir::Expr run_time_size;
 
-  ir::Expr longest;  ///< If present, no strip may be longer, whatever its size.
+  ir::Expr fills_its_room;  ///< With that, after a run: whether the host would have chosen a longer one.
+
+  std::int64_t scratchpad_holds = 0;  ///< If positive, the scratchpad allows no longer strip. For reports.
+  ir::Expr longest;                   ///< If present, no strip may be longer, whatever its size.
 
   ir::Expr size_when_run() const {
     const ir::Expr chosen = run_time_size ? run_time_size : ir::integer(size, ir::Type::i64);
@@ -255,11 +258,17 @@ struct TimeTile {
 };
 
 /// What set a loop's sizes.
-enum class SizeLimit { model, srf_capacity, extent, user };
+enum class SizeLimit { model, srf_capacity, scratchpad, extent, user };
 
 /// As in isa::StripLoop.
 inline const char* name_of(SizeLimit limit) {
-  return std::array{"model", "srf_capacity", "extent", "user"}.at(static_cast<std::size_t>(limit));
+  return std::array{"model", "srf_capacity", "scratchpad", "extent", "user"}.at(
+      static_cast<std::size_t>(limit));
+}
+
+/// What is too small for longer strips, of a loop that is cut short.
+inline const char* store_of(SizeLimit limit) {
+  return limit == SizeLimit::scratchpad ? "scratchpad" : "SRF";
 }
 
 struct StripLoop {
@@ -281,6 +290,7 @@ struct StripLoop {
   std::vector<Approximation> approximations;
   std::vector<ir::VariableId> inexact;  ///< Results of real sums that it reorders, other than its reductions.
   std::vector<std::string> notes;       ///< For the remark.
+  std::vector<isa::Sacrifice> sacrifices;
   std::optional<Stop> stop;
   std::optional<TimeTile> time_tile;
 
@@ -294,6 +304,14 @@ struct StripLoop {
   const ir::Directive* sized_by = nullptr;   ///< Of a direct loop.
   bool is_collapsed = false;                 ///< Some axis stands for several loops.
   bool is_spare = false;  ///< It runs only if a condition of a cover, or of its source's first loop, fails.
+
+  void give_up(isa::Sacrifice sacrifice) {
+    if (std::ranges::count(sacrifices, sacrifice) == 0) sacrifices.push_back(std::move(sacrifice));
+  }
+
+  bool is_cut_short() const {
+    return limited_by == SizeLimit::srf_capacity || limited_by == SizeLimit::scratchpad;
+  }
 
   std::vector<const Transfer*> transfers() const {
     std::vector<const Transfer*> found;
@@ -412,6 +430,14 @@ struct Region {
     return nullptr;
   }
 };
+
+/// The statements that the loop stands for.
+inline ir::Statements statements_of(const StripLoop& loop, const Region& region) {
+  for (const Cover& cover : region.covers) {
+    if (std::ranges::count(cover.loops, loop.id) > 0 && !loop.coverage) return cover.statements;
+  }
+  return {loop.source, 1};
+}
 
 /// The last resort among the covers that hold the statement, or null.
 inline const Cover* last_cover_of(const ir::Stmt& stmt, const Region& region) {

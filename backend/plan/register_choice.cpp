@@ -31,24 +31,45 @@ std::vector<Group> group_transfers(const StripLoop& loop) {
   return groups;
 }
 
+std::vector<const Stream*> uses_of_streams(const StripLoop& loop) {
+  std::vector<const Stream*> uses;
+  const auto add_call = [&](const KernelCall& call) {
+    for (const Stream& stream : call.streams) uses.push_back(&stream);
+  };
+  for (const Step& step : loop.steps) {
+    if (const auto* transfer = std::get_if<Transfer>(&step)) {
+      uses.push_back(&transfer->data);
+      if (transfer->indices) uses.push_back(&*transfer->indices);
+      if (transfer->relay) add_call(transfer->relay->call);
+    } else {
+      add_call(std::get<KernelCall>(step));
+    }
+  }
+  return uses;
+}
+
+std::vector<const Stream*> distinct(const std::vector<const Stream*>& uses) {
+  std::vector<const Stream*> streams;
+  for (const Stream* use : uses) {
+    if (std::ranges::none_of(streams, [&](const Stream* each) { return *each == *use; }))
+      streams.push_back(use);
+  }
+  return streams;
+}
+
 }  // namespace
+
+bool lacks_descriptors(const StripLoop& loop, const Machine& machine) {
+  if (std::ssize(loop.buffers) > machine.srf.descriptors) return true;
+  const std::vector<const Stream*> uses = uses_of_streams(loop);
+  return std::ssize(uses) > machine.srf.descriptors && std::ssize(distinct(uses)) > machine.srf.descriptors;
+}
 
 /// One for each stream, and as far as they go one for each copy of its buffer, which then never changes.
 void RegisterChooser::choose_descriptors(StripLoop& loop) {
   std::vector<StreamDescriptors>& chosen = loop.descriptors = {};
   int& next = next_descriptor_;
-  const auto note = [&](const Stream& stream) {
-    if (std::ranges::count(chosen, stream, &StreamDescriptors::stream) == 0) chosen.push_back({stream});
-  };
-  for (const Step& step : loop.steps) {
-    if (const auto* transfer = std::get_if<Transfer>(&step)) {
-      note(transfer->data);
-      if (transfer->indices) note(*transfer->indices);
-      if (transfer->relay) std::ranges::for_each(transfer->relay->call.streams, note);
-    } else {
-      std::ranges::for_each(std::get<KernelCall>(step).streams, note);
-    }
-  }
+  for (const Stream* stream : distinct(uses_of_streams(loop))) chosen.push_back({*stream});
   int spare = machine_.srf.descriptors - static_cast<int>(chosen.size());
   if (spare < 0) chosen.clear();
   for (auto& [stream, registers] : chosen) {

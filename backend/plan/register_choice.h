@@ -28,4 +28,7 @@ class RegisterChooser {
 
 void choose_registers(Region& region, const Machine& machine);
 
+/// Whether the loop has more streams than the machine has descriptors.
+bool lacks_descriptors(const StripLoop& loop, const Machine& machine);
+
 }  // namespace sf95c::plan

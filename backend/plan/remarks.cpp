@@ -33,10 +33,13 @@ std::string describe_strips(const StripLoop& loop) {
       sizes.push_back(axis.size);
   }
   if (loop.time_tile) sizes = loop.time_tile->shape;
+  if (loop.limited_by == SizeLimit::srf_capacity && is_sized_by_host(loop))
+    return fmt::format("the host sizes its strips, and the SRF has room for {}", fmt::join(sizes, " x "));
   return fmt::format("strips of {}, {}", fmt::join(sizes, " x "),
-                     loop.limited_by == SizeLimit::user    ? "as asked"
-                     : loop.limited_by == SizeLimit::model ? "which the time model prefers"
-                                                           : "the longest that fit in the SRF");
+                     loop.is_cut_short()
+                         ? fmt::format("the longest that fit in the {}", store_of(loop.limited_by))
+                     : loop.limited_by == SizeLimit::user ? "as asked"
+                                                          : "which the time model prefers");
 }
 
 ir::Diagnostic describe_loop(const StripLoop& loop, const ir::Program& program) {
@@ -73,10 +76,10 @@ ir::Diagnostic describe_loop(const StripLoop& loop, const ir::Program& program) 
   }
   notes.push_back(fmt::format("{}: {}", counted(kernels.size(), "kernel"), fmt::join(kernels, ", ")));
   notes.push_back(describe_strips(loop));
-  if (loop.limited_by != SizeLimit::extent && !loop.time_tile && !(loads.empty() && stores.empty()) &&
-      std::ranges::all_of(loop.buffers,
-                          [](const Buffer& each) { return each.depth == 1 && !each.in_resident; }))
+  if (has_single_buffers(loop))
     notes.emplace_back("its buffers have one copy each, so a strip's transfers and kernels take turns");
+  for (const auto& [what, lacks] : loop.sacrifices)
+    notes.push_back(fmt::format("{}, for want of {}", what, lacks));
   if (loop.coverage && !loop.coverage->trips.is_constant() && loop.coverage->min_trips > 1) {
     notes.push_back(
         fmt::format("with fewer than {} iterations it runs on the host", loop.coverage->min_trips));

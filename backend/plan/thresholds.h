@@ -146,6 +146,7 @@ constexpr int most_scheduled = 4;
 /// The closed form cannot order sketches that are within this factor, so the timeline weighs so many of them,
 /// if they take enough cycles to repay that.
 constexpr double near_tie = 1.03;
+constexpr double rough_tie = 1.35;  ///< For a loop that lacks stream descriptors.
 constexpr std::size_t most_traced_ties = 8;
 constexpr double shortest_traced_tie = 20'000;
 
@@ -386,6 +387,9 @@ constexpr double traffic_weight = 0.05;
 /// The closed form is trusted to this factor when it compares a loop with and without a resident.
 constexpr double resident_doubt = 1.05;
 
+/// Residents that gain less than that are weighed again once the strips are final, the last so many of them.
+constexpr std::size_t most_residents_doubted = 2;
+
 /// In one region. Each trial sizes loops and follows a timeline.
 constexpr int most_resident_trials = 64;
 
@@ -399,6 +403,9 @@ constexpr std::int64_t ample_window_spans = 8;
 /// An image is filled or stored by all address generators at once, if each then has so many words, which
 /// outweigh the start of a transfer.
 constexpr std::int64_t shortest_image_piece = 1024;
+
+/// An array that has found no room is reported if its traffic takes this share of its statements' time.
+constexpr double least_reported_loss = 0.05;
 
 // Strip sizes
 
@@ -426,6 +433,9 @@ constexpr int few_strips = 3;
 
 /// With no more strips than this, a loop's first and last ones matter to its neighbours.
 constexpr int several_strips = 8;
+
+/// The SRF is reported as the limit of a loop whose strips would be longer in so many times the room.
+constexpr std::int64_t ample_room = 4;
 
 /// So many loops of a region, the slowest, try shorter strips. Each try follows the whole region's timeline.
 constexpr std::size_t most_loops_resized = 12;

@@ -5,6 +5,9 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/isa/transfer.h"
+#include "core/machine/machine.h"
+
 namespace sf95c::plan {
 
 /// The addresses of a transfer, in elements.
@@ -25,6 +28,10 @@ struct AccessPattern {
                            (is_store ? 1 : 0) + (is_narrow ? 2 : 0) + (adds ? 4 : 0)});
   }
 };
+
+/// Of a transfer of so many records. Indices are taken to be random.
+AccessPattern pattern_of(const isa::AddressRegister& access, std::int64_t records, bool is_store, bool adds,
+                         const Machine& machine);
 
 /// Walks the words of a pattern, without a division for each.
 class AddressWalk {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "backend/plan/footprint.h"
 #include "backend/plan/stream_program/strips.h"
 #include "backend/time_model/region_time.h"
 #include "backend/time_model/sampling.h"
@@ -233,6 +234,8 @@ void Interpreter::transfer(const isa::Transfer& instruction, const stream::Send&
       .array = step.array(),
       .span = std::max(
           words * static_cast<double>(pattern.stride) / static_cast<double>(pattern.record_words), words)};
+  const std::int64_t length = trace_.descriptors[integer(instruction.descriptor)].value;
+  timed.port_words = std::max(static_cast<double>(whole_blocks(length, machine_)) / words, 1.0);
   if (at(address_->base).is_known() && !step.indices)
     timed.address = integer(address_->base) / step.element_bytes;
   this->send(timed, send);

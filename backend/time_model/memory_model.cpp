@@ -94,7 +94,7 @@ Stretch stretch_of(int sample, const std::vector<AccessPattern>& patterns, const
 }
 
 std::vector<double> sampled_speeds(const std::vector<AccessPattern>& patterns, const Gaps& gaps,
-                                   Queues& queues, const Machine& machine) {
+                                   Queues& queues, bool prices_waste, const Machine& machine) {
   const Machine::Memory& memory = machine.memory;
   Batches batches(patterns, machine);
   double cycles = 0;
@@ -107,7 +107,7 @@ std::vector<double> sampled_speeds(const std::vector<AccessPattern>& patterns, c
     cycles += progress.dram_cycles;
     std::ranges::transform(speeds, progress.words, speeds.begin(), std::plus());
   }
-  cycles *= 1 + price_of_waste * batches.wasted_share();
+  if (prices_waste) cycles *= 1 + price_of_waste * batches.wasted_share();
   for (double& each : speeds)
     each = std::max(each, 1.0) / cycles / clock_ratio(machine) * share_between_refreshes(memory);
   return speeds;
@@ -123,11 +123,11 @@ const std::vector<double>& MemoryModel::speeds(const std::vector<AccessPattern>&
     if (gap)
       gap = banks_count ? rounded_gap(*gap, gaps.size(), machine_) : (*gap % channels + channels) % channels;
   }
-  key_.clear();
+  key_ = {prices_waste && machine_.memory.has_bursts() ? 1 : 0};
   for (const AccessPattern& each : patterns) each.append_to(key_);
   for (const std::optional<std::int64_t>& gap : gaps) key_.push_back(gap.value_or(INT64_MIN));
   const auto [entry, is_new] = known_.try_emplace(key_);
-  if (is_new) entry->second = sampled_speeds(patterns, gaps, queues_, machine_);
+  if (is_new) entry->second = sampled_speeds(patterns, gaps, queues_, prices_waste, machine_);
   return entry->second;
 }
 

@@ -21,7 +21,8 @@ using Gaps = boost::container::small_vector<std::optional<std::int64_t>, 3>;
 /// Remembers its answers.
 class MemoryModel {
  public:
-  explicit MemoryModel(const Machine& machine) : machine_(machine), queues_(machine) {}
+  explicit MemoryModel(const Machine& machine, bool with_waste = false)
+      : prices_waste(with_waste), machine_(machine), queues_(machine) {}
 
   /// Each transfer's words in a core cycle, while all run. Without a gap, all phases of the banks are equally
   /// likely.
@@ -29,6 +30,9 @@ class MemoryModel {
 
   /// Core cycles for a word of each transfer, at their mean speed.
   double cycles_per_word(const std::vector<AccessPattern>& patterns, Gaps gaps = {});
+
+  /// While candidates are weighed, partial bursts count for a little more than their time.
+  bool prices_waste;
 
   /// What a transfer takes beyond its words.
   double latency(bool is_store) const;

@@ -25,7 +25,7 @@ struct Model {
   const Machine& machine;
   Placement placement;
   SearchLog log;
-  MemoryModel memory{machine};
+  MemoryModel memory{machine, true};
   History history{program};
   std::int64_t size = typical_extent;  ///< What an unknown integer is taken to be in the present version.
   std::map<std::tuple<const ir::Stmt*, int, std::int64_t>, Values> known_values;

@@ -79,6 +79,7 @@ void predict_cycles(Region& region, Model& model) {
   Interpreter control(stream::lower_control(region.statements, resources), resources, trace);
   trace.note_jumps(region.statements);
   double cycles = 0;
+  model.memory.prices_waste = false;
   for (const double weight : {std::min(*runs, 1.0), *runs - 1}) {
     if (weight <= 0) continue;
     trace.timeline.weight = weight;
@@ -86,6 +87,7 @@ void predict_cycles(Region& region, Model& model) {
     cycles = trace.timeline.finish();
     trace.values = start;
   }
+  model.memory.prices_waste = true;
   if (trace.has_guessed || std::max(cycles, *runs) >= 0x1p53) return;
   region.predicted_cycles = std::llround(cycles);
   region.predicted_runs = std::llround(*runs);

@@ -5,7 +5,6 @@
 
 #include "backend/plan/footprint.h"
 #include "backend/plan/thresholds.h"
-#include "core/machine/address_map.h"
 
 namespace sf95c::plan {
 namespace {
@@ -44,27 +43,16 @@ struct KernelTimer {
 }  // namespace
 
 TransferCost cost_of(const Transfer& transfer, const TransferSize& size, const Machine& machine) {
-  const std::int64_t record = std::max<std::int64_t>(size.record_words.value_or(typical_extent), 1);
+  const isa::AddressRegister access{
+      .stride = size.stride.value_or(transfer.typical_stride),
+      .record_words = std::max<std::int64_t>(size.record_words.value_or(typical_extent), 1),
+      .index_limit = size.index_limit.value_or(typical_extent * typical_extent),
+      .element_bytes = transfer.element_bytes,
+      .indexed = transfer.indices && !transfer.is_in_order,
+      .dealing = transfer.dealing};
   const std::int64_t records = std::max<std::int64_t>(size.records.value_or(typical_extent), 1);
-  const std::int64_t bytes = size.stride.value_or(transfer.typical_stride);
-  AccessPattern pattern{record, std::abs(bytes) / transfer.element_bytes, 1, 0, transfer.is_store};
-  if (transfer.dealing == isa::Dealing::by_record && record > 1)
-    pattern.interleaved = std::min<std::int64_t>(machine.clusters.count, records);
-
-  if (machine.memory.has_bursts()) {
-    pattern.is_narrow = transfer.element_bytes < machine.word_bytes();
-    pattern.adds = transfer.adds.has_value();
-  }
-
-  // Whole rows of the DRAM lie between the jumps of long records.
-  const bool is_scattered = transfer.indices && !transfer.is_in_order;
-  const bool is_one_run =
-      (pattern.stride == record && !is_scattered) || records == 1 || record >= page_words(machine);
-  if (is_one_run && pattern.interleaved == 1) pattern.record_words = pattern.stride = 1;
-  if (is_scattered && !(is_one_run && record > 1))
-    pattern.scattered_over =
-        std::max<std::int64_t>(size.index_limit.value_or(typical_extent * typical_extent), 1);
-  return {pattern, static_cast<double>(record) * static_cast<double>(records) * (transfer.adds ? 2 : 1)};
+  return {pattern_of(access, records, transfer.is_store, transfer.adds.has_value(), machine),
+          static_cast<double>(access.record_words) * static_cast<double>(records) * (transfer.adds ? 2 : 1)};
 }
 
 KernelCost cost_of(const isa::Microcode& code, const KernelInputs& inputs, const Machine& machine) {

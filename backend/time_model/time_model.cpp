@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "backend/plan/footprint.h"
+#include "backend/plan/register_choice.h"
 #include "backend/time_model/step_cost.h"
 #include "core/ir/affine.h"
 #include "core/isa/outline.h"
@@ -25,6 +26,7 @@ class ClosedForm {
         value_([this](const Expr& expr) {
           return value_in_full_strip(in_first_turn(with_likely_counts(expr)));
         }),
+        lacks_descriptors_(lacks_descriptors(loop, model.machine)),
         visits_{1.0},
         buffer_cycles_(loop.buffers.size()) {
     for (std::size_t level = 0; level < loop.axes.size(); ++level) {
@@ -193,7 +195,8 @@ class ClosedForm {
     buffer_cycles_[transfer.data.buffer] += visits * alone;
     srf_words_ += visits * static_cast<double>(value_(transfer.data.length).value_or(typical_extent));
     demand_.host += 2 * visits * instruction_cycles();  // its address register, and itself
-    if (moves_between_turns(transfer.data.offset)) demand_.host += visits * instruction_cycles();
+    if (lacks_descriptors_ || moves_between_turns(transfer.data.offset))
+      demand_.host += visits * instruction_cycles();
   }
 
   void add(const KernelCall& call, double visits) { add(call, cost_of(call, value_, machine_), visits); }
@@ -210,7 +213,9 @@ class ClosedForm {
     const auto changes = [&](const Argument& each) {
       return moves_between_visits(each.value) || moves_between_turns(each.value);
     };
-    const auto moves = [&](const Stream& each) { return moves_between_turns(each.offset); };
+    const auto moves = [&](const Stream& each) {
+      return lacks_descriptors_ || moves_between_turns(each.offset);
+    };
     const auto writes =
         std::ranges::count_if(call.arguments, changes) + std::ranges::count_if(call.streams, moves);
     demand_.host += visits * static_cast<double>(1 + writes) * instruction_cycles();
@@ -220,6 +225,7 @@ class ClosedForm {
   const Machine& machine_;
   MemoryModel& memory_;
   Lookup value_;
+  bool lacks_descriptors_;                     ///< Then each use of a stream writes one.
   std::vector<std::int64_t> lengths_;          ///< Of an average strip.
   std::vector<double> visits_;                 ///< For each level, how many strips it has in all.
   std::map<ir::VariableId, Expr> first_turn_;  ///< What the repeats around the present step set.

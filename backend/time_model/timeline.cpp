@@ -193,8 +193,9 @@ void Timeline::set_speeds() {
   }
   double left = port;
   for (Entry* entry : moving) {
-    entry->speed = std::min(1 / entry->speed, port / static_cast<double>(moving.size() + 1));
-    left -= entry->speed;
+    entry->speed =
+        std::min(1 / entry->speed, port / static_cast<double>(moving.size() + 1) / entry->what.port_words);
+    left -= entry->speed * entry->what.port_words;
   }
   for (Entry* entry : running_) {
     if (entry->what.unit != Unit::clusters) continue;

@@ -24,7 +24,8 @@ class Timeline {
     ir::VariableId array = ir::no_variable;
     std::optional<std::int64_t> address;  ///< In words from the start of the array.
 
-    double span = 0;  ///< The words of memory from its first to its last.
+    double span = 0;        ///< The words of memory from its first to its last.
+    double port_words = 1;  ///< Those of the SRF, with its padding, for each that a transfer moves.
   };
 
   explicit Timeline(Model& model) : model_(model), machine_(model.machine) {}

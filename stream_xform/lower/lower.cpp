@@ -38,6 +38,9 @@ class Lowerer {
     if (!strips_.obstacle) require_descriptors();
     if (strips_.obstacle) return *strips_.obstacle;
     order_strips(strips_);
+    if (!calls.cut_for().empty())
+      strips_.loop.give_up(
+          {fmt::format("it is cut into {} kernels", strips_.loop.calls().size()), calls.cut_for()});
     return Lowered{std::move(strips_.loop), ir::all_of(strips_.tests), homes(calls),
                    calls.registers_used(),  strips_.scratchpad_words,  std::move(ring_layout_)};
   }

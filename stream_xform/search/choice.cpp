@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include "backend/plan/footprint.h"
+#include "backend/plan/register_choice.h"
 #include "backend/plan/thresholds.h"
 #include "backend/time_model/region_time.h"
 #include "backend/time_model/time_model.h"
@@ -101,7 +103,7 @@ class Pricer {
     if (loop.steps.empty() ||
         !strips::sketch_sizes(loop, plan::stream_capacity(context_.machine), context_.wishes,
                               context_.model) ||
-        (demands_.strip && loop.limited_by == plan::SizeLimit::srf_capacity))
+        (demands_.strip && loop.is_cut_short()))
       return Obstacle{"its strips do not fit in the SRF"};
     choice_.condition = ir::all_of({choice_.condition, piece.condition});
     for (plan::Axis& axis : loop.axes) {
@@ -166,9 +168,12 @@ double traced_price(const Choice& sketch, int procedure, plan::Model& model) {
 std::vector<const Choice*> by_promise(const Sketches& sketches, int procedure, plan::Model& model) {
   std::vector<const Choice*> order;
   std::size_t ties = 0;
+  // Where each use of a stream writes a descriptor, the closed form is much rougher.
+  const bool is_rough = plan::lacks_descriptors(sketches.front().loops.front(), model.machine);
+  const double tie = is_rough ? plan::thresholds::rough_tie : plan::thresholds::near_tie;
   for (const Choice& each : sketches) {
     order.push_back(&each);
-    if (each.cycles <= plan::thresholds::near_tie * sketches.front().cycles) ++ties;
+    if (each.cycles <= tie * sketches.front().cycles) ++ties;
   }
   ties = std::min(ties, plan::thresholds::most_traced_ties);
   if (ties < 2 || sketches.front().cycles < plan::thresholds::shortest_traced_tie || model.allowance < 0)
@@ -286,15 +291,24 @@ Result<Sketches> Chooser::sketch(const MappedNest& nest) {
 Result<Choice> Chooser::schedule(const Sketches& sketches) {
   std::optional<Result<Choice>> best;
   int scheduled = 0;
-  for (const Choice* next : by_promise(sketches, matrix_.region.procedure, context_.model)) {
-    const Choice& sketch = *next;
+  std::map<dc::Layout, int> misfits;
+  std::vector<const Choice*> order = by_promise(sketches, matrix_.region.procedure, context_.model);
+  for (auto next = order.begin(); next != order.end(); ++next) {
+    const Choice& sketch = **next;
     const bool has_one = best && *best;
-    if (has_one && (sketch.cycles > plan::thresholds::worth_scheduling * (*best)->cycles ||
+    const double promise =
+        std::max(sketch.cycles, order.front()->cycles);  // which the timeline has put first
+    if (has_one && (promise > plan::thresholds::worth_scheduling * (*best)->cycles ||
                     scheduled >= plan::thresholds::most_scheduled))
       break;
     ++scheduled;
     Result<Choice> choice = price(sketch.nest, Effort::schedule);
     log_outcome(sketch.nest.schedule, choice, Effort::schedule, context_);
+    // A kernel that does not fit takes longest to schedule, so a layout that keeps failing is tried last.
+    const dc::Layout layout = sketch.nest.schedule.layout;
+    if (!choice && !choice.obstacle().lacks.empty() && ++misfits[layout] == 2)
+      std::stable_partition(next + 1, order.end(),
+                            [&](const Choice* each) { return each->nest.schedule.layout != layout; });
     if (!best || (choice && (!has_one || choice->cycles < (*best)->cycles))) best = std::move(choice);
   }
   if (best.value()) next_register_ += (*best)->registers_used;

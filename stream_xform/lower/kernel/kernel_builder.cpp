@@ -40,9 +40,11 @@ class KernelBuilder {
         slices_(source.body, source.slices, work, begin, end, source.scratchpad_words, loops_, swizzles),
         between_{.level = loops_.innermost(), .is_exact = true, .is_read = false} {
     if (slices_.scratchpad_words() > machine.clusters.scratchpad_words) {
-      kernel_.refuse({fmt::format(
-          "the arrays of its inner loops need {} words at once, and clusters.scratchpad_words is {}",
-          slices_.scratchpad_words(), machine.clusters.scratchpad_words)});
+      kernel_.refuse(
+          {.cause = fmt::format(
+               "the arrays of its inner loops need {} words at once, and clusters.scratchpad_words is {}",
+               slices_.scratchpad_words(), machine.clusters.scratchpad_words),
+           .lacks = "clusters.scratchpad_words"});
     }
   }
 

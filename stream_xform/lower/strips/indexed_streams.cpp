@@ -108,7 +108,7 @@ void IndexedStreams::add_update(int number, bool returns_old_values) {
 
 void IndexedStreams::limit_strips(std::int64_t iterations) {
   plan::Axis& limited = strips_.axis(strips_.schedule.across());
-  limited.most = std::min(limited.most, iterations / limited.unit * limited.unit);
+  limited.most = limited.scratchpad_holds = std::min(limited.most, iterations / limited.unit * limited.unit);
 }
 
 plan::Stream IndexedStreams::add_buffer(StreamKey key) {

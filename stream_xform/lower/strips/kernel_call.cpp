@@ -71,9 +71,25 @@ class Sketch {
 
 Result<isa::Microcode> sketch_of(const isa::KernelGraph& graph, const Machine& machine) {
   const sched::KernelBounds bounds = sched::bound_kernel(graph, machine);
-  if (!bounds.misfit.empty()) return Obstacle{bounds.misfit};
-  if (2 * bounds.resident_values > bounds.registers) return Obstacle{"it keeps too many values in the LRFs"};
+  if (!bounds.misfit.empty()) return Obstacle{.cause = bounds.misfit, .lacks = bounds.lacks};
+  if (2 * bounds.resident_values > bounds.registers)
+    return Obstacle{.cause = "it keeps too many values in the LRFs", .lacks = "clusters.lrf_words"};
   return Sketch(graph, bounds, machine).code;
+}
+
+/// The key that limits the streams of a kernel.
+const char* key_of_streams(const Machine& machine) {
+  return machine.srf.cluster_buffers <= machine.srf.descriptors ? "srf.cluster_buffers" : "srf.descriptors";
+}
+
+/// Only the scheduler writes beyond the words that the kernel has asked for.
+bool spills(const isa::Microcode& code, int scratchpad_words) {
+  return std::ranges::any_of(code.words, [&](const isa::MicroWord& word) {
+    return std::ranges::any_of(word.ops, [&](const isa::MicroOp& op) {
+      return op.action == isa::Action::scratch_write && op.registers[0] == isa::no_register &&
+             static_cast<std::int64_t>(op.immediate) >= scratchpad_words;
+    });
+  });
 }
 
 }  // namespace
@@ -116,20 +132,24 @@ Result<plan::KernelCall> CallBuilder::call_of(KernelDraft draft) {
   if (const auto needed = std::ssize(loop_.accumulators) + std::ssize(draft.arguments);
       needed > machine_.microcontroller.registers) {
     return Obstacle{
-        fmt::format("it needs {} scalar arguments and results, and microcontroller.registers is {}", needed,
-                    machine_.microcontroller.registers)};
+        .cause = fmt::format("it needs {} scalar arguments and results, and microcontroller.registers is {}",
+                             needed, machine_.microcontroller.registers),
+        .lacks = "microcontroller.registers"};
   }
   if (const int most = std::min(machine_.srf.cluster_buffers, machine_.srf.descriptors);
       std::ssize(draft.streams) > most) {
-    return Obstacle{
-        fmt::format("it needs {} streams at once, and srf.cluster_buffers and srf.descriptors allow {}",
-                    draft.streams.size(), most)};
+    return Obstacle{.cause = fmt::format(
+                        "it needs {} streams at once, and srf.cluster_buffers and srf.descriptors allow {}",
+                        draft.streams.size(), most),
+                    .lacks = key_of_streams(machine_)};
   }
   const std::vector<int> registers = choose_registers(draft);
   renumber_registers(draft.graph.body, registers);
   Result<isa::Microcode> code = effort_ == Effort::schedule ? kernels_.of(draft.graph, draft.scratchpad_words)
                                                             : sketch_of(draft.graph, machine_);
   if (!code) return code.obstacle();
+  if (spills(*code, draft.scratchpad_words))
+    loop_.give_up({"it spills values to the scratchpad", "clusters.lrf_words"});
   plan::KernelCall call{std::make_shared<isa::Kernel>()};
   call.kernel->microcode = std::move(*code);
   call.kernel->graph = std::move(draft.graph);
@@ -162,26 +182,29 @@ double CallBuilder::interval_of(const KernelDraft& draft) {
   return bounds.misfit.empty() ? bounds.loops.back().interval : HUGE_VAL;
 }
 
-std::optional<Obstacle> split_into_kernels(WorkList& work, const Machine& machine, bool may_pack,
-                                           const std::function<std::optional<Obstacle>(int, int)>& place) {
+Result<std::string> split_into_kernels(WorkList& work, const Machine& machine, bool may_pack,
+                                       const std::function<std::optional<Obstacle>(int, int)>& place) {
   const int streams = std::min(machine.srf.cluster_buffers, machine.srf.descriptors);
   std::string shortage = fmt::format(
       "one of its operations needs more than the {} streams that srf.cluster_buffers and srf.descriptors "
       "allow",
       streams);
+  std::string lacks;
   for (int begin = 0, limit = work.size(); begin < work.size();) {
     const int end = work.longest_kernel(begin, limit, streams, may_pack);
     if (end == begin) return Obstacle{"no way to split it fits the machine: " + shortage};
+    if (end < limit && !work[end - 1].ends_kernel && lacks.empty()) lacks = key_of_streams(machine);
     work.cut(begin, end, streams);
     if (const std::optional<Obstacle> obstacle = place(begin, end)) {
       shortage = obstacle->cause;
+      if (lacks.empty()) lacks = obstacle->lacks;
       limit = work.shorter_end(begin, end);
     } else {
       begin = end;
       limit = work.size();
     }
   }
-  return std::nullopt;
+  return lacks;
 }
 
 void name_kernels(plan::Region& region, const ir::Program& program) {

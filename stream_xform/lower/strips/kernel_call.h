@@ -42,8 +42,9 @@ class CallBuilder {
   int arguments_ = 0;
 };
 
-/// Cuts the work into the longest stretches that `place` finds no obstacle to. Gives one if there is no way.
-std::optional<Obstacle> split_into_kernels(
+/// Cuts the work into the longest stretches that `place` finds no obstacle to. Gives the key of the machine
+/// that has forced the first cut, which is empty if none has.
+Result<std::string> split_into_kernels(
     WorkList& work, const Machine& machine, bool may_pack,
     const std::function<std::optional<Obstacle>(int begin, int end)>& place);
 

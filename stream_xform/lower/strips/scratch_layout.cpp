@@ -101,20 +101,21 @@ class ScratchpadSharer {
     if (length <= 0) return strips_.refuse({"its tiles do not fit the scratchpad"});
     if (schedule_.skew > 0) {
       along_.longest = ir::combine(ir::Op::min, along_.longest, wide(length));
+      along_.scratchpad_holds = length;
       return;
     }
     if (along_.extent && !is_transposed_) {
       const std::int64_t count = (*along_.extent + length - 1) / length;
       length = static_cast<int>((*along_.extent + count - 1) / count);
     }
-    along_.size = length;
+    along_.size = along_.scratchpad_holds = length;
     if (std::ranges::any_of(tiles_, [](const Tile& each) { return each.tile->order == Order::dealt; })) {
       plan::Axis& swept = strips_.axis(swept_);
       while (std::int64_t{columns} * strips_.clusters < swept.extent.value_or(swept.likely_extent) &&
              place_tiles(length, columns + 1))
         ++columns;
       swept.freedom = plan::Axis::Freedom::fixed;
-      swept.size = std::int64_t{columns} * strips_.clusters;
+      swept.size = swept.scratchpad_holds = std::int64_t{columns} * strips_.clusters;
     }
     place_tiles(length, columns);
   }

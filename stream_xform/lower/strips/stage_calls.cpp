@@ -46,9 +46,13 @@ void StageCalls::add(StageSource source) {
   const bool has_windows = !schedule_.runs_rounds() && schedule_.along() != no_loop;
   const bool may_pack = schedule_.runs_rounds() && schedule_.along() == no_loop && slices_.empty() &&
                         !source_.words && context_.passes.has(Pass::packing);
-  const Refusal refusal = has_windows ? place_stretch(0, work.size())
-                                      : split_into_kernels(work, context_.machine, may_pack, place_stretch);
-  if (refusal) strips_.refuse(*refusal);
+  if (has_windows) {
+    if (const Refusal refusal = place_stretch(0, work.size())) strips_.refuse(*refusal);
+    return;
+  }
+  const Result<std::string> lacks = split_into_kernels(work, context_.machine, may_pack, place_stretch);
+  if (!lacks) return strips_.refuse(lacks.obstacle());
+  if (cut_for_.empty()) cut_for_ = *lacks;
 }
 
 void StageCalls::add(KernelDraft draft, StageSource source) {

@@ -32,6 +32,9 @@ class StageCalls {
 
   IndexedStreams& indexed() { return indexed_; }
 
+  /// The key of the machine for want of which some stage has been cut; empty if none has.
+  const std::string& cut_for() const { return cut_for_; }
+
   int registers_used() const { return calls_.registers_used(); }
   bool is_in_scratchpad(int slice) const { return in_scratchpad_.contains(slice); }
 
@@ -55,6 +58,7 @@ class StageCalls {
   CallBuilder calls_;
   IndexedStreams indexed_;
   std::vector<Move> deferred_;
+  std::string cut_for_;
   std::set<int> in_scratchpad_;   ///< The slices that some kernel keeps there.
   StageSource source_;            ///< The present one.
   std::optional<WorkList> work_;  ///< Its work, if it has a body.

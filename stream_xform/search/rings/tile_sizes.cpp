@@ -70,6 +70,7 @@ class Sizer {
   struct Candidate {
     TileSizes sizes;
     double cycles = 0;
+    bool fills_srf = false;
   };
 
   void sample_extents(const plan::Values& guesses) {
@@ -182,8 +183,9 @@ class Sizer {
 
   void try_strips(TileSizes sizes) {
     const std::int64_t slice = sizes.widest[x] * sizes.widest[y];
-    std::int64_t longest =
+    const std::int64_t fitting =
         (room(sizes) - windows_in_all(sizes) * slice) / std::max<std::int64_t>(strips_in_all(), 1);
+    std::int64_t longest = fitting;
     if (const auto slices = context_.assumptions.bound(stencil_.extents[z], source_))
       longest = std::min(longest, (*slices + number(rings_.rings.lag(wide(sizes.depth)))) * slice);
     for (sizes.strip_words = longest;; sizes.strip_words /= 2) {
@@ -191,7 +193,7 @@ class Sizer {
       sizes.strip_words = sizes.strip_words / block_ * block_;
       for (const int times : {plan::thresholds::roomy_ring, 1}) {
         size_rings(sizes, times);
-        consider(sizes);
+        consider(sizes, sizes.strip_words + block_ > fitting);
       }
       if (request_.points || sizes.strip_words < 2 * slice) break;
     }
@@ -229,7 +231,7 @@ class Sizer {
     return cycles + ir::real(least, ir::Type::f64);
   }
 
-  void consider(const TileSizes& sizes) {
+  void consider(const TileSizes& sizes, bool fills_srf) {
     if (request_.points) {
       const double ratio =
           points_of(geometry_at(sizes, samples_.front())) / static_cast<double>(*request_.points);
@@ -239,7 +241,7 @@ class Sizer {
     for (const ByAxis<Expr>& extents : samples_) {
       cycles += cycles_at(sizes, extents) * grid_points(samples_.front()) / grid_points(extents);
     }
-    candidates_.push_back({sizes, cycles / static_cast<double>(samples_.size())});
+    candidates_.push_back({sizes, cycles / static_cast<double>(samples_.size()), fills_srf});
   }
 
   SizedLoop complete(const Candidate& candidate) const {
@@ -263,7 +265,9 @@ class Sizer {
     const Geometry likely = geometry_at(sizes, samples_.front());
     loop.axes[0].likely_extent = number(likely.passes);
     loop.axes[1].likely_extent = number(likely.strips()) + strips_in_a_ring - 1;
-    loop.limited_by = request_.points ? plan::SizeLimit::user : plan::SizeLimit::model;
+    loop.limited_by = request_.points       ? plan::SizeLimit::user
+                      : candidate.fills_srf ? plan::SizeLimit::srf_capacity
+                                            : plan::SizeLimit::model;
     plan::TimeTile& tile = loop.time_tile.value();
     tile.shape = shape_of(likely);
     tile.overlaps = request_.overlaps;
