@@ -14,6 +14,7 @@
 #include "core/machine/words.h"
 #include "driver/failure.h"
 #include "driver/files.h"
+#include "driver/points_file.h"
 #include "driver/report/version.h"
 #include "driver/usage.h"
 #include "stream_xform/passes.h"
@@ -33,6 +34,10 @@ constexpr const char* footer = R"(Examples:
   sf95c jacobi.f95 --sweep srf.size=16KiB:1024KiB:x2
   sf95c jacobi.f95 --sweep param.n=100,200 --sweep strip-size=256:8192:x2 \
       --csv study.csv --resume --html study.html
+  sf95c jacobi.f95 --points designs.csv --where 'area.total_mm2<=300' \
+      --pareto seconds,area.total_mm2
+  sf95c jacobi.f95 --simulate --explain       rank the resources by experiment
+  sf95c --compare before.json after.json
   sf95c jacobi.f95 --simulate --measure jacobi.f95:24 --measure-count 10
   sf95c jacobi.f95 --emit schedule            draw the kernels' VLIW words
   sf95c jacobi.f95 && sf95c jacobi.stream --simulate
@@ -160,6 +165,11 @@ void declare_actions(const Group& group, Options& options) {
   group.flag("--print-machine", "Print the resolved machine as TOML", options.print_machine);
   group.flag("--list-passes", "Print the passes that --disable takes", options.list_passes);
   group.flag("--validate", "Run micro-benchmarks against published figures", options.validate);
+  group.app.add_option("--compare", options.compared, "Show why two results of --json differ")
+      ->expected(2)
+      ->allow_extra_args(false)
+      ->type_name("A B")
+      ->group(group.heading);
 }
 
 void declare_source(const Group& group, sf95::Options& source) {
@@ -239,6 +249,7 @@ void declare_simulating(const Group& group, Options& options) {
               [&](Text text) { options.trace_file = text; });
   group.value("--dram-trace", "FILE", "Write each DRAM request: ADDRESS READ|WRITE CYCLE",
               [&](Text text) { options.dram_trace_file = text; });
+  group.flag("--explain", "Also run it with each resource eased, and rank them", options.explain);
   group.flag("--check", "Compare each streamed loop with a run on the host", run.check);
   group.value("--engine", "NAME", "fast (default) or reference; their results are equal", [&](Text text) {
     run.engine = choice<sim::Engine>("--engine", text, {"fast", "reference"});
@@ -252,7 +263,15 @@ void declare_sweeping(const Group& group, Options& options) {
               "Simulate at a,b,c or lo:hi:step or lo:hi:x2; may repeat.\nKEY is a machine key, machine, "
               "strip-size,\nstrip-strategy, disable, program, args,\nparam.NAME or define.NAME",
               [&](Text text) { options.sweeps.push_back(parse_sweep(text)); });
-  group.value("-j", "N", "Points to run at once (default: one for each core)",
+  group.value("--points", "FILE", "Simulate each row of a CSV, whose columns are keys",
+              [&](Text text) { options.points_file = text; });
+  group.value(
+      "--where", "TEST",
+      "Leave out the points that fail a test on keys or\narea, as in 'area.total_mm2<=300'; may repeat",
+      [&](Text text) { options.conditions.push_back(parse_condition(text)); });
+  group.value("--pareto", "A,B", "Mark the points that no other beats in all of these",
+              [&](Text text) { options.pareto = pieces_of(text, ','); });
+  group.value("-j", "N", "Runs at once (default: one for each core)",
               [&](Text text) { options.threads = positive_number("-j", text); });
   group.value("--shard", "I/N", "Run only every Nth point, from the Ith on",
               [&](Text text) { options.shard = shard_from(text); });
@@ -313,10 +332,10 @@ std::int64_t usable_cores() {
 
 /// A file that is one of the swept programs is not also part of the others.
 void keep_shared_files(Options& options) {
-  for (const auto& [key, values] : options.sweeps) {
-    if (key == "program")
+  for (const SweptKey& swept : options.sweeps) {
+    if (swept.key == "program")
       std::erase_if(options.run.files,
-                    [&all = values](const std::string& each) { return std::ranges::count(all, each) > 0; });
+                    [&](const std::string& each) { return std::ranges::count(swept.values, each) > 0; });
   }
 }
 
@@ -337,13 +356,19 @@ std::optional<Options> parse_options(const std::vector<std::string>& arguments, 
     throw misuse(fmt::format("{}\n--help describes the options", error.what()));
   }
   refuse_unknown(app);
+  if (options.points_file) {
+    const std::vector<SweptKey> listed = read_points(read_file(*options.points_file));
+    options.sweeps.insert(options.sweeps.begin(), listed.begin(), listed.end());
+  }
   options.simulate = options.simulate || !options.sweeps.empty();
-  require_company(app, {"--shard", "--resume", "--dry-run", "--keep-output"}, !options.sweeps.empty(),
-                  "is about a sweep\nadd --sweep KEY=VALUES");
-  require_company(
-      app, {"--json", "--csv", "--html", "--trace", "--dram-trace", "--check", "--engine", "--max-cycles"},
-      options.simulate, "is about a run\nadd --simulate");
-  require_company(app, {"-o", "--emit", "--remarks", "--trace", "--dram-trace"}, options.sweeps.empty(),
+  require_company(app, {"--shard", "--resume", "--dry-run", "--keep-output", "--where", "--pareto"},
+                  !options.sweeps.empty(), "is about a sweep\nadd --sweep KEY=VALUES or --points FILE");
+  require_company(app,
+                  {"--json", "--csv", "--html", "--trace", "--dram-trace", "--check", "--explain", "--engine",
+                   "--max-cycles"},
+                  options.simulate, "is about a run\nadd --simulate");
+  require_company(app, {"-o", "--emit", "--remarks", "--explain", "--trace", "--dram-trace"},
+                  options.sweeps.empty(),
                   "is about one compilation or run\nleave out --sweep, and give the values of one point");
   require_company(app, {"--measure-count"}, options.run.measure.has_value(),
                   "needs something to count\nadd --measure PROCEDURE or --measure FILE:LINE");
@@ -351,7 +376,7 @@ std::optional<Options> parse_options(const std::vector<std::string>& arguments, 
   check_usage(options);
 
   const bool has_action = options.simulate || options.print_machine || options.list_passes ||
-                          options.validate || !options.emit.empty();
+                          options.validate || !options.emit.empty() || !options.compared.empty();
   if (!has_action && !options.program_file) {
     options.program_file = std::filesystem::path(options.run.files.front()).stem().string() + ".stream";
   }

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "driver/conditions.h"
 #include "driver/log.h"
 #include "driver/report/result.h"
 #include "driver/swept_values.h"
@@ -29,6 +30,8 @@ struct Options {
   bool print_machine = false;
   bool list_passes = false;
   bool validate = false;
+  bool explain = false;
+  std::vector<std::string> compared;  ///< None, or two files.
   std::vector<Stage> emit;
   std::optional<std::string> program_file;  ///< From -o, or NAME.stream if nothing else is asked for.
   std::optional<std::string> json_file;
@@ -37,7 +40,10 @@ struct Options {
   std::optional<std::string> trace_file;
   std::optional<std::string> dram_trace_file;
 
-  std::vector<SweptKey> sweeps;
+  std::vector<SweptKey> sweeps;  ///< Those of --points first.
+  std::optional<std::string> points_file;
+  std::vector<Condition> conditions;
+  std::vector<std::string> pareto;
   std::int64_t threads = 1;
   Shard shard;
   bool resume = false;

@@ -54,6 +54,7 @@ OutputGuard::OutputGuard(const Options& options) {
   for (const std::string& file : options.run.files) spare(file);
   for (const std::string& file : machine_sources(options.machine).files) spare(file);
   for (const SweptKey& swept : options.sweeps) spare_swept(swept);
+  if (options.points_file) spare(*options.points_file);
   if (inode_of("/dev/stdin")) spare("/dev/stdin");
   std::ranges::for_each(outputs_, require_writable);
 }

@@ -192,7 +192,7 @@ isa::Program compile_counting_program(ir::Program source, const Machine& machine
   ir::Diagnostics ignored;
   if (!options.measure.target.empty()) xform::count_measured_iterations(source, options.measure, ignored);
   ir::Program counting = codegen::counting_program(std::move(source));
-  return codegen::generate(counting, {}, {counting, machine}, false);
+  return codegen::generate(counting, {}, {counting, machine}, codegen::Purpose::count);
 }
 
 }  // namespace
@@ -261,7 +261,8 @@ Compilation compile_translated(ir::Program program, const Machine& machine, cons
   result.lacks_srf = std::ranges::any_of(plan, &plan::Region::lacks_srf);
   context.directives.report(program, diagnostics);
   if (diagnostics.has_errors()) return result;
-  result.program = codegen::generate(program, plan, model, options.check);
+  result.program = codegen::generate(program, plan, model,
+                                     options.check ? codegen::Purpose::check : codegen::Purpose::run);
   result.program->counting.push_back(std::move(counting));
   isa::require_valid(result.program->kernels, machine);
   return result;

@@ -7,10 +7,12 @@
 
 #include "core/machine/machine_error.h"
 #include "core/machine/words.h"
+#include "driver/explain.h"
 #include "driver/failure.h"
 #include "driver/files.h"
 #include "driver/options.h"
 #include "driver/recording.h"
+#include "driver/report/advice/advice.h"
 #include "driver/stream_input.h"
 #include "imagine_sim/host/io/buffers.h"
 #include "imagine_sim/run_error.h"
@@ -23,7 +25,7 @@ bool is_compiled(const Job& job) {
 }
 
 bool runs_again(const Job& job, const isa::Program& program) {
-  return job.options.check || counting_replays(program);
+  return job.options.check || job.explaining || counting_replays(program);
 }
 
 /// A program that cannot fit is bad input, and not a failed run.
@@ -36,13 +38,15 @@ void require_room(const isa::Program& program, const Machine& machine) {
 }
 
 sim::Outcome simulate(const Job& job, const isa::Program& program, std::optional<Cycles> max_cycles,
-                      const sim::Console& console, sim::Environment& environment) {
+                      const sim::Console& console, sim::Environment& environment,
+                      sim::Observer* own = nullptr) {
   sim::Settings settings{.engine = job.options.engine,
                          .max_cycles = max_cycles,
                          .environment = &environment,
                          .check_streams = is_compiled(job),
                          .observers = job.recorders};
   std::ranges::copy(job.watchers, std::back_inserter(settings.observers));
+  if (own != nullptr) settings.observers.push_back(own);
   try {
     return sim::simulate(program, job.machine, settings, console);
   } catch (const sim::RunError& error) {
@@ -58,7 +62,8 @@ sim::Outcome simulate(const Job& job, const isa::Program& program, std::optional
 report::Result measure(const Job& job, const isa::Program& program, const sim::Console& console,
                        sim::Environment& environment, const Log& log) {
   const Stopwatch stopwatch;
-  const sim::Outcome outcome = simulate(job, program, job.options.max_cycles, console, environment);
+  report::Traffic traffic(job.machine, program.loops.size());
+  const sim::Outcome outcome = simulate(job, program, job.options.max_cycles, console, environment, &traffic);
   const double seconds = stopwatch.seconds();
   console.output.flush();
   log.phase("simulate", seconds);
@@ -69,7 +74,41 @@ report::Result measure(const Job& job, const isa::Program& program, const sim::C
   }
   report::Result result = report::make_result(program, job.machine, job.options, outcome);
   result.wall_seconds = seconds;
+  const Stopwatch advising;
+  result.advice = report::advise(program, result, traffic, is_compiled(job));
+  log.phase("advise", advising.seconds());
   return result;
+}
+
+/// From the same sources, which it must compile again.
+Job another(Job job) {
+  job.recorders.clear();
+  if (!job.translated) job.sources.resize(job.options.files.size());  // less those that they include
+  return job;
+}
+
+/// The job with more settings, on the input, the files and the readings of the clock that its first run had.
+std::optional<report::Result> experiment(Job job, const std::vector<Override>& settings,
+                                         const std::string& machine, const sim::Environment& environment,
+                                         const std::string& given) {
+  job.watchers.clear();
+  std::ranges::copy(settings, std::back_inserter(job.options.overrides));
+  std::istringstream input(given);
+  std::ostringstream ignored;
+  sim::Environment replayed = environment.replay();
+  try {
+    job.machine = load_machine(machine, job.options.overrides);
+    ir::Diagnostics diagnostics;
+    const std::optional<isa::Program> program = build(job, compile_options(job.options), diagnostics).program;
+    if (!program) return std::nullopt;
+    return report::make_result(
+        *program, job.machine, job.options,
+        simulate(job, *program, job.options.max_cycles, {input, ignored, ignored}, replayed));
+  } catch (const MachineError&) {
+    return std::nullopt;
+  } catch (const Failure&) {
+    return std::nullopt;
+  }
 }
 
 /// Runs a version of the program that compares each streamed loop with the host. It takes far more cycles
@@ -78,8 +117,6 @@ void check(Job job, const sim::Environment& environment, const std::string& give
            int stop_code) {
   CompileOptions options = compile_options(job.options);
   options.check = true;
-  job.recorders.clear();
-  if (!job.translated) job.sources.resize(job.options.files.size());  // less those that they include
   ir::Diagnostics diagnostics;
   const Compilation checking = build(job, options, diagnostics);
   if (!checking.program) throw std::logic_error("the program compiles, but not under --check");
@@ -130,10 +167,17 @@ report::Result measure_and_check(const Job& job, const isa::Program& program, co
                                   environment, log);
   console.output.setstate(output.rdstate());
   count_flops(job, program, environment, given.text(), result, log);
+  if (const std::optional<Explaining>& explaining = job.explaining) {
+    const Stopwatch stopwatch;
+    explain(result, is_compiled(job), explaining->threads, [&](const std::vector<Override>& settings) {
+      return experiment(another(job), settings, explaining->machine, environment, given.text());
+    });
+    log.phase("explain", stopwatch.seconds());
+  }
   if (!job.options.check) return result;
 
   const Stopwatch stopwatch;
-  check(job, environment, given.text(), printed.text(), result.stop_code);
+  check(another(job), environment, given.text(), printed.text(), result.stop_code);
   log.phase("check", stopwatch.seconds());
   log.note(report::hottest(result.kernels) != nullptr
                ? "check passed: every streamed loop agrees with the host"

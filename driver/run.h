@@ -13,6 +13,12 @@
 
 namespace sf95c::driver {
 
+/// What --explain needs beyond the job.
+struct Explaining {
+  std::string machine;  ///< As --machine names it.
+  std::int64_t threads = 1;
+};
+
 struct Job {
   std::vector<ir::SourceFile> sources;  ///< Fortran, or one .stream program.
   Machine machine;
@@ -23,6 +29,7 @@ struct Job {
   sim::Environment::FileWatchers file_watchers;
   std::vector<sim::Observer*> recorders;  ///< Of the run that counts.
   std::vector<sim::Observer*> watchers;   ///< Of those that check it and count its operations too.
+  std::optional<Explaining> explaining;
   std::shared_ptr<FlopCount> flop_count = std::make_shared<FlopCount>();
 };
 
@@ -39,7 +46,8 @@ void show_diagnostics(const ir::Diagnostics& diagnostics, const std::vector<ir::
 /// Compiles the sources, or loads the .stream program. Throws `Failure` if the latter is at fault.
 Compilation build(Job& job, const CompileOptions& options, ir::Diagnostics& diagnostics);
 
-/// Simulates the job's program, and then checks it if the options say so. Throws `Failure` if either fails.
+/// Simulates the job's program, and then checks and explains it if asked. Throws `Failure` if it or the check
+/// fails.
 report::Result run(const Job& job, const isa::Program& program, const sim::Console& console, const Log& log);
 
 }  // namespace sf95c::driver

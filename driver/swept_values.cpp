@@ -17,28 +17,6 @@ namespace {
 constexpr std::size_t most_values = 100'000;
 constexpr std::size_t most_points = 1'000'000;
 
-/// The pieces between the separators, without their blanks at either end.
-std::vector<std::string> pieces_of(const std::string& text, char separator) {
-  std::vector<std::string> pieces;
-  std::istringstream stream(text + separator);
-  for (std::string piece; std::getline(stream >> std::ws, piece, separator);)
-    pieces.push_back(piece.erase(piece.find_last_not_of(" \t") + 1));
-  return pieces;
-}
-
-void check_key(const std::string& key) {
-  std::vector<std::string_view> known = {"machine", "strip-size", "strip-strategy",
-                                         "disable", "program",    "args"};
-  std::ranges::copy(machine_keys(), std::back_inserter(known));
-  if (std::ranges::count(known, key) > 0 || (report::changes_the_work(key) && !key.ends_with('.'))) return;
-  const bool is_name = key.find_first_of(".-") == std::string::npos;
-  throw misuse(
-      fmt::format("--sweep has no key '{}'\nthe nearest is {}; it takes the keys of --print-machine, "
-                  "machine, strip-size, "
-                  "strip-strategy, disable, program, args, param.NAME and define.NAME{}",
-                  key, nearest(key, known), is_name ? "\nif it is a PARAMETER, write param." + key : ""));
-}
-
 std::vector<std::string> range_of(const std::string& text) {
   const std::vector<std::string> parts = pieces_of(text, ':');
   const bool multiplies = parts.size() == 3 && (parts[2].starts_with('x') || parts[2].starts_with('X'));
@@ -61,19 +39,47 @@ std::vector<std::string> range_of(const std::string& text) {
   }
 }
 
-/// What goes to the program stays as it is typed, but for a range.
+bool is_name(const std::string& key) {
+  return key == "machine" || key == "name" || key == "program";
+}
+
 std::vector<std::string> values_in(const std::string& item, const std::string& key) {
-  if (key == "machine" || key == "name" || key == "program") return {item};
-  const bool is_for_program = report::changes_the_work(key);
   const std::size_t colon = item.find(':');
-  if (colon != std::string::npos &&
-      (!is_for_program || report::number_in(item.substr(0, colon)) || parse_size(item.substr(0, colon))))
+  if (colon != std::string::npos && !is_name(key) &&
+      (!report::changes_the_work(key) || report::number_in(item.substr(0, colon)) ||
+       parse_size(item.substr(0, colon))))
     return range_of(item);
-  const std::optional<std::int64_t> number = is_for_program ? std::nullopt : parse_size(item);
-  return {number ? std::to_string(*number) : item};
+  return {value_of(key, item)};
 }
 
 }  // namespace
+
+std::vector<std::string> pieces_of(const std::string& text, char separator) {
+  std::vector<std::string> pieces;
+  std::istringstream stream(text + separator);
+  for (std::string piece; std::getline(stream >> std::ws, piece, separator);)
+    pieces.push_back(piece.erase(piece.find_last_not_of(" \t") + 1));
+  return pieces;
+}
+
+std::optional<std::string> objection_to_key(const std::string& key) {
+  std::vector<std::string_view> known = {"machine", "strip-size", "strip-strategy",
+                                         "disable", "program",    "args"};
+  std::ranges::copy(machine_keys(), std::back_inserter(known));
+  if (std::ranges::count(known, key) > 0 || (report::changes_the_work(key) && !key.ends_with('.')))
+    return std::nullopt;
+  const bool is_plain = key.find_first_of(".-") == std::string::npos;
+  return fmt::format(
+      "--sweep has no key '{}'\nthe nearest is {}; it takes the keys of --print-machine, machine, "
+      "strip-size, strip-strategy, disable, program, args, param.NAME and define.NAME{}",
+      key, nearest(key, known), is_plain ? "\nif it is a PARAMETER, write param." + key : "");
+}
+
+std::string value_of(const std::string& key, const std::string& typed) {
+  const std::optional<std::int64_t> number =
+      is_name(key) || report::changes_the_work(key) ? std::nullopt : parse_size(typed);
+  return number ? std::to_string(*number) : typed;
+}
 
 SweptKey parse_sweep(const std::string& text) {
   const std::size_t equals = text.find('=');
@@ -84,7 +90,7 @@ SweptKey parse_sweep(const std::string& text) {
                     text));
   }
   SweptKey swept{pieces_of(text, '=').front()};
-  check_key(swept.key);
+  if (const std::optional<std::string> objection = objection_to_key(swept.key)) throw misuse(*objection);
   std::map<std::string, std::string> seen;
   for (const std::string& item : pieces_of(text.substr(equals + 1), ',')) {
     if (item.empty())
@@ -105,7 +111,7 @@ SweptKey parse_sweep(const std::string& text) {
 std::size_t count_points(const std::vector<SweptKey>& keys) {
   std::size_t count = 1;
   for (const SweptKey& each : keys) {
-    count *= each.values.size();
+    if (!each.is_listed || &each == keys.data()) count *= each.values.size();
     if (count > most_points)
       throw misuse(fmt::format("the sweep has over {} points\ngive fewer values", most_points));
   }
@@ -117,7 +123,7 @@ std::vector<Override> settings_of(std::size_t number, const std::vector<SweptKey
   for (std::size_t key = keys.size(); key-- > 0;) {
     const std::vector<std::string>& values = keys[key].values;
     settings[key] = {keys[key].key, values[number % values.size()]};
-    number /= values.size();
+    if (!keys[key].is_listed) number /= values.size();
   }
   return settings;
 }

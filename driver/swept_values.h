@@ -2,6 +2,7 @@
 
 // What the --sweep options vary.
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,8 +12,18 @@ namespace sf95c::driver {
 
 struct SweptKey {
   std::string key;
-  std::vector<std::string> values;  ///< Sizes are in bytes. None comes twice.
+  std::vector<std::string> values;  ///< Sizes are in bytes. None comes twice, unless it is listed.
+  bool is_listed = false;  ///< A column of --points. These come first, and take their values row by row.
 };
+
+/// The pieces between the separators, without their blanks at either end.
+std::vector<std::string> pieces_of(const std::string& text, char separator);
+
+/// If it is no key of a sweep: the cause, and the remedy on a second line.
+std::optional<std::string> objection_to_key(const std::string& key);
+
+/// A size of the machine is given in bytes. What goes to the program stays as it is typed.
+std::string value_of(const std::string& key, const std::string& typed);
 
 /// From KEY=a,b,c or KEY=lo:hi:step or KEY=lo:hi:xN. Throws `Failure` on wrong usage.
 SweptKey parse_sweep(const std::string& text);

@@ -6,8 +6,10 @@
 #include <filesystem>
 #include <set>
 
+#include "core/machine/words.h"
 #include "driver/failure.h"
 #include "driver/files.h"
+#include "driver/report/sweep/suite.h"
 
 namespace sf95c::driver {
 namespace {
@@ -15,7 +17,14 @@ namespace {
 void check_actions(const Options& options) {
   if (!options.run.arguments.empty() && !options.simulate)
     throw misuse("what follows -- is for a run\nadd --simulate");
-  const bool informs = options.print_machine || options.list_passes || options.validate;
+  if (!options.compared.empty() && (!options.run.files.empty() || options.simulate))
+    throw misuse("--compare takes two results, and no program\nwrite sf95c --compare A.json B.json");
+  if (options.explain && is_device(options.machine))
+    throw misuse(fmt::format(
+        "--explain reads the machine for each run, and {} can be read only once\nsave it in a file",
+        options.machine));
+  const bool informs =
+      options.print_machine || options.list_passes || options.validate || !options.compared.empty();
   const bool uses_program = options.simulate || options.program_file || !options.emit.empty();
   if (options.run.files.empty() && std::ranges::count(options.sweeps, "program", &SweptKey::key) == 0 &&
       (uses_program || !informs))
@@ -62,9 +71,10 @@ void check_stream_input(const Options& options) {
 
 void check_sweeps(const Options& options) {
   std::set<std::string> keys;
-  for (const auto& [key, values] : options.sweeps) {
+  for (const auto& [key, values, is_listed] : options.sweeps) {
     if (!keys.insert(key).second)
-      throw misuse(fmt::format("{} is swept twice\njoin its values with commas", key));
+      throw misuse(fmt::format(
+          "{} is swept twice\njoin its values with commas, or give it only in the file of --points", key));
     const bool is_for_compiler = key == "disable" || key.starts_with("strip-") || key.starts_with("param.") ||
                                  key.starts_with("define.");
     if (is_for_compiler && std::ranges::any_of(options.run.files, is_stream_file))
@@ -80,6 +90,23 @@ void check_sweeps(const Options& options) {
   }
 }
 
+void check_pareto(const Options& options) {
+  std::vector<std::string_view> known(report::figure_names().begin(), report::figure_names().end());
+  for (const SweptKey& swept : options.sweeps) {
+    if (std::ranges::all_of(swept.values,
+                            [](const std::string& each) { return report::number_in(each).has_value(); }))
+      known.push_back(swept.key);
+    if (swept.key == "program") known.insert(known.end(), {report::normalised_name, report::mean_name});
+  }
+  for (const std::string& name : options.pareto) {
+    if (std::ranges::count(known, name) == 0)
+      throw misuse(fmt::format(
+          "--pareto knows no figure '{}'\nthe nearest is {}; it takes the numeric columns of the CSV, "
+          "as in --pareto seconds,area.total_mm2",
+          name, nearest(name, known)));
+  }
+}
+
 }  // namespace
 
 void check_usage(const Options& options) {
@@ -87,6 +114,8 @@ void check_usage(const Options& options) {
   check_inputs(options.run.files);
   check_stream_input(options);
   check_sweeps(options);
+  if (!options.pareto.empty()) check_pareto(options);
+  for (const Condition& each : options.conditions) check_condition(each, options.sweeps);
 }
 
 }  // namespace sf95c::driver

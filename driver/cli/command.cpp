@@ -8,6 +8,7 @@
 #include "driver/files.h"
 #include "driver/options.h"
 #include "driver/outputs.h"
+#include "driver/report/comparison.h"
 #include "driver/run.h"
 #include "driver/single.h"
 #include "driver/sweep/sweep.h"
@@ -16,10 +17,19 @@
 namespace sf95c::driver {
 namespace {
 
+std::string comparison(const std::string& first, const std::string& second) {
+  try {
+    return report::compare({first, read_stored_file(first)}, {second, read_stored_file(second)});
+  } catch (const report::NoResult& error) {
+    throw failure(Exit::bad_input, error.what());
+  }
+}
+
 Exit obey(const Options& options, const sim::Console& console) {
   const Log log(console.error, options.verbosity);
   const Stopwatch reading;
   Job job{.machine = resolve_machine(options), .options = options.run};
+  if (options.explain) job.explaining = {options.machine, options.threads};
   if (options.sweeps.empty())
     std::ranges::transform(options.run.files, std::back_inserter(job.sources), read_file);
   OutputGuard guard(options);
@@ -30,6 +40,7 @@ Exit obey(const Options& options, const sim::Console& console) {
     for (const auto& [name, family, effect] : xform::pass_names())
       console.output << fmt::format("{:19} {:11} {}\n", name, family, effect);
   }
+  if (!options.compared.empty()) console.output << comparison(options.compared[0], options.compared[1]);
   if (options.validate && !validation::validate(job.machine, console.output)) return Exit::failed_run;
   if (!options.sweeps.empty()) return sweep(options, guard, console);
   return job.sources.empty() ? Exit::done : compile_and_run(std::move(job), options, guard, console, log);

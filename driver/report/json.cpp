@@ -2,16 +2,16 @@
 
 #include "core/machine/machine_file.h"
 #include "core/machine/parameters.h"
+#include "core/machine/technology.h"
+#include "driver/report/advice/easings.h"
 #include "driver/report/json_tree.h"
 #include "driver/report/limit.h"
+#include "driver/report/loops.h"
 #include "driver/report/version.h"
+#include "imagine_sim/cost/area.h"
 
 namespace sf95c::report {
 namespace {
-
-constexpr std::array<const char*, sim::cause_count> cause_keys = {
-    "kernel_loop", "kernel_startup", "srf_stall",  "microcode_load",
-    "memory_wait", "host_issue",     "host_scalar"};
 
 template <typename Value>
 Json or_null(const std::optional<Value>& value) {
@@ -33,13 +33,56 @@ Json busy_json(const sim::Activity& activity) {
       {"clusters", clusters_busy(activity)}, {"memory", activity.memory_busy}, {"host", activity.host_busy}};
 }
 
+Json strip_json(const isa::StripLoop& strip) {
+  return {{"line", strip.place.line},
+          {"size", strip.size},
+          {"words", strip.words},
+          {"shape", strip.shape},
+          {"limited_by", strip.limited_by}};
+}
+
 Json strip_json(const std::optional<StripResult>& strip) {
-  if (!strip) return nullptr;
-  return {{"line", strip->loop.place.line},
-          {"size", strip->loop.size},
-          {"words", strip->loop.words},
-          {"shape", strip->loop.shape},
-          {"limited_by", strip->loop.limited_by}};
+  return strip ? strip_json(strip->loop) : Json();
+}
+
+Json loops_json(const Result& result) {
+  Json json = Json::array();
+  for (const LoopResult& loop : result.loops) {
+    const LoopResult& owner = owner_of(loop, result);
+    Json sacrifices = Json::array();
+    for (const auto& [what, lacks] : loop.strip ? loop.strip->sacrifices : std::vector<isa::Sacrifice>{})
+      sacrifices.push_back({{"what", what}, {"for_want_of", lacks}});
+    json.push_back({{"file", loop.file},
+                    {"line", loop.line},
+                    {"cycles", loop.activity.cycles()},
+                    {"runs_on", where_it_runs(loop)},
+                    {"limit", name_of(limit_of(owner.activity))},
+                    {"busy", busy_json(loop.activity)},
+                    {"strip", loop.strip ? strip_json(*loop.strip) : Json()},
+                    {"gave_up", sacrifices},
+                    {"part_of", loop.part_of ? Json{{"file", owner.file}, {"line", owner.line}} : Json()}});
+  }
+  return json;
+}
+
+Json sensitivity_json(const std::vector<Sensitivity>& experiments) {
+  Json json = Json::array();
+  for (const Sensitivity& each : experiments) {
+    json.push_back({{"resource", each.resource},
+                    {"set", texts_of(each.settings)},
+                    {"speedup", each.speedup},
+                    {"area_ratio", each.area},
+                    {"rank_by_area", or_null(each.rank_by_area)}});
+  }
+  return json;
+}
+
+Json peaks_json(const Result& result) {
+  const Machine& machine = result.machine;
+  return {{"gflops", result.peak_gflops()},
+          {"srf_gb_per_s", result.gigabytes_per_second(machine.peak_srf_words_per_cycle())},
+          {"dram_gb_per_s", result.gigabytes_per_second(machine.peak_dram_words_per_cycle())},
+          {"generators_gb_per_s", result.gigabytes_per_second(machine.peak_generator_words_per_cycle())}};
 }
 
 Json kernels_json(const std::vector<KernelResult>& kernels) {
@@ -122,9 +165,14 @@ Json machine_json(const Machine& machine) {
   return json;
 }
 
+Json area_json(const Machine& machine) {
+  const cost::ByPart mm2 = cost::floorplan_of(machine).mm2;
+  return {{"area", parts_json(mm2, &cost::PartName::has_area, "_mm2", true)},
+          {"area_parts", parts_json(mm2, &cost::PartName::has_area, "_mm2", false)},
+          {"srf_access_ns", srf_access_ns(machine)}};
+}
+
 Json options_json(const RunOptions& options) {
-  Json overrides = Json::array();
-  for (const Override& each : options.overrides) overrides.push_back(each.key + "=" + each.value);
   return {{"files", options.files},
           {"arguments", options.arguments},
           {"form", std::array{"by_extension", "fixed", "free"}.at(static_cast<int>(options.source.form))},
@@ -135,7 +183,7 @@ Json options_json(const RunOptions& options) {
           {"real8_as_real4", options.source.precision == sf95::Precision::real8_as_real4},
           {"default_real_8", options.source.precision == sf95::Precision::default_real_8},
           {"clocks", options.source.clocks_wait ? "exact" : "ignore"},
-          {"set", overrides},
+          {"set", texts_of(options.overrides)},
           {"direct", options.direct},
           {"disable", options.disabled},
           {"strip_size", or_null(options.strip_size)},
@@ -190,6 +238,10 @@ Json result_json(const Result& result) {
       {"area_parts", parts_json(result.mm2, &cost::PartName::has_area, "_mm2", false)},
       {"energy_parts", parts_json(result.joules, &cost::PartName::has_energy, "_joules", false)},
       {"srf_access_ns", result.srf_access_ns},
+      {"peak", peaks_json(result)},
+      {"loops", loops_json(result)},
+      {"advice", texts_of(result.advice.settings)},
+      {"sensitivity", sensitivity_json(result.sensitivity)},
   };
 }
 

@@ -14,6 +14,9 @@ using Json = nlohmann::ordered_json;
 constexpr int schema = 1;
 
 Json machine_json(const Machine& machine);
+
+/// Those keys of a result that the machine alone decides: its area, and the SRF's access time.
+Json area_json(const Machine& machine);
 Json options_json(const RunOptions& options);
 Json result_json(const Result& result);
 

@@ -23,4 +23,11 @@ std::string_view name_of(Limit limit) {
   return names.at(static_cast<int>(limit));
 }
 
+std::string_view strip_cause(std::string_view limited_by) {
+  if (limited_by == "extent") return "which is all of the loop";
+  if (limited_by == "srf_capacity") return "the most that fit in the SRF";
+  if (limited_by == "scratchpad") return "the most that fit in the scratchpad";
+  return limited_by == "user" ? "as asked" : "which the time model prefers";
+}
+
 }  // namespace sf95c::report

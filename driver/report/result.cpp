@@ -7,6 +7,7 @@
 
 #include "core/isa/outline.h"
 #include "core/machine/technology.h"
+#include "driver/report/loops.h"
 #include "imagine_sim/cost/area.h"
 #include "imagine_sim/cost/energy.h"
 
@@ -27,9 +28,24 @@ void keep_hotter(std::optional<StripResult>& best, const StripResult& other) {
   if (!best || other.kernel_cycles > best->kernel_cycles) best = other;
 }
 
-RegionResult region_result(const isa::Program& program, int index, const Result& whole,
-                           const sim::NotedStrips& noted) {
-  const isa::Region& region = program.regions[index];
+/// With the strips that the run has used, where only it knew them.
+std::vector<isa::Region> as_run(std::vector<isa::Region> regions, const sim::NotedStrips& noted) {
+  for (const auto& [place, used] : noted) {
+    const auto [region, number] = place;
+    if (region < 0 || region >= std::ssize(regions) || number < 0 ||
+        number >= std::ssize(regions[region].strip_loops))
+      continue;
+    isa::StripLoop& loop = regions[region].strip_loops[number];
+    loop.size = used.size;
+    loop.shape = used.shape;
+    if (used.fill == isa::StripFill::whole) loop.limited_by = "extent";
+    if (used.fill == isa::StripFill::partial && loop.limited_by != "user") loop.limited_by = "model";
+  }
+  return regions;
+}
+
+RegionResult region_result(const isa::Program& program, int index, const isa::Region& region,
+                           const Result& whole) {
   RegionResult result{region.place.line > 0 ? program.files.at(region.place.file) : "", region.place.line,
                       region.last_line, whole.statistics.regions.at(index), region.predicted_cycles};
   if (whole.measured && result.predicted_cycles) {
@@ -39,11 +55,6 @@ RegionResult region_result(const isa::Program& program, int index, const Result&
   std::set<int> kernels;
   for (const isa::StripLoop& loop : region.strip_loops) {
     StripResult strip{loop};
-    if (const auto used = noted.find({index, &loop - region.strip_loops.data()}); used != noted.end()) {
-      strip.loop.size = used->second.size;
-      strip.loop.shape = used->second.shape;
-      if (used->second.is_whole) strip.loop.limited_by = "extent";
-    }
     for (const int kernel : loop.kernels) strip.kernel_cycles += whole.kernels.at(kernel).counters.cycles;
     keep_hotter(result.strip, strip);
     kernels.insert(loop.kernels.begin(), loop.kernels.end());
@@ -84,6 +95,14 @@ double Result::gflops() const {
   return ratio(source_flops(), seconds()) / 1e9;
 }
 
+double Result::gigabytes_per_second(double words) const {
+  return words * machine.word_bytes() * machine.clock_mhz / 1e3;
+}
+
+double Result::peak_gflops() const {
+  return static_cast<double>(machine.peak_flops_per_cycle()) * machine.clock_mhz / 1e3;
+}
+
 double Result::streamed_fraction() const {
   return ratio(statistics.clusters.arithmetic, statistics.clusters.arithmetic + statistics.host.arithmetic);
 }
@@ -110,11 +129,13 @@ Result make_result(const isa::Program& program, const Machine& machine, const Ru
   for (std::size_t i = 0; i < program.kernels.size(); ++i) {
     result.kernels.push_back(kernel_result(program.kernels[i], outcome.statistics.kernels.at(i)));
   }
-  for (int i = 0; i < std::ssize(program.regions); ++i) {
+  const std::vector<isa::Region> regions = as_run(program.regions, outcome.strips);
+  for (int i = 0; i < std::ssize(regions); ++i) {
     if (result.measured && result.statistics.region_runs.at(i) == 0) continue;
-    result.regions.push_back(region_result(program, i, result, outcome.strips));
+    result.regions.push_back(region_result(program, i, regions[i], result));
     if (const auto& strip = result.regions.back().strip) keep_hotter(result.strip, *strip);
   }
+  result.loops = loops_of(program, regions, result);
   if (result.measured)
     std::erase_if(result.kernels, [](const KernelResult& each) { return each.counters.calls == 0; });
   return result;

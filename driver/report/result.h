@@ -58,6 +58,39 @@ struct RegionResult {
   std::optional<StripResult> strip;  ///< The strip loop whose kernels took the most cycles.
 };
 
+/// A loop of the source, with all the ways in which it ran.
+struct LoopResult {
+  std::string file;
+  int line = 0;
+  sim::Activity activity;    ///< Without the loops inside that have their own.
+  bool is_streamed = false;  ///< For most of its cycles. The next three are of the costliest such way.
+  std::optional<isa::StripLoop> strip;
+  std::optional<KernelResult> kernel;  ///< The hottest.
+  std::vector<int> fused_lines;
+
+  /// If it has no cycles of its own: the entry whose strips run it.
+  std::optional<std::size_t> part_of;
+};
+
+/// Settings of the machine that would make the run faster.
+struct Advice {
+  static constexpr double least_gain = 1.1;
+  static constexpr std::size_t most_settings = 3;
+
+  std::vector<Override> settings;
+  double area = 1;                ///< As a multiple of the machine's.
+  std::optional<double> speedup;  ///< If a run has tried them.
+};
+
+/// A run on an eased machine.
+struct Sensitivity {
+  std::string resource;
+  std::vector<Override> settings;
+  double speedup = 0;
+  double area = 0;                  ///< As a multiple of the machine's.
+  std::optional<int> rank_by_area;  ///< By the gain for each mm2, from 1, if it has both a gain and a price.
+};
+
 struct Result {
   Machine machine;
   RunOptions options;
@@ -65,6 +98,7 @@ struct Result {
   int stop_code = 0;
   std::optional<sim::Measured> measured;
   sim::Statistics statistics;
+  std::vector<LoopResult> loops;  ///< The costliest first.
   std::vector<RegionResult> regions;
   std::vector<KernelResult> kernels;
   std::optional<StripResult> strip;  ///< The hottest of all.
@@ -74,6 +108,9 @@ struct Result {
   cost::ByPart mm2;
   cost::ByPart joules;
   double srf_access_ns = 0;
+
+  Advice advice;
+  std::vector<Sensitivity> sensitivity;  ///< The best first.
 
   double wall_seconds = 0;
   std::optional<std::string> main_file;  ///< If there are several.
@@ -91,6 +128,10 @@ struct Result {
   /// Where nothing has counted them, those that were executed.
   std::int64_t source_flops() const;
   double gflops() const;
+
+  /// Of so many words in each cycle.
+  double gigabytes_per_second(double words) const;
+  double peak_gflops() const;
   double streamed_fraction() const;
   double row_hit_rate() const;
 };

@@ -6,17 +6,22 @@
 #include <cmath>
 
 #include "core/machine/words.h"
-#include "driver/report/advice.h"
+#include "driver/report/advice/easings.h"
 #include "driver/report/figures.h"
 #include "driver/report/limit.h"
+#include "driver/report/loops.h"
+#include "driver/report/verdict.h"
 
 namespace sf95c::report {
 namespace {
 
 constexpr std::size_t screen_columns = 80;
-constexpr std::size_t label_columns = 28;
-constexpr std::size_t listed_regions = 3;
+constexpr std::size_t label_columns = 27;
+constexpr std::size_t listed_loops = 4;
 constexpr int bar_columns = 25;
+
+/// A speedup within this factor of 1 is none.
+constexpr double no_change = 1.01;
 
 /// The end of a place tells more than its beginning.
 std::string shortened(const std::string& text, std::size_t columns) {
@@ -28,7 +33,7 @@ std::string shortened(const std::string& text, std::size_t columns) {
 
 /// The tables share their first two columns.
 std::string row(const std::string& label, const std::string& count, const std::string& rest) {
-  std::string line = fmt::format("{:{}}{:>15}{}", label, label_columns, count, rest);
+  std::string line = fmt::format("{:{}}{:>14}{}", label, label_columns, count, rest);
   line.erase(line.find_last_not_of(' ') + 1);
   return line + "\n";
 }
@@ -55,16 +60,26 @@ std::string breakdown(const Result& result) {
 std::string traffic(const Result& result) {
   const Machine& machine = result.machine;
   const sim::Statistics& counted = result.statistics;
-  const auto level = [&](const char* label, std::int64_t words, std::optional<double> peak_words_per_cycle) {
-    const double gigabytes = ratio(static_cast<double>(words) * machine.word_bytes(), result.seconds()) / 1e9;
-    const std::string share =
-        peak_words_per_cycle ? percent(words, *peak_words_per_cycle * result.cycles()) : "";
-    return row(label, grouped(words), fmt::format("{:8.2f}{:>9}", gigabytes, share));
+  const auto share = [&](std::int64_t words, const char* whose, double peak) {
+    const double gigabytes = result.gigabytes_per_second(peak);
+    return fmt::format("{:>7} of the {} {:.{}f}", percent(words, peak * result.cycles()), whose, gigabytes,
+                       gigabytes < 10    ? 2
+                       : gigabytes < 100 ? 1
+                                         : 0);
   };
-  return row("Data moved", "words", fmt::format("{:>8}{:>9}", "GB/s", "of peak")) +
-         level("  local registers (LRF)", counted.clusters.lrf_words, std::nullopt) +
-         level("  stream registers (SRF)", counted.srf_words, machine.peak_srf_words_per_cycle()) +
-         level("  memory", counted.memory_words, machine.peak_memory_words_per_cycle());
+  const auto level = [&](const char* label, std::int64_t words, const std::string& rest) {
+    return row(label, grouped(words),
+               fmt::format("{:8.2f}{}", result.gigabytes_per_second(ratio(words, result.cycles())), rest));
+  };
+  const std::int64_t memory = counted.memory_words;
+  return row("Data moved", "words", fmt::format("{:>8}  against the peak in GB/s", "GB/s")) +
+         level("  local registers (LRF)", counted.clusters.lrf_words, "") +
+         level("  stream registers (SRF)", counted.srf_words,
+               share(counted.srf_words, "port's", machine.peak_srf_words_per_cycle())) +
+         level("  memory", memory, share(memory, "DRAM's", machine.peak_dram_words_per_cycle())) +
+         row("", "",
+             fmt::format("{:8}{}", "",
+                         share(memory, "generators'", machine.peak_generator_words_per_cycle())));
 }
 
 std::string price(const Result& result) {
@@ -76,38 +91,53 @@ std::string price(const Result& result) {
                   energy(joules), result.watts(), 100 * ratio(result.joules[cost::Part::dram], joules)));
 }
 
-std::string region_row(const RegionResult& region, Cycles total) {
-  std::string place = fmt::format("{}:{}", base_name(region.file), region.line);
-  if (region.last_line > region.line) place += fmt::format("-{}", region.last_line);
-  const Cycles cycles = region.activity.cycles();
-  std::string rest = fmt::format("{:>8}  {:13}", percent(cycles, total), name_of(limit_of(region.activity)));
-  if (region.strip)
-    rest += fmt::format("{:>6} {:>7}", region.strip->loop.place.line, region.strip->loop.size);
-  return row("  " + shortened(place, label_columns - 2), grouped(cycles), rest);
+std::string loop_row(const LoopResult& loop, Cycles total) {
+  const Cycles cycles = loop.activity.cycles();
+  return row(
+      "  " + shortened(label_of(loop), label_columns - 2), grouped(cycles),
+      fmt::format("{:>8}  {:9}{:13}{:>7}", percent(cycles, total), where_it_runs(loop),
+                  name_of(limit_of(loop.activity)), loop.strip ? std::to_string(loop.strip->size) : ""));
 }
 
-std::string regions(const Result& result) {
-  std::vector<const RegionResult*> ran;
-  for (const RegionResult& region : result.regions) {
-    if (region.activity.cycles() > 0) ran.push_back(&region);
-  }
-  if (ran.empty()) return "";
-  std::ranges::stable_sort(ran, {}, [](const RegionResult* each) { return -each->activity.cycles(); });
-  const std::size_t listed = std::min(ran.size(), listed_regions);
-  const std::string title =
-      listed < ran.size() ? fmt::format("Hottest {} of {} regions", listed, ran.size()) : "Regions";
+std::string costliest_loops(const Result& result) {
+  const auto count = static_cast<std::size_t>(
+      std::ranges::count_if(result.loops, [](const LoopResult& each) { return !each.part_of; }));
+  if (count == 0) return "";
   std::string text =
-      row(title, "cycles", fmt::format("{:>8}  {:11}{:>8}{:>8}", "share", "limit", "hot line", "strip"));
-  for (std::size_t i = 0; i < listed; ++i) text += region_row(*ran[i], result.cycles());
+      row(count > listed_loops ? fmt::format("Costliest {} of {} loops", listed_loops, count) : "Loops",
+          "cycles", fmt::format("{:>8}  {:9}{:13}{:>7}", "share", "runs on", "limit", "strip"));
+  for (std::size_t i = 0; i < std::min(count, listed_loops); ++i)
+    text += loop_row(result.loops[i], result.cycles());
   return text;
 }
 
-std::string verdict(const Result& result) {
+std::string busy_units(const Result& result) {
   const sim::Activity& total = result.statistics.total;
   return fmt::format("Busy, side by side: clusters {}, memory {}, host {}\n",
                      percent(clusters_busy(total), result.cycles()),
-                     percent(total.memory_busy, result.cycles()), percent(total.host_busy, result.cycles())) +
-         wrapped(advice(result));
+                     percent(total.memory_busy, result.cycles()), percent(total.host_busy, result.cycles()));
+}
+
+std::string experiments(const Result& result) {
+  if (result.sensitivity.empty()) return "";
+  std::string text =
+      fmt::format("\n{:44}{:>10}{:>10}{:>16}\n", "With a resource eased", "speedup", "area", "rank by area");
+  std::vector<std::string> idle;
+  for (const Sensitivity& each : result.sensitivity) {
+    if (std::max(each.speedup, 1 / each.speedup) < no_change) {
+      idle.push_back(each.resource);
+      continue;
+    }
+    const std::vector<std::string> settings = texts_of(each.settings);
+    text += fmt::format("  {:42}{:10.2f}{:>10}{:>16}\n", settings.front(), each.speedup,
+                        each.area == 1 ? "-" : fmt::format("{:+.1f}%", 100 * (each.area - 1)),
+                        each.rank_by_area ? std::to_string(*each.rank_by_area) : "-");
+    for (std::size_t more = 1; more < settings.size(); ++more)
+      text += fmt::format("    with {}\n", settings[more]);
+  }
+  if (idle.empty()) return text;
+  return text +
+         wrapped(fmt::format("Under {:.0f}% either way: {}.", 100 * (no_change - 1), fmt::join(idle, ", ")));
 }
 
 }  // namespace
@@ -138,7 +168,6 @@ std::string wrapped(std::string text) {
 
 std::vector<std::string> headline(const Result& result) {
   const Machine& machine = result.machine;
-  const double peak = static_cast<double>(machine.peak_flops_per_cycle()) * machine.clock_mhz / 1e3;
   std::vector<std::string> lines = {
       fmt::format("{} on {} ({} cluster{}, {} MHz, {} SRF){}",
                   base_name(result.main_file.value_or(result.options.files.at(0))), machine.name,
@@ -146,7 +175,8 @@ std::vector<std::string> headline(const Result& result) {
                   format_size(machine.srf.size), departures(result.options))};
   if (result.measured) lines.push_back(measured_part(result, *result.measured));
   lines.push_back(fmt::format("{} cycles in {}: {:.3f} GFLOPS, {} of peak", grouped(result.cycles()),
-                              duration(result.seconds()), result.gflops(), percent(result.gflops(), peak)));
+                              duration(result.seconds()), result.gflops(),
+                              percent(result.gflops(), result.peak_gflops())));
   if (!result.counted_flops && result.source_flops() > 0)
     lines.emplace_back("The rate is of all operations executed, not of those that a source asks for.");
   return lines;
@@ -155,8 +185,11 @@ std::vector<std::string> headline(const Result& result) {
 std::string to_text(const Result& result) {
   std::string text;
   for (const std::string& line : headline(result)) text += wrapped(line);
-  return text + "\n" + breakdown(result) + traffic(result) + regions(result) + "\n" + price(result) +
-         verdict(result);
+  text += "\n" + costliest_loops(result) + breakdown(result) + traffic(result) + experiments(result) + "\n" +
+          price(result) + busy_units(result);
+  for (const std::string& paragraph : verdict(result))  // Options stay on one line, to be copied.
+    text += paragraph.starts_with("--") ? "  " + paragraph + "\n" : wrapped(paragraph);
+  return text;
 }
 
 }  // namespace sf95c::report

@@ -15,7 +15,7 @@ std::vector<std::string> headline(const Result& result);
 /// In lines of 80 columns.
 std::string wrapped(std::string text);
 
-/// The report that follows a run: one screen of 80 columns.
+/// The report that follows a run, in 80 columns.
 std::string to_text(const Result& result);
 
 }  // namespace sf95c::report

@@ -16,17 +16,21 @@ using report::Point;
 
 class StreamOutlet : public Outlet {
  public:
-  StreamOutlet(std::ostream& stream, report::Layout layout) : stream_(stream), layout_(std::move(layout)) {
+  StreamOutlet(std::ostream& stream, report::Layout layout, bool shows_marks)
+      : stream_(stream), layout_(std::move(layout)), shows_marks_(shows_marks) {
     stream_ << layout_.head;
   }
 
   void add(std::size_t place, const Point& point) override {
-    waiting_[place] = layout_.row(point);
-    while (waiting_.contains(written_)) write_first();
+    waiting_[place] = point;
+    while (!shows_marks_ && waiting_.contains(written_)) write_first();
     flush();
   }
 
-  void finish() override {
+  void finish(const std::vector<report::Marks>& marks) override {
+    for (auto& [place, point] : waiting_) {
+      if (place < marks.size()) point = report::with_marks(std::move(point), marks[place]);
+    }
     while (!waiting_.empty()) write_first();
     stream_ << layout_.tail;
     flush();
@@ -34,7 +38,7 @@ class StreamOutlet : public Outlet {
 
  private:
   void write_first() {
-    stream_ << (written_++ == 0 ? "" : layout_.separator) << waiting_.begin()->second;
+    stream_ << (written_++ == 0 ? "" : layout_.separator) << layout_.row(waiting_.begin()->second);
     waiting_.erase(waiting_.begin());
   }
 
@@ -44,7 +48,8 @@ class StreamOutlet : public Outlet {
 
   std::ostream& stream_;
   report::Layout layout_;
-  std::map<std::size_t, std::string> waiting_;
+  bool shows_marks_;
+  std::map<std::size_t, Point> waiting_;
   std::size_t written_ = 0;
 };
 
@@ -74,7 +79,7 @@ class FileOutlet : public Outlet {
     on_taking();
     for (const Point& point : earlier) {
       if (numbers_.try_emplace(report::identity_of(point.settings), rows_.size()).second)
-        rows_.push_back({foreign, layout_.row(point)});
+        rows_.push_back({foreign, point});
     }
     rewrite();
   }
@@ -86,8 +91,8 @@ class FileOutlet : public Outlet {
       rows_[number->second].place = place;
       return;
     }
-    rows_.push_back({place, layout_.row(point)});
-    const std::string text = (rows_.size() == 1 ? "" : layout_.separator) + rows_.back().text + layout_.tail;
+    rows_.push_back({place, point});
+    const std::string text = (rows_.size() == 1 ? "" : layout_.separator) + layout_.row(point) + layout_.tail;
     errno = ENOSPC;  // which a short write does not say
     const off_t at = lseek(file_->descriptor, -std::ssize(layout_.tail), SEEK_END);
     if (pwrite(file_->descriptor, text.data(), text.size(), at) != std::ssize(text) ||
@@ -95,7 +100,10 @@ class FileOutlet : public Outlet {
       throw cannot("write", path_, errno);
   }
 
-  void finish() override {
+  void finish(const std::vector<report::Marks>& marks) override {
+    for (Row& row : rows_) {
+      if (row.place < marks.size()) row.point = report::with_marks(std::move(row.point), marks[row.place]);
+    }
     std::ranges::stable_sort(rows_, {}, &Row::place);
     rewrite();
   }
@@ -105,12 +113,13 @@ class FileOutlet : public Outlet {
 
   struct Row {
     std::size_t place = foreign;
-    std::string text;
+    Point point;
   };
 
   void rewrite() {
     std::string text = layout_.head;
-    for (const Row& row : rows_) text += (&row == rows_.data() ? "" : layout_.separator) + row.text;
+    for (const Row& row : rows_)
+      text += (&row == rows_.data() ? "" : layout_.separator) + layout_.row(row.point);
     write_file(path_, text + layout_.tail);
     file_ = std::make_unique<HeldFile>(path_);
   }
@@ -124,8 +133,8 @@ class FileOutlet : public Outlet {
 
 }  // namespace
 
-std::unique_ptr<Outlet> stream_outlet(std::ostream& stream, report::Layout layout) {
-  return std::make_unique<StreamOutlet>(stream, std::move(layout));
+std::unique_ptr<Outlet> stream_outlet(std::ostream& stream, report::Layout layout, bool shows_marks) {
+  return std::make_unique<StreamOutlet>(stream, std::move(layout), shows_marks);
 }
 
 std::unique_ptr<Outlet> file_outlet(const std::string& path, report::Layout layout,

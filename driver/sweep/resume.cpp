@@ -6,6 +6,7 @@
 
 #include "driver/files.h"
 #include "driver/report/sweep/layout.h"
+#include "driver/sweep/conclusions.h"
 #include "driver/sweep/data_files.h"
 
 namespace sf95c::driver {
@@ -105,6 +106,7 @@ std::vector<Point> earlier_points(const std::string& path, bool is_csv, const st
     std::vector<Point> points = is_csv ? report::read_csv(text) : report::read_json(text);
     DataFiles files;
     for (Point& point : points) {
+      point = report::without_cells(std::move(point), all_mark_names());
       respell(point, keys, spellings);
       check_origin(point, study);
       check_cells(point);

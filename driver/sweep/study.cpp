@@ -86,6 +86,18 @@ std::shared_ptr<FlopCount> Study::flop_count(const report::RunOptions& options) 
   return flop_counts_.try_emplace(key, std::make_shared<FlopCount>()).first->second;
 }
 
+std::map<std::string, std::string> Study::design(const std::vector<Override>& settings) const {
+  std::map<std::string, std::string> cells;
+  for (const auto& [key, value] : settings) cells[key] = value;
+  const Options own = options_at(settings);
+  try {
+    cells.merge(report::design_cells(load_machine(own.machine, own.run.overrides)));
+  } catch (const MachineError&) {
+    return cells;  // its row will say why
+  }
+  return cells;
+}
+
 report::Origin Study::origin(const std::vector<Override>& settings, bool reads_input) {
   report::Origin origin{.program = translation(settings)->checksum,
                         .options = options_checksum_,

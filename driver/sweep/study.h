@@ -17,6 +17,10 @@ class Study {
 
   std::shared_ptr<const Translation> translation(const std::vector<Override>& settings);
 
+  /// What is known of a point before it runs: its keys, and if its machine can exist, that machine's keys and
+  /// area.
+  std::map<std::string, std::string> design(const std::vector<Override>& settings) const;
+
   /// What a point that runs now would have.
   report::Origin origin(const std::vector<Override>& settings, bool reads_input);
 

@@ -10,12 +10,9 @@
 #include "driver/files.h"
 #include "driver/interruption.h"
 #include "driver/progress.h"
-#include "driver/report/figures.h"
-#include "driver/report/page/page.h"
 #include "driver/report/sweep/summary.h"
-#include "driver/report/text.h"
+#include "driver/sweep/conclusions.h"
 #include "driver/sweep/crew.h"
-#include "driver/sweep/data_files.h"
 #include "driver/sweep/outlets.h"
 #include "driver/sweep/resume.h"
 
@@ -33,18 +30,6 @@ struct Store {
   bool is_repeated = false;  ///< That is needed only until the sweep has finished.
 };
 
-std::optional<std::string> warning_of_data(const std::vector<Point>& points) {
-  DataFiles files;
-  for (const Point& point : points) {
-    if (!point.has(report::Status::ok)) continue;
-    if (const std::optional<std::string> name = files.changed_in(point.text("data_files")))
-      return fmt::format(
-          "the data file {} has changed during the sweep\nits points may not compare, so run it again",
-          *name);
-  }
-  return std::nullopt;
-}
-
 class Sweep {
  public:
   Sweep(const Options& options, OutputGuard& guard, const sim::Console& console)
@@ -52,8 +37,7 @@ class Sweep {
         guard_(guard),
         console_(console),
         study_(options, guard, console.input),
-        count_(count_points(options.sweeps)),
-        points_((count_ + options.shard.count - options.shard.number) / options.shard.count) {
+        count_(count_points(options.sweeps)) {
     for (const bool is_csv : {true, false}) {
       const std::optional<std::string>& file = is_csv ? options.csv_file : options.json_file;
       if (file && *file != standard_output && !is_device(*file)) stores_.push_back({*file, is_csv});
@@ -63,13 +47,15 @@ class Sweep {
   Exit run() {
     if (!translates()) return Exit::bad_input;
     spare_sources();
+    choose_points();
     if (options_.resume) read_stores();
     if (options_.dry_run) {
       print_plan();
       return Exit::done;
     }
+    std::vector<Point> points;
     try {
-      run_missing_points();
+      points = run_missing_points();
     } catch (const Clash& clash) {
       put_back_old_file(clash.output);
       throw;
@@ -77,15 +63,31 @@ class Sweep {
     for (const Store& store : stores_) {
       if (store.is_repeated) std::remove(store.old.c_str());
     }
-    return sum_up();
+    return sum_up(points, left_out_, options_, console_);
   }
 
  private:
-  std::size_t number_at(std::size_t place) const {
-    return options_.shard.number - 1 + place * options_.shard.count;
-  }
   std::vector<Override> settings_at(std::size_t place) const {
-    return settings_of(number_at(place), options_.sweeps);
+    return settings_of(numbers_[place], options_.sweeps);
+  }
+
+  /// Those of this shard that pass the tests.
+  void choose_points() {
+    for (std::size_t number = options_.shard.number - 1; number < count_; number += options_.shard.count) {
+      const auto design = options_.conditions.empty() ? std::map<std::string, std::string>{}
+                                                      : study_.design(settings_of(number, options_.sweeps));
+      if (std::ranges::all_of(options_.conditions,
+                              [&](const Condition& each) { return passes(each, design); })) {
+        numbers_.push_back(number);
+      } else {
+        ++left_out_;
+      }
+    }
+    if (left_out_ == count_ && !options_.dry_run)
+      throw misuse(fmt::format(
+          "--where leaves out all {} points\nease a test; without it, --dry-run gives each point's area",
+          count_));
+    points_.resize(numbers_.size());
   }
 
   void warn(const std::string& message) const { driver::warn(message, options_.verbosity, console_.error); }
@@ -104,7 +106,7 @@ class Sweep {
 
   /// A source that is wrong at every point is an error of the command.
   bool translates() {
-    for (const auto& [key, values] : options_.sweeps) {
+    for (const auto& [key, values, is_listed] : options_.sweeps) {
       for (const std::string& value : key == "program" ? values : std::vector<std::string>{}) {
         for (const std::string& file : files_of_program(value)) read_file(file);
       }
@@ -155,7 +157,7 @@ class Sweep {
   /// Those that the points of any shard read, with the machines' bases.
   std::set<std::string> machine_files() const {
     std::vector<std::string> machines = {options_.machine};
-    for (const auto& [key, values] : options_.sweeps) {
+    for (const auto& [key, values, is_listed] : options_.sweeps) {
       if (key == "machine") machines.insert(machines.end(), values.begin(), values.end());
     }
     std::set<std::string> files;
@@ -167,7 +169,11 @@ class Sweep {
 
   void print_plan() {
     report::Plan plan{.count = count_, .files = sources_, .machine_files = machine_files()};
-    for (const std::size_t place : missing_places()) plan.to_run[number_at(place)] = settings_at(place);
+    if (options_.points_file) plan.files.insert(*options_.points_file);
+    for (const std::size_t place : missing_places()) {
+      plan.to_run[numbers_[place]] = {settings_at(place),
+                                      report::number_in(study_.design(settings_at(place))["area.total_mm2"])};
+    }
     console_.output << report::to_json(plan);
   }
 
@@ -212,7 +218,7 @@ class Sweep {
   report::Layout layout_for(bool is_csv, const std::vector<Point>& earlier = {}) const {
     std::vector<std::string> keys;
     for (const SweptKey& each : options_.sweeps) keys.push_back(each.key);
-    return is_csv ? report::csv_layout(keys, earlier) : report::json_layout();
+    return is_csv ? report::csv_layout(keys, mark_names(options_), earlier) : report::json_layout();
   }
 
   void open_outlets(std::ostream& output) {
@@ -223,8 +229,9 @@ class Sweep {
     for (const bool is_csv : {true, false}) {
       const std::optional<std::string>& file = is_csv ? options_.csv_file : options_.json_file;
       if (!file || std::ranges::count(stores_, is_csv, &Store::is_csv) > 0) continue;
-      outlets_.push_back(stream_outlet(
-          *file == standard_output ? output : devices_.emplace_back(*file).stream(), layout_for(is_csv)));
+      outlets_.push_back(
+          stream_outlet(*file == standard_output ? output : devices_.emplace_back(*file).stream(),
+                        layout_for(is_csv), !mark_names(options_).empty()));
     }
     if (options_.takes_standard_output() ||
         (!options_.outputs().empty() && options_.verbosity == Verbosity::quiet))
@@ -236,7 +243,8 @@ class Sweep {
       };
       widest.push_back({each.key, std::ranges::max(each.values, {}, width)});
     }
-    outlets_.push_back(stream_outlet(output, report::table_layout(widest)));
+    const bool has_front = !options_.pareto.empty();
+    outlets_.push_back(stream_outlet(output, report::table_layout(widest, has_front), has_front));
   }
 
   void add(std::size_t place, Point point) {
@@ -245,7 +253,18 @@ class Sweep {
     points_[place] = std::move(point);
   }
 
-  void run_missing_points() {
+  /// Gives all the points, with their marks. An interrupted sweep has neither.
+  std::vector<Point> close_outlets(bool is_complete) {
+    std::vector<Point> points;
+    for (std::size_t place = 0; place < points_.size() && is_complete; ++place)
+      points.push_back(std::move(points_[place]).value());
+    const std::vector<report::Marks> marks = mark(points, options_);
+    for (const std::unique_ptr<Outlet>& outlet : outlets_) outlet->finish(marks);
+    outlets_.clear();
+    return points;
+  }
+
+  std::vector<Point> run_missing_points() {
     StatusLine status(console_.error, options_.verbosity);
     StatusLine::Passage passage(status, console_.output);
     std::ostream output(&passage);
@@ -272,9 +291,8 @@ class Sweep {
                     report::ratio(skipped, points_.size()));
     }
     status.clear();
-    for (const std::unique_ptr<Outlet>& outlet : outlets_) outlet->finish();
-    outlets_.clear();
-    if (!Interruption::has_come()) return;
+    std::vector<Point> points = close_outlets(done == points_.size());
+    if (!Interruption::has_come()) return points;
 
     Log(console_.error, options_.verbosity)
         .note(fmt::format("interrupted after {} of {} points; {}", done, points_.size(),
@@ -284,54 +302,14 @@ class Sweep {
     Interruption::end_process();
   }
 
-  Exit sum_up() {
-    std::vector<Point> points;
-    points.reserve(points_.size());
-    for (std::optional<Point>& point : points_) points.push_back(std::move(point).value());
-    std::vector<std::string> findings =
-        report::summarise(points, std::ranges::any_of(options_.run.files, is_stream_file));
-    if (options_.shard.count > 1)
-      findings.front() =
-          fmt::format("Shard {} of {}: {}", options_.shard.number, options_.shard.count, findings.front());
-    if (options_.verbosity != Verbosity::quiet) {
-      console_.error << "\n";
-      for (const std::string& finding : findings) console_.error << report::wrapped(finding);
-    }
-    for (const std::optional<std::string>& warning :
-         {report::warning_of_changing_work(points), report::warning_of_versions(points),
-          warning_of_data(points)}) {
-      if (!warning) continue;
-      warn(*warning);
-      findings.push_back("Warning: " + *warning);
-    }
-    if (options_.html_file) {
-      save_study(*options_.html_file, options_, console_.error);
-      deliver(report::sweep_page(title(), points, findings), *options_.html_file, console_.output);
-    }
-    return std::ranges::any_of(points, [](const Point& each) { return each.has(report::Status::failed); })
-               ? Exit::failed_run
-               : Exit::done;
-  }
-
-  std::string title() const {
-    std::vector<std::string> names(options_.run.files.size());
-    std::ranges::transform(options_.run.files, names.begin(), report::base_name);
-    if (names.size() > 3) names = {names.front(), "...", names.back()};
-    const auto is_swept = [&](const char* key) {
-      return std::ranges::count(options_.sweeps, key, &SweptKey::key) > 0;
-    };
-    return fmt::format("{} on {}{}",
-                       is_swept("program") ? "Several programs" : fmt::to_string(fmt::join(names, ", ")),
-                       is_swept("machine") ? "several machines" : report::base_name(options_.machine),
-                       report::departures(options_.run));
-  }
-
   const Options& options_;
   OutputGuard& guard_;
   const sim::Console& console_;
   Study study_;
   std::size_t count_;
-  std::vector<std::optional<Point>> points_;  ///< Of this shard, by place.
+  std::vector<std::size_t> numbers_;  ///< Of this command's points among all, by place.
+  std::size_t left_out_ = 0;
+  std::vector<std::optional<Point>> points_;  ///< By place.
   std::set<std::string> sources_;             ///< The user's files, for all shards.
   std::vector<Store> stores_;
   std::list<OutputFile> devices_;

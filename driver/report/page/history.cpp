@@ -20,9 +20,8 @@ void History::add(const Span& span) {
   keep(folded);
   if (span.kind == Span::Kind::scalar) return;
   Line& line = lines[{span.place.file, span.place.line}];
-  (span.track == Span::host_track      ? line.host
-   : span.track == Span::cluster_track ? line.clusters
-                                       : line.memory) += span.end - span.start;
+  if (span.track > Span::cluster_track) return line.memory.add(span.start, span.end);
+  (span.track == Span::host_track ? line.host : line.clusters) += span.end - span.start;
 }
 
 void History::keep(const Span& span) {

@@ -3,6 +3,7 @@
 #include <map>
 #include <vector>
 
+#include "driver/report/page/coverage.h"
 #include "driver/report/page/srf_occupancy.h"
 #include "driver/report/spans.h"
 
@@ -24,7 +25,7 @@ class History : public SpanObserver {
   /// Busy cycles, which overlap.
   struct Line {
     Cycles clusters = 0;
-    Cycles memory = 0;
+    Coverage memory;  ///< Its transfers may run side by side.
     Cycles host = 0;
   };
 

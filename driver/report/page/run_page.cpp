@@ -4,11 +4,12 @@
 #include <sstream>
 
 #include "backend/kernel_sched/grid.h"
-#include "driver/report/advice.h"
 #include "driver/report/limit.h"
+#include "driver/report/loops.h"
 #include "driver/report/page/page.h"
 #include "driver/report/page/shell.h"
 #include "driver/report/text.h"
+#include "driver/report/verdict.h"
 
 namespace sf95c::report {
 namespace {
@@ -16,6 +17,7 @@ namespace {
 // In bytes. With the bins and the scripts, a page has less than 5 MB.
 constexpr std::size_t room_for_spans = 1'700'000;
 constexpr std::size_t room_for_schedules = 800'000;
+constexpr std::size_t room_for_loops = 100'000;
 constexpr std::size_t room_for_matrices = 300'000;
 constexpr std::size_t room_for_annotated_lines = 800'000;
 constexpr std::size_t room_for_other_lines = 600'000;
@@ -101,6 +103,17 @@ Json schedules_json(const Result& result, const isa::Program& program) {
   return schedules.json();
 }
 
+/// Those with cycles of their own.
+Json loops_json(const Result& result, const Json& records) {
+  LimitedList loops(room_for_loops);
+  for (std::size_t number = 0; number < result.loops.size() && !result.loops[number].part_of; ++number) {
+    Json loop = records[number];
+    loop["label"] = label_of(result.loops[number]);
+    loops.add(std::move(loop));
+  }
+  return loops.json();
+}
+
 Json matrices_json(const std::vector<Matrix>& matrices) {
   Json json = Json::object();
   const std::array stages = {"before", "after", "streamed"};
@@ -124,7 +137,7 @@ Lines annotations(const Result& result, const Compiled& compiled, const History&
     return lines[{static_cast<int>(std::ranges::find(files, file) - files.begin()), line}];
   };
   for (const auto& [place, busy] : history.lines)
-    lines[place]["busy"] = {busy.clusters, busy.memory, busy.host};
+    lines[place]["busy"] = {busy.clusters, busy.memory.cycles(), busy.host};
   for (const RegionResult& region : result.regions) {
     if (region.activity.cycles() == 0) continue;
     at(region.file, region.line)["regions"].push_back({{"last_line", region.last_line},
@@ -181,25 +194,30 @@ Json source_json(const Result& result, const Compiled& compiled, const History& 
 std::string run_page(const Result& result, const Compiled& compiled, History& history) {
   history.flush();
   Json figures = result_json(result);
-  for (const char* key : {"output", "regions", "kernels", "simulation"}) figures.erase(key);
+  const Json loops = loops_json(result, figures["loops"]);
+  for (const char* key : {"output", "loops", "regions", "kernels", "simulation"}) figures.erase(key);
   const Machine& machine = result.machine;
   Json parts = Json::array();
   for (const cost::PartName& each : cost::part_names) parts.push_back({each.key, each.label});
   const Json data = {{"headline", headline(result)},
-                     {"advice", advice(result)},
+                     {"verdict", verdict(result)},
+                     {"loops", loops},
                      {"result", figures},
                      {"causes", cause_labels},
                      {"parts", parts},
                      {"peaks",
                       {{"flops", machine.peak_flops_per_cycle()},
                        {"srf", machine.peak_srf_words_per_cycle()},
-                       {"memory", machine.peak_memory_words_per_cycle()}}},
+                       {"memory", machine.peak_memory_words_per_cycle()},
+                       {"dram", machine.peak_dram_words_per_cycle()},
+                       {"generators", machine.peak_generator_words_per_cycle()}}},
                      {"timeline", timeline_json(result, history)},
                      {"srf", srf_json(result, history)},
                      {"matrices", matrices_json(compiled.matrices)},
                      {"schedules", schedules_json(result, compiled.program)},
                      {"source", source_json(result, compiled, history)}};
-  return page_of(data, {"figure.js", "totals.js", "timeline.js", "code.js", "run.js"});
+  return page_of(data, {"elements.js", "scales.js", "figure.js", "answers.js", "totals.js", "timeline.js",
+                        "code.js", "run.js"});
 }
 
 }  // namespace sf95c::report

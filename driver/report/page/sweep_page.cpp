@@ -4,6 +4,10 @@
 
 #include "driver/report/page/page.h"
 #include "driver/report/page/shell.h"
+#include "driver/report/sweep/front.h"
+#include "driver/report/sweep/groups.h"
+#include "driver/report/sweep/layout.h"
+#include "driver/report/sweep/suite.h"
 
 namespace sf95c::report {
 namespace {
@@ -24,7 +28,11 @@ std::vector<std::string> columns_shown() {
                                       "message",
                                       "area.total_mm2",
                                       "energy.total_joules",
-                                      "watts"};
+                                      "watts",
+                                      std::string(normalised_name),
+                                      std::string(mean_name),
+                                      std::string(knee_name),
+                                      std::string(front_name)};
   std::ranges::copy_if(cell_names(), std::back_inserter(columns),
                        [](const std::string& name) { return name.find("_parts.") != std::string::npos; });
   return columns;
@@ -38,8 +46,13 @@ std::string sweep_page(const std::string& title, const std::vector<Point>& point
   const std::size_t key_count = points.empty() ? 0 : points.front().settings.size();
   std::vector<std::map<std::string, std::size_t>> numbers(key_count);
   Json keys = Json::array();
-  for (std::size_t key = 0; key < key_count; ++key)
-    keys.push_back({{"name", points.front().settings[key].key}, {"values", Json::array()}});
+  for (std::size_t key = 0; key < key_count; ++key) {
+    const std::string& name = points.front().settings[key].key;
+    keys.push_back({{"name", name},
+                    {"values", Json::array()},
+                    {"is_work", changes_the_work(name)},
+                    {"is_clock", sets_the_clock(name)}});
+  }
   const std::vector<std::string> columns = columns_shown();
   Json parts;
   for (const cost::PartName& each : cost::part_names) parts[std::string(each.key)] = each.label;
@@ -67,11 +80,13 @@ std::string sweep_page(const std::string& title, const std::vector<Point>& point
   return page_of({{"title", title},
                   {"findings", findings},
                   {"count", points.size()},
+                  {"near_best", near_best},
                   {"keys", keys},
                   {"columns", columns},
                   {"parts", parts},
                   {"points", rows.json()["items"]}},
-                 {"figure.js", "curves.js", "heat_map.js", "sweep.js"});
+                 {"elements.js", "scales.js", "figure.js", "points.js", "curves.js", "heat_map.js",
+                  "suite.js", "front.js", "sweep.js"});
 }
 
 }  // namespace sf95c::report

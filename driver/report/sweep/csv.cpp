@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 
 #include "driver/report/sweep/layout.h"
 #include "driver/report/sweep/origin.h"
@@ -56,8 +57,10 @@ bool take_row(std::string_view& text, Row& row) {
 
 }  // namespace
 
-Layout csv_layout(const std::vector<std::string>& keys, const std::vector<Point>& earlier) {
+Layout csv_layout(const std::vector<std::string>& keys, const std::vector<std::string>& marks,
+                  const std::vector<Point>& earlier) {
   Row names = cell_names();
+  names.insert(std::ranges::find(names, "data_files"), marks.begin(), marks.end());
   for (const Point& point : earlier) {
     for (const auto& [name, cell] : point.cells) {
       if (std::ranges::count(names, name) == 0) names.push_back(name);
@@ -73,12 +76,26 @@ Layout csv_layout(const std::vector<std::string>& keys, const std::vector<Point>
           }};
 }
 
-std::vector<Point> read_csv(std::string_view text) {
+std::vector<CsvRow> rows_of_csv(std::string_view text) {
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  if (text.empty()) return {};
-  Row heading;
-  take_row(text, heading);
+  std::vector<CsvRow> rows;
+  for (int line = 1; !text.empty();) {
+    const std::string_view start = text;
+    CsvRow& row = rows.emplace_back(CsvRow{line});
+    row.has_end = take_row(text, row.cells);
+    const std::string_view taken = start.substr(0, start.size() - text.size());
+    if (taken.ends_with('\r') && text.starts_with('\n')) text.remove_prefix(1);
+    line += static_cast<int>(std::ranges::count(taken, '\n')) + (taken.ends_with('\r') ? 1 : 0);
+  }
+  return rows;
+}
+
+std::vector<Point> read_csv(std::string_view text) {
+  std::vector<CsvRow> rows = rows_of_csv(text);
+  while (!rows.empty() && rows.back().cells == Row{""}) rows.pop_back();
+  if (rows.empty()) return {};
+  Row heading = rows.front().cells;
   const std::size_t keys = std::ranges::find(heading, "status") - heading.begin();
   if (keys == heading.size()) {
     throw Unreadable(
@@ -86,15 +103,15 @@ std::vector<Point> read_csv(std::string_view text) {
         "name the file that the sweep wrote; a spreadsheet must save it in UTF-8, with commas");
   }
   std::vector<Point> points;
-  for (Row row; !text.empty();) {
-    const bool has_end = take_row(text, row);
+  for (CsvRow& each : std::span(rows).subspan(1)) {
+    Row& row = each.cells;
     if (std::ranges::all_of(row, &std::string::empty)) continue;
     if (row.size() > keys && row[keys] == "status") {  // of a joined file, which may be from another version
       heading = row;
       continue;
     }
     if (row.size() != heading.size()) {
-      if (text.find_first_not_of("\r\n") == std::string_view::npos && row.size() < heading.size()) break;
+      if (&each == &rows.back() && row.size() < heading.size()) break;
       throw Unreadable(fmt::format("row {} has {} cells, and the heading has {}\nmend that row, or delete it",
                                    points.size() + 1, row.size(), heading.size()));
     }
@@ -104,7 +121,7 @@ std::vector<Point> read_csv(std::string_view text) {
       if (i < keys) point.settings.push_back({heading[i], row[i]});
       if (i >= keys) point.cells[heading[i]] = row[i];
     }
-    if (has_end || origin_in(point.text("origin"))) points.push_back(std::move(point));
+    if (each.has_end || origin_in(point.text("origin"))) points.push_back(std::move(point));
   }
   return points;
 }

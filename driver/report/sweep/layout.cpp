@@ -6,8 +6,39 @@
 #include <cmath>
 
 #include "driver/report/figures.h"
+#include "driver/report/sweep/front.h"
 
 namespace sf95c::report {
+namespace {
+
+/// Of the table for people.
+struct Column {
+  std::string heading;
+  std::size_t width = 0;
+  std::string cell;
+  std::string (*format)(double) = nullptr;  ///< Null for a word.
+
+  std::string text_of(const Point& point) const {
+    if (point.text(cell).empty()) return "-";
+    return format != nullptr ? format(point.number(cell).value_or(0)) : point.text(cell);
+  }
+};
+
+std::vector<Column> figure_columns() {
+  const auto count = [](double number) { return grouped(std::llround(number)); };
+  return {{"seconds", 10, "seconds", [](double number) { return fmt::format("{:#.4g}", number); }},
+          {"cycles", 13, "cycles", count},
+          {"predicted", 13, "predicted_cycles", count},
+          {"GFLOPS", 6, "gflops", [](double number) { return fmt::format("{:.3f}", number); }},
+          {"memory words", 12, "words.memory", count},
+          {"limit", 7, "limit"},
+          {"strip", 6, "strip.size"},
+          {"set by", 12, "strip.limited_by"},
+          {"mm2", 6, "area.total_mm2", [](double number) { return fmt::format("{:.1f}", number); }},
+          {"energy", 9, "energy.total_joules", energy}};
+}
+
+}  // namespace
 
 std::string Layout::whole(const std::vector<Point>& points) const {
   std::string text = head;
@@ -41,50 +72,32 @@ std::vector<Point> read_json(const std::string& text) {
   throw Unreadable("it is not the JSON of a sweep\nname the file that the sweep wrote");
 }
 
-Layout table_layout(const std::vector<Override>& widest) {
-  std::vector<std::pair<std::string, std::size_t>> columns;
-  columns.reserve(widest.size());
-  for (const Override& each : widest)
-    columns.emplace_back(each.key, std::max(each.key.size(), shown(each).size()));
-  columns.insert(columns.end(), {{"cycles", 13},
-                                 {"predicted", 13},
-                                 {"GFLOPS", 6},
-                                 {"memory words", 12},
-                                 {"limit", 7},
-                                 {"strip", 6},
-                                 {"set by", 12},
-                                 {"mm2", 6},
-                                 {"energy", 9}});
-  const auto line = [columns](const std::vector<std::string>& cells) {
-    std::string text;
-    for (std::size_t i = 0; i < cells.size(); ++i)
-      text += fmt::format("{}{:>{}}", i == 0 ? "" : "  ", cells[i], columns[i].second);
-    return text;
-  };
-  const auto row = [line](const Point& point) {
-    std::vector<std::string> cells;
-    for (const Override& each : point.settings) cells.push_back(shown(each));
-    const auto count = [&](const char* name) {
-      return point.number(name) ? grouped(std::llround(point.number(name).value_or(0))) : "-";
-    };
-    const auto word = [&](const char* name) { return point.text(name).empty() ? "-" : point.text(name); };
-    if (point.number("cycles")) {
-      cells.insert(
-          cells.end(),
-          {count("cycles"), count("predicted_cycles"),
-           fmt::format("{:.3f}", point.number("gflops").value_or(0)), count("words.memory"), word("limit"),
-           word("strip.size"), word("strip.limited_by"),
-           point.number("watts") ? fmt::format("{:.1f}", point.number("area.total_mm2").value_or(0)) : "-",
-           point.number("watts") ? energy(point.number("energy.total_joules").value_or(0)) : "-"});
-    }
-    return line(cells) + (point.has(Status::ok)
-                              ? "\n"
-                              : fmt::format("  {}: {}\n", point.text("status"), point.text("message")));
-  };
-  std::vector<std::string> names;
-  names.reserve(columns.size());
-  for (const auto& [name, width] : columns) names.push_back(name);
-  return {line(names) + "\n", row};
+bool sets_the_clock(std::string_view key) {
+  return key == "clock_mhz" || key == "machine";
+}
+
+Layout table_layout(const std::vector<Override>& widest, bool has_front) {
+  std::vector<Column> columns = figure_columns();
+  if (std::ranges::none_of(widest, sets_the_clock, &Override::key))
+    std::erase_if(columns, [](const Column& each) { return each.cell == "seconds"; });
+  if (has_front) columns.push_back({std::string(front_name), 6, std::string(front_name)});
+  std::string head;
+  std::vector<std::size_t> key_widths;
+  for (const Override& each : widest) {
+    key_widths.push_back(std::max(each.key.size(), shown(each).size()));
+    head += fmt::format("  {:>{}}", each.key, key_widths.back());
+  }
+  for (const Column& column : columns) head += fmt::format("  {:>{}}", column.heading, column.width);
+  return {head.substr(2) + "\n", [columns, key_widths](const Point& point) {
+            std::string text;
+            for (std::size_t key = 0; key < key_widths.size(); ++key)
+              text += fmt::format("  {:>{}}", shown(point.settings[key]), key_widths[key]);
+            for (const Column& column : point.number("cycles") ? columns : std::vector<Column>{})
+              text += fmt::format("  {:>{}}", column.text_of(point), column.width);
+            if (!point.has(Status::ok))
+              text += fmt::format("  {}: {}", point.text("status"), point.text("message"));
+            return text.substr(2) + "\n";
+          }};
 }
 
 }  // namespace sf95c::report

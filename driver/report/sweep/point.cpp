@@ -6,6 +6,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "core/machine/parameters.h"
+#include "core/machine/presets.h"
 #include "core/machine/words.h"
 #include "driver/report/json_tree.h"
 
@@ -29,10 +31,10 @@ void add_cells(const std::string& name, const Json& json, Cells& cells) {
   if (json.is_object()) {
     for (const auto& item : json.items())
       add_cells(name.empty() ? item.key() : name + "." + item.key(), item.value(), cells);
-  } else if (name == "strip.shape") {
-    std::vector<std::string> extents;
-    for (const Json& each : json) extents.push_back(cell_of(each));
-    cells.emplace_back(name, fmt::to_string(fmt::join(extents, "x")));
+  } else if (name == "strip.shape" || name == "advice") {
+    std::vector<std::string> items;
+    for (const Json& each : json) items.push_back(cell_of(each));
+    cells.emplace_back(name, fmt::to_string(fmt::join(items, name == "advice" ? " " : "x")));
   } else if (!json.is_array()) {
     cells.emplace_back(name, cell_of(json));
   }
@@ -110,10 +112,23 @@ Json record_of(const std::vector<Override>& settings, const Verdict& verdict, co
 }
 
 /// Indented as an element of an array.
+std::string record_text(const Json& record) {
+  const std::string array = text_of(Json::array({record}), 2);
+  return array.substr(2, array.size() - 4);
+}
+
 Point point_of(std::vector<Override> settings, const Json& record) {
   const Cells cells = cells_of(record);
-  const std::string array = text_of(Json::array({record}), 2);
-  return {std::move(settings), {cells.begin(), cells.end()}, array.substr(2, array.size() - 4)};
+  return {std::move(settings), {cells.begin(), cells.end()}, record_text(record)};
+}
+
+/// A result that has every cell.
+const Cells& example_cells() {
+  static const Cells cells = cells_of(record_of(
+      {},
+      {.result = Result{.machine = preset("imagine"), .measured = sim::Measured{}, .strip = StripResult{}}},
+      ""));
+  return cells;
 }
 
 }  // namespace
@@ -129,6 +144,25 @@ std::optional<double> Point::number(const std::string& name) const {
 
 bool Point::has(Status status) const {
   return text("status") == name_of(status);
+}
+
+Point with_marks(Point point, const Marks& marks) {
+  for (const auto& [name, value] : marks) point.cells[name] = cell_of(Json::parse(value));
+  if (marks.empty() || point.record.empty()) return point;
+  Json record = Json::parse(point.record);
+  for (const auto& [name, value] : marks) record[name] = Json::parse(value);
+  point.record = record_text(record);
+  return point;
+}
+
+Point without_cells(Point point, const std::vector<std::string>& names) {
+  std::size_t erased = 0;
+  for (const std::string& name : names) erased += point.cells.erase(name);
+  if (erased == 0 || point.record.empty()) return point;
+  Json record = Json::parse(point.record);
+  for (const std::string& name : names) record.erase(name);
+  point.record = record_text(record);
+  return point;
 }
 
 Point make_point(const std::vector<Override>& settings, const Verdict& verdict, const std::string& origin) {
@@ -151,8 +185,10 @@ std::optional<std::vector<Point>> points_of_json(const std::string& text) {
 
 std::string to_json(const Plan& plan) {
   Json points = Json::array();
-  for (const auto& [number, settings] : plan.to_run)
-    points.push_back({{"number", number + 1}, {"sweep", settings_json(settings)}});
+  for (const auto& [number, entry] : plan.to_run)
+    points.push_back({{"number", number + 1},
+                      {"sweep", settings_json(entry.settings)},
+                      {"area_mm2", entry.mm2 ? Json(*entry.mm2) : Json()}});
   return text_of({{"schema", schema},
                   {"count", plan.count},
                   {"files", plan.files},
@@ -164,12 +200,29 @@ std::string to_json(const Plan& plan) {
 
 const std::vector<std::string>& cell_names() {
   static const std::vector<std::string> names = [] {
-    const Result full{.measured = sim::Measured{}, .strip = StripResult{}};
     std::vector<std::string> found;
-    for (const auto& [name, value] : cells_of(record_of({}, {.result = full}, ""))) found.push_back(name);
+    for (const auto& [name, value] : example_cells()) found.push_back(name);
     return found;
   }();
   return names;
+}
+
+const std::vector<std::string>& figure_names() {
+  static const std::vector<std::string> names = [] {
+    std::vector<std::string> found;
+    for (const auto& [name, value] : example_cells()) {
+      if (number_in(value)) found.push_back(name);
+    }
+    return found;
+  }();
+  return names;
+}
+
+std::map<std::string, std::string> design_cells(const Machine& machine) {
+  Cells cells = {{std::string(memory_size_key), std::to_string(machine.memory_bytes())}};
+  add_cells("", machine_json(machine), cells);
+  add_cells("", area_json(machine), cells);
+  return {cells.begin(), cells.end()};
 }
 
 std::optional<double> number_in(std::string_view text) {

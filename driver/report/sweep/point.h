@@ -29,6 +29,13 @@ struct Point {
   bool has(Status status) const;
 };
 
+/// Cells that are worked out from all the points, once they have run. Each value is JSON.
+using Marks = std::map<std::string, std::string>;
+
+/// With those cells, in its record too.
+Point with_marks(Point point, const Marks& marks);
+Point without_cells(Point point, const std::vector<std::string>& names);
+
 struct Verdict {
   Status status = Status::ok;
   std::string message;
@@ -43,8 +50,13 @@ std::optional<std::vector<Point>> points_of_json(const std::string& text);
 
 /// What --dry-run prints.
 struct Plan {
+  struct Entry {
+    std::vector<Override> settings;
+    std::optional<double> mm2;  ///< Absent if the machine cannot exist.
+  };
+
   std::size_t count = 0;
-  std::map<std::size_t, std::vector<Override>> to_run;  ///< Numbered from 0 here, and from 1 in the JSON.
+  std::map<std::size_t, Entry> to_run;  ///< Numbered from 0 here, and from 1 in the JSON.
   std::set<std::string> files;
   std::set<std::string> machine_files;
 };
@@ -53,6 +65,12 @@ std::string to_json(const Plan& plan);
 
 /// The names of the cells that this version fills.
 const std::vector<std::string>& cell_names();
+
+/// Those of them that are numbers.
+const std::vector<std::string>& figure_names();
+
+/// What is known of a machine before any run: its keys and its area, under their dotted names.
+std::map<std::string, std::string> design_cells(const Machine& machine);
 
 /// If the whole text is one.
 std::optional<double> number_in(std::string_view text);

@@ -3,10 +3,10 @@
 #include <nlohmann/json.hpp>
 
 #include "core/machine/presets.h"
-#include "driver/report/advice.h"
 #include "driver/report/json.h"
 #include "driver/report/limit.h"
 #include "driver/report/text.h"
+#include "driver/report/verdict.h"
 
 namespace sf95c::report {
 namespace {
@@ -42,8 +42,8 @@ Result example() {
        {{{0, 10}, 200, 800, {200}, "user", {1}}, {{0, 15}, 300, 900, {300}, "srf_capacity", {2, 3}}}}};
   sim::Outcome outcome;
   sim::Statistics& counted = outcome.statistics;
-  counted.total = {{1000, 100, 100, 200, 300, 200, 100}, 500, 900};
-  counted.regions = {{{0, 0, 0, 200, 300, 0, 0}, 100, 500}, {{1000, 100, 100, 0, 0, 200, 0}, 300, 400}};
+  counted.total = {{1000, 100, 100, 200, 300, 200, 100}, 500, 0, 900};
+  counted.regions = {{{0, 0, 0, 200, 300, 0, 0}, 100, 0, 500}, {{1000, 100, 100, 0, 0, 200, 0}, 300, 0, 400}};
   counted.kernels = {{1, 100}, {1, 500}, {2, 300}, {2, 300}};
   counted.clusters = {.flops = 7000, .arithmetic = 9000, .lrf_words = 30000};
   counted.host = {.flops = 1000, .arithmetic = 1000};
@@ -56,11 +56,11 @@ Result example() {
 
 TEST(Limit, IsWhatIsBusyLongest) {
   const std::vector<std::pair<sim::Activity, Limit>> cases = {
-      {{{80, 10, 0, 0, 10, 0, 0}, 50, 89}, Limit::compute},
-      {{{76, 0, 24, 0, 0, 0, 0}, 0, 0}, Limit::compute},
-      {{{75, 0, 25, 0, 0, 0, 0}, 0, 0}, Limit::srf_bandwidth},
-      {{{80, 0, 0, 0, 20, 0, 0}, 50, 95}, Limit::memory},  // hidden behind kernels, yet the busier
-      {{{10, 0, 0, 0, 80, 10, 0}, 99, 85}, Limit::host},   // short transfers, each waiting for the host
+      {{{80, 10, 0, 0, 10, 0, 0}, 50, 0, 89}, Limit::compute},
+      {{{76, 0, 24, 0, 0, 0, 0}, 0, 0, 0}, Limit::compute},
+      {{{75, 0, 25, 0, 0, 0, 0}, 0, 0, 0}, Limit::srf_bandwidth},
+      {{{80, 0, 0, 0, 20, 0, 0}, 50, 0, 95}, Limit::memory},  // hidden behind kernels, yet the busier
+      {{{10, 0, 0, 0, 80, 10, 0}, 99, 0, 85}, Limit::host},   // short transfers, each waiting for the host
       {{}, Limit::host},
   };
   for (const auto& [activity, limit] : cases) EXPECT_EQ(name_of(limit_of(activity)), name_of(limit));
@@ -111,19 +111,19 @@ TEST(Json, SurvivesAnyOutputAndARunOfNoCycles) {
   EXPECT_TRUE(result.at("strip").is_null());
 }
 
-TEST(Text, FitsOneScreenAndListsTheHottestRegionsFirst) {
+TEST(Text, FitsOneScreenAndListsTheCostliestLoopsFirst) {
   Result result = example();
   const std::string text = to_text(result);
   EXPECT_PRED_FORMAT2(IsSubstring, "2,000 cycles in 10.00 us: 0.800 GFLOPS, 10.0% of peak", text);
-  EXPECT_PRED_FORMAT2(IsSubstring, "8,000    3.20    25.0%", text);
-  EXPECT_LT(text.find("relax.f95:9-20"), text.find("relax.f95:3-5"));
+  EXPECT_PRED_FORMAT2(IsSubstring, "8,000    3.20  25.0% of the port's", text);
+  EXPECT_LT(text.find("relax.f95:9"), text.find("relax.f95:3"));
 
-  result.regions[1].file = std::string(200, 'x');
-  result.regions.resize(50, RegionResult(result.regions[1]));
+  result.loops[0].file = std::string(200, 'x');
+  result.loops.resize(50, LoopResult(result.loops[0]));
   std::istringstream lines(to_text(result));
   int count = 0;
   for (std::string line; std::getline(lines, line); ++count) EXPECT_LE(line.size(), 80U) << line;
-  EXPECT_LE(count, 25);
+  EXPECT_LE(count, 32);
 }
 
 TEST(Text, SaysHowTheRunDepartsFromThePreset) {
@@ -134,7 +134,7 @@ TEST(Text, SaysHowTheRunDepartsFromThePreset) {
   EXPECT_EQ(json::parse(to_json(result)).at("options").at("set").dump(), R"(["memory.channels=1"])");
 }
 
-TEST(Advice, FollowsTheEvidence) {
+TEST(Verdict, FollowsTheEvidence) {
   struct Case {
     sim::Activity activity;
     std::int64_t stream_instructions;
@@ -144,19 +144,19 @@ TEST(Advice, FollowsTheEvidence) {
   const std::vector<Case> cases = {
       {{{900, 100}}, 0, 900, "bound by adders"},
       {{{100, 900}}, 0, 900, "starting and draining"},
-      {{{500, 0, 500}}, 0, 900, "srf.cycles_per_block"},
-      {{{0, 0, 0, 0, 600}, 0, 600}, 0, 900, "move each word 2.0 times"},
-      {{{0, 0, 0, 0, 2000}, 0, 2000}, 0, 100, "10.0% of accesses"},
-      {{{0, 0, 0, 0, 2000}, 0, 2000}, 0, 900, "one at a time"},
-      {{{0, 0, 0, 0, 0, 1000}, 1000}, 10, 900, "10 stream instructions at 100 cycles"},
-      {{{0, 0, 0, 0, 0, 100, 900}, 1000}, 1, 900, "--remarks"},
+      {{{500, 0, 500}}, 0, 900, "wait for their streams 50.0%"},
+      {{{0, 0, 0, 0, 600}, 0, 0, 600}, 0, 900, "move each word 2.0 times"},
+      {{{0, 0, 0, 0, 2000}, 0, 0, 2000}, 0, 100, "10.0% of accesses"},
+      {{{0, 0, 0, 0, 2000}, 0, 0, 2000}, 0, 900, "few at a time"},
+      {{{0, 0, 0, 0, 0, 1000}, 1000, 1000}, 10, 900, "10 stream instructions at 100 cycles"},
+      {{{0, 0, 0, 0, 0, 100, 900}, 1000, 100}, 1, 900, "--remarks"},
   };
   for (const Case& each : cases) {
     Result result = example();
     result.statistics.total = each.activity;
     result.statistics.stream_instructions = each.stream_instructions;
     result.statistics.dram.row_hits = each.row_hits;
-    EXPECT_PRED_FORMAT2(IsSubstring, each.says, advice(result));
+    EXPECT_PRED_FORMAT2(IsSubstring, each.says, verdict(result).front());
   }
 }
 
