@@ -27,3 +27,4 @@ dependencies:
   - wheel
   - pandas
   - matplotlib-base
+  - optuna

@@ -44,6 +44,18 @@ class Region:
 
 
 @dataclass(frozen=True)
+class Loop:
+    file: str
+    line: int
+    cycles: int
+    runs_on: str
+    limit: str
+    busy: dict[str, int]
+    strip: Strip | None
+    gave_up: list[dict[str, str]]
+
+
+@dataclass(frozen=True)
 class Result:
     cycles: int
     predicted_cycles: int | None
@@ -63,6 +75,9 @@ class Result:
     area: dict[str, float] = field(repr=False)
     energy: dict[str, float] = field(repr=False)
     watts: float
+    advice: list[str]
+    sensitivity: list[Record] = field(repr=False)
+    loops: list[Loop] = field(repr=False)
     regions: list[Region] = field(repr=False)
     kernels: list[Kernel] = field(repr=False)
     output: str = field(repr=False)
@@ -81,7 +96,7 @@ def lookup(record: Record, name: str) -> Any:
     return value
 
 
-Part = TypeVar("Part", Strip, Kernel, Region, Result)
+Part = TypeVar("Part", Strip, Kernel, Loop, Region, Result)
 
 
 def build(kind: type[Part], record: Record) -> Part:
@@ -91,6 +106,8 @@ def build(kind: type[Part], record: Record) -> Part:
         values["strip"] = build(Strip, values["strip"])
     if "kernels" in values:
         values["kernels"] = [build(Kernel, each) for each in values["kernels"]]
+    if "loops" in values:
+        values["loops"] = [build(Loop, each) for each in values["loops"]]
     if "regions" in values:
         values["regions"] = [build(Region, each) for each in values["regions"]]
     return kind(**values)
@@ -106,4 +123,4 @@ def simulate(sources: Sources, *, input: str = "", **options: Option) -> Result:
     output, report = run(arguments_of(sources, options, ["--simulate", "--json", "-"]), input)
     pass_on_warnings(report)
     record = json.loads(output)
-    return build(Result, {**record, "report": report, "json": record})
+    return build(Result, {"sensitivity": [], **record, "report": report, "json": record})

@@ -16,7 +16,7 @@ from urllib.parse import unquote
 
 from sf95.command import Error, Option, PathName, Sources, pass_on_warnings, run, texts_of
 from sf95.parcel import Parcel, pack, run_point
-from sf95.request import Keys, Request, request_of
+from sf95.request import Keys, Points, Request, file_of, request_of
 from sf95.result import Record, lookup
 
 if TYPE_CHECKING:
@@ -94,25 +94,31 @@ def cell_of(record: Record, name: str) -> Any:
         value = record["sweep"][name] if name in record["sweep"] else lookup(record, name)
     except KeyError:  # the point has not run
         return None
-    return "x".join(map(str, value)) if isinstance(value, list) else value
+    return (" " if name == "advice" else "x").join(map(str, value)) if isinstance(value, list) else value
 
 
-def sweep(sources: Sources, keys: Keys, *, executor: Executor | None = None, store: PathName | None = None,
+def sweep(sources: Sources, keys: Keys | None = None, *, points: Points | None = None,
+          pareto: str | Iterable[str] = (), executor: Executor | None = None, store: PathName | None = None,
           files: Iterable[PathName] = (), input: str = "", **options: Option) -> "pandas.DataFrame":
     """Runs every combination of the keys' values, and gives a row for each, with the columns of sf95c's CSV
     and `output`. `attrs["summary"]` has the summary.
 
-    A key's values are a list, or a text as --sweep takes it: {"srf.size": "16KiB:1MiB:x2"}. The options are
-    those of `simulate`. `store` names a JSON file that keeps finished points, so that a second call runs only
-    the rest. Without an `executor`, sf95c uses this computer's cores. With one, each point is a task that
-    gets the sources, the machine files and the data `files`; its workers need sf95c and this package.
+    A key's values are a list, or a text as --sweep takes it: {"srf.size": "16KiB:1MiB:x2"}. `points` is a CSV
+    file, a DataFrame or a list of dictionaries, whose rows combine with the keys. `pareto` names the columns
+    whose front is marked. The options are those of `simulate`, and `where`.
+
+    `store` names a JSON file that keeps finished points, so that a second call runs only the rest. Without an
+    `executor`, sf95c uses this computer's cores. With one, each point is a task that gets the sources, the
+    machine files and the data `files`; its workers need sf95c and this package.
     """
     import pandas  # which `simulate` does without
 
     if executor is not None and not isinstance(executor, Executor):
         raise TypeError("`executor` must be of concurrent.futures; of a Dask client, pass get_executor()")
-    request = request_of(sources, keys, options, input)
     with tempfile.TemporaryDirectory(prefix="sf95-") as folder:
+        options["points"] = None if points is None else file_of(points, folder)
+        options["pareto"] = ",".join(texts_of(pareto)) or None
+        request = request_of(sources, keys or {}, options, input)
         path = Path(store or Path(folder, "points.json")).resolve()
         forget_failures(request, path)
         if executor is not None:
