@@ -144,7 +144,7 @@ TEST(RandomKernels, RunRightOnRandomMachinesOrNameWhatTheyLack) {
     SCOPED_TRACE(fmt::format("seed {}", seed));
     const Machine machine = random_machine(seed);
     const KernelGraph graph = random_kernel(seed, 1 + static_cast<int>(seed % 50), machine);
-    const auto [code, misfit] = schedule_kernel(graph, machine, kernel_scratchpad);
+    const auto [code, misfit, lacks] = schedule_kernel(graph, machine, kernel_scratchpad);
     if (!code) {
       ++misfits;
       EXPECT_EQ(machine.clusters.scratchpad_words, 0) << misfit;

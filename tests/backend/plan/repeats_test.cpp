@@ -111,7 +111,8 @@ class Repeats : public testing::Test {
   Result run(const plan::Plan& plan) {
     std::istringstream input;
     std::ostringstream output;
-    const isa::Program generated = codegen::generate(program, plan, {program, machine}, false);
+    const isa::Program generated =
+        codegen::generate(program, plan, {program, machine}, codegen::Purpose::run);
     sim::Statistics counted =
         sim::simulate(generated, machine, {.check_streams = true}, {input, output, output}).statistics;
     return {output.str(), std::move(counted)};

@@ -70,7 +70,7 @@ isa::Program program_of(std::string_view kernels, const Machine& machine) {
       isa::from_text(fmt::format("stream 1\n{}\nprocedure main\nreturn\nend\n", kernels), "test");
   for (isa::Kernel& kernel : program.kernels) {
     if (!kernel.graph) continue;
-    const auto [code, misfit] =
+    const auto [code, misfit, lacks] =
         sched::schedule_kernel(*kernel.graph, machine, machine.clusters.scratchpad_words / 2);
     if (!code) throw std::invalid_argument(misfit);
     kernel.microcode = code;
