@@ -104,12 +104,17 @@ class Planner {
   /// Among the first candidate and its alternatives. The winner takes the first place.
   Trial best_of_alternatives(std::span<Candidate> candidates) {
     Trial best = try_out(candidates.front());
-    for (Candidate& alternative : candidates.subspan(1)) {
-      if (best.gain <= 0 || !are_alternatives(candidates.front(), alternative, best.is_marginal)) continue;
+    std::vector<bool> is_tried(candidates.size());
+    for (std::size_t next = 1; next < candidates.size() && best.gain > 0; ++next) {
+      Candidate& alternative = candidates[next];
+      if (is_tried[next] || !are_alternatives(candidates.front(), alternative, best.is_marginal)) continue;
+      is_tried[next] = true;
       Trial other = try_out(alternative);
       if (other.gain <= best.gain * excluded_saving(candidates, alternative)) continue;
       best = std::move(other);
+      const bool changes_kind = alternative.is_image() != candidates.front().is_image();
       std::swap(candidates.front(), alternative);
+      if (changes_kind) next = 0;  // It has other alternatives, which may stand earlier.
     }
     return best;
   }
