@@ -244,6 +244,16 @@ class Sizer {
     candidates_.push_back({sizes, cycles / static_cast<double>(samples_.size()), fills_srf});
   }
 
+  bool gains_by_length(const TileSizes& sizes) const {
+    const auto cycles_with = [&](int times) {
+      TileSizes other = sizes;
+      other.strip_words *= times;
+      size_rings(other, plan::thresholds::roomy_ring);
+      return cycles_at(other, samples_.front());
+    };
+    return cycles_with(2) < plan::thresholds::least_strip_gain * cycles_with(1);
+  }
+
   SizedLoop complete(const Candidate& candidate) const {
     const TileSizes& sizes = candidate.sizes;
     SizedLoop result{sizes, lowered_.loop, step_cycles(sizes)};
@@ -265,9 +275,9 @@ class Sizer {
     const Geometry likely = geometry_at(sizes, samples_.front());
     loop.axes[0].likely_extent = number(likely.passes);
     loop.axes[1].likely_extent = number(likely.strips()) + strips_in_a_ring - 1;
-    loop.limited_by = request_.points       ? plan::SizeLimit::user
-                      : candidate.fills_srf ? plan::SizeLimit::srf_capacity
-                                            : plan::SizeLimit::model;
+    loop.limited_by = request_.points                                 ? plan::SizeLimit::user
+                      : candidate.fills_srf && gains_by_length(sizes) ? plan::SizeLimit::srf_capacity
+                                                                      : plan::SizeLimit::model;
     plan::TimeTile& tile = loop.time_tile.value();
     tile.shape = shape_of(likely);
     tile.overlaps = request_.overlaps;
