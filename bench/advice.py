@@ -31,7 +31,7 @@ def simulate(source: Path, machine: str, settings: list[str]) -> Result:
 def gain_by_advice(machine: str, source: Path) -> float | None:
     before = simulate(source, machine, [])
     advice = before["advice"]
-    gain = before["seconds"] / simulate(source, machine, advice)["seconds"] if advice else None
+    gain = float(before["seconds"] / simulate(source, machine, advice)["seconds"]) if advice else None
     print(machine, source.stem, before["cycles"], before["limit"], gain and f"{gain:.2f}", *advice,
           file=sys.stderr)
     return gain
@@ -47,7 +47,8 @@ def row_for(machine: str, sources: list[Path]) -> Row:
 def main() -> None:
     sources = {name: [source for folder in folders for source in sorted((BENCH / folder).glob("*.f95"))]
                for name, folders in SETS.items()}
-    show([["Programs", "Machine", "Runs", "With advice", "Gain 10% or more", "Least speedup", "Median speedup"],
+    show([["Programs", "Machine", "Runs", "With advice", "Gain 10% or more", "Least speedup",
+           "Median speedup"],
           *([name, *row_for(machine, own)] for name, own in sources.items() for machine in MACHINES)])
 
 

@@ -50,10 +50,11 @@ void check_condition(const Condition& condition, const std::vector<SweptKey>& ke
     std::vector<std::string_view> known;
     known.reserve(example.size());
     for (const auto& [name, value] : example) known.push_back(name);
-    throw misuse(fmt::format(
-        "--where cannot test {}\nthe nearest is {}; it takes what is known before a run: the swept "
-        "keys, those of the machine, and its area",
-        condition.name, nearest(condition.name, known)));
+    throw misuse(
+        fmt::format("--where cannot test {}\nit takes what is known before a run: area.total_mm2 and its "
+                    "parts, the swept keys "
+                    "and those of the machine; the nearest in spelling is {}",
+                    condition.name, nearest(condition.name, known)));
   }
   const bool is_amount = amount_in(example[condition.name]).has_value();
   if (orders(condition) && !is_amount)

@@ -99,10 +99,16 @@ void check_pareto(const Options& options) {
     if (swept.key == "program") known.insert(known.end(), {report::normalised_name, report::mean_name});
   }
   for (const std::string& name : options.pareto) {
+    if (name == "gflops" || name == "streamed_fraction" || name == "dram.row_hit_rate" ||
+        name.starts_with("peak."))
+      throw misuse(fmt::format(
+          "--pareto looks for low values, and a high {} is the better\nfor speed, use seconds", name));
+    if (name == report::mean_name && std::ranges::count(known, name) == 0)
+      throw misuse(fmt::format("--pareto has a {} only in a suite\nsweep program, or use seconds", name));
     if (std::ranges::count(known, name) == 0)
       throw misuse(fmt::format(
-          "--pareto knows no figure '{}'\nthe nearest is {}; it takes the numeric columns of the CSV, "
-          "as in --pareto seconds,area.total_mm2",
+          "--pareto knows no figure '{}'\nit takes the numeric columns of the CSV, as in --pareto "
+          "seconds,area.total_mm2; the nearest in spelling is {}",
           name, nearest(name, known)));
   }
 }

@@ -197,10 +197,14 @@ std::vector<std::string> notes_on(const Pair& loops) {
 class LoopGroups {
  public:
   LoopGroups(const Pair& results, const char* key) : lists_{results[0].at(key), results[1].at(key)} {
+    for (const auto& [file, lines] : lines_by_file()) follow_edits(file, lines[0], lines[1]);
     for (const Json& list : lists_) {
       for (const Json& loop : list) numbers_.try_emplace(place_in(loop), numbers_.size());
     }
   }
+
+  /// What it has made of edited files.
+  const std::string& notes() const { return notes_; }
 
   std::vector<Change> changes() const {
     std::vector<Change> found;
@@ -232,6 +236,34 @@ class LoopGroups {
     return {base_name(loop.at("file").get<std::string>()), loop.at("line").get<int>()};
   }
 
+  std::map<std::string, std::array<std::set<int>, 2>> lines_by_file() const {
+    std::map<std::string, std::array<std::set<int>, 2>> lines;
+    for (const int side : {0, 1}) {
+      for (const Json& loop : lists_.at(side))
+        lines[place_in(loop).first].at(side).insert(place_in(loop).second);
+    }
+    return lines;
+  }
+
+  /// If the loops have moved, those of B take the lines of A in order, or else stand apart.
+  void follow_edits(const std::string& file, const std::set<int>& before, const std::set<int>& after) {
+    if (std::ranges::includes(before, after) || std::ranges::includes(after, before)) return;
+    const bool can_pair = before.size() == after.size();
+    notes_ += wrapped(fmt::format("The loops of {} are at other lines in B, so they are {}.", file,
+                                  can_pair ? "paired in order, under the lines of A" : "listed apart"));
+    const auto move = [&](Json& place) {
+      if (place.is_null() || place_in(place).first != file) return;
+      const auto line = after.find(place_in(place).second);
+      if (can_pair && line != after.end())
+        place["line"] = *std::next(before.begin(), std::distance(after.begin(), line));
+      if (!can_pair) place["file"] = "in B, " + file;
+    };
+    for (Json& loop : lists_[1]) {
+      move(loop);
+      move(loop["part_of"]);
+    }
+  }
+
   std::map<std::size_t, Group> groups() const {
     boost::disjoint_sets_with_storage<> sets(numbers_.size());
     for (const Json& list : lists_) {
@@ -256,6 +288,7 @@ class LoopGroups {
   }
 
   Pair lists_;
+  std::string notes_;
   std::map<Line, std::size_t> numbers_;
 };
 
@@ -269,11 +302,10 @@ std::string comparison_of(const Pair& results, const std::string& first, const s
   const double longer =
       std::max(figure(0, "cycles") * unit.per_cycle[0], figure(1, "cycles") * unit.per_cycle[1]);
   const bool has_loops = results[0].contains("loops") && results[1].contains("loops");
-  return text + "\n" + differences(results) + "\n" + totals(results) + "\n" +
+  const LoopGroups loops(results, has_loops ? "loops" : "regions");
+  return text + loops.notes() + "\n" + differences(results) + "\n" + totals(results) + "\n" +
          times("Causes", causes(results), unit, 0) + "\n" +
-         times(has_loops ? "Loops" : "Regions",
-               LoopGroups(results, has_loops ? "loops" : "regions").changes(), unit,
-               std::max(least_change * longer, 1.0));
+         times(has_loops ? "Loops" : "Regions", loops.changes(), unit, std::max(least_change * longer, 1.0));
 }
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include "core/machine/machine_file.h"
 #include "core/machine/parameters.h"
 #include "core/machine/technology.h"
-#include "driver/report/advice/easings.h"
 #include "driver/report/json_tree.h"
 #include "driver/report/limit.h"
 #include "driver/report/loops.h"

@@ -151,4 +151,11 @@ double ratio(double part, double whole) {
   return whole == 0 ? 0 : part / whole;
 }
 
+std::vector<std::string> texts_of(const std::vector<Override>& settings) {
+  std::vector<std::string> texts;
+  texts.reserve(settings.size());
+  for (const auto& [key, value] : settings) texts.push_back(key + "=" + value);
+  return texts;
+}
+
 }  // namespace sf95c::report

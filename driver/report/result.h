@@ -72,6 +72,9 @@ struct LoopResult {
   std::optional<std::size_t> part_of;
 };
 
+/// Each as KEY=VALUE.
+std::vector<std::string> texts_of(const std::vector<Override>& settings);
+
 /// Settings of the machine that would make the run faster.
 struct Advice {
   static constexpr double least_gain = 1.1;

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "core/machine/words.h"
-#include "driver/report/advice/easings.h"
 #include "driver/report/figures.h"
 #include "driver/report/limit.h"
 #include "driver/report/loops.h"

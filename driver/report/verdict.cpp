@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "driver/report/advice/easings.h"
 #include "driver/report/figures.h"
 #include "driver/report/limit.h"
 #include "driver/report/loops.h"
@@ -128,6 +127,9 @@ void add_sacrifices(const Result& result, std::vector<std::string>& paragraphs) 
 std::string about_advice(const Result& result) {
   const Advice& advice = result.advice;
   const double least = 100 * (Advice::least_gain - 1);
+  if (advice.settings.empty() && !result.options.files.empty() &&
+      result.options.files.front().ends_with(".stream"))
+    return "No advice for this compiled code. Its source could also gain by other clusters, or a larger SRF.";
   if (advice.settings.empty()) {
     return result.sensitivity.empty()
                ? fmt::format(

@@ -24,6 +24,13 @@ bool is_swept(const char* key, const Options& options) {
   return std::ranges::count(options.sweeps, key, &SweptKey::key) > 0;
 }
 
+bool is_code_fixed(const Options& options) {
+  return std::ranges::any_of(options.run.files, is_stream_file) ||
+         std::ranges::any_of(options.sweeps, [](const SweptKey& each) {
+           return each.key == "program" && std::ranges::all_of(each.values, is_stream_file);
+         });
+}
+
 std::vector<std::string> names_of_marks(bool is_suite, bool has_front) {
   std::vector<std::string> names;
   if (is_suite) {
@@ -60,9 +67,13 @@ std::string title_of(const Options& options) {
 std::vector<std::string> print_summary(const std::vector<Point>& points, std::size_t left_out,
                                        const Options& options, std::ostream& error) {
   const report::Suite suite(is_swept("program", options) ? points : std::vector<Point>{});
-  std::vector<std::string> findings = report::summarise(
-      points, std::ranges::any_of(options.run.files, is_stream_file), suite.is_comparable());
-  if (left_out > 0) findings.front() += fmt::format(" --where has left out {} more.", left_out);
+  std::vector<std::string> findings =
+      report::summarise(points, is_code_fixed(options), suite.is_comparable());
+  if (left_out > 0)
+    findings.front() += fmt::format(
+        " --where has left out {} more. The findings are of the rest, but what they suggest may fail its "
+        "tests.",
+        left_out);
   if (options.shard.count > 1)
     findings.front() =
         fmt::format("Shard {} of {}: {}", options.shard.number, options.shard.count, findings.front());

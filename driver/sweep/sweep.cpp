@@ -85,8 +85,7 @@ class Sweep {
     }
     if (left_out_ == count_ && !options_.dry_run)
       throw misuse(fmt::format(
-          "--where leaves out all {} points\nease a test; without it, --dry-run gives each point's area",
-          count_));
+          "--where leaves out all {} points\nease a test, or add smaller values to the keys", count_));
     points_.resize(numbers_.size());
   }
 
@@ -170,10 +169,7 @@ class Sweep {
   void print_plan() {
     report::Plan plan{.count = count_, .files = sources_, .machine_files = machine_files()};
     if (options_.points_file) plan.files.insert(*options_.points_file);
-    for (const std::size_t place : missing_places()) {
-      plan.to_run[numbers_[place]] = {settings_at(place),
-                                      report::number_in(study_.design(settings_at(place))["area.total_mm2"])};
-    }
+    for (const std::size_t place : missing_places()) plan.to_run[numbers_[place]] = settings_at(place);
     console_.output << report::to_json(plan);
   }
 

@@ -27,7 +27,7 @@ def quiet_optuna() -> Iterator[None]:
     try:
         import optuna
     except ImportError as error:
-        raise Error("search needs Optuna\ninstall it: pip install optuna, or Debian's python3-optuna") from error
+        raise Error("search needs Optuna\npip install optuna, or take Debian's python3-optuna") from error
     verbosity = optuna.logging.get_verbosity()
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     try:

@@ -58,7 +58,8 @@ def test_a_search_that_cannot_start_says_why():
 
 def test_points_are_a_frame_or_a_file_and_reach_workers(folder):
     Path("mine.toml").write_text('base = "imagine"\n[clusters]\ncount = 4\n')
-    points = pandas.DataFrame({"program": [folder / "steps.f95"] * 2, "machine": [folder / "mine.toml", "ft64"]})
+    points = pandas.DataFrame({"program": [folder / "steps.f95"] * 2,
+                               "machine": [folder / "mine.toml", "ft64"]})
     points.to_csv("points.csv", index=False)
     with ThreadPoolExecutor(2) as executor:
         frames = [sf95.sweep([], points=points), sf95.sweep([], points=points, executor=executor),

@@ -44,6 +44,33 @@ end do
 end
 """
 
+POWER = """\
+integer, parameter :: n = 200
+real :: a(n, n), v(n), w(n)
+forall (i = 1:n, j = 1:n) a(i, j) = 1.0 / (i + j)
+v = 1
+do k = 1, 10
+  w = matmul(a, v)
+  s = sqrt(sum(w * w))
+  v = w / s
+end do
+print *, s
+end
+"""
+
+BLUR = """\
+integer, parameter :: n = 128
+real :: a(n, n), b(n, n)
+call random_number(a)
+b = a
+do k = 1, 6
+  b(2:n-1, 2:n-1) = 0.2 * (a(2:n-1, 2:n-1) + a(:n-2, 2:n-1) + a(3:, 2:n-1) + a(2:n-1, :n-2) + a(2:n-1, 3:))
+  a(2:n-1, 2:n-1) = 0.2 * (b(2:n-1, 2:n-1) + b(:n-2, 2:n-1) + b(3:, 2:n-1) + b(2:n-1, :n-2) + b(2:n-1, 3:))
+end do
+print *, sum(a)
+end
+"""
+
 
 @pytest.fixture(autouse=True)
 def programs(folder):
@@ -138,6 +165,14 @@ def test_compare_leads_with_what_differs_and_the_loop_that_changed_most(sf95c):
     assert places == sorted(places)
 
 
+def test_compare_follows_loops_that_an_edit_has_moved(sf95c):
+    sf95c("chase.f95", "--simulate", "--json", "a.json")
+    Path("chase.f95").write_text("!\n" * 4 + CHASE)
+    sf95c("chase.f95", "--simulate", "--json", "b.json")
+    shown = sf95c("--compare", "a.json", "b.json").stdout
+    assert "paired in order" in shown and not re.search(r" [-+][1-9]", shown)
+
+
 @pytest.mark.parametrize("content", ["", "{", "[1, 2]", '{"schema": 1}'])
 def test_compare_refuses_what_is_no_result(sf95c, content):
     sf95c("steps.f95", "--simulate", "--json", "a.json")
@@ -150,6 +185,18 @@ def test_a_larger_srf_is_not_slower(sf95c, root):
                       "srf.size=64KiB:2048KiB:x2")
     cycles = [int(each["cycles"]) for each in rows]
     assert all(each <= 1.03 * min(cycles[:place + 1]) for place, each in enumerate(cycles))
+
+
+def test_a_matrix_that_fits_twice_stays_in_the_cheaper_way(sf95c):
+    Path("power.f95").write_text(POWER)
+    smaller, larger = sf95c.rows("power.f95", "--sweep", "srf.size=256KiB,512KiB")
+    assert int(larger["cycles"]) < 1.03 * int(smaller["cycles"])
+
+
+def test_a_time_tile_that_would_not_grow_does_not_blame_the_srf(sf95c):
+    Path("blur.f95").write_text(BLUR)
+    smaller, larger = sf95c.rows("blur.f95", "--sweep", "srf.size=128KiB,1MiB")
+    assert larger["strip.size"] == smaller["strip.size"] and smaller["strip.limited_by"] == "model"
 
 
 def test_a_faster_host_does_not_turn_the_mapping_of_many_transforms_bad(sf95c, root):

@@ -30,7 +30,8 @@ def test_points_run_as_listed_however_they_were_saved(sf95c, text):
 
 def test_points_combine_with_a_sweep_and_resume(sf95c):
     Path("points.csv").write_text(POINTS)
-    words = ["steps.f95", "--points", "points.csv", "--sweep", "param.n=500,900", "--json", "a.json", "--resume"]
+    words = ["steps.f95", "--points", "points.csv", "--sweep", "param.n=500,900", "--json", "a.json",
+             "--resume"]
     sf95c(*words)
     Path("points.csv").write_text(POINTS + "32KiB,2\n")
     plan = json.loads(sf95c(*words, "--dry-run").stdout)
@@ -70,11 +71,16 @@ def test_the_front_has_the_points_that_none_beats(sf95c):
     assert [each["pareto"] == "true" for each in rows] == front and 1 < sum(front) < len(rows)
 
 
+def test_a_front_of_what_should_be_high_is_refused(sf95c):
+    assert "use seconds" in sf95c.said("steps.f95", *GRID, "--pareto", "gflops,area.total_mm2", status=2)
+
+
 def test_a_resumed_front_is_found_again(sf95c):
     words = ["steps.f95", "--pareto", "seconds", "--csv", "a.csv", "--resume", "--sweep"]
     sf95c(*words, "clusters.count=1")
     sf95c(*words, "clusters.count=1,8")
-    assert [each["pareto"] for each in csv.DictReader(Path("a.csv").read_text().splitlines())] == ["false", "true"]
+    rows = csv.DictReader(Path("a.csv").read_text().splitlines())
+    assert [each["pareto"] for each in rows] == ["false", "true"]
 
 
 def test_a_suite_has_normalised_times_their_mean_and_a_knee(sf95c, suite):

@@ -249,7 +249,8 @@ def test_a_figure_names_the_held_key_and_marks_the_best_and_the_knee(show):
     assert "at param.count=12; the best is framed" in page.texts("heat-map")
     assert {"best", "knee"} <= set(page.texts("curves"))
     (left, top, right, bottom), = page.boxes("[data-name=curves] .knee")
-    inside = [title for title, box in zip(page.texts("curves", "title"), page.boxes("[data-name=curves] :has(> title)"))
+    marks = zip(page.texts("curves", "title"), page.boxes("[data-name=curves] :has(> title)"))
+    inside = [title for title, box in marks
               if left < box[0] and top < box[1] and box[2] < right and box[3] < bottom]
     assert any(each.startswith("srf.size=64KiB") for each in inside)
 
@@ -293,7 +294,8 @@ def test_seconds_and_occupancy_have_exact_values(sf95c, show):
 def test_no_line_has_more_cycles_than_the_run(sf95c, show, root):
     words = [root / "examples" / "routines" / "swim.f95", "--param", "n=100"]
     page = show(*words, "--simulate")
-    counts = page.run("return [...document.querySelectorAll('.source td[style]')].map((each) => each.textContent)")
+    counts = page.run("return [...document.querySelectorAll('.source td[style]')]"
+                      ".map((each) => each.textContent)")
     cycles = sf95c.result(*words)["cycles"]
     assert cycles / 2 < max(int(each.replace(",", "") or 0) for each in counts) <= cycles
 

@@ -102,7 +102,7 @@ def test_the_summary_names_the_best_point_and_the_knee(sf95c):
 def test_the_summary_says_why_a_key_does_nothing(sf95c):
     summary = sf95c.said("steps.f95", "--sweep", "srf.size=1MiB,2MiB")
     assert "srf.size has no effect" in summary
-    assert "6000 points throughout, which is all of it" in summary
+    assert "6000 points throughout, which is all of the loop" in summary
     assert "What binds instead is" in summary
     sf95c("steps.f95")
     assert "sweep the Fortran source" in sf95c.said("steps.stream", "--sweep", "srf.size=1MiB,2MiB")

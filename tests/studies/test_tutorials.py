@@ -47,7 +47,8 @@ def test_the_study_of_the_srf_ends_as_shown(shell, root):
 
 
 def test_the_budget_is_spent_on_a_front(shell, root):
-    assert "The front in seconds and area.total_mm2" in shell(blocks_of(root / "docs" / "designs.md", "sh")[0])
+    study, = blocks_of(root / "docs" / "designs.md", "sh")
+    assert "The front in seconds and area.total_mm2" in shell(study)
 
 
 def test_the_tuned_program_gains_what_the_guide_says(sf95c, root):

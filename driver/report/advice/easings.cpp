@@ -90,11 +90,4 @@ std::optional<Machine> eased(Machine machine, const std::vector<Override>& setti
   }
 }
 
-std::vector<std::string> texts_of(const std::vector<Override>& settings) {
-  std::vector<std::string> texts;
-  texts.reserve(settings.size());
-  for (const auto& [key, value] : settings) texts.push_back(key + "=" + value);
-  return texts;
-}
-
 }  // namespace sf95c::report

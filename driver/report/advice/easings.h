@@ -22,7 +22,4 @@ std::vector<Easing> easings_of(const Machine& machine, bool is_code_fixed);
 /// Nothing if there can be no such machine.
 std::optional<Machine> eased(Machine machine, const std::vector<Override>& settings);
 
-/// Each as KEY=VALUE.
-std::vector<std::string> texts_of(const std::vector<Override>& settings);
-
 }  // namespace sf95c::report

@@ -57,7 +57,10 @@ std::string describe_front(const std::vector<Point>& points, const std::vector<s
   const auto [least, most] =
       std::ranges::minmax(front, {}, [&](const Point* each) { return scores_of(*each, names); });
   const auto end = [&](const Point* point) {
-    return fmt::format("{} ({:.4g})", shown(point->settings), fmt::join(scores_of(*point, names), " and "));
+    std::vector<std::string> figures;
+    for (const double score : scores_of(*point, names))
+      figures.push_back(fmt::format("{} {:.4g}", names[figures.size()], score));
+    return fmt::format("{} ({})", shown(point->settings), fmt::join(figures, ", "));
   };
   return front.size() == 1 ? fmt::format("{}: {}.", text, end(least))
                            : fmt::format("{}, from {} to {}.", text, end(least), end(most));

@@ -185,10 +185,8 @@ std::optional<std::vector<Point>> points_of_json(const std::string& text) {
 
 std::string to_json(const Plan& plan) {
   Json points = Json::array();
-  for (const auto& [number, entry] : plan.to_run)
-    points.push_back({{"number", number + 1},
-                      {"sweep", settings_json(entry.settings)},
-                      {"area_mm2", entry.mm2 ? Json(*entry.mm2) : Json()}});
+  for (const auto& [number, settings] : plan.to_run)
+    points.push_back({{"number", number + 1}, {"sweep", settings_json(settings)}});
   return text_of({{"schema", schema},
                   {"count", plan.count},
                   {"files", plan.files},

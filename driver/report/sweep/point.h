@@ -50,13 +50,8 @@ std::optional<std::vector<Point>> points_of_json(const std::string& text);
 
 /// What --dry-run prints.
 struct Plan {
-  struct Entry {
-    std::vector<Override> settings;
-    std::optional<double> mm2;  ///< Absent if the machine cannot exist.
-  };
-
   std::size_t count = 0;
-  std::map<std::size_t, Entry> to_run;  ///< Numbered from 0 here, and from 1 in the JSON.
+  std::map<std::size_t, std::vector<Override>> to_run;  ///< Numbered from 0 here, and from 1 in the JSON.
   std::set<std::string> files;
   std::set<std::string> machine_files;
 };

@@ -151,6 +151,9 @@ std::vector<std::string> Suite::findings() const {
   std::vector<std::string> found = {
       fmt::format("In the geometric mean of the {} programs, {} is best, and {} takes {:.2f} times as long.",
                   problems_.size(), shown(best.settings), shown(worst.settings), worst.mean / best.mean)};
+  if (worst.mean < no_effect * best.mean)
+    found = {fmt::format("In the geometric mean of the {} programs, the designs differ by less than 1%.",
+                         problems_.size())};
   if (incomplete_designs_ > 0)
     found.back() += fmt::format(
         " The mean leaves out {} of the designs, on which some program has no result.", incomplete_designs_);

@@ -142,7 +142,7 @@ TEST(Verdict, FollowsTheEvidence) {
     const char* says;
   };
   const std::vector<Case> cases = {
-      {{{900, 100}}, 0, 900, "bound by adders"},
+      {{{900, 100}}, 0, 900, "though adders would allow 2"},
       {{{100, 900}}, 0, 900, "starting and draining"},
       {{{500, 0, 500}}, 0, 900, "wait for their streams 50.0%"},
       {{{0, 0, 0, 0, 600}, 0, 0, 600}, 0, 900, "move each word 2.0 times"},
