@@ -2,6 +2,8 @@
 
 // How core cycles look to the DRAM.
 
+#include <algorithm>
+
 #include "core/machine/divisor.h"
 #include "core/machine/machine.h"
 #include "imagine_sim/dram_command.h"
@@ -16,6 +18,11 @@ class Clocks {
   /// The first DRAM cycle that begins no earlier than the core cycle, and the other way round.
   DramCycles to_dram(Cycles cycle) const { return core_.quotient_up(cycle * dram_.value()); }
   Cycles to_core(DramCycles cycle) const { return dram_.quotient_up(cycle * core_.value()); }
+
+  /// The last DRAM cycle that begins no later than the core cycle, or the first of all.
+  DramCycles last_begun(Cycles cycle) const {
+    return core_.quotient(std::max<Cycles>(cycle, 0) * dram_.value());
+  }
 
   /// Whether the DRAM cycle begins no later than the core cycle.
   bool has_begun(DramCycles cycle, Cycles now) const { return cycle * core_.value() <= now * dram_.value(); }

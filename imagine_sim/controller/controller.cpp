@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "imagine_sim/memory/bulk_transfer.h"
+#include "imagine_sim/memory/fast/bulk_transfer.h"
 #include "imagine_sim/run_error.h"
 
 namespace sf95c::sim {
@@ -66,12 +66,12 @@ void Controller::complete_finished(Cycles now) {
     kernel_counters_[kernel_->command.kernel].cycles += now - kernel_->issued_at;
     finish_task(*std::exchange(kernel_, nullptr), now);
   }
-  for (const int generator : units_.memory.finished()) {
+  for (const int generator : units_.memory->finished()) {
     Instruction& user = *generator_users_[generator];
     &user == microcode_load_ ? units_.loader.store_piece() : finish_task(user, now);
   }
-  units_.memory.finished().clear();
-  if (is_loading_microcode() && units_.loader.proceed(now))
+  units_.memory->finished().clear();
+  if (is_loading_microcode() && units_.loader.proceed())
     finish_task(*std::exchange(microcode_load_, nullptr), now);
 }
 
@@ -118,10 +118,10 @@ void Controller::issue(Instruction& instruction, Cycles now) {
       if (index_watcher_ && instruction.transfer.access.indexed) show_indices(instruction);
       const int generator = free_generator();
       generator_users_[generator] = &instruction;
-      units_.memory.start(generator, instruction.transfer, instruction.indices, now);
+      units_.memory->start(generator, instruction.transfer, instruction.indices);
       break;
     }
-    case Kind::load_microcode: start_microcode_load(instruction, now); break;
+    case Kind::load_microcode: start_microcode_load(instruction); break;
     case Kind::run_kernel: start_kernel(instruction); break;
     case Kind::read_result:
       answer_ = registers_.scalars()[instruction.command.number];
@@ -146,7 +146,7 @@ void Controller::take_operands(Instruction& instruction) {
   if (instruction.has_variable_length) rebind(instruction);
   if (!instruction.streams.empty()) dependence_check_.check_srf(instruction, scoreboard_);
   if (instruction.uses_memory()) {
-    read_indices(instruction.transfer, units_.srf, machine_.memory_bytes(), instruction.indices);
+    fast::read_indices(instruction.transfer, units_.srf, machine_.memory_bytes(), instruction.indices);
     dependence_check_.check_memory(instruction, scoreboard_);
   }
 }
@@ -165,7 +165,7 @@ void Controller::rebind(Instruction& instruction) {
   srf_usage_.add(instruction.streams);
 }
 
-void Controller::start_microcode_load(Instruction& instruction, Cycles now) {
+void Controller::start_microcode_load(Instruction& instruction) {
   if (kernel_ != nullptr && units_.loader.share_places(instruction.command.kernel, kernel_->command.kernel)) {
     throw RunError(fmt::format("missing dependence: {} overwrites the control store during {}\n"
                                "make the load wait for the kernel's completion",
@@ -175,7 +175,7 @@ void Controller::start_microcode_load(Instruction& instruction, Cycles now) {
   const int generator = free_generator();
   generator_users_[generator] = microcode_load_ = &instruction;
   ++microcode_loads_;
-  units_.loader.start(instruction, generator, now);
+  units_.loader.start(instruction, generator);
 }
 
 void Controller::start_kernel(Instruction& instruction) {
@@ -205,7 +205,7 @@ std::string Controller::waits_for(const Instruction& instruction) const {
   if (&instruction == microcode_load_ && units_.loader.is_storing()) return "words from its stream buffer";
   if (instruction.is_issued) {
     const auto user = std::ranges::find(generator_users_, &instruction);
-    return units_.memory.generator(static_cast<int>(user - generator_users_.begin())).waits_for();
+    return units_.memory->waits_for(static_cast<int>(user - generator_users_.begin()));
   }
   if (const Instruction* blocker = scoreboard_.blocker_of(instruction)) return describe(*blocker, program_);
   if (has_unit(instruction)) return "the controller";

@@ -9,6 +9,8 @@
 #include "imagine_sim/controller/microcode_loader.h"
 #include "imagine_sim/controller/registers.h"
 #include "imagine_sim/controller/scoreboard.h"
+#include "imagine_sim/memory/fast/memory.h"
+#include "imagine_sim/memory/reference/memory.h"
 #include "imagine_sim/srf/srf_usage.h"
 
 namespace sf95c::sim {
@@ -20,14 +22,18 @@ struct Units {
       : audience(settings.observers, machine),
         srf(machine),
         port(machine, settings.engine, srf),
-        memory(machine, settings, main_memory, srf, port, audience),
-        kernels(program, machine, settings.engine, srf, port),
-        loader(program, machine, memory, port) {}
+        fast_port(port),
+        memory(settings.engine == Engine::fast
+                   ? fast::make_memory(machine, settings, main_memory, srf, fast_port, audience)
+                   : reference::make_memory(machine, settings, main_memory, port, audience)),
+        kernels(program, machine, settings.engine, srf, fast_port),
+        loader(program, machine, *memory, port) {}
 
   Audience audience;
   SrfArray srf;
   SrfPort port;
-  MemorySystem memory;
+  FastPort fast_port;
+  std::unique_ptr<MemorySystem> memory;
   KernelRunner kernels;
   MicrocodeLoader loader;
 };
@@ -75,7 +81,7 @@ class Controller {
   void take_operands(Instruction& instruction);
   void show_indices(const Instruction& instruction) const;
   void rebind(Instruction& instruction);
-  void start_microcode_load(Instruction& instruction, Cycles now);
+  void start_microcode_load(Instruction& instruction);
   void start_kernel(Instruction& instruction);
   std::string waits_for(const Instruction& instruction) const;
 

@@ -10,15 +10,12 @@
 namespace sf95c::sim {
 
 /// What the conditional and indexed streams of a running kernel need of their buffers. It follows the logs
-/// that the clusters keep.
+/// that the clusters keep, cycle by cycle, for the reference engine.
 class IrregularStreams {
  public:
   IrregularStreams(const ClusterArray& clusters, SrfPort& port) : clusters_(clusters), port_(port) {}
 
   void start(std::span<const isa::KernelStream> streams);
-
-  /// The bits of a demand that are its concern.
-  StreamMask bits() const { return conditional_ | indexed_ | addresses_; }
 
   /// The streams of which the demand moves a round.
   StreamMask rounds(StreamMask demand) const;
@@ -30,6 +27,9 @@ class IrregularStreams {
   void pass(StreamMask demand);
 
  private:
+  /// The bits of a demand that are its concern.
+  StreamMask bits() const { return conditional_ | indexed_ | addresses_; }
+
   struct Progress {
     std::size_t uses = 0;
     std::deque<std::int64_t> awaited;  ///< For each lookup in flight, what its buffer must reach.

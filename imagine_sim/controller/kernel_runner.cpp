@@ -2,37 +2,32 @@
 
 #include <fmt/format.h>
 
+#include <bit>
+#include <utility>
+
 #include "imagine_sim/run_error.h"
 #include "imagine_sim/srf/srf_usage.h"
 
 namespace sf95c::sim {
-namespace {
-
-// A kernel that runs alone looks for a known ending a few times, at fixed places in its sequence. By then it
-// has mostly forgotten the transfers that disturbed it.
-constexpr Cycles recall_spacing = 128;
-constexpr int recall_tries = 4;
-
-}  // namespace
 
 KernelRunner::KernelRunner(const isa::Program& program, const Machine& machine, Engine engine, SrfArray& srf,
-                           SrfPort& port)
+                           FastPort& port)
     : program_(program),
       engine_(engine),
       srf_(srf),
-      port_(port),
-      buffers_(port.cluster_buffers()),
+      fast_port_(port),
+      port_(port.buffers()),
+      buffers_(port_.cluster_buffers()),
       cluster_count_(machine.clusters.count),
       launch_cycles_(machine.microcontroller.launch_cycles),
       clusters_(program, machine),
       sequencer_(program, machine),
-      irregular_(clusters_, port),
-      endings_(port) {}
+      irregular_(clusters_, port_),
+      timetables_(program, machine) {}
 
 void KernelRunner::start(const Instruction& instruction, std::span<const isa::Bits> registers) {
   instruction_ = &instruction;
   arguments_.assign(registers.begin(), registers.end());
-  unstalled_at_launch_ = unstalled_cycles();
   launch_left_ = launch_cycles_;
   is_draining_ = false;
   check_outputs();
@@ -41,15 +36,19 @@ void KernelRunner::start(const Instruction& instruction, std::span<const isa::Bi
         ? port_.open_indexed(buffers_[stream])
         : port_.open(buffers_[stream], instruction.streams[stream], instruction.writes(stream));
   }
-  irregular_.start(declared());
 
   const Launch launch = {instruction.command.kernel, instruction.streams, arguments_};
   if (engine_ == Engine::reference) {
+    irregular_.start(declared());
     clusters_.start(launch);
-  } else {
-    clusters_.evaluate(launch, srf_);
-    sequencer_.start(launch, clusters_.endings());
+    return;
   }
+  clusters_.evaluate(launch, srf_);
+  const Timetable& timetable = timetables_.of(instruction, launch, clusters_, sequencer_);
+  timetabled_ = timetable.cycles;
+  followed_ = 0;
+  fast_port_.follow(timetable);
+  follow_port(0);
 }
 
 bool KernelRunner::tick() {
@@ -58,7 +57,7 @@ bool KernelRunner::tick() {
     --launch_left_;
     return spend(Cause::kernel_startup);
   }
-  if (clusters_.done()) return drain();
+  if (engine_ == Engine::fast || clusters_.done()) return drain();
 
   const StreamMask demand = clusters_.demand();
   if (!can_pass(demand)) return spend(Cause::srf_stall);
@@ -68,61 +67,38 @@ bool KernelRunner::tick() {
   return spend(cause);
 }
 
-bool KernelRunner::step_between_stretches() {
-  if (launch_left_ > 0) {
-    --launch_left_;
-    return spend(Cause::kernel_startup);
+bool KernelRunner::can_pass(StreamMask demand) const {
+  if (irregular_.late(demand) != 0) return false;
+  for (StreamMask rounds = irregular_.rounds(demand); rounds != 0; rounds &= rounds - 1) {
+    const StreamBuffer& buffer = buffers_[std::countr_zero(rounds)];
+    if (!buffer.can_reach(round_end(buffer))) return false;
   }
-  if (stretch_.cycles > 0) sequencer_.advance(stretch_.cycles);
-  stretch_.cycles = 0;
-  if (sequencer_.done()) return drain();
-
-  stretch_ = sequencer_.stretch();
-  stretch_left_ = stretch_.cycles;
-  return step();
+  return true;
 }
 
-Cycles KernelRunner::run_alone(Cycles now, Cycles pause, Cycles end) {
-  const Cycles start = now;
-  const int streams = static_cast<int>(instruction_->streams.size());
-  const bool is_regular = irregular_.bits() == 0 && clusters_.endings().empty();
-  const int tries = is_regular && pause - now > recall_spacing ? recall_tries : 0;
-  for (int tried = 0; tried < tries && is_running(); ++tried) {
-    const Cycles done = unstalled_cycles() - unstalled_at_launch_;
-    now = step_alone(now, pause, recall_spacing - done % recall_spacing);
-    if (now == pause || is_draining_) break;
-    now += recall_ending(now, end);
+void KernelRunner::pass(StreamMask demand) {
+  StreamMask rounds = irregular_.rounds(demand);
+  irregular_.pass(demand);
+  for (; rounds != 0; rounds &= rounds - 1) {
+    StreamBuffer& buffer = buffers_[std::countr_zero(rounds)];
+    port_.pass(buffer, round_end(buffer));
   }
-  now = step_alone(now, pause, pause - now);
-  endings_.extend(start, now);
-  if (!is_running()) endings_.learn(streams, activity_);
-  return now;
 }
 
-[[gnu::flatten]] Cycles KernelRunner::step_alone(Cycles now, Cycles end, Cycles most_unstalled) {
-  const Cycles last = unstalled_cycles() + most_unstalled;
-  for (; now < end && is_running() && unstalled_cycles() < last; ++now) {
-    step();
-    port_.tick(now);
+void KernelRunner::follow_port(Cycles cycles) {
+  Cycles run = fast_port_.kernel_cycles() - std::exchange(followed_, fast_port_.kernel_cycles());
+  activity_[Cause::srf_stall] += cycles - run;
+  const int launching = static_cast<int>(std::min<Cycles>(run, launch_left_));
+  activity_[Cause::kernel_startup] += launching;
+  launch_left_ -= launching;
+  for (run -= launching; run > 0;) {
+    const Sequencer::Stretch stretch = sequencer_.stretch();
+    const Cycles part = std::min(run, stretch.cycles);
+    activity_[stretch.in_loop ? Cause::kernel_loop : Cause::kernel_startup] += part;
+    sequencer_.advance(part);
+    run -= part;
   }
-  return now;
-}
-
-/// Finishes the kernel in one step, if it is known how and that is over by `end`. Returns the cycles passed.
-Cycles KernelRunner::recall_ending(Cycles now, Cycles end) {
-  KnownEndings::Situation situation = {instruction_->command.kernel,
-                                       unstalled_cycles() - unstalled_at_launch_};
-  for (const Trips& trips : sequencer_.trips()) situation.push_back(trips.count);
-  port_.describe(static_cast<int>(instruction_->streams.size()), now, situation);
-
-  const KnownEndings::Ending* const ending = endings_.find(situation);
-  if (ending == nullptr) endings_.notice(std::move(situation), now, activity_);
-  if (ending == nullptr || ending->activity.cycles() > end - now) return 0;
-  port_.repeat(ending->port, now);
-  accumulate(activity_, ending->activity, 1);
-  stretch_left_ = stretch_.cycles = 0;
-  instruction_ = nullptr;
-  return ending->activity.cycles();
+  if (cycles_left() == 0) fast_port_.hand_back();
 }
 
 /// Gives the buffers the words that fill no round of a conditional output. Returns whether all had room.
@@ -202,8 +178,8 @@ const std::vector<isa::KernelStream>& KernelRunner::declared() const {
 
 std::string KernelRunner::waits_for() const {
   if (is_draining_) return "its output buffers to drain";
-  const StreamMask demand =
-      engine_ == Engine::reference ? clusters_.demand() : stretch_.pattern[stretch_.phase];
+  if (engine_ == Engine::fast) return "the SRF's port";
+  const StreamMask demand = clusters_.demand();
   for (int stream = 0; stream < std::ssize(instruction_->streams); ++stream) {
     if (can_pass(demand & StreamMask{1} << stream)) continue;
     return fmt::format("{} the buffer of stream {}", instruction_->writes(stream) ? "room in" : "words from",

@@ -1,16 +1,14 @@
 #pragma once
 
-#include <bit>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "imagine_sim/clusters/cluster_array.h"
 #include "imagine_sim/clusters/sequencer.h"
 #include "imagine_sim/controller/instruction.h"
 #include "imagine_sim/controller/irregular_streams.h"
-#include "imagine_sim/controller/known_endings.h"
-#include "imagine_sim/srf/srf_port.h"
+#include "imagine_sim/controller/timetables.h"
+#include "imagine_sim/srf/fast_port.h"
 
 namespace sf95c::sim {
 
@@ -20,30 +18,20 @@ namespace sf95c::sim {
 class KernelRunner : private StreamPorts {
  public:
   KernelRunner(const isa::Program& program, const Machine& machine, Engine engine, SrfArray& srf,
-               SrfPort& port);
+               FastPort& port);
 
   /// The instruction must outlast the kernel.
   void start(const Instruction& instruction, std::span<const isa::Bits> registers);
 
-  /// The reference engine's cycle. Like `step`, it returns whether the kernel has finished.
+  /// One cycle. Returns whether the kernel has finished. The fast engine needs it only after the last word.
   bool tick();
 
-  /// The fast engine's cycle, while a kernel runs.
-  bool step() {
-    if (stretch_left_ == 0) return step_between_stretches();
-    const StreamMask demand = stretch_.pattern[stretch_.phase];
-    if (demand != 0) {
-      if (!can_pass(demand)) return spend(Cause::srf_stall);
-      pass(demand);
-    }
-    if (++stretch_.phase == std::ssize(stretch_.pattern)) stretch_.phase = 0;
-    --stretch_left_;
-    return spend(stretch_.in_loop ? Cause::kernel_loop : Cause::kernel_startup);
-  }
+  /// In the fast engine: the kernel's words take at least so many more cycles, in which the port stands in
+  /// for it.
+  Cycles cycles_left() const { return timetabled_ - followed_; }
 
-  /// The fast engine's cycles and the port's, while no other unit is busy: until the kernel has finished, or
-  /// `pause`. It may go on to `end` if it knows how the kernel finishes. Returns the cycle after the last.
-  Cycles run_alone(Cycles now, Cycles pause, Cycles end);
+  /// The port has simulated so many of them.
+  void follow_port(Cycles cycles);
 
   bool is_running() const { return instruction_ != nullptr; }
 
@@ -71,28 +59,8 @@ class KernelRunner : private StreamPorts {
   std::int64_t round_end(const StreamBuffer& buffer) const {
     return std::min(buffer.position() + cluster_count_, buffer.length());
   }
-  bool can_pass(StreamMask demand) const {
-    if ((demand & irregular_.bits()) != 0) {
-      if (irregular_.late(demand) != 0) return false;
-      demand = irregular_.rounds(demand);
-    }
-    for (; demand != 0; demand &= demand - 1) {
-      const StreamBuffer& buffer = buffers_[std::countr_zero(demand)];
-      if (!buffer.can_reach(round_end(buffer))) return false;
-    }
-    return true;
-  }
-  void pass(StreamMask demand) {
-    if ((demand & irregular_.bits()) != 0) irregular_.pass(std::exchange(demand, irregular_.rounds(demand)));
-    for (; demand != 0; demand &= demand - 1) {
-      StreamBuffer& buffer = buffers_[std::countr_zero(demand)];
-      port_.pass(buffer, round_end(buffer));
-    }
-  }
-  bool step_between_stretches();
-  Cycles unstalled_cycles() const { return activity_[Cause::kernel_loop] + activity_[Cause::kernel_startup]; }
-  Cycles step_alone(Cycles now, Cycles end, Cycles most_unstalled);
-  Cycles recall_ending(Cycles now, Cycles end);
+  bool can_pass(StreamMask demand) const;
+  void pass(StreamMask demand);
   bool flush();
   bool drain();
   void check_outputs() const;
@@ -101,6 +69,7 @@ class KernelRunner : private StreamPorts {
   const isa::Program& program_;
   Engine engine_;
   SrfArray& srf_;
+  FastPort& fast_port_;
   SrfPort& port_;
   std::span<StreamBuffer> buffers_;
   int cluster_count_;
@@ -108,15 +77,14 @@ class KernelRunner : private StreamPorts {
   ClusterArray clusters_;
   Sequencer sequencer_;
   IrregularStreams irregular_;
-  KnownEndings endings_;
+  Timetables timetables_;
 
   const Instruction* instruction_ = nullptr;
   std::vector<isa::Bits> arguments_;
-  Cycles unstalled_at_launch_ = 0;
   int launch_left_ = 0;
   bool is_draining_ = false;
-  Sequencer::Stretch stretch_;  ///< The sequencer stands at its start; its phase is that of the next cycle.
-  Cycles stretch_left_ = 0;
+  Cycles timetabled_ = 0;
+  Cycles followed_ = 0;
   Activity activity_;
 };
 

@@ -21,24 +21,24 @@ bool MicrocodeLoader::share_places(int kernel, int other) const {
   return overlap(places(kernel), places(other));
 }
 
-void MicrocodeLoader::start(const Instruction& instruction, int generator, Cycles now) {
+void MicrocodeLoader::start(const Instruction& instruction, int generator) {
   instruction_ = &instruction;
   generator_ = generator;
   fetched_ = 0;
   for (int other = 0; other < std::ssize(is_held_); ++other) {
     if (share_places(instruction.command.kernel, other)) is_held_[other] = false;
   }
-  fetch_piece(now);
+  fetch_piece();
 }
 
-void MicrocodeLoader::fetch_piece(Cycles now) {
+void MicrocodeLoader::fetch_piece() {
   const Transfer& image = instruction_->transfer;
   piece_ = instruction_->streams.front();
   piece_.length = std::min(piece_.length, image.data.length - fetched_);
   isa::AddressRegister access = image.access;
   access.base += fetched_ * access.element_bytes;
   fetched_ += piece_.length;
-  memory_.start(generator_, plan_transfer(false, access, piece_, {}, image.place, machine_), {}, now);
+  memory_.start(generator_, plan_transfer(false, access, piece_, {}, image.place, machine_), {});
 }
 
 void MicrocodeLoader::store_piece() {
@@ -46,11 +46,11 @@ void MicrocodeLoader::store_piece() {
   is_storing_ = true;
 }
 
-bool MicrocodeLoader::proceed(Cycles now) {
+bool MicrocodeLoader::proceed() {
   if (!piece_is_stored_) return false;
   piece_is_stored_ = false;
   if (fetched_ < instruction_->transfer.data.length) {
-    fetch_piece(now);
+    fetch_piece();
     return false;
   }
   is_held_[instruction_->command.kernel] = true;

@@ -4,6 +4,7 @@
 
 #include "imagine_sim/controller/instruction.h"
 #include "imagine_sim/memory/memory_system.h"
+#include "imagine_sim/srf/srf_port.h"
 
 namespace sf95c::sim {
 
@@ -19,7 +20,7 @@ class MicrocodeLoader {
   bool share_places(int kernel, int other) const;
 
   /// The instruction keeps the generator until it is complete.
-  void start(const Instruction& instruction, int generator, Cycles now);
+  void start(const Instruction& instruction, int generator);
 
   /// Its generator has finished.
   void store_piece();
@@ -34,11 +35,21 @@ class MicrocodeLoader {
     return piece_is_stored_;
   }
 
+  /// While it is storing: the cycles in which it will certainly take a word, and not the last of a block.
+  Cycles quiet_cycles() const {
+    const std::int64_t position = buffer_.position();
+    const std::int64_t last = std::min(position | (machine_.block_words() - 1), buffer_.length() - 1);
+    return buffer_.can_reach(position + 1) ? last - position : 0;
+  }
+
+  /// In place of so many ticks, at most those.
+  void skip(Cycles cycles) { port_.pass(buffer_, buffer_.position() + cycles); }
+
   /// Between cycles: goes on to the next piece if it is time, and returns whether the load is complete.
-  bool proceed(Cycles now);
+  bool proceed();
 
  private:
-  void fetch_piece(Cycles now);
+  void fetch_piece();
 
   const isa::Program& program_;
   const Machine& machine_;

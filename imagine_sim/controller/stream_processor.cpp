@@ -6,6 +6,7 @@
 
 #include <utility>
 
+#include "core/machine/dram_gaps.h"
 #include "imagine_sim/controller/controller.h"
 #include "imagine_sim/run_error.h"
 
@@ -56,7 +57,7 @@ class StreamProcessor::Parts {
 
   void set_measuring(bool is_on) {
     is_on ? units_.audience.resume(now_) : units_.audience.pause(now_);
-    units_.memory.exchange_footprint();
+    units_.memory->exchange_footprint();
     controller_.exchange_srf_usage();
   }
 
@@ -87,7 +88,7 @@ class StreamProcessor::Parts {
   void tick_units();
   void advance_units(Cycles end);
   bool units_are_busy() const {
-    return units_.memory.is_busy() || units_.kernels.is_running() || units_.loader.is_storing();
+    return units_.memory->is_busy() || units_.kernels.is_running() || units_.loader.is_storing();
   }
   Cause cause_without_kernel(HostState host) const;
   void watch_progress(HostState host);
@@ -128,7 +129,7 @@ void StreamProcessor::Parts::pass_time(Cycles end, HostState host, isa::Place pl
                    : host == HostState::computing ? alone_
                                                   : loops_[1 + senders_loop_];
   const bool kernel_runs = units_.kernels.is_running();
-  const bool memory_is_busy = units_.memory.is_busy();
+  const bool memory_is_busy = units_.memory->is_busy();
   const Cause cause = cause_without_kernel(host);
   const Cycles start = now_;
 
@@ -152,50 +153,48 @@ void StreamProcessor::Parts::pass_time(Cycles end, HostState host, isa::Place pl
 }
 
 void StreamProcessor::Parts::tick_units() {
-  units_.memory.tick(now_);
+  units_.memory->run(now_, now_ + 1);
   units_.kernels.tick();
   if (units_.loader.is_storing()) units_.loader.tick();
   units_.port.tick(now_);
   ++now_;
 }
 
-/// Runs the busy units until `end`, or until one of them finishes.
-[[gnu::flatten, gnu::noinline]] void StreamProcessor::Parts::advance_units(Cycles end) {
-  if (!units_are_busy()) {
-    now_ = end;
-    return;
-  }
-  const Cycles pause = std::min(end, next_watch_);
-  const bool memory_is_busy = units_.memory.is_busy();
-  const bool kernel_runs = units_.kernels.is_running();
-  const bool loader_stores = units_.loader.is_storing();
-  if (!memory_is_busy && !loader_stores) {
-    now_ = units_.kernels.run_alone(now_, pause, end);
-    return;
-  }
-  Cycles now = now_;
-  for (bool finished = false; now < pause && !finished; ++now) {
-    if (memory_is_busy) {
-      units_.memory.step(now);
-      finished = !units_.memory.finished().empty();
+/// Runs the busy units until `end`, or until one of them finishes. The memory goes first, for as many cycles
+/// as the others are certain to do nothing but use the SRF's port as it knows they will.
+void StreamProcessor::Parts::advance_units(Cycles end) {
+  MemorySystem& memory = *units_.memory;
+  KernelRunner& kernels = units_.kernels;
+  MicrocodeLoader& loader = units_.loader;
+  if (units_are_busy()) end = std::min(end, next_watch_);
+  for (bool finished = false; now_ < end && !finished;) {
+    const Cycles kernel_quiet = kernels.is_running() ? kernels.cycles_left() : Controller::never;
+    const Cycles loader_quiet = loader.is_storing() ? loader.quiet_cycles() : Controller::never;
+    Cycles until = now_ + std::clamp<Cycles>(std::min(kernel_quiet, loader_quiet), 1, end - now_);
+    if (memory.is_busy()) until = memory.run(now_, until);
+    finished = !memory.finished().empty();
+    if (kernel_quiet == 0) finished |= kernels.tick();
+    if (loader_quiet == 0) {
+      finished |= loader.tick();
+    } else if (loader.is_storing()) {
+      loader.skip(until - now_);
     }
-    if (kernel_runs) finished |= units_.kernels.step();
-    if (loader_stores) finished |= units_.loader.tick();
-    units_.port.tick(now);
+    units_.fast_port.catch_up(until);
+    if (kernel_quiet > 0 && kernels.is_running()) kernels.follow_port(until - now_);
+    now_ = until;
   }
-  now_ = now;
 }
 
 Cause StreamProcessor::Parts::cause_without_kernel(HostState host) const {
   if (controller_.is_loading_microcode()) return Cause::microcode_load;
-  if (units_.memory.is_busy()) return Cause::memory_wait;
+  if (units_.memory->is_busy()) return Cause::memory_wait;
   return host != HostState::computing || controller_.is_issuing() ? Cause::host_issue : Cause::host_scalar;
 }
 
 /// Dependences point backwards and cannot form a cycle, so a deadlock is a unit that never finishes.
 void StreamProcessor::Parts::watch_progress(HostState host) {
   const Activity& kernels = units_.kernels.activity();
-  const DramCounters dram = units_.memory.counters(now_);
+  const DramCounters dram = units_.memory->counters(now_);
   const auto [read, written] = units_.port.words_moved();
   const std::int64_t progress = read + written + dram.reads + dram.writes + kernels[Cause::kernel_loop] +
                                 kernels[Cause::kernel_startup];
@@ -218,12 +217,12 @@ Statistics StreamProcessor::Parts::statistics() {
   for (const Activity& activity : activities_) accumulate(statistics.total, activity, 1);
   controller_.add_counters(statistics);
   statistics.clusters = units_.kernels.clusters().counters();
-  statistics.dram = units_.memory.counters(now_);
-  statistics.memory_words = units_.memory.words_moved();
+  statistics.dram = units_.memory->counters(now_);
+  statistics.memory_words = units_.memory->words_moved();
   const auto [read, written] = units_.port.words_moved();
   statistics.srf_words = read + written;
   statistics.srf_written_words = written;
-  statistics.footprint_words = units_.memory.footprint_words();
+  statistics.footprint_words = units_.memory->footprint_words();
   return statistics;
 }
 

@@ -18,7 +18,10 @@ class Sdram {
   using Kind = DramCommand::Kind;
   static constexpr std::int64_t no_page = -1;
   static constexpr int kind_count = static_cast<int>(Kind::refresh) + 1;
+  static constexpr int most_banks = 64;  ///< As `memory.banks` allows.
   static constexpr int index(Kind kind) { return static_cast<int>(kind); }
+  static constexpr Kind column(bool is_write) { return is_write ? Kind::write : Kind::read; }
+  static constexpr bool is_column(Kind kind) { return kind == Kind::read || kind == Kind::write; }
 
   Sdram(const Machine::Memory& memory, int channel, DramLog* log);
 

@@ -58,42 +58,10 @@ void SrfPort::close(StreamBuffer& buffer) {
   buffer.length_ = buffer.moved_;
 }
 
-void SrfPort::describe(int buffers, Cycles now, std::vector<std::int64_t>& situation) const {
-  const std::span<const StreamBuffer> open = std::span(buffers_).first(buffers);
-  situation.push_back(std::max<Cycles>(0, free_at_ - now));
-  situation.push_back(moving_ != nullptr ? moving_ - buffers_.data() : -1);
-  for (const StreamBuffer& buffer : open) {
-    const std::int64_t rank = std::ranges::count_if(
-        open, [&](const StreamBuffer& other) { return other.last_served_ < buffer.last_served_; });
-    situation.insert(situation.end(), {buffer.length_, buffer.moved_, rank});
-  }
-}
-
-SrfPort::Change SrfPort::change_since(Cycles then, Words words_moved_then, int buffers) const {
-  Change change = {{buffers_.begin(), buffers_.begin() + buffers},
-                   free_at_ - then,
-                   {words_moved_[0] - words_moved_then[0], words_moved_[1] - words_moved_then[1]}};
-  for (StreamBuffer& buffer : change.buffers) buffer.last_served_ -= then;
-  return change;
-}
-
-void SrfPort::repeat(const Change& change, Cycles now) {
-  for (std::size_t number = 0; number < change.buffers.size(); ++number) {
-    const StreamBuffer& after = change.buffers[number];
-    const Cycles served = after.last_served_ >= 0 ? now + after.last_served_ : buffers_[number].last_served_;
-    buffers_[number] = after;
-    buffers_[number].last_served_ = served;
-  }
-  waiting_.clear();
-  moving_ = nullptr;
-  free_at_ = now + change.free_at;
-  std::ranges::transform(words_moved_, change.words_moved, words_moved_.begin(), std::plus());
-}
-
 /// A buffer asks for the port when it has a block to write, or room for a block to be read.
 void SrfPort::plan_next_block(StreamBuffer& buffer) {
   const std::int64_t block_end = buffer.moved_ + block_words_;
-  buffer.limit_ = buffer.writes_srf_ ? buffer.moved_ + capacity_ : buffer.moved_;
+  set_limit(buffer);
   buffer.request_at_ = buffer.is_finished() ? StreamBuffer::never
                        : buffer.writes_srf_ ? std::min(block_end, buffer.length_)
                                             : block_end - capacity_;
@@ -102,14 +70,17 @@ void SrfPort::plan_next_block(StreamBuffer& buffer) {
 
 void SrfPort::begin_move(Cycles now) {
   const auto chosen = std::ranges::min_element(waiting_, {}, &StreamBuffer::last_served_);
-  moving_ = *chosen;
+  take_up(**chosen);
   *chosen = waiting_.back();
   waiting_.pop_back();
-
   moving_->last_served_ = now;
-  moving_words_ = std::min<std::int64_t>(block_words_, moving_->length_ - moving_->moved_);
-  if (!moving_->is_indexed_) words_moved_[moving_->writes_srf_ ? 1 : 0] += moving_words_;
   free_at_ = now + cycles_per_block_;
+}
+
+void SrfPort::take_up(StreamBuffer& buffer) {
+  moving_ = &buffer;
+  moving_words_ = std::min<std::int64_t>(block_words_, buffer.length_ - buffer.moved_);
+  if (!buffer.is_indexed_) words_moved_[buffer.writes_srf_ ? 1 : 0] += moving_words_;
 }
 
 void SrfPort::end_move() {

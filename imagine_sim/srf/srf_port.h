@@ -39,7 +39,7 @@ class SrfPort {
   /// The client stops, perhaps before the stream's end. What it has given still goes to the SRF.
   void close(StreamBuffer& buffer);
 
-  /// Comes after the clients' turn in the cycle.
+  /// The reference engine's cycle, which comes after the clients' turn.
   void tick(Cycles now) {
     if (!waiting_.empty() && now >= free_at_) begin_move(now);
     if (now + 1 == free_at_) end_move();
@@ -49,27 +49,19 @@ class SrfPort {
   using Words = std::array<std::int64_t, 2>;
   Words words_moved() const { return words_moved_; }
 
-  // For the fast engine, while only the first few cluster buffers are open.
-
-  /// What became of them and the port, from some cycle until they had finished. Times count from that cycle.
-  struct Change {
-    std::vector<StreamBuffer> buffers;
-    Cycles free_at = 0;
-    Words words_moved = {};
-  };
-
-  /// Appends all that their future timing depends on, apart from their clients.
-  void describe(int buffers, Cycles now, std::vector<std::int64_t>& situation) const;
-  Change change_since(Cycles then, Words words_moved_then, int buffers) const;
-  void repeat(const Change& change, Cycles now);
-
  private:
+  friend class FastPort;
+
   void request(StreamBuffer& buffer) {
     buffer.request_at_ = StreamBuffer::never;
     waiting_.push_back(&buffer);
   }
+  void set_limit(StreamBuffer& buffer) const {
+    buffer.limit_ = buffer.writes_srf_ ? buffer.moved_ + capacity_ : buffer.moved_;
+  }
   void plan_next_block(StreamBuffer& buffer);
   void begin_move(Cycles now);
+  void take_up(StreamBuffer& buffer);
   void end_move();
   void copy_block(StreamBuffer& buffer);
 

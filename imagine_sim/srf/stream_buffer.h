@@ -9,7 +9,7 @@
 namespace sf95c::sim {
 
 /// A few blocks of one stream, between the SRF's port and a client: the clusters, an address generator or the
-/// control store. Positions count words from the stream's start. Only `SrfPort` moves them.
+/// control store. Positions count words from the stream's start. Only the port moves them.
 class StreamBuffer {
  public:
   /// The words that the client has taken or given.
@@ -18,6 +18,7 @@ class StreamBuffer {
 
   /// Whether the words before `end` are there to take, or have room to be given.
   bool can_reach(std::int64_t end) const { return end <= limit_; }
+  std::int64_t limit() const { return limit_; }
 
   /// Whether the port has moved the whole stream.
   bool is_finished() const { return moved_ == length_; }
@@ -28,6 +29,7 @@ class StreamBuffer {
   void mask(std::int64_t position) { words_[position & ring_mask_].is_written = false; }
 
  private:
+  friend class FastPort;
   friend class SrfPort;
   static constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
 

@@ -1,8 +1,8 @@
-#include "imagine_sim/memory/channel.h"
-
 #include <gtest/gtest.h>
 
 #include "driver/validation/dram_check.h"
+#include "imagine_sim/memory/fast/channel.h"
+#include "imagine_sim/memory/reference/channel.h"
 #include "tests/imagine_sim/timing/rig.h"
 
 namespace sf95c::sim {
@@ -35,20 +35,27 @@ std::string text_of(const DramLog& log, DramCycles end) {
 std::string commands_for(const Machine& machine, const std::vector<Access>& accesses, DramCycles end,
                          Engine engine) {
   DramLog log;
-  Channel channel(machine.memory, 0, &log);
-  Receipt receipt;
+  reference::Channel plain(machine.memory, 0, &log);
+  reference::Receipt receipt;
+  fast::Channel quick(machine.memory, 0, &log);
+  fast::Receipt quick_receipt;
+  const auto offer = [&](const Access& access, DramCycles now) {
+    DramLocation location;
+    AddressMap(machine).move(location, 4 * (access.column + 512 * (access.bank + 4 * access.row)));
+    const bool is_write = access.direction == 'w';
+    if (engine == Engine::fast)
+      return is_write ? quick.offer<true>(location, now, quick_receipt)
+                      : quick.offer<false>(location, now, quick_receipt);
+    if (!plain.has_room()) return false;
+    plain.push(location, {.receipt = &receipt, .is_write = is_write});
+    return true;
+  };
   auto next = accesses.begin();
   for (DramCycles now = 0; now < end; ++now) {
-    for (; next != accesses.end() && next->arrival <= now && channel.has_room(now); ++next) {
-      DramLocation location;
-      AddressMap(machine).move(location, 4 * (next->column + 512 * (next->bank + 4 * next->row)));
-      const bool is_write = next->direction == 'w';
-      if (engine == Engine::fast && channel.serve_on_arrival(location, is_write, now, receipt)) continue;
-      channel.push(location, is_write, now).receipt = &receipt;
-    }
-    if (engine == Engine::reference) channel.tick(now);
-    if (engine == Engine::fast && channel.wake() <= now) channel.advance(now + 1);
+    while (next != accesses.end() && next->arrival <= now && offer(*next, now)) ++next;
+    if (engine == Engine::reference) plain.tick(now);
   }
+  if (engine == Engine::fast) quick.catch_up(end);
   return text_of(log, end);
 }
 

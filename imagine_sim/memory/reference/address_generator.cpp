@@ -1,4 +1,4 @@
-#include "imagine_sim/memory/address_generator.h"
+#include "imagine_sim/memory/reference/address_generator.h"
 
 #include <fmt/format.h>
 
@@ -6,14 +6,12 @@
 
 #include "core/machine/dram_gaps.h"
 
-namespace sf95c::sim {
+namespace sf95c::sim::reference {
 
-AddressGenerator::AddressGenerator(const Machine& machine, Engine engine, int number, SrfPort& port)
+AddressGenerator::AddressGenerator(const Machine& machine, int number, SrfPort& port)
     : port_(port),
       data_(port.data_buffer(number)),
       index_(port.index_buffer(number)),
-      engine_(engine),
-      number_(number),
       entries_(machine.memory.reorder_entries),
       clocks_(machine),
       map_(machine),
@@ -25,7 +23,7 @@ AddressGenerator::AddressGenerator(const Machine& machine, Engine engine, int nu
       lane_indices_(machine.clusters.count),
       reorder_(std::bit_ceil<unsigned>(entries_)),
       ring_mask_(std::ssize(reorder_) - 1),
-      bursts_(machine, engine == Engine::reference),
+      bursts_(machine),
       sources_(machine.memory.has_bursts() ? reorder_.size() : 0),
       integer_add_(machine.latency.int_add),
       real_add_(machine.latency.float_add) {
@@ -33,11 +31,9 @@ AddressGenerator::AddressGenerator(const Machine& machine, Engine engine, int nu
   writes_.last_column = -write_delay_ - clocks_.to_dram(way_out_);
 }
 
-void AddressGenerator::start(const Transfer& transfer, std::span<const std::int32_t> indices) {
+void AddressGenerator::start(const Transfer& transfer) {
   transfer_ = transfer;
-  indices_ = indices;
   cursor_ = TransferCursor(transfer);
-  run_step_ = transfer.run_step();
   bursts_.clear();
   port_.open(data_, transfer.data, !transfer.is_store);
   port_.open(index_, transfer.indices, false);
@@ -45,8 +41,9 @@ void AddressGenerator::start(const Transfer& transfer, std::span<const std::int3
 }
 
 DramRequest AddressGenerator::request() {
-  return {&receipt(is_store()), address_, is_store() ? data_.get(position_) : 0,
-          transfer_.access.element_bytes, is_store()};
+  Receipt& receipt = is_store() ? writes_ : reorder_[requested_ & ring_mask_].receipt;
+  return {&receipt, address_, is_store() ? data_.get(position_) : 0, transfer_.access.element_bytes,
+          is_store()};
 }
 
 bool AddressGenerator::deliver_from_burst(Cycles now) {
@@ -54,8 +51,7 @@ bool AddressGenerator::deliver_from_burst(Cycles now) {
   const auto& [burst, address] = sources_[delivered_ & ring_mask_];
   const std::int64_t end = reorder_[delivered_ & ring_mask_].end;
   if (!has_arrived(burst->receipt, now) || !data_.can_reach(end)) return false;
-  if (engine_ == Engine::reference)
-    put_word(bursts_.get(*burst, address, transfer_.access.element_bytes), end);
+  put_word(bursts_.get(*burst, address, transfer_.access.element_bytes), end);
   ++delivered_;
   port_.pass(data_, end);
   return true;
@@ -69,12 +65,12 @@ DramRequest AddressGenerator::open_burst() {
 
 void AddressGenerator::load_from(const Burst& burst) {
   sources_[requested_ & ring_mask_] = {&burst, address_};
-  next_request(false);
+  next_request();
 }
 
 AddressGenerator::Burst* AddressGenerator::burst_to_write() {
   if (whole_ != nullptr || bursts_.is_empty()) return whole_;
-  const bool needs_place = bursts_.is_full() && has_request(true) && burst_in_hand() == nullptr;
+  const bool needs_place = bursts_.is_full() && has_request() && burst_in_hand() == nullptr;
   return needs_place || cursor_.done() ? &bursts_.oldest() : nullptr;
 }
 
@@ -88,7 +84,7 @@ DramRequest AddressGenerator::close_burst(Burst& burst) {
 void AddressGenerator::store_in_burst() {
   Burst* burst = burst_in_hand();
   if (burst == nullptr) burst = &bursts_.open(location_);
-  const isa::Bits value = engine_ == Engine::reference ? data_.get(position_) : 0;
+  const isa::Bits value = data_.get(position_);
   if (bursts_.put(*burst, address_, value, transfer_.access.element_bytes)) whole_ = burst;
   next_element();
   port_.pass(data_, position_);
@@ -113,7 +109,7 @@ DramRequest AddressGenerator::retire_sum(Cycles now) {
 }
 
 DramRequest AddressGenerator::take_addend(CombiningStore::Entry* predecessor) {
-  const isa::Bits addend = engine_ == Engine::reference ? data_.get(position_) : 0;
+  const isa::Bits addend = data_.get(position_);
   CombiningStore::Entry& entry = sums_.add({address_, location_, addend}, predecessor);
   next_element();
   port_.pass(data_, position_);
@@ -129,19 +125,16 @@ void AddressGenerator::find_address() {
   set_address(indexed ? lane_indices_[cursor_.lane()] : cursor_.record());
 }
 
-inline void AddressGenerator::set_address(std::int64_t record_number) {
+void AddressGenerator::set_address(std::int64_t record_number) {
   has_address_ = true;
   address_ = transfer_.start_of(record_number) + cursor_.word() * transfer_.access.element_bytes;
   map_.move(location_, address_);
-  if (engine_ == Engine::fast) run_left_ = cursor_.skip_run();
 }
 
 bool AddressGenerator::take_index() {
   const std::int64_t record = cursor_.record();
   if (!index_.can_reach(record + 1)) return false;
-  const std::int32_t index = engine_ == Engine::reference
-                                 ? checked_index(transfer_, record, index_.get(record), memory_bytes_)
-                                 : indices_[record];
+  const std::int32_t index = checked_index(transfer_, record, index_.get(record), memory_bytes_);
   port_.pass(index_, record + 1);
   lane_indices_[cursor_.lane()] = index;
   set_address(index);
@@ -168,4 +161,4 @@ std::string AddressGenerator::waits_for() const {
                                                        : "room in a channel's queue";
 }
 
-}  // namespace sf95c::sim
+}  // namespace sf95c::sim::reference

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <deque>
 
-#include "imagine_sim/memory/request_queue.h"
+#include "imagine_sim/memory/reference/request.h"
 
-namespace sf95c::sim {
+namespace sf95c::sim::reference {
 
 /// The words of an adding store between their address generator and the DRAM. They are added in their order.
 /// Of those that are here for one address at a time, only the first reads it and only the last writes it.
@@ -54,4 +54,4 @@ class CombiningStore {
   std::deque<Entry> entries_;  ///< They keep their addresses, which receipts and successors rely on.
 };
 
-}  // namespace sf95c::sim
+}  // namespace sf95c::sim::reference

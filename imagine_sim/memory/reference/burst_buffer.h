@@ -5,9 +5,9 @@
 #include <cstring>
 #include <vector>
 
-#include "imagine_sim/memory/request_queue.h"
+#include "imagine_sim/memory/reference/request.h"
 
-namespace sf95c::sim {
+namespace sf95c::sim::reference {
 
 /// The last few bursts of one transfer, into which its address generator merges words. The words of a load
 /// share the read of their burst. A burst of a store is written when it is whole, when it is the oldest and
@@ -18,13 +18,12 @@ class BurstBuffer {
     DramLocation location;
     Receipt receipt;
     std::uint64_t mask = 0;
-    std::shared_ptr<BurstData> data;  ///< In the reference engine.
+    std::shared_ptr<BurstData> data;
   };
 
-  BurstBuffer(const Machine& machine, bool holds_values)
+  explicit BurstBuffer(const Machine& machine)
       : bytes_(machine.access_bytes()),
         entries_(machine.memory.merge_entries),
-        holds_values_(holds_values),
         // A burst that has lost its entry lasts until its words have left the reorder buffer.
         ring_(machine.memory.has_bursts()
                   ? std::bit_ceil<unsigned>(machine.memory.reorder_entries + machine.memory.merge_entries)
@@ -50,14 +49,14 @@ class BurstBuffer {
     while (burst->mask != 0) burst = next_in_ring();
     burst->location = location;
     burst->receipt = {.unserved = 1};
-    if (holds_values_) burst->data = std::make_shared<BurstData>(BurstData{std::vector<std::byte>(bytes_)});
+    burst->data = std::make_shared<BurstData>(BurstData{std::vector<std::byte>(bytes_)});
     open_.push_back({location.access, burst});
     return *burst;
   }
 
   void close(Burst& burst) {
     open_.erase(std::ranges::find(open_, &burst, &Entry::burst));
-    if (burst.mask != 0 && holds_values_) burst.data->mask = burst.mask;
+    if (burst.mask != 0) burst.data->mask = burst.mask;
     burst.mask = 0;
   }
 
@@ -66,7 +65,7 @@ class BurstBuffer {
   /// Returns whether the burst is now whole.
   bool put(Burst& burst, isa::Address address, isa::Bits value, int bytes) const {
     const isa::Address offset = address - address_of(burst);
-    if (holds_values_) std::memcpy(&burst.data->bytes[offset], &value, bytes);
+    std::memcpy(&burst.data->bytes[offset], &value, bytes);
     burst.mask |= ones(bytes) << offset / BurstData::mask_bytes;
     return burst.mask == ones(bytes_);
   }
@@ -88,10 +87,9 @@ class BurstBuffer {
 
   int bytes_;
   int entries_;
-  bool holds_values_;
   std::vector<Burst> ring_;
   std::size_t opened_ = 0;
   std::vector<Entry> open_;  ///< The oldest first.
 };
 
-}  // namespace sf95c::sim
+}  // namespace sf95c::sim::reference

@@ -1,8 +1,8 @@
-#include "imagine_sim/memory/bulk_transfer.h"
+#include "imagine_sim/memory/fast/bulk_transfer.h"
 
 #include <cstring>
 
-namespace sf95c::sim {
+namespace sf95c::sim::fast {
 namespace {
 
 template <std::size_t bytes>
@@ -75,4 +75,4 @@ void move_in_bulk(const Transfer& transfer, std::span<const std::int32_t> indice
   }
 }
 
-}  // namespace sf95c::sim
+}  // namespace sf95c::sim::fast

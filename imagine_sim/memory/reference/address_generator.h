@@ -1,38 +1,33 @@
 #pragma once
 
-#include <span>
 #include <string>
 #include <vector>
 
 #include "imagine_sim/clocks.h"
-#include "imagine_sim/memory/burst_buffer.h"
-#include "imagine_sim/memory/combining_store.h"
-#include "imagine_sim/memory/request_queue.h"
+#include "imagine_sim/memory/reference/burst_buffer.h"
+#include "imagine_sim/memory/reference/combining_store.h"
+#include "imagine_sim/memory/reference/request.h"
 #include "imagine_sim/memory/transfer.h"
 #include "imagine_sim/srf/srf_port.h"
 
-namespace sf95c::sim {
+namespace sf95c::sim::reference {
 
 /// Runs one transfer: it makes the addresses, and its reorder buffer puts the loaded words into
-/// the stream buffer in their order. Its functions are templates where the reference engine moves a value as
-/// well.
+/// the stream buffer in their order.
 class AddressGenerator {
  public:
-  AddressGenerator(const Machine& machine, Engine engine, int number, SrfPort& port);
+  AddressGenerator(const Machine& machine, int number, SrfPort& port);
 
-  /// The fast engine gives the indices; the reference engine takes them from the index buffer.
-  void start(const Transfer& transfer, std::span<const std::int32_t> indices);
+  void start(const Transfer& transfer);
 
   bool is_store() const { return transfer_.is_store; }
   bool adds() const { return transfer_.adds.has_value(); }
-  int number() const { return number_; }
 
   /// Of a load: passes the oldest word on, if it has arrived. Returns whether it has.
-  template <Engine engine>
   bool deliver(Cycles now) {
     Entry& entry = reorder_[delivered_ & ring_mask_];
     if (!has_arrived(entry.receipt, now) || !data_.can_reach(entry.end)) return false;
-    if constexpr (engine == Engine::reference) put_word(entry.receipt.value, entry.end);
+    put_word(entry.receipt.value, entry.end);
     entry.receipt.unserved = 1;
     ++delivered_;
     port_.pass(data_, entry.end);
@@ -40,22 +35,19 @@ class AddressGenerator {
   }
 
   /// Whether it has an address for this cycle, and the word to store or an entry for the word to load.
-  bool has_request(bool is_store) {
+  bool has_request() {
     if (!has_address_ && (cursor_.done() || !take_index())) return false;
-    return is_store ? data_.can_reach(position_ + 1) : requested_ - delivered_ < entries_;
+    return is_store() ? data_.can_reach(position_ + 1) : requested_ - delivered_ < entries_;
   }
 
   isa::Address address() const { return address_; }
   const DramLocation& location() const { return location_; }
-  Receipt& receipt(bool is_store) { return is_store ? writes_ : reorder_[requested_ & ring_mask_].receipt; }
-
-  /// The whole request, for the reference engine.
   DramRequest request();
 
   /// A channel has accepted the request.
-  void next_request(bool is_store) {
+  void next_request() {
     next_element();
-    if (is_store) {
+    if (is_store()) {
       ++writes_.unserved;
       port_.pass(data_, position_);
     } else {
@@ -88,7 +80,7 @@ class AddressGenerator {
   /// Takes that word out. Gives the write of its sum, which is wanted unless it has a successor.
   DramRequest retire_sum(Cycles now);
 
-  bool has_addend() { return sums_.size() < entries_ && has_request(true); }
+  bool has_addend() { return sums_.size() < entries_ && has_request(); }
   CombiningStore::Entry* sum_in_hand() { return sums_.find(address_); }
 
   /// Moves the next word into the combining store. Gives the read that is wanted if it has no predecessor.
@@ -123,14 +115,8 @@ class AddressGenerator {
     return has_crossed_bus(read, read_delay_, now - round_trip_);
   }
   void next_element() {
-    if (run_left_ > 0) {
-      --run_left_;
-      ++position_;
-      map_.move(location_, address_ += run_step_);
-    } else {
-      cursor_.next();
-      find_address();
-    }
+    cursor_.next();
+    find_address();
   }
 
   void find_address();
@@ -141,8 +127,6 @@ class AddressGenerator {
   SrfPort& port_;
   StreamBuffer& data_;
   StreamBuffer& index_;
-  Engine engine_;
-  int number_;
   int entries_;
   Clocks clocks_;
   AddressMap map_;
@@ -155,17 +139,14 @@ class AddressGenerator {
   std::int64_t memory_bytes_;
 
   Transfer transfer_;
-  std::span<const std::int32_t> indices_;
   std::vector<std::int32_t> lane_indices_;
 
-  // The next element. In the fast engine the cursor is ahead of it, by what is left of its run.
+  // The next element.
   TransferCursor cursor_;
   std::int64_t position_ = 0;
   bool has_address_ = false;
   isa::Address address_ = 0;
   DramLocation location_;
-  std::int64_t run_left_ = 0;
-  std::int64_t run_step_ = 0;
 
   std::vector<Entry> reorder_;
   std::int64_t ring_mask_;
@@ -182,4 +163,4 @@ class AddressGenerator {
   Cycles real_add_;
 };
 
-}  // namespace sf95c::sim
+}  // namespace sf95c::sim::reference
