@@ -39,11 +39,16 @@ struct StepDecoder {
             .c = or_spare(compute.operands[2])};
   }
   Step operator()(const isa::Load& load) const {
-    return {
-        .opcode = for_type(Opcode::load_i8, load.type), .result = or_spare(load.result), .a = load.address};
+    return {.opcode = for_type(Opcode::load_i8, load.type),
+            .type = load.type,
+            .result = or_spare(load.result),
+            .a = load.address};
   }
   Step operator()(const isa::Store& store) const {
-    return {.opcode = for_type(Opcode::store_i8, store.type), .a = store.address, .b = store.value};
+    return {.opcode = for_type(Opcode::store_i8, store.type),
+            .type = store.type,
+            .a = store.address,
+            .b = store.value};
   }
   Step operator()(const isa::FrameAddress& address) const {
     const auto offset = static_cast<isa::Operand>(~constants.size());
@@ -73,6 +78,23 @@ struct StepDecoder {
     return {.opcode = Opcode::general};
   }
 };
+
+/// A counted loop ends with `left = subtract.i64 left, 1` and a branch back if any are.
+void find_batched_loops(DecodedProcedure& procedure, isa::Operand spare) {
+  const std::span<Step> steps = procedure.steps;
+  for (std::size_t end = 1; end < steps.size(); ++end) {
+    Step& branch = steps[end];
+    const Step& count = steps[end - 1];
+    if (branch.opcode != Opcode::branch_if_true || branch.result >= 0 ||
+        count.opcode != compute_opcode(isa::Op::subtract, isa::Type::i64) || count.result != branch.a ||
+        count.a != branch.a || count.b >= 0 || procedure.constants[~count.b] != 1)
+      continue;
+    if (auto loop = BatchedLoop::of(steps.subspan(end + branch.result, -branch.result), branch.a, spare)) {
+      procedure.loops.push_back(std::move(*loop));
+      branch.b = static_cast<isa::Operand>(procedure.loops.size());
+    }
+  }
+}
 
 struct Fusion {
   Opcode fused;
@@ -110,7 +132,7 @@ void fuse(std::span<Step> steps) {
 
 }  // namespace
 
-DecodedProcedure decode(const isa::Procedure& procedure, const Machine& machine) {
+DecodedProcedure decode(const isa::Procedure& procedure, const Machine& machine, bool batches_loops) {
   const isa::Operand spare = std::max(procedure.register_count, procedure.parameter_count);
   DecodedProcedure decoded = {.source = &procedure, .register_count = spare + 1};
   for (const isa::Constant& constant : procedure.constants) {
@@ -124,6 +146,7 @@ DecodedProcedure decode(const isa::Procedure& procedure, const Machine& machine)
     work = work + work_of(instruction, machine.host);
   }
   decoded.steps.push_back({.before = work});
+  if (batches_loops) find_batched_loops(decoded, spare);
   fuse(decoded.steps);
   std::ranges::reverse(decoded.constants);
   return decoded;

@@ -25,7 +25,7 @@ constexpr std::size_t call_stack_bytes = std::size_t{1} << 27;
 constexpr int jumps_between_pauses = 1 << 12;
 
 struct Activation {
-  const DecodedProcedure* procedure = nullptr;
+  DecodedProcedure* procedure = nullptr;
   const Step* step = nullptr;  ///< The one to execute next, or the call that is under way.
   std::size_t registers = 0;   ///< Where they start in the stack of values.
   isa::Address frame = 0;
@@ -45,7 +45,7 @@ class Interpreter {
         meter_(program, link_, counters_),
         runtime_(link_, allocator_, meter_, machine, console, settings.environment) {
     for (const isa::Procedure& procedure : program.procedures)
-      procedures_.push_back(decode(procedure, machine));
+      procedures_.push_back(decode(procedure, machine, settings.engine == Engine::fast));
     if (std::ranges::any_of(settings.observers, &Observer::profiles))
       profiles_ = std::vector<Profile>(procedures_.begin(), procedures_.end());
   }
@@ -55,7 +55,7 @@ class Interpreter {
  private:
   void execute(const isa::HostInstruction& instruction);
   void call(const isa::Call& call);
-  void enter(const DecodedProcedure& procedure);
+  void enter(DecodedProcedure& procedure);
   void leave(const isa::Return& exit);
   void call_routine(const isa::CallRoutine& call);
   void access_memory(const isa::HostInstruction& instruction);
@@ -92,6 +92,7 @@ class Interpreter {
   std::vector<Activation> activations_;
   std::vector<Bits> values_;
   std::vector<Bits> arguments_;
+  std::vector<Bits> batch_workspace_;
 
   int jumps_to_pause_ = jumps_between_pauses;
   Cycles last_pause_ = 0;
@@ -103,9 +104,16 @@ Outcome Interpreter::run() {
     enter(procedures_.at(program_.main));
     while (!activations_.empty() && !runtime_.stop_code()) {
       Activation& activation = activations_.back();
-      ScalarRun state{
-          activation.step, registers_of(activation), activation.frame,     jumps_to_pause_,
-          profile(),       link_.open_ledger(),      link_.ledger_clock(), activation.callers_loop};
+      ScalarRun state{activation.step,
+                      registers_of(activation),
+                      activation.frame,
+                      jumps_to_pause_,
+                      profile(),
+                      link_.open_ledger(),
+                      link_.ledger_clock(),
+                      activation.callers_loop,
+                      activation.procedure->loops,
+                      &batch_workspace_};
       charge(run_scalar_code(state, memory_, link_.watches_memory()));
       activation.step = state.step;
       jumps_to_pause_ = state.jumps_left;
@@ -220,7 +228,7 @@ void Interpreter::call_routine(const isa::CallRoutine& call) {
 
 void Interpreter::call(const isa::Call& call) {
   const Activation caller = activations_.back();
-  const DecodedProcedure& callee = procedures_[call.procedure];
+  DecodedProcedure& callee = procedures_[call.procedure];
   enter(callee);
   const Registers from = registers_of(caller);
   const Registers to = registers_of(activations_.back());
@@ -228,7 +236,7 @@ void Interpreter::call(const isa::Call& call) {
   for (int index = 0; index < count; ++index) to[index] = from[call.arguments[index]];
 }
 
-void Interpreter::enter(const DecodedProcedure& procedure) {
+void Interpreter::enter(DecodedProcedure& procedure) {
   const isa::Procedure& source = *procedure.source;
   if (values_.size() * sizeof(Bits) + activations_.size() * sizeof(Activation) > call_stack_bytes) {
     throw RunError(

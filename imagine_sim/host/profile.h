@@ -13,10 +13,10 @@ class Profile {
   explicit Profile(const DecodedProcedure& procedure)
       : procedure_(&procedure), changes_(procedure.steps.size()) {}
 
-  /// The steps from `first` up to, but not, `end` have run once more.
-  void count(const Step* first, const Step* end) {
-    ++changes_[first - procedure_->steps.data()];
-    --changes_[end - procedure_->steps.data()];
+  /// The steps from `first` up to, but not, `end` have run so many more times.
+  void count(const Step* first, const Step* end, std::int64_t times = 1) {
+    changes_[first - procedure_->steps.data()] += times;
+    changes_[end - procedure_->steps.data()] -= times;
   }
 
   void tell(Observer& observer) const {

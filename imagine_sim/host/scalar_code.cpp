@@ -43,11 +43,6 @@ class DirectMemory {
   Bits span_;
 };
 
-bool divides_by_zero(Op op, isa::Type type, Bits divisor) {
-  if ((op != Op::divide && op != Op::remainder) || isa::is_real(type)) return false;
-  return divisor << (64 - 8 * isa::size_of(type)) == 0;
-}
-
 template <class T>
 [[gnu::always_inline]] inline bool compute(Op op, isa::Type type, const Step& step, Registers registers) {
   if (divides_by_zero(op, type, registers[step.b])) return false;
@@ -80,6 +75,25 @@ template <Op op>
   return true;
 }
 
+/// Once `branch` has been taken: runs all but the last of its loop's iterations in batches, if it can.
+[[gnu::noinline]] Work run_batches(const Step* branch, ScalarRun& state, MainMemory& memory) {
+  BatchedLoop& loop = state.loops[branch->b - 1];
+  const Step* const head = branch + branch->result;
+  Work work;
+  while (true) {
+    const std::int64_t iterations =
+        std::min({state.registers.integer(branch->a) - 1, std::int64_t{state.jumps_left} - 2,
+                  BatchedLoop::most_iterations});
+    if (iterations < BatchedLoop::fewest_iterations) return work;
+    const std::optional<std::int64_t> flops =
+        loop.run(iterations, state.registers, state.frame, memory, *state.workspace);
+    if (!flops) return work;
+    work = work + (branch[1].before - head->before) * iterations + Work{.flops = *flops};
+    if (state.profile != nullptr) state.profile->count(head, branch + 1, iterations);
+    state.jumps_left -= static_cast<int>(iterations);
+  }
+}
+
 // Only a macro can write case labels, and only a single switch makes a step cost one indirect jump.
 #define COMPUTE_CASE(op, type, T)                             \
   case code(compute_opcode(op, isa::Type::type)):             \
@@ -96,7 +110,8 @@ constexpr int code(Opcode opcode) {
 }
 
 template <bool is_profiled>
-Work run(ScalarRun& state, const DirectMemory memory) {
+Work run(ScalarRun& state, MainMemory& main_memory, bool is_watched) {
+  const DirectMemory memory(main_memory, is_watched);
   const Registers registers = state.registers;
   const Step* step = state.step;
   [[maybe_unused]] const Step* run_start = step;
@@ -175,6 +190,12 @@ Work run(ScalarRun& state, const DirectMemory memory) {
         work = work + step[1].before - step[step->result].before;
         if constexpr (is_profiled)
           state.profile->count(std::exchange(run_start, step + step->result), step + 1);
+        if (step->b != 0 && registers.integer(step->a) > BatchedLoop::fewest_iterations && !is_watched &&
+            !state.loops[step->b - 1].is_resting()) {
+          state.jumps_left = jumps_left;
+          work = work + run_batches(step, state, main_memory);
+          jumps_left = state.jumps_left;
+        }
         step += step->result;
         if (--jumps_left > 0) continue;
         done = false;
@@ -196,8 +217,8 @@ Work run(ScalarRun& state, const DirectMemory memory) {
 }  // namespace
 
 Work run_scalar_code(ScalarRun& state, MainMemory& memory, bool is_watched) {
-  const DirectMemory direct(memory, is_watched);
-  return state.profile != nullptr ? run<true>(state, direct) : run<false>(state, direct);
+  return state.profile != nullptr ? run<true>(state, memory, is_watched)
+                                  : run<false>(state, memory, is_watched);
 }
 
 }  // namespace sf95c::sim

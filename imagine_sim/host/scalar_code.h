@@ -19,6 +19,8 @@ struct ScalarRun {
   LoopLedger* ledger = nullptr;  ///< If it is null, the run stops where it enters or leaves a loop.
   Cycles ledger_clock = 0;       ///< At the start.
   int callers_loop = isa::callers_loop;
+  std::span<BatchedLoop> loops;  ///< Of the procedure.
+  std::vector<isa::Bits>* workspace = nullptr;
 };
 
 /// Runs until no jumps are left, or up to a step that is not arithmetic, a jump or an access; that is a

@@ -30,9 +30,14 @@ int register_number(std::int64_t number, int count, const char* kind, const char
 
 void evaluate_tags(const std::vector<isa::Tag>& tags, std::optional<std::int64_t> no_index,
                    Registers registers, std::vector<TagValue>& values) {
-  values.clear();
-  for (const isa::Tag& tag : tags) {
-    values.push_back({tag.name, tag.index == isa::no_operand ? no_index : registers.integer(tag.index)});
+  values.resize(tags.size());
+  for (std::size_t place = 0; place < tags.size(); ++place) {
+    values[place].name = tags[place].name;
+    if (tags[place].index == isa::no_operand) {
+      values[place].index = no_index;
+    } else {
+      values[place].index.emplace(registers.integer(tags[place].index));
+    }
   }
 }
 
