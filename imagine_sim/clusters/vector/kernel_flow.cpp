@@ -109,6 +109,7 @@ void add_inputs(const KernelFlow& kernel, int index, RegisterSet& written, Regis
 struct Lead {
   double most = -std::numeric_limits<double>::infinity();
   double at_end = 0;
+  std::optional<double> most_while_reading;  ///< Up to the last read, if there is one.
 };
 
 Lead lead_in_iteration(const isa::Block& block, const Dataflow& flow, int input, int output) {
@@ -123,6 +124,7 @@ Lead lead_in_iteration(const isa::Block& block, const Dataflow& flow, int input,
     }
     lead.most = std::max<double>(lead.most, ahead);
   }
+  if (!reads.empty()) lead.most_while_reading = lead.most;
   return lead;
 }
 
@@ -132,10 +134,13 @@ Lead lead_in(const KernelFlow& kernel, std::span<const Trips> trips, int index, 
   Lead each = block.inner.empty() ? lead_in_iteration(block, kernel.blocks[index], input, output) : Lead{};
   for (const int inner : block.inner) {
     const Lead next = lead_in(kernel, trips, inner, input, output);
-    each = {std::max(each.most, each.at_end + next.most), each.at_end + next.at_end};
+    if (next.most_while_reading) each.most_while_reading = std::max(each.most, each.at_end + *next.most_while_reading);
+    each.most = std::max(each.most, each.at_end + next.most);
+    each.at_end += next.at_end;
   }
   const auto count = static_cast<double>(trips[index].count);
-  return {each.most + std::max(0.0, (count - 1) * each.at_end), count * each.at_end};
+  const double most = each.most + std::max(0.0, (count - 1) * each.at_end);
+  return {most, count * each.at_end, each.most_while_reading && count > 1 ? most : each.most_while_reading};
 }
 
 }  // namespace
@@ -165,7 +170,7 @@ void add_kernel_inputs(const KernelFlow& kernel, RegisterSet& registers) {
 }
 
 double lead_of_writes(const KernelFlow& kernel, std::span<const Trips> trips, int input, int output) {
-  return lead_in(kernel, trips, 0, input, output).most;
+  return lead_in(kernel, trips, 0, input, output).most_while_reading.value_or(Lead{}.most);
 }
 
 }  // namespace sf95c::sim

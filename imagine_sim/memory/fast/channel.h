@@ -149,8 +149,8 @@ class Channel {
   DramCycles wake_ = 0;      ///< No command is legal before this cycle.
   DramCycles runs_end_ = 0;  ///< No column command from this cycle on may be settled ahead of time.
   std::int64_t room_;        ///< In the queue, but for the requests that are settled ahead.
-  std::int64_t arrivals_ = 0;
   bool may_share_ = true;
+  std::int64_t arrivals_ = 0;
   std::array<Hits, 2> hits_;  ///< Reads, writes.
   std::vector<Bank> banks_;
   BankSet missed_ = 0;

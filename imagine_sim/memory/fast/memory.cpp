@@ -35,9 +35,9 @@ class Memory final : public MemorySystem {
   bool may_share_addresses() const;
   Cycles run_any(Cycles now, Cycles end);
   template <bool is_store>
-  Cycles run_one(Cycles now, Cycles end);
+  [[gnu::flatten, gnu::noinline]] Cycles run_one(Cycles now, Cycles end);
   template <bool is_first_store, bool is_second_store>
-  Cycles run_two(int first, int second, Cycles now, Cycles end);
+  [[gnu::flatten, gnu::noinline]] Cycles run_two(int first, int second, Cycles now, Cycles end);
 
   Turn outcome(int number, bool is_served, const Moment& moment) {
     if (is_served) return Turn::served;
@@ -92,7 +92,7 @@ Cycles Memory::run_any(Cycles now, Cycles end) {
 }
 
 template <bool is_store>
-[[gnu::flatten, gnu::noinline]] Cycles Memory::run_one(Cycles now, Cycles end) {
+Cycles Memory::run_one(Cycles now, Cycles end) {
   Generator& generator = generators_[turns_.front()];
   for (; now < end; ++now) {
     const Moment moment = dram_.moment(now);
@@ -104,7 +104,7 @@ template <bool is_store>
 }
 
 template <bool is_first_store, bool is_second_store>
-[[gnu::flatten, gnu::noinline]] Cycles Memory::run_two(int first, int second, Cycles now, Cycles end) {
+Cycles Memory::run_two(int first, int second, Cycles now, Cycles end) {
   Generator& one = generators_[first];
   Generator& other = generators_[second];
   bool one_leads = turns_.front() == first;

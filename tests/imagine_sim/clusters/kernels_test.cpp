@@ -399,5 +399,18 @@ TEST(DoublePrecision, AMultiplyAddRoundsTwiceAndCountsTwo) {
   EXPECT_TRUE(ending.took_vector_path);
 }
 
+TEST(InPlaceKernels, MayOverwriteWhatTheyWillNeverRead) {
+  Rig rig(R"(
+    kernel repeat(in x, out y)
+      first = read x
+      loop 3 times
+        write y, first
+      end
+    end)", preset("imagine"));
+  const Ending ending = rig.run_in(words_of(scattered(24, 1, 99)), 0, {{0, 24}, {0, 24}});
+  EXPECT_TRUE(ending.took_vector_path);
+  for (int word = 0; word < 24; ++word) EXPECT_EQ(ending.integers(1)[word], scattered(24, 1, 99)[word % 8]);
+}
+
 }  // namespace
 }  // namespace sf95c::sim::test
