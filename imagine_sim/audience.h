@@ -30,6 +30,7 @@ class Audience {
   }
 
   bool is_listening() const { return !listeners_.empty(); }
+  bool watches_dram() const { return !dram_listeners_.empty(); }
 
   void task_ends(Task task) const {
     task.start -= skipped_;

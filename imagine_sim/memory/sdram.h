@@ -43,6 +43,12 @@ class Sdram {
     banks_[bank].is_unused = false;
     is_write ? issue<Kind::write>(bank, now, columns) : issue<Kind::read>(bank, now, columns);
   }
+  /// The same for one column of a row that has been accessed, at a single data rate and without a log.
+  void access_again(bool is_write, DramCycles now) {
+    ++accesses_[is_write];
+    earliest_[index(column(!is_write))] = now + (is_write ? gaps_.write_to_read : gaps_.read_to_write);
+    bus_free_ = now + 1;
+  }
   void activate(int bank, std::int64_t page, DramCycles now) {
     banks_[bank].page = page;
     banks_[bank].is_unused = true;

@@ -10,8 +10,7 @@ namespace sf95c::sim::fast {
 /// The addresses of a transfer's elements, in their order. Within a run each follows from the one before.
 class AddressWalk {
  public:
-  AddressWalk(const Machine& machine, const Tap& index_tap)
-      : map_(machine), access_bytes_(machine.access_bytes()), index_tap_(index_tap) {}
+  AddressWalk(const Machine& machine, const Tap& index_tap);
 
   void start(const Transfer& transfer, std::span<const std::int32_t> indices);
 
@@ -27,18 +26,23 @@ class AddressWalk {
   /// This element, and those after it that are adjacent to it in its burst.
   std::int64_t adjacent_in_burst() const {
     if (run_step_ != transfer_.access.element_bytes) return 1;
-    const std::int64_t bytes = access_bytes_ - (address_ & (access_bytes_ - 1));
-    return std::min(run_left_ + 1, run_step_ == 4 ? bytes / 4 : bytes / 8);
+    const std::int64_t bytes =
+        std::min(access_bytes_ - (address_ & (access_bytes_ - 1)), last_ + run_step_ - address_);
+    return run_step_ == 4 ? bytes / 4 : bytes / 8;
   }
 
   /// Passes so many elements of one run.
   void next(std::int64_t elements) {
-    run_left_ -= elements;
-    run_left_ >= 0 ? map_.move(location_, address_ += elements * run_step_) : next_run();
+    const isa::Address address = address_ + elements * run_step_;
+    if (static_cast<std::uint64_t>(address - near_) >= near_bytes_) return go_far(elements);
+    address_ = address;
+    location_.access = address >> access_shift_;
+    location_.channel = static_cast<int>(location_.access) & channel_mask_;
   }
 
  private:
-  void next_run();
+  void go_far(std::int64_t elements);
+  void locate();
   void find_run();
   void begin_run(std::int64_t record_number);
   bool take_index(Cycles now);
@@ -46,10 +50,18 @@ class AddressWalk {
   bool has_address_ = false;
   isa::Address address_ = 0;
   DramLocation location_;
-  std::int64_t run_left_ = 0;  ///< After this element. The cursor stands at the last of them.
   std::int64_t run_step_ = 0;
+
+  // Addresses of the run that lie in this page, in which only the channel changes, by the access's low bits.
+  isa::Address near_ = 0;
+  std::uint64_t near_bytes_ = 0;
+  int access_shift_;
+  int channel_mask_;
+
+  isa::Address last_ = 0;  ///< Of the run, where the cursor stands. Each element of step 0 is a run.
   AddressMap map_;
   std::int64_t access_bytes_;
+  std::int64_t page_bytes_;  ///< 0 if the map is of another kind.
 
   Transfer transfer_;
   TransferCursor cursor_;

@@ -50,7 +50,35 @@ Channel::Channel(const Machine::Memory& memory, int number, DramLog* log)
   first_ = slots_.data();
 }
 
-[[gnu::noinline]] void Channel::queue_miss(const Miss& miss, DramCycles now) {
+template <bool is_write>
+bool Channel::offer_afresh(const DramLocation& location, int sender, DramCycles now, Receipt& receipt) {
+  catch_up(now);
+  const DramCycles cycle = std::max(now, sdram_.bus_free());
+  if (cycle - now >= room_) return false;
+  if (sdram_.open_page(location.bank) != location.page) {
+    queue_miss({enter(is_write, location, receipt), location.page, is_write}, now);
+    return true;
+  }
+  const DramCycles legal = sdram_.earliest(Sdram::column(is_write), location.bank);
+  if (legal <= cycle && is_unopposed(is_write, cycle)) {
+    receipt.column = is_write ? std::max(receipt.column, cycle) : cycle;
+    sdram_.access(is_write, location.bank, cycle);
+    if (std::exchange(settles_writes_, is_write) != is_write) settled_rows_.fill(no_row);
+    if (!sdram_.is_logged() && (has_turnaround_ || hits_[!is_write].is_empty()))
+      settled_rows_[sender] = row_of(location, is_write);
+    return true;
+  }
+  queue_hit(is_write, enter(is_write, location, receipt));
+  wake_ = std::min(wake_, std::max(now, legal));
+  queued_rows_[sender] = row_of(location, is_write);
+  if (settles_writes_ == is_write || may_share_ || !has_turnaround_) settled_rows_.fill(no_row);
+  return true;
+}
+
+template bool Channel::offer_afresh<false>(const DramLocation&, int, DramCycles, Receipt&);
+template bool Channel::offer_afresh<true>(const DramLocation&, int, DramCycles, Receipt&);
+
+inline void Channel::queue_miss(const Miss& miss, DramCycles now) {
   const int bank = miss.request.bank;
   banks_[bank].misses.push_back(miss);
   if ((missed_ & only(bank)) != 0) return;
@@ -66,6 +94,8 @@ Channel::Channel(const Machine::Memory& memory, int number, DramLog* log)
       wake_ = next.cycle;
       return;
     }
+    settled_rows_.fill(no_row);
+    queued_rows_.fill(no_row);
     switch (next.kind) {
       case Kind::read: serve<false>(next.hit, next.cycle); break;
       case Kind::write: serve<true>(next.hit, next.cycle); break;

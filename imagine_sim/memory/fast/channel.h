@@ -33,35 +33,35 @@ class Channel {
     if (sdram_.bus_free() < now && wake_ < now) advance(now);
   }
 
+  /// It remembers what became of the last request of so many senders, and treats the next for that row alike
+  /// until it issues a command. Any that share a number only lose time.
+  static constexpr int senders = 2;
+
   /// Takes a request that can be served from cycle `now`, if the queue has room.
   template <bool is_write>
-  bool offer(const DramLocation& location, DramCycles now, Receipt& receipt) {
-    catch_up(now);
-    const DramCycles cycle = std::max(now, sdram_.bus_free());
-    if (cycle - now >= room_) return false;
-    const int bank = location.bank;
-    const bool hits = sdram_.open_page(bank) == location.page;
-    const DramCycles legal = sdram_.earliest(Sdram::column(is_write), bank);
-    if (hits && legal <= cycle && is_unopposed(is_write, cycle)) {
-      receipt.column = is_write ? std::max(receipt.column, cycle) : cycle;
-      sdram_.access(is_write, bank, cycle);
-      return true;
+  bool offer(const DramLocation& location, int sender, DramCycles now, Receipt& receipt) {
+    if (sdram_.bus_free() >= now || now < wake_) {
+      const DramCycles cycle = std::max(now, sdram_.bus_free());
+      if (cycle - now >= room_) return false;
+      const std::int64_t row = row_of(location, is_write);
+      if (settled_rows_[sender] == row && cycle < runs_end_) {
+        receipt.column = is_write ? std::max(receipt.column, cycle) : cycle;
+        sdram_.access_again(is_write, cycle);
+        return true;
+      }
+      if (queued_rows_[sender] == row) {
+        queue_hit(is_write, enter(is_write, location, receipt));
+        return true;
+      }
     }
-    is_write ? ++receipt.unserved : receipt.column = never;
-    --room_;
-    const Request request = {arrivals_++, location.access, &receipt, bank};
-    if (hits) {
-      hits_[is_write].push(request);
-      ++banks_[bank].hits[is_write];
-      wake_ = std::min(wake_, std::max(now, legal));
-    } else {
-      queue_miss({request, location.page, is_write}, now);
-    }
-    return true;
+    return offer_afresh<is_write>(location, sender, now, receipt);
   }
 
   /// Whether a read and a write in the queue may be for one address. They then keep their order.
-  void expect_shared_addresses(bool may_share) { may_share_ = may_share; }
+  void expect_shared_addresses(bool may_share) {
+    may_share_ = may_share;
+    settled_rows_.fill(no_row);
+  }
 
   const Sdram& sdram() const { return sdram_; }
 
@@ -79,14 +79,18 @@ class Channel {
   /// The requests in one direction whose rows are open, the oldest first.
   class Hits {
    public:
-    explicit Hits(int entries) : slots_(4 * std::size_t{1} * entries), first_(slots_.data()), end_(first_) {}
+    explicit Hits(int entries)
+        : slots_(4 * std::size_t{1} * entries),
+          first_(slots_.data()),
+          end_(first_),
+          limit_(first_ + slots_.size()) {}
 
     bool is_empty() const { return first_ == end_; }
     Request* begin() const { return first_; }
     Request* end() const { return end_; }
 
     void push(const Request& request) {
-      if (end_ == slots_.data() + slots_.size()) rewind();
+      if (end_ == limit_) rewind();
       *end_++ = request;
     }
     void drop_before(Request* first) { first_ = first; }
@@ -98,6 +102,7 @@ class Channel {
     std::vector<Request> slots_;
     Request* first_;
     Request* end_;
+    Request* limit_;
   };
 
   /// A request whose row is not open.
@@ -128,6 +133,24 @@ class Channel {
             (cycle < sdram_.earliest(Sdram::column(!is_write)) && !may_share_));
   }
 
+  static constexpr std::int64_t no_row = -1;
+  static std::int64_t row_of(const DramLocation& location, bool is_write) {
+    return 2 * location.page + (is_write ? 1 : 0);
+  }
+
+  Request enter(bool is_write, const DramLocation& location, Receipt& receipt) {
+    is_write ? ++receipt.unserved : receipt.column = never;
+    --room_;
+    return {arrivals_++, location.access, &receipt, location.bank};
+  }
+  void queue_hit(bool is_write, const Request& request) {
+    hits_[is_write].push(request);
+    ++banks_[request.bank].hits[is_write];
+  }
+
+  template <bool is_write>
+  [[gnu::noinline]] bool offer_afresh(const DramLocation& location, int sender, DramCycles now,
+                                      Receipt& receipt);
   void queue_miss(const Miss& miss, DramCycles now);
   void advance(DramCycles end);
 
@@ -151,6 +174,9 @@ class Channel {
   std::int64_t room_;        ///< In the queue, but for the requests that are settled ahead.
   bool may_share_ = true;
   std::int64_t arrivals_ = 0;
+  std::array<std::int64_t, senders> settled_rows_ = {no_row, no_row};  ///< All in one direction.
+  std::array<std::int64_t, senders> queued_rows_ = {no_row, no_row};
+  bool settles_writes_ = false;
   std::array<Hits, 2> hits_;  ///< Reads, writes.
   std::vector<Bank> banks_;
   BankSet missed_ = 0;

@@ -35,13 +35,15 @@ class Dram {
   /// The last column command whose read has reached its generator by that cycle.
   DramCycles arrived_by(Cycles cycle) const { return clocks_.last_begun(cycle - round_trip_) - read_delay_; }
 
-  /// Returns whether the channel has accepted the request.
-  template <bool is_write>
-  bool offer(const DramLocation& location, isa::Address address, DramCycles now, Receipt& receipt) {
-    if (!channels_[location.channel].offer<is_write>(location, now, receipt)) return false;
-    audience_.dram_request(address, is_write, now);
+  /// Returns whether the channel has accepted the request. A caller may leave out observers if none watches.
+  template <bool is_write, bool may_be_watched = true>
+  bool offer(const DramLocation& location, isa::Address address, int sender, DramCycles now,
+             Receipt& receipt) {
+    if (!channels_[location.channel].offer<is_write>(location, sender, now, receipt)) return false;
+    if (may_be_watched) audience_.dram_request(address, is_write, now);
     return true;
   }
+  bool is_watched() const { return audience_.watches_dram(); }
 
   bool has_arrived(const Receipt& read, const Moment& moment) {
     if (read.column <= moment.arrived) return true;

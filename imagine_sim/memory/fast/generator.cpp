@@ -20,6 +20,7 @@ Generator::Generator(const Machine& machine, int number, FastPort& port, Dram& d
       reads_(std::bit_ceil<std::size_t>(entries_)),
       ring_mask_(std::ssize(reads_) - 1),
       dram_(dram),
+      sender_(number % Channel::senders),
       walk_(machine, Tap(port, port.buffers().index_buffer(number), machine)),
       width_(machine.memory.generator_words),
       has_bursts_(machine.memory.has_bursts()),
@@ -52,10 +53,10 @@ void Generator::start(const Transfer& transfer, std::span<const std::int32_t> in
 bool Generator::move_words(const Moment& moment) {
   int words = 0;
   if (transfer_.is_store) {
-    while (words < width_ && store_word(moment)) ++words;
+    while (words < width_ && store_word<true>(moment)) ++words;
   } else {
     for (int delivered = 0; delivered < width_ && deliver_word(moment);) ++delivered;
-    while (words < width_ && load_word(moment)) ++words;
+    while (words < width_ && load_word<true>(moment)) ++words;
   }
   return words > 0;
 }
@@ -78,7 +79,7 @@ bool Generator::load_bursts(const Moment& moment) {
     if (most == 0) break;
     const DramLocation& location = walk_.location();
     if (!is_being_read(location.access)) {
-      if (!dram_.offer<false>(location, location.access * access_bytes_, moment.dram_now,
+      if (!dram_.offer<false>(location, location.access * access_bytes_, sender_, moment.dram_now,
                               read(bursts_asked_)))
         break;
       askers_[bursts_asked_++ & ring_mask_] = requested_;
@@ -105,7 +106,8 @@ bool Generator::store_bursts(const Moment& moment) {
     const int due = burst_to_write(moment.now);
     if (due != none) {
       const DramLocation& location = open_writes_[due].location;
-      if (!dram_.offer<true>(location, location.access * access_bytes_, moment.dram_now, writes_)) break;
+      if (!dram_.offer<true>(location, location.access * access_bytes_, sender_, moment.dram_now, writes_))
+        break;
       open_writes_.erase(open_writes_.begin() + due);
       whole_ = none;
     }
@@ -160,8 +162,8 @@ bool Generator::add_word(const Moment& moment) {
     std::int64_t before = requested_ - 1;
     while (before >= retired_ && sum_addresses_[before & ring_mask_] != walk_.address()) --before;
     const bool reads = before < retired_;
-    if (!reads || (!has_sent && dram_.offer<false>(walk_.location(), walk_.address(), moment.dram_now,
-                                                   read(requested_)))) {
+    if (!reads || (!has_sent && dram_.offer<false>(walk_.location(), walk_.address(), sender_,
+                                                   moment.dram_now, read(requested_)))) {
       if (!reads) sums_[before & ring_mask_].successor = requested_;
       sums_[requested_ & ring_mask_] = {walk_.location(), reads};
       sum_addresses_[requested_++ & ring_mask_] = walk_.address();
@@ -184,8 +186,8 @@ bool Generator::retire_sum(const Moment& moment) {
   const bool writes = oldest.successor == none;
   if (!writes) {
     sums_[oldest.successor & ring_mask_].passed_at = moment.now;
-  } else if (!dram_.offer<true>(oldest.location, sum_addresses_[retired_ & ring_mask_], moment.dram_now,
-                                writes_)) {
+  } else if (!dram_.offer<true>(oldest.location, sum_addresses_[retired_ & ring_mask_], sender_,
+                                moment.dram_now, writes_)) {
     return false;
   }
   ++retired_;

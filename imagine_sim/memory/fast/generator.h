@@ -19,15 +19,15 @@ class Generator {
 
   bool step(const Moment& moment);
 
-  /// Whether it moves one word a cycle, each by a request of its own. `step_narrow` can then stand for
-  /// `step`.
-  bool is_narrow() const { return width_ == 1 && !has_bursts_ && !transfer_.adds; }
+  /// Whether it moves one word a cycle, each by a request of its own that no observer hears. `step_narrow`
+  /// can then stand for `step`.
+  bool is_narrow() const { return width_ == 1 && !has_bursts_ && !transfer_.adds && !dram_.is_watched(); }
 
   template <bool is_store>
   bool step_narrow(const Moment& moment) {
-    if (is_store) return store_word(moment);
+    if (is_store) return store_word<false>(moment);
     deliver_word(moment);
-    return load_word(moment);
+    return load_word<false>(moment);
   }
 
   bool is_finished(const Moment& moment) { return data_.has_passed_all() && has_drained(moment); }
@@ -65,17 +65,20 @@ class Generator {
     data_.pass(1, moment.now);
     return true;
   }
+  template <bool may_be_watched>
   bool load_word(const Moment& moment) {
     if (!walk_.has_address(moment.now) || requested_ - data_.passed() == entries_ ||
-        !dram_.offer<false>(walk_.location(), walk_.address(), moment.dram_now, read(requested_)))
+        !dram_.offer<false, may_be_watched>(walk_.location(), walk_.address(), sender_, moment.dram_now,
+                                            read(requested_)))
       return false;
     ++requested_;
     walk_.next(1);
     return true;
   }
+  template <bool may_be_watched>
   bool store_word(const Moment& moment) {
-    if (!has_word(moment.now) ||
-        !dram_.offer<true>(walk_.location(), walk_.address(), moment.dram_now, writes_))
+    if (!has_word(moment.now) || !dram_.offer<true, may_be_watched>(walk_.location(), walk_.address(),
+                                                                    sender_, moment.dram_now, writes_))
       return false;
     take_words(1, moment.now);
     return true;
@@ -109,6 +112,7 @@ class Generator {
   std::int64_t ring_mask_;
   Receipt writes_;
   Dram& dram_;
+  int sender_;
   AddressWalk walk_;
   Transfer transfer_;
   int width_;

@@ -44,8 +44,8 @@ std::string commands_for(const Machine& machine, const std::vector<Access>& acce
     AddressMap(machine).move(location, 4 * (access.column + 512 * (access.bank + 4 * access.row)));
     const bool is_write = access.direction == 'w';
     if (engine == Engine::fast)
-      return is_write ? quick.offer<true>(location, now, quick_receipt)
-                      : quick.offer<false>(location, now, quick_receipt);
+      return is_write ? quick.offer<true>(location, 0, now, quick_receipt)
+                      : quick.offer<false>(location, 0, now, quick_receipt);
     if (!plain.has_room()) return false;
     plain.push(location, {.receipt = &receipt, .is_write = is_write});
     return true;
