@@ -255,7 +255,7 @@ bool is_innermost(const Stmt& loop) {
 
 bool are_other_fields(const ir::Expr& a, const ir::Expr& b) {
   return !std::ranges::equal(a.operands(), b.operands(), [](const ir::Expr& x, const ir::Expr& y) {
-    return !x.is_constant() || !y.is_constant() || x.integer() == y.integer();
+    return !x.is_constant() || !y.is_constant() || x.bits() == y.bits();
   });
 }
 

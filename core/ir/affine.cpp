@@ -10,8 +10,13 @@ namespace {
 /// which keeps the sums here from overflowing.
 constexpr double largest_number = 0x1p40;
 
+/// Of an integer constant.
+std::int64_t value_of(const Expr& constant) {
+  return static_cast<std::int64_t>(constant.bits());
+}
+
 bool is_small(const Expr& expr, std::int64_t scale) {
-  return expr.is_constant() && std::abs(static_cast<double>(*expr.integer()) * scale) < largest_number;
+  return expr.is_constant() && std::abs(static_cast<double>(value_of(expr)) * scale) < largest_number;
 }
 
 bool is_widening(const Expr& expr) {
@@ -22,16 +27,16 @@ bool is_widening(const Expr& expr) {
 void accumulate(Affine& sum, const Expr& expr, std::int64_t scale) {
   const std::vector<Expr>& operands = expr.operands();
   if (is_small(expr, scale)) {
-    sum.constant += *expr.integer() * scale;
+    sum.constant += value_of(expr) * scale;
   } else if (expr.is(Op::add) || expr.is(Op::subtract)) {
     accumulate(sum, operands[0], scale);
     accumulate(sum, operands[1], expr.is(Op::add) ? scale : -scale);
   } else if (expr.is(Op::negate) || is_widening(expr)) {
     accumulate(sum, operands[0], expr.is(Op::negate) ? -scale : scale);
   } else if (expr.is(Op::multiply) && is_small(operands[0], scale)) {
-    accumulate(sum, operands[1], *operands[0].integer() * scale);
+    accumulate(sum, operands[1], value_of(operands[0]) * scale);
   } else if (expr.is(Op::multiply) && is_small(operands[1], scale)) {
-    accumulate(sum, operands[0], *operands[1].integer() * scale);
+    accumulate(sum, operands[0], value_of(operands[1]) * scale);
   } else if (const auto term = std::ranges::find(sum.terms, expr, &Affine::Term::atom);
              term != sum.terms.end()) {
     term->coefficient += scale;
@@ -56,7 +61,7 @@ Affine affine_form(const Expr& expr) {
 }
 
 Expr tidy(const Expr& expr) {
-  if (isa::is_real(expr.type())) return expr;
+  if (isa::is_real(expr.type()) || expr.is_constant() || expr.is_read()) return expr;
   if (expr.is(Op::max) || expr.is(Op::min)) {
     Expr a = tidy(expr.operands()[0]);
     const Expr b = tidy(expr.operands()[1]);
@@ -81,8 +86,12 @@ Expr tidy(const Expr& expr) {
 }
 
 std::optional<std::int64_t> constant_difference(const Expr& a, const Expr& b) {
-  if (a.integer() && b.integer() && a.type() != Type::i64 && b.type() != Type::i64)
-    return *a.integer() - *b.integer();  // which may not fit their type
+  if (isa::is_real(a.type()) || isa::is_real(b.type())) return std::nullopt;
+  if (a.is_constant() && b.is_constant() && a.type() != Type::i64 && b.type() != Type::i64)
+    return value_of(a) - value_of(b);  // which may not fit their type
+  if (a == b) return 0;
+  if (a.operands().empty() && b.operands().empty() && !(a.is_constant() && b.is_constant()))
+    return std::nullopt;
   const Affine difference = affine_form(a - b);
   return difference.terms.empty() ? std::optional(difference.constant) : std::nullopt;
 }

@@ -17,6 +17,10 @@ void require_types(Op op, Type type, const std::vector<Expr>& operands) {
   if (!right) throw std::logic_error(fmt::format("wrong operands for {}.{}", name_of(op), name_of(type)));
 }
 
+bool is_integer(const Expr& expr, Bits value) {
+  return expr.is_constant() && expr.bits() == value;
+}
+
 Expr fold_constants(Op op, Type type, const std::vector<Expr>& operands) {
   if (!std::ranges::all_of(operands, &Expr::is_constant)) return {};
   if ((op == Op::divide || op == Op::remainder) && operands[1].integer() == 0) return {};
@@ -43,15 +47,15 @@ Expr fold_integer_identity(Op op, const Expr& a, const Expr& b) {
       if (a == b) return integer(0, a.type());
       return b.is_constant() ? merge_offset(a, -b.bits()) : Expr{};
     case Op::multiply:
-      if (a.integer() == 1 || b.integer() == 0) return b;
-      return b.integer() == 1 || a.integer() == 0 ? a : Expr{};
-    case Op::divide: return b.integer() == 1 ? a : Expr{};
+      if (is_integer(a, 1) || is_integer(b, 0)) return b;
+      return is_integer(b, 1) || is_integer(a, 0) ? a : Expr{};
+    case Op::divide: return is_integer(b, 1) ? a : Expr{};
     case Op::logical_and:
-      if (a.integer() == 1 || b.integer() == 0) return b;
-      return b.integer() == 1 || a.integer() == 0 ? a : Expr{};
+      if (is_integer(a, 1) || is_integer(b, 0)) return b;
+      return is_integer(b, 1) || is_integer(a, 0) ? a : Expr{};
     case Op::logical_or:
-      if (a.integer() == 0 || b.integer() == 1) return b;
-      return b.integer() == 0 || a.integer() == 1 ? a : Expr{};
+      if (is_integer(a, 0) || is_integer(b, 1)) return b;
+      return is_integer(b, 0) || is_integer(a, 1) ? a : Expr{};
     default: return {};
   }
 }
@@ -87,7 +91,23 @@ bool Expr::operator==(const Expr& other) const {
 }
 
 Expr constant(Type type, Bits bits) {
-  return Expr({.kind = Expr::Kind::constant, .type = type, .bits = isa::normalise(type, bits)});
+  // Index arithmetic makes these by the million. They are made once, and their copies count no references.
+  constexpr std::int64_t shared_range = 1024;
+  static const std::vector<Expr> shared = [] {
+    std::vector<Expr> all;
+    for (std::int64_t value = -shared_range; value < shared_range; ++value) {
+      for (const Type each : {Type::i32, Type::i64})
+        all.push_back(Expr({.kind = Expr::Kind::constant, .type = each, .bits = static_cast<Bits>(value)}));
+    }
+    return all;
+  }();
+  bits = isa::normalise(type, bits);
+  if ((type != Type::i32 && type != Type::i64) || bits + shared_range >= 2 * shared_range)
+    return Expr({.kind = Expr::Kind::constant, .type = type, .bits = bits});
+  Expr result;
+  result.node_ = {std::shared_ptr<void>(),
+                  shared[2 * (bits + shared_range) + (type == Type::i64 ? 1 : 0)].node_.get()};
+  return result;
 }
 
 Expr integer(std::int64_t value, Type type) {
@@ -151,6 +171,13 @@ Expr logical_not(const Expr& condition) {
 
 Expr combine(Op op, const Expr& a, const Expr& b) {
   const Type type = std::max(a.type(), b.type());
+  if (!isa::is_real(type) && (op == Op::add || op == Op::subtract || op == Op::multiply)) {
+    if (a.is_constant() && b.is_constant())
+      return constant(type, isa::evaluate(op, type, a.bits(), b.bits()));
+    if (a.type() == b.type() && !a.is_pair() && !b.is_pair()) {
+      if (Expr folded = fold_integer_identity(op, a, b)) return folded;
+    }
+  }
   return apply(op, {convert(a, type), convert(b, type)});
 }
 

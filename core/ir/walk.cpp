@@ -32,11 +32,14 @@ Expr target_of(const Stmt& stmt) {
 }
 
 std::vector<Expr> descriptor_of(const Variable& variable) {
-  std::vector<Expr> parts = {variable.base};
+  std::vector<Expr> parts;
+  const auto add = [&](const Expr& part) {
+    if (part && !part.is_constant()) parts.push_back(part);
+  };
+  add(variable.base);
   for (const Dimension& dimension : variable.dimensions) {
-    parts.insert(parts.end(), {dimension.lower, dimension.upper, dimension.stride});
+    for (const Expr* part : {&dimension.lower, &dimension.upper, &dimension.stride}) add(*part);
   }
-  std::erase_if(parts, [](const Expr& part) { return !part || part.is_constant(); });
   return parts;
 }
 
