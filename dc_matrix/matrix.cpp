@@ -48,12 +48,6 @@ std::vector<Reference> Matrix::references_in(const ir::Stmt& loop) const {
   return inside;
 }
 
-const PrivacyIf& Matrix::privacy_of(ir::VariableId array, const ir::Stmt& loop) {
-  const auto [entry, is_new] = privacy_.try_emplace({array, &loop});
-  if (is_new) entry->second = dc::privacy_of(program, array, loop, dependences.solver());
-  return entry->second;
-}
-
 const ir::Stmt& Matrix::adopt(ir::Stmt stand_in) {
   return stand_ins_.emplace_back(std::move(stand_in));
 }

@@ -62,7 +62,7 @@ class Matrix {
     return privacy_of(array, loop).privacy == Privacy::is_private &&
            privacy_of(array, loop).condition.is_constant();
   }
-  const PrivacyIf& privacy_of(ir::VariableId array, const ir::Stmt& loop);
+  const PrivacyIf& privacy_of(ir::VariableId array, const ir::Stmt& loop) { return privacy_.of(array, loop); }
 
   /// Keeps loops that a transformation has made for as long as the matrix may be asked about them.
   const ir::Stmt& adopt(ir::Stmt stand_in);
@@ -73,7 +73,7 @@ class Matrix {
   std::vector<ir::VariableId> rows_;
   std::map<Nest, Column> by_nest_;
   std::vector<const Column*> columns_;
-  std::map<std::pair<ir::VariableId, const ir::Stmt*>, PrivacyIf> privacy_;
+  PrivateArrays privacy_{program, dependences.solver()};
   std::deque<ir::Stmt> stand_ins_;
 };
 

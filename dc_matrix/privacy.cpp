@@ -4,7 +4,6 @@
 
 #include "core/ir/conditions.h"
 #include "core/ir/edit.h"
-#include "dc_matrix/array_liveness.h"
 #include "dc_matrix/exposure.h"
 
 namespace sf95c::dc {
@@ -74,11 +73,13 @@ bool is_settled(const ir::Program& program, ir::VariableId array, const Expr& co
   return stretch && ir::Changes::with_callees(program, *stretch).is_invariant(condition);
 }
 
+}  // namespace
+
 /// Looks at the reads outside the loop, which must be in other loops that fill the array for themselves.
-class OtherReaders {
+class PrivateArrays::OtherReaders {
  public:
-  OtherReaders(const ir::Program& program, ir::VariableId array, const Stmt& loop, Solver& solver)
-      : program_(program), array_(array), loop_(loop), solver_(solver) {}
+  OtherReaders(PrivateArrays& known, ir::VariableId array, const Stmt& loop)
+      : known_(known), program_(known.program_), array_(array), loop_(loop) {}
 
   std::vector<Expr> conditions;
 
@@ -99,29 +100,39 @@ class OtherReaders {
  private:
   bool fills_it(const Stmt& stmt) {
     if (stmt.as<ir::Do>() == nullptr || !is_plain({&stmt, 1}) || ir::holds({&stmt, 1}, loop_)) return false;
-    const Expr condition = test_of_no_exposed_read(program_, array_, stmt, solver_);
+    const Expr& condition = known_.test_of_filling(array_, stmt);
     if (condition.is_constant()) return condition.integer() != 0;
     if (!is_settled(program_, array_, condition, {&loop_, &stmt})) return false;
     conditions.push_back(condition);
     return true;
   }
 
+  PrivateArrays& known_;
   const ir::Program& program_;
   ir::VariableId array_;
   const Stmt& loop_;
-  Solver& solver_;
 };
 
-}  // namespace
+const PrivacyIf& PrivateArrays::of(ir::VariableId array, const Stmt& loop) {
+  const auto [entry, is_new] = answers_.try_emplace({array, &loop});
+  if (is_new) entry->second = find(array, loop);
+  return entry->second;
+}
 
-PrivacyIf privacy_of(const ir::Program& program, ir::VariableId array, const Stmt& loop, Solver& solver) {
-  if (has_other_names(program, array)) return {};
-  const Expr own = test_of_no_exposed_read(program, array, loop, solver);
-  if (own.is_constant() ? own.integer() == 0 : !is_settled(program, array, own, {&loop})) return {};
-  if (ArrayLiveness(program).is_dead_outside(array, {&loop, 1})) return {Privacy::is_private, own};
-  OtherReaders others(program, array, loop, solver);
+const Expr& PrivateArrays::test_of_filling(ir::VariableId array, const Stmt& loop) {
+  const auto [entry, is_new] = tests_.try_emplace({array, &loop});
+  if (is_new) entry->second = test_of_no_exposed_read(program_, array, loop, solver_);
+  return entry->second;
+}
+
+PrivacyIf PrivateArrays::find(ir::VariableId array, const Stmt& loop) {
+  if (has_other_names(program_, array)) return {};
+  const Expr& own = test_of_filling(array, loop);
+  if (own.is_constant() ? own.integer() == 0 : !is_settled(program_, array, own, {&loop})) return {};
+  if (liveness_.is_dead_outside(array, {&loop, 1})) return {Privacy::is_private, own};
+  OtherReaders others(*this, array, loop);
   const auto fills_it_again = [&](const ir::Procedure& each) { return others.fill_it_again(each.body); };
-  if (!std::ranges::all_of(program.procedures, fills_it_again)) return {Privacy::is_read_later, own};
+  if (!std::ranges::all_of(program_.procedures, fills_it_again)) return {Privacy::is_read_later, own};
   return {Privacy::is_private, ir::both(own, ir::all_of(others.conditions))};
 }
 

@@ -1,6 +1,9 @@
 // Dependences by value, for work arrays.
 #pragma once
 
+#include <map>
+
+#include "dc_matrix/array_liveness.h"
 #include "dc_matrix/integer_set.h"
 #include "dc_matrix/region.h"
 
@@ -19,6 +22,27 @@ struct PrivacyIf {
   ir::Expr condition = ir::integer(1);
 };
 
-PrivacyIf privacy_of(const ir::Program& program, ir::VariableId array, const ir::Stmt& loop, Solver& solver);
+/// Remembers its answers, and what it has learnt of each array's other readers on the way. So the program's
+/// statements must not change while it is in use.
+class PrivateArrays {
+ public:
+  PrivateArrays(const ir::Program& program, Solver& solver)
+      : program_(program), solver_(solver), liveness_(program) {}
+
+  const PrivacyIf& of(ir::VariableId array, const ir::Stmt& loop);
+
+ private:
+  class OtherReaders;
+  using Question = std::pair<ir::VariableId, const ir::Stmt*>;
+
+  PrivacyIf find(ir::VariableId array, const ir::Stmt& loop);
+  const ir::Expr& test_of_filling(ir::VariableId array, const ir::Stmt& loop);
+
+  const ir::Program& program_;
+  Solver& solver_;
+  ArrayLiveness liveness_;
+  std::map<Question, PrivacyIf> answers_;
+  std::map<Question, ir::Expr> tests_;
+};
 
 }  // namespace sf95c::dc

@@ -2,6 +2,7 @@
 
 #include <limits>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "backend/plan/placement.h"
@@ -29,6 +30,7 @@ struct Model {
   History history{program};
   std::int64_t size = typical_extent;  ///< What an unknown integer is taken to be in the present version.
   std::map<std::tuple<const ir::Stmt*, int, std::int64_t>, Values> known_values;
+  std::map<const ir::Block*, std::set<ir::VariableId>> carried_scalars;  ///< By the bodies of host loops.
 
   /// The nodes of expressions that forecasts may still evaluate for the present plan. Searches for a better
   /// one end with it.

@@ -175,7 +175,7 @@ void Trace::run_loop(const Stmt& stmt, const std::vector<Expr>& tests,
 }
 
 const std::set<ir::VariableId>& Trace::carried_by(const ir::Block& body) {
-  const auto [entry, is_new] = carried_.try_emplace(&body);
+  const auto [entry, is_new] = model.carried_scalars.try_emplace(&body);
   if (is_new) {
     const ir::Changes changes(model.program, body);
     entry->second = ir::exposed_scalars(model.program, body);

@@ -56,8 +56,7 @@ class Trace {
 
   ir::ValueNumbers numbers_;
   std::set<int> computed_;  ///< In the present iteration of a host loop.
-  std::map<const ir::Block*, std::set<ir::VariableId>> carried_;  ///< Inner loops are met many times.
-  int depth_ = 0;                                                 ///< Of host loops.
+  int depth_ = 0;           ///< Of host loops.
 };
 
 /// Of an expression of the source.
