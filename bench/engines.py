@@ -35,11 +35,27 @@ def compare(sf95c: Path, source: Path, repeats: int) -> tuple[int, float, float]
     return first["cycles"], statistics.median(seconds[0::2]), statistics.median(seconds[1::2])
 
 
+def print_against(sf95c: Path, other: Path, repeats: int) -> None:
+    """The fast engine's time in this build, over that in the other."""
+    sources = [*sorted((BENCH / "applications").glob("*.f95")), *sorted((BENCH / "irregular").glob("*.f95"))]
+    print("| Program | Time, as a ratio |\n|---|---:|")
+    ratios = []
+    for source in sources:
+        seconds = [simulate(build, source, "fast")[0] for _ in range(repeats) for build in (sf95c, other)]
+        ratios.append(statistics.median(seconds[0::2]) / statistics.median(seconds[1::2]))
+        print(f"| {source.stem} | {ratios[-1]:.2f} |", flush=True)
+    print(f"| geometric mean | {statistics.geometric_mean(ratios):.2f} |")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sf95c", type=Path, default=BENCH.parent / "build" / "sf95c")
     parser.add_argument("--repeats", type=int, default=3, help="runs of each engine on each workload")
+    parser.add_argument("--against", type=Path, help="another build, whose fast engine to compare with")
     arguments = parser.parse_args()
+    if arguments.against:
+        print_against(arguments.sf95c, arguments.against, arguments.repeats)
+        return
 
     print("| Workload | Cycles | Reference, M cycles/s | Fast, M cycles/s | Ratio |")
     print("|---|---:|---:|---:|---:|")
