@@ -24,6 +24,7 @@ Machine random_machine(Dice& dice) {
   Machine machine = imagine_with();
   machine.controller.scoreboard = dice.of({1, 3, 32, 70});
   machine.host.cycles_per_instruction = dice.of({1, 1, 7, 100});
+  machine.memory.scatter_add = true;
   if (dice.between(0, 3) == 0) return machine;
 
   machine.word_bits = dice.of({32, 64});
@@ -138,8 +139,10 @@ class RandomProgram {
     }
     const bool is_store = dice_.between(0, 1) == 0;
     reads.push_back(is_store ? std::pair(srf, slot) : memory[0]);
-    add(is_store ? store(number, streams) : load(number, streams), reads,
-        is_store ? memory : Uses{{srf, slot}});
+    Command command = is_store ? store(number, streams) : load(number, streams);
+    if (is_store && dice_.between(0, 3) == 0)
+      command.adds = access.element_bytes == 4 ? isa::Type::i32 : isa::Type::f64;
+    add(command, reads, is_store ? memory : Uses{{srf, slot}});
   }
 
   void add_kernel() {
