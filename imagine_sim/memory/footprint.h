@@ -13,10 +13,21 @@ class Footprint {
   explicit Footprint(std::int64_t memory_bytes);
 
   void add(isa::Address address) {
-    const std::uint64_t bit = static_cast<std::uint64_t>(address) / bytes_per_bit;
-    std::uint64_t& bits = words()[bit / 64];
-    count_ += static_cast<std::int64_t>(~bits >> bit % 64 & 1);
-    bits |= std::uint64_t{1} << bit % 64;
+    add_each(1, [address](std::int64_t /*element*/) { return address; });
+  }
+
+  template <class AddressOf>
+  void add_each(std::int64_t elements, AddressOf address_of) {
+    std::uint64_t* const all = words();
+    std::int64_t fresh = 0;
+    for (std::int64_t element = 0; element < elements; ++element) {
+      const std::uint64_t bit = static_cast<std::uint64_t>(address_of(element)) / bytes_per_bit;
+      const std::uint64_t mask = std::uint64_t{1} << bit % 64;
+      if ((all[bit / 64] & mask) != 0) continue;  // as it mostly is, once a program has run for a while
+      all[bit / 64] |= mask;
+      ++fresh;
+    }
+    count_ += fresh;
   }
 
   /// Adds adjacent elements.

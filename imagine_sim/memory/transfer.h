@@ -46,6 +46,9 @@ struct Transfer {
   /// Bytes between the elements of a run, which goes along a record if it can, or else across records.
   std::int64_t run_step() const { return lanes == 1 && pitch > 1 ? access.element_bytes : access.stride; }
 
+  /// Whether each index gives one word, and those are adjacent in the SRF.
+  bool is_word_by_index() const { return access.indexed && pitch == 1; }
+
   bool covers(isa::Address begin, isa::Address end) const {
     return std::max(begin, low) < std::min(end, high);
   }

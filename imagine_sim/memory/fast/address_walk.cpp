@@ -22,6 +22,8 @@ void AddressWalk::start(const Transfer& transfer, std::span<const std::int32_t> 
   cursor_ = TransferCursor(transfer);
   run_step_ = transfer.run_step();
   index_tap_.open_indices(transfer);
+  is_word_by_index_ = transfer.is_word_by_index();
+  near_bytes_ = 0;
   find_run();
 }
 
@@ -30,6 +32,7 @@ void AddressWalk::start(const Transfer& transfer, std::span<const std::int32_t> 
     cursor_.next();
     find_run();
   } else {
+    has_address_ = true;
     address_ += elements * run_step_;
     locate();
   }
@@ -51,18 +54,11 @@ void AddressWalk::find_run() {
   begin_run(indexed ? indices_[cursor_.record()] : cursor_.record());
 }
 
-void AddressWalk::begin_run(std::int64_t record_number) {
+[[gnu::flatten, gnu::noinline]] void AddressWalk::begin_run(std::int64_t record_number) {
   has_address_ = true;
   address_ = transfer_.start_of(record_number) + cursor_.word() * transfer_.access.element_bytes;
   last_ = address_ + (run_step_ != 0 ? cursor_.skip_run() * run_step_ : 0);
   locate();
-}
-
-[[gnu::flatten, gnu::noinline]] bool AddressWalk::take_index(Cycles now) {
-  if (!index_tap_.can_pass(now)) return false;
-  index_tap_.pass(1, now);
-  begin_run(indices_[cursor_.record()]);
-  return true;
 }
 
 }  // namespace sf95c::sim::fast

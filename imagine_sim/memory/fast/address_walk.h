@@ -14,10 +14,23 @@ class AddressWalk {
 
   void start(const Transfer& transfer, std::span<const std::int32_t> indices);
 
-  bool done() const { return cursor_.done(); }
+  bool done() const {
+    return !has_address_ && (is_word_by_index_ ? index_tap_.has_passed_all() : cursor_.done());
+  }
 
   /// The first word of an indexed record has none until its index has been taken from the index buffer.
-  bool has_address(Cycles now) { return has_address_ || (!done() && take_index(now)); }
+  bool has_address(Cycles now) {
+    if (has_address_ || done()) return has_address_;
+    if (!index_tap_.can_pass(now)) return false;
+    if (is_word_by_index_) {
+      has_address_ = true;
+      map_.move(location_, last_ = address_ = transfer_.start_of(indices_[index_tap_.passed()]));
+    } else {
+      begin_run(indices_[cursor_.record()]);
+    }
+    index_tap_.pass(1, now);
+    return true;
+  }
   bool waits_for_index() const { return !has_address_; }
 
   isa::Address address() const { return address_; }
@@ -34,7 +47,11 @@ class AddressWalk {
   /// Passes so many elements of one run.
   void next(std::int64_t elements) {
     const isa::Address address = address_ + elements * run_step_;
-    if (static_cast<std::uint64_t>(address - near_) >= near_bytes_) return go_far(elements);
+    if (static_cast<std::uint64_t>(address - near_) >= near_bytes_) {
+      has_address_ = false;
+      if (!is_word_by_index_) go_far(elements);
+      return;
+    }
     address_ = address;
     location_.access = address >> access_shift_;
     location_.channel = static_cast<int>(location_.access) & channel_mask_;
@@ -45,9 +62,9 @@ class AddressWalk {
   void locate();
   void find_run();
   void begin_run(std::int64_t record_number);
-  bool take_index(Cycles now);
 
   bool has_address_ = false;
+  bool is_word_by_index_ = false;  ///< Such a transfer needs no cursor.
   isa::Address address_ = 0;
   DramLocation location_;
   std::int64_t run_step_ = 0;

@@ -1,6 +1,7 @@
 #include "imagine_sim/memory/fast/bulk_transfer.h"
 
 #include <cstring>
+#include <limits>
 
 namespace sf95c::sim::fast {
 namespace {
@@ -37,14 +38,39 @@ void add(std::byte* to, std::int64_t to_step, const std::byte* from, std::int64_
   }
 }
 
+template <std::size_t bytes>
+void move_words_by_index(const Transfer& transfer, std::span<const std::int32_t> indices, MainMemory& memory,
+                         SrfArray& srf) {
+  std::byte* const base = memory.at(0);
+  std::byte* word = srf.at(transfer.data.start);
+  const int word_bytes = srf.word_bytes();
+  const isa::AddressRegister access = transfer.access;
+  const bool is_store = transfer.is_store;
+  for (const std::int32_t index : indices) {
+    std::byte* const element = base + (access.base + access.stride * index);
+    is_store ? std::memcpy(element, word, bytes) : std::memcpy(word, element, bytes);
+    word += word_bytes;
+  }
+}
+
 }  // namespace
 
 void read_indices(const Transfer& transfer, const SrfArray& srf, std::int64_t memory_bytes,
                   std::vector<std::int32_t>& indices) {
   indices.resize(transfer.indices.length);
-  for (std::int64_t record = 0; record < transfer.indices.length; ++record) {
-    indices[record] = checked_index(transfer, record, srf.get(transfer.indices.start + record), memory_bytes);
+  std::int32_t lowest = std::numeric_limits<std::int32_t>::max();
+  std::int32_t highest = 0;
+  for (std::int64_t record = 0; record < std::ssize(indices); ++record) {
+    indices[record] = static_cast<std::int32_t>(srf.get(transfer.indices.start + record));
+    lowest = std::min(lowest, indices[record]);
+    highest = std::max(highest, indices[record]);
   }
+  // The transfer's range is that of all its indices, unless the memory's ends have cut it.
+  if (lowest >= 0 && highest < transfer.access.index_limit && transfer.low >= isa::first_address &&
+      transfer.high < memory_bytes)
+    return;
+  for (std::int64_t record = 0; record < std::ssize(indices); ++record)
+    checked_index(transfer, record, srf.get(transfer.indices.start + record), memory_bytes);
 }
 
 void move_in_bulk(const Transfer& transfer, std::span<const std::int32_t> indices, MainMemory& memory,
@@ -56,6 +82,14 @@ void move_in_bulk(const Transfer& transfer, std::span<const std::int32_t> indice
   // Padding, and the upper halves of words with narrow elements, are loaded as zero.
   if (!transfer.is_store && (transfer.pitch != transfer.access.record_words || element_bytes != word_bytes)) {
     std::memset(srf.at(transfer.data.start), 0, transfer.data.length * word_bytes);
+  }
+
+  if (transfer.is_word_by_index() && !transfer.adds) {
+    element_bytes == 4 ? move_words_by_index<4>(transfer, indices, memory, srf)
+                       : move_words_by_index<8>(transfer, indices, memory, srf);
+    footprint.add_each(std::ssize(indices),
+                       [&](std::int64_t record) { return transfer.start_of(indices[record]); });
+    return;
   }
 
   const std::int64_t step = transfer.run_step();
@@ -70,7 +104,7 @@ void move_in_bulk(const Transfer& transfer, std::span<const std::int32_t> indice
     if (step == element_bytes && elements > 1) {
       footprint.add(address, elements, element_bytes);
     } else {
-      for (std::int64_t element = 0; element < elements; ++element) footprint.add(address + element * step);
+      footprint.add_each(elements, [=](std::int64_t element) { return address + element * step; });
     }
   }
 }
