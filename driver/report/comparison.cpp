@@ -225,6 +225,7 @@ class LoopGroups {
  private:
   using Line = std::pair<std::string, int>;
 
+  // NOLINTNEXTLINE(bugprone-exception-escape): the destructor of a Json allocates a list of its children
   struct Group {
     std::set<Line> places;  ///< Of those with cycles.
     std::array<double, 2> cycles = {};

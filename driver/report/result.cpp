@@ -1,5 +1,7 @@
 #include "driver/report/result.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <set>
@@ -154,7 +156,7 @@ double ratio(double part, double whole) {
 std::vector<std::string> texts_of(const std::vector<Override>& settings) {
   std::vector<std::string> texts;
   texts.reserve(settings.size());
-  for (const auto& [key, value] : settings) texts.push_back(key + "=" + value);
+  for (const auto& [key, value] : settings) texts.push_back(fmt::format("{}={}", key, value));
   return texts;
 }
 

@@ -134,7 +134,8 @@ Lead lead_in(const KernelFlow& kernel, std::span<const Trips> trips, int index, 
   Lead each = block.inner.empty() ? lead_in_iteration(block, kernel.blocks[index], input, output) : Lead{};
   for (const int inner : block.inner) {
     const Lead next = lead_in(kernel, trips, inner, input, output);
-    if (next.most_while_reading) each.most_while_reading = std::max(each.most, each.at_end + *next.most_while_reading);
+    if (next.most_while_reading)
+      each.most_while_reading = std::max(each.most, each.at_end + *next.most_while_reading);
     each.most = std::max(each.most, each.at_end + next.most);
     each.at_end += next.at_end;
   }

@@ -31,7 +31,8 @@ void add_block_inputs(const KernelFlow& kernel, RegisterSet& registers);
 void add_kernel_inputs(const KernelFlow& kernel, RegisterSet& registers);
 
 /// The most rounds by which the writes to `output` ever lead the reads of `input`, cycle by cycle or batch by
-/// batch, until the last of those reads. It is negative if they always lag, and minus infinity if there are none.
+/// batch, until the last of those reads. It is negative if they always lag, and minus infinity if there are
+/// none.
 double lead_of_writes(const KernelFlow& kernel, std::span<const Trips> trips, int input, int output);
 
 }  // namespace sf95c::sim

@@ -406,7 +406,8 @@ TEST(InPlaceKernels, MayOverwriteWhatTheyWillNeverRead) {
       loop 3 times
         write y, first
       end
-    end)", preset("imagine"));
+    end)",
+          preset("imagine"));
   const Ending ending = rig.run_in(words_of(scattered(24, 1, 99)), 0, {{0, 24}, {0, 24}});
   EXPECT_TRUE(ending.took_vector_path);
   for (int word = 0; word < 24; ++word) EXPECT_EQ(ending.integers(1)[word], scattered(24, 1, 99)[word % 8]);
