@@ -31,7 +31,8 @@ class ClosedForm {
         buffer_cycles_(loop.buffers.size()) {
     for (std::size_t level = 0; level < loop.axes.size(); ++level) {
       const Axis& axis = loop.axes[level];
-      const std::int64_t size = value_(axis.size_when_run()).value_or(axis.size);
+      // Under a version's assumptions an axis may be empty, and so have strips of no length.
+      const std::int64_t size = std::max<std::int64_t>(value_(axis.size_when_run()).value_or(axis.size), 1);
       const std::int64_t strips = (extents[level] + size - 1) / size;
       const bool is_fixed = axis.freedom == Axis::Freedom::fixed;
       lengths_.push_back(is_fixed ? std::min(size, extents[level]) : (extents[level] + strips - 1) / strips);
