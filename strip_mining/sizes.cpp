@@ -11,6 +11,7 @@
 #include "backend/plan/thresholds.h"
 #include "backend/time_model/region_time.h"
 #include "backend/time_model/time_model.h"
+#include "core/ir/edit.h"
 #include "strip_mining/formulas.h"
 #include "strip_mining/shapes.h"
 
@@ -265,6 +266,11 @@ class Sizer {
   /// whose loads wait for a store.
   void size_at_run_time() {
     Axis& axis = *shapes_.length;
+    // A buffer has no words if all strips of the planned length stay in the SRF. Those of another might not.
+    const auto rests_on_length = [&](const plan::Buffer& buffer) {
+      return ir::depends_on(model_.program, buffer.words, axis.full.variable());
+    };
+    if (std::ranges::any_of(loop_.buffers, rests_on_length)) return;
     axis.run_time_size = shapes_.length_that_fills();
     const auto wide = [](std::int64_t value) { return ir::integer(value, ir::Type::i64); };
     const auto real = [](const Expr& value) { return ir::convert(value, ir::Type::f64); };
