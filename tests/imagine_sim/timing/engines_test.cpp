@@ -159,7 +159,7 @@ class RandomProgram {
       writes.emplace_back(srf, output);
       slot = (output + 1) % index_slot;
     }
-    // The fast engine recalls the timing of a kernel that it has seen run alone.
+    // The fast engine keeps the timetable of a launch for later ones.
     for (int runs = dice_.of({1, 1, 6}); runs > 0; --runs) add(run_kernel(kernel, streams), reads, writes);
     if (kernel == echo) add(read_result(1), {{scalar, 1}}, {});
   }
