@@ -17,8 +17,7 @@ constexpr int greedy_passes = 3;
 /// Of simulated annealing, which runs only if the greedy passes leave a file too full.
 constexpr int moves_per_node = 100;
 
-/// It takes seconds on a graph of so many nodes, and does not find so many registers in each cycle.
-constexpr int smallest_hopeless_graph = 300;
+/// It does not find so many registers in each cycle, and the time of a move grows with their number.
 constexpr std::int64_t hopeless_registers = 4;
 
 class Mover {
@@ -158,8 +157,7 @@ std::vector<Placement> tighten(const Problem& problem, int interval,
     if (mover.cost() == before) break;
   }
   const std::int64_t lacking = mover.table().pressure().lacking;
-  if (lacking > 0 &&
-      (lacking < hopeless_registers * interval || problem.graph.size() < smallest_hopeless_graph)) {
+  if (lacking > 0 && lacking < hopeless_registers * interval) {
     const int moves = moves_per_node * problem.graph.size();
     for (int left = moves; left > 0; --left) mover.shake(interval * left / moves);
   }
