@@ -19,6 +19,10 @@ constexpr int timed_turnovers = 4;
 /// Enough requests for a turnover to span several records, however short the queues are.
 constexpr int least_turnover = 64;
 
+/// A pattern that keeps returning to a few bursts has few requests for its words, and walking those is the
+/// work. So a request counts once for each time that its words would fill this many bursts.
+constexpr int bursts_of_a_count = 4;
+
 /// Places that are taken in turn, each until a known time.
 class Slots {
  public:
@@ -140,9 +144,11 @@ Progress progress_through_queues(const Stretch& stretch, std::optional<double> m
   }
 
   // Gives the time of the last. Of those that wait for one place, the one that has waited longest gets it.
+  const int words_of_a_count = bursts_of_a_count * machine.access_words();
+  std::int64_t sent = 0;
   const auto send_requests = [&](std::int64_t count) {
     double now = 0;
-    for (; count > 0; --count) {
+    for (sent = 0; count > 0; ++sent) {
       Generator* next = generators.data();
       now = next->turn();
       for (Generator& other : std::span(generators).subspan(1)) {
@@ -154,15 +160,22 @@ Progress progress_through_queues(const Stretch& stretch, std::optional<double> m
       if (!next->is_store) next->reorder_buffer.take_until(served + way_back);
       next->ready = std::max(now + next->walk.words() * word_cycle, next->reorder_buffer.next_free());
       next->words += next->walk.words();
+      count -= std::max(next->walk.words() / words_of_a_count, 1);
       find_request(*next);
     }
     return now;
   };
   const std::int64_t turnover = turnover_of(stretch, memory);
-  const double start = send_requests(settling_turnovers * turnover);
+
+  // Answers without a mean service are not shared, so there deep queues turn over only once in each phase.
+  const auto requests_of = [&](int turnovers) {
+    return mean_service ? turnovers * turnover
+                        : std::max(turnover, turnovers * least_turnover * std::ssize(stretch.patterns));
+  };
+  const double start = send_requests(requests_of(settling_turnovers));
   for (Generator& each : generators) each.words = 0;
-  Progress progress{.dram_cycles = send_requests(timed_turnovers * turnover) - start};
-  progress.busy_share = std::min(mean_service.value_or(0) * static_cast<double>(timed_turnovers * turnover) /
+  Progress progress{.dram_cycles = send_requests(requests_of(timed_turnovers)) - start};
+  progress.busy_share = std::min(mean_service.value_or(0) * static_cast<double>(sent) /
                                      memory.channels / progress.dram_cycles,
                                  1.0);
   for (const Generator& each : generators) progress.words.push_back(each.words);
