@@ -31,7 +31,7 @@ class ClosedForm {
         buffer_cycles_(loop.buffers.size()) {
     for (std::size_t level = 0; level < loop.axes.size(); ++level) {
       const Axis& axis = loop.axes[level];
-      // Under a version's assumptions an axis may be empty, and so have strips of no length.
+      // An axis that is known to be empty has strips of no length, and may be priced for other extents.
       const std::int64_t size = std::max<std::int64_t>(value_(axis.size_when_run()).value_or(axis.size), 1);
       const std::int64_t strips = (extents[level] + size - 1) / size;
       const bool is_fixed = axis.freedom == Axis::Freedom::fixed;
