@@ -1,6 +1,7 @@
 #include "backend/kernel_sched/reservations.h"
 
 #include <algorithm>
+#include <span>
 
 namespace sf95c::sched {
 
@@ -139,12 +140,16 @@ void Reservations::add_live(const LiveRange& range, int change) {
   if (range.last < range.first) return;
   int* const row = &live_[range.file * interval_];
   const int full = cluster_.capacity(range.file) - (change > 0 ? 1 : 0);
-  int slot = modulo(range.first, interval_);
   int over = 0;
-  for (int time = range.first; time <= range.last; ++time) {
-    over += row[slot] > full ? 1 : 0;
-    row[slot] += change;
-    if (++slot == interval_) slot = 0;
+
+  // In runs up to the end of the interval, which vectorise.
+  for (int slot = modulo(range.first, interval_), left = range.last - range.first + 1; left > 0; slot = 0) {
+    const int run = std::min(left, interval_ - slot);
+    for (int& live : std::span(row + slot, run)) {
+      over += live > full ? 1 : 0;
+      live += change;
+    }
+    left -= run;
   }
   pressure_.in_use += change * (range.last - range.first + 1);
   pressure_.lacking += change * over;
