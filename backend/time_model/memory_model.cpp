@@ -14,8 +14,9 @@ namespace {
 constexpr int sampled_transfers = 16;
 
 /// Where the generators are the limit, partial bursts take no longer, but they still cost the DRAM's energy.
-/// This share of the time tips a near tie to whole ones.
-constexpr double price_of_waste = 0.08;
+/// Bursts that carry nothing count as this share of the time more, which lets a tile that is wide enough to
+/// fill them win although its pipeline takes a little longer to fill.
+constexpr double price_of_waste = 0.6;
 
 /// Bank phases are told apart to this share of a page.
 constexpr int phases_per_page = 4;

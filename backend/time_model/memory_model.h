@@ -31,7 +31,7 @@ class MemoryModel {
   /// Core cycles for a word of each transfer, at their mean speed.
   double cycles_per_word(const std::vector<AccessPattern>& patterns, Gaps gaps = {});
 
-  /// While candidates are weighed, partial bursts count for a little more than their time.
+  /// While candidates are weighed, partial bursts count for more than their time.
   bool prices_waste;
 
   /// What a transfer takes beyond its words.

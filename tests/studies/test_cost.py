@@ -68,6 +68,15 @@ def test_a_transposition_uses_whole_bursts_where_the_generators_are_the_limit(sf
     assert result["words"]["memory"] > 15 * (result["dram"]["reads"] + result["dram"]["writes"])
 
 
+@pytest.mark.parametrize("machine", ["imagine", "ft64"])
+@pytest.mark.parametrize("side", [250, 500])
+def test_a_transposition_takes_wide_tiles_where_its_rows_do_not_start_on_bursts(sf95c, machine, side):
+    Path("turn.f95").write_text(f"real, dimension({side}, {side}) :: a = 1, b\nb = transpose(a)\n"
+                                "print *, b(2, 1)\nend\n")
+    result = sf95c.result("turn.f95", "--machine", machine, "--set", "memory.preset=ddr4-2400")
+    assert result["words"]["memory"] > 10 * (result["dram"]["reads"] + result["dram"]["writes"])
+
+
 def test_the_summary_names_the_least_energy(sf95c):
     said = " ".join(sf95c.said("steps.f95", "--sweep", "technology.node_nm=180,90").split())
     assert "no effect on the time" in said and "Least energy: technology.node_nm=90, with" in said
