@@ -70,9 +70,12 @@ Result<Sketches> Options::find_whole(const ir::Stmt& loop) {
     return std::ranges::any_of(best.loops_with(Role::host),
                                [&](int each) { return each > 0 && best.trips[each].integer() != 1; });
   };
+  // They would need no indices for short rows either.
+  const auto is_plain = [&](const dc::Schedule& best) {
+    return !leaves_inner_loops(best) && !best.has_lattices();
+  };
   const bool suffices =
-      as_it_is &&
-      (is_directed || (fusible(loop) != nullptr && !leaves_inner_loops(as_it_is->front().nest.schedule)));
+      as_it_is && (is_directed || (fusible(loop) != nullptr && is_plain(as_it_is->front().nest.schedule)));
   if (dc::is_innermost(loop) || (suffices && (is_directed || !may_be_faster_inside(*perfect(loop)))))
     return as_it_is;
   if (suffices) return keep_faster(std::move(*as_it_is), loop);
