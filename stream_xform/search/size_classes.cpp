@@ -8,6 +8,7 @@
 #include "backend/plan/footprint.h"
 #include "backend/plan/thresholds.h"
 #include "backend/time_model/history.h"
+#include "core/ir/affine.h"
 #include "core/ir/edit.h"
 #include "dc_matrix/clamps.h"
 
@@ -18,6 +19,19 @@ struct Span {
   std::int64_t low = std::numeric_limits<std::int32_t>::max();
   std::int64_t high = std::numeric_limits<std::int32_t>::min();
 };
+
+/// Whether its loops have bounds that are not constant. No version can assume those that come from arrays.
+bool has_scalar_size(const dc::Reference* reference) {
+  return std::ranges::any_of(reference->nest, [](const ir::Stmt* stmt) {
+    const auto* loop = stmt->as<ir::Do>();
+    if (loop == nullptr) return false;
+    bool reads_an_array = false;
+    const ir::Expr span = ir::tidy(loop->last - loop->first);
+    ir::for_each_node(span,
+                      [&](const ir::Expr& node) { reads_an_array = reads_an_array || node.is_element(); });
+    return !span.is_constant() && !reads_an_array;
+  });
+}
 
 }  // namespace
 
@@ -64,7 +78,8 @@ double SizeClasses::words_at(std::int64_t size) const {
 }
 
 bool SizeClasses::are_needed() const {
-  return !repeated_.empty() && words_at(plan::thresholds::largest_size) > words_at(1);
+  return std::ranges::any_of(repeated_, has_scalar_size) &&
+         words_at(plan::thresholds::largest_size) > words_at(1);
 }
 
 std::int64_t SizeClasses::size_at(double share) const {
