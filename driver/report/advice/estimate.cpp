@@ -77,7 +77,7 @@ double Estimator::speedup_on(const Machine& eased) {
   Factors factors{
       .sending = issue(eased) / issue(machine_),
       .scalar = scalar_factor(eased),
-      .memory = kinds_.empty() ? 1 : memory_cycles(eased) / memory_cycles(machine_),
+      .memory = memory_factor(eased),
       .port = machine_.peak_srf_words_per_cycle() / eased.peak_srf_words_per_cycle(),
       .microcode = microcode_factor(eased),
       .full_strips = eased.srf.size > machine_.srf.size ? strips_in_twice_the_room : 1,
@@ -123,6 +123,15 @@ double Estimator::scalar_factor(const Machine& eased) const {
       real(counted_.host.accesses) * eased.host.cycles_per_access +
       (all - accesses) * ratio(eased.host.cycles_per_operation, machine_.host.cycles_per_operation);
   return all > 0 ? after / all : 1;
+}
+
+/// No generator can make up for a data bus that is full.
+double Estimator::memory_factor(const Machine& eased) {
+  if (kinds_.empty()) return 1;
+  const double on_the_bus = real(counted_.dram.reads + counted_.dram.writes) * machine_.access_words() /
+                            eased.peak_dram_words_per_cycle();
+  return std::max(memory_cycles(eased) / memory_cycles(machine_),
+                  std::min(ratio(on_the_bus, real(counted_.total.memory_busy)), 1.0));
 }
 
 /// A store that holds all the kernels loads each once.

@@ -42,6 +42,7 @@ class Estimator {
   double cycles_of(const Load& load, const Factors& factors) const;
   double scalar_factor(const Machine& eased) const;
   double microcode_factor(const Machine& eased) const;
+  double memory_factor(const Machine& eased);
   double memory_cycles(const Machine& eased);
   double loop_factor(const Load& load, const Machine& eased);
   double interval_of(int kernel, const Machine& eased);
