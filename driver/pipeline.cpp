@@ -6,7 +6,7 @@
 
 #include "backend/codegen/counting/counting_program.h"
 #include "backend/codegen/generate.h"
-#include "backend/time_model/region_time.h"
+#include "backend/time_model/prediction.h"
 #include "core/ir/print.h"
 #include "core/isa/verifier.h"
 #include "dc_matrix/print.h"
@@ -136,7 +136,7 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
 plan::Region plan_on_host(const dc::Region& source, plan::Model& model) {
   plan::Region region{
       .procedure = source.procedure, .statements = source.statements, .runs_once = source.runs_once};
-  plan::predict_cycles(region, model);
+  region.prediction = plan::predict(region, model);
   return region;
 }
 

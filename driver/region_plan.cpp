@@ -10,6 +10,7 @@
 #include "backend/plan/remarks.h"
 #include "backend/plan/srf_allocation.h"
 #include "backend/plan/thresholds.h"
+#include "backend/time_model/prediction.h"
 #include "backend/time_model/region_time.h"
 #include "kernel_reuse/pricing.h"
 #include "kernel_reuse/residents.h"
@@ -103,7 +104,6 @@ plan::Region plan_version(xform::Analyses& analyses, const CompileOptions& optio
   for (const ir::Diagnostic& each : remarks.sorted()) context.remarks.add(each);
   strips::explain_sizes(region, context.wishes, context.model, context.remarks);
   xform::name_kernels(region, context.program);
-  plan::predict_cycles(region, context.model);
   plan::describe(region, context.program, context.remarks);
   return region;
 }
@@ -117,7 +117,9 @@ plan::Region plan_region(dc::Matrix& matrix, xform::Context& context, const Comp
   xform::Analyses analyses(matrix, context);
   xform::Versions versions(matrix.region, context);
   while (versions.assume_next_class()) versions.add(plan_version(analyses, options));
-  plan::Region region = versions.finish(plan_version(analyses, options));
+  plan::Region general = plan_version(analyses, options);
+  general.prediction = plan::predict(general, context.model);
+  plan::Region region = versions.finish(std::move(general));
   if (solver.surrenders() > surrenders) {
     context.remarks.add(
         {ir::Severity::remark,

@@ -92,11 +92,11 @@ class Traces : public sim::Observer {
   std::optional<Interruption> interruption_;
 };
 
-/// 0 unless every region has a prediction, and the program runs to its end.
+/// 0 unless every region has a whole prediction, and the program runs to its end.
 Cycles expected_cycles(const isa::Program& program, const Options& options) {
   Cycles sum = 0;
   for (const isa::Region& region : program.regions) {
-    if (!region.predicted_cycles || options.run.measure_count) return 0;
+    if (!region.predicted_cycles || !region.step_rates.empty() || options.run.measure_count) return 0;
     sum += *region.predicted_cycles;
   }
   return sum;

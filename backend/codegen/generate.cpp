@@ -13,9 +13,11 @@ namespace {
 
 isa::Region describe_region(const plan::Region& region) {
   const ir::Location start = region.statements.front().location;
-  isa::Region result{.place = {start.file, start.line},
-                     .predicted_cycles = region.predicted_cycles,
-                     .predicted_runs = region.predicted_runs};
+  isa::Region result{.place = {start.file, start.line}};
+  if (region.prediction) {
+    result.predicted_cycles = region.prediction->cycles;
+    result.predicted_runs = region.prediction->runs;
+  }
   ir::for_each_stmt(region.statements, [&](const ir::Stmt& stmt) {
     if (stmt.location.file == start.file) result.last_line = std::max(result.last_line, stmt.location.line);
   });
@@ -53,6 +55,7 @@ class ProcedureGenerator {
   void emit_versions(const plan::Region& region, std::size_t number) {
     if (number == region.versions.size()) {
       emit_version(region);
+      if (region.prediction) describe_rates(*region.prediction);
       return;
     }
     ir::Block test;
@@ -61,6 +64,12 @@ class ProcedureGenerator {
     target_.host.emit(test);
     target_.host.emit_if(holds, [&] { emit_version(region.versions[number]); });
     target_.host.emit_if(ir::logical_not(holds), [&] { emit_versions(region, number + 1); });
+  }
+
+  void describe_rates(const plan::Prediction& prediction) {
+    for (const auto& [cycles, calls, kernel] : prediction.rates)
+      target_.program.regions[region_number_].step_rates.push_back(
+          {cycles, calls, target_.kernels.at(kernel)});
   }
 
   void emit_version(const plan::Region& region) {

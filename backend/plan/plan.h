@@ -395,6 +395,17 @@ struct HostLoop {
   ir::Diagnostic remark;
 };
 
+struct Prediction {
+  struct Rate {
+    Cycles cycles = 0;
+    std::int64_t calls = 1;  ///< Of the kernel, that come with those cycles.
+    const isa::Kernel* kernel = nullptr;
+  };
+  Cycles cycles = 0;  ///< Of all runs, without what the rates add.
+  std::int64_t runs = 1;
+  std::vector<Rate> rates;  ///< One for each loop whose steps only the run can count.
+};
+
 struct Region {
   int procedure = 0;
   ir::Statements statements;
@@ -404,8 +415,7 @@ struct Region {
   std::vector<HostLoop> host_loops;
   std::vector<Resident> residents;
   std::vector<ResidentCopy> resident_copies;
-  std::optional<Cycles> predicted_cycles;
-  std::int64_t predicted_runs = 1;
+  std::optional<Prediction> prediction;
 
   /// Other plans of the same statements, for small sizes. The first whose `guard` holds runs instead.
   std::vector<Region> versions;

@@ -259,6 +259,7 @@ void Interpreter::load_microcode(const stream::Send& send) {
 void Interpreter::run_kernel(const isa::RunKernel& instruction, const stream::Send& send) {
   const isa::Microcode& code = send.call->code();
   for (const isa::MicroLoop& loop : code.loops) trace_.has_guessed = trace_.has_guessed || loop.trips.may_end;
+  trace_.count_call(*send.call->kernel);
   const auto descriptor = [&](std::size_t stream) -> auto& {
     return trace_.descriptors[integer(instruction.descriptors[stream])];
   };

@@ -1,7 +1,5 @@
 #include "backend/time_model/region_time.h"
 
-#include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "backend/plan/register_choice.h"
@@ -39,11 +37,18 @@ double host_cycles_per_trip(const Stmt& loop, const Machine& machine) {
   return straight_cycles(ir::body_of(loop), machine) + machine.host.cycles_per_operation;
 }
 
+double likely_trips(const Stmt& host_loop) {
+  const auto* counted = host_loop.as<ir::Do>();
+  const auto trips = counted != nullptr
+                         ? ir::trip_count(counted->first, counted->last, counted->step).integer()
+                         : std::nullopt;
+  return static_cast<double>(trips.value_or(typical_steps));
+}
+
 Forecast forecast(const Region& region, ir::Statements statements, Model& model) {
   Trace trace(model, model.values_at(statements.front(), region.procedure));
   const std::int64_t effort = trace.values.effort();
   stream::Resources resources(region, model.program, model.machine);
-  trace.note_jumps(statements);
   Interpreter(stream::lower_control(statements, resources), resources, trace).run();
   model.allowance -= trace.effort + trace.values.effort() - effort;
   return {trace.timeline.finish(), trace.memory_words};
@@ -68,29 +73,6 @@ double traced_cycles(StripLoop loop, const Region& region, Model& model) {
     strips.run();
   }
   return trace.timeline.finish();
-}
-
-void predict_cycles(Region& region, Model& model) {
-  const std::optional<double> runs = model.history.count_runs(region.statements.front(), region.procedure);
-  if (!runs) return;
-  const Values& start = model.values_at(region.statements.front(), region.procedure);
-  Trace trace(model, start);
-  stream::Resources resources(region, model.program, model.machine);
-  Interpreter control(stream::lower_control(region.statements, resources), resources, trace);
-  trace.note_jumps(region.statements);
-  double cycles = 0;
-  model.memory.prices_waste = false;
-  for (const double weight : {std::min(*runs, 1.0), *runs - 1}) {
-    if (weight <= 0) continue;
-    trace.timeline.weight = weight;
-    control.run();
-    cycles = trace.timeline.finish();
-    trace.values = start;
-  }
-  model.memory.prices_waste = true;
-  if (trace.has_guessed || std::max(cycles, *runs) >= 0x1p53) return;
-  region.predicted_cycles = std::llround(cycles);
-  region.predicted_runs = std::llround(*runs);
 }
 
 }  // namespace sf95c::plan

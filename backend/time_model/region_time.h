@@ -12,6 +12,8 @@ namespace sf95c::plan {
 /// One iteration of a loop that has no inner loops, on the host. Each branch of an IF counts half.
 double host_cycles_per_trip(const ir::Stmt& loop, const Machine& machine);
 
+double likely_trips(const ir::Stmt& host_loop);
+
 struct Forecast {
   double cycles = 0;
   double memory_words = 0;
@@ -22,8 +24,5 @@ Forecast forecast(const Region& region, ir::Statements statements, Model& model)
 
 /// One run of a loop by itself, as it would be among others if it has host loops.
 double traced_cycles(StripLoop loop, const Region& region, Model& model);
-
-/// Gives the region its prediction, for all its runs, unless that would be a guess.
-void predict_cycles(Region& region, Model& model);
 
 }  // namespace sf95c::plan

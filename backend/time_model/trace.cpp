@@ -25,6 +25,17 @@ bool has_loop(ir::Statements statements) {
   return ir::find_stmt(statements, ir::is_loop) != nullptr;
 }
 
+/// Whether a jump among the first statements goes to a label among the others.
+bool lands_in(ir::Statements from, ir::Statements to) {
+  return ir::find_stmt(to, [&](const Stmt& stmt) {
+           const auto* label = stmt.as<ir::Label>();
+           return label != nullptr && ir::find_stmt(from, [&](const Stmt& each) {
+                                        const auto* jump = each.as<ir::Jump>();
+                                        return jump != nullptr && jump->target == label->id;
+                                      }) != nullptr;
+         }) != nullptr;
+}
+
 /// The samples of the levels multiply, so with this many loops around the innermost, each takes few.
 constexpr int deep_nest = 5;
 
@@ -108,16 +119,37 @@ void Trace::run_scalar(ir::Statements statements) {
   }
 }
 
-void Trace::note_jumps(ir::Statements statements) {
-  const auto jumps_out = [](const Stmt& each) { return !ir::is_closed({&each, 1}); };
-  has_guessed = has_guessed || (has_loop(statements) && std::ranges::any_of(statements, jumps_out));
+void Trace::note_jumps(ir::Statements statements, bool are_a_body) {
+  if (has_guessed || !has_loop(statements)) return;
+  for (std::size_t index = 0; index < statements.size(); ++index) {
+    if (ir::is_closed(statements.subspan(index, 1))) continue;
+    std::size_t end = index + 1;
+    while (end < statements.size() && !has_loop(statements.subspan(end, 1))) ++end;
+    const ir::Statements from = statements.subspan(index, 1);
+    const bool upsets = lands_in(from, statements.first(index)) || lands_in(from, statements.subspan(end));
+    const bool skips_the_rest =
+        !are_a_body && end < statements.size() && !ir::is_closed(statements.subspan(index, end - index));
+    has_guessed = has_guessed || upsets || skips_the_rest;
+  }
+}
+
+void Trace::count_call(const isa::Kernel& kernel) {
+  const auto found = std::ranges::find(calls, &kernel, &Calls::kernel);
+  (found != calls.end() ? *found : calls.emplace_back(Calls{&kernel})).count += timeline.weight;
+}
+
+/// A loop without others inside has no kernels to count its steps by.
+std::int64_t Trace::open_trips(const Stmt& loop, std::int64_t likely) {
+  has_guessed = has_guessed || is_in_open_loop_ || !has_loop(ir::body_of(loop));
+  if (std::ranges::count(open_loops, &loop, &OpenLoop::loop) == 0) open_loops.push_back({&loop, likely});
+  return shortened.loop == &loop ? shortened.trips : likely;
 }
 
 /// An IF that is not known takes the branch with a loop, but one that only jumps away counts as scalar code.
 void Trace::run_around(const Stmt& stmt, const std::vector<Expr>& tests,
                        const std::function<void(std::size_t)>& run_block) {
   const auto run = [&](std::size_t block) {
-    note_jumps(*ir::blocks_of(stmt)[block]);
+    note_jumps(*ir::blocks_of(stmt)[block], ir::is_loop(stmt));
     run_block(block);
   };
   const auto* test = stmt.as<ir::If>();
@@ -136,7 +168,7 @@ void Trace::run_loop(const Stmt& stmt, const std::vector<Expr>& tests,
   const auto* loop = stmt.as<ir::Do>();
   const Value count =
       loop != nullptr ? values.of(ir::trip_count(loop->first, loop->last, loop->step)) : Value{0, 1};
-  has_guessed = has_guessed || !count.is_known() || !ir::is_closed(body);
+  const bool is_open = !count.is_known() || !ir::is_closed(body);
   charge(stmt);
   const Value first = loop != nullptr ? values.of(loop->first) : Value{};
   const Value step = loop != nullptr ? values.of(loop->step) : Value{};
@@ -154,7 +186,9 @@ void Trace::run_loop(const Stmt& stmt, const std::vector<Expr>& tests,
 
   // What one iteration hands to the next is lost where some are skipped.
   const std::set<ir::VariableId>& carried = carried_by(body);
-  const std::int64_t trips = count.is_known() ? count.integer() : typical_steps;
+  const std::int64_t likely = count.is_known() ? count.integer() : typical_steps;
+  const std::int64_t trips = is_open ? open_trips(stmt, likely) : likely;
+  const bool was_in_open_loop = std::exchange(is_in_open_loop_, is_in_open_loop_ || is_open);
   const double weight = timeline.weight;
   const Sampling sampling = sampling_of(body, depth_);
   ++depth_;
@@ -171,7 +205,9 @@ void Trace::run_loop(const Stmt& stmt, const std::vector<Expr>& tests,
   }
   --depth_;
   timeline.weight = weight;
+  is_in_open_loop_ = was_in_open_loop;
   go_to(trips);
+  if (is_open) values.skip({&stmt, 1});
 }
 
 const std::set<ir::VariableId>& Trace::carried_by(const ir::Block& body) {

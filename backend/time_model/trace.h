@@ -20,6 +20,17 @@ class Trace {
     std::int64_t value = 0;                 ///< An argument, or the length of a descriptor.
   };
 
+  /// A host loop whose steps only the run can count, and the number that is taken for them.
+  struct OpenLoop {
+    const ir::Stmt* loop = nullptr;
+    std::int64_t trips = 0;
+  };
+
+  struct Calls {
+    const isa::Kernel* kernel = nullptr;
+    double count = 0;
+  };
+
   Trace(Model& shared, Values start);
 
   Model& model;
@@ -30,8 +41,11 @@ class Trace {
   std::vector<Register> arguments;
   std::vector<const isa::Kernel*> control_store;  ///< The oldest first.
   double memory_words = 0;
-  std::int64_t effort = 0;   ///< Beside that of `values`.
-  bool has_guessed = false;  ///< Some trip count, or whether some loop runs.
+  std::int64_t effort = 0;           ///< Beside that of `values`.
+  bool has_guessed = false;          ///< Some trip count but an open loop's, or whether some loop runs.
+  std::vector<Calls> calls;          ///< In the order of their first.
+  std::vector<OpenLoop> open_loops;  ///< None is inside another, unless it `has_guessed`.
+  OpenLoop shortened;                ///< One that is to take so many steps instead.
 
   /// Follows and charges statements that have no loops.
   void run_scalar(ir::Statements statements);
@@ -41,8 +55,10 @@ class Trace {
   void run_around(const ir::Stmt& stmt, const std::vector<ir::Expr>& tests,
                   const std::function<void(std::size_t)>& run_block);
 
-  /// A jump among them may skip a loop.
-  void note_jumps(ir::Statements statements);
+  /// A jump among them may skip or repeat a loop. One that leaves the body of a loop only ends that.
+  void note_jumps(ir::Statements statements, bool are_a_body);
+
+  void count_call(const isa::Kernel& kernel);
 
   void await_reads(const ir::Expr& expr);
 
@@ -52,11 +68,13 @@ class Trace {
   void charge(const ir::Expr& expr);
   void run_loop(const ir::Stmt& stmt, const std::vector<ir::Expr>& tests,
                 const std::function<void()>& run_body);
+  std::int64_t open_trips(const ir::Stmt& loop, std::int64_t likely);
   const std::set<ir::VariableId>& carried_by(const ir::Block& body);
 
   ir::ValueNumbers numbers_;
   std::set<int> computed_;  ///< In the present iteration of a host loop.
   int depth_ = 0;           ///< Of host loops.
+  bool is_in_open_loop_ = false;
 };
 
 /// Of an expression of the source.

@@ -62,13 +62,23 @@ struct StripLoop {
   bool operator==(const StripLoop&) const = default;
 };
 
+/// What the steps of a loop add to a prediction, if only the run knows their number. The calls of one of its
+/// kernels tell it.
+struct StepRate {
+  Cycles cycles = 0;
+  std::int64_t calls = 1;  ///< That come with those cycles.
+  int kernel = 0;
+  bool operator==(const StepRate&) const = default;
+};
+
 /// A stretch of the source that is reported as one.
 struct Region {
   Place place;
   int last_line = 0;
   std::optional<Cycles> predicted_cycles;
   std::vector<StripLoop> strip_loops;
-  std::int64_t predicted_runs = 1;  ///< Those that `predicted_cycles` covers.
+  std::int64_t predicted_runs = 1;   ///< Those that `predicted_cycles` covers.
+  std::vector<StepRate> step_rates;  ///< For the loops that it leaves out.
   bool operator==(const Region&) const = default;
 };
 

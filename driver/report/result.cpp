@@ -46,14 +46,23 @@ std::vector<isa::Region> as_run(std::vector<isa::Region> regions, const sim::Not
   return regions;
 }
 
+/// For that share of its runs, and for the steps that were counted.
+std::optional<Cycles> predicted_cycles(const isa::Region& region, double share,
+                                       const sim::Statistics& counted) {
+  if (!region.predicted_cycles) return std::nullopt;
+  double cycles = share * static_cast<double>(*region.predicted_cycles);
+  for (const isa::StepRate& rate : region.step_rates)
+    cycles += static_cast<double>(rate.cycles) * ratio(counted.kernels.at(rate.kernel).calls, rate.calls);
+  return std::llround(cycles);
+}
+
 RegionResult region_result(const isa::Program& program, int index, const isa::Region& region,
                            const Result& whole) {
   RegionResult result{region.place.line > 0 ? program.files.at(region.place.file) : "", region.place.line,
-                      region.last_line, whole.statistics.regions.at(index), region.predicted_cycles};
-  if (whole.measured && result.predicted_cycles) {
-    const double share = ratio(whole.statistics.region_runs.at(index), region.predicted_runs);
-    result.predicted_cycles = std::llround(share * static_cast<double>(*result.predicted_cycles));
-  }
+                      region.last_line, whole.statistics.regions.at(index)};
+  const double share =
+      whole.measured ? ratio(whole.statistics.region_runs.at(index), region.predicted_runs) : 1;
+  result.predicted_cycles = predicted_cycles(region, share, whole.statistics);
   std::set<int> kernels;
   for (const isa::StripLoop& loop : region.strip_loops) {
     StripResult strip{loop};

@@ -50,7 +50,6 @@ TEST(TimeModel, CountsEveryRunOfARegionOrNone) {
   EXPECT_NEAR(error_of(run("do k = 1, 9; w = w + v; print *, k; end do", {})), 0, 0.08);
   EXPECT_FALSE(
       run("read *, m\ndo k = 1, m/100; w = w + v; print *, k; end do", {}).regions.at(0).predicted_cycles);
-  EXPECT_FALSE(run("do k = 1, 9; w = w + v; if (w(1) > 0) exit; end do", {}).regions.at(0).predicted_cycles);
 }
 
 TEST(Strategies, AreAllNearTheBestOfASweep) {

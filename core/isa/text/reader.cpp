@@ -42,10 +42,12 @@ class Reader {
   Program read() {
     while (!scanner_.at(Kind::end_of_file) && !scanner_.at("counting")) read_declaration();
     place_data();
-    for (const StripKernel& use : strip_kernels_) {
-      program().regions[use.region].strip_loops[use.loop].kernels.push_back(
+    for (const KernelUse& use : strip_kernels_) {
+      program().regions[use.region].strip_loops[use.number].kernels.push_back(
           declarations_.kernels.number_of(use.name));
     }
+    for (const KernelUse& use : rate_kernels_)
+      program().regions[use.region].step_rates[use.number].kernel = declarations_.kernels.number_of(use.name);
     for (std::size_t index = 0; index < heads_.size(); ++index) {
       read_procedure_body(heads_[index], program().procedures[index], declarations_);
     }
@@ -57,9 +59,9 @@ class Reader {
     return std::move(program());
   }
 
-  struct StripKernel {
+  struct KernelUse {
     std::size_t region = 0;
-    std::size_t loop = 0;
+    std::size_t number = 0;  ///< Of a strip loop or a rate.
     Token name;
   };
 
@@ -203,13 +205,23 @@ class Reader {
   }
 
   void read_region(const Token& opening) {
-    scanner_.set_form("region NAME [at PLACE] [to LINE] [predicted CYCLES [runs N]]");
+    scanner_.set_form(
+        "region NAME [at PLACE] [to LINE] [predicted CYCLES [runs N] [plus CYCLES per CALLS of KERNEL]...]");
     declarations_.regions.declare(scanner_.name("the name of the region"),
                                   static_cast<int>(program().regions.size()));
     Region region = {.place = declarations_.read_at(scanner_, opening)};
     region.last_line = scanner_.accept("to") ? scanner_.count("the last line") : region.place.line;
     if (scanner_.accept("predicted")) region.predicted_cycles = read_size("the number of cycles");
     if (scanner_.accept("runs")) region.predicted_runs = read_size("the number of runs");
+    while (scanner_.accept("plus")) {
+      StepRate& rate = region.step_rates.emplace_back();
+      rate.cycles = read_size("the number of cycles");
+      scanner_.expect("per");
+      rate.calls = scanner_.integer("the number of calls", 1, std::numeric_limits<std::int64_t>::max());
+      scanner_.expect("of");
+      rate_kernels_.push_back(
+          {program().regions.size(), region.step_rates.size() - 1, scanner_.name("the name of a kernel")});
+    }
     scanner_.end_line();
     while (!scanner_.accept_end(opening))
       region.strip_loops.push_back(read_strip_loop(region.strip_loops.size()));
@@ -268,7 +280,8 @@ class Reader {
   Declarations declarations_;
   std::vector<Token> data_names_;
   std::vector<ProcedureHead> heads_;
-  std::vector<StripKernel> strip_kernels_;
+  std::vector<KernelUse> strip_kernels_;
+  std::vector<KernelUse> rate_kernels_;
   std::optional<Token> main_;
 };
 

@@ -44,6 +44,8 @@ std::string region_text(const Region& region, std::size_t index, const ProgramSp
       fmt::format("region region{} at {} to {}", index, spellings.place(region.place), region.last_line);
   if (region.predicted_cycles) text += fmt::format(" predicted {}", *region.predicted_cycles);
   if (region.predicted_runs != 1) text += fmt::format(" runs {}", region.predicted_runs);
+  for (const StepRate& rate : region.step_rates)
+    text += fmt::format(" plus {} per {} of {}", rate.cycles, rate.calls, spellings.kernels[rate.kernel]);
   text += '\n';
   for (const StripLoop& loop : region.strip_loops) {
     std::vector<std::string> shape;
