@@ -1,6 +1,7 @@
 #include "kernel_reuse/candidate.h"
 
 #include "backend/plan/footprint.h"
+#include "backend/time_model/region_time.h"
 #include "backend/time_model/step_cost.h"
 #include "backend/time_model/time_model.h"
 #include "core/ir/edit.h"
@@ -9,19 +10,11 @@ namespace sf95c::reuse {
 
 using ir::Expr;
 
-double likely_trips(const ir::Stmt& host_loop) {
-  const auto* counted = host_loop.as<ir::Do>();
-  const auto trips = counted != nullptr
-                         ? ir::trip_count(counted->first, counted->last, counted->step).integer()
-                         : std::nullopt;
-  return static_cast<double>(trips.value_or(plan::typical_steps));
-}
-
 double cycles_spent(const plan::Transfer& transfer, const plan::StripLoop& loop, ir::Statements scope,
                     plan::Model& model) {
   double visits = 1;
   for (const ir::Stmt* host : loop.host_loops) {
-    if (ir::holds(scope, *host)) visits *= likely_trips(*host);
+    if (ir::holds(scope, *host)) visits *= plan::likely_trips(*host);
   }
   std::vector<std::int64_t> lengths = plan::likely_extents(loop);
   for (int level = 0; level < loop.level_of(transfer); ++level) {

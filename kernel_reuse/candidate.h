@@ -57,8 +57,6 @@ inline ir::Expr either(const ir::Expr& a, const ir::Expr& b) {
   return ir::apply(ir::Op::logical_or, {a, b});
 }
 
-double likely_trips(const ir::Stmt& host_loop);
-
 /// What all instances of the transfer cost in one run of the scope.
 double cycles_spent(const plan::Transfer& transfer, const plan::StripLoop& loop, ir::Statements scope,
                     plan::Model& model);

@@ -27,7 +27,7 @@ double runs_of(const ir::Stmt& inner, ir::Statements statements) {
   for (const ir::Stmt& stmt : statements) {
     for (const ir::Block* block : ir::blocks_of(stmt)) {
       if (ir::holds(*block, inner))
-        return (ir::is_loop(stmt) ? likely_trips(stmt) : 1) * runs_of(inner, *block);
+        return (ir::is_loop(stmt) ? plan::likely_trips(stmt) : 1) * runs_of(inner, *block);
     }
   }
   return 1;
@@ -96,6 +96,7 @@ Trial Pricer::best_trial(const Candidate& candidate) {
   if (best.is_marginal && takes_part) try_a_third(search);
   if (whole <= 0 && takes_part) try_parts(search);
   best.is_doubtful = best.gain < search.doubt();
+  best.is_slight = best.gain < thresholds::slight_share_of_doubt * search.doubt();
   return std::move(best);
 }
 

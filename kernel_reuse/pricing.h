@@ -20,6 +20,7 @@ struct Trial {
   double gain = 0;                ///< Cycles.
   bool is_marginal = false;       ///< All of it gains, but less than the closed form may be wrong by.
   bool is_doubtful = false;       ///< The same of the size that is best.
+  bool is_slight = false;         ///< It gains only a small part of that.
   bool loses_as_a_whole = false;  ///< All of it fits, but gains nothing.
 };
 

@@ -80,7 +80,7 @@ class Planner {
       left = left.subspan(1);
       if (best.gain <= 0) continue;
       if (!best.is_doubtful) earlier.clear();
-      if (best.is_doubtful && shortens_strips(best.region)) earlier.push_back(region_);
+      if (best.is_slight || (best.is_doubtful && shortens_strips(best.region))) earlier.push_back(region_);
       if (earlier.size() > plan::thresholds::most_residents_doubted) earlier.erase(earlier.begin());
       pricer_.adopt(std::move(best));
     }

@@ -328,6 +328,14 @@ double cycles_of(plan::Region& region, plan::Model& model) {
   return plan::forecast(region, region.statements, model).cycles;
 }
 
+/// If it is all that its host loop streams, its neighbours are its own runs, with which it has been priced.
+bool has_neighbours(const plan::StripLoop& loop, const plan::Region& region) {
+  return !loop.host_loops.empty() && std::ranges::any_of(region.loops, [&](const plan::StripLoop& other) {
+    return !other.is_spare && other.source != loop.source &&
+           std::ranges::count(other.host_loops, loop.host_loops.back()) > 0;
+  });
+}
+
 /// A loop of few strips spends much of its time beside its neighbours, which shorter strips let start sooner
 /// and leave more room. So each tries ever less of the SRF, on the whole region's timeline.
 void shorten_for_neighbours(plan::Region& region, const Wishes& wishes, plan::Model& model) {
@@ -335,7 +343,8 @@ void shorten_for_neighbours(plan::Region& region, const Wishes& wishes, plan::Mo
   if (std::ranges::count_if(region.loops, is_sized) < 2) return;
   std::vector<std::pair<double, plan::StripLoop*>> short_loops;
   for (plan::StripLoop& loop : region.loops) {
-    if (!is_sized(loop) || loop.host_loops.empty() || loop.limited_by == plan::SizeLimit::user) continue;
+    if (!is_sized(loop) || !has_neighbours(loop, region) || loop.limited_by == plan::SizeLimit::user)
+      continue;
     const plan::Demand demand = plan::demand_of(loop, plan::likely_extents(loop), model);
     if (demand.strips <= thresholds::several_strips) short_loops.emplace_back(demand.cycles, &loop);
   }
@@ -348,6 +357,10 @@ void shorten_for_neighbours(plan::Region& region, const Wishes& wishes, plan::Mo
                       "the region with each loop's own best strips, by the timeline", fastest);
   for (const auto& [cycles, loop] : short_loops) {
     plan::StripLoop best = *loop;
+    double own = cycles;
+    for (const ir::Stmt* host : loop->host_loops) own *= plan::likely_trips(*host);
+    const double least_gain =
+        std::min(thresholds::least_share_of_region * fastest, thresholds::least_share_of_loop * own);
     for (int misses = 0; misses < 2 && model.allowance >= 0;) {
       const std::int64_t words = plan::srf_words(*loop, model.machine);
       if (words == 0 || !resize(*loop, words * 2 / 3, region, wishes, model)) break;
@@ -358,7 +371,7 @@ void shorten_for_neighbours(plan::Region& region, const Wishes& wishes, plan::Mo
                             fmt::format("the region with strips of {} points here, by the timeline",
                                         plan::strip_points(*loop)),
                             now);
-      if (now > fastest * thresholds::least_strip_gain_in_region) {
+      if (now > fastest - least_gain) {
         ++misses;
         continue;
       }

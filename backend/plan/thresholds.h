@@ -387,7 +387,9 @@ constexpr double traffic_weight = 0.05;
 /// The closed form is trusted to this factor when it compares a loop with and without a resident.
 constexpr double resident_doubt = 1.05;
 
-/// Residents that gain less than that are weighed again once the strips are final, the last so many of them.
+/// Residents that gain less than that are weighed again once the strips are final, the last so many of them,
+/// if they have shortened a strip or gain less than this part of it.
+constexpr double slight_share_of_doubt = 0.2;
 constexpr std::size_t most_residents_doubted = 2;
 
 /// In one region. Each trial sizes loops and follows a timeline.
@@ -412,8 +414,10 @@ constexpr double least_reported_loss = 0.05;
 /// A shorter strip or a deeper buffer must take at most this share of the time, since the model is no finer.
 constexpr double least_strip_gain = 0.99;
 
-/// The same for the time of a whole region, of which one loop is only a part.
-constexpr double least_strip_gain_in_region = 0.997;
+/// On the timeline of a whole region it must save this share of that, or this share of the loop's own time,
+/// since guessed trip counts elsewhere may swell the region.
+constexpr double least_share_of_region = 0.003;
+constexpr double least_share_of_loop = 0.05;
 
 /// The closed form is trusted to this factor when it compares sizes.
 constexpr double strip_doubt = 1.15;

@@ -187,6 +187,18 @@ def test_a_larger_srf_is_not_slower(sf95c, root):
     assert all(each <= 1.03 * min(cycles[:place + 1]) for place, each in enumerate(cycles))
 
 
+@pytest.mark.parametrize("name, sizes", [("lattice", "96KiB,128KiB"), ("molecules", "128KiB,512KiB"),
+                                         ("fourier", "32KiB,128KiB")])
+def test_more_room_does_not_lead_to_worse_strips_or_residents(sf95c, root, name, sizes):
+    smaller, larger = sf95c.rows(root / "bench" / "applications" / f"{name}.f95", "--sweep", "srf.size=" + sizes)
+    assert int(larger["cycles"]) < 1.03 * int(smaller["cycles"])
+
+
+def test_generators_alone_are_not_advised_where_the_dram_is_full(sf95c, root):
+    advice = sf95c.result(root / "bench" / "programs" / "frames.f95", "--machine", "modern")["advice"]
+    assert not advice or any(each.startswith("memory.channels=") for each in advice)
+
+
 def test_a_matrix_that_fits_twice_stays_in_the_cheaper_way(sf95c):
     Path("power.f95").write_text(POWER)
     smaller, larger = sf95c.rows("power.f95", "--sweep", "srf.size=256KiB,512KiB")
