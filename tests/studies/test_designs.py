@@ -96,6 +96,12 @@ def test_a_suite_has_normalised_times_their_mean_and_a_knee(sf95c, suite):
     assert f"The suite's knee is srf.size={['16KiB', '64KiB', '256KiB', '1MiB'][knee]}" in done.stderr
 
 
+def test_the_front_of_a_suite_counts_designs(sf95c, root):
+    said = sf95c.said("--sweep", f"program=steps.f95,{root / 'examples' / 'transp.f95'}", "--sweep",
+                      "memory.channels=1,4", "--pareto", "geometric_mean,area.total_mm2")
+    assert "has 2 of the designs, from memory.channels=4 (" in said
+
+
 def test_the_table_has_seconds_where_clocks_differ(sf95c):
     assert "seconds" not in sf95c("steps.f95", "--sweep", "clusters.count=4,8").stdout
     assert "seconds" in sf95c("steps.f95", "--sweep", "clock_mhz=100,200").stdout

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "driver/report/sweep/groups.h"
+#include "driver/report/sweep/suite.h"
 
 namespace sf95c::report {
 namespace {
@@ -50,8 +51,17 @@ std::vector<bool> front_of(const std::vector<Point>& points, const std::vector<s
 std::string describe_front(const std::vector<Point>& points, const std::vector<std::string>& names) {
   Points front = good_ones(points);
   std::erase_if(front, [](const Point* each) { return each->text(std::string(front_name)) != "true"; });
-  std::string text =
-      fmt::format("The front in {} has {} of the points", fmt::join(names, " and "), front.size());
+
+  // A suite's mean and the area belong to a design, which has a point for each problem.
+  const auto is_of_a_design = [](const std::string& name) {
+    return name == mean_name || name.starts_with("area.");
+  };
+  const bool is_of_designs = !front.empty() && std::ranges::count(names, mean_name) > 0 &&
+                             std::ranges::all_of(names, is_of_a_design);
+  if (is_of_designs) front = grouped_by(front, changes_the_work).front();
+  const auto tells_apart = [&](const std::string& key) { return !is_of_designs || !changes_the_work(key); };
+  std::string text = fmt::format("The front in {} has {} of the {}", fmt::join(names, " and "), front.size(),
+                                 is_of_designs ? "designs" : "points");
   if (front.empty()) return text + ".";
   if (grouped_by(front, changes_the_work).size() > 1) return text + ", among those that do the same work.";
   const auto [least, most] =
@@ -60,7 +70,7 @@ std::string describe_front(const std::vector<Point>& points, const std::vector<s
     std::vector<std::string> figures;
     for (const double score : scores_of(*point, names))
       figures.push_back(fmt::format("{} {:.4g}", names[figures.size()], score));
-    return fmt::format("{} ({})", shown(point->settings), fmt::join(figures, ", "));
+    return fmt::format("{} ({})", shown(settings_where(point, tells_apart)), fmt::join(figures, ", "));
   };
   return front.size() == 1 ? fmt::format("{}: {}.", text, end(least))
                            : fmt::format("{}, from {} to {}.", text, end(least), end(most));
