@@ -117,9 +117,8 @@ plan::Region plan_region(dc::Matrix& matrix, xform::Context& context, const Comp
   xform::Analyses analyses(matrix, context);
   xform::Versions versions(matrix.region, context);
   while (versions.assume_next_class()) versions.add(plan_version(analyses, options));
-  plan::Region general = plan_version(analyses, options);
-  general.prediction = plan::predict(general, context.model);
-  plan::Region region = versions.finish(std::move(general));
+  plan::Region region = versions.finish(plan_version(analyses, options));
+  if (region.versions.empty()) region.prediction = plan::predict(region, context.model);
   if (solver.surrenders() > surrenders) {
     context.remarks.add(
         {ir::Severity::remark,

@@ -30,6 +30,7 @@ std::optional<Followed> follow(const Region& region, double runs, Trace::OpenLoo
   const Values& start = model.values_at(region.statements.front(), region.procedure);
   Trace trace(model, start);
   trace.shortened = shortened;
+  trace.wants_like_steps = true;
   stream::Resources resources(region, model.program, model.machine);
   Interpreter control(stream::lower_control(region.statements, resources), resources, trace);
   trace.note_jumps(region.statements, false);
@@ -74,7 +75,7 @@ std::optional<Prediction> predict(const Region& region, Model& model) {
     std::optional<Prediction::Rate> rate = few ? rate_between(*few, *all, prediction) : std::nullopt;
     if (!rate) return std::nullopt;
 
-    // Steps that grow longer would leave less than nothing for the rest, so they get their mean.
+    // The error of the samples must not leave less than nothing for the rest.
     const double multiple = all->calls_of(rate->kernel) / static_cast<double>(rate->calls);
     rate->cycles = std::min<Cycles>(rate->cycles, std::llround(rest / multiple));
     rest -= multiple * static_cast<double>(rate->cycles);

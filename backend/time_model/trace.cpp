@@ -169,11 +169,12 @@ void Trace::run_loop(const Stmt& stmt, const std::vector<Expr>& tests,
   const Value count =
       loop != nullptr ? values.of(ir::trip_count(loop->first, loop->last, loop->step)) : Value{0, 1};
   const bool is_open = !count.is_known() || !ir::is_closed(body);
+  const bool hides_steps = is_open && wants_like_steps;
   charge(stmt);
   const Value first = loop != nullptr ? values.of(loop->first) : Value{};
   const Value step = loop != nullptr ? values.of(loop->step) : Value{};
   const auto go_to = [&](std::int64_t trip) {
-    const bool is_known = first.is_known() && step.is_known();
+    const bool is_known = first.is_known() && step.is_known() && !hides_steps;
     if (loop != nullptr)
       values.set(loop->counter, {first.bits + trip * step.bits, is_known ? 0 : mix(first.identity(), trip)});
   };
@@ -194,7 +195,7 @@ void Trace::run_loop(const Stmt& stmt, const std::vector<Expr>& tests,
   ++depth_;
   std::int64_t next = 0;
   for (const Sample& each : sample(trips, sampling, tests.empty() ? nullptr : std::function(kind_of))) {
-    if (std::exchange(next, each.iteration + 1) != each.iteration) {
+    if (std::exchange(next, each.iteration + 1) != each.iteration || hides_steps) {
       for (const ir::VariableId id : carried) values.forget(id);
     }
     timeline.weight = weight * each.weight;

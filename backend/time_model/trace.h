@@ -47,6 +47,10 @@ class Trace {
   std::vector<OpenLoop> open_loops;  ///< None is inside another, unless it `has_guessed`.
   OpenLoop shortened;                ///< One that is to take so many steps instead.
 
+  /// Counters and what one step hands to the next count as unknown in open loops. Steps that differ in their
+  /// work are then a guess.
+  bool wants_like_steps = false;
+
   /// Follows and charges statements that have no loops.
   void run_scalar(ir::Statements statements);
 

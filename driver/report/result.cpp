@@ -51,8 +51,11 @@ std::optional<Cycles> predicted_cycles(const isa::Region& region, double share,
                                        const sim::Statistics& counted) {
   if (!region.predicted_cycles) return std::nullopt;
   double cycles = share * static_cast<double>(*region.predicted_cycles);
-  for (const isa::StepRate& rate : region.step_rates)
-    cycles += static_cast<double>(rate.cycles) * ratio(counted.kernels.at(rate.kernel).calls, rate.calls);
+  for (const isa::StepRate& rate : region.step_rates) {
+    const std::int64_t calls = counted.kernels.at(rate.kernel).calls;
+    if (calls == 0) return std::nullopt;  // the steps may have run some other way
+    cycles += static_cast<double>(rate.cycles) * ratio(calls, rate.calls);
+  }
   return std::llround(cycles);
 }
 

@@ -37,6 +37,8 @@ def test_a_compiled_program_keeps_the_price_of_a_step(sf95c):
 
 @pytest.mark.parametrize("loop", [
     f"do j = 1, n\ndo k = 1, n + j\n{STEP}end do\nend do",
+    "do k = 1, n\nw(:9000 * k) = w(:9000 * k) + w(40000) + 1\nend do",
+    "j = 500\ndo k = 1, 6\nj = 2 * j\nw(:j) = w(:j) + 1\nif (w(1) > n) exit\nend do",
     f"do k = 1, 9\nif (w(1) > n) cycle\n{STEP}end do",
     f"do k = 1, 9\n{STEP}if (change < 0.5**n) goto 1\nend do\n{OTHER_STEP}1 continue",
 ])
