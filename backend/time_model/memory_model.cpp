@@ -137,14 +137,15 @@ double MemoryModel::cycles_per_word(const std::vector<AccessPattern>& patterns, 
   return static_cast<double>(each.size()) / std::reduce(each.begin(), each.end());
 }
 
-double MemoryModel::latency(bool is_store) const {
+double MemoryModel::latency(bool is_store, double words) const {
   const Machine::Memory& memory = machine_.memory;
 
   // With bursts even a short transfer needs a row in each group, and mostly finds other rows open. If the
-  // generators can fill the queues, its last burst also waits for a run in the other direction.
+  // generators and its words can fill the queues, its last burst also waits for a run in the other direction.
   constexpr double queue_ahead = 1.0 / 3;
   const double load =
-      std::min(machine_.peak_generator_words_per_cycle() / machine_.peak_dram_words_per_cycle(), 1.0);
+      std::min({machine_.peak_generator_words_per_cycle() / machine_.peak_dram_words_per_cycle(),
+                words / (memory.queue_entries * memory.channels * machine_.access_words()), 1.0});
   const double opening = !memory.has_bursts()
                              ? 0
                              : memory.t_rp + (memory.bank_groups - 1) * memory.t_rrd +

@@ -5,6 +5,7 @@
 
 #include <boost/container/small_vector.hpp>
 #include <boost/container_hash/hash.hpp>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <unordered_map>
@@ -35,7 +36,7 @@ class MemoryModel {
   bool prices_waste;
 
   /// What a transfer takes beyond its words.
-  double latency(bool is_store) const;
+  double latency(bool is_store, double words = HUGE_VAL) const;
 
  private:
   const Machine& machine_;
