@@ -1,6 +1,7 @@
 #include "backend/time_model/interpreter.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "backend/plan/footprint.h"
@@ -228,7 +229,7 @@ void Interpreter::transfer(const isa::Transfer& instruction, const stream::Send&
       machine_);
   Timeline::Instruction timed{
       .unit = Timeline::Unit::generator,
-      .cycles = trace_.model.memory.latency(instruction.is_store),
+      .cycles = trace_.model.memory.latency(instruction.is_store, words),
       .words = words,
       .pattern = pattern,
       .array = step.array(),
@@ -236,8 +237,13 @@ void Interpreter::transfer(const isa::Transfer& instruction, const stream::Send&
           words * static_cast<double>(pattern.stride) / static_cast<double>(pattern.record_words), words)};
   const std::int64_t length = trace_.descriptors[integer(instruction.descriptor)].value;
   timed.port_words = std::max(static_cast<double>(whole_blocks(length, machine_)) / words, 1.0);
-  if (at(address_->base).is_known() && !step.indices)
+  if (step.indices)
+    timed.port_words += 1 / static_cast<double>(std::max<std::int64_t>(integer(address_->record_words), 1));
+
+  // Indices that rise keep in step with those of the strip's other transfers, so the bases tell their gaps.
+  if (at(address_->base).is_known() && (!step.indices || step.is_in_order))
     timed.address = integer(address_->base) / step.element_bytes;
+  if (step.indices) timed.span = HUGE_VAL;
   this->send(timed, send);
   trace_.memory_words += words * trace_.timeline.weight;
   trace_.has_guessed = trace_.has_guessed || step.is_conditional;

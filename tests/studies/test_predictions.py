@@ -1,4 +1,4 @@
-"""Predictions for loops whose steps only the run can count."""
+"""Predictions of whole runs, above all of loops whose steps only the run can count."""
 
 from pathlib import Path
 
@@ -47,7 +47,8 @@ def test_there_is_none_if_one_count_cannot_tell_what_ran(sf95c, loop):
 
 
 @pytest.mark.parametrize("preset", ["ddr4-2400", "ddr4-3200", "hbm2"])
-def test_an_iteration_that_ends_by_a_test_is_predicted_on_each_memory(sf95c, root, preset):
-    result = sf95c.result(root / "bench" / "workloads" / "jacobi.f95", "--machine", "ft64", "--set",
+@pytest.mark.parametrize("name", ["jacobi", "swim"])
+def test_short_transfers_and_those_by_index_are_predicted_on_each_memory(sf95c, root, name, preset):
+    result = sf95c.result(root / "bench" / "workloads" / f"{name}.f95", "--machine", "modern", "--set",
                           "memory.preset=" + preset)
     assert result["predicted_cycles"] == pytest.approx(result["cycles"], rel=0.1)
