@@ -68,8 +68,12 @@ StripCosts costs_along(plan::Axis& axis, plan::StripLoop& loop, plan::Model& mod
         std::max((demands[1].*cost / demands[1].strips - shorter) / (points[1] - points[0]), least_slope);
     return Line{std::max(shorter - slope * points[0], 1.0), slope};
   };
-  return {line_of(&plan::Demand::clusters), line_of(&plan::Demand::memory),
-          demands[0].host / demands[0].strips};
+
+  // Where the channels limit long strips they hide the transfers' latencies, but in short ones those show.
+  Line memory = line_of(&plan::Demand::memory);
+  memory.start = std::max(
+      memory.start, line_of(&plan::Demand::serial_memory).start / model.machine.memory.address_generators);
+  return {line_of(&plan::Demand::clusters), memory, demands[0].host / demands[0].strips};
 }
 
 double points_by(Strategy strategy, const StripCosts& costs, double all_points) {
