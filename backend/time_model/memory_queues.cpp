@@ -175,9 +175,8 @@ Progress progress_through_queues(const Stretch& stretch, std::optional<double> m
   const double start = send_requests(requests_of(settling_turnovers));
   for (Generator& each : generators) each.words = 0;
   Progress progress{.dram_cycles = send_requests(requests_of(timed_turnovers)) - start};
-  progress.busy_share = std::min(mean_service.value_or(0) * static_cast<double>(sent) /
-                                     memory.channels / progress.dram_cycles,
-                                 1.0);
+  progress.busy_share = std::min(
+      mean_service.value_or(0) * static_cast<double>(sent) / memory.channels / progress.dram_cycles, 1.0);
   for (const Generator& each : generators) progress.words.push_back(each.words);
   return progress;
 }

@@ -190,7 +190,8 @@ def test_a_larger_srf_is_not_slower(sf95c, root):
 @pytest.mark.parametrize("name, sizes", [("lattice", "96KiB,128KiB"), ("molecules", "128KiB,512KiB"),
                                          ("fourier", "32KiB,128KiB")])
 def test_more_room_does_not_lead_to_worse_strips_or_residents(sf95c, root, name, sizes):
-    smaller, larger = sf95c.rows(root / "bench" / "applications" / f"{name}.f95", "--sweep", "srf.size=" + sizes)
+    source = root / "bench" / "applications" / f"{name}.f95"
+    smaller, larger = sf95c.rows(source, "--sweep", "srf.size=" + sizes)
     assert int(larger["cycles"]) < 1.03 * int(smaller["cycles"])
 
 
@@ -214,4 +215,4 @@ def test_a_time_tile_that_would_not_grow_does_not_blame_the_srf(sf95c):
 def test_a_faster_host_does_not_turn_the_mapping_of_many_transforms_bad(sf95c, root):
     rows = sf95c.rows(root / "bench" / "applications" / "fourier.f95", "--sweep",
                       "host.cycles_per_instruction=100,25")
-    assert int(rows[1]["cycles"]) < 1.1 * int(rows[0]["cycles"])
+    assert int(rows[1]["cycles"]) < 1.03 * int(rows[0]["cycles"])
