@@ -1,6 +1,7 @@
 #include "backend/time_model/memory_model.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 #include <utility>
@@ -20,6 +21,28 @@ constexpr double price_of_waste = 0.6;
 
 /// Bank phases are told apart to this share of a page.
 constexpr int phases_per_page = 4;
+
+/// With bursts an answer takes milliseconds, and a triangular nest asks about ever new lengths. After so many
+/// answers, further questions are rounded.
+constexpr std::size_t most_exact_answers = 1000;
+
+/// To powers of two. A stride is put off them, since those would meet in one bank.
+AccessPattern roughly(AccessPattern pattern, const Machine& machine) {
+  const auto rounded = [](std::int64_t count) {
+    return static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(count + count / 2)));
+  };
+  const std::int64_t record = rounded(pattern.record_words);
+  if (pattern.stride == pattern.record_words) {
+    pattern.stride = record;
+  } else if (pattern.stride > pattern.record_words) {
+    pattern.stride =
+        std::max(rounded(pattern.stride), record) + (pattern.stride > machine.access_words() ? 1 : 0);
+  }
+  pattern.record_words = record;
+  pattern.interleaved = rounded(pattern.interleaved);
+  pattern.scattered_over = rounded(pattern.scattered_over);
+  return pattern;
+}
 
 double clock_ratio(const Machine& machine) {
   return 1.0 * machine.clock_mhz / machine.memory.clock_mhz;
@@ -124,11 +147,21 @@ const std::vector<double>& MemoryModel::speeds(const std::vector<AccessPattern>&
     if (gap)
       gap = banks_count ? rounded_gap(*gap, gaps.size(), machine_) : (*gap % channels + channels) % channels;
   }
-  key_ = {prices_waste && machine_.memory.has_bursts() ? 1 : 0};
-  for (const AccessPattern& each : patterns) each.append_to(key_);
-  for (const std::optional<std::int64_t>& gap : gaps) key_.push_back(gap.value_or(INT64_MIN));
+  const auto set_key = [&](const std::vector<AccessPattern>& of) {
+    key_ = {prices_waste && machine_.memory.has_bursts() ? 1 : 0};
+    for (const AccessPattern& each : of) each.append_to(key_);
+    for (const std::optional<std::int64_t>& gap : gaps) key_.push_back(gap.value_or(INT64_MIN));
+  };
+  set_key(patterns);
+  if (const auto found = known_.find(key_); found != known_.end()) return found->second;
+  std::vector<AccessPattern> asked = patterns;
+  if (machine_.memory.has_bursts() && known_.size() >= most_exact_answers) {
+    for (AccessPattern& each : asked) each = roughly(each, machine_);
+    std::ranges::fill(gaps, std::nullopt);
+    set_key(asked);
+  }
   const auto [entry, is_new] = known_.try_emplace(key_);
-  if (is_new) entry->second = sampled_speeds(patterns, gaps, queues_, prices_waste, machine_);
+  if (is_new) entry->second = sampled_speeds(asked, gaps, queues_, prices_waste, machine_);
   return entry->second;
 }
 
