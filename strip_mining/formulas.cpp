@@ -69,10 +69,12 @@ StripCosts costs_along(plan::Axis& axis, plan::StripLoop& loop, plan::Model& mod
     return Line{std::max(shorter - slope * points[0], 1.0), slope};
   };
 
-  // Where the channels limit long strips they hide the transfers' latencies, but in short ones those show.
+  // Where the channels are the limit, loads run ahead and hide their latencies, unless they await indices.
   Line memory = line_of(&plan::Demand::memory);
-  memory.start = std::max(
-      memory.start, line_of(&plan::Demand::serial_memory).start / model.machine.memory.address_generators);
+  if (std::ranges::any_of(loop.transfers(), [](const auto* each) { return each->indices.has_value(); })) {
+    memory.start = std::max(
+        memory.start, line_of(&plan::Demand::serial_memory).start / model.machine.memory.address_generators);
+  }
   return {line_of(&plan::Demand::clusters), memory, demands[0].host / demands[0].strips};
 }
 
