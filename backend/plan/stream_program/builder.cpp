@@ -28,8 +28,11 @@ Operand Builder::intern(const Form& form, Term term) {
 }
 
 Operand Builder::constant(std::int64_t value, Type type) {
-  return intern({constant_leaf, static_cast<int>(type), value},
-                {.definition = isa::Constant{type, static_cast<isa::Bits>(value)}, .is_ready = true});
+  const auto [entry, is_new] = numbers_.try_emplace({constant_leaf, static_cast<int>(type), value});
+  if (is_new)
+    entry->second =
+        add_term({.definition = isa::Constant{type, static_cast<isa::Bits>(value)}, .is_ready = true});
+  return entry->second;
 }
 
 std::optional<std::int64_t> Builder::integer(Operand term) const {

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <boost/container_hash/hash.hpp>
+#include <deque>
 #include <map>
 #include <optional>
 #include <string>
 #include <tuple>
+#include <unordered_map>
 
 #include "backend/plan/plan.h"
 #include "core/machine/machine.h"
@@ -29,6 +32,10 @@ enum class Resource {
   neighbourhood,
 };
 
+inline Resource readers_of(Resource written) {
+  return static_cast<Resource>(static_cast<int>(written) + 1);
+}
+
 /// What the stream programs of one region share: its tags, its kernels and the SRF.
 class Resources {
  public:
@@ -52,9 +59,13 @@ class Resources {
   bool checks = false;
 
   int tag(Resource resource, int owner = 0, int part = 0);
-  std::string name_of(int tag) const;
+  const std::string& name_of(int tag);
   int number_of(const isa::Kernel& kernel);
-  const std::vector<Space>& spaces() const { return spaces_; }
+  bool has_loop(int loop) const { return loops_.contains(loop); }
+  const std::vector<Space>& buffers_of(int loop) const { return loops_.at(loop).buffers; }
+
+  /// The tags of the other loops' buffers and the other residents that lie in its words at other times.
+  std::vector<int> earlier_users(const Space& space, int loop);
 
   /// In a long region, the loops are grouped in the order of the source. A loop's kernels and transfers carry
   /// its group's tag, and those of far groups wait for that, which keeps their lists short. Absent in a short
@@ -67,12 +78,25 @@ class Resources {
  private:
   using TagKey = std::tuple<Resource, int, int>;
 
+  struct Loop {
+    std::vector<Space> buffers;
+    std::optional<int> group;
+  };
+
+  struct Group {
+    std::vector<Space> buffers;
+    std::vector<Space> words;  ///< Those of its buffers, merged.
+  };
+
+  bool are_far(int group, int other) const;
+
   std::vector<TagKey> tags_;
-  std::map<TagKey, int> tag_numbers_;
+  std::deque<std::string> names_;  ///< Of the first tags.
+  std::unordered_map<TagKey, int, boost::hash<TagKey>> tag_numbers_;
   std::map<const isa::Kernel*, int> kernels_;
-  std::vector<Space> spaces_;
-  std::map<int, int> groups_;  ///< By the `id` of a loop.
-  int group_count_ = 0;
+  std::unordered_map<int, Loop> loops_;  ///< By `id`.
+  std::vector<Group> groups_;
+  std::vector<Space> ungrouped_;  ///< The residents, and the buffers of loops without a group.
 };
 
 }  // namespace sf95c::stream

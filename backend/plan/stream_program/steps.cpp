@@ -12,10 +12,6 @@ namespace {
 using isa::Op;
 using isa::Ordering;
 
-Resource readers_of(Resource written) {
-  return static_cast<Resource>(static_cast<int>(written) + 1);
-}
-
 void add_once(std::vector<isa::Tag>& tags, int name) {
   if (std::ranges::count(tags, name, &isa::Tag::name) == 0) tags.push_back({name});
 }
@@ -28,9 +24,7 @@ StepLowering::StepLowering(const plan::StripLoop& loop, Resources& resources, Bu
       machine_(resources.machine),
       code_(code),
       turns_(loop.axes.size() + 1, code.constant(0)) {
-  for (const Space& each : resources.spaces()) {
-    if (each.written == Resource::buffer_write && each.owner == loop.id) buffers_.push_back(each);
-  }
+  buffers_ = resources.buffers_of(loop.id);
   for (int step = 0; step < std::ssize(loop.steps); ++step) {
     const auto* transfer = std::get_if<plan::Transfer>(&loop.steps[step]);
     if (transfer == nullptr) continue;
@@ -165,23 +159,21 @@ void StepLowering::uses_space(const Space& space, Operand carried, Operand await
   if (writes) ordering.after_completion.push_back({read, awaited});
 }
 
-/// Waits for the other loops' buffers and the other residents that lie in its words at other times.
+/// The streams of a kernel often take over from the same ones.
 void StepLowering::takes_over(const Space& space, Ordering& ordering) {
-  int far_loop = -1;  // the latest whose group is awaited
-  for (const Space& other : resources_.spaces()) {
-    const bool is_buffer = other.written == Resource::buffer_write;
-    if (is_buffer && other.owner == far_loop) continue;
-    const bool is_own =
-        is_buffer ? other.owner == loop_.id : other.written == space.written && other.owner == space.owner;
-    if (is_own || std::max(other.start, space.start) >= std::min(other.end, space.end)) continue;
-    if (const std::optional<int> group =
-            is_buffer ? resources_.stand_in_for(other.owner, loop_.id) : std::nullopt) {
-      add_once(ordering.after_completion, *group);
-      far_loop = other.owner;
-      continue;
-    }
-    for (const Resource use : {other.written, readers_of(other.written)})
-      ordering.after_completion.push_back({resources_.tag(use, other.owner, other.part)});
+  std::vector<isa::Tag>& awaited = ordering.after_completion;
+  std::vector<bool> is_awaited;
+  const auto mark = [&](int name) {
+    if (name >= std::ssize(is_awaited)) is_awaited.resize(2 * name + 1);
+    const bool is_new = !is_awaited[name];
+    is_awaited[name] = true;
+    return is_new;
+  };
+  for (const isa::Tag& each : awaited) {
+    if (each.index == no_operand) mark(each.name);
+  }
+  for (const int name : resources_.earlier_users(space, loop_.id)) {
+    if (mark(name)) awaited.push_back({name});
   }
 }
 
@@ -219,11 +211,11 @@ void StepLowering::uses_memory(const plan::Transfer& transfer, int step, Orderin
   ordering.tags.push_back(transfer_tag(loop_.id, step));
   for (const plan::Conflict& conflict : transfer.conflicts) {
     const int other = conflict.loop == plan::same_loop ? loop_.id : conflict.loop;
+    if (!resources_.has_loop(other)) continue;
     if (const std::optional<int> group = resources_.stand_in_for(other, loop_.id)) {
       add_once(ordering.after_completion, *group);
       continue;
     }
-    if (std::ranges::count(resources_.region.loops, other, &plan::StripLoop::id) == 0) continue;
     const bool waits_once = conflict.level && *conflict.level < loop_.level_of(transfer);
     const Operand index = waits_once ? awaited_index_.at({step, *conflict.level}) : no_operand;
     ordering.after_completion.push_back(transfer_tag(other, conflict.step, index));
