@@ -43,7 +43,7 @@ class ProcedureWriter {
       }
       text += '\n';
     }
-    return text + "end\n";
+    return std::move(text) + "end\n";
   }
 
  private:
@@ -73,7 +73,7 @@ class ProcedureWriter {
   }
 
   std::string operand(Operand operand, std::optional<Type> expected = std::nullopt) const {
-    if (operand >= 0) return fmt::format("r{}", operand);
+    if (operand >= 0) return 'r' + std::to_string(operand);
     if (!is_first_of_its_value(operand)) return fmt::format("%{}", ~operand);
     return number_text(procedure_.constants[~operand], expected);
   }
@@ -104,12 +104,13 @@ class ProcedureWriter {
   }
 
   std::string clause(std::string_view keyword, const std::vector<Tag>& tags) const {
-    std::vector<std::string> texts;
+    std::string text;
     for (const Tag& tag : tags) {
-      const std::string& name = spellings_.tags[tag.name];
-      texts.push_back(tag.index == no_operand ? name : fmt::format("{}[{}]", name, operand(tag.index)));
+      text.empty() ? text.append(" ").append(keyword).append(" ") : text.append(", ");
+      text += spellings_.tags[tag.name];
+      if (tag.index != no_operand) text.append("[").append(operand(tag.index)).append("]");
     }
-    return tags.empty() ? "" : fmt::format(" {} {}", keyword, comma_list(texts));
+    return text;
   }
 
   std::string text_of(const Compute& compute) const {

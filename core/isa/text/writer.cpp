@@ -91,7 +91,7 @@ std::string ProgramSpellings::place(Place place) const {
 
 std::string comma_list(const std::vector<std::string>& items) {
   std::string text;
-  for (const std::string& item : items) text += (&item == items.data() ? "" : ", ") + item;
+  for (const std::string& item : items) text.append(&item == items.data() ? "" : ", ").append(item);
   return text;
 }
 
@@ -99,9 +99,8 @@ std::string comma_list(const std::vector<std::string>& items) {
 
 namespace {
 
-std::string declarations_text(const Program& program) {
+void add_declarations(const Program& program, std::string& result) {
   const text::ProgramSpellings spellings = text::spell(program);
-  std::string result;
   for (std::size_t index = 0; index < program.files.size(); ++index) {
     result += fmt::format("source {}\n", spellings.files.declaration(index));
   }
@@ -125,16 +124,17 @@ std::string declarations_text(const Program& program) {
     result += '\n' + text::region_text(program.regions[index], index, spellings);
   }
   for (int index = 0; index < std::ssize(program.procedures); ++index) {
-    result += '\n' + text::procedure_text(program, index, spellings);
+    result.append("\n").append(text::procedure_text(program, index, spellings));
   }
-  return result + fmt::format("\nmain {}\n", spellings.procedures[program.main]);
+  result += fmt::format("\nmain {}\n", spellings.procedures[program.main]);
 }
 
 }  // namespace
 
 std::string to_text(const Program& program) {
-  std::string result = fmt::format("stream {}\n\n", text::format_version) + declarations_text(program);
-  for (const Program& counting : program.counting) result += "\ncounting\n\n" + declarations_text(counting);
+  std::string result = fmt::format("stream {}\n\n", text::format_version);
+  add_declarations(program, result);
+  for (const Program& counting : program.counting) add_declarations(counting, result += "\ncounting\n\n");
   return result;
 }
 
