@@ -1,2 +1,2 @@
 find_package(Boost REQUIRED CONFIG)
-sf95c_library(ir PUBLIC isa PRIVATE Boost::headers)
+sf95c_library(ir PUBLIC isa Boost::headers)

@@ -53,10 +53,9 @@ std::int64_t Affine::coefficient_of(const Expr& atom) const {
 }
 
 Affine affine_form(const Expr& expr) {
-  if (isa::is_real(expr.type())) return {.terms = {{expr, 1}}};  // its sums round
   Affine sum;
-  accumulate(sum, expr, 1);
-  std::erase_if(sum.terms, [](const Affine::Term& term) { return term.coefficient == 0; });
+  isa::is_real(expr.type()) ? sum.terms.push_back({expr, 1}) : accumulate(sum, expr, 1);  // real sums round
+  sum.terms.erase(std::ranges::remove(sum.terms, 0, &Affine::Term::coefficient).begin(), sum.terms.end());
   return sum;
 }
 
@@ -90,10 +89,18 @@ std::optional<std::int64_t> constant_difference(const Expr& a, const Expr& b) {
   if (a.is_constant() && b.is_constant() && a.type() != Type::i64 && b.type() != Type::i64)
     return value_of(a) - value_of(b);  // which may not fit their type
   if (a == b) return 0;
-  if (a.operands().empty() && b.operands().empty() && !(a.is_constant() && b.is_constant()))
+  Affine difference;
+  if (a.is_constant() && b.is_constant()) {
+    accumulate(difference, a - b, 1);
+  } else if (a.operands().empty() && b.operands().empty()) {
     return std::nullopt;
-  const Affine difference = affine_form(a - b);
-  return difference.terms.empty() ? std::optional(difference.constant) : std::nullopt;
+  } else {
+    accumulate(difference, a, 1);
+    accumulate(difference, b, -1);
+  }
+  const auto has_cancelled = [](const Affine::Term& term) { return term.coefficient == 0; };
+  return std::ranges::all_of(difference.terms, has_cancelled) ? std::optional(difference.constant)
+                                                              : std::nullopt;
 }
 
 Expr settle_inequalities(const Expr& condition) {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <cstdint>
-#include <vector>
 
 #include "core/ir/expression.h"
 
@@ -15,7 +15,7 @@ struct Affine {
     std::int64_t coefficient = 0;  ///< Never 0.
   };
   std::int64_t constant = 0;
-  std::vector<Term> terms;
+  boost::container::small_vector<Term, 4> terms;
 
   std::int64_t coefficient_of(const Expr& atom) const;
 };

@@ -5,6 +5,8 @@
 namespace sf95c::ir {
 
 Expr both(const Expr& a, const Expr& b) {
+  if (a.type() == Type::i32 && b.type() == Type::i32 && (a.integer() == 1 || b.integer() == 1))
+    return a.integer() == 1 ? b : a;  // as most tests of safety are
   return apply(Op::logical_and, {a, b});
 }
 
@@ -61,9 +63,7 @@ Expr is_safe(const Expr& expr, const Program& program) {
 
 Expr with_value(const Expr& expr, const Expr& scalar, const Expr& value) {
   if (expr == scalar) return convert(value, scalar.type());
-  std::vector<Expr> operands = expr.operands();
-  for (Expr& operand : operands) operand = with_value(operand, scalar, value);
-  return operands.empty() ? expr : expr.with_operands(std::move(operands));
+  return map_operands(expr, [&](const Expr& operand) { return with_value(operand, scalar, value); });
 }
 
 Expr all_of(const std::vector<Expr>& conditions) {

@@ -71,11 +71,6 @@ Expr::Expr(Node node) {
   node_ = std::make_shared<const Node>(std::move(node));
 }
 
-std::optional<std::int64_t> Expr::integer() const {
-  if (!is_constant() || isa::is_real(type())) return std::nullopt;
-  return static_cast<std::int64_t>(bits());
-}
-
 Expr Expr::with_operands(std::vector<Expr> operands) const {
   if (kind() == Kind::operation) return apply(op(), std::move(operands));
   Node node = *node_;
@@ -83,10 +78,8 @@ Expr Expr::with_operands(std::vector<Expr> operands) const {
   return Expr(std::move(node));
 }
 
-bool Expr::operator==(const Expr& other) const {
-  if (node_ == other.node_) return true;
-  return node_ && other.node_ && node_->hash == other.node_->hash && kind() == other.kind() &&
-         type() == other.type() && op() == other.op() && bits() == other.bits() &&
+bool Expr::has_form_of(const Expr& other) const {
+  return kind() == other.kind() && type() == other.type() && op() == other.op() && bits() == other.bits() &&
          variable() == other.variable() && operands() == other.operands();
 }
 
@@ -156,6 +149,7 @@ Expr apply(Op op, std::vector<Expr> operands) {
 Expr convert(const Expr& value, Type type) {
   if (value.type() == type) return value;
   if (value.is_pair()) return pair(convert(value.operands()[0], type), convert(value.operands()[1], type));
+  if (value.integer() && !isa::is_real(type)) return constant(type, value.bits());
   return apply(static_cast<Op>(static_cast<int>(Op::to_i8) + static_cast<int>(type)), {value});
 }
 
@@ -171,9 +165,10 @@ Expr logical_not(const Expr& condition) {
 
 Expr combine(Op op, const Expr& a, const Expr& b) {
   const Type type = std::max(a.type(), b.type());
-  if (!isa::is_real(type) && (op == Op::add || op == Op::subtract || op == Op::multiply)) {
+  const bool is_arithmetic = op == Op::add || op == Op::subtract || op == Op::multiply;
+  if (!isa::is_real(type) && (is_arithmetic || op == Op::min || op == Op::max || op == Op::less_equal)) {
     if (a.is_constant() && b.is_constant())
-      return constant(type, isa::evaluate(op, type, a.bits(), b.bits()));
+      return constant(isa::result_type(op, type), isa::evaluate(op, type, a.bits(), b.bits()));
     if (a.type() == b.type() && !a.is_pair() && !b.is_pair()) {
       if (Expr folded = fold_integer_identity(op, a, b)) return folded;
     }

@@ -54,13 +54,21 @@ class Expr {
   const void* identity() const { return node_.get(); }
 
   /// The value, if it is an integer constant.
-  std::optional<std::int64_t> integer() const;
+  std::optional<std::int64_t> integer() const {
+    if (!is_constant() || isa::is_real(type())) return std::nullopt;
+    return static_cast<std::int64_t>(bits());
+  }
 
   /// The same node over other operands, folded again.
   Expr with_operands(std::vector<Expr> operands) const;
 
   /// Whether the trees have the same form; locations do not count.
-  bool operator==(const Expr& other) const;
+  bool operator==(const Expr& other) const {
+    return node_ == other.node_ || (node_ && other.node_ && hash() == other.hash() && has_form_of(other));
+  }
+
+  /// Equal for equal trees.
+  std::uint64_t hash() const { return node_->hash; }
 
   friend Expr constant(Type type, Bits bits);
   friend Expr read(VariableId variable, Type type, std::vector<Expr> subscripts, Location location);
@@ -77,9 +85,10 @@ class Expr {
     VariableId variable = no_variable;
     std::vector<Expr> operands;
     Location location;
-    std::uint64_t hash = 0;  ///< Of its form, which tells most trees apart at once.
+    std::uint64_t hash = 0;
   };
   explicit Expr(Node node);
+  bool has_form_of(const Expr& other) const;
 
   std::shared_ptr<const Node> node_;
 };
@@ -121,13 +130,25 @@ void for_each_node(const Expr& expr, Visit&& visit) {
   visit(expr);
 }
 
+/// The node over what `change` makes of each operand. It is the same node if they are.
+template <class Change>
+Expr map_operands(const Expr& expr, Change&& change) {
+  const std::vector<Expr>& before = expr.operands();
+  std::vector<Expr> operands;
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    Expr operand = change(before[i]);
+    if (operand.identity() == before[i].identity()) continue;
+    if (operands.empty()) operands = before;
+    operands[i] = std::move(operand);
+  }
+  return operands.empty() ? expr : expr.with_operands(std::move(operands));
+}
+
 /// Rebuilds the tree from the leaves up, passing each rebuilt node through `replace`.
 template <class Replace>
 Expr rewrite(const Expr& expr, Replace&& replace) {
   if (expr.operands().empty()) return replace(expr);
-  std::vector<Expr> operands;
-  for (const Expr& operand : expr.operands()) operands.push_back(rewrite(operand, replace));
-  Expr node = expr.with_operands(std::move(operands));
+  Expr node = map_operands(expr, [&](const Expr& operand) { return rewrite(operand, replace); });
   // If (i + 1) - 1 folds to a read, that one is a replacement already.
   return node.is_read() && !expr.is_read() ? node : replace(node);
 }

@@ -23,7 +23,8 @@ class Comparison {
       const ir::Affine gap = ir::affine_form(read.operands()[d] - write.operands()[d]);
       if (write.is_read() && lies_before_the_section(read.operands()[d], gap)) return Order::any;
       if (!gap.terms.empty()) continue;
-      std::vector<ir::Affine::Term> moving = ir::affine_form(write.operands()[d]).terms;
+      const auto all = ir::affine_form(write.operands()[d]).terms;
+      std::vector moving(all.begin(), all.end());
       std::erase_if(moving, [&](const ir::Affine::Term& term) { return is_fixed(term.atom); });
       if (moving.empty() && gap.constant != 0 && write.is_read()) return Order::any;
       const auto counter =
