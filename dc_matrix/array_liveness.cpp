@@ -13,9 +13,10 @@ using ir::Expr;
 using ir::Stmt;
 using Readers = ArrayLiveness::Readers;
 
-/// Whether the program allocates the view itself, and so nothing else names its bytes.
-bool owns_its_bytes(const ir::Program& program, const ir::Variable& view) {
-  if (!view.base.is_read() || ir::addressed_variables(program).contains(view.base.variable())) return false;
+/// Whether the program's statements give the view no address but those of new allocations.
+bool allocates(const ir::Program& program, const ir::Variable& view) {
+  if (!view.base.is_read() || program.variables[view.base.variable()].storage == ir::Storage::view)
+    return false;
   std::set<ir::VariableId> fresh;
   std::vector<Expr> given;
   for (const ir::Procedure& procedure : program.procedures) {
@@ -28,7 +29,6 @@ bool owns_its_bytes(const ir::Program& program, const ir::Variable& view) {
         given.push_back(assign->value);
     });
   }
-  if (program.variables[view.base.variable()].storage == ir::Storage::view) return false;
   const auto is_fresh = [&](const Expr& value) {
     return value.is_constant() || fresh.contains(value.variable());
   };
@@ -153,8 +153,7 @@ class Search {
 };
 
 Readers readers_of(const ir::Program& program, ir::VariableId array) {
-  Readers readers{.has_other_names = has_other_names(program, array)};
-  if (readers.has_other_names) return readers;
+  Readers readers;
   for (const ir::Procedure& each : program.procedures)
     Search(program, array, {}).add_readers(each.body, readers);
   return readers;
@@ -162,19 +161,24 @@ Readers readers_of(const ir::Program& program, ir::VariableId array) {
 
 }  // namespace
 
-bool has_other_names(const ir::Program& program, ir::VariableId array) {
-  const ir::Variable& variable = program.variables[array];
-  return variable.has_aliases ||
-         (variable.storage == ir::Storage::view && !owns_its_bytes(program, variable));
+bool ArrayLiveness::has_other_names(ir::VariableId array) {
+  const ir::Variable& variable = program_.variables[array];
+  if (variable.has_aliases || variable.storage != ir::Storage::view) return variable.has_aliases;
+  const auto [answer, is_new] = has_other_names_.try_emplace(array, true);
+  if (is_new && allocates(program_, variable)) {
+    if (!addressed_) addressed_ = ir::addressed_variables(program_);
+    answer->second = addressed_->contains(variable.base.variable());
+  }
+  return answer->second;
 }
 
 bool ArrayLiveness::is_dead_outside(ir::VariableId array, ir::Statements statements) {
   const auto [answer, is_new] = answers_.try_emplace({array, statements.data(), statements.size()}, false);
-  if (!is_new) return answer->second;
+  if (!is_new || has_other_names(array)) return answer->second;
   if (!readers_.contains(array)) readers_[array] = readers_of(program_, array);
   const Readers& all = readers_.at(array);
   const auto is_inside = [&](const Stmt* each) { return ir::holds(statements, *each); };
-  if (all.has_other_names || !std::ranges::all_of(all.exposed, is_inside)) return false;
+  if (!std::ranges::all_of(all.exposed, is_inside)) return false;
 
   const Search search(program_, array, statements);
   Readers uncovered;

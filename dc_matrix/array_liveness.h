@@ -16,20 +16,21 @@ class ArrayLiveness {
   /// follow, in its own block, a nest that has just written all that it reads.
   bool is_dead_outside(ir::VariableId array, ir::Statements statements);
 
+  /// As a dummy has, or a target of pointers.
+  bool has_other_names(ir::VariableId array);
+
   /// The reads of one array in the whole program.
   struct Readers {
-    bool has_other_names = false;
     std::vector<const ir::Stmt*> exposed;
     std::vector<ir::Statements> covered;  ///< Each ends with a nest that reads only what the others write.
   };
 
  private:
   const ir::Program& program_;
+  std::optional<std::set<ir::VariableId>> addressed_;
+  std::map<ir::VariableId, bool> has_other_names_;
   std::map<ir::VariableId, Readers> readers_;
   std::map<std::tuple<ir::VariableId, const ir::Stmt*, std::size_t>, bool> answers_;
 };
-
-/// As a dummy has, or a target of pointers.
-bool has_other_names(const ir::Program& program, ir::VariableId array);
 
 }  // namespace sf95c::dc

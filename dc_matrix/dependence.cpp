@@ -60,6 +60,10 @@ bool Dependences::may_overlap(const Reference& a, const Reference& b) const {
   return !are_other_fields(a.element, b.element) || region_changes_.moves(array);
 }
 
+bool Dependences::may_share_bytes(ir::VariableId one, ir::VariableId other) const {
+  return ir::may_alias(program_, one, other) || are_interleaved(program_, one, other);
+}
+
 bool Dependences::anywhere(const Reference& a, const Reference& b) {
   return may_meet({region_changes_}, Order::any, a, b);
 }

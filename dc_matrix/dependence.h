@@ -30,6 +30,9 @@ class Dependences {
   /// By their names and their constant subscripts alone, which is quick.
   bool may_overlap(const Reference& a, const Reference& b) const;
 
+  /// Unless this holds, no references to the two meet, even as whole arrays.
+  bool may_share_bytes(ir::VariableId one, ir::VariableId other) const;
+
   /// At any two times in one run of the region.
   bool anywhere(const Reference& a, const Reference& b);
 

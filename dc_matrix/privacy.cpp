@@ -126,7 +126,7 @@ const Expr& PrivateArrays::test_of_filling(ir::VariableId array, const Stmt& loo
 }
 
 PrivacyIf PrivateArrays::find(ir::VariableId array, const Stmt& loop) {
-  if (has_other_names(program_, array)) return {};
+  if (liveness_.has_other_names(array)) return {};
   const Expr& own = test_of_filling(array, loop);
   if (own.is_constant() ? own.integer() == 0 : !is_settled(program_, array, own, {&loop})) return {};
   if (liveness_.is_dead_outside(array, {&loop, 1})) return {Privacy::is_private, own};

@@ -36,8 +36,9 @@ double shared_words(const std::vector<dc::Section>& a, const std::vector<dc::Sec
                     const ir::Program& program) {
   std::map<ir::VariableId, double> by_array;
   for (const dc::Section& one : a) {
-    for (const dc::Section& other : b)
-      by_array[one.variable] = std::max(by_array[one.variable], common_words(one, other, program));
+    double most = 0;
+    for (const dc::Section& other : b) most = std::max(most, common_words(one, other, program));
+    if (most > 0) by_array[one.variable] = std::max(by_array[one.variable], most);
   }
   return std::accumulate(by_array.begin(), by_array.end(), 0.0,
                          [](double sum, const auto& each) { return sum + each.second; });

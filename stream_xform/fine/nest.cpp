@@ -335,15 +335,19 @@ Expr in_typical_iteration(Expr count, const dc::Nest& host_loops) {
 std::int64_t room_for_trips(const ir::Stmt& loop, const ir::Program& program) {
   const ir::Do& own = *loop.as<ir::Do>();
   std::int64_t most = std::numeric_limits<std::int64_t>::max();
-  for (const dc::Reference& each : dc::region_of(program, own.body).references) {
-    const ir::Variable& array = program.variables[each.element.variable()];
-    for (int d = 0; d < std::ssize(each.element.operands()); ++d) {
-      const std::int64_t pace =
-          std::abs(ir::affine_form(each.element.operands()[d]).coefficient_of(own.counter) *
-                   own.step.integer().value_or(1));
-      if (const auto room = room_for_steps(array, d, pace)) most = std::min(most, *room);
+  const auto visit = [&](const Expr& node) {
+    for (int d = 0; node.is_read() && d < std::ssize(node.operands()); ++d) {
+      if (node.operands()[d].is_constant()) continue;
+      const std::int64_t pace = std::abs(ir::affine_form(node.operands()[d]).coefficient_of(own.counter) *
+                                         own.step.integer().value_or(1));
+      if (const auto room = room_for_steps(program.variables[node.variable()], d, pace))
+        most = std::min(most, *room);
     }
-  }
+  };
+  ir::for_each_stmt(own.body, [&](const ir::Stmt& stmt) {
+    if (const Expr target = ir::target_of(stmt)) visit(target);
+    for (const Expr& input : ir::inputs_of(stmt)) ir::for_each_node(input, visit);
+  });
   return most;
 }
 

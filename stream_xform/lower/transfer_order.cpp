@@ -11,6 +11,7 @@ struct TransferSite {
   int step = 0;
   plan::Transfer* transfer = nullptr;
   std::vector<dc::Reference> references;
+  std::set<ir::VariableId> arrays;
 };
 
 std::vector<TransferSite> sites_of(plan::Region& region) {
@@ -25,6 +26,7 @@ std::vector<TransferSite> sites_of(plan::Region& region) {
           dc::Nest nest = loop.host_loops;
           nest.insert(nest.end(), origin.loops.begin(), origin.loops.end());
           sites.back().references.push_back({origin.element, transfer->is_store, nest, strays});
+          sites.back().arrays.insert(origin.element.variable());
           if (strays) break;
         }
       }
@@ -91,8 +93,18 @@ class Orderer {
 void order_transfers(plan::Region& region, dc::Dependences& dependences) {
   const std::vector<TransferSite> sites = sites_of(region);
   Orderer orderer(region, dependences);
+  std::map<std::set<ir::VariableId>, std::vector<const TransferSite*>>
+      rivals;  // those that may touch some arrays
   for (const TransferSite& later : sites) {
-    for (const TransferSite& earlier : sites) orderer.consider(earlier, later);
+    const auto [entry, is_new] = rivals.try_emplace(later.arrays);
+    const auto may_share = [&](ir::VariableId a, ir::VariableId b) {
+      return dependences.may_share_bytes(a, b);
+    };
+    for (const TransferSite& each : is_new ? std::span(sites) : std::span<const TransferSite>()) {
+      if (std::ranges::find_first_of(each.arrays, later.arrays, may_share) != each.arrays.end())
+        entry->second.push_back(&each);
+    }
+    for (const TransferSite* earlier : entry->second) orderer.consider(*earlier, later);
   }
 }
 

@@ -59,6 +59,12 @@ Expr SliceBoxes::further(const Expr& so_far, const Expr& own) {
 }
 
 std::optional<Span> SliceBoxes::hull(const Span& a, const Span& b) {
+  const auto [entry, is_new] = hulls_.try_emplace({a, b});
+  if (is_new) entry->second = find_hull(a, b);
+  return entry->second;
+}
+
+std::optional<Span> SliceBoxes::find_hull(const Span& a, const Span& b) {
   const Expr low = a.low + a.below;
   const Expr high = a.high - a.above;
   const Expr below = further(a.below, low - b.low);
@@ -106,8 +112,15 @@ std::vector<SliceBox> SliceBoxes::boxes_of(ir::VariableId array, const std::vect
   if (are_lines_) std::ranges::stable_sort(singles, {}, is_outside);
   const std::vector<bool> spanned = spanned_subscripts(array, singles);
   std::vector<SliceBox> boxes;
+  std::vector<std::vector<Span>> inside(spanned.size());  // by subscript, each of which has tests of its own
   for (const SliceBox& single : singles) {
-    require_inside(array, single);
+    bool is_new = false;
+    for (std::size_t d = 0; d < inside.size(); ++d) {
+      if (std::ranges::count(inside[d], single.spans[d]) > 0) continue;
+      inside[d].push_back(single.spans[d]);
+      is_new = true;
+    }
+    if (is_new) require_inside(array, single);
     if (std::ranges::none_of(boxes, [&](SliceBox& each) { return joins(each, single, spanned, array); }))
       boxes.push_back(single);
   }

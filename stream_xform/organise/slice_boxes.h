@@ -1,6 +1,9 @@
 // The boxes of an array that one iteration walks in its inner loops.
 #pragma once
 
+#include <boost/container_hash/hash.hpp>
+#include <unordered_map>
+
 #include "stream_xform/fine/nest.h"
 
 namespace sf95c::xform {
@@ -13,6 +16,8 @@ struct Span {
   ir::Expr above = ir::wide(0);
 
   ir::Expr count() const { return ir::tidy(high - low + ir::wide(1)); }
+  bool operator==(const Span&) const = default;
+  friend std::size_t hash_value(const Span& span) { return 3 * span.low.hash() + span.high.hash(); }
 };
 
 /// The nodes that read or write one slice.
@@ -65,6 +70,7 @@ class SliceBoxes {
 
   /// Nothing if the two move differently from one iteration to the next.
   std::optional<Span> hull(const Span& a, const Span& b);
+  std::optional<Span> find_hull(const Span& a, const Span& b);
 
   /// The subscripts that some inner loop walks, and those of fields before them. A private array is one box.
   std::vector<bool> spanned_subscripts(ir::VariableId array, const std::vector<SliceBox>& boxes) const;
@@ -81,6 +87,8 @@ class SliceBoxes {
   const ir::Program& program_;
   const ir::Changes& changes_;
   bool are_lines_;
+  using Spans = std::pair<Span, Span>;
+  std::unordered_map<Spans, std::optional<Span>, boost::hash<Spans>> hulls_;  ///< Many references share each.
 };
 
 }  // namespace sf95c::xform

@@ -144,8 +144,9 @@ class GhostZones {
     Bounds own;
     Bounds padded;
     Expr words = wide(1);
-    conditions_.push_back(is_temporary ? ir::integer(dc::has_other_names(program_, array) ? 0 : 1)
-                                       : ir::exists(source, program_));
+    conditions_.push_back(is_temporary
+                              ? ir::integer(dc::ArrayLiveness(program_).has_other_names(array) ? 0 : 1)
+                              : ir::exists(source, program_));
     for (std::size_t d = 0; d < source.dimensions.size(); ++d) {
       const auto period = grid_.periods.find({array, d});
       const bool is_periodic = period != grid_.periods.end();
