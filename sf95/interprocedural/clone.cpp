@@ -2,19 +2,20 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace sf95c::sf95 {
 namespace {
 
 /// Each has its own kernels in the control store.
-constexpr std::size_t most_versions = 4;
+constexpr int most_versions = 4;
 
 }  // namespace
 
-int Cloner::version_for(const ir::Stmt& call, const Facts& facts) {
-  const int callee = call.as<ir::Call>()->procedure;
-  const std::vector<ir::Expr>& arguments = call.as<ir::Call>()->arguments;
-  const Summary summary = summaries_[callee];
-  if (summary.is_recursive || !summary.computes_in_loops) return callee;
+Cloner::Constants Cloner::constants_of(const ir::Call& call, const Facts& facts) const {
+  const int callee = call.procedure;
+  const std::vector<ir::Expr>& arguments = call.arguments;
+  const Summary& summary = summaries_[callee];
   Constants constants;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const ir::Expr& argument = arguments[i];
@@ -25,26 +26,44 @@ int Cloner::version_for(const ir::Stmt& call, const Facts& facts) {
     if (const auto value = facts.shape(program_.scalar(argument.variable())).integer())
       constants[summary.only_read[i]] = *value;
   }
-  std::map<Constants, int>& versions = versions_[callee];
-  if (constants.empty() || (!versions.contains(constants) && versions.size() == most_versions)) return callee;
-  const auto [entry, is_new] = versions.try_emplace(constants, static_cast<int>(program_.procedures.size()));
-  if (is_new) {
-    program_.procedures.push_back(originals_[callee]);
-    summaries_.push_back(summary);
-    constants_[entry->second] = std::move(constants);
-  }
-  remarks_.add({ir::Severity::remark, call.location,
-                fmt::format("{} is compiled anew for the constants of this call", originals_[callee].name)});
-  return entry->second;
+  return constants;
 }
 
-void Cloner::tell_constants(int procedure, Facts& facts) const {
-  const auto known = constants_.find(procedure);
-  if (known == constants_.end()) return;
-  for (const auto& [scalar, value] : known->second) {
+int Cloner::version_for(const ir::Stmt& call, const Facts& facts, Facts lasting) {
+  const int callee = call.as<ir::Call>()->procedure;
+  const Summary summary = summaries_[callee];
+  if (summary.is_recursive || !summary.computes_in_loops) return callee;
+  const Constants constants = constants_of(*call.as<ir::Call>(), facts);
+  lasting.forget([&](ir::VariableId id) { return program_.variables[id].storage != ir::Storage::global; });
+
+  auto version = std::ranges::find_if(versions_, [&](const auto& each) {
+    return each.second.original == callee && each.second.constants == constants &&
+           (!each.second.is_settled || lasting.implies(each.second.globals));
+  });
+  if (version == versions_.end()) {
+    if (std::ranges::count(versions_, callee, [](const auto& each) { return each.second.original; }) == most_versions) return callee;
+    version = versions_.emplace(program_.procedures.size(), Version{callee, constants, lasting}).first;
+    program_.procedures.push_back(originals_[callee]);
+    summaries_.push_back(summary);
+  }
+  version->second.globals.meet(lasting);
+  if (!constants.empty()) {
+    remarks_.add({ir::Severity::remark, call.location,
+                  fmt::format("{} is compiled anew for the constants of this call", originals_[callee].name)});
+  }
+  return version->first;
+}
+
+std::optional<Facts> Cloner::settle_entry(int procedure) {
+  const auto version = versions_.find(procedure);
+  if (version == versions_.end()) return std::nullopt;
+  version->second.is_settled = true;
+  Facts facts = version->second.globals;
+  for (const auto& [scalar, value] : version->second.constants) {
     if (program_.variables[scalar].has_aliases) continue;
     facts.learn(program_.scalar(scalar), ir::integer(value, program_.variables[scalar].type));
   }
+  return facts;
 }
 
 }  // namespace sf95c::sf95

@@ -129,4 +129,10 @@ void Facts::meet(const Facts& other) {
   std::erase_if(not_zero_, [&](ir::VariableId id) { return !other.not_zero_.contains(id); });
 }
 
+bool Facts::implies(const Facts& other) const {
+  Facts both = other;
+  both.meet(*this);
+  return both.formulas_ == other.formulas_ && both.elements_ == other.elements_ && both.not_zero_ == other.not_zero_;
+}
+
 }  // namespace sf95c::sf95

@@ -37,6 +37,8 @@ class Facts {
   /// Keeps what holds in both.
   void meet(const Facts& other);
 
+  bool implies(const Facts& other) const;
+
  private:
   ir::Expr fold_comparison(const ir::Expr& node) const;
   bool is_not_zero(const ir::Expr& expr) const;

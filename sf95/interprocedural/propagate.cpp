@@ -85,9 +85,7 @@ class Propagator {
         inliner_(inliner),
         cloner_(cloner),
         guard_(guard),
-        facts_(setting.at_entry) {
-    if (cloner != nullptr) cloner->tell_constants(procedure, *facts_);
-  }
+        facts_((cloner != nullptr ? cloner->settle_entry(procedure) : std::nullopt).value_or(setting.at_entry)) {}
 
   void run() {
     const ir::Block body = program_.procedures[procedure_].body;
@@ -118,7 +116,7 @@ class Propagator {
     const Summary& summary = setting_.summaries[call->procedure];
     changed.insert(summary.written.begin(), summary.written.end());
     for (std::size_t i = 0; i < call->arguments.size(); ++i) {
-      if (summary.only_read[i] == ir::no_variable && !summary.unused_parameters.contains(i))
+      if (summary.may_write_through(i))
         add_addresses(call->arguments[i], changed);
     }
   }
@@ -261,7 +259,7 @@ class Propagator {
                              setting_.summaries[source.procedure].computes_in_loops;
     if (!tests_first && add_inlined(stmt, test, result)) return;
 
-    Facts after = facts_.value();
+    const Facts before = facts_.value();
     Variables changed;
     add_changes(stmt, changed);
     const ir::Location location = stmt.location;
@@ -270,11 +268,12 @@ class Propagator {
       choice.else_body = {guard_->careful_call(stmt, test)};
       add_changes(choice.else_body.front(), changed);
     }
+    Facts after = before;
+    forget(after, changed);
     if (test.are_apart.integer() != 0 && !(tests_first && add_inlined(stmt, {}, choice.then_body))) {
-      if (cloner_ != nullptr) std::get<ir::Call>(stmt.what).procedure = cloner_->version_for(stmt, after);
+      if (cloner_ != nullptr) std::get<ir::Call>(stmt.what).procedure = cloner_->version_for(stmt, before, after);
       choice.then_body = {std::move(stmt)};
     }
-    forget(after, changed);
     facts_ = std::move(after);
     if (test.are_apart.is_constant()) {
       std::ranges::move(test.are_apart.bits() != 0 ? choice.then_body : choice.else_body,
@@ -409,8 +408,10 @@ void propagate(ir::Program& program, Calls calls, ir::Diagnostics& remarks) {
   if (calls.guards) guard.emplace(program, setting.summaries, remarks);
   std::set<int> done;
   for (std::vector<int> waiting = {program.main}; !waiting.empty();) {
-    const int number = waiting.back();
-    waiting.pop_back();
+    // Callers come first, so that a copy has heard from all its calls.
+    const auto next = std::ranges::max_element(waiting, {}, [&](int each) { return setting.summaries[each].callees.size(); });
+    const int number = *next;
+    waiting.erase(next);
     if (!done.insert(number).second) continue;
     Propagator(program, number, setting, calls.inlines ? &inliner : nullptr, calls.clones ? &cloner : nullptr,
                guard ? &*guard : nullptr)
