@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "imagine_sim/run_error.h"
 
 namespace sf95c::sim {
@@ -9,13 +11,20 @@ namespace {
 
 using Kind = Command::Kind;
 
+/// The list is in the order of its names.
 bool is_listed(const Command& earlier, const std::vector<TagValue>& list) {
   for (const TagValue& carried : earlier.tags) {
-    for (const TagValue& listed : list) {
-      if (listed.name == carried.name && (!listed.index || listed.index == carried.index)) return true;
+    for (auto each = std::ranges::lower_bound(list, carried.name, {}, &TagValue::name);
+         each != list.end() && each->name == carried.name; ++each) {
+      if (!each->index || each->index == carried.index) return true;
     }
   }
   return false;
+}
+
+std::vector<TagValue> by_name(std::vector<TagValue> list) {
+  std::ranges::sort(list, {}, &TagValue::name);
+  return list;
 }
 
 bool completes_at_issue(Kind kind) {
@@ -87,12 +96,14 @@ void StreamChecker::learn(Knowledge& known, std::size_t age, bool is_complete) c
 
 StreamChecker::Knowledge StreamChecker::knowledge_at_issue(const Command& command) const {
   Knowledge known = known_;
+  const std::vector<TagValue> after_completion = by_name(command.after_completion);
+  const std::vector<TagValue> after_issue = by_name(command.after_issue);
   for (std::size_t age = 0; age < recent_.size(); ++age) {
     if (known.complete[age]) continue;
     const Command& earlier = recent_[age].command;
-    if (is_listed(earlier, command.after_completion)) {
+    if (is_listed(earlier, after_completion)) {
       learn(known, age, true);
-    } else if (!known.issued[age] && is_listed(earlier, command.after_issue)) {
+    } else if (!known.issued[age] && is_listed(earlier, after_issue)) {
       learn(known, age, false);
     }
 
