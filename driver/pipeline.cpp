@@ -239,10 +239,12 @@ Compilation compile_translated(ir::Program program, const Machine& machine, cons
   if (options.dump_ir) result.ir_dump = ir::to_string(program);
 
   const ir::Liveness liveness(program);
+  const std::shared_ptr<plan::SharedSpeeds> speeds = options.shared->speeds(machine);
   plan::Model model{program, machine,
                     passes.has(Pass::placement) ? plan::stagger_arrays(program, machine) : plan::Placement{},
-                    options.log};
-  xform::Context context{program, liveness, machine, model, options.strict_fp, passes, diagnostics};
+                    options.log, speeds.get()};
+  xform::Context context{program,           liveness, machine,     model,
+                         options.strict_fp, passes,   diagnostics, options.shared->kernels(machine)};
   if (options.dump_plan) context.schedule_texts.emplace();
   std::deque<dc::Matrix> matrices;  // they own the stand-ins that the plan names
   plan::Plan plan;

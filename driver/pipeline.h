@@ -11,6 +11,7 @@
 #include "core/machine/machine.h"
 #include "dc_matrix/integer_set.h"
 #include "driver/report/matrix.h"
+#include "driver/shared_work.h"
 #include "sf95/options.h"
 #include "stream_xform/passes.h"
 #include "stream_xform/rewrite/measure.h"
@@ -30,6 +31,7 @@ struct CompileOptions {
   xform::Measure measure;
   unsigned long solver_budget = dc::Solver::usual_budget;
   plan::SearchLog log;
+  std::shared_ptr<SharedWork> shared = std::make_shared<SharedWork>();
   bool keeps_matrices = false;
   bool dump_ir = false;
   bool dump_dc = false;

@@ -219,7 +219,8 @@ void show_diagnostics(const ir::Diagnostics& diagnostics, const std::vector<ir::
   }
 }
 
-Compilation build(Job& job, const CompileOptions& options, ir::Diagnostics& diagnostics) {
+Compilation build(Job& job, CompileOptions options, ir::Diagnostics& diagnostics) {
+  options.shared = job.shared_work;
   if (job.translated) return compile_translated(*job.translated, job.machine, options, diagnostics);
   if (!is_compiled(job)) return compile(job.sources, job.machine, options, diagnostics);
   if (options.direct || options.strict_fp || options.strip_size ||

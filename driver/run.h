@@ -31,6 +31,7 @@ struct Job {
   std::vector<sim::Observer*> watchers;   ///< Of those that check it and count its operations too.
   std::optional<Explaining> explaining;
   std::shared_ptr<FlopCount> flop_count = std::make_shared<FlopCount>();
+  std::shared_ptr<SharedWork> shared_work = std::make_shared<SharedWork>();
 };
 
 /// What the options ask of the compiler.
@@ -44,7 +45,7 @@ void show_diagnostics(const ir::Diagnostics& diagnostics, const std::vector<ir::
                       const Options& options, std::ostream& error);
 
 /// Compiles the sources, or loads the .stream program. Throws `Failure` if the latter is at fault.
-Compilation build(Job& job, const CompileOptions& options, ir::Diagnostics& diagnostics);
+Compilation build(Job& job, CompileOptions options, ir::Diagnostics& diagnostics);
 
 /// Simulates the job's program, and then checks and explains it if asked. Throws `Failure` if it or the check
 /// fails.

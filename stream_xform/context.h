@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 
 #include "backend/plan/plan.h"
 #include "backend/time_model/model.h"
@@ -24,11 +25,11 @@ struct Context {
   bool strict_fp = false;
   Passes passes;
   ir::Diagnostics& remarks;
+  std::shared_ptr<KernelCache> kernels = std::make_shared<KernelCache>();
 
   strips::Wishes wishes;  ///< For the strips of the present region.
   Assumptions assumptions;
 
-  KernelCache kernels{machine};
   DirectiveOutcomes directives;
 
   dc::ArrayLiveness array_liveness{program};

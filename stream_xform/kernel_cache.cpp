@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <tuple>
 
 #include "backend/kernel_sched/schedule.h"
 
@@ -23,12 +23,15 @@ dc::Result<isa::Microcode> schedule(const isa::KernelGraph& graph, int free_scra
 
 }  // namespace
 
-dc::Result<isa::Microcode> KernelCache::of(const isa::KernelGraph& graph, int free_scratchpad) {
-  for (const Entry& each : known_) {
-    if (each.free_scratchpad == free_scratchpad && each.graph == graph) return each.outcome;
-  }
-  return known_.emplace_back(Entry{graph, free_scratchpad, schedule(graph, free_scratchpad, machine_)})
-      .outcome;
+std::size_t KernelCache::Hash::operator()(const Question& question) const {
+  const isa::KernelGraph& graph = question.first;
+  return boost::hash_value(std::tuple(graph.value_count, graph.body.size(), graph.streams.size()));
+}
+
+dc::Result<isa::Microcode> KernelCache::of(const isa::KernelGraph& graph, int free_scratchpad,
+                                           const Machine& machine) {
+  return known_.of({graph, free_scratchpad}, graph.value_count,
+                   [&] { return schedule(graph, free_scratchpad, machine); });
 }
 
 }  // namespace sf95c::xform

@@ -1,30 +1,29 @@
 #pragma once
 
-#include <vector>
+#include <utility>
 
+#include "backend/plan/shared_answers.h"
 #include "core/isa/microcode.h"
 #include "core/machine/machine.h"
 #include "dc_matrix/obstacle.h"
 
 namespace sf95c::xform {
 
-/// Schedules each kernel once, however many trials and versions have it.
+/// Schedules each kernel once, however many trials, versions and compilations have it. Their machines may
+/// differ only in what the scheduler does not read.
 class KernelCache {
  public:
-  explicit KernelCache(const Machine& machine) : machine_(machine) {}
-
   /// The obstacle names what the machine has too little of.
-  dc::Result<isa::Microcode> of(const isa::KernelGraph& graph, int free_scratchpad);
+  dc::Result<isa::Microcode> of(const isa::KernelGraph& graph, int free_scratchpad, const Machine& machine);
 
  private:
-  struct Entry {
-    isa::KernelGraph graph;
-    int free_scratchpad = 0;
-    dc::Result<isa::Microcode> outcome;
+  using Question = std::pair<isa::KernelGraph, int>;
+  struct Hash {
+    std::size_t operator()(const Question& question) const;
   };
 
-  const Machine& machine_;
-  std::vector<Entry> known_;
+  static constexpr std::size_t most_values = 1 << 17;  ///< Their kernels take some tens of megabytes.
+  plan::SharedAnswers<Question, dc::Result<isa::Microcode>, Hash> known_{most_values};
 };
 
 }  // namespace sf95c::xform

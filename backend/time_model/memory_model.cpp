@@ -121,13 +121,16 @@ std::vector<double> sampled_speeds(const std::vector<AccessPattern>& patterns, c
                                    Queues& queues, bool prices_waste, const Machine& machine) {
   const Machine::Memory& memory = machine.memory;
   Batches batches(patterns, machine);
+  const bool has_deep_queues = memory.has_bursts() && memory.scheduler != DramScheduler::in_order;
+  const Stretch typical = stretch_of(0, patterns, Gaps(gaps.size()), machine);
   double cycles = 0;
   std::vector<double> speeds(patterns.size());
   for (int sample = 0; sample < sampled_transfers; ++sample) {
     const Stretch stretch = stretch_of(sample, patterns, gaps, machine);
-    const Progress progress = queues.progress(stretch, memory.scheduler == DramScheduler::in_order
-                                                           ? std::nullopt
-                                                           : std::optional(batches.mean_service(stretch)));
+    const Progress progress = queues.progress(has_deep_queues ? typical : stretch,
+                                              memory.scheduler == DramScheduler::in_order
+                                                  ? std::nullopt
+                                                  : std::optional(batches.mean_service(stretch)));
     cycles += progress.dram_cycles;
     std::ranges::transform(speeds, progress.words, speeds.begin(), std::plus());
   }
@@ -161,7 +164,8 @@ const std::vector<double>& MemoryModel::speeds(const std::vector<AccessPattern>&
     set_key(asked);
   }
   const auto [entry, is_new] = known_.try_emplace(key_);
-  if (is_new) entry->second = sampled_speeds(asked, gaps, queues_, prices_waste, machine_);
+  const auto sample = [&] { return sampled_speeds(asked, gaps, queues_, prices_waste, machine_); };
+  if (is_new) entry->second = shared_ != nullptr ? shared_->of(key_, 1, sample) : sample();
   return entry->second;
 }
 

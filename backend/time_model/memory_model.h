@@ -11,6 +11,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "backend/plan/shared_answers.h"
 #include "backend/time_model/memory_queues.h"
 #include "core/machine/machine.h"
 
@@ -19,11 +20,16 @@ namespace sf95c::plan {
 /// For each transfer after the first, how many words it is ahead of that one in memory, where this is known.
 using Gaps = boost::container::small_vector<std::optional<std::int64_t>, 3>;
 
+/// Speeds by the numbers of their patterns and gaps, for the models of one memory. They take a few megabytes.
+struct SharedSpeeds : SharedAnswers<std::vector<std::int64_t>, std::vector<double>> {
+  SharedSpeeds() : SharedAnswers(1 << 14) {}
+};
+
 /// Remembers its answers.
 class MemoryModel {
  public:
-  explicit MemoryModel(const Machine& machine, bool with_waste = false)
-      : prices_waste(with_waste), machine_(machine), queues_(machine) {}
+  explicit MemoryModel(const Machine& machine, bool with_waste = false, SharedSpeeds* shared = nullptr)
+      : prices_waste(with_waste), machine_(machine), queues_(machine), shared_(shared) {}
 
   /// Each transfer's words in a core cycle, while all run. Without a gap, all phases of the banks are equally
   /// likely.
@@ -41,6 +47,7 @@ class MemoryModel {
  private:
   const Machine& machine_;
   Queues queues_;
+  SharedSpeeds* shared_;
   using Key = std::vector<std::int64_t>;  ///< The numbers of the patterns and the gaps.
   Key key_;
   std::unordered_map<Key, std::vector<double>, boost::hash<Key>> known_;

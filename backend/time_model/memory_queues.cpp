@@ -187,8 +187,7 @@ bool takes_channels_by_word(const Machine& machine) {
   return !machine.memory.has_bursts() && machine.memory.address_map[0] == AddressDigit::channel;
 }
 
-/// Deep queues hide where the transfers begin, so all stretches of some patterns with much the same service
-/// share an answer.
+/// Services that are much the same share an answer.
 Progress Queues::progress_in_bursts(const Stretch& stretch, double mean_service) {
   constexpr double step = 1.06;
   const auto steps = std::llround(std::log(mean_service) / std::log(step));

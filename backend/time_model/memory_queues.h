@@ -35,6 +35,8 @@ class Queues {
  public:
   explicit Queues(const Machine& machine) : machine_(machine) {}
 
+  /// Deep queues hide where the transfers begin. So with bursts and a mean service, give one stretch for each
+  /// list of patterns.
   Progress progress(const Stretch& stretch, std::optional<double> mean_service);
 
  private:

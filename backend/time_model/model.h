@@ -26,7 +26,8 @@ struct Model {
   const Machine& machine;
   Placement placement;
   SearchLog log;
-  MemoryModel memory{machine, true};
+  SharedSpeeds* shared_speeds = nullptr;
+  MemoryModel memory{machine, true, shared_speeds};
   History history{program};
   std::int64_t size = typical_extent;  ///< What an unknown integer is taken to be in the present version.
   std::map<std::tuple<const ir::Stmt*, int, std::int64_t>, Values> known_values;

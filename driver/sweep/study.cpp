@@ -132,7 +132,8 @@ report::Point Study::run(const std::vector<Override>& settings, const std::vecto
           .file_watchers = {.on_use = [this](const std::string& name) { guard_.spare(name); },
                             .on_input = [&](const std::string& name) { add_data_file(name, data_files); }},
           .watchers = watchers,
-          .flop_count = flop_count(own.run)};
+          .flop_count = flop_count(own.run),
+          .shared_work = shared_work_};
   std::optional<KeptOutput> kept;
   std::exception_ptr fault;  // of the command, and so no verdict on the point
   if (own.kept_output) {

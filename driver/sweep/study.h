@@ -39,6 +39,7 @@ class Study {
   std::uint32_t options_checksum_;
   SharedInput input_;
   Translations translations_;
+  std::shared_ptr<SharedWork> shared_work_ = std::make_shared<SharedWork>();
   std::mutex mutex_;  ///< For the next.
   std::map<std::vector<std::vector<std::string>>, std::shared_ptr<FlopCount>> flop_counts_;
 };

@@ -99,7 +99,7 @@ CallBuilder::CallBuilder(plan::StripLoop& loop, const std::vector<Reduction>& re
     : loop_(loop),
       program_(context.program),
       machine_(context.machine),
-      kernels_(context.kernels),
+      kernels_(*context.kernels),
       first_register_(first_register),
       effort_(effort) {
   for (int number = 0; number < std::ssize(reductions); ++number) {
@@ -145,8 +145,9 @@ Result<plan::KernelCall> CallBuilder::call_of(KernelDraft draft) {
   }
   const std::vector<int> registers = choose_registers(draft);
   renumber_registers(draft.graph.body, registers);
-  Result<isa::Microcode> code = effort_ == Effort::schedule ? kernels_.of(draft.graph, draft.scratchpad_words)
-                                                            : sketch_of(draft.graph, machine_);
+  Result<isa::Microcode> code = effort_ == Effort::schedule
+                                    ? kernels_.of(draft.graph, draft.scratchpad_words, machine_)
+                                    : sketch_of(draft.graph, machine_);
   if (!code) return code.obstacle();
   if (spills(*code, draft.scratchpad_words))
     loop_.give_up({"it spills values to the scratchpad", "clusters.lrf_words"});
@@ -175,7 +176,7 @@ Result<plan::KernelCall> CallBuilder::call_of(KernelDraft draft) {
 
 double CallBuilder::interval_of(const KernelDraft& draft) {
   if (effort_ == Effort::schedule) {
-    const Result<isa::Microcode> code = kernels_.of(draft.graph, 0);
+    const Result<isa::Microcode> code = kernels_.of(draft.graph, 0, machine_);
     return code ? isa::main_loop(*code)->interval : HUGE_VAL;
   }
   const sched::KernelBounds bounds = sched::bound_kernel(draft.graph, machine_);
