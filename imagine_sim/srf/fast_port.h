@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "imagine_sim/srf/srf_port.h"
@@ -12,7 +14,7 @@ namespace sf95c::sim {
 /// the reference engine, once the port has caught up with them.
 class FastPort {
  public:
-  explicit FastPort(SrfPort& port) : port_(port) {}
+  explicit FastPort(SrfPort& port) : port_(port), slots_(32 * port.cluster_buffers().size()) {}
 
   SrfPort& buffers() { return port_; }
 
@@ -30,26 +32,26 @@ class FastPort {
   void hand_back();
 
  private:
-  static constexpr int no_lane = -1;
-  static constexpr int most_lanes = 64;
-
   /// One of the kernel's streams.
   struct Lane {
-    Timetable::Move next;
-    std::int64_t rank = 0;  ///< When it was last served, times `most_lanes`, plus its number.
-    const Timetable::Move* place = nullptr;
+    const Timetable::Move* place = nullptr;  ///< Its next move.
+    std::int64_t last_served = 0;
+    int number = 0;
   };
 
-  Cycles next_stall() const;
-  bool begin_move(Cycles now, Cycles done);
+  Cycles reach(Cycles cycles);
+  std::pair<Lane*, Cycles> first_to_ask(Cycles ready) const;
+  void begin_move(Lane* lane, Cycles now);
+  void end_move();
 
   SrfPort& port_;
   const Timetable* timetable_ = nullptr;
-  std::vector<Lane> lanes_;
-  int moving_ = no_lane;
+  std::vector<Lane> slots_;
+  std::span<Lane> lanes_;        ///< The least recently served is first. They slide along the slots.
+  bool is_moving_lane_ = false;  ///< The last.
   Cycles now_ = 0;
   Cycles done_ = 0;
-  Cycles stall_ = Timetable::never;  ///< The most that `done_` can reach until another move ends.
+  Cycles stall_ = Timetable::never;  ///< No stream stalls the kernel before so many cycles have run.
 };
 
 }  // namespace sf95c::sim

@@ -14,9 +14,8 @@ SrfPort::SrfPort(const Machine& machine, Engine engine, SrfArray& array)
       capacity_(std::int64_t{machine.srf.buffer_blocks} * block_words_),
       buffers_(cluster_buffers_ + 2 * machine.memory.address_generators + 1) {
   // Before any has been served, the buffers rank in their order.
-  std::int64_t rank = -std::ssize(buffers_);
   for (StreamBuffer& buffer : buffers_) {
-    buffer.last_served_ = rank++;
+    buffer.last_served_ = turns_++;
     if (moves_words_) buffer.words_.resize(std::bit_ceil<std::uint64_t>(capacity_));
     buffer.ring_mask_ = std::ssize(buffer.words_) - 1;
   }
@@ -73,7 +72,7 @@ void SrfPort::begin_move(Cycles now) {
   take_up(**chosen);
   *chosen = waiting_.back();
   waiting_.pop_back();
-  moving_->last_served_ = now;
+  moving_->last_served_ = turns_++;
   free_at_ = now + cycles_per_block_;
 }
 

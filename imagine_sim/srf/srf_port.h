@@ -77,6 +77,7 @@ class SrfPort {
   StreamBuffer* moving_ = nullptr;
   std::int64_t moving_words_ = 0;
   Cycles free_at_ = 0;
+  std::int64_t turns_ = 0;
   Words words_moved_ = {};
 };
 

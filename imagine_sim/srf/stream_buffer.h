@@ -44,7 +44,7 @@ class StreamBuffer {
   std::int64_t length_ = 0;
   std::int64_t moved_ = 0;  ///< By the port.
   std::int64_t start_ = 0;
-  std::int64_t last_served_ = 0;
+  std::int64_t last_served_ = 0;  ///< The number of that turn of the port.
   bool writes_srf_ = false;
   bool is_indexed_ = false;  ///< Its positions count a block for each turn of the port.
   std::int64_t ring_mask_ = 0;
