@@ -14,6 +14,7 @@ target_link_libraries(sf95c PRIVATE driver)
 # The compiler makes many small objects, and takes a fifth less time with this allocator. Sanitizers bring their own.
 find_package(mimalloc CONFIG QUIET)
 if(mimalloc_FOUND AND NOT "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_RELEASE}" MATCHES "-fsanitize")
+  target_compile_definitions(sf95c PRIVATE SF95C_USES_MIMALLOC)
   target_link_libraries(sf95c PRIVATE mimalloc)
 endif()
 set_target_properties(sf95c PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
