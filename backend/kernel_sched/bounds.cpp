@@ -86,6 +86,19 @@ int resident_values(const DependenceGraph& graph) {
   return static_cast<int>(values.size());
 }
 
+int longest_chain(const DependenceGraph& graph) {
+  std::vector<Edge> edges = graph.edges;
+  std::ranges::sort(edges, {}, &Edge::from);
+  std::vector<int> start(graph.nodes.size());
+  for (const Edge& edge : edges) {
+    if (edge.distance == 0) start[edge.to] = std::max(start[edge.to], start[edge.from] + edge.delay);
+  }
+  int cycles = 0;
+  for (int node = 0; node < graph.size(); ++node)
+    cycles = std::max(cycles, start[node] + graph.nodes[node].latency);
+  return cycles;
+}
+
 int arithmetic_registers(const Cluster& cluster) {
   int registers = 0;
   for (const File first : cluster.copy_files()) {
@@ -116,7 +129,7 @@ KernelBounds bound_blocks(const Blocks& kernel, const Cluster& cluster) {
   for (int block = 0; block < kernel.size(); ++block) {
     if (kernel.is_pipelined(block)) {
       const BoundedGraph loop = loop_graph(kernel, block, cluster, {});
-      bounds.loops.push_back(loop.bound);
+      bounds.loops.emplace_back(loop.bound).depth = longest_chain(loop.graph);
       bounds.words += loop.bound.interval;
       bounds.resident_values = std::max(bounds.resident_values, resident_values(loop.graph));
     } else {

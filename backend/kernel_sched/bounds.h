@@ -13,6 +13,7 @@ namespace sf95c::sched {
 struct IntervalBound {
   int interval = 0;
   std::string cause;  ///< Such as "adders", "scratchpad", "stream a" or "recurrence".
+  int depth = 0;      ///< The cycles of the longest chain of operations in one iteration.
 };
 
 struct KernelBounds {

@@ -53,10 +53,10 @@ class Sketch {
         add(loop->body);
         code.loops[number].interval = words_ - code.loops[number].begin;
       } else {
-        const int interval = code.loops.back().interval =
-            std::max(bounds_.loops.at(innermost_++).interval, 1);
-        code.loops.back().stages =
-            1 + (static_cast<int>(loop->body.size()) + machine_.latency.multiply) / interval;
+        const sched::IntervalBound& bound = bounds_.loops.at(innermost_++);
+        const int interval = code.loops.back().interval = std::max(bound.interval, 1);
+        // The units are nearly full, so an iteration also waits for them, for about a stage.
+        code.loops.back().stages = 2 + bound.depth / interval;
         words_ += 2 * interval;
       }
       code.loops[number].end = words_;
