@@ -125,6 +125,11 @@ double Result::row_hit_rate() const {
   return ratio(statistics.dram.row_hits, statistics.dram.reads + statistics.dram.writes);
 }
 
+std::int64_t Result::dram_words() const {
+  return std::min(statistics.memory_words,
+                  (statistics.dram.reads + statistics.dram.writes) * machine.access_words());
+}
+
 Result make_result(const isa::Program& program, const Machine& machine, const RunOptions& options,
                    const sim::Outcome& outcome) {
   Result result{.machine = machine,

@@ -137,6 +137,9 @@ struct Result {
   double peak_gflops() const;
   double streamed_fraction() const;
   double row_hit_rate() const;
+
+  /// The words of memory that have crossed the DRAM's bus: at most all, and fewer where requests have merged.
+  std::int64_t dram_words() const;
 };
 
 /// Joins what the compiler knew of the program with what the simulator counted.

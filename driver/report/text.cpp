@@ -75,7 +75,8 @@ std::string traffic(const Result& result) {
          level("  local registers (LRF)", counted.clusters.lrf_words, "") +
          level("  stream registers (SRF)", counted.srf_words,
                share(counted.srf_words, "port's", machine.peak_srf_words_per_cycle())) +
-         level("  memory", memory, share(memory, "DRAM's", machine.peak_dram_words_per_cycle())) +
+         level("  memory", memory,
+               share(result.dram_words(), "DRAM's", machine.peak_dram_words_per_cycle())) +
          row("", "",
              fmt::format("{:8}{}", "",
                          share(memory, "generators'", machine.peak_generator_words_per_cycle())));

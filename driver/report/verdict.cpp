@@ -74,15 +74,16 @@ std::string why_transfers_are_slow(const Result& result) {
 std::string about_memory(const Result& result) {
   const sim::Statistics& counted = result.statistics;
   const Machine& machine = result.machine;
-  const double rate = ratio(counted.memory_words, counted.total.memory_busy);
-  const double dram = machine.peak_dram_words_per_cycle();
-  const double generators = machine.peak_generator_words_per_cycle();
+  const double dram =
+      ratio(result.dram_words(), counted.total.memory_busy) / machine.peak_dram_words_per_cycle();
+  const double generators =
+      ratio(counted.memory_words, counted.total.memory_busy) / machine.peak_generator_words_per_cycle();
   const std::string reach = fmt::format(" While they run, transfers reach {} of the {} peak",
-                                        percent(rate, std::min(dram, generators)),
+                                        percent(std::max(dram, generators), 1),
                                         dram == generators  ? "DRAM's and the generators'"
-                                        : dram < generators ? "DRAM's"
+                                        : dram > generators ? "DRAM's"
                                                             : "generators'");
-  if (rate < saturated * std::min(dram, generators))
+  if (std::max(dram, generators) < saturated)
     return fmt::format("{}, {}.", reach, why_transfers_are_slow(result));
   return fmt::format("{}, and they move each word {:.1f} times.", reach,
                      ratio(counted.memory_words, counted.footprint_words));

@@ -205,6 +205,7 @@ std::string run_page(const Result& result, const Compiled& compiled, History& hi
                      {"result", figures},
                      {"causes", cause_labels},
                      {"parts", parts},
+                     {"dram_words", result.dram_words()},
                      {"peaks",
                       {{"flops", machine.peak_flops_per_cycle()},
                        {"srf", machine.peak_srf_words_per_cycle()},

@@ -95,7 +95,8 @@ function trafficFigure() {
   const {words, cycles, seconds, machine} = data.result;
   const rows = [
     [
-      "memory", words.memory, "#0072b2", [["DRAM's", data.peaks.dram], ["generators'", data.peaks.generators]]
+      "memory", words.memory, "#0072b2",
+      [["DRAM's", data.peaks.dram, data.dram_words], ["generators'", data.peaks.generators]]
     ],
     ["SRF", words.srf, "#cc79a7", [["port's", data.peaks.srf]]], ["LRF", words.lrf, "#009e73", []]
   ];
@@ -108,7 +109,9 @@ function trafficFigure() {
       bar(plot, row, 0, count, colour, `${brief(count)} words`),
       text(76, plot.y(row) + 22,
            `${brief(rate)} GB/s` +
-               peaks.map(([whose, peak]) => `, ${percent(count, peak * cycles)} of the ${whose} peak`)
+               peaks
+                   .map(([whose, peak, own = count]) =>
+                            `, ${percent(own, peak * cycles)} of the ${whose} peak`)
                    .join(""),
            "start", {fill: "#555"})
     ];
