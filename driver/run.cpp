@@ -75,7 +75,11 @@ report::Result measure(const Job& job, const isa::Program& program, const sim::C
   report::Result result = report::make_result(program, job.machine, job.options, outcome);
   result.wall_seconds = seconds;
   const Stopwatch advising;
-  result.advice = report::advise(program, result, traffic, is_compiled(job));
+  const auto schedule = [&](const isa::KernelGraph& graph, const Machine& machine) {
+    const dc::Result<isa::Microcode> code = job.shared_work->kernels(machine)->of(graph, 0, machine);
+    return code ? std::optional(*code) : std::nullopt;
+  };
+  result.advice = report::advise(program, result, traffic, is_compiled(job), schedule);
   log.phase("advise", advising.seconds());
   return result;
 }

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "driver/report/advice/easings.h"
-#include "driver/report/advice/estimate.h"
 #include "driver/report/limit.h"
 #include "imagine_sim/cost/area.h"
 
@@ -80,7 +79,8 @@ class AdviceSearch {
 
 }  // namespace
 
-Advice advise(const isa::Program& program, const Result& result, const Traffic& traffic, bool is_code_fixed) {
+Advice advise(const isa::Program& program, const Result& result, const Traffic& traffic, bool is_code_fixed,
+              const Scheduler& schedule) {
   const std::vector<std::string_view> keys = keys_worth_trying(result);
   std::vector<Override> offers;
   for (const Easing& easing : easings_of(result.machine, is_code_fixed)) {
@@ -88,10 +88,13 @@ Advice advise(const isa::Program& program, const Result& result, const Traffic& 
       offers.push_back(easing.settings.front());
   }
   Estimator estimator(program, result, traffic);
-  AdviceSearch search(estimator, std::move(offers));
-  search.extend({}, result.machine, 0);
-  return {.settings = search.best,
-          .area = area_of(eased(result.machine, search.best).value()) / result.mm2.total()};
+  for (;;) {
+    AdviceSearch search(estimator, offers);
+    search.extend({}, result.machine, 0);
+    const Machine advised = eased(result.machine, search.best).value();
+    if (!estimator.schedule_kernels(advised, schedule))
+      return {.settings = search.best, .area = area_of(advised) / result.mm2.total()};
+  }
 }
 
 }  // namespace sf95c::report

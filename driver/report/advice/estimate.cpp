@@ -41,6 +41,20 @@ double real(Cycles cycles) {
   return static_cast<double>(cycles);
 }
 
+std::vector<int> key_of(int kernel, const Machine& machine) {
+  const Machine::Clusters& units = machine.clusters;
+  return {kernel, units.adders, units.multipliers, units.dividers, units.comm_units};
+}
+
+/// Of the innermost loops, and 1 more as for their bounds.
+double intervals_of(const isa::Microcode& code) {
+  double sum = 1;
+  for (auto loop = code.loops.begin(); loop != code.loops.end(); ++loop) {
+    if (loop + 1 == code.loops.end() || loop[1].begin >= loop->end) sum += loop->interval;
+  }
+  return sum;
+}
+
 }  // namespace
 
 Estimator::Estimator(const isa::Program& program, const Result& result, const Traffic& traffic)
@@ -125,11 +139,12 @@ double Estimator::scalar_factor(const Machine& eased) const {
   return all > 0 ? after / all : 1;
 }
 
-/// No generator can make up for a data bus that is full.
+/// No generator can make up for a data bus that is full. Requests that have merged may not meet at another
+/// pace.
 double Estimator::memory_factor(const Machine& eased) {
   if (kinds_.empty()) return 1;
-  const double on_the_bus = real(counted_.dram.reads + counted_.dram.writes) * machine_.access_words() /
-                            eased.peak_dram_words_per_cycle();
+  const std::int64_t words = (counted_.dram.reads + counted_.dram.writes) * machine_.access_words();
+  const double on_the_bus = real(std::max(words, counted_.memory_words)) / eased.peak_dram_words_per_cycle();
   return std::max(memory_cycles(eased) / memory_cycles(machine_),
                   std::min(ratio(on_the_bus, real(counted_.total.memory_busy)), 1.0));
 }
@@ -184,26 +199,53 @@ double Estimator::loop_factor(const Load& load, const Machine& eased) {
                    : std::min(cycles, cycles * loops_on_twice_the_clusters +
                                           undivided_iterations * real(counters.calls) * main->interval);
     }
-    if (main != nullptr && real(counters.cycles) >= least_kernel_share * real(counted_.total.cycles()))
-      cycles *= std::min(interval_of(kernel, eased) / interval_of(kernel, machine_), 1.0);
+    if (matters(kernel)) cycles *= interval_factor(kernel, eased);
     after += cycles;
   }
   return before > 0 ? after / before : 1;
 }
 
-/// The sum of the bounds of its loops, or 1 if that is not known.
-double Estimator::interval_of(int kernel, const Machine& eased) {
-  const Machine::Clusters& units = eased.clusters;
-  const auto [entry, is_new] =
-      known_.try_emplace({kernel, units.adders, units.multipliers, units.dividers, units.comm_units}, 1);
-  const std::optional<isa::KernelGraph>& graph = program_.kernels[kernel].graph;
-  if (!is_new || !graph) return entry->second;
+bool Estimator::matters(int kernel) const {
+  const isa::Kernel& code = program_.kernels[kernel];
+  return code.graph && isa::main_loop(code.microcode.value()) != nullptr &&
+         real(counted_.kernels[kernel].cycles) >= least_kernel_share * real(counted_.total.cycles());
+}
+
+Machine Estimator::with_units_of(const Machine& eased) const {
   Machine wider = machine_;
-  wider.clusters = units;
+  wider.clusters = eased.clusters;
   wider.clusters.count = machine_.clusters.count;
-  for (const sched::IntervalBound& loop : sched::bound_kernel(*graph, wider).loops)
-    entry->second += loop.interval;
-  return entry->second;
+  return wider;
+}
+
+/// By the bounds of its loops, until it has been scheduled.
+double Estimator::interval_factor(int kernel, const Machine& eased) {
+  const auto [entry, is_new] = known_.try_emplace(key_of(kernel, eased));
+  if (!is_new) return entry->second;
+  const auto bound_on = [&](const Machine& machine) {
+    double sum = 1;
+    for (const sched::IntervalBound& loop :
+         sched::bound_kernel(program_.kernels[kernel].graph.value(), machine).loops)
+      sum += loop.interval;
+    return sum;
+  };
+  return entry->second = std::min(bound_on(with_units_of(eased)) / bound_on(machine_), 1.0);
+}
+
+bool Estimator::schedule_kernels(const Machine& eased, const Scheduler& schedule) {
+  bool has_learnt = false;
+  for (int kernel = 0; kernel < std::ssize(program_.kernels); ++kernel) {
+    if (!matters(kernel) || interval_factor(kernel, eased) == 1 ||
+        !scheduled_.insert(key_of(kernel, eased)).second)
+      continue;
+    const isa::Kernel& was = program_.kernels[kernel];
+    const std::optional<isa::Microcode> wider = schedule(was.graph.value(), with_units_of(eased));
+    const double factor = wider ? intervals_of(*wider) / intervals_of(was.microcode.value()) : 1;
+    double& known = known_.at(key_of(kernel, eased));
+    has_learnt = has_learnt || factor > known;
+    known = std::max(known, factor);
+  }
+  return has_learnt;
 }
 
 }  // namespace sf95c::report

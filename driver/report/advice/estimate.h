@@ -2,13 +2,18 @@
 
 // What a run would take on an eased machine, from its counts alone. docs/results.md describes the method.
 
+#include <functional>
 #include <map>
+#include <set>
 #include <vector>
 
 #include "driver/report/advice/traffic.h"
 #include "driver/report/result.h"
 
 namespace sf95c::report {
+
+/// Gives nothing if the kernel does not fit.
+using Scheduler = std::function<std::optional<isa::Microcode>(const isa::KernelGraph&, const Machine&)>;
 
 class Estimator {
  public:
@@ -17,14 +22,18 @@ class Estimator {
   /// It errs on the low side, and credits no key that it does not know.
   double speedup_on(const Machine& eased);
 
+  /// More units promise the bounds of a kernel's loops, which its LRFs may not allow. True if this, which
+  /// takes longer, has lowered the speedup.
+  bool schedule_kernels(const Machine& eased, const Scheduler& schedule);
+
  private:
   /// One way in which a loop ran, or all that lies outside the loops.
   struct Load {
     sim::Activity activity;
     double srf_words = 0;
     std::vector<int> kernels;
-    bool has_full_strips = false;
-    bool has_short_strips = false;  ///< The SRF limits them.
+    bool has_full_strips = false;  ///< The SRF limits them.
+    bool has_short_strips = false;
   };
 
   /// What each kind of work is multiplied by.
@@ -45,7 +54,9 @@ class Estimator {
   double memory_factor(const Machine& eased);
   double memory_cycles(const Machine& eased);
   double loop_factor(const Load& load, const Machine& eased);
-  double interval_of(int kernel, const Machine& eased);
+  bool matters(int kernel) const;
+  Machine with_units_of(const Machine& eased) const;
+  double interval_factor(int kernel, const Machine& eased);
 
   const isa::Program& program_;
   const sim::Statistics& counted_;
@@ -53,7 +64,8 @@ class Estimator {
   std::vector<Load> loads_;
   std::vector<Traffic::Kind> kinds_;
   double transfers_at_once_ = 1;
-  std::map<std::vector<int>, double> known_;  ///< Cycles and intervals, by the numbers that they depend on.
+  std::map<std::vector<int>, double> known_;  ///< Cycles and factors, by the numbers that they depend on.
+  std::set<std::vector<int>> scheduled_;
 };
 
 }  // namespace sf95c::report
