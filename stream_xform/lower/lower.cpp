@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include <algorithm>
 
 #include "core/ir/conditions.h"
@@ -38,9 +40,13 @@ class Lowerer {
     if (!strips_.obstacle) require_descriptors();
     if (strips_.obstacle) return *strips_.obstacle;
     order_strips(strips_);
-    if (!calls.cut_for().empty())
-      strips_.loop.give_up(
-          {fmt::format("it is cut into {} kernels", strips_.loop.calls().size()), calls.cut_for()});
+    if (!calls.cut_for().empty()) {
+      std::set<const isa::Kernel*> kernels;
+      for (const plan::KernelCall* call : strips_.loop.calls()) {
+        if (!call->is_relay) kernels.insert(call->kernel.get());
+      }
+      strips_.loop.give_up({fmt::format("it is cut into {} kernels", kernels.size()), calls.cut_for()});
+    }
     return Lowered{std::move(strips_.loop), ir::all_of(strips_.tests), homes(calls),
                    calls.registers_used(),  strips_.scratchpad_words,  std::move(ring_layout_)};
   }
