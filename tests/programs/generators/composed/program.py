@@ -18,6 +18,7 @@ from generators.composed.indirect import Indirect
 from generators.composed.invariants import Invariants
 from generators.composed.line_solvers import LineSolvers
 from generators.composed.lines import Lines
+from generators.composed.long_calls import LongCalls
 from generators.composed.numerics import Numerics
 from generators.composed.options import options
 from generators.composed.passing import Passing
@@ -39,7 +40,8 @@ FAMILIES: list[type[Bodies]] = [
     *[families.TimeLevels] * 2, families.Elements,
     *[Imperfect] * 6, *[WorkArrays] * 5, *[Lookups] * 2, *[Staggered] * 3, *[Indirect] * 4,
     *[Styles] * 4, *[Scalars] * 4, *[Watched] * 2, *[Periodic] * 2, Colours, *[Lines] * 2,
-    *[Eliminations] * 2, BlockSweeps, LineSolvers, Factorisations, Invariants, TwoRows, *[Walks] * 3]
+    *[Eliminations] * 2, BlockSweeps, LineSolvers, Factorisations, Invariants, TwoRows, *[Walks] * 3,
+    LongCalls]
 
 
 @dataclass
