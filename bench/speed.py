@@ -91,8 +91,8 @@ class Bench:
         native = self.folder / "native"
         return cost_of("gfortran", level, "-J", self.folder, source, "-o", native), cost_of(native, repeats=9)
 
-    def compiling(self, source: Path, repeats: int = 3) -> Cost:
-        return cost_of(self.sf95c, source, "-o", self.folder / "out.stream", repeats=repeats)
+    def compiling(self, source: Path, *flags: str, repeats: int = 3) -> Cost:
+        return cost_of(self.sf95c, source, *flags, "-o", self.folder / "out.stream", repeats=repeats)
 
     def print_workloads(self) -> None:
         print("| Workload | Simulating / a native run | Compiling / gfortran's | Peak MB |")
@@ -112,6 +112,24 @@ class Bench:
             ratios.append(ours.seconds / self.gfortran(source, "-O0")[1].seconds)
         return statistics.geometric_mean(ratios)
 
+    def sweep_point(self, sweep: str) -> float:
+        """Its time less that of its simulations, over that of compiling each point by itself."""
+        ratios = []
+        for source in WORKLOADS:
+            key, values = sweep.split("=")
+            option = "--strip-size=" if key == "strip-size" else f"--set={key}="
+            result, shares = self.folder / "points.json", []
+            for _ in range(3):
+                alone = sum(self.compiling(source, option + each, repeats=1).seconds
+                            for each in values.split(","))
+                result.unlink(missing_ok=True)
+                whole = cost_of(self.sf95c, source, "-q", "-j", 1, "--sweep", sweep, "--json", result,
+                                repeats=1).seconds
+                points = json.loads(result.read_text())
+                shares.append((whole - sum(each["simulation"]["wall_seconds"] for each in points)) / alone)
+            ratios.append(statistics.median(shares))
+        return statistics.geometric_mean(ratios)
+
     def print_growth(self) -> None:
         print("| Ten times the | Workload | Time, as a ratio | Peak MB before | After | Arrays, after |")
         print("|---|---|---:|---:|---:|---:|")
@@ -123,7 +141,7 @@ class Bench:
 
     def print_others(self) -> None:
         def row(name: str, ratio: float) -> None:
-            print(f"| {name} | {ratio:.1f} |", flush=True)
+            print(f"| {name} | {ratio:.2f} |", flush=True)
 
         print("| Measure | Ratio |\n|---|---:|")
         row("The workloads wholly on the host / gfortran `-O0`", self.host_code())
@@ -137,6 +155,9 @@ class Bench:
         sweep = [self.sf95c, source, "-q", "--sweep", "memory.t_rp=1:24:1", "--csv", "-", "-j"]
         row("A sweep of 24 points on one core / on two",
             cost_of(*sweep, 1).seconds / cost_of(*sweep, 2).seconds)
+        for what, values in (("strip sizes", "strip-size=256,384,512,768,1024,1536,2048,3072"),
+                             ("SRF sizes", "srf.size=48K,64K,96K,128K,192K,256K,384K,512K")):
+            row(f"A sweep of 8 {what}, less its simulations / 8 compilations", self.sweep_point(values))
 
 
 def main() -> None:

@@ -48,6 +48,19 @@ def test_a_point_is_the_run_with_its_options(sf95c):
     assert (rows[0]["srf.size"], rows[0]["measured.count"]) == ("24576", "12")
 
 
+@pytest.mark.parametrize("machine", ["imagine", "modern"])
+@pytest.mark.parametrize("key, values", [
+    ("srf.size", ["32KiB", "256KiB"]), ("memory.t_rp", ["3", "30"]), ("memory.channels", ["1", "8"]),
+    ("latency.float_add", ["2", "9"]), ("clusters.multipliers", ["1", "4"]), ("srf.buffer_blocks", ["2", "4"]),
+    ("microcontroller.store_instructions", ["32", "2048"]), ("srf.cycles_per_block", ["1", "4"])])
+def test_a_point_takes_nothing_wrong_from_the_one_before(sf95c, root, machine, key, values):
+    words = root / "bench" / "programs" / "plate.f95", "--machine", machine
+    rows = sf95c.rows(*words, "--sweep", f"{key}={','.join(values)}", "-j", "1")
+    alone = sf95c.result(*words, "--set", f"{key}={values[1]}")
+    assert int(rows[1]["cycles"]) == alone["cycles"]
+    assert rows[1]["predicted_cycles"] == str(alone["predicted_cycles"] or "")
+
+
 def test_a_size_that_does_not_compile_fails_alone(sf95c):
     rows = sf95c.rows("steps.f95", "--sweep", "param.n=100,1.5", status=3)
     assert [each["status"] for each in rows] == ["ok", "failed"]
