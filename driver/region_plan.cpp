@@ -36,6 +36,7 @@ using xform::Pass;
 struct Sharing {
   plan::Region region;
   ir::Diagnostics remarks;
+  plan::Region spare;  ///< If it has no rings: see `Rivals`.
 };
 
 /// Sizes the others too, and replaces the region by any that is better.
@@ -59,28 +60,33 @@ Sharing share_srf(const plan::Region& mapped, const xform::ReadyCovers& rings, x
 
   // What a loop costs depends on its strips, and on whether one run of it must wait for the last.
   xform::order_transfers(region, analyses.matrix.dependences);
+  if (!is_direct) xform::keep_short_loops_on_host(region, context.model, context.remarks);
+  plan::Region spare = rings.empty() ? region : plan::Region{};
   if (!is_direct) {
-    xform::keep_short_loops_on_host(region, context.model, context.remarks);
     std::vector<plan::Region> with_fewer_residents = reuse::keep_in_srf(region, context);
     strips::choose_sizes(region, context.wishes, context.model);
     keep_the_best(region, std::move(with_fewer_residents), context);
   }
-  plan::place_loops(region, context.machine);
-  plan::choose_registers(region, context.machine);
-  return {std::move(region), std::exchange(context.remarks, std::move(others))};
+  for (plan::Region* each : {&region, &spare}) {
+    plan::place_loops(*each, context.machine);
+    plan::choose_registers(*each, context.machine);
+  }
+  return {std::move(region), std::exchange(context.remarks, std::move(others)), std::move(spare)};
 }
 
 /// Rings take the SRF from the arrays that would stay there, so they must beat the best sharing without them.
 Sharing best_sharing(const plan::Region& mapped, xform::Analyses& analyses, bool is_direct) {
   xform::Context& context = analyses.context;
   Sharing best = share_srf(mapped, {}, analyses, is_direct);
+  const plan::Region spare = std::move(best.spare);
   xform::ReadyCovers tiles;
-  if (context.passes.has(Pass::time_tiling)) tiles = xform::stencil::find_time_tiles(best.region, analyses);
+  if (context.passes.has(Pass::time_tiling))
+    tiles = xform::stencil::find_time_tiles({best.region, spare}, analyses);
   if (!tiles.empty()) best = share_srf(mapped, tiles, analyses, is_direct);
   if (!context.passes.has(Pass::fusion)) return best;
 
   // A staggered run takes it from the residents around it too, so the whole region must gain.
-  const xform::ReadyCovers runs = xform::stencil::with_staggered_runs(best.region, tiles, analyses);
+  const xform::ReadyCovers runs = xform::stencil::with_staggered_runs({best.region, spare}, tiles, analyses);
   if (runs.size() == tiles.size()) return best;
   Sharing fused = share_srf(mapped, runs, analyses, is_direct);
   const auto cycles = [&](const Sharing& each) {
@@ -100,7 +106,7 @@ plan::Region plan_version(xform::Analyses& analyses, const CompileOptions& optio
   if (!options.direct) xform::cover_nests(mapped, analyses);
   xform::stream_single_loops(mapped, analyses);
 
-  auto [region, remarks] = best_sharing(mapped, analyses, options.direct);
+  auto [region, remarks, spare] = best_sharing(mapped, analyses, options.direct);
   for (const ir::Diagnostic& each : remarks.sorted()) context.remarks.add(each);
   strips::explain_sizes(region, context.wishes, context.model, context.remarks);
   xform::name_kernels(region, context.program);

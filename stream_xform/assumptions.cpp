@@ -19,6 +19,7 @@ Assumptions::Assumptions(const dc::Region& region, std::int64_t least, std::int6
     : program_(&model.program),
       statements_(region.statements),
       all_(std::in_place, model.program, statements_),
+      least_(least),
       most_(most) {
   for (const ir::Stmt& each : statements_) changes_.emplace_back(model.program, ir::Statements{&each, 1});
   for (int sample = 0; sample < plan::thresholds::sizes_sampled; ++sample) {

@@ -21,6 +21,9 @@ class Assumptions {
   /// For a version that serves runs whose unknown integers lie between `least` and `most`.
   Assumptions(const dc::Region& region, std::int64_t least, std::int64_t most, plan::Model& model);
 
+  /// The version serves only larger sizes; 0 if it is the one for any.
+  std::int64_t least() const { return least_; }
+
   /// The most that the integer can be, if it is constant or can be assumed.
   std::optional<std::int64_t> bound(const ir::Expr& expr, const ir::Stmt& at);
 
@@ -42,6 +45,7 @@ class Assumptions {
   ir::Statements statements_;
   std::optional<ir::Changes> all_;    ///< Of the statements.
   std::vector<ir::Changes> changes_;  ///< Of each.
+  std::int64_t least_ = 0;
   std::int64_t most_ = 0;
   std::vector<plan::Values> samples_;  ///< Where the region starts; the first is of the largest sizes.
   std::vector<ir::Expr> conditions_;

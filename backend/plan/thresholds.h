@@ -314,6 +314,7 @@ constexpr int fewest_steps_ahead = 8;
 /// To save the grid takes about as long as three tiled steps, and the last stretch is lost. Over t steps the
 /// sum of the two is least with stretches of about the root of 3 t.
 constexpr double steps_ahead_by_root = 3;
+constexpr int likely_steps_ahead = 25;  ///< Which that gives after a hundred steps.
 
 /// The statements of a staggered run. Every shorter one may be tried.
 constexpr std::size_t longest_staggered_run = 24;
@@ -328,6 +329,9 @@ constexpr double least_ring_gain = 0.97;
 /// A single pass also keeps its neighbours from overlapping it, and their arrays from staying in the SRF.
 constexpr double least_ring_gain_in_one_step = 0.9;
 
+/// The closed form for rings may be so many times too high.
+constexpr double ring_doubt = 2;
+
 /// The steps of a pass that the closed form tries, and how many of its sizes the timeline then weighs.
 inline constexpr std::array<std::int64_t, 12> tile_depths = {2, 3, 4, 5, 6, 8, 11, 16, 22, 32, 45, 64};
 constexpr std::size_t most_traced_tiles = 6;
@@ -338,6 +342,12 @@ constexpr int roomy_ring = 3;
 /// An unknown extent is also tried at this multiple of the likely one.
 constexpr int larger_grid = 3;
 
+/// Rings are compared with their spare at these shares of the likely size, until they lose.
+inline constexpr std::array smaller_grids = {0.8, 0.65, 0.5, 0.35, 0.2};
+
+/// Every strip of up to so many slices is tried. Longer ones go by halves.
+constexpr std::int64_t few_slices = 4;
+
 /// A strip may miss the size that was asked for by this factor.
 constexpr double near_asked_size = 1.25;
 
@@ -346,11 +356,17 @@ constexpr int longest_unrolled_interval = 16;
 
 // Versions for small sizes
 
-/// The shares of the SRF that the data take: at the least, at the top of each class, and typically beyond
-/// them.
-constexpr double least_srf_share = 0.01;
+/// The least class starts at this share of its top.
+constexpr double least_share_of_a_class = 0.04;
+
+/// The shares of the SRF that the data take at the top of each class, and typically beyond them.
 inline constexpr std::array class_shares = {0.25, 0.6, 0.9, 1.3, 1.7, 2.5, 5.0, 15.0};
 constexpr double typical_srf_share = 40;
+
+/// A plan loses much on far less data than it was made for. So in a large SRF there are further classes below
+/// the least, each with this part of the words of the next, down to so many words.
+constexpr double small_class_parts = 4;
+constexpr double least_class_words = 4096;
 
 /// No class has larger sizes, and an assumption must hold at so many of its own. A guess below this part of
 /// them comes of two unknowns that cancel, as in `do i = low, high`.

@@ -87,8 +87,11 @@ void Interpreter::follow(const stream::Write& write) {
 
 void Interpreter::follow(const stream::Assume& assume) {
   const Value value = at(assume.value);
-  set(assume.result, value.is_known() ? value.integer() : assume.otherwise.value_or(value.integer()));
-  if (!value.is_known() && assume.risk == stream::Assume::Risk::spoils_prediction) trace_.has_guessed = true;
+  const bool rests_on_size = assume.risk == stream::Assume::Risk::spoils_prediction;
+  set(assume.result, value.is_known() || (rests_on_size && trace_.model.is_size_certain)
+                         ? value.integer()
+                         : assume.otherwise.value_or(value.integer()));
+  if (!value.is_known() && rests_on_size) trace_.has_guessed = true;
 }
 
 void Interpreter::follow(const stream::If& test) {

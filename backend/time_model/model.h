@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include "backend/plan/placement.h"
 #include "backend/time_model/history.h"
@@ -30,6 +31,8 @@ struct Model {
   MemoryModel memory{machine, true, shared_speeds};
   History history{program};
   std::int64_t size = typical_extent;  ///< What an unknown integer is taken to be in the present version.
+  bool is_size_certain =
+      false;  ///< The extents of loops follow from it, and are not those that were planned for.
   std::map<std::tuple<const ir::Stmt*, int, std::int64_t>, Values> known_values;
   std::map<const ir::Block*, std::set<ir::VariableId>> carried_scalars;  ///< By the bodies of host loops.
 
@@ -44,6 +47,24 @@ struct Model {
     if (found != known_values.end()) return found->second;
     return known_values.emplace(key, history.values_before(stmt, procedure, {size})).first->second;
   }
+};
+
+/// While it lives, the time model takes the unknown integers to be surely of one size.
+class AtSize {
+ public:
+  AtSize(Model& model, std::int64_t size) : model_(model), before_(std::exchange(model.size, size)) {
+    model_.is_size_certain = true;
+  }
+  AtSize(const AtSize&) = delete;
+  AtSize& operator=(const AtSize&) = delete;
+  ~AtSize() {
+    model_.size = before_;
+    model_.is_size_certain = false;
+  }
+
+ private:
+  Model& model_;
+  std::int64_t before_;
 };
 
 }  // namespace sf95c::plan

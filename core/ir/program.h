@@ -112,8 +112,9 @@ struct Do {
   Expr last;
   Expr step;
   Block body;
-  /// The program is right whether it runs or not, and it runs only as a time tile.
-  bool is_optional = false;
+  /// Unless this is 0, the program is right whether it runs or not, and it runs only as a time tile, likely
+  /// of so many steps.
+  int optional_trips = 0;
 };
 
 /// Repeats until a jump leaves it.

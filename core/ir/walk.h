@@ -88,7 +88,7 @@ inline bool runs_ahead(const Stmt& stmt) {
 }
 
 inline bool is_optional(const Stmt& stmt) {
-  return stmt.as<Do>() != nullptr && stmt.as<Do>()->is_optional;
+  return stmt.as<Do>() != nullptr && stmt.as<Do>()->optional_trips > 0;
 }
 
 /// Whether it only ends the run if the program has a fault: see `isa::Routine::fail_if`.

@@ -6,6 +6,7 @@
 
 #include "backend/plan/footprint.h"
 #include "backend/plan/thresholds.h"
+#include "backend/time_model/model.h"
 #include "core/ir/affine.h"
 #include "core/ir/edit.h"
 #include "stream_xform/rewrite/probe.h"
@@ -69,7 +70,8 @@ class AheadRunner {
     if (!loop.look()) return refuse(loop.obstacle());
     const LookAhead& look = loop.look().value();
     Stmt steps = loop.steps_ahead();
-    std::get<ir::Do>(steps.what).is_optional = true;
+    std::get<ir::Do>(steps.what).optional_trips =
+        look.speculates() ? plan::thresholds::likely_steps_ahead : plan::typical_steps;
     std::get<ir::Do>(steps.what).body.push_back(loop.added(ir::Assign{loop.ran, loop.step}));
     const Result<Survey> grid = survey(steps);
     if (!grid) return refuse(grid.obstacle());

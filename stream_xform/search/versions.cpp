@@ -24,16 +24,23 @@ std::size_t count_loops_of_unknown_length(const ir::Program& program) {
   return count;
 }
 
+/// From the least up.
+std::vector<double> class_shares(const Machine& machine) {
+  std::vector<double> shares(plan::thresholds::class_shares.begin(), plan::thresholds::class_shares.end());
+  const double least = plan::thresholds::least_class_words / static_cast<double>(machine.srf_words());
+  while (shares.front() / plan::thresholds::small_class_parts >= least)
+    shares.insert(shares.begin(), shares.front() / plan::thresholds::small_class_parts);
+  return shares;
+}
+
 /// As many as the program can afford, evenly spread.
-std::vector<double> shares_for(const ir::Program& program) {
-  const std::size_t count = std::min(
-      plan::thresholds::class_shares.size(),
-      plan::thresholds::most_loop_copies / std::max<std::size_t>(count_loops_of_unknown_length(program), 1));
+std::vector<double> affordable(const std::vector<double>& all, const ir::Program& program) {
+  const std::size_t count =
+      std::min(all.size(), plan::thresholds::most_loop_copies /
+                               std::max<std::size_t>(count_loops_of_unknown_length(program), 1));
   std::vector<double> shares;
   shares.reserve(count);
-  for (std::size_t i = 0; i < count; ++i)
-    shares.push_back(
-        plan::thresholds::class_shares.at((2 * i + 1) * plan::thresholds::class_shares.size() / (2 * count)));
+  for (std::size_t i = 0; i < count; ++i) shares.push_back(all[(2 * i + 1) * all.size() / (2 * count)]);
   return shares;
 }
 
@@ -47,9 +54,10 @@ Versions::Versions(const dc::Region& region, Context& context)
   if (!context.passes.has(Pass::versions) || !directives_on(context.program, region.statements).empty() ||
       ir::find_stmt(region.statements, ir::runs_ahead) != nullptr || !classes_.are_needed())
     return;
-  shares_ = shares_for(context.program);
+  const std::vector<double> all = class_shares(context.machine);
+  shares_ = affordable(all, context.program);
   std::ranges::reverse(shares_);
-  least_ = classes_.size_at(plan::thresholds::least_srf_share);
+  least_ = classes_.size_at(plan::thresholds::least_share_of_a_class * all.front());
   remarks_ = context.remarks;
 }
 

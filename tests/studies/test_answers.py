@@ -18,6 +18,25 @@ end do
 end
 """
 
+REACTION = """\
+integer, parameter :: n = 128
+real, dimension(n,n) :: u, v, du, dv
+u = 1
+v = 0
+v(30:40,30:40) = 0.25
+du = 0
+dv = 0
+do k = 1, 50
+  du(2:n-1,2:n-1) = u(:n-2,2:n-1) + u(3:,2:n-1) + u(2:n-1,:n-2) + u(2:n-1,3:) - 4 * u(2:n-1,2:n-1)
+  dv(2:n-1,2:n-1) = v(:n-2,2:n-1) + v(3:,2:n-1) + v(2:n-1,:n-2) + v(2:n-1,3:) - 4 * v(2:n-1,2:n-1)
+  du = 0.16 * du - u * v * v + 0.035 * (1 - u)
+  v = v + 0.08 * dv + u * v * v - 0.1 * v
+  u = u + du
+end do
+print *, u(33,33)
+end
+"""
+
 # The set-up streams, and the chase costs nearly all.
 CHASE = """\
 integer, parameter :: n = 5000
@@ -188,11 +207,49 @@ def test_a_larger_srf_is_not_slower(sf95c, root):
 
 
 @pytest.mark.parametrize("name, sizes", [("lattice", "96KiB,128KiB"), ("molecules", "128KiB,512KiB"),
-                                         ("fourier", "32KiB,128KiB")])
+                                         ("fourier", "32KiB,128KiB"), ("multigrid", "64KiB,96KiB"),
+                                         ("multigrid", "384KiB,2MiB")])
 def test_more_room_does_not_lead_to_worse_strips_or_residents(sf95c, root, name, sizes):
     source = root / "bench" / "applications" / f"{name}.f95"
     smaller, larger = sf95c.rows(source, "--sweep", "srf.size=" + sizes)
     assert int(larger["cycles"]) < 1.03 * int(smaller["cycles"])
+
+
+def test_more_room_does_not_lead_to_a_worse_tile_for_steps_that_run_ahead(sf95c, root):
+    rows = sf95c.rows(root / "bench" / "programs" / "plate.f95", "--sweep", "srf.size=64KiB:256KiB:32KiB")
+    cycles = [int(each["cycles"]) for each in rows]
+    assert all(each <= 1.03 * min(cycles[:place + 1]) for place, each in enumerate(cycles))
+
+
+def test_more_room_does_not_hide_a_tile_that_the_host_binds(sf95c):
+    Path("react.f95").write_text(REACTION)
+    smaller, larger = sf95c.rows("react.f95", "--sweep", "srf.size=128KiB,192KiB")
+    assert int(larger["cycles"]) < 0.9 * int(smaller["cycles"])
+
+
+def test_a_kernel_counts_once_however_often_a_tile_calls_it(sf95c):
+    Path("react.f95").write_text(REACTION)
+    said = sf95c.said("react.f95", "--remarks")
+    assert re.search(r" (\d) kernels: .* it is cut into \1 kernels", said)
+
+
+def test_words_that_share_a_burst_cross_the_drams_bus_once(sf95c, root):
+    words = root / "bench" / "programs" / "frames.f95", "--machine", "modern"
+    result = sf95c.result(*words)
+    gigabytes = (result["dram"]["reads"] + result["dram"]["writes"]) * 64 / 1e9
+    assert gigabytes < 0.9 * result["words"]["memory"] * 8 / 1e9
+    shares = re.findall(r"([\d.]+)% of the DRAM's", sf95c.said(*words, "--simulate"))
+    assert float(shares[0]) == pytest.approx(100 * gigabytes / result["seconds"] / 256, abs=0.1)
+    assert all(float(each) <= 100 for each in shares)
+
+
+@pytest.mark.parametrize("name, machine", [("programs/options", "imagine"), ("applications/paths", "ft64"),
+                                           ("programs/frames", "modern")])
+def test_advice_holds_where_the_kernels_or_the_mapping_change(sf95c, root, name, machine):
+    words = root / "bench" / f"{name}.f95", "--machine", machine
+    before = sf95c.result(*words)
+    after = sf95c.result(*words, *(f"--set={each}" for each in before["advice"]))
+    assert before["seconds"] > 1.1 * after["seconds"]
 
 
 def test_generators_alone_are_not_advised_where_the_dram_is_full(sf95c, root):

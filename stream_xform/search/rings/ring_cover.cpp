@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <cmath>
 #include <utility>
 
 #include "backend/plan/thresholds.h"
@@ -28,10 +29,10 @@ double likely_cycles(const SizedLoop& tile) {
 
 class RingCoverMaker {
  public:
-  RingCoverMaker(Stencil stencil, dc::Nest host_loops, const plan::Region& plan, TileRequest request,
+  RingCoverMaker(Stencil stencil, dc::Nest host_loops, const Rivals& rivals, TileRequest request,
                  Context& context, dc::Matrix& matrix)
       : host_loops_(std::move(host_loops)),
-        plan_(plan),
+        rivals_(rivals),
         request_(request),
         context_(context),
         matrix_(matrix),
@@ -42,10 +43,11 @@ class RingCoverMaker {
   Result<ReadyCover> run() {
     const double to_beat = cycles_to_beat();
     const Obstacle no_gain{"the time model finds it no faster that way"};
-    const Result<std::vector<SizedLoop>> sketches = sized(build(Effort::sketch));
+    const Result<Lowered> sketched = build(Effort::sketch);
+    const Result<std::vector<SizedLoop>> sketches = sized(sketched);
     if (!sketches) return sketches.obstacle();
     log("sketch", sketches->front());
-    if (likely_cycles(sketches->front()) >= to_beat) return no_gain;
+    if (!may_gain(sketches->front(), *sketched, to_beat)) return no_gain;
 
     // Without columns, a reduction can share the masks of the stores.
     stencil_.is_one_column =
@@ -55,7 +57,7 @@ class RingCoverMaker {
     Result<std::vector<SizedLoop>> candidates = sized(lowered);
     if (!candidates) return candidates.obstacle();
     for (SizedLoop& each : *candidates) {
-      each.loop.time_tile.value().likely_cycles = plan::traced_cycles(each.loop, plan_, context_.model);
+      each.loop.time_tile.value().likely_cycles = traced_on(each.likely_extents, each, *lowered);
       log("schedule", each);
     }
     SizedLoop& best = *std::ranges::min_element(*candidates, {}, likely_cycles);
@@ -102,11 +104,11 @@ class RingCoverMaker {
     if (request_.depth) return HUGE_VAL;
     const TimeLoop& time_loop = stencil_.time_loop;
     if (ir::is_optional(source_))
-      return plan::thresholds::least_ring_gain * plan::typical_steps *
-             plan::forecast(plan_, ir::body_of(source_), context_.model).cycles;
+      return plan::thresholds::least_ring_gain * source_.as<ir::Do>()->optional_trips *
+             plan::forecast(rivals_.best, ir::body_of(source_), context_.model).cycles;
     return (time_loop.is_single_step ? plan::thresholds::least_ring_gain_in_one_step
                                      : plan::thresholds::least_ring_gain) *
-           plan::forecast(plan_, time_loop.source, context_.model).cycles;
+           plan::forecast(rivals_.best, time_loop.source, context_.model).cycles;
   }
 
   /// A part that is too large for one kernel may overwrite in one what the next needs. Its statements then go
@@ -124,7 +126,7 @@ class RingCoverMaker {
 
   Result<std::vector<SizedLoop>> sized(const Result<Lowered>& lowered) const {
     if (!lowered) return lowered.obstacle();
-    return size_tiles(nest_, *lowered, request_, context_.model.values_at(source_, plan_.procedure),
+    return size_tiles(nest_, *lowered, request_, context_.model.values_at(source_, rivals_.best.procedure),
                       context_);
   }
 
@@ -150,6 +152,56 @@ class RingCoverMaker {
                        ir::real(start, ir::Type::f64));
   }
 
+  static Expr points_of(const ByAxis<Expr>& extents) {
+    return ir::real(1, ir::Type::f64) * extents[x] * extents[y] * extents[z];
+  }
+
+  ByAxis<Expr> guessed_extents() const {
+    const plan::Values& values = context_.model.values_at(source_, rivals_.best.procedure);
+    ByAxis<Expr> extents = stencil_.extents;
+    for (Expr& each : extents) each = wide(std::max<std::int64_t>(values.of(each).integer(), 1));
+    return extents;
+  }
+
+  /// For the likely steps. Where the rings wrap round depends on their number, so an unknown one is sampled.
+  double traced_on(const ByAxis<Expr>& extents, const SizedLoop& tile, const Lowered& lowered) const {
+    const auto& shares = plan::thresholds::trips_below;
+    const std::size_t samples = stencil_.time_loop.steps().is_constant() ? 1 : shares.size();
+    double cycles = 0;
+    std::int64_t all_steps = 0;
+    for (std::size_t i = 0; i < samples; ++i) {
+      const std::int64_t steps = std::llround(shares.at(i) * static_cast<double>(tile.likely_steps));
+      cycles += plan::traced_cycles(loop_on(extents, steps, tile, lowered, context_.program), rivals_.best,
+                                    context_.model);
+      all_steps += steps;
+    }
+    return cycles * static_cast<double>(tile.likely_steps) / static_cast<double>(all_steps);
+  }
+
+  /// Where the host binds, the closed form may be far too high, so the timeline has the last word.
+  bool may_gain(const SizedLoop& sketch, const Lowered& lowered, double to_beat) const {
+    if (likely_cycles(sketch) < to_beat) return true;
+    return likely_cycles(sketch) < plan::thresholds::ring_doubt * to_beat &&
+           traced_on(sketch.likely_extents, sketch, lowered) < plan::thresholds::strip_doubt * to_beat;
+  }
+
+  /// Rings take many instructions for each slice and at each edge, so the spare may be the faster on a
+  /// smaller grid than the likely one. An optional loop has none.
+  Expr beats_the_spare(const Lowered& lowered, const SizedLoop& tile) const {
+    const Expr points = points_of(stencil_.extents);
+    if (points.is_constant() || request_.depth || ir::is_optional(source_)) return ir::integer(1);
+    for (const double share : plan::thresholds::smaller_grids) {
+      const std::int64_t size = std::llround(share * static_cast<double>(context_.model.size));
+      if (size <= context_.assumptions.least()) break;
+      const plan::AtSize smaller(context_.model, size);
+      const ByAxis<Expr> extents = guessed_extents();
+      if (traced_on(extents, tile, lowered) >
+          plan::forecast(rivals_.spare, stencil_.time_loop.source, context_.model).cycles)
+        return ir::combine(Op::greater, points, points_of(extents));
+    }
+    return ir::integer(1);
+  }
+
   Result<Expr> condition_of(const Lowered& lowered, const SizedLoop& tile) const {
     std::vector<Expr> all = {nest_.condition};
     if (!stencil_.can_be_cut()) all.push_back(ir::logical_not(is_cut(tile.sizes, stencil_.extents)));
@@ -161,7 +213,8 @@ class RingCoverMaker {
     const Expr pays =
         request_.depth ? ir::integer(1) : context_.assumptions.assume(beats_the_host(tile), source_);
     if (pays.integer() == 0) return Obstacle{"the time model finds the host faster"};
-    return both(condition, pays);
+    return ir::all_of(
+        {condition, pays, context_.assumptions.assume(beats_the_spare(lowered, tile), source_)});
   }
 
   plan::Cover cover_of(const RingLayout& rings, const SizedLoop& tile, const Expr& condition) const {
@@ -237,7 +290,7 @@ class RingCoverMaker {
   }
 
   dc::Nest host_loops_;
-  const plan::Region& plan_;
+  Rivals rivals_;
   TileRequest request_;
   Context& context_;
   dc::Matrix& matrix_;
@@ -259,8 +312,8 @@ Refusal require_rings_allowed(const dc::Nest& host_loops, const Context& context
 }
 
 Result<ReadyCover> cover_with_rings(Stencil stencil, const dc::Nest& host_loops, const TileRequest& request,
-                                    const plan::Region& plan, Context& context, dc::Matrix& matrix) {
-  return RingCoverMaker(std::move(stencil), host_loops, plan, request, context, matrix).run();
+                                    const Rivals& rivals, Context& context, dc::Matrix& matrix) {
+  return RingCoverMaker(std::move(stencil), host_loops, rivals, request, context, matrix).run();
 }
 
 }  // namespace sf95c::xform::stencil

@@ -13,8 +13,8 @@ namespace sf95c::xform::stencil {
 /// Neither a directive on the loops around nor --disable may rule out the rings.
 Refusal require_rings_allowed(const dc::Nest& host_loops, const Context& context);
 
-/// Unless the request gives a depth, the cover must be faster than the same statements are in `plan`.
+/// Unless the request gives a depth, the cover must be faster than the same statements are in the best plan.
 Result<ReadyCover> cover_with_rings(Stencil stencil, const dc::Nest& host_loops, const TileRequest& request,
-                                    const plan::Region& plan, Context& context, dc::Matrix& matrix);
+                                    const Rivals& rivals, Context& context, dc::Matrix& matrix);
 
 }  // namespace sf95c::xform::stencil

@@ -43,8 +43,8 @@ bool is_staggered(std::span<const RunUnit> run) {
 
 class RunSearch {
  public:
-  RunSearch(const plan::Region& plan, ReadyCovers& covers, Analyses& analyses)
-      : plan_(plan),
+  RunSearch(const Rivals& rivals, ReadyCovers& covers, Analyses& analyses)
+      : rivals_(rivals),
         request_{.points = analyses.context.wishes.points,
                  .overlaps = analyses.context.passes.has(Pass::overlap)},
         context_(analyses.context),
@@ -66,7 +66,7 @@ class RunSearch {
 
  private:
   RunUnit unit_at(ir::Statements rest) const {
-    const plan::Cover* cover = plan_.first_cover_at(rest.front());
+    const plan::Cover* cover = rivals_.best.first_cover_at(rest.front());
     RunUnit unit{cover != nullptr ? cover->statements : rest.first(1)};
     if (rest.front().as<ir::Do>() == nullptr) return unit;
     ir::for_each_use(context_.program, unit.statements, [&](const ir::Expr& node) {
@@ -80,7 +80,7 @@ class RunSearch {
   }
 
   void search_inside(const ir::Stmt& stmt) {
-    if (plan_.first_cover_at(stmt) != nullptr) return;
+    if (rivals_.best.first_cover_at(stmt) != nullptr) return;
     if (const auto* test = stmt.as<ir::If>(); test != nullptr && (test->is_fallback || test->is_nearly_sure))
       return search(test->then_body);
     if (ir::is_loop(stmt)) host_loops_.push_back(&stmt);
@@ -123,7 +123,7 @@ class RunSearch {
   void offer(ir::Statements run, Stencil stencil) {
     const bool updates = std::ranges::any_of(stencil.fields, &Field::is_updated_in_place);
     Result<ReadyCover> cover =
-        cover_with_rings(std::move(stencil), host_loops_, request_, plan_, context_, reader_.matrix);
+        cover_with_rings(std::move(stencil), host_loops_, request_, rivals_, context_, reader_.matrix);
     if (cover) {
       covers_.emplace(run.data(), std::move(*cover));
     } else if (updates) {
@@ -135,7 +135,7 @@ class RunSearch {
     }
   }
 
-  const plan::Region& plan_;
+  Rivals rivals_;
   TileRequest request_;
   Context& context_;
   GridReader& reader_;
@@ -146,8 +146,9 @@ class RunSearch {
 
 }  // namespace
 
-ReadyCovers with_staggered_runs(const plan::Region& plan, ReadyCovers tiles, Analyses& analyses) {
-  if (!require_rings_allowed({}, analyses.context)) RunSearch(plan, tiles, analyses).search(plan.statements);
+ReadyCovers with_staggered_runs(const Rivals& rivals, ReadyCovers tiles, Analyses& analyses) {
+  if (!require_rings_allowed({}, analyses.context))
+    RunSearch(rivals, tiles, analyses).search(rivals.best.statements);
   return tiles;
 }
 

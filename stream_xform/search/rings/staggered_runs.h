@@ -10,6 +10,6 @@ namespace sf95c::xform::stencil {
 
 /// Adds to the time tiles of the plan a cover for each run outside them that it takes more slowly nest by
 /// nest.
-ReadyCovers with_staggered_runs(const plan::Region& plan, ReadyCovers tiles, Analyses& analyses);
+ReadyCovers with_staggered_runs(const Rivals& rivals, ReadyCovers tiles, Analyses& analyses);
 
 }  // namespace sf95c::xform::stencil

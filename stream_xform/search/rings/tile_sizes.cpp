@@ -20,6 +20,23 @@ std::int64_t number(const Expr& expr) {
   return expr.integer().value();
 }
 
+ir::Block setup_for(const Lowered& lowered, const TileSizes& sizes, const ByAxis<Expr>& extents,
+                    const Expr& steps, ir::Program& program) {
+  ir::Block setup;
+  ir::Builder code(program, setup, lowered.loop.source->location);
+  Geometry scalars = lowered.ring_layout.geometry;
+  Geometry values = lay_out(sizes, lowered.ring_layout.rings, extents, steps, code);
+  for (std::size_t part = 0; part < scalars.parts().size(); ++part)
+    code.assign(*scalars.parts()[part], *values.parts()[part]);
+  std::ranges::copy(lowered.loop.setup, std::back_inserter(setup));
+  return setup;
+}
+
+void expect(const Geometry& likely, plan::StripLoop& loop) {
+  loop.axes[0].likely_extent = number(likely.passes);
+  loop.axes[1].likely_extent = number(likely.strips()) + strips_in_a_ring - 1;
+}
+
 class Sizer {
  public:
   Sizer(const MappedNest& nest, const Lowered& lowered, const TileRequest& request, Context& context)
@@ -44,7 +61,10 @@ class Sizer {
     likely_steps_ =
         stencil_.time_loop.is_single_step
             ? 1
-            : std::max<std::int64_t>(guesses.known(steps_).value_or(most.value_or(plan::typical_steps)), 2);
+            : std::max<std::int64_t>(
+                  guesses.known(steps_).value_or(most.value_or(
+                      ir::is_optional(source_) ? source_.as<ir::Do>()->optional_trips : plan::typical_steps)),
+                  2);
     for (const std::int64_t depth : plan::thresholds::tile_depths) {
       try_depth(std::min(request_.depth.value_or(depth),
                          most ? likely_steps_ : plan::thresholds::tile_depths.back()));
@@ -188,7 +208,12 @@ class Sizer {
     std::int64_t longest = fitting;
     if (const auto slices = context_.assumptions.bound(stencil_.extents[z], source_))
       longest = std::min(longest, (*slices + number(rings_.rings.lag(wide(sizes.depth)))) * slice);
-    for (sizes.strip_words = longest;; sizes.strip_words /= 2) {
+    // A strip of one slice keeps the host busiest, so it has room for a second on a smaller grid.
+    const auto shorter = [&](std::int64_t words) {
+      if (words / slice > plan::thresholds::few_slices) return words / 2;
+      return std::max((words / slice - 1) * slice, slice * 3 / 2);
+    };
+    for (sizes.strip_words = longest;; sizes.strip_words = shorter(sizes.strip_words)) {
       if (request_.points) sizes.strip_words = std::min(words_for_points(sizes), longest);
       sizes.strip_words = sizes.strip_words / block_ * block_;
       for (const int times : {plan::thresholds::roomy_ring, 1}) {
@@ -256,7 +281,7 @@ class Sizer {
 
   SizedLoop complete(const Candidate& candidate) const {
     const TileSizes& sizes = candidate.sizes;
-    SizedLoop result{sizes, lowered_.loop, step_cycles(sizes)};
+    SizedLoop result{sizes, lowered_.loop, step_cycles(sizes), samples_.front(), likely_steps_};
     plan::StripLoop& loop = result.loop;
     for (plan::Buffer& buffer : loop.buffers)
       buffer.words = wide(std::max(sizes.strip_words, sizes.widest[x] * sizes.widest[y]));
@@ -264,17 +289,10 @@ class Sizer {
       loop.buffers[ring].words = wide(sizes.ring_words[rings_.rings.of_field.at(field).kind()]);
     for (const auto& [log, slots] : rings_.slots_of) loop.buffers[slots].words = wide(sizes.depth * block_);
 
-    ir::Block setup;
-    ir::Builder code(context_.program, setup, source_.location);
-    Geometry scalars = rings_.geometry;
-    Geometry values = lay_out(sizes, rings_.rings, stencil_.extents, steps_, code);
-    for (std::size_t part = 0; part < scalars.parts().size(); ++part)
-      code.assign(*scalars.parts()[part], *values.parts()[part]);
-    loop.setup.insert(loop.setup.begin(), setup.begin(), setup.end());
+    loop.setup = setup_for(lowered_, sizes, stencil_.extents, steps_, context_.program);
 
     const Geometry likely = geometry_at(sizes, samples_.front());
-    loop.axes[0].likely_extent = number(likely.passes);
-    loop.axes[1].likely_extent = number(likely.strips()) + strips_in_a_ring - 1;
+    expect(likely, loop);
     loop.limited_by = request_.points                                 ? plan::SizeLimit::user
                       : candidate.fills_srf && gains_by_length(sizes) ? plan::SizeLimit::srf_capacity
                                                                       : plan::SizeLimit::model;
@@ -301,6 +319,16 @@ class Sizer {
 };
 
 }  // namespace
+
+plan::StripLoop loop_on(const ByAxis<Expr>& extents, std::int64_t steps, const SizedLoop& tile,
+                        const Lowered& lowered, ir::Program& program) {
+  plan::StripLoop loop = tile.loop;
+  loop.setup = setup_for(lowered, tile.sizes, extents, wide(steps), program);
+  ir::Block none;
+  ir::Builder code(program, none, {});
+  expect(lay_out(tile.sizes, lowered.ring_layout.rings, extents, wide(steps), code), loop);
+  return loop;
+}
 
 Result<std::vector<SizedLoop>> size_tiles(const MappedNest& nest, const Lowered& lowered,
                                           const TileRequest& request, const plan::Values& guesses,

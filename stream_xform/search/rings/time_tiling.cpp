@@ -15,14 +15,14 @@ namespace {
 
 class TimeLoopSearch {
  public:
-  TimeLoopSearch(const plan::Region& plan, Analyses& analyses)
-      : plan_(plan), context_(analyses.context), program_(context_.program), reader_(analyses.grids) {}
+  TimeLoopSearch(const Rivals& rivals, Analyses& analyses)
+      : rivals_(rivals), context_(analyses.context), program_(context_.program), reader_(analyses.grids) {}
 
   ReadyCovers tiles;
 
   void run(ir::Statements block) {
     for (const ir::Stmt& stmt : block) {
-      if (plan::last_cover_of(stmt, plan_) != nullptr) continue;
+      if (plan::last_cover_of(stmt, rivals_.best) != nullptr) continue;
       if (ir::is_loop(stmt)) {
         if (dc::is_innermost(stmt) || (!stmt.is_added && is_time_loop(stmt) && attempt(stmt))) continue;
         host_loops_.push_back(&stmt);
@@ -123,10 +123,10 @@ class TimeLoopSearch {
     Result<Stencil> stencil =
         find_stencil(std::move(*time_loop), context_, reader_.matrix.dependences.solver());
     if (!stencil) return stencil.obstacle();
-    return cover_with_rings(std::move(*stencil), host_loops_, request, plan_, context_, reader_.matrix);
+    return cover_with_rings(std::move(*stencil), host_loops_, request, rivals_, context_, reader_.matrix);
   }
 
-  const plan::Region& plan_;
+  Rivals rivals_;
 
   Context& context_;
   const ir::Program& program_;
@@ -137,9 +137,9 @@ class TimeLoopSearch {
 
 }  // namespace
 
-ReadyCovers find_time_tiles(const plan::Region& plan, Analyses& analyses) {
-  TimeLoopSearch search(plan, analyses);
-  search.run(plan.statements);
+ReadyCovers find_time_tiles(const Rivals& rivals, Analyses& analyses) {
+  TimeLoopSearch search(rivals, analyses);
+  search.run(rivals.best.statements);
   return std::move(search.tiles);
 }
 

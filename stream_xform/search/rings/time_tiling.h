@@ -9,6 +9,6 @@ namespace sf95c::xform::stencil {
 
 /// A tile for each time loop that the plan runs more slowly without one, or that a
 /// directive asks it for. Remarks say why a stencil has none.
-ReadyCovers find_time_tiles(const plan::Region& plan, Analyses& analyses);
+ReadyCovers find_time_tiles(const Rivals& rivals, Analyses& analyses);
 
 }  // namespace sf95c::xform::stencil
