@@ -1,6 +1,7 @@
 #include "core/ir/affine.h"
 
 #include <algorithm>
+#include <boost/range/algorithm_ext/erase.hpp>
 #include <cstdlib>
 
 namespace sf95c::ir {
@@ -55,7 +56,7 @@ std::int64_t Affine::coefficient_of(const Expr& atom) const {
 Affine affine_form(const Expr& expr) {
   Affine sum;
   isa::is_real(expr.type()) ? sum.terms.push_back({expr, 1}) : accumulate(sum, expr, 1);  // real sums round
-  sum.terms.erase(std::ranges::remove(sum.terms, 0, &Affine::Term::coefficient).begin(), sum.terms.end());
+  boost::remove_erase_if(sum.terms, [](const Affine::Term& term) { return term.coefficient == 0; });
   return sum;
 }
 

@@ -9,7 +9,7 @@ namespace sf95c::ir {
 
 /// constant + the sum of coefficient * atom. An atom is any integer expression that is not itself of that
 /// form: a scalar, an array element, a product of two variables.
-struct Affine {
+struct Affine {  // NOLINT(bugprone-exception-escape): moving a small_vector never has to allocate
   struct Term {
     Expr atom;
     std::int64_t coefficient = 0;  ///< Never 0.

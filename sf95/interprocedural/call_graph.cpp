@@ -9,14 +9,16 @@ namespace sf95c::sf95 {
 namespace {
 
 /// With what is `known` of the procedures so far, if anything.
-Summary summarise_alone(const ir::Program& program, const ir::Procedure& procedure, const std::vector<Summary>& known) {
+Summary summarise_alone(const ir::Program& program, const ir::Procedure& procedure,
+                        const std::vector<Summary>& known) {
   Summary summary{.statements = ir::count_statements(procedure.body)};
   const auto note = [&](std::set<ir::VariableId>& variables, const ir::Expr& node) {
     const ir::VariableId id = node.variable();
     if (id != ir::no_variable && program.variables[id].storage != ir::Storage::local) variables.insert(id);
   };
   std::set<ir::VariableId> unused(procedure.parameters.begin(), procedure.parameters.end());
-  std::map<ir::VariableId, int> lent;  // the addresses that it takes, less those that callees only read through
+  std::map<ir::VariableId, int>
+      lent;  // the addresses that it takes, less those that callees only read through
   ir::for_each_use(program, procedure.body, [&](const ir::Expr& node) {
     unused.erase(node.variable());
     note(summary.used, node);

@@ -41,15 +41,18 @@ int Cloner::version_for(const ir::Stmt& call, const Facts& facts, Facts lasting)
            (!each.second.is_settled || lasting.implies(each.second.globals));
   });
   if (version == versions_.end()) {
-    if (std::ranges::count(versions_, callee, [](const auto& each) { return each.second.original; }) == most_versions) return callee;
+    if (std::ranges::count(versions_, callee, [](const auto& each) { return each.second.original; }) ==
+        most_versions)
+      return callee;
     version = versions_.emplace(program_.procedures.size(), Version{callee, constants, lasting}).first;
     program_.procedures.push_back(originals_[callee]);
     summaries_.push_back(summary);
   }
   version->second.globals.meet(lasting);
   if (!constants.empty()) {
-    remarks_.add({ir::Severity::remark, call.location,
-                  fmt::format("{} is compiled anew for the constants of this call", originals_[callee].name)});
+    remarks_.add(
+        {ir::Severity::remark, call.location,
+         fmt::format("{} is compiled anew for the constants of this call", originals_[callee].name)});
   }
   return version->first;
 }

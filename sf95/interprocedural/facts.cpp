@@ -132,7 +132,8 @@ void Facts::meet(const Facts& other) {
 bool Facts::implies(const Facts& other) const {
   Facts both = other;
   both.meet(*this);
-  return both.formulas_ == other.formulas_ && both.elements_ == other.elements_ && both.not_zero_ == other.not_zero_;
+  return both.formulas_ == other.formulas_ && both.elements_ == other.elements_ &&
+         both.not_zero_ == other.not_zero_;
 }
 
 }  // namespace sf95c::sf95

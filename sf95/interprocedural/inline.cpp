@@ -340,7 +340,8 @@ std::string Inliner::reason_against(int callee) const {
   const ir::Procedure& procedure = originals_[callee];
   const int size = ir::count_statements(procedure.body);
   if (summaries_[callee].is_recursive) return "it is recursive";
-  if (size > budget_ || (summaries_[callee].statements > largest_repeated && summaries_[callee].call_sites > 1))
+  if (size > budget_ ||
+      (summaries_[callee].statements > largest_repeated && summaries_[callee].call_sites > 1))
     return "it is too large to copy";
 
   // An address that is kept in a variable would give some bytes a second name.

@@ -85,7 +85,9 @@ class Propagator {
         inliner_(inliner),
         cloner_(cloner),
         guard_(guard),
-        facts_((cloner != nullptr ? cloner->settle_entry(procedure) : std::nullopt).value_or(setting.at_entry)) {}
+        facts_(
+            (cloner != nullptr ? cloner->settle_entry(procedure) : std::nullopt).value_or(setting.at_entry)) {
+  }
 
   void run() {
     const ir::Block body = program_.procedures[procedure_].body;
@@ -116,8 +118,7 @@ class Propagator {
     const Summary& summary = setting_.summaries[call->procedure];
     changed.insert(summary.written.begin(), summary.written.end());
     for (std::size_t i = 0; i < call->arguments.size(); ++i) {
-      if (summary.may_write_through(i))
-        add_addresses(call->arguments[i], changed);
+      if (summary.may_write_through(i)) add_addresses(call->arguments[i], changed);
     }
   }
 
@@ -271,7 +272,8 @@ class Propagator {
     Facts after = before;
     forget(after, changed);
     if (test.are_apart.integer() != 0 && !(tests_first && add_inlined(stmt, {}, choice.then_body))) {
-      if (cloner_ != nullptr) std::get<ir::Call>(stmt.what).procedure = cloner_->version_for(stmt, before, after);
+      if (cloner_ != nullptr)
+        std::get<ir::Call>(stmt.what).procedure = cloner_->version_for(stmt, before, after);
       choice.then_body = {std::move(stmt)};
     }
     facts_ = std::move(after);
@@ -409,7 +411,8 @@ void propagate(ir::Program& program, Calls calls, ir::Diagnostics& remarks) {
   std::set<int> done;
   for (std::vector<int> waiting = {program.main}; !waiting.empty();) {
     // Callers come first, so that a copy has heard from all its calls.
-    const auto next = std::ranges::max_element(waiting, {}, [&](int each) { return setting.summaries[each].callees.size(); });
+    const auto next = std::ranges::max_element(
+        waiting, {}, [&](int each) { return setting.summaries[each].callees.size(); });
     const int number = *next;
     waiting.erase(next);
     if (!done.insert(number).second) continue;
