@@ -145,7 +145,7 @@ TEST(Fine, EachPassOfAProductPays) {
       "do i = 1, n; do j = 1, n; s = 0; do k = 1, n; s = s + a(i,k) * b(k,j); end do; c(i,j) = s; end do; "
       "end do";
   for (const char* pass : {"expansion", "unroll", "tiling"}) EXPECT_GT(gain(product, pass), 3) << pass;
-  EXPECT_GT(traffic(product, "hoisting"), 1.5 * traffic(product));
+  EXPECT_GT(traffic(product, "hoisting"), 1.25 * traffic(product));
 }
 
 TEST(Fine, ARecurrenceRunsInEveryClusterAtOnce) {

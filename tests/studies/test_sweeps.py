@@ -51,8 +51,9 @@ def test_a_point_is_the_run_with_its_options(sf95c):
 @pytest.mark.parametrize("machine", ["imagine", "modern"])
 @pytest.mark.parametrize("key, values", [
     ("srf.size", ["32KiB", "256KiB"]), ("memory.t_rp", ["3", "30"]), ("memory.channels", ["1", "8"]),
-    ("latency.float_add", ["2", "9"]), ("clusters.multipliers", ["1", "4"]), ("srf.buffer_blocks", ["2", "4"]),
-    ("microcontroller.store_instructions", ["32", "2048"]), ("srf.cycles_per_block", ["1", "4"])])
+    ("latency.float_add", ["2", "9"]), ("clusters.multipliers", ["1", "4"]),
+    ("srf.buffer_blocks", ["2", "4"]), ("srf.cycles_per_block", ["1", "4"]),
+    ("microcontroller.store_instructions", ["32", "2048"])])
 def test_a_point_takes_nothing_wrong_from_the_one_before(sf95c, root, machine, key, values):
     words = root / "bench" / "programs" / "plate.f95", "--machine", machine
     rows = sf95c.rows(*words, "--sweep", f"{key}={','.join(values)}", "-j", "1")

@@ -40,8 +40,8 @@ program inner_loops
   print *, u(1, 1), u(tall, 9), u(70, n)
 
   ! A work row between two nests.
-  do k = 2, 19
-    do j = 2, 19  ! becomes: values of line stay on the chip
+  do k = 2, 19  ! becomes: values of line stay on the chip
+    do j = 2, 19
       do i = 1, 20
         line(i) = v(i, j-1, k) + v(i, j+1, k) + v(i, j, k-1) + v(i, j, k+1)
       end do
