@@ -120,7 +120,7 @@ class Bench:
             option = "--strip-size=" if key == "strip-size" else f"--set={key}="
             result, shares = self.folder / "points.json", []
             for _ in range(3):
-                alone = sum(self.compiling(source, option + each, repeats=1).seconds
+                alone = sum(self.compiling(source, "-q", option + each, repeats=1).seconds
                             for each in values.split(","))
                 result.unlink(missing_ok=True)
                 whole = cost_of(self.sf95c, source, "-q", "-j", 1, "--sweep", sweep, "--json", result,
