@@ -11,7 +11,7 @@ namespace {
 /// With what is `known` of the procedures so far, if anything.
 Summary summarise_alone(const ir::Program& program, const ir::Procedure& procedure,
                         const std::vector<Summary>& known) {
-  Summary summary{.statements = ir::count_statements(procedure.body)};
+  Summary summary;
   const auto note = [&](std::set<ir::VariableId>& variables, const ir::Expr& node) {
     const ir::VariableId id = node.variable();
     if (id != ir::no_variable && program.variables[id].storage != ir::Storage::local) variables.insert(id);
@@ -75,7 +75,6 @@ std::vector<Summary> summarise(const ir::Program& program) {
         if (summary.callees.insert(next).second) waiting.push_back(next);
       }
     }
-    for (const int callee : summary.callees) summary.statements += alone[callee].statements;
     summary.is_recursive = summary.callees.contains(number);
     ir::for_each_stmt(program.procedures[number].body, [&](const ir::Stmt& stmt) {
       if (const auto* call = stmt.as<ir::Call>()) ++summaries[call->procedure].call_sites;

@@ -21,7 +21,6 @@ struct Summary {
 
   bool computes_in_loops = false;
   bool is_recursive = false;
-  int statements = 0;  ///< Each procedure's count once.
   int call_sites = 0;  ///< Of the procedure itself, in the whole program.
 
   bool may_write_through(std::size_t parameter) const {

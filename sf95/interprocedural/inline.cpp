@@ -19,7 +19,7 @@ using ir::VariableId;
 
 // In statements. Each copy is compiled anew, and its kernels take room in the control store.
 constexpr int always_small = 30;
-constexpr int largest_repeated = 400;  // with all that it calls
+constexpr int largest_repeated = 400;
 constexpr int whole_budget = 20'000;
 
 struct Refusal : std::runtime_error {
@@ -340,8 +340,7 @@ std::string Inliner::reason_against(int callee) const {
   const ir::Procedure& procedure = originals_[callee];
   const int size = ir::count_statements(procedure.body);
   if (summaries_[callee].is_recursive) return "it is recursive";
-  if (size > budget_ ||
-      (summaries_[callee].statements > largest_repeated && summaries_[callee].call_sites > 1))
+  if (size > budget_ || (size > largest_repeated && summaries_[callee].call_sites > 1))
     return "it is too large to copy";
 
   // An address that is kept in a variable would give some bytes a second name.

@@ -49,3 +49,10 @@ def test_the_calls_share_one_copy_that_knows_the_variable(sf95c):
     assert "too large to copy" in sf95c.said("p.f95", "--remarks")
     dump = sf95c("p.f95", "--emit", "ir").stdout
     assert dump.count("do i = 3, 4990") == 1 and "a(i+1)" in dump
+
+
+def test_a_short_caller_of_a_long_procedure_is_inlined(sf95c):
+    """Only there is it seen that a temporary in COMMON is dead, on which its loops' independence may rest."""
+    source = PROGRAM.format(between="").replace("call long", "call short")
+    Path("p.f95").write_text(source + "subroutine short(a)\ninteger :: a(5000)\ncall long(a)\nend\n")
+    assert "too large to copy" not in sf95c.said("p.f95", "--remarks")
