@@ -33,12 +33,13 @@ class Assumptions {
   /// With constants for the scalars that are the same at all those sizes, such as lower bounds.
   ir::Expr settle(const ir::Expr& expr, const ir::Stmt& at);
 
+  /// The same value in terms of what holds where the region starts; absent if there is none.
+  ir::Expr at_entry(ir::Expr expr, const ir::Stmt& at) const;
+
   /// It can be evaluated where the region starts, and never faults.
   ir::Expr guard() const;
 
  private:
-  /// The same value in terms of what holds where the region starts; absent if there is none.
-  ir::Expr at_entry(ir::Expr expr, const ir::Stmt& at) const;
   void add(const ir::Expr& condition);
 
   const ir::Program* program_ = nullptr;

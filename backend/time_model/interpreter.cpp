@@ -66,7 +66,8 @@ void Interpreter::follow(const isa::Compute& compute) {
     return;
   }
   result = {isa::evaluate(compute.op, compute.type, a.bits, b.bits, c.bits)};
-  if (!a.is_known() || !b.is_known() || !c.is_known())
+  const bool fails = compute.op == isa::Op::logical_and && (a == Value{} || b == Value{});
+  if (!fails && (!a.is_known() || !b.is_known() || !c.is_known()))
     result.token =
         mix(mix(mix(static_cast<std::uint64_t>(compute.op), a.identity()), b.identity()), c.identity());
 }

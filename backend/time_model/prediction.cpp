@@ -27,22 +27,14 @@ struct Followed {
 };
 
 std::optional<Followed> follow(const Region& region, double runs, Trace::OpenLoop shortened, Model& model) {
-  const Values& start = model.values_at(region.statements.front(), region.procedure);
-  Trace trace(model, start);
+  Trace trace(model, model.values_at(region.statements.front(), region.procedure));
   trace.shortened = shortened;
   trace.wants_like_steps = true;
   stream::Resources resources(region, model.program, model.machine);
   Interpreter control(stream::lower_control(region.statements, resources), resources, trace);
   trace.note_jumps(region.statements, false);
-  double cycles = 0;
   model.memory.prices_waste = false;
-  for (const double weight : {std::min(runs, 1.0), runs - 1}) {
-    if (weight <= 0) continue;
-    trace.timeline.weight = weight;
-    control.run();
-    cycles = trace.timeline.finish();
-    trace.values = start;
-  }
+  const double cycles = trace.repeat(runs, [&] { control.run(); });
   model.memory.prices_waste = true;
   if (trace.has_guessed || std::max(cycles, runs) >= most_cycles) return std::nullopt;
   return Followed{cycles, std::move(trace.calls), std::move(trace.open_loops)};

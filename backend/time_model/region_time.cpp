@@ -54,6 +54,13 @@ Forecast forecast(const Region& region, ir::Statements statements, Model& model)
   return {trace.timeline.finish(), trace.memory_words};
 }
 
+double cycles_of_runs(const Region& region, const Values& start, double runs, Model& model) {
+  Trace trace(model, start);
+  stream::Resources resources(region, model.program, model.machine);
+  Interpreter control(stream::lower_control(region.statements, resources), resources, trace);
+  return trace.repeat(runs, [&] { control.run(); });
+}
+
 double traced_cycles(StripLoop loop, const Region& region, Model& model) {
   RegisterChooser(model.machine).choose(loop);
   place_buffers(loop, 0, model.machine);

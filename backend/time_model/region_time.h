@@ -22,6 +22,9 @@ struct Forecast {
 /// One run of some of the region's outermost statements, whose loops have their places and registers.
 Forecast forecast(const Region& region, ir::Statements statements, Model& model);
 
+/// So many runs of a region, each from those values. The later ones find the microcode in place.
+double cycles_of_runs(const Region& region, const Values& start, double runs, Model& model);
+
 /// One run of a loop by itself, as it would be among others if it has host loops.
 double traced_cycles(StripLoop loop, const Region& region, Model& model);
 

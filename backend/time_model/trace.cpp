@@ -68,6 +68,19 @@ Trace::Trace(Model& shared, Values start)
       address_registers(shared.machine.memory.address_registers),
       arguments(shared.machine.microcontroller.registers) {}
 
+double Trace::repeat(double runs, const std::function<void()>& run) {
+  const Values start = values;
+  double cycles = 0;
+  for (const double weight : {std::min(runs, 1.0), runs - 1}) {
+    if (weight <= 0) continue;
+    timeline.weight = weight;
+    run();
+    cycles = timeline.finish();
+    values = start;
+  }
+  return cycles;
+}
+
 void Trace::await_element(const Expr& element, bool writes) {
   const std::optional<std::int64_t> bytes = values.known(ir::address_of(element));
   timeline.await_word(element.variable(),
@@ -187,7 +200,8 @@ void Trace::run_loop(const Stmt& stmt, const std::vector<Expr>& tests,
 
   // What one iteration hands to the next is lost where some are skipped.
   const std::set<ir::VariableId>& carried = carried_by(body);
-  const std::int64_t likely = count.is_known() ? count.integer() : typical_steps;
+  const bool follows_the_size = model.is_size_certain && loop != nullptr && !has_loop(body);
+  const std::int64_t likely = count.is_known() || follows_the_size ? count.integer() : typical_steps;
   const std::int64_t trips = is_open ? open_trips(stmt, likely) : likely;
   const bool was_in_open_loop = std::exchange(is_in_open_loop_, is_in_open_loop_ || is_open);
   const double weight = timeline.weight;

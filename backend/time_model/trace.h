@@ -51,6 +51,9 @@ class Trace {
   /// work are then a guess.
   bool wants_like_steps = false;
 
+  /// Follows the first run and one for all the others, each from the present values. Gives their cycles.
+  double repeat(double runs, const std::function<void()>& run);
+
   /// Follows and charges statements that have no loops.
   void run_scalar(ir::Statements statements);
 

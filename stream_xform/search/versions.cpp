@@ -7,6 +7,7 @@
 
 #include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
+#include "stream_xform/search/host_version.h"
 
 namespace sf95c::xform {
 namespace {
@@ -51,14 +52,17 @@ Versions::Versions(const dc::Region& region, Context& context)
       context_(context),
       classes_(region, context.model),
       has_warned_(context.has_warned_of_word_size) {
-  if (!context.passes.has(Pass::versions) || !directives_on(context.program, region.statements).empty() ||
-      ir::find_stmt(region.statements, ir::runs_ahead) != nullptr || !classes_.are_needed())
-    return;
+  if (!are_allowed() || !classes_.are_needed()) return;
   const std::vector<double> all = class_shares(context.machine);
   shares_ = affordable(all, context.program);
   std::ranges::reverse(shares_);
   least_ = classes_.size_at(plan::thresholds::least_share_of_a_class * all.front());
   remarks_ = context.remarks;
+}
+
+bool Versions::are_allowed() const {
+  return context_.passes.has(Pass::versions) && directives_on(context_.program, region_.statements).empty() &&
+         ir::find_stmt(region_.statements, ir::runs_ahead) == nullptr;
 }
 
 bool Versions::assume_next_class() {
@@ -103,6 +107,12 @@ plan::Region Versions::finish(plan::Region general) {
          {"each keeps what it can in the SRF; the other remarks are about larger sizes"}});
   }
   general.versions = std::move(versions_);
+  if (auto host = are_allowed() ? find_host_version(general, region_, context_) : std::nullopt) {
+    general.versions.insert(general.versions.begin(), std::move(host->plan));
+    context_.remarks.add(
+        {ir::Severity::remark, region_.statements.front().location,
+         fmt::format("for sizes of up to {}, the host is faster at these loops", host->size)});
+  }
   return general;
 }
 

@@ -18,10 +18,12 @@ class Versions {
   /// The plan that was made under those assumptions.
   void add(plan::Region version);
 
-  /// Gives the plan for any size its versions.
+  /// Gives the plan for any size its versions, and first of all the host's.
   plan::Region finish(plan::Region general);
 
  private:
+  bool are_allowed() const;
+
   const dc::Region& region_;
   Context& context_;
   SizeClasses classes_;
