@@ -101,9 +101,6 @@ Result<Sketches> Options::find_whole(const ir::Stmt& loop) {
 Result<Sketches> Options::sketch_perfect(const ir::Stmt& loop) {
   const Result<MappedNest>& nest = perfect(loop);
   if (!nest) return nest.obstacle();
-  if (dc::is_innermost(loop) && !nest->body().is_regular())
-    return Obstacle{
-        "it gathers, scatters, scans or divides by a changing integer, so it is streamed by itself"};
   return chooser_.sketch(*nest);
 }
 
