@@ -7,6 +7,7 @@
 #include "core/ir/conditions.h"
 #include "core/ir/edit.h"
 #include "dc_matrix/instances.h"
+#include "dc_matrix/packing.h"
 
 namespace sf95c::dc {
 namespace {
@@ -202,7 +203,7 @@ class ExposureTest {
   bool is_covered(std::size_t number) {
     const Reference& read = references_[number];
     if (read.nest.empty()) return false;  // it is in the loop's bounds
-    if (is_like_an_earlier(number)) return true;
+    if (is_like_an_earlier(number) || reads_packed_list(read, *read.nest.front(), program_)) return true;
     Instances instances(later_changes_);
     std::vector<Instances::Counters> counters(1);  // inside so many of the read's loops
     for (const Stmt* loop : read.nest) {
