@@ -153,8 +153,12 @@ class Preparer {
       if (!ir::Changes(program_, {&stmt, 1}).is_invariant(ir::with_value(old, assign->target, any_place)))
         continue;
       const Expr best = code.temporary("best", old.type());
-      code.add(ir::If{is_not_zero(ir::trip_count(loop.first, loop.last, loop.step)),
-                      {{ir::Assign{best, old}, stmt.location}}});
+      program_.variables[best.variable()].meaning = "the best element";
+      // Under an IF it would seem to pass from one iteration of an outer loop to the next.
+      const Expr has_trips = ir::select(ir::combine(ir::Op::greater, loop.step, ir::integer(0)),
+                                        ir::combine(ir::Op::less_equal, loop.first, loop.last),
+                                        ir::combine(ir::Op::greater_equal, loop.first, loop.last));
+      code.assign(best, ir::select(has_trips, old, ir::convert(ir::integer(0), old.type())));
       test->condition =
           test->condition.with_operands(side == 0 ? std::vector{best, next} : std::vector{next, best});
       test->then_body.insert(test->then_body.begin(), {ir::Assign{best, next}, stmt.location, true});
