@@ -85,11 +85,9 @@ class PrivateArrays::OtherReaders {
 
   bool fill_it_again(const ir::Block& block) {
     return std::ranges::all_of(block, [&](const Stmt& stmt) {
-      const auto reads_it = [&](const Stmt& each) {
-        return std::ranges::any_of(
-            ir::inputs_of(each), [&](const Expr& input) { return ir::depends_on(program_, input, array_); });
-      };
-      if (&stmt == &loop_ || ir::find_stmt({&stmt, 1}, reads_it) == nullptr) return true;
+      if (&stmt == &loop_ ||
+          ir::find_stmt({&stmt, 1}, [&](const Stmt& each) { return reads_it(each); }) == nullptr)
+        return true;
       if (reads_it(stmt)) return false;
       return fills_it(stmt) || std::ranges::all_of(ir::blocks_of(stmt), [&](const ir::Block* inner) {
                return fill_it_again(*inner);
@@ -98,8 +96,18 @@ class PrivateArrays::OtherReaders {
   }
 
  private:
+  bool reads_it(const Stmt& stmt) const {
+    return std::ranges::any_of(ir::inputs_of(stmt),
+                               [&](const Expr& input) { return ir::depends_on(program_, input, array_); });
+  }
+
   bool fills_it(const Stmt& stmt) {
-    if (stmt.as<ir::Do>() == nullptr || !is_plain({&stmt, 1}) || ir::holds({&stmt, 1}, loop_)) return false;
+    const auto passes_it = [&](const Stmt& each) {
+      return each.as<ir::CallRoutine>() != nullptr && reads_it(each);
+    };
+    if (stmt.as<ir::Do>() == nullptr || !ir::is_closed({&stmt, 1}) || ir::holds({&stmt, 1}, loop_) ||
+        ir::find_stmt({&stmt, 1}, passes_it) != nullptr)
+      return false;
     const Expr& condition = known_.test_of_filling(array_, stmt);
     if (condition.is_constant()) return condition.integer() != 0;
     if (!is_settled(program_, array_, condition, {&loop_, &stmt})) return false;

@@ -13,6 +13,7 @@ from generators.composed import families, grids, idioms
 from generators.composed.algebra import BlockSweeps, Eliminations
 from generators.composed.bodies import Bodies
 from generators.composed.factorisations import Factorisations
+from generators.composed.guards import Guards
 from generators.composed.imperfect import Imperfect
 from generators.composed.indirect import Indirect
 from generators.composed.invariants import Invariants
@@ -41,7 +42,7 @@ FAMILIES: list[type[Bodies]] = [
     *[Imperfect] * 6, *[WorkArrays] * 5, *[Lookups] * 2, *[Staggered] * 3, *[Indirect] * 4,
     *[Styles] * 4, *[Scalars] * 4, *[Watched] * 2, *[Periodic] * 2, Colours, *[Lines] * 2,
     *[Eliminations] * 2, BlockSweeps, LineSolvers, Factorisations, Invariants, TwoRows, *[Walks] * 3,
-    LongCalls]
+    LongCalls, *[Guards] * 2]
 
 
 @dataclass
