@@ -66,7 +66,8 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
   if (passes.has(Pass::wavefronts) && passes.has(Pass::expansion)) xform::expand_two_rows(program, remarks);
   if (passes.has(Pass::time_tiling)) xform::stencil::even_out_steps(program, remarks);
   // Before the boundaries are peeled, which would hide what wraps round.
-  if (passes.has(Pass::time_tiling)) xform::stencil::add_ghost_zones(program, machine, remarks);
+  if (passes.has(Pass::time_tiling))
+    xform::stencil::add_ghost_zones(program, machine, passes, strict_fp, remarks);
   if (passes.has(Pass::triangles)) xform::fill_in_chequerboards(program, remarks);
   if (passes.has(Pass::planes)) xform::lay_out_in_planes(program, remarks);
 

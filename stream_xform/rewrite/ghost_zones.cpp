@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
 #include <cmath>
+
 #include "backend/plan/footprint.h"
 #include "backend/plan/thresholds.h"
 #include "backend/time_model/model.h"
@@ -17,6 +17,7 @@
 #include "dc_matrix/array_liveness.h"
 #include "dc_matrix/matrix.h"
 #include "stream_xform/rewrite/longer_loops.h"
+#include "stream_xform/rewrite/probe.h"
 #include "stream_xform/rewrite/scratch_arrays.h"
 #include "stream_xform/rewrite/stretched_loop.h"
 
@@ -66,7 +67,8 @@ class GhostZones {
         conditions_{grid_.condition} {}
 
   /// Its condition is 0 if it cannot be done.
-  StretchedLoop::Stretch run(const StretchedLoop& loop, const Machine& machine) {
+  StretchedLoop::Stretch run(const StretchedLoop& loop, Probe& probe) {
+    const Machine& machine = probe.machine();
     const std::int64_t capacity = plan::stream_capacity(machine);
     for (const auto& entry : grid_.periods) {
       if (!padded_.contains(entry.first.first)) add_copy(entry.first.first);
@@ -87,6 +89,7 @@ class GhostZones {
       return copy != padded_.end() ? ir::read(copy->second, node.type(), node.operands(), node.location())
                                    : node;
     });
+    if (!streams(*step, probe)) return {.pays = ir::integer(0)};
 
     Block code = loop.look().value().start;
     append(code, copy_in_);
@@ -106,6 +109,20 @@ class GhostZones {
 
  private:
   std::int64_t width() const { return (turn_ + 1) * grid_.reach; }
+
+  /// The ghosts only add work to a step that the clusters cannot take. A short loop may yet be unrolled.
+  bool streams(const Block& step, Probe& probe) const {
+    return ir::find_stmt(step, [&](const Stmt& each) {
+             const auto* loop = each.as<ir::Do>();
+             if (loop == nullptr || !dc::is_innermost(each)) return false;
+             const std::set<ir::VariableId> exposed = ir::exposed_scalars(program_, loop->body);
+             const std::optional<Obstacle> obstacle =
+                 probe.obstacle_to(each, [&](const Expr& home) { return exposed.contains(home.variable()); });
+             const bool is_long =
+                 ir::constant_difference(loop->last, loop->first).value_or(width()) >= width();
+             return obstacle && (is_long || obstacle->needs_wider_words);
+           }) == nullptr;
+  }
 
   /// Each needs a ring.
   std::int64_t planes() const {
@@ -247,7 +264,8 @@ class GhostZones {
 
 }  // namespace
 
-void add_ghost_zones(ir::Program& program, const Machine& machine, ir::Diagnostics& remarks) {
+void add_ghost_zones(ir::Program& program, const Machine& machine, Passes passes, bool strict_fp,
+                     ir::Diagnostics& remarks) {
   dc::Solver solver;
   for (ir::Procedure& procedure : program.procedures) {
     std::optional<ir::Liveness> liveness;
@@ -258,7 +276,8 @@ void add_ghost_zones(ir::Program& program, const Machine& machine, ir::Diagnosti
       std::optional<PeriodicStep> grid = find_periods(loop.steps_ahead(), program, solver);
       if (!grid || grid->reach == 0) return Block{};
       GhostZones zones(source, std::move(*grid), program, solver);
-      const StretchedLoop::Stretch stretch = zones.run(loop, machine);
+      Probe probe(program, machine, passes, strict_fp);
+      const StretchedLoop::Stretch stretch = zones.run(loop, probe);
       if (stretch.pays.integer() == 0) return Block{};
       remarks.add({ir::Severity::remark,
                    source.location,

@@ -12,9 +12,11 @@
 
 #include "core/ir/program.h"
 #include "core/machine/machine.h"
+#include "stream_xform/passes.h"
 
 namespace sf95c::xform::stencil {
 
-void add_ghost_zones(ir::Program& program, const Machine& machine, ir::Diagnostics& remarks);
+void add_ghost_zones(ir::Program& program, const Machine& machine, Passes passes, bool strict_fp,
+                     ir::Diagnostics& remarks);
 
 }  // namespace sf95c::xform::stencil
