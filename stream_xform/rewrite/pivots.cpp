@@ -11,6 +11,7 @@
 #include "core/ir/edit.h"
 #include "core/ir/liveness.h"
 #include "core/ir/print.h"
+#include "dc_matrix/clamps.h"
 #include "dc_matrix/ties.h"
 #include "stream_xform/rewrite/replacement.h"
 
@@ -108,7 +109,7 @@ class PivotSplitter {
       ir::Block body = ir::copy_of(loop.body, procedure_);
       ir::rewrite(body, [&](const Expr& node) { return settled(node, loop.counter - pivot, side); });
       own.body = run(body);
-      if (ir::constant_difference(own.last, own.first).value_or(0) >= 0) result.push_back(std::move(part));
+      if (dc::widest(own.first, own.last).value_or(0) >= 0) result.push_back(std::move(part));
     };
     add_side(-1);
     ir::Block middle = ir::copy_of(loop.body, procedure_);
