@@ -279,9 +279,12 @@ class Distributor {
   ir::Expr outlasts_its_launches(Chain chain, const Block& body, std::size_t pieces) const {
     const Block whole = wrap(chain, body);
     const ir::Do& outermost = *whole.front().as<ir::Do>();
+    // One iteration gains nothing: it has none to run beside, and its inner loops stream as they are.
+    const auto is_deep = [](const Stmt& each) { return ir::is_loop(each) && !dc::is_innermost(each); };
+    const int alone = ir::find_stmt(outermost.body, is_deep) == nullptr ? 1 : 0;
     const ir::Expr cycles =
         host_cycles_at_run_time(whole.front(), ir::Changes(program_, whole), program_, machine_) *
-        ir::trip_count(outermost.first, outermost.last, outermost.step);
+        (ir::trip_count(outermost.first, outermost.last, outermost.step) - ir::wide(alone));
     const double launches = static_cast<double>(pieces) * plan::thresholds::instructions_for_a_piece *
                             machine_.host.cycles_per_instruction;
     return ir::combine(ir::Op::greater, cycles, ir::real(launches, ir::Type::f64));
