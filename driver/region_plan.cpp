@@ -36,8 +36,15 @@ using xform::Pass;
 struct Sharing {
   plan::Region region;
   ir::Diagnostics remarks;
-  plan::Region spare;  ///< If it has no rings: see `Rivals`.
+  plan::Region spare;  ///< If it has no rings, and sizes that only the run knows: see `Rivals`.
 };
+
+bool has_open_sizes(const plan::Region& region) {
+  return ir::find_stmt(region.statements, [](const ir::Stmt& each) {
+           const auto* loop = each.as<ir::Do>();
+           return loop != nullptr && !(loop->first.is_constant() && loop->last.is_constant());
+         }) != nullptr;
+}
 
 /// Sizes the others too, and replaces the region by any that is better.
 void keep_the_best(plan::Region& region, std::vector<plan::Region> others, xform::Context& context) {
@@ -61,7 +68,7 @@ Sharing share_srf(const plan::Region& mapped, const xform::ReadyCovers& rings, x
   // What a loop costs depends on its strips, and on whether one run of it must wait for the last.
   xform::order_transfers(region, analyses.matrix.dependences);
   if (!is_direct) xform::keep_short_loops_on_host(region, context.model, context.remarks);
-  plan::Region spare = rings.empty() ? region : plan::Region{};
+  plan::Region spare = rings.empty() && has_open_sizes(region) ? region : plan::Region{};
   if (!is_direct) {
     std::vector<plan::Region> with_fewer_residents = reuse::keep_in_srf(region, context);
     strips::choose_sizes(region, context.wishes, context.model);
