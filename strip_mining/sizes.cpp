@@ -130,7 +130,9 @@ class Sizer {
         fastest = std::min(fastest, cycles > 0 ? cycles : fastest);
         if (cycles > thresholds::strip_doubt * fastest || size <= shortest) break;
         const std::int64_t next =
-            std::min(size - axis.unit, size * (is_thorough ? 5 : 4) / 6) / axis.unit * axis.unit;
+            std::min(size - axis.unit,
+                     (is_thorough ? thresholds::next_strip : thresholds::next_sketched_strip).of(size)) /
+            axis.unit * axis.unit;
         size = std::min(Shapes::balanced(next, axis), size - 1);
       }
       const std::span own = std::span(candidates_).subspan(first);
@@ -361,9 +363,10 @@ void shorten_for_neighbours(plan::Region& region, const Wishes& wishes, plan::Mo
     for (const ir::Stmt* host : loop->host_loops) own *= plan::likely_trips(*host);
     const double least_gain =
         std::min(thresholds::least_share_of_region * fastest, thresholds::least_share_of_loop * own);
-    for (int misses = 0; misses < 2 && model.allowance >= 0;) {
+    for (int misses = 0; misses < thresholds::most_resizing_misses && model.allowance >= 0;) {
       const std::int64_t words = plan::srf_words(*loop, model.machine);
-      if (words == 0 || !resize(*loop, words * 2 / 3, region, wishes, model)) break;
+      if (words == 0 || !resize(*loop, thresholds::next_sketched_strip.of(words), region, wishes, model))
+        break;
       loop->limited_by = plan::SizeLimit::model;
       const double now = cycles_of(region, model);
       if (model.log.is_on())

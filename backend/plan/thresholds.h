@@ -9,6 +9,13 @@
 
 namespace sf95c::plan::thresholds {
 
+struct Fraction {
+  std::int64_t numerator = 1;
+  std::int64_t denominator = 1;
+
+  constexpr std::int64_t of(std::int64_t whole) const { return whole * numerator / denominator; }
+};
+
 // The whole search
 
 /// The nodes of expressions that forecasts may evaluate for one plan, which takes some seconds. A region of a
@@ -265,6 +272,9 @@ constexpr std::int64_t lrf_parts = 3;
 constexpr int instructions_to_start_a_search = 12;
 constexpr int growth_of_a_search = 4;
 
+/// A scalar becomes an array over at most so many loops. With more, it would outweigh the program's data.
+constexpr std::size_t most_expanded_loops = 3;
+
 // Time tiles and staggered runs
 
 /// The statements of a step. Longer ones are slow to analyse, and have too many fields for a tile.
@@ -296,6 +306,9 @@ constexpr double steps_for_a_refresh = 2;
 
 /// The padded copies of a periodic grid take two untiled steps to make and to take back.
 constexpr int fewest_periodic_steps = 6;
+
+/// A test of a periodic grid's bounds that fails with so many points on each side is taken always to fail.
+constexpr int usual_period = 100;
 
 /// Ghost zones are no wider than this part of the period, or their redundant work outweighs the tile.
 constexpr std::int64_t ghost_zone_parts = 8;
@@ -344,6 +357,9 @@ constexpr int larger_grid = 3;
 
 /// Rings are compared with their spare at these shares of the likely size, until they lose.
 inline constexpr std::array smaller_grids = {0.8, 0.65, 0.5, 0.35, 0.2};
+
+/// The widths of a tile that are tried. The cost of its overlap changes little from one to the next.
+constexpr Fraction narrower_tile = {3, 4};
 
 /// Every strip of up to so many slices is tried. Longer ones go by halves.
 constexpr std::int64_t few_slices = 4;
@@ -444,6 +460,14 @@ constexpr std::size_t most_traced_sizes = 12;
 /// A size counts as slower by this share for each faster one of the same width and buffering, so that the
 /// timeline sees a few of every kind.
 constexpr double rank_penalty = 0.01;
+
+/// The lengths that are tried for a finished loop, and those for a sketch or on a whole region's timeline.
+/// The time is flat around its least, so finer steps gain less than the model's error.
+constexpr Fraction next_strip = {5, 6};
+constexpr Fraction next_sketched_strip = {2, 3};
+
+/// Shorter strips are tried until so many have gained nothing, since one may only divide the loop badly.
+constexpr int most_resizing_misses = 2;
 
 /// Each width is half the last, so this many span a factor of sixteen.
 constexpr std::size_t most_widths = 5;

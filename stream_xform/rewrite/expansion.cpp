@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "backend/plan/thresholds.h"
 #include "core/ir/edit.h"
 #include "core/ir/quote.h"
 #include "dc_matrix/region.h"
@@ -49,7 +50,10 @@ std::string meaning_of(const std::vector<ir::VariableId>& fields, const ir::Prog
                              : ir::name_for_user(id, program));
     }
   }
-  if (!expanded.empty()) names.insert(fmt::format("the expanded {}", fmt::join(expanded, " and ")));
+  if (!expanded.empty()) {
+    names.insert(expanded.size() == 1 ? "the expanded " + *expanded.begin()
+                                      : fmt::format("the expanded ({})", fmt::join(expanded, ", ")));
+  }
   return fmt::to_string(fmt::join(names, " and "));
 }
 
@@ -66,7 +70,8 @@ bool can_be_dimensions(const ir::Program& program, std::span<const ir::Stmt* con
 
 bool can_expand(const ir::Program& program, ir::VariableId scalar, std::span<const ir::Stmt* const> loops,
                 const ir::Block& body) {
-  return can_be_dimensions(program, loops) && loops.size() <= 3 && is_only_a_value(program, scalar, body);
+  return can_be_dimensions(program, loops) && loops.size() <= plan::thresholds::most_expanded_loops &&
+         is_only_a_value(program, scalar, body);
 }
 
 bool is_only_a_value(const ir::Program& program, ir::VariableId scalar, const ir::Block& body) {

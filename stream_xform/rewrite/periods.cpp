@@ -253,14 +253,14 @@ class PeriodFinder {
       const Expr test = walk.goes_round(period->second.first);
       // A clamp or a mirror is known by its failing at a usual size.
       const Expr at_usual_size = ir::rewrite(test, [](const Expr& node) {
-        return node.is_read() && !isa::is_real(node.type()) ? ir::integer(usual_size, node.type()) : node;
+        return node.is_read() && !isa::is_real(node.type())
+                   ? ir::integer(plan::thresholds::usual_period, node.type())
+                   : node;
       });
       conditions_.push_back(at_usual_size.integer() == 0 ? at_usual_size
                                                          : ir::both(ir::is_safe(test, program_), test));
     }
   }
-
-  static constexpr int usual_size = 100;
 
   const ir::Program& program_;
   Unwrapped source_;

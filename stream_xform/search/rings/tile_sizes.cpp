@@ -139,7 +139,7 @@ class Sizer {
     }
     std::vector<std::int64_t> found;
     for (std::int64_t size = std::min(whole, most / unit * unit); size > 0;
-         size = size * 3 / 4 / unit * unit) {
+         size = plan::thresholds::narrower_tile.of(size) / unit * unit) {
       if ((size == whole && !must_be_cut) || (can_be_cut && size > 2 * sizes.overlap(axis)))
         found.push_back(size);
     }
