@@ -253,6 +253,17 @@ bool is_innermost(const Stmt& loop) {
   return ir::find_stmt(ir::body_of(loop), ir::is_loop) == nullptr;
 }
 
+bool has_stencil(const ir::Stmt& loop, const ir::Program& program) {
+  const std::vector<Reference> references = region_of(program, ir::body_of(loop)).references;
+  const auto is_near = [](const Expr& a, const Expr& b) { return ir::constant_difference(a, b).has_value(); };
+  const auto are_neighbours = [&](const Reference& a, const Reference& b) {
+    return !a.nest.empty() && a.nest == b.nest && a.element.variable() == b.element.variable() &&
+           !ir::same_element(a.element, b.element) &&
+           std::ranges::equal(a.element.operands(), b.element.operands(), is_near);
+  };
+  return std::ranges::find_first_of(references, references, are_neighbours) != references.end();
+}
+
 bool are_other_fields(const ir::Expr& a, const ir::Expr& b) {
   return !std::ranges::equal(a.operands(), b.operands(), [](const ir::Expr& x, const ir::Expr& y) {
     return !x.is_constant() || !y.is_constant() || x.bits() == y.bits();

@@ -48,6 +48,9 @@ bool is_innermost(const ir::Stmt& loop);
 /// has no constant step. A term that is not affine stays as it is.
 ir::Expr extreme(const ir::Expr& subscript, const Nest& loops, int side);
 
+/// Whether a nest in the loop reads neighbouring elements of one array.
+bool has_stencil(const ir::Stmt& loop, const ir::Program& program);
+
 /// Whether the statement itself calls a procedure, does input or output, or reads the clock.
 bool ends_a_region(const ir::Stmt& stmt);
 

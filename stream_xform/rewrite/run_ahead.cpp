@@ -12,7 +12,6 @@
 #include "stream_xform/rewrite/probe.h"
 #include "stream_xform/rewrite/scratch_arrays.h"
 #include "stream_xform/rewrite/stretched_loop.h"
-#include "stream_xform/rewrite/time_steps.h"
 
 namespace sf95c::xform::stencil {
 namespace {
@@ -181,7 +180,7 @@ bool may_gain(const Stmt& loop, const ir::Program& program) {
            (each.as<ir::Do>() == nullptr || !dc::is_innermost(*dc::perfect_loops(each).back()));
   };
   return (!only_computes(loop) || carries_a_scalar(body, program)) &&
-         std::ranges::none_of(body, is_imperfect) && has_stencil(loop, program);
+         std::ranges::none_of(body, is_imperfect) && dc::has_stencil(loop, program);
 }
 
 }  // namespace

@@ -48,7 +48,7 @@ class Evener {
            ir::find_stmt(loop->body, is_in_the_way) == nullptr &&
            directives_on(program_, {&stmt, 1}).empty() &&
            ir::Changes(program_, {&stmt, 1}).is_invariant(loop->first + loop->last) &&
-           has_stencil(stmt, program_);
+           dc::has_stencil(stmt, program_);
   }
 
   /// Each store in a nest moves with all its loops, and not with the counter.
@@ -163,17 +163,6 @@ class Evener {
 };
 
 }  // namespace
-
-bool has_stencil(const ir::Stmt& loop, const ir::Program& program) {
-  const std::vector<dc::Reference> references = dc::region_of(program, ir::body_of(loop)).references;
-  const auto is_near = [](const Expr& a, const Expr& b) { return ir::constant_difference(a, b).has_value(); };
-  const auto are_neighbours = [&](const dc::Reference& a, const dc::Reference& b) {
-    return !a.nest.empty() && a.nest == b.nest && a.element.variable() == b.element.variable() &&
-           !ir::same_element(a.element, b.element) &&
-           std::ranges::equal(a.element.operands(), b.element.operands(), is_near);
-  };
-  return std::ranges::find_first_of(references, references, are_neighbours) != references.end();
-}
 
 void even_out_steps(ir::Program& program, ir::Diagnostics& remarks) {
   const ir::Liveness liveness(program);

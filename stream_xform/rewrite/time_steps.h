@@ -16,7 +16,4 @@ namespace sf95c::xform::stencil {
 ///                                         u(:,new) = f(u(:,old)); swap old and new
 void even_out_steps(ir::Program& program, ir::Diagnostics& remarks);
 
-/// Whether a nest in the loop reads neighbouring elements of one array.
-bool has_stencil(const ir::Stmt& loop, const ir::Program& program);
-
 }  // namespace sf95c::xform::stencil

@@ -4,10 +4,10 @@
 #include "core/ir/affine.h"
 #include "core/ir/conditions.h"
 #include "core/ir/edit.h"
+#include "core/ir/fallback.h"
 #include "dc_matrix/obstacle.h"
 #include "stream_xform/body/support.h"
 #include "stream_xform/lower/kernel/kernel_writer.h"
-#include "stream_xform/rewrite/time_steps.h"
 #include "stream_xform/search/rings/ring_cover.h"
 
 namespace sf95c::xform::stencil {
@@ -99,9 +99,10 @@ class TimeLoopSearch {
     if (asked != nullptr) context_.directives.refused(*asked, obstacle);
     std::vector<std::string> notes = {obstacle.cause, obstacle.remedy};
     std::erase(notes, "");
-    // The rewrite that runs steps ahead has spoken of those with tests.
+    // The rewrite that runs steps ahead has spoken of those with tests, and of those that it has copied.
+    if (ir::has_stretches_elsewhere(loop, program_.procedures[rivals_.best.procedure].body)) return;
     if (loop.as<ir::Do>() != nullptr && ir::is_closed(ir::body_of(loop)) && !walks_planes(loop) &&
-        has_stencil(loop, program_))
+        dc::has_stencil(loop, program_))
       context_.remarks.add(
           {ir::Severity::remark, loop.location, "this loop is not tiled in time", std::move(notes)});
   }
