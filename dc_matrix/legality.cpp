@@ -379,7 +379,8 @@ Result<std::vector<Expr>> check_independence(const ir::Stmt& loop, Matrix& matri
   const ir::Changes& changes = matrix.dependences.changes_in(loop);
   const std::vector<Reference> references = distinct(matrix.references_in(loop));
   std::vector<Expr> tests;
-  // A value that flows explains more than an overlap, and the source's arrays more than the compiler's.
+  // A value that flows explains more than an overlap, and the source's data more than its work arrays
+  // or the compiler's.
   std::optional<Obstacle> weaker;
   std::set<ir::VariableId> privates;
   for (const Reference& write : references) {
@@ -412,7 +413,11 @@ Result<std::vector<Expr>> check_independence(const ir::Stmt& loop, Matrix& matri
       }
       if (privacy == Privacy::is_read_later) break;
       const bool flows = is_forward && !other.is_write;
-      const bool is_named = !program.variables[array].is_temporary;
+      const auto works_for = [&](const ir::Stmt* inner) {
+        return ir::holds(ir::body_of(loop), *inner) && matrix.is_private(array, *inner);
+      };
+      const bool is_named =
+          !program.variables[array].is_temporary && std::ranges::none_of(write.nest, works_for);
       if (flows && is_named) return flow_between(write.element, other.element, program);
       if (!weaker || is_named)
         weaker = (flows ? flow_between : overlap_of)(write.element, other.element, program);

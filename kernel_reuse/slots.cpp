@@ -8,7 +8,7 @@
 #include "backend/plan/footprint.h"
 #include "backend/time_model/time_model.h"
 #include "core/ir/conditions.h"
-#include "core/ir/print.h"
+#include "core/ir/quote.h"
 #include "stream_xform/search/expected_reuse.h"
 
 namespace sf95c::reuse {
@@ -107,7 +107,7 @@ std::optional<Refusal> add_resident(const SlotsCandidate& kind, const Candidate&
   const Slots slots = slots_of(load, loop, context);
   const std::optional<std::int64_t> all = at_full_size(slots.count * slots.words, loop);
   plan::Resident resident{.array = candidate.array, .scope = candidate.scope, .words = words};
-  const std::string name = ir::to_string(load.element(), context.program);
+  const std::string name = ir::to_source(load.element(), context.program);
   resident.remark = all && *all <= words
                         ? fmt::format("{} stays in the SRF through this loop", name)
                         : fmt::format("some strips of {} stay in the SRF through this loop", name);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "backend/plan/footprint.h"
+#include "core/ir/fallback.h"
 #include "core/ir/quote.h"
 #include "core/isa/outline.h"
 
@@ -49,8 +50,8 @@ ir::Diagnostic describe_loop(const StripLoop& loop, const ir::Program& program) 
   for (const Step& step : loop.steps) {
     if (const auto* transfer = std::get_if<Transfer>(&step)) {
       std::vector<std::string>& list = transfer->is_store ? stores : loads;
-      const std::string text =
-          loop.time_tile ? program.variables[transfer->array()].name : describe_transfer(*transfer, program);
+      const std::string text = loop.time_tile ? ir::name_for_user(transfer->array(), program)
+                                              : describe_transfer(*transfer, program);
       if (list.empty() || list.back() != text) list.push_back(text);
     } else if (!std::get<KernelCall>(step).is_relay) {
       const isa::Kernel& kernel = *std::get<KernelCall>(step).kernel;
@@ -65,7 +66,7 @@ ir::Diagnostic describe_loop(const StripLoop& loop, const ir::Program& program) 
   if (!stores.empty()) notes.push_back(fmt::format("it stores {}", fmt::join(stores, ", ")));
   for (const Accumulator& each : loop.accumulators) {
     if (ir::Changes(program, loop.setup).changes(each.home.variable())) continue;  // not the source's
-    const bool is_named = !program.variables[each.home.variable()].is_temporary;
+    const bool is_named = ir::has_name(each.home.variable(), program);
     const std::string home = is_named ? ir::to_source(each.home, program) : "a scalar";
     const auto is_about_it = [&](const std::string& note) {
       return note.starts_with((is_named ? home : "a counter") + " is ");
@@ -110,8 +111,9 @@ void describe(const Region& region, const ir::Program& program, ir::Diagnostics&
     return loop.is_added &&
            ir::find_stmt(program.procedures[region.procedure].body, is_its_stretch) != nullptr;
   };
+  const std::set<const ir::Stmt*> rare = ir::rare_statements_in(region.statements);
   for (const StripLoop& loop : region.loops) {
-    if (loop.coverage && !loop.is_spare && !serves_a_stretch(*loop.source))
+    if (loop.coverage && !loop.is_spare && !serves_a_stretch(*loop.source) && !rare.contains(loop.source))
       remarks.add(describe_loop(loop, program));
   }
   for (const Cover& cover : region.covers) {
@@ -130,7 +132,9 @@ void describe(const Region& region, const ir::Program& program, ir::Diagnostics&
     }
   }
   for (const HostLoop& each : region.host_loops) {
-    if (last_cover_of(*each.source, region) == nullptr && !serves_a_stretch(*each.source))
+    if (last_cover_of(*each.source, region) == nullptr && !serves_a_stretch(*each.source) &&
+        !rare.contains(each.source) &&
+        !ir::has_stretches_elsewhere(*each.source, program.procedures[region.procedure].body))
       remarks.add(each.remark);
   }
   for (const Resident& resident : region.residents) {

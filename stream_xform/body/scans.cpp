@@ -247,9 +247,8 @@ class ScanFinder {
     if (is_stop) return;
     body_.notes.push_back(fmt::format(
         "{} is {}",
-        scalar.start || !program_.variables[scalar.home.variable()].is_temporary
-            ? ir::to_source(scalar.home, program_)
-            : "a counter",
+        scalar.start || ir::has_name(scalar.home.variable(), program_) ? ir::to_source(scalar.home, program_)
+                                                                       : "a counter",
         fold.op == Op::copy
             ? "passed from cluster to cluster"
             : fmt::format("a {}scan by {}", fold.restart != no_node ? "segmented " : "", name_of(fold.op))));

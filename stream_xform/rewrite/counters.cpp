@@ -31,8 +31,10 @@ ir::Block with_own_counters(const ir::Block& block, const ir::Block& procedure, 
     const ir::Expr variable = loop->counter;
     const ir::Type type = is_narrow ? ir::Type::i32 : variable.type();
     for (ir::Expr* bound : {&loop->first, &loop->last, &loop->step}) *bound = ir::convert(*bound, type);
-    loop->counter = program.scalar(program.add(
-        {.name = program.variables[variable.variable()].name, .type = type, .is_temporary = true}));
+    loop->counter = program.scalar(program.add({.name = program.variables[variable.variable()].name,
+                                                .type = type,
+                                                .is_temporary = true,
+                                                .meaning = program.variables[variable.variable()].meaning}));
     const ir::Expr value = ir::convert(loop->counter, variable.type());
     const ir::Stmt update{ir::Assign{variable, value}, stmt.location, true};
     const bool is_seen = !dc::is_plain(loop->body) || has_other_name_in(loop->body, variable, program);

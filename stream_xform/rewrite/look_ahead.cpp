@@ -136,8 +136,10 @@ std::optional<LookAhead> look_ahead(const StepHalves& halves, const Expr& step, 
   if (is_hidden) return std::nullopt;
   for (auto& [id, copy] : copies) {
     const ir::Variable source = program.variables[id];
-    copy = program.scalar(
-        program.add({.name = source.name, .type = source.type, .is_temporary = source.is_temporary}));
+    copy = program.scalar(program.add({.name = source.name,
+                                       .type = source.type,
+                                       .is_temporary = source.is_temporary,
+                                       .meaning = source.meaning}));
   }
 
   const Foresight foresight(halves, program);

@@ -134,9 +134,9 @@ std::vector<std::string> describe(const Choice& choice, const ir::Program& progr
   std::set<std::string> unstored;
   for (const Site site : schedule.sites()) {
     if (nest.access(site).stored != no_node && !schedule.use(site).stores)
-      unstored.insert(program.variables[schedule.use(site).access.array].name);
+      unstored.insert(ir::name_for_user(schedule.use(site).access.array, program));
   }
-  for (const ir::VariableId array : nest.body().privates) unstored.insert(program.variables[array].name);
+  for (const ir::VariableId array : nest.body().privates) unstored.insert(ir::name_for_user(array, program));
   if (!unstored.empty())
     notes.push_back(fmt::format("values of {} stay on the chip", fmt::join(unstored, ", ")));
   return notes;

@@ -47,8 +47,9 @@ void keep_short_loops_on_host(plan::Region& region, plan::Model& model, ir::Diag
     }
     if (loop.is_spare) continue;
     const std::string cause =
-        least ? fmt::format("it has {} iterations, and streaming it would pay only from {}", *trips, *least)
-              : "the host runs it faster than the clusters would, at any length";
+        least   ? fmt::format("it has {} iterations, and streaming it would pay only from {}", *trips, *least)
+        : trips ? fmt::format("the host runs its {} iterations faster than the clusters would", *trips)
+                : "the host runs it faster than the clusters would, at any length";
     remarks.add({ir::Severity::remark,
                  loop.source->location,
                  "this loop stays on the host",

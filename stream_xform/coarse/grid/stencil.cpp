@@ -6,6 +6,7 @@
 #include "core/ir/affine.h"
 #include "core/ir/conditions.h"
 #include "core/ir/print.h"
+#include "core/ir/quote.h"
 #include "dc_matrix/layout.h"
 #include "dc_matrix/obstacle.h"
 #include "dc_matrix/overlap.h"
@@ -311,7 +312,7 @@ class StencilFinder {
     return {};
   }
 
-  const std::string& array_name(const Field& field) const { return program_.variables[field.array()].name; }
+  std::string array_name(const Field& field) const { return ir::name_for_user(field.array(), program_); }
 
   Context& context_;
   const ir::Program& program_;

@@ -119,7 +119,8 @@ class StepReader {
                       .dimensions = {{.lower = ir::wide(0), .stride = ir::wide(isa::size_of(logged.type()))}},
                       .storage = ir::Storage::view,
                       .base = result_.scratch + result_.log_bytes,
-                      .is_temporary = true});
+                      .is_temporary = true,
+                      .meaning = "the log of " + ir::name_for_user(logged.variable(), program_)});
     // Room for the widest type keeps the next log aligned.
     result_.log_bytes = ir::tidy(result_.log_bytes + result_.steps() * ir::wide(isa::size_of(ir::Type::i64)));
     return log;
@@ -305,7 +306,7 @@ class StepReader {
     for (const BodyAccess& access : statement.body.accesses) {
       if (access.is_indexed())
         return Obstacle{fmt::format("line {} gathers or scatters elements of {}", location.line,
-                                    program_.variables[access.element.variable()].name)};
+                                    ir::name_for_user(access.element.variable(), program_))};
     }
     const dc::Dependence* serial = dc::check_parallel(nest->schedule);
     const auto is_scanned = [](const dc::Use& use) { return use.kind == dc::Use::Kind::scanned; };
@@ -356,7 +357,7 @@ class StepReader {
         unknown = node;
     });
     if (unknown) {
-      const std::string name = ir::to_string(unknown, program_);
+      const std::string name = ir::to_source(unknown, program_);
       if (unknown.is_element())
         return Obstacle{
             fmt::format("line {} depends on {}, which each step changes", statement.location.line, name)};

@@ -11,6 +11,7 @@
 #include "backend/time_model/time_model.h"
 #include "core/ir/affine.h"
 #include "core/ir/conditions.h"
+#include "core/ir/quote.h"
 #include "stream_xform/body/support.h"
 #include "stream_xform/coarse/grid/phases.h"
 #include "stream_xform/fine/roles.h"
@@ -282,7 +283,7 @@ class RingCoverMaker {
     std::set<std::string> unstored;
     for (const Field& field : stencil_.fields) {
       if (field.is_written && !field.is_stored)
-        unstored.insert(context_.program.variables[field.array()].name);
+        unstored.insert(ir::name_for_user(field.array(), context_.program));
     }
     if (!unstored.empty())
       notes.push_back(fmt::format("values of {} stay on the chip", fmt::join(unstored, ", ")));
