@@ -40,6 +40,7 @@
 #include "stream_xform/rewrite/separation.h"
 #include "stream_xform/rewrite/small_arrays.h"
 #include "stream_xform/rewrite/splitting.h"
+#include "stream_xform/rewrite/stages.h"
 #include "stream_xform/rewrite/stops.h"
 #include "stream_xform/rewrite/time_steps.h"
 #include "stream_xform/rewrite/two_rows.h"
@@ -75,6 +76,8 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
     return passes.has(Pass::interchange) && xform::restore_loop_order(program, remarks);
   };
   if (passes.has(Pass::hoisting)) xform::raise_allocations(program);
+  if (passes.has(Pass::unroll) && passes.has(Pass::shapes) && xform::unroll_stages(program, remarks))
+    simplify();
   if (passes.has(Pass::searches)) xform::defer_stops(program, remarks);
   if (passes.has(Pass::scalars) && passes.has(Pass::distribution))
     xform::replace_scratch_elements(program, remarks);

@@ -55,6 +55,11 @@ constexpr int least_outputs_per_tap = 16;
 constexpr int largest_short_loop = 128;
 constexpr std::int64_t most_trips_asked = 1024;
 
+/// The stages of a transform that are unrolled, and the statements of one. Each takes its own kernels, and
+/// its own time to compile.
+constexpr std::int64_t most_unrolled_stages = 20;
+constexpr int largest_stage = 40;
+
 /// Each peeled iteration is a copy of the body. These are the iterations at one end, the statements of a body
 /// without and with the copies of the loops inside, and those that one round may add to a procedure beyond as
 /// many as it has.
