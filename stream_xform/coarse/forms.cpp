@@ -64,14 +64,16 @@ Result<MappedNest> as_perfect_nest(const ir::Stmt& outermost, const dc::Nest& ho
                                    Context& context) {
   if (!is_perfect_nest(outermost)) return Obstacle{"it is not a perfect nest"};
   Band band{{&outermost, 1}, host_loops, dc::perfect_loops(outermost)};
-  if (std::optional<ir::Stmt> counted = count_trips(outermost, context)) {
-    band.loops = dc::perfect_loops(matrix.adopt(std::move(*counted)));
+  std::vector<ir::Expr> tests;
+  if (std::optional<CountedNest> counted = count_trips(outermost, context)) {
+    band.loops = dc::perfect_loops(matrix.adopt(std::move(counted->nest)));
+    tests = std::move(counted->tests);
   } else if (auto rectangle =
                  context.passes.has(Pass::triangles) ? make_rectangular(outermost, context) : std::nullopt) {
     band.loops = dc::perfect_loops(matrix.adopt(std::move(*rectangle)));
     band.form = MappedNest::Form::rectangle;
   }
-  return analyse_whole(band, {}, matrix, context);
+  return analyse_whole(band, tests, matrix, context);
 }
 
 Result<IndependentLoops> find_independent_loops(const ir::Stmt& outermost, dc::Matrix& matrix,

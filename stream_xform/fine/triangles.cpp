@@ -34,28 +34,42 @@ void count_subscripts(ir::Do& loop, const ir::Changes& changes, const ir::Progra
   }
 }
 
-std::optional<ir::Stmt> count_trips(const ir::Stmt& outermost, const Context& context) {
-  const dc::Nest loops = dc::perfect_loops(outermost);
+std::optional<CountedNest> count_trips(const ir::Stmt& outermost, const Context& context) {
+  const std::size_t depth = dc::perfect_loops(outermost).size();
   const ir::Changes changes(context.program, {&outermost, 1});
-  ir::Stmt copy = outermost;
-  ir::Stmt* stmt = &copy;
+  CountedNest counted{outermost};
+  dc::Nest outer;
   bool has_changed = false;
-  for (std::size_t level = 0; level < loops.size() && loops.size() > 1; ++level) {
+  for (ir::Stmt* stmt = &counted.nest; outer.size() < depth && depth > 1;) {
     auto& loop = std::get<ir::Do>(stmt->what);
-    const ir::Type type = loop.counter.type();
-    if (!loop.step.is_constant()) {
-      if (!changes.is_invariant(loop.first + loop.last + loop.step) ||
-          context.liveness.is_live_after(outermost, loop.counter.variable()))
+    const auto trips_at = [&](int side) {
+      const ir::Expr span = dc::furthest(loop.last - loop.first, outer, side);
+      const bool is_steady = span && changes.is_invariant(span) && changes.is_invariant(loop.step) &&
+                             ir::Changes(context.program, {stmt, 1}).is_invariant(loop.first);
+      return is_steady ? ir::trip_count(ir::integer(0, span.type()), span, loop.step) : ir::Expr{};
+    };
+    const bool moves = !changes.is_invariant(loop.first) || !changes.is_invariant(loop.last);
+    if (!loop.step.is_constant() || (moves && std::abs(*loop.step.integer()) > 1)) {
+      const ir::Expr trips = trips_at(-1);
+      const ir::Expr most = trips_at(1);
+      const ir::Expr is_even = !trips || !most ? ir::integer(0)
+                               : trips == most ? ir::integer(1)
+                                               : ir::combine(ir::Op::equal, trips, most);
+      if (is_even.integer() == 0 || context.liveness.is_live_after(outermost, loop.counter.variable()))
         return std::nullopt;
+      if (!is_even.is_constant())
+        counted.tests.push_back(ir::both(ir::is_safe(is_even, context.program), is_even));
+      const ir::Type type = loop.counter.type();
       ir::substitute(loop.body, loop.counter, loop.first + loop.counter * loop.step);
-      loop.last = ir::convert(ir::trip_count(loop.first, loop.last, loop.step) - ir::wide(1), type);
+      loop.last = ir::convert(trips - ir::wide(1), type);
       loop.first = ir::integer(0, type);
       loop.step = ir::integer(1, type);
       has_changed = true;
     }
+    outer.push_back(stmt);
     stmt = loop.body.data();
   }
-  return has_changed ? std::optional(copy) : std::nullopt;
+  return has_changed ? std::optional(std::move(counted)) : std::nullopt;
 }
 
 std::optional<ir::Stmt> make_rectangular(const ir::Stmt& outermost, const Context& context) {

@@ -10,9 +10,14 @@ namespace sf95c::xform {
 /// lets it count the subscript of its first array instead. `changes` are those of the loops around it.
 void count_subscripts(ir::Do& loop, const ir::Changes& changes, const ir::Program& program);
 
-/// A perfect nest in which the loops whose steps only the run knows count their trips, from 0. Nothing if it
-/// has none, or if such a counter is read afterwards.
-std::optional<ir::Stmt> count_trips(const ir::Stmt& outermost, const Context& context);
+struct CountedNest {
+  ir::Stmt nest;
+  std::vector<ir::Expr> tests;  ///< Unless they hold, its loops have other trips than the source's.
+};
+
+/// The same nest, in which each loop whose step only the run knows counts its trips from 0. So does one with
+/// a long step whose bounds move by too little to change its trips, as in `do i = j, n, 2 * m` for j up to m.
+std::optional<CountedNest> count_trips(const ir::Stmt& outermost, const Context& context);
 
 /// A rectangular nest that does the work of a perfect nest whose bounds move with its counters. A loop of
 /// steady length counts from 0 instead. Any other runs through all that it ever does, under a test:
