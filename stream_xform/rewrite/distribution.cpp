@@ -15,6 +15,7 @@
 #include "stream_xform/rewrite/expansion.h"
 #include "stream_xform/rewrite/replacement.h"
 #include "stream_xform/rewrite/rewrite_profit.h"
+#include "stream_xform/rewrite/running_values.h"
 #include "stream_xform/rewrite/sinking.h"
 #include "stream_xform/search/nest_profit.h"
 
@@ -96,6 +97,8 @@ class Distributor {
       }
     }
     if (body.size() < 2 || !are_closed(body)) return wrap(chain, std::move(body));
+    if (may_expand(body) && can_be_dimensions(program_, chain.last(1)))
+      running_.merge(raise_running_values(chain.back()->as<ir::Do>()->counter, body, program_));
     sinker_.sink_scalars(*chain.back(), body);
     for (std::size_t outer = 0; outer < chain.size() && body.size() > 1; ++outer) {
       const Chain inner = chain.subspan(outer);
@@ -257,7 +260,7 @@ class Distributor {
       if (carried.contains(scalar) || liveness_.is_live_after(*chain.front(), scalar)) return std::nullopt;
       if (!exposed[1].contains(scalar)) continue;
       if (!can_expand(program_, scalar, chain, body) || !may_expand(body) ||
-          !(is_accumulated(scalar, body) || is_a_factor(scalar, chain, body)))
+          !(running_.contains(scalar) || is_accumulated(scalar, body) || is_a_factor(scalar, chain, body)))
         return std::nullopt;
       crossing.insert(scalar);
     }
@@ -328,6 +331,7 @@ class Distributor {
   ir::Diagnostics& remarks_;
   dc::Solver solver_;
   Sinker sinker_{program_, liveness_, solver_};
+  Scalars running_;  ///< The copies of running values.
   dc::Nest around_;  ///< The outermost loop of each chain around the present one.
 };
 

@@ -81,7 +81,8 @@ bool is_only_a_value(const ir::Program& program, ir::VariableId scalar, const ir
   };
   ir::for_each_stmt(body, [&](const ir::Stmt& stmt) {
     if (const auto* loop = stmt.as<ir::Do>()) {
-      holds = holds && loop->step.is_constant();  // or else no nest could have it
+      // No nest could have a loop whose step varies.
+      holds = holds && (loop->step.is_constant() || ir::Changes(program, body).is_invariant(loop->step));
       keeps_out_of({loop->counter, loop->first, loop->last, loop->step});
     }
   });

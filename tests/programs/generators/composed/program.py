@@ -26,6 +26,7 @@ from generators.composed.passing import Passing
 from generators.composed.periodic import Colours, Periodic
 from generators.composed.scalars import Scalars
 from generators.composed.staggered import Staggered
+from generators.composed.stages import Stages
 from generators.composed.storage import Storage
 from generators.composed.styles import Styles
 from generators.composed.views import spelled
@@ -42,7 +43,7 @@ FAMILIES: list[type[Bodies]] = [
     *[Imperfect] * 6, *[WorkArrays] * 5, *[Lookups] * 2, *[Staggered] * 3, *[Indirect] * 4,
     *[Styles] * 4, *[Scalars] * 4, *[Watched] * 2, *[Periodic] * 2, Colours, *[Lines] * 2,
     *[Eliminations] * 2, BlockSweeps, LineSolvers, Factorisations, Invariants, TwoRows, *[Walks] * 3,
-    LongCalls, *[Guards] * 2]
+    LongCalls, *[Guards] * 2, *[Stages] * 2]
 
 
 @dataclass
