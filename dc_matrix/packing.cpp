@@ -76,9 +76,10 @@ bool reads_packed_list(const Reference& read, const ir::Stmt& loop, const ir::Pr
            !ir::Changes(program, {each, 1}).changes(count.variable());
   };
   const ir::Block& body = ir::body_of(loop);
-  return std::ranges::all_of(inside, is_steady) &&
-         !ir::exposed_scalars(program, body).contains(count.variable()) &&
-         PackingTest(count, read.element, program).holds_in(body);
+  const auto counts = [&](const ir::Stmt& each) { return ir::target_of(each) == count; };
+  return ir::find_stmt(body, counts) != nullptr && PackingTest(count, read.element, program).holds_in(body) &&
+         std::ranges::all_of(inside, is_steady) &&
+         !ir::exposed_scalars(program, body).contains(count.variable());
 }
 
 }  // namespace sf95c::dc

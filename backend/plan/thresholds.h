@@ -395,6 +395,9 @@ constexpr std::int64_t largest_size = std::int64_t{1} << 24;
 constexpr int sizes_sampled = 5;
 constexpr int cancelled_size_parts = 8;
 
+/// The host's version takes no nest that runs for longer than these stream instructions do.
+constexpr double instructions_for_a_short_nest = 120;
+
 /// Each version compiles its loops again, so a program has at most this many copies of them in all.
 constexpr std::size_t most_loop_copies = 160;
 

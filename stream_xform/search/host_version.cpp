@@ -1,8 +1,10 @@
 #include "stream_xform/search/host_version.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
+#include "backend/plan/thresholds.h"
 #include "backend/time_model/region_time.h"
 #include "backend/time_model/trace.h"
 #include "core/ir/affine.h"
@@ -89,6 +91,7 @@ class HostVersionFinder {
   bool add_span(const dc::Nest& nest) {
     Expr span = span_of(nest);
     if (!span) return false;
+    own_spans_[nest.back()] = span;
     span = ir::tidy(span - ir::integer(ir::affine_form(span).constant));
     if (!span.is_constant() && std::ranges::count(spans_, span) == 0) spans_.push_back(span);
     return true;
@@ -105,9 +108,24 @@ class HostVersionFinder {
     return values;
   }
 
+  /// The timeline may be wrong about a nest's tests, which must not cost the nest a large gain.
+  bool are_nests_short(const plan::Values& values) const {
+    return std::ranges::all_of(source_.nests, [&](const dc::Nest& nest) {
+      if (!dc::is_innermost(*nest.back()) || !own_spans_.contains(nest.back())) return true;
+      double cycles = plan::host_cycles_per_trip(*nest.back(), model_.machine);
+      for (const ir::Stmt* loop : nest) {
+        if (const auto span = own_spans_.find(loop); span != own_spans_.end())
+          cycles *= static_cast<double>(std::max<std::int64_t>(values.of(span->second).integer() + 1, 1));
+      }
+      return cycles <=
+             plan::thresholds::instructions_for_a_short_nest * model_.machine.host.cycles_per_instruction;
+    });
+  }
+
   bool is_host_faster(std::int64_t size) const {
     const plan::AtSize certain(model_, size);
     const plan::Values values = values_at(size);
+    if (!are_nests_short(values)) return false;
     double guards = 0;
     const auto version = std::ranges::find_if(plan_.versions, [&](const plan::Region& each) {
       guards += runs_ * plan::host_cycles(each.guard, model_.machine);
@@ -124,7 +142,8 @@ class HostVersionFinder {
   Assumptions entry_;
   plan::Region host_;
   double runs_;
-  std::vector<Expr> spans_;  ///< Without their constant terms.
+  std::map<const ir::Stmt*, Expr> own_spans_;  ///< Of the loops that strips take.
+  std::vector<Expr> spans_;                    ///< The distinct ones, without their constant terms.
 };
 
 }  // namespace
