@@ -400,6 +400,22 @@ void remove_unread_scalars(ir::Program& program) {
   }
 }
 
+/// An array that DATA fills and nothing changes is as good as a PARAMETER.
+void mark_unchanged_tables(ir::Program& program) {
+  std::set<ir::VariableId> changed = ir::addressed_variables(program);
+  for (const ir::Procedure& procedure : program.procedures) {
+    ir::for_each_stmt(procedure.body, [&](const Stmt& stmt) {
+      if (const Expr target = ir::target_of(stmt)) changed.insert(target.variable());
+    });
+  }
+  for (ir::VariableId id = 0; id < std::ssize(program.variables); ++id) {
+    ir::Variable& table = program.variables[id];
+    if (table.is_array() && table.storage == ir::Storage::global && !table.initial.empty() && !table.home &&
+        !table.has_aliases && !changed.contains(id))
+      table.is_constant = true;
+  }
+}
+
 }  // namespace
 
 void propagate(ir::Program& program, Calls calls, ir::Diagnostics& remarks) {
@@ -428,6 +444,7 @@ void propagate(ir::Program& program, Calls calls, ir::Diagnostics& remarks) {
     if (!done.contains(number)) program.procedures[number].body.clear();
   }
   setting.shapes.settle(program);
+  mark_unchanged_tables(program);
   remove_unread_scalars(program);
 }
 
