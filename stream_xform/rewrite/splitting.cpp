@@ -10,6 +10,7 @@
 #include "core/ir/liveness.h"
 #include "dc_matrix/region.h"
 #include "stream_xform/rewrite/boundaries.h"
+#include "stream_xform/rewrite/stops.h"
 
 namespace sf95c::xform {
 namespace {
@@ -45,7 +46,8 @@ class Splitter {
  private:
   bool can_split(const ir::Stmt& stmt) const {
     const ir::Do& loop = *stmt.as<ir::Do>();
-    if (loop.step.integer() != 1 || !dc::is_plain({&stmt, 1}) ||
+    if (loop.step.integer() != 1 ||
+        !(dc::is_innermost(stmt) ? dc::is_plain({&stmt, 1}) : is_plain_but_for_stops(stmt)) ||
         ir::count_statements(loop.body) > plan::thresholds::largest_split_body)
       return false;
     const ir::Changes changes(program_, {&stmt, 1});

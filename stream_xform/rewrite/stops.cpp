@@ -22,18 +22,60 @@ using ir::Stmt;
 
 constexpr std::int64_t no_stop = std::numeric_limits<std::int32_t>::max();
 
-bool stops(const Stmt& stmt) {
-  const auto* call = stmt.as<ir::CallRoutine>();
-  return call != nullptr && call->routine >= isa::Routine::stop && call->routine <= isa::Routine::exit;
-}
-
 /// Whether it stops the program, after no more than some messages.
 bool is_last_branch(const Block& branch) {
   const auto is_simple = [](const Stmt& each) {
     return each.as<ir::CallRoutine>() != nullptr || each.as<ir::Assign>() != nullptr;
   };
-  return !branch.empty() && stops(branch.back()) && std::ranges::all_of(branch, is_simple);
+  return !branch.empty() && is_stop(branch.back()) && std::ranges::all_of(branch, is_simple);
 }
+
+void drop_last_branches(Block& block) {
+  for (Stmt& stmt : block) {
+    for (Block* inner : ir::blocks_of(stmt)) {
+      if (stmt.as<ir::If>() != nullptr && is_last_branch(*inner)) inner->clear();
+      drop_last_branches(*inner);
+    }
+  }
+}
+
+/// Outermost first, without their bodies.
+using Loops = std::vector<ir::Do>;
+
+Expr trips_of(const ir::Do& loop, ir::Type type = ir::Type::i32) {
+  return ir::convert(ir::tidy(ir::trip_count(loop.first, loop.last, loop.step)), type);
+}
+
+Expr iterations_of(const Loops& loops, ir::Type type) {
+  Expr count = ir::convert(ir::integer(1), type);
+  for (const ir::Do& loop : loops) count = count * trips_of(loop, type);
+  return count;
+}
+
+/// Of the present iteration, from 0, in the order of the source.
+Expr number_in(const Loops& loops) {
+  Expr number = ir::integer(0);
+  for (const ir::Do& loop : loops) number = number * trips_of(loop) + (loop.counter - loop.first) * loop.step;
+  return number;
+}
+
+/// The counters get no values, so that the nest need not leave its last ones.
+void go_back_to(Expr number, const Loops& loops, Block& block) {
+  for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
+    const Expr trips = ir::combine(Op::max, trips_of(*loop), ir::integer(1));
+    ir::substitute(block, loop->counter,
+                   loop->first + ir::combine(Op::remainder, number, trips) * loop->step);
+    number = number / trips;
+  }
+}
+
+struct Branch {
+  Block body;
+  const Stmt* test = nullptr;
+  Expr first_code;
+  Loops loops;               ///< Inside the numbered ones.
+  bool is_repeated = false;  ///< By further loops.
+};
 
 class StopMover {
  public:
@@ -44,6 +86,8 @@ class StopMover {
         changes_(program, {&source, 1}),
         nest_(source) {}
 
+  Expr condition;  ///< Unless it holds, the source must run.
+
   std::optional<Block> run(dc::Solver& solver) {
     Block result;
     ir::Builder code(program_, result, source_.location);
@@ -51,24 +95,22 @@ class StopMover {
     code_ = code.temporary("stop", ir::Type::i32);
     for (const Expr& each : {first_, code_}) program_.variables[each.variable()].meaning = "the first STOP";
     Block& body = numbered_loops();
-    take_branches(body);
+    dc::Nest inside;
+    take_branches(body, inside);
     if (loops_.empty() || branches_.empty() || !dc::is_plain({&nest_, 1}) || !branches_can_wait() ||
         carries_a_scalar())
       return std::nullopt;
-    const Expr condition = is_harmless();
+    condition = is_harmless();
     dc::Matrix matrix(program_, dc::region_of(program_, {&source_, 1}), solver);
     if (condition.integer() == 0 || !dc::check_independence(source_, matrix)) return std::nullopt;
 
+    const Expr key = number_in(loops_) * codes_ + code_;
     body.insert(body.begin(), added(ir::Assign{code_, ir::integer(0)}));
-    body.push_back(added(ir::If{code_, {added(ir::Assign{first_, ir::combine(Op::min, first_, key())})}}));
+    body.push_back(added(ir::If{code_, {added(ir::Assign{first_, ir::combine(Op::min, first_, key)})}}));
     code.assign(first_, ir::integer(no_stop));
     result.push_back(std::move(nest_));
     code.add(ir::If{ir::combine(Op::not_equal, first_, ir::integer(no_stop)), stop_at_key()});
-    if (condition.is_constant()) return result;
-    return Block{added(ir::If{.condition = condition,
-                              .then_body = std::move(result),
-                              .else_body = ir::copy_of({&source_, 1}, procedure_),
-                              .is_nearly_sure = true})};
+    return result;
   }
 
  private:
@@ -77,49 +119,81 @@ class StopMover {
     return {std::move(what), source_.location, true};
   }
 
-  static Expr trips_of(const ir::Do& loop) {
-    return ir::tidy(ir::trip_count(loop.first, loop.last, loop.step));
+  bool is_countable(const ir::Do& loop) const {
+    return std::abs(loop.step.integer().value_or(0)) == 1 && loop.counter.type() == ir::Type::i32 &&
+           changes_.is_invariant(loop.first) && changes_.is_invariant(loop.last);
   }
-
-  Expr codes() const { return ir::integer(std::ssize(branches_) + 1); }
 
   /// Finds the perfectly nested loops whose iterations the key counts, and gives their body.
   Block& numbered_loops() {
     Block* body = ir::blocks_of(nest_).front();
     for (Stmt* stmt = &nest_; stmt != nullptr; stmt = body->size() == 1 ? &body->front() : nullptr) {
       auto* loop = std::get_if<ir::Do>(&stmt->what);
-      if (loop == nullptr || std::abs(loop->step.integer().value_or(0)) != 1 ||
-          loop->counter.type() != ir::Type::i32 || !changes_.is_invariant(loop->first) ||
-          !changes_.is_invariant(loop->last))
-        break;
+      if (loop == nullptr || !is_countable(*loop)) break;
       loops_.push_back({loop->counter, loop->first, loop->last, loop->step});
       body = &loop->body;
     }
     return *body;
   }
 
-  void take_branches(Block& block) {
+  /// A branch in inner loops has a code for each of their iterations, if it reads their counters.
+  void take_branches(Block& block, dc::Nest& inside) {
     for (Stmt& stmt : block) {
+      if (stmt.as<ir::Do>() != nullptr) inside.push_back(&stmt);
       for (Block* inner : ir::blocks_of(stmt)) {
         if (stmt.as<ir::If>() == nullptr || !is_last_branch(*inner)) {
-          take_branches(*inner);
+          take_branches(*inner, inside);
           continue;
         }
-        branches_.push_back(std::move(*inner));
-        const Expr earliest = ir::select(code_, code_, ir::integer(std::ssize(branches_)));
+        Branch& branch = branches_.emplace_back(Branch{std::move(*inner), &stmt, codes_});
+        for (const Stmt* loop : inside) {
+          const ir::Do& own = *loop->as<ir::Do>();
+          if (is_countable(own) &&
+              ir::exposed_scalars(program_, branch.body).contains(own.counter.variable()))
+            branch.loops.push_back({own.counter, own.first, own.last, own.step});
+        }
+        branch.is_repeated = branch.loops.size() < inside.size();
+        const Expr earliest = ir::select(code_, code_, branch.first_code + number_in(branch.loops));
         *inner = {{ir::Assign{code_, earliest}, stmt.location, true}};
+        all_codes_ = all_codes_ + iterations_of(branch.loops, ir::Type::f64);
+        codes_ = codes_ + iterations_of(branch.loops, ir::Type::i32);
       }
+      if (stmt.as<ir::Do>() != nullptr) inside.pop_back();
     }
   }
 
-  /// Of what the nest changes, they may read only the counters that the key gives back.
+  /// Whether the element still has the value that the branch would have found: only its own iteration
+  /// writes it, and before the test.
+  bool outlasts_the_nest(const Expr& element, const Branch& branch) const {
+    const auto picks = [&](const ir::Do& loop) {
+      return std::ranges::any_of(element.operands(), [&](const Expr& subscript) {
+        return changes_.is_invariant(ir::tidy(subscript - loop.counter));
+      });
+    };
+    const ir::Variable& array = program_.variables[element.variable()];
+    bool is_passed = false;
+    bool does = !branch.is_repeated && !array.has_aliases && std::ranges::all_of(loops_, picks) &&
+                std::ranges::all_of(branch.loops, picks);
+    ir::for_each_stmt({&nest_, 1}, [&](const Stmt& each) {
+      is_passed = is_passed || &each == branch.test;
+      const Expr target = ir::target_of(each);
+      if (target && target.variable() == element.variable())
+        does = does && !is_passed && ir::same_element(target, element);
+    });
+    return does;
+  }
+
+  /// Of the scalars that the nest changes, they may read only the counters that the key gives back.
   bool branches_can_wait() const {
     const ir::Changes changes(program_, {&nest_, 1});
     bool can = true;
-    for (const Block& branch : branches_) {
-      ir::for_each_use(program_, branch, [&](const Expr& node) {
-        can = can && (node.variable() == ir::no_variable || !changes.changes(node.variable()) ||
-                      std::ranges::count(loops_, node, &ir::Do::counter) > 0);
+    for (const Branch& branch : branches_) {
+      ir::for_each_use(program_, branch.body, [&](const Expr& node) {
+        if (node.variable() == ir::no_variable || !changes.changes(node.variable())) return;
+        can = can && (node.is_element() ? outlasts_the_nest(node, branch)
+                                        : std::ranges::count(loops_, node, &ir::Do::counter) +
+                                                  std::ranges::count(branch.loops, node, &ir::Do::counter) >
+                                              0);
       });
     }
     return can;
@@ -165,35 +239,22 @@ class StopMover {
         }
       }
     }
-    Expr keys = ir::convert(codes(), ir::Type::f64);
-    for (const ir::Do& loop : loops_) keys = keys * trips_of(loop);
-    require(ir::combine(Op::less, keys, ir::real(no_stop, ir::Type::f64)));
+    require(ir::combine(Op::less, all_codes_ * iterations_of(loops_, ir::Type::f64),
+                        ir::real(no_stop, ir::Type::f64)));
     return ir::all_of(tests);
   }
 
-  /// It grows in the order of the source.
-  Expr key() const {
-    Expr number = ir::integer(0);
-    for (const ir::Do& loop : loops_)
-      number = number * ir::convert(trips_of(loop), ir::Type::i32) + (loop.counter - loop.first) * loop.step;
-    return number * codes() + code_;
-  }
-
-  /// The counters get no values, so that the nest need not leave its last ones.
   Block stop_at_key() {
     Block block;
-    for (std::size_t number = 0; number < branches_.size(); ++number) {
-      Expr iteration = first_ / codes();
-      for (auto loop = loops_.rbegin(); loop != loops_.rend(); ++loop) {
-        const Expr trips = ir::combine(Op::max, ir::convert(trips_of(*loop), ir::Type::i32), ir::integer(1));
-        ir::substitute(branches_[number], loop->counter,
-                       loop->first + ir::combine(Op::remainder, iteration, trips) * loop->step);
-        iteration = iteration / trips;
-      }
-      const Expr is_it = ir::combine(Op::equal, ir::combine(Op::remainder, first_, codes()),
-                                     ir::integer(static_cast<std::int64_t>(number) + 1));
-      block.push_back(added(ir::If{is_it, branches_[number]}));
+    const Expr code = ir::combine(Op::remainder, first_, codes_);
+    for (auto branch = branches_.rbegin(); branch != branches_.rend(); ++branch) {
+      go_back_to(code - branch->first_code, branch->loops, branch->body);
+      go_back_to(first_ / codes_, loops_, branch->body);
+      if (&*branch != branches_.data())
+        block.push_back(
+            added(ir::If{ir::combine(Op::greater_equal, code, branch->first_code), branch->body}));
     }
+    std::ranges::copy(branches_.front().body, std::back_inserter(block));
     return block;
   }
 
@@ -201,34 +262,80 @@ class StopMover {
   ir::Program& program_;
   ir::Procedure& procedure_;
   ir::Changes changes_;
-  Stmt nest_;                  ///< Without the branches.
-  std::vector<ir::Do> loops_;  ///< Without their bodies.
-  std::vector<Block> branches_;
-  Expr first_;  ///< The least key so far.
-  Expr code_;   ///< The number of the first branch that an iteration takes, from 1.
+  Stmt nest_;    ///< Without the branches.
+  Loops loops_;  ///< Whose iterations the key numbers.
+  std::vector<Branch> branches_;
+  Expr codes_ = ir::integer(1);
+  Expr all_codes_ = ir::real(1, ir::Type::f64);  ///< The same, which cannot overflow.
+  Expr first_;                                   ///< The least key so far.
+  Expr code_;                                    ///< Of the first branch that an iteration takes, or 0.
+};
+
+struct StopFinder {
+  ir::Program& program;
+  ir::Procedure& procedure;
+  ir::Diagnostics& remarks;
+  dc::Solver& solver;
+
+  /// The tests go before the outermost loop that leaves them alone, so that its steps can still be tiled.
+  struct Outermost {
+    ir::Changes changes;
+    std::vector<Expr> tests;
+  };
+
+  Block unless(const Expr& condition, Block deferred, const Stmt& source) const {
+    if (condition.is_constant()) return deferred;
+    return {{ir::If{.condition = condition,
+                    .then_body = std::move(deferred),
+                    .else_body = ir::copy_of({&source, 1}, procedure),
+                    .is_nearly_sure = true},
+             source.location, true}};
+  }
+
+  /// A single loop is a search, whose strips end soon after its STOP.
+  Block run(ir::Statements block, Outermost* outermost) const {
+    return with_replacements(block, [&](ir::Statements rest) -> std::optional<Replacement> {
+      const Stmt& loop = rest.front();
+      if (!ir::is_loop(loop) || dc::is_innermost(loop) || ir::find_stmt({&loop, 1}, is_stop) == nullptr)
+        return std::nullopt;
+      StopMover mover(loop, program, procedure);
+      if (std::optional<Block> deferred = loop.as<ir::Do>() != nullptr ? mover.run(solver) : std::nullopt) {
+        remarks.add({ir::Severity::remark,
+                     loop.location,
+                     "a STOP in this nest waits until the nest has ended",
+                     {"its iterations only note the first that they reach"}});
+        if (outermost == nullptr || !outermost->changes.is_invariant(mover.condition))
+          return Replacement{unless(mover.condition, std::move(*deferred), loop)};
+        outermost->tests.push_back(mover.condition);
+        return Replacement{std::move(*deferred)};
+      }
+      if (outermost != nullptr) return std::nullopt;
+      Outermost own{ir::Changes(program, {&loop, 1})};
+      Block copy = {loop};
+      *ir::blocks_of(copy.front()).front() = run(ir::body_of(loop), &own);
+      return Replacement{unless(ir::all_of(own.tests), std::move(copy), loop)};
+    });
+  }
 };
 
 }  // namespace
 
+bool is_stop(const Stmt& stmt) {
+  const auto* call = stmt.as<ir::CallRoutine>();
+  return call != nullptr && call->routine >= isa::Routine::stop && call->routine <= isa::Routine::exit;
+}
+
+bool is_plain_but_for_stops(const Stmt& loop) {
+  if (ir::find_stmt({&loop, 1}, is_stop) == nullptr) return dc::is_plain({&loop, 1});
+  Block copy = {loop};
+  drop_last_branches(copy);
+  return dc::is_plain(copy);
+}
+
 void defer_stops(ir::Program& program, ir::Diagnostics& remarks) {
   dc::Solver solver;
-  for (ir::Procedure& procedure : program.procedures) {
-    // A single loop is a search, whose strips end soon after its STOP.
-    procedure.body =
-        with_replacements(procedure.body, [&](ir::Statements rest) -> std::optional<Replacement> {
-          const Stmt& loop = rest.front();
-          if (loop.as<ir::Do>() == nullptr || dc::is_innermost(loop) ||
-              ir::find_stmt({&loop, 1}, stops) == nullptr)
-            return std::nullopt;
-          std::optional<Block> deferred = StopMover(loop, program, procedure).run(solver);
-          if (!deferred) return std::nullopt;
-          remarks.add({ir::Severity::remark,
-                       loop.location,
-                       "a STOP in this nest waits until the nest has ended",
-                       {"its iterations only note the first that they reach"}});
-          return Replacement{std::move(*deferred)};
-        });
-  }
+  for (ir::Procedure& procedure : program.procedures)
+    procedure.body = StopFinder{program, procedure, remarks, solver}.run(procedure.body, nullptr);
 }
 
 }  // namespace sf95c::xform

@@ -4,6 +4,11 @@
 
 namespace sf95c::xform {
 
+bool is_stop(const ir::Stmt& stmt);
+
+/// Whether it would only compute, without the branches that stop the program.
+bool is_plain_but_for_stops(const ir::Stmt& loop);
+
 /// Moves the branches that stop the program out of a nest of independent iterations, which then only notes
 /// the first that it would have taken. Nothing is printed in between, so the rest of the nest is never seen.
 ///

@@ -5,6 +5,7 @@
 #include "core/ir/edit.h"
 #include "dc_matrix/region.h"
 #include "stream_xform/directives.h"
+#include "stream_xform/rewrite/stops.h"
 
 namespace sf95c::xform::stencil {
 namespace {
@@ -34,7 +35,7 @@ void append(Block& block, const Block& more) {
 bool only_computes(const Stmt& loop) {
   const Block& body = ir::body_of(loop);
   return loop.as<ir::Do>() != nullptr && ir::is_closed(body) &&
-         ir::find_stmt(body, dc::ends_a_region) == nullptr;
+         ir::find_stmt(body, dc::ends_a_region) == nullptr && ir::find_stmt(body, is_stop) == nullptr;
 }
 
 bool may_be_stretched(const Stmt& loop, const ir::Program& program) {
@@ -57,7 +58,8 @@ Block with_stretches(ir::Statements block, const ir::Program& program,
     const Block loop = !is_on_host && may_be_stretched(stmt, program) ? rewrite(stmt) : Block{};
     append(result, loop.empty() ? Block{stmt} : loop);
     const auto inside = ir::blocks_of(stmt);
-    for (std::size_t i = 0; loop.empty() && !is_on_host && i < inside.size(); ++i)
+    const bool has_rare_branch = stmt.as<ir::If>() != nullptr && stmt.as<ir::If>()->is_nearly_sure;
+    for (std::size_t i = 0; loop.empty() && !is_on_host && i < (has_rare_branch ? 1 : inside.size()); ++i)
       *ir::blocks_of(result.back())[i] = with_stretches(*inside[i], program, rewrite);
   }
   return result;

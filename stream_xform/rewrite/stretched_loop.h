@@ -9,6 +9,8 @@
 //       one step of the source
 #pragma once
 
+#include <functional>
+
 #include "core/ir/builder.h"
 #include "stream_xform/rewrite/look_ahead.h"
 

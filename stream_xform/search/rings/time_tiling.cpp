@@ -27,7 +27,10 @@ class TimeLoopSearch {
         if (dc::is_innermost(stmt) || (!stmt.is_added && is_time_loop(stmt) && attempt(stmt))) continue;
         host_loops_.push_back(&stmt);
       }
-      for (const ir::Block* inner : ir::blocks_of(stmt)) run(*inner);
+      const auto* test = stmt.as<ir::If>();
+      for (const ir::Block* inner : ir::blocks_of(stmt)) {
+        if (test == nullptr || !test->is_nearly_sure || inner == &test->then_body) run(*inner);
+      }
       if (ir::is_loop(stmt)) host_loops_.pop_back();
     }
   }

@@ -26,7 +26,7 @@ program stops_in_nests
       end if
       s = iand(3 * s + a(i, j), 255)
       if (a(i, j) == -1) then
-        print *, 'the first', j
+        print *, 'the first', i, j
         stop
       end if
       w(i) = s
