@@ -205,6 +205,11 @@ constexpr std::int64_t widest_indexed_step = 32;
 /// wait for several strips.
 constexpr std::int64_t widest_shift = 8;
 
+/// The closed form may be so many times too high for a short loop that runs often. The timeline must then
+/// find the loops around it this much faster, to stream it.
+constexpr double short_loop_doubt = 1.6;
+constexpr double least_gain_of_a_short_loop = 0.95;
+
 /// A loop without a bound is priced at so many times its likely extent, which takes several strips.
 constexpr std::int64_t long_run = 8;
 
@@ -279,6 +284,12 @@ constexpr int growth_of_a_search = 4;
 
 /// A scalar becomes an array over at most so many loops. With more, it would outweigh the program's data.
 constexpr std::size_t most_expanded_loops = 3;
+
+/// The terms of a tally are recorded only for a clear gain, since they take memory for all iterations.
+constexpr double least_gain_by_records = 1.3;
+
+/// Its array has gaps where a loop skips, as one over the real and imaginary parts of an array does.
+constexpr int longest_expanded_step = 2;
 
 // Time tiles and staggered runs
 
