@@ -8,9 +8,11 @@
 #pragma once
 
 #include "core/ir/program.h"
+#include "core/machine/machine.h"
 
 namespace sf95c::xform {
 
-void fill_in_chequerboards(ir::Program& program, ir::Diagnostics& remarks);
+void fill_in_chequerboards(ir::Program& program, const Machine& machine, bool strict_fp,
+                           ir::Diagnostics& remarks);
 
 }  // namespace sf95c::xform

@@ -52,12 +52,13 @@ bool are_closed(const Block& body) {
 class Distributor {
  public:
   Distributor(ir::Program& program, int procedure, const ir::Liveness& liveness, const Machine& machine,
-              Passes passes, ir::Diagnostics& remarks)
+              Passes passes, bool strict_fp, ir::Diagnostics& remarks)
       : program_(program),
         procedure_(procedure),
         liveness_(liveness),
         machine_(machine),
         passes_(passes),
+        strict_fp_(strict_fp),
         remarks_(remarks) {}
 
   Block run(const Block& block) {
@@ -80,10 +81,20 @@ class Distributor {
   };
 
   bool may_expand(const Block& body) const {
-    return passes_.has(Pass::expansion) && saving_per_trip(body, 0, program_, machine_) > 0;
+    return passes_.has(Pass::expansion) && saving_per_trip(body, 0, program_, machine_, strict_fp_) > 0;
+  }
+
+  /// Sinking and cutting only add to the work of loops that stay on the host.
+  bool stays_on_host(const Block& body) const {
+    const auto streams = [&](const Stmt& each) {
+      return ir::is_loop(each) && dc::is_innermost(each) &&
+             may_stream(each, {}, program_, machine_, strict_fp_);
+    };
+    return has_loop(body) && ir::find_stmt(body, streams) == nullptr;
   }
 
   Block separate(Chain chain, Block body) {
+    if (stays_on_host(body)) return wrap(chain, std::move(body));
     sinker_.sink_test(*chain.back(), body);
     if (body.size() == 1 && body.front().as<ir::Do>() != nullptr && dc::is_innermost(body.front())) {
       // The nest has only now become perfect.
@@ -97,7 +108,8 @@ class Distributor {
       }
     }
     if (body.size() < 2 || !are_closed(body)) return wrap(chain, std::move(body));
-    if (may_expand(body) && can_be_dimensions(program_, chain.last(1)))
+    if (may_expand(body) &&
+        can_be_dimensions(program_, chain.last(1), plan::thresholds::longest_expanded_step))
       running_.merge(raise_running_values(chain.back()->as<ir::Do>()->counter, body, program_));
     sinker_.sink_scalars(*chain.back(), body);
     for (std::size_t outer = 0; outer < chain.size() && body.size() > 1; ++outer) {
@@ -328,6 +340,7 @@ class Distributor {
   const ir::Liveness& liveness_;
   const Machine& machine_;
   Passes passes_;
+  bool strict_fp_;
   ir::Diagnostics& remarks_;
   dc::Solver solver_;
   Sinker sinker_{program_, liveness_, solver_};
@@ -337,11 +350,12 @@ class Distributor {
 
 }  // namespace
 
-void distribute(ir::Program& program, const Machine& machine, Passes passes, ir::Diagnostics& remarks) {
+void distribute(ir::Program& program, const Machine& machine, Passes passes, bool strict_fp,
+                ir::Diagnostics& remarks) {
   const ir::Liveness liveness(program);
   for (int number = 0; number < std::ssize(program.procedures); ++number) {
-    Block body =
-        Distributor(program, number, liveness, machine, passes, remarks).run(program.procedures[number].body);
+    Block body = Distributor(program, number, liveness, machine, passes, strict_fp, remarks)
+                     .run(program.procedures[number].body);
     program.procedures[number].body = std::move(body);
   }
 }

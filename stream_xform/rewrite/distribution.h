@@ -17,6 +17,7 @@ namespace sf95c::xform {
 ///
 /// An innermost loop is cut between a recurrence and the other statements, and where one statement reads what
 /// another wrote in an earlier iteration.
-void distribute(ir::Program& program, const Machine& machine, Passes passes, ir::Diagnostics& remarks);
+void distribute(ir::Program& program, const Machine& machine, Passes passes, bool strict_fp,
+                ir::Diagnostics& remarks);
 
 }  // namespace sf95c::xform

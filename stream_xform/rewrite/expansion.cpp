@@ -59,19 +59,20 @@ std::string meaning_of(const std::vector<ir::VariableId>& fields, const ir::Prog
 
 }  // namespace
 
-bool can_be_dimensions(const ir::Program& program, std::span<const ir::Stmt* const> loops) {
+bool can_be_dimensions(const ir::Program& program, std::span<const ir::Stmt* const> loops, int longest_step) {
   const ir::Changes changes(program, {loops.front(), 1});
   return std::ranges::all_of(loops, [&](const ir::Stmt* loop) {
     const ir::Do& counted = *loop->as<ir::Do>();
     const bool is_rectangular = changes.is_invariant(counted.first) && changes.is_invariant(counted.last);
-    return counted.step.integer() == 1 && is_rectangular && counted.counter.type() == Type::i32;
+    return counted.step.integer() >= 1 && counted.step.integer() <= longest_step && is_rectangular &&
+           counted.counter.type() == Type::i32;
   });
 }
 
 bool can_expand(const ir::Program& program, ir::VariableId scalar, std::span<const ir::Stmt* const> loops,
                 const ir::Block& body) {
-  return can_be_dimensions(program, loops) && loops.size() <= plan::thresholds::most_expanded_loops &&
-         is_only_a_value(program, scalar, body);
+  return can_be_dimensions(program, loops, plan::thresholds::longest_expanded_step) &&
+         loops.size() <= plan::thresholds::most_expanded_loops && is_only_a_value(program, scalar, body);
 }
 
 bool is_only_a_value(const ir::Program& program, ir::VariableId scalar, const ir::Block& body) {

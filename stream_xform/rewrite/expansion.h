@@ -25,8 +25,9 @@ bool can_expand(const ir::Program& program, ir::VariableId scalar, std::span<con
 /// The scalar is in no bound, subscript or descriptor of the body.
 bool is_only_a_value(const ir::Program& program, ir::VariableId scalar, const ir::Block& body);
 
-/// Whether the loops count up by ones, over a rectangle.
-bool can_be_dimensions(const ir::Program& program, std::span<const ir::Stmt* const> loops);
+/// Whether the loops count up by ones, or by no more than that, over a rectangle.
+bool can_be_dimensions(const ir::Program& program, std::span<const ir::Stmt* const> loops,
+                       int longest_step = 1);
 
 /// The statements that `use` makes of the body, with an array of records in place of the scalars of each
 /// type. Large arrays, and those of unknown size, are allocated around them; where memory is short or it does

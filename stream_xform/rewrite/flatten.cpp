@@ -163,8 +163,8 @@ class NestFinder {
   double saving_per_entry(const RaggedNest& nest) const {
     double saving = 1;
     for (const RaggedLoop& each : nest.loops)
-      saving +=
-          saving_per_trip({&each.stmt, 1}, plan::thresholds::streams_to_flatten, program_, probe_.machine());
+      saving += saving_per_trip({&each.stmt, 1}, plan::thresholds::streams_to_flatten, program_,
+                                probe_.machine(), false);
     return saving;
   }
 

@@ -235,7 +235,7 @@ void separate_in(Block& block, Probe& probe, ir::Procedure& procedure, ir::Diagn
       for (Block* inner : ir::blocks_of(stmt)) separate_in(*inner, probe, procedure, remarks);
       continue;
     }
-    const double saving = 1 + saving_per_trip({&stmt, 1}, 0, probe.program(), probe.machine());
+    const double saving = 1 + saving_per_trip({&stmt, 1}, 0, probe.program(), probe.machine(), false);
     if (!dc::is_plain({&stmt, 1}) || !ir::is_closed(loop->body) || saving <= 0) continue;
     Block loops = Separator(stmt, probe, procedure).run();
     const auto count = std::ranges::count_if(loops, ir::is_loop);

@@ -220,7 +220,8 @@ class WorkArrayExpander {
         arrays.erase(each.element.variable());
     }
     std::erase_if(arrays, [&](ir::VariableId id) { return belongs_to_an_inner_loop(id, body, matrix); });
-    if (arrays.empty() || body.size() < 2 || saving_per_trip(body, 0, program_, probe_.machine()) <= 0)
+    if (arrays.empty() || body.size() < 2 ||
+        saving_per_trip(body, 0, program_, probe_.machine(), probe_.strict_fp()) <= 0)
       return std::nullopt;
     if (!can_be_distributed(body, loop)) return std::nullopt;
     if (outer->loops.size() > 1 && !stay_small(arrays, outer->loops))
