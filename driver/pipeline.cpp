@@ -42,6 +42,7 @@
 #include "stream_xform/rewrite/splitting.h"
 #include "stream_xform/rewrite/stages.h"
 #include "stream_xform/rewrite/stops.h"
+#include "stream_xform/rewrite/tallies.h"
 #include "stream_xform/rewrite/time_steps.h"
 #include "stream_xform/rewrite/two_rows.h"
 #include "stream_xform/rewrite/unroll.h"
@@ -69,7 +70,7 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
   // Before the boundaries are peeled, which would hide what wraps round.
   if (passes.has(Pass::time_tiling))
     xform::stencil::add_ghost_zones(program, machine, passes, strict_fp, remarks);
-  if (passes.has(Pass::triangles)) xform::fill_in_chequerboards(program, remarks);
+  if (passes.has(Pass::triangles)) xform::fill_in_chequerboards(program, machine, strict_fp, remarks);
   if (passes.has(Pass::planes)) xform::lay_out_in_planes(program, remarks);
 
   const auto restore_order = [&] {
@@ -78,7 +79,6 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
   if (passes.has(Pass::hoisting)) xform::raise_allocations(program);
   if (passes.has(Pass::unroll) && passes.has(Pass::shapes) && xform::unroll_stages(program, remarks))
     simplify();
-  if (passes.has(Pass::searches)) xform::defer_stops(program, remarks);
   if (passes.has(Pass::scalars) && passes.has(Pass::distribution))
     xform::replace_scratch_elements(program, remarks);
   restore_order();
@@ -94,9 +94,13 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
       xform::split_at_boundaries(program, remarks);
     }
     simplify();
+    // What is left of each nest then shares nothing between its iterations.
+    if (is_first_round && passes.has(Pass::searches)) xform::defer_stops(program, remarks);
+    std::vector<xform::Trial> trials;
+    if (is_first_round && passes.has(Pass::expansion) && passes.has(Pass::distribution))
+      xform::defer_tallies(program, trials);
     // The peeled iterations stand beside their loops, so this comes after. A split at a pivot may settle a
     // test that was in the way of the blocks.
-    std::vector<xform::Trial> trials;
     const bool may_block = is_first_round && passes.has(Pass::blocking) && passes.has(Pass::distribution);
     if (may_block) xform::block_pivots(program, trials);
     if (std::exchange(is_first_round, false) && passes.has(Pass::splitting) &&
@@ -111,7 +115,7 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
       xform::flatten_ragged_nests(probe, remarks);
     }
     if (!passes.has(Pass::distribution)) continue;
-    xform::distribute(program, machine, passes, remarks);
+    xform::distribute(program, machine, passes, strict_fp, remarks);
     if (!trials.empty()) {
       xform::Probe probe(program, machine, passes, strict_fp);
       xform::decide_trials(trials, probe, remarks);
@@ -119,7 +123,7 @@ void transform(ir::Program& program, const Machine& machine, xform::Passes passe
     // The scalars that it has expanded may be work arrays of the loops around.
     xform::Probe probe(program, machine, passes, strict_fp);
     if (passes.has(Pass::expansion) && xform::expand_work_arrays(probe, remarks))
-      xform::distribute(program, machine, passes, remarks);
+      xform::distribute(program, machine, passes, strict_fp, remarks);
   } while (restore_order());  // of the nests that have only now become perfect
   if (passes.has(Pass::interchange) && passes.has(Pass::distribution) && passes.has(Pass::expansion))
     xform::vectorise_outer_loops(program, machine, passes, strict_fp, remarks);

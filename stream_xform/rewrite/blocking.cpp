@@ -118,16 +118,6 @@ class BlockDistributor {
   std::size_t most_long_loops_ = 0;
 };
 
-/// The sum over the outermost loops of the cycles of one iteration, where all goes as it is likely to.
-double cycles_per_trip(const Block& block, bool only_added, Probe& probe) {
-  double cycles = 0;
-  for (const Stmt& stmt : block) {
-    if (const auto* test = stmt.as<ir::If>()) cycles += cycles_per_trip(test->then_body, only_added, probe);
-    if (ir::is_loop(stmt) && (!only_added || stmt.is_added)) cycles += probe.cycles_per_trip(stmt);
-  }
-  return cycles;
-}
-
 Block with_fast_corners(const Block& block, ir::Program& program) {
   return with_replacements(block, [&](ir::Statements rest) -> std::optional<Replacement> {
     if (!counts_blocks(rest.front())) return std::nullopt;

@@ -13,6 +13,15 @@ const Trial* trial_of(const ir::Stmt& stmt, const std::vector<Trial>& trials) {
   return trial != trials.end() ? &*trial : nullptr;
 }
 
+double cycles_per_trip(const ir::Block& block, bool only_added, Probe& probe) {
+  double cycles = 0;
+  for (const ir::Stmt& stmt : block) {
+    if (const auto* test = stmt.as<ir::If>()) cycles += cycles_per_trip(test->then_body, only_added, probe);
+    if (ir::is_loop(stmt) && (!only_added || stmt.is_added)) cycles += probe.cycles_per_trip(stmt);
+  }
+  return cycles;
+}
+
 void decide_trials(const std::vector<Trial>& trials, Probe& probe, ir::Diagnostics& remarks) {
   std::vector<ir::Block> bodies;
   for (const ir::Procedure& procedure : probe.program().procedures) {

@@ -18,6 +18,9 @@ struct Trial {
 /// Null unless the statement is the IF of one.
 const Trial* trial_of(const ir::Stmt& stmt, const std::vector<Trial>& trials);
 
+/// The sum over the outermost loops of the cycles of one iteration, where all goes as it is likely to.
+double cycles_per_trip(const ir::Block& block, bool only_added, Probe& probe);
+
 void decide_trials(const std::vector<Trial>& trials, Probe& probe, ir::Diagnostics& remarks);
 
 }  // namespace sf95c::xform

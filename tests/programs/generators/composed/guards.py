@@ -1,4 +1,4 @@
-"""Independent iterations that may stop the program, pack a list, or search a column for its best element."""
+"""Independent iterations that may stop the program, pack a list, tally, or search for a best element."""
 
 from generators.composed.bodies import Bodies
 
@@ -18,11 +18,11 @@ class Guards(Bodies):
         self.arrays("y", "integer", ((0, "columns+1"),), BYTES)
         self.arrays("w", "integer", ((0, "rows+1"),), BYTES, is_shown=self.chance(0.1))
         self.scalars("integer", s=1, total=0)
-        self.indices(i=0, j=0, c=0)
+        self.indices(i=0, j=0, k=0, c=0)
 
-    def guard(self, *values: str) -> str:
+    def guard(self, *values: str, row: str = "i") -> str:
         test = f"{self.pick(*values)} {self.pick(*['> 255'] * 8, '> 253', '== 17')}"
-        shown = self.pick("", "", ", j", ", j, rows", ", j, i", ", s")
+        shown = self.pick("", "", ", j", ", j, rows", ", j, i", f", i, j, g({row}, j)", ", g(1, j)", ", s")
         message = f"print *, {self.small(1, 99)}{shown}\n" * self.chance(0.8)
         return self.pick(f"if ({test}) then\n{message}stop\nend if", "")
 
@@ -43,8 +43,8 @@ class Guards(Bodies):
     def solver(self) -> str:
         forward = self.inner("s = iand(3 * s + g(i, j), 255)", self.guard("s"), "w(i) = s")
         back = "do i = rows, 1, -1\ng(i, j) = ieor(w(i), g(i+1, j))\nend do"
-        return self.outer("s = y(j)", self.guard("s", "g(1, j)"), "w(1:rows) = 0", forward,
-                          self.guard("s"), back, self.pick("", "y(j) = s", "y(j+1) = s"))
+        return self.outer("s = y(j)", self.guard("s", "g(1, j)", row="1"), "w(1:rows) = 0", forward,
+                          self.guard("s", row="1"), back, self.pick("", "y(j) = s", "y(j+1) = s"))
 
     def past_the_end(self) -> str:
         """Only its STOP keeps it within bounds."""
@@ -65,6 +65,28 @@ class Guards(Bodies):
         return self.outer("c = 1", f"do i = {first}, rows\nif (g(i, j) {self.pick('>', '<=')} g(c, j)) c = i\nend do",
                           "y(j) = g(c, j)", self.pick("", "g(c, j) = g(1, j)")) + "\nc = 0"
 
+    def tally(self) -> str:
+        """The iterations accumulate into one array, in their inner loop or after it."""
+        def update(place: str) -> str:
+            form = self.pick("{0} + iand(s, 3)", "max({0}, s)", "1 + {0}", "{0} - 1").format(f"w({place})")
+            test = self.pick("", "", "if (s > 99) ", "if (j > 4) ")
+            return f"{test}w({place}) = {form}"
+
+        inside, after = self.random.choice([(update("i"), ""), (update("iand(s, 1)"), ""),
+                                            ("", update("min(s, rows)"))])
+        leaving = self.pick("", "", "", "if (s < 9) exit", "if (s < 9) cycle")
+        walk = self.inner("s = iand(5 * s + g(i, j), 255)", leaving, inside)
+        return self.outer("s = y(j)", walk, after, self.pick("", "y(j) = s")) + "\nw = iand(w, 255)"
+
+    def alternating(self) -> str:
+        """A red-black sweep whose rows take their starts in turn."""
+        start, total = self.random.choice([("1", 3), ("2", 3), ("0", 1), ("1", 4), ("iand(y(1), 1) + 1", 3)])
+        sweep = ("do i = c + 1, rows, 2\n"
+                 "g(i, j) = iand(g(i-1, j) + g(i+1, j) + g(i, j-1) + g(i, j+1), 255)\nend do")
+        turn = f"c = {total} - c"
+        rows = self.outer(*self.random.choice([(sweep, turn), (sweep, turn), (turn, sweep), (turn, sweep, turn)]))
+        return f"s = {start}\ndo k = 1, 2\nc = s\n{rows}\ns = {total} - s\nend do\nc = 0"
+
     def construct(self) -> str:
-        forms = [*[self.sweep, self.solver, self.packed] * 6, *[self.best_place] * 3, self.past_the_end]
+        forms = [*[self.sweep, self.solver, self.packed, self.tally] * 6, *[self.alternating] * 4, *[self.best_place] * 3, self.past_the_end]
         return self.random.choice(forms)()
