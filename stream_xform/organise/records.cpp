@@ -43,6 +43,17 @@ std::vector<std::int64_t> block_of(const dc::Access& access, const ir::Program& 
   return pitches;
 }
 
+/// The blocks that one iteration steps over, if they adjoin, as the complex numbers of a(2*i) and a(2*i+1)
+/// do. Otherwise 1.
+std::int64_t blocks_in_a_step(const dc::Access& access, int loop, const std::vector<std::int64_t>& pitches,
+                              const ir::Program& program) {
+  const ir::Variable& array = program.variables[access.array];
+  const int d = static_cast<int>(pitches.size()) - 1;
+  const bool adjoin = d > 0 && d < access.rank() && access.symbolic.empty() &&
+                      array.dimensions[d].stride.integer() == pitches.back() * isa::size_of(array.type);
+  return adjoin ? std::max<std::int64_t>(std::abs(access.matrix(d, loop)), 1) : 1;
+}
+
 /// The index of a gather that waits for another, or for a slice, cannot share the first kernel. Those of one
 /// inner loop share that loop.
 bool is_ready_at_once(const BodyAccess& gather, const Dataflow& flow) {
@@ -132,10 +143,11 @@ std::optional<int> Records::field_of(const dc::Access& first, const dc::Access& 
       !have_same_matrix(first, other) || !first.moves_with(schedule_.across()))
     return std::nullopt;
   const std::vector<std::int64_t> pitches = block_of(first, context_.program);
+  const bool takes_blocks = blocks_in_a_step(first, schedule_.across(), pitches, context_.program) > 1;
   std::int64_t gap = 0;
   for (int d = 0; d < first.rank(); ++d) {
     const std::optional<std::int64_t> own = ir::constant_difference(other.offsets[d], first.offsets[d]);
-    const bool is_in_block = d == 0 || d + 1 < std::ssize(pitches);
+    const bool is_in_block = d == 0 || d + (takes_blocks ? 0 : 1) < std::ssize(pitches);
     if (!own || (*own != 0 && !is_in_block)) return std::nullopt;
     if (*own != 0) gap += *own * pitches[d];
   }
@@ -144,8 +156,11 @@ std::optional<int> Records::field_of(const dc::Access& first, const dc::Access& 
 
 std::int64_t Records::widest_record(const dc::Access& access) const {
   const std::int64_t pace = std::abs(access.matrix(0, schedule_.across()));
-  return pace == 0 ? std::max<std::int64_t>(most_fields, block_of(access, context_.program).back())
-                   : std::min<std::int64_t>(pace, most_fields);
+  if (pace != 0) return std::min<std::int64_t>(pace, most_fields);
+  const std::vector<std::int64_t> pitches = block_of(access, context_.program);
+  const std::int64_t blocks = blocks_in_a_step(access, schedule_.across(), pitches, context_.program);
+  const std::int64_t widest = std::max<std::int64_t>(most_fields, pitches.back());
+  return blocks > 1 ? std::min(widest, blocks * pitches.back()) : widest;
 }
 
 bool Records::joins_record(Group& group, Site load, Place& place) const {
