@@ -87,11 +87,12 @@ class StageRunner {
  private:
   enum class Outcome { goes_on, ends, is_unknown };
 
+  /// No two steps in a row are equal, which rules out blocks of which only the last is shorter.
   static bool is_curved(const std::vector<std::int64_t>& values) {
     for (std::size_t at = 2; at < values.size(); ++at) {
-      if (values[at] - values[at - 1] != values[1] - values[0]) return true;
+      if (values[at] - values[at - 1] == values[at - 1] - values[at - 2]) return false;
     }
-    return false;
+    return values.size() > 3;
   }
 
   /// The condition under which the statement leaves the loop, if that is all that it does.
