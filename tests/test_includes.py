@@ -68,6 +68,18 @@ def test_includes_run_one_way(graph):
     assert circle_in(graph) == []
 
 
+def test_they_do_between_the_families_of_the_mapper_with_their_subfolders(graph):
+    def family(folder):
+        return "/".join(Path(folder).parts[:2])
+
+    merged = defaultdict(dict)
+    for user in graph:
+        for used, line in graph[user].items():
+            if family(user) != family(used) and is_within(user, "stream_xform"):
+                merged[family(user)][family(used)] = line
+    assert circle_in(merged) == []
+
+
 def test_the_compiler_and_the_simulator_keep_apart(graph):
     assert crossings_in(graph) == []
 

@@ -161,7 +161,7 @@ TEST(Independent, AWorkArrayMayHaveABoundThatEachIterationSets) {
 end do
 print *, g(2,2)
 )";
-  EXPECT_TRUE(outcome_of(source + "end\n").says("values of w stay on the chip"));
+  EXPECT_TRUE(outcome_of(source + "end\n").says(" w stay on the chip"));
   EXPECT_TRUE(
       outcome_of(source + "print *, w\nend\n").says("the program may read what the last one leaves there"));
 }

@@ -145,7 +145,10 @@ TEST(Fine, EachPassOfAProductPays) {
       "do i = 1, n; do j = 1, n; s = 0; do k = 1, n; s = s + a(i,k) * b(k,j); end do; c(i,j) = s; end do; "
       "end do";
   for (const char* pass : {"expansion", "unroll", "tiling"}) EXPECT_GT(gain(product, pass), 3) << pass;
-  EXPECT_GT(traffic(product, "hoisting"), 1.25 * traffic(product));
+  // In one order of the loops, since another would make up for some of the loss.
+  const std::string source = "parameter (n = 200)\nreal, dimension(n,n) :: a, b, c\n" + product + "\nend\n";
+  EXPECT_GT(outcome_of(source, {{"reuse", "interchange", "hoisting"}}).words(),
+            1.5 * outcome_of(source, {{"reuse", "interchange"}}).words());
 }
 
 TEST(Fine, ARecurrenceRunsInEveryClusterAtOnce) {
@@ -234,8 +237,9 @@ TEST(Coarse, AProductMayHaveAWorkVectorOrSkipZeros) {
 TEST(Fine, TransfersOfOneArrayByIndexRunSideBySide) {
   const Outcome outcome = outcome_of(R"(complex a(0:8191), t
 a = 1
+read *, last
 n = 1
-do while (n < 32)
+do while (n < last / 6 - 1)
   n = 2 * n
   do j = 0, 8191, 2 * n
     do k = 0, n - 1
@@ -250,6 +254,17 @@ end
 )");
   EXPECT_TRUE(outcome.says("by index"));
   EXPECT_LT(1.5 * outcome.cycles(), outcome.words());  // one address generator gives a word a cycle
+}
+
+TEST(Fine, ALoopThatGathersSharesItsOtherStreams) {
+  EXPECT_LT(traffic("do i = 1, n*n; w(i) = r(1, 1 + iand(i * i, 7)) * (v(i) + v(i+1) + v(i+2)); end do"),
+            3.2);
+}
+
+TEST(Fine, TheComplexNumbersOfOneStepAreOneRecord) {
+  const Outcome outcome =
+      run_source("complex a(20000), b(10000)\ndo i = 1, 10000; b(i) = a(2*i) * a(2*i-1); end do\nend\n");
+  EXPECT_TRUE(outcome.says("and 3 more as one")) << outcome.messages;
 }
 
 TEST(Fine, ContiguousLoopsCollapse) {

@@ -80,5 +80,77 @@ INSTANTIATE_TEST_SUITE_P(
         LoopKind{"updates", "do i = 1, n * n; y(x(i)) = y(x(i)) + 1; y(x(i)+1) = y(x(i)+1) + i; end do"}),
     [](const testing::TestParamInfo<LoopKind>& each) { return each.param.name; });
 
+void expect_no_slower_than_baselines(const std::string& source, bool strict_fp = false) {
+  const auto cycles = [&](const driver::CompileOptions& options) {
+    const Outcome outcome = outcome_of(source, {.options = options});
+    EXPECT_NE(outcome.output, "") << outcome.messages;
+    return static_cast<double>(outcome.cycles());
+  };
+  driver::CompileOptions usual;
+  usual.strict_fp = strict_fp;
+  driver::CompileOptions direct = usual;
+  driver::CompileOptions host = usual;
+  direct.direct = host.host_only = true;
+  EXPECT_LT(cycles(usual), 1.05 * std::min(cycles(direct), cycles(host))) << source;
+}
+
+TEST(Baselines, TinySizesPayForOneTest) {
+  for (const int size : {3, 5, 8}) {
+    expect_no_slower_than_baselines(fmt::format(R"(real, allocatable :: a(:,:)
+read *, n
+n = n - {}
+allocate (a(n,n))
+a = 1
+do k = 1, n - 1
+  a(k+1:,k) = a(k+1:,k) / (2 + a(k,k))
+  do j = k + 1, n; do i = k + 1, n; a(i,j) = a(i,j) - a(i,k) * a(k,j); end do; end do
+end do
+print *, a(n,n)
+end
+)",
+                                                200 - size));
+  }
+}
+
+TEST(Baselines, NoRewriteSlowsLoopsThatTheClustersCannotTake) {
+  const std::string sums = R"(real(8) a(60,60), y(60), s
+a = 1
+do j = 1, 60; s = 0; do i = 1, 60; s = s + a(i,j); end do; y(j) = 2 * s; end do
+print *, y(2)
+end
+)";
+  expect_no_slower_than_baselines(sums);
+  const std::string periodic = R"(real a(130,130), b(130,130)
+a = 1
+do k = 1, 8
+  e = 0
+  do j = 1, 130; do i = 1, 130
+    b(i,j) = a(modulo(i,130)+1,j) + a(i,modulo(j,130)+1)
+    e = max(e, b(i,j))
+  end do; end do
+  a = b
+end do
+print *, e
+end
+)";
+  EXPECT_TRUE(outcome_of(periodic).says("ghost zones"));
+  expect_no_slower_than_baselines(periodic, true);
+}
+
+TEST(Baselines, AShortLoopThatRunsOftenIsStreamed) {
+  expect_no_slower_than_baselines(R"(real t(40,30,24), a(24), b(24), c(24), q(24)
+t = 280
+do j = 1, 30; do i = 1, 40
+  do k = 1, 24
+    d = 0.3 + 0.001 * t(i,j,k)
+    a(k) = -d; c(k) = -d; b(k) = 1 + 2 * d; q(k) = t(i,j,k)
+  end do
+  if (b(1) == 0) print *, a, b, c, q
+end do; end do
+print *, a(1)
+end
+)");
+}
+
 }  // namespace
 }  // namespace sf95c
