@@ -4,7 +4,7 @@
 
 #include <variant>
 
-#include "kernel_reuse/layout.h"
+#include "kernel_reuse/image_shape.h"
 #include "stream_xform/lower/kernel/kernel_writer.h"
 #include "stream_xform/search/expected_reuse.h"
 #include "stream_xform/search/transfer_words.h"
@@ -19,12 +19,12 @@ struct SlotsCandidate {
 };
 
 struct ImageCandidate {
-  Layout layout;
+  ImageShape layout;
 };
 
 /// A window for the loops in one host loop whose loads of one array all slide at one pace.
 struct WindowCandidate {
-  Layout layout;
+  ImageShape layout;
   xform::Slide slide;
   std::vector<int> loops;  ///< By `id`.
 };

@@ -6,7 +6,7 @@
 namespace sf95c::reuse {
 
 std::optional<Rows> rows_reached(const plan::Transfer& transfer, const plan::StripLoop& loop,
-                                 const Layout& layout, const ir::Program& program,
+                                 const ImageShape& layout, const ir::Program& program,
                                  xform::Assumptions& assumptions) {
   const ir::Variable& array = program.variables[layout.array];
   const std::optional<std::int64_t> width = layout.width.integer();
@@ -39,7 +39,7 @@ std::optional<Rows> rows_reached(const plan::Transfer& transfer, const plan::Str
 }
 
 /// No two iterations that differ in a loop which moves it write the same element.
-bool fills(const plan::Transfer& store, Rows rows, const Layout& layout, const ir::Program& program) {
+bool fills(const plan::Transfer& store, Rows rows, const ImageShape& layout, const ir::Program& program) {
   const plan::Origin& origin = store.origins.front();
   ir::Expr elements = wide(1);
   for (const ir::Stmt* each : origin.loops) {

@@ -20,10 +20,10 @@ inline Rows hull(Rows a, Rows b) {
 
 /// Over all runs of the loop, if the array's shape is constant.
 std::optional<Rows> rows_reached(const plan::Transfer& transfer, const plan::StripLoop& loop,
-                                 const Layout& layout, const ir::Program& program,
+                                 const ImageShape& layout, const ir::Program& program,
                                  xform::Assumptions& assumptions);
 
 /// Whether one run of a store writes every word of those rows.
-bool fills(const plan::Transfer& store, Rows rows, const Layout& layout, const ir::Program& program);
+bool fills(const plan::Transfer& store, Rows rows, const ImageShape& layout, const ir::Program& program);
 
 }  // namespace sf95c::reuse

@@ -53,7 +53,7 @@ class Attachment {
         block_(context.machine.block_words()),
         is_rectangle_(!xform::is_run(transfer)),
         width_(is_rectangle_ ? transfer.record_words : transfer.data.length) {
-    const Layout& layout = image.layout;
+    const ImageShape& layout = image.layout;
     const Expr offset = words_before(transfer.base, context.program);
     if (layout.is_flat() || (!is_rectangle_ && spans_rows(transfer, loop))) {
       position_ = column_ = ir::tidy(offset - image.first * layout.width);
@@ -180,7 +180,7 @@ class Attachment {
   }
 
   RelayCopy relay_copy(const Expr& kept) {
-    const Layout& layout = image_.layout;
+    const ImageShape& layout = image_.layout;
     RelayCopy copy{.is_store = transfer_.is_store,
                    .buffer = transfer_.data,
                    .lead = lead(),
@@ -263,7 +263,7 @@ plan::Stream stream_in(int resident, const Expr& offset, const Expr& length, int
 
 int add_image_transfer(const Image& image, bool is_store, const Expr& first_row, const Expr& rows,
                        plan::Region& region, xform::Context& context) {
-  const Layout& layout = image.layout;
+  const ImageShape& layout = image.layout;
   const Expr start = first_element(layout.array, context.program);
   const int bytes = isa::size_of(start.type());
   plan::StripLoop loop{.id = context.loop_count++, .source = region.residents[image.resident].scope.data()};

@@ -8,7 +8,7 @@
 namespace sf95c::reuse {
 
 struct Image {
-  Layout layout;
+  ImageShape layout;
   int resident = 0;
   ir::Expr first;          ///< The row of the array with which it starts.
   ir::Expr rows;           ///< How many it has.

@@ -24,7 +24,7 @@ using ir::Op;
 
 class ImageCache {
  public:
-  ImageCache(plan::Region& region, ir::Statements scope, const Layout& layout, xform::Context& context)
+  ImageCache(plan::Region& region, ir::Statements scope, const ImageShape& layout, xform::Context& context)
       : region_(region),
         scope_(scope),
         context_(context),
@@ -243,10 +243,10 @@ class ImageCache {
 
 class ScopeFinder {
  public:
-  ScopeFinder(const plan::Region& region, const Layout& layout, xform::Context& context,
+  ScopeFinder(const plan::Region& region, const ImageShape& layout, xform::Context& context,
               std::vector<Candidate>& candidates)
       : region_(region),
-        layout_(layout),
+        shape_(layout),
         context_(context),
         users_(region, layout, context),
         guesses_(context.model.values_at(region.statements.front(), region.procedure)),
@@ -276,17 +276,17 @@ class ScopeFinder {
   void propose(std::span<const StatementGroup> groups, bool can_be_partial = true) {
     const ir::Statements scope(groups.front().statements.data(), &groups.back().statements.back() + 1);
     const std::optional<Accesses> accesses = users_.accesses_of(groups);
-    if (!accesses || is_entered(scope) || ir::Changes(context_.program, scope).moves(layout_.array)) return;
-    Candidate candidate{.kind = ImageCandidate{layout_},
-                        .array = layout_.array,
+    if (!accesses || is_entered(scope) || ir::Changes(context_.program, scope).moves(shape_.array)) return;
+    Candidate candidate{.kind = ImageCandidate{shape_},
+                        .array = shape_.array,
                         .scope = scope,
                         .is_whole_stream = accesses->is_same_for_all,
                         .can_be_partial = can_be_partial};
-    const Expr rows = accesses->rows ? wide(accesses->rows->size()) : layout_.rows;
-    if (const auto most = context_.assumptions.bound(rows * layout_.pitch, scope.front()))
+    const Expr rows = accesses->rows ? wide(accesses->rows->size()) : shape_.rows;
+    if (const auto most = context_.assumptions.bound(rows * shape_.pitch, scope.front()))
       candidate.words = plan::whole_blocks(*most, context_.machine);
-    candidate.likely_words = std::clamp<std::int64_t>(guesses_.of(layout_.rows * layout_.pitch).integer(), 1,
-                                                      std::int64_t{1} << 40);
+    candidate.likely_words =
+        std::clamp<std::int64_t>(guesses_.of(shape_.rows * shape_.pitch).integer(), 1, std::int64_t{1} << 40);
     double most = 0;
     for (const auto& [transfer, loop] : accesses->transfers) {
       candidate.saved_cycles += cycles_spent(*transfer, *loop, scope, context_.model);
@@ -309,7 +309,7 @@ class ScopeFinder {
   }
 
   const plan::Region& region_;
-  Layout layout_;
+  ImageShape shape_;
   xform::Context& context_;
   Users users_;
   plan::Values guesses_;
@@ -327,7 +327,8 @@ std::vector<Candidate> image_candidates(const plan::Region& region, xform::Conte
   }
   std::vector<Candidate> candidates;
   for (const auto& [array, has_rows] : has_rectangles) {
-    if (const std::optional<Layout> layout = layout_of(array, has_rows, context.program, context.machine))
+    if (const std::optional<ImageShape> layout =
+            image_shape_of(array, has_rows, context.program, context.machine))
       ScopeFinder(region, *layout, context, candidates).run(region.statements);
   }
   return candidates;

@@ -73,7 +73,7 @@ double Pricer::Search::doubt() const {
   return (thresholds::resident_doubt - 1) * rough * runs;
 }
 
-Trial Pricer::best_trial(const Candidate& candidate) {
+Offer Pricer::best_offer(const Candidate& candidate) {
   using xform::Pass;
   const std::int64_t room = room_in(candidate.scope, region_, context_.machine);
   const bool may_fit = candidate.words && *candidate.words <= room;
@@ -90,7 +90,7 @@ Trial Pricer::best_trial(const Candidate& candidate) {
   search.rough = rough_cycles(region_, candidate.scope, context_.model);
 
   const double whole = may_fit ? gain_with(candidate.words.value(), search) : impossible;
-  Trial& best = search.best;
+  Offer& best = search.best;
   best.loses_as_a_whole = whole > impossible && whole <= 0;
   best.is_marginal = whole > 0 && whole < search.doubt();
   if (best.is_marginal && takes_part) try_a_third(search);
@@ -100,7 +100,7 @@ Trial Pricer::best_trial(const Candidate& candidate) {
   return std::move(best);
 }
 
-void Pricer::adopt(Trial trial) {
+void Pricer::adopt(Offer trial) {
   region_ = std::move(trial.region);
   costs_.clear();
 }

@@ -15,7 +15,7 @@ double rough_cycles(const plan::Region& region, ir::Statements scope, plan::Mode
 /// By the timeline, with a charge for the traffic. It gives the loops their places and registers.
 double traced_cost(plan::Region& region, ir::Statements statements, plan::Model& model);
 
-struct Trial {
+struct Offer {
   plan::Region region;            ///< With the resident, if it gains anything.
   double gain = 0;                ///< Cycles.
   bool is_marginal = false;       ///< All of it gains, but less than the closed form may be wrong by.
@@ -30,10 +30,10 @@ class Pricer {
   Pricer(plan::Region& region, xform::Context& context) : region_(region), context_(context) {}
 
   /// Whole if that fits and pays, and otherwise at a few shares of the room that is left.
-  Trial best_trial(const Candidate& candidate);
+  Offer best_offer(const Candidate& candidate);
 
   /// Makes its region the one with which later candidates are compared.
-  void adopt(Trial trial);
+  void adopt(Offer trial);
 
  private:
   /// The search for one candidate's size.
@@ -43,7 +43,7 @@ class Pricer {
     double runs = 1;            ///< Of its scope, in one run of those.
     double rough = 0;           ///< Of its scope as it is, by the closed form.
     std::int64_t room = 0;
-    Trial best;
+    Offer best;
 
     /// The cycles by which the closed form may be wrong.
     double doubt() const;

@@ -75,7 +75,7 @@ class Planner {
     std::vector<plan::Region> earlier;
     std::size_t deferred = 0;
     for (std::span left(candidates); !left.empty();) {
-      Trial best = best_of_alternatives(left);
+      Offer best = best_of_alternatives(left);
       if (best.is_marginal && deferred == 0 && (deferred = defer_first(left)) > 0) continue;
       left = left.subspan(1);
       if (best.gain <= 0) continue;
@@ -102,14 +102,14 @@ class Planner {
   }
 
   /// Among the first candidate and its alternatives. The winner takes the first place.
-  Trial best_of_alternatives(std::span<Candidate> candidates) {
-    Trial best = try_out(candidates.front());
+  Offer best_of_alternatives(std::span<Candidate> candidates) {
+    Offer best = try_out(candidates.front());
     std::vector<bool> is_tried(candidates.size());
     for (std::size_t next = 1; next < candidates.size() && best.gain > 0; ++next) {
       Candidate& alternative = candidates[next];
       if (is_tried[next] || !are_alternatives(candidates.front(), alternative, best.is_marginal)) continue;
       is_tried[next] = true;
-      Trial other = try_out(alternative);
+      Offer other = try_out(alternative);
       if (other.gain <= best.gain * excluded_saving(candidates, alternative)) continue;
       best = std::move(other);
       const bool changes_kind = alternative.is_image() != candidates.front().is_image();
@@ -119,8 +119,8 @@ class Planner {
     return best;
   }
 
-  Trial try_out(const Candidate& candidate) {
-    Trial trial = pricer_.best_trial(candidate);
+  Offer try_out(const Candidate& candidate) {
+    Offer trial = pricer_.best_offer(candidate);
     if (trial.loses_as_a_whole) declined_.emplace(candidate.array, candidate.scope.data());
     return trial;
   }

@@ -24,7 +24,7 @@ Expr leaves_nothing_to_the_host(const plan::StripLoop& loop) {
 bool Users::is_read_in(const Expr& expr) const {
   bool is_read = false;
   ir::for_each_node(expr, [&](const Expr& node) {
-    is_read = is_read || (node.is_element() && node.variable() == layout_.array);
+    is_read = is_read || (node.is_element() && node.variable() == shape_.array);
   });
   return is_read;
 }
@@ -57,8 +57,8 @@ bool Users::can_use(const plan::StripLoop& loop) const {
   bool moves_it = false;
   for (const plan::Transfer* transfer : loop.transfers()) {
     on_host.insert(on_host.end(), {transfer->base, transfer->stride});
-    if (transfer->array() != layout_.array) continue;
-    if (!can_attach(*transfer, loop, layout_, program_)) return false;
+    if (transfer->array() != shape_.array) continue;
+    if (!can_attach(*transfer, loop, shape_, program_)) return false;
     moves_it = true;
   }
   return moves_it && std::ranges::none_of(on_host, [&](const Expr& each) { return is_read_in(each); });
@@ -70,7 +70,7 @@ StatementGroup Users::group_at(ir::Statements rest) const {
   const plan::StripLoop* direct = cover == nullptr ? region_.direct_loop(stmt) : nullptr;
   StatementGroup group{cover != nullptr ? cover->statements : rest.first(1)};
   ir::for_each_use(program_, group.statements, [&](const Expr& node) {
-    if (node.variable() == layout_.array) group.role = Role::needs_memory;
+    if (node.variable() == shape_.array) group.role = Role::needs_memory;
   });
   if (group.role == Role::none) return group;
   if (cover == nullptr && direct == nullptr) {
@@ -85,7 +85,7 @@ StatementGroup Users::group_at(ir::Statements rest) const {
   group.loops = cover != nullptr ? cover->loops : std::vector{direct->id};
   group.is_all_streamed =
       cover != nullptr ? cover->condition : assumptions_.assume(leaves_nothing_to_the_host(*direct), stmt);
-  group.is_all_streamed = ir::both(group.is_all_streamed, assumptions_.assume(layout_.is_contiguous, stmt));
+  group.is_all_streamed = ir::both(group.is_all_streamed, assumptions_.assume(shape_.is_contiguous, stmt));
   const bool sets_bounds = ir::find_stmt(group.statements, [&](const ir::Stmt& each) {
                              return ir::is_loop(each) && is_read_by(each);
                            }) != nullptr;
@@ -110,7 +110,7 @@ void Users::add_transfers(std::span<const StatementGroup> groups, Accesses& acce
     }
     for (const int id : group.role == Role::user ? group.loops : std::vector<int>{}) {
       for (const plan::Transfer* transfer : region_.loop(id).transfers()) {
-        if (transfer->array() == layout_.array) accesses.transfers.emplace_back(transfer, &region_.loop(id));
+        if (transfer->array() == shape_.array) accesses.transfers.emplace_back(transfer, &region_.loop(id));
       }
     }
   }
@@ -121,7 +121,7 @@ std::optional<Accesses> Users::accesses_of(std::span<const StatementGroup> group
   add_transfers(groups, accesses);
   for (const auto& [transfer, loop] : accesses.transfers) {
     accesses.is_written = accesses.is_written || transfer->is_store;
-    const std::optional<Rows> rows = rows_reached(*transfer, *loop, layout_, program_, assumptions_);
+    const std::optional<Rows> rows = rows_reached(*transfer, *loop, shape_, program_, assumptions_);
     if (!rows) continue;
     accesses.is_same_for_all =
         accesses.is_same_for_all && accesses.rows.value_or(*rows) == *rows && transfer->origins.size() == 1;
@@ -139,13 +139,13 @@ std::optional<Rows> Users::written_first(std::span<const StatementGroup> groups)
     const Accesses accesses = accesses_of({&group, 1}).value();
     const auto& [store, loop] = accesses.transfers.front();
     const std::optional<Rows> rows = accesses.written;
-    if (accesses.transfers.size() > 1 || !rows || !fills(*store, *rows, layout_, program_)) break;
+    if (accesses.transfers.size() > 1 || !rows || !fills(*store, *rows, shape_, program_)) break;
 
     // A relay that stores a part of a row reads the rest, and a stream over several rows their padding.
     const auto cuts_rows = [](const plan::Axis& axis) {
       return axis.crosses_clusters && axis.freedom == plan::Axis::Freedom::fixed;
     };
-    const bool leaves_padding = layout_.pitch != layout_.width && !is_rectangle(*store, program_);
+    const bool leaves_padding = shape_.pitch != shape_.width && !is_rectangle(*store, program_);
     if (leaves_padding || (written && rows->begin != written->end) ||
         std::ranges::any_of(loop->axes, cuts_rows))
       break;

@@ -35,9 +35,9 @@ struct Accesses {
 
 class Users {
  public:
-  Users(const plan::Region& region, Layout layout, xform::Context& context)
+  Users(const plan::Region& region, ImageShape layout, xform::Context& context)
       : region_(region),
-        layout_(std::move(layout)),
+        shape_(std::move(layout)),
         program_(context.program),
         changes_(program_, region.statements),
         assumptions_(context.assumptions),
@@ -63,7 +63,7 @@ class Users {
   void add_transfers(std::span<const StatementGroup> groups, Accesses& accesses) const;
 
   const plan::Region& region_;
-  Layout layout_;
+  ImageShape shape_;
   const ir::Program& program_;
   ir::Changes changes_;
   xform::Assumptions& assumptions_;

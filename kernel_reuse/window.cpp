@@ -48,7 +48,7 @@ void add_load(const plan::Transfer& load, const plan::StripLoop& loop, const Sli
            std::get<WindowCandidate>(each.kind).slide.hop == slide.hop;
   });
   if (candidate == candidates.end()) {
-    const Layout layout = layout_of(load.array(), false, context.program, context.machine).value();
+    const ImageShape layout = image_shape_of(load.array(), false, context.program, context.machine).value();
     candidate = candidates.insert(candidate, {WindowCandidate{layout, slide}, load.array(), scope});
   }
   auto& window = std::get<WindowCandidate>(candidate->kind);

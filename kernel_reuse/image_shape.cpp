@@ -1,4 +1,4 @@
-#include "kernel_reuse/layout.h"
+#include "kernel_reuse/image_shape.h"
 
 #include <algorithm>
 
@@ -21,17 +21,18 @@ bool spans_rows(const plan::Transfer& run, const plan::StripLoop& loop) {
          std::ranges::any_of(run.origins, is_a_slice_of_rows);
 }
 
-std::optional<Layout> layout_of(ir::VariableId array, bool has_rows, const ir::Program& program,
-                                const Machine& machine) {
+std::optional<ImageShape> image_shape_of(ir::VariableId array, bool has_rows, const ir::Program& program,
+                                         const Machine& machine) {
   const ir::Variable& variable = program.variables[array];
   const int bytes = isa::size_of(variable.type);
   const ir::Dimension& last = variable.dimensions.back();
   const Expr is_contiguous = xform::is_one_run(variable);
   if (is_contiguous.integer() == 0) return std::nullopt;
   const Expr words = xform::divided(last.stride, bytes) * (last.upper - last.lower + wide(1));
-  if (!has_rows) return Layout{.array = array, .rows = words, .is_contiguous = is_contiguous};
+  if (!has_rows) return ImageShape{.array = array, .rows = words, .is_contiguous = is_contiguous};
   const Expr width = ir::combine(ir::Op::max, xform::divided(variable.dimensions[1].stride, bytes), wide(1));
-  return Layout{array, width, xform::round_up(width, machine.block_words()), words / width, is_contiguous};
+  return ImageShape{array, width, xform::round_up(width, machine.block_words()), words / width,
+                    is_contiguous};
 }
 
 bool is_rectangle(const plan::Transfer& transfer, const ir::Program& program) {
@@ -41,7 +42,7 @@ bool is_rectangle(const plan::Transfer& transfer, const ir::Program& program) {
          dimensions.size() > 1 && ir::constant_difference(transfer.stride, dimensions[1].stride) == 0;
 }
 
-bool can_attach(const plan::Transfer& transfer, const plan::StripLoop& loop, const Layout& layout,
+bool can_attach(const plan::Transfer& transfer, const plan::StripLoop& loop, const ImageShape& layout,
                 const ir::Program& program) {
   if (!xform::can_be_kept(transfer, loop)) return false;
   const bool is_gapless = ir::constant_difference(layout.width, layout.pitch) == 0;

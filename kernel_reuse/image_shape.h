@@ -8,7 +8,7 @@
 namespace sf95c::reuse {
 
 /// An array of contiguous words, as rows along its first dimension. One that is flat has rows of one word.
-struct Layout {
+struct ImageShape {
   ir::VariableId array = ir::no_variable;
   ir::Expr width = ir::wide(1);
   ir::Expr pitch =
@@ -20,8 +20,8 @@ struct Layout {
 };
 
 /// Nothing unless the array may be contiguous, has one name, and its size can be told.
-std::optional<Layout> layout_of(ir::VariableId array, bool has_rows, const ir::Program& program,
-                                const Machine& machine);
+std::optional<ImageShape> image_shape_of(ir::VariableId array, bool has_rows, const ir::Program& program,
+                                         const Machine& machine);
 
 /// Whether a transfer moves several rows, each padded as a kernel takes them.
 bool is_rectangle(const plan::Transfer& transfer, const ir::Program& program);
@@ -30,7 +30,7 @@ bool is_rectangle(const plan::Transfer& transfer, const ir::Program& program);
 bool spans_rows(const plan::Transfer& run, const plan::StripLoop& loop);
 
 /// Whether an image could stand in for the transfer's memory.
-bool can_attach(const plan::Transfer& transfer, const plan::StripLoop& loop, const Layout& layout,
+bool can_attach(const plan::Transfer& transfer, const plan::StripLoop& loop, const ImageShape& layout,
                 const ir::Program& program);
 
 }  // namespace sf95c::reuse
