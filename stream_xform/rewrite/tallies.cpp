@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 
 #include "backend/plan/thresholds.h"
 #include "core/ir/conditions.h"
@@ -38,11 +39,20 @@ std::set<ir::VariableId> recurrences_of(const Block& body, const ir::Program& pr
 class TallyMover {
  public:
   TallyMover(const Stmt& source, ir::Program& program, ir::Procedure& procedure)
-      : source_(source), program_(program), procedure_(procedure), arrays_(program, source.location) {}
+      : source_(source), program_(program), procedure_(procedure), arrays_(program, source.location) {
+    ir::for_each_use(program, {&source, 1}, [&](const Expr& node) { ++uses_[node.variable()]; });
+  }
 
   std::vector<std::string> names;
 
   std::optional<Block> run(dc::Solver& solver) {
+    const auto is_updated_once = [&](const Stmt& each) {
+      return each.as<ir::Assign>() != nullptr && term_of(*each.as<ir::Assign>()) >= 0 &&
+             uses_.at(ir::target_of(each).variable()) == 2;
+    };
+    if (ir::find_stmt({&source_, 1}, is_updated_once) == nullptr ||
+        !recurrences_of(ir::body_of(source_), program_).empty())
+      return std::nullopt;
     Block nest = ir::copy_of({&source_, 1}, procedure_);
     Block with_holes = nest;
     dc::Nest around;
@@ -64,15 +74,12 @@ class TallyMover {
 
   bool is_tally(const Stmt& stmt, const dc::Nest& around) const {
     const auto* assign = stmt.as<ir::Assign>();
-    if (assign == nullptr || term_of(*assign) < 0 || !can_be_dimensions(program_, around) ||
-        around.size() > plan::thresholds::most_expanded_loops)
+    if (assign == nullptr || term_of(*assign) < 0 || around.size() > plan::thresholds::most_expanded_loops)
       return false;
     const ir::VariableId array = assign->target.variable();
-    int uses = 0;
-    ir::for_each_use(program_, {&source_, 1},
-                     [&](const Expr& node) { uses += node.variable() == array ? 1 : 0; });
-    if (uses != 2 || program_.variables[array].has_aliases || changes_.moves(array) ||
-        ir::depends_on(program_, assign->target, ir::target_of(source_).variable()))
+    if (uses_.at(array) != 2 || program_.variables[array].has_aliases || changes_.moves(array) ||
+        ir::depends_on(program_, assign->target, ir::target_of(source_).variable()) ||
+        !can_be_dimensions(program_, around))
       return false;
 
     // Other nests, such as products, have schedules as they are.
@@ -177,6 +184,7 @@ class TallyMover {
   ir::Procedure& procedure_;
   ir::Changes changes_{program_, {&source_, 1}};
   ScratchArrays arrays_;
+  std::map<ir::VariableId, int> uses_;
   std::set<ir::VariableId> tallied_;
   Block afterwards_;
 };
@@ -196,15 +204,8 @@ void defer_tallies(ir::Program& program, std::vector<Trial>& trials) {
     procedure.body =
         with_replacements(procedure.body, [&](ir::Statements rest) -> std::optional<Replacement> {
           const Stmt& loop = rest.front();
-          const auto accumulates = [](const Stmt& each) {
-            const auto* assign = each.as<ir::Assign>();
-            return assign != nullptr && assign->target.is_element() &&
-                   accumulation(assign->value, assign->target);
-          };
-          if (loop.as<ir::Do>() == nullptr || dc::is_innermost(loop) ||
-              ir::find_stmt({&loop, 1}, accumulates) == nullptr || !dc::is_plain({&loop, 1}) ||
-              !directives_on(program, {&loop, 1}).empty() ||
-              !recurrences_of(ir::body_of(loop), program).empty())
+          if (loop.as<ir::Do>() == nullptr || dc::is_innermost(loop) || !dc::is_plain({&loop, 1}) ||
+              !directives_on(program, {&loop, 1}).empty())
             return std::nullopt;
           TallyMover mover(loop, program, procedure);
           std::optional<Block> moved = mover.run(solver);
