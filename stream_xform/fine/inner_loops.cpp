@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "backend/plan/thresholds.h"
 #include "core/ir/affine.h"
@@ -11,6 +10,7 @@
 #include "core/ir/conditions.h"
 #include "core/ir/edit.h"
 #include "dc_matrix/region.h"
+#include "dc_matrix/tables.h"
 
 namespace sf95c::xform {
 namespace {
@@ -19,22 +19,6 @@ using ir::Block;
 using ir::Expr;
 using ir::Op;
 using ir::Stmt;
-
-Expr from_constant_table(const Expr& node, const ir::Program& program) {
-  if (!node.is_element() || !program.variables[node.variable()].is_constant ||
-      ir::is_safe(node, program).integer() != 1)
-    return node;
-  const ir::Variable& table = program.variables[node.variable()];
-  Expr offset = ir::wide(0);
-  for (std::size_t d = 0; d < table.dimensions.size(); ++d)
-    offset = offset + (node.operands()[d] - table.dimensions[d].lower) * table.dimensions[d].stride;
-  if (!offset.is_constant()) return node;
-  const std::string bytes = table.initial.substr(std::min<std::size_t>(offset.bits(), table.initial.size()),
-                                                 isa::size_of(node.type()));
-  isa::Bits bits = 0;
-  std::memcpy(&bits, bytes.data(), bytes.size());
-  return ir::constant(node.type(), isa::normalise(node.type(), bits));
-}
 
 class FullUnroller {
  public:
@@ -76,7 +60,7 @@ class FullUnroller {
       if (trip == trips) break;
       Block copy = ir::copy_of(loop->body, labels_);
       ir::substitute(copy, loop->counter, counter);
-      ir::rewrite(copy, [&](const Expr& node) { return from_constant_table(node, program_); });
+      ir::rewrite(copy, [&](const Expr& node) { return dc::from_constant_table(node, program_); });
       if (--statements_left_ < 0 || !unroll(copy)) return false;
       std::ranges::move(copy, std::back_inserter(result));
     }

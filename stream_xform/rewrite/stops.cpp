@@ -9,6 +9,7 @@
 #include "core/ir/edit.h"
 #include "dc_matrix/clamps.h"
 #include "dc_matrix/legality.h"
+#include "dc_matrix/tables.h"
 #include "stream_xform/body/large_terms.h"
 #include "stream_xform/rewrite/replacement.h"
 
@@ -234,7 +235,8 @@ class StopMover {
       const ir::Variable& array = program_.variables[each.element.variable()];
       for (std::size_t d = 0; d < array.dimensions.size(); ++d) {
         for (const int side : {-1, 1}) {
-          const Expr end = dc::furthest(each.element.operands()[d], each.nest, side);
+          const Expr end = dc::furthest(dc::over_constant_tables(each.element.operands()[d], side, program_),
+                                        each.nest, side);
           require(end ? ir::can_be_reached(end, array, d, program_) : end);
         }
       }

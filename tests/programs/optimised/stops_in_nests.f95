@@ -3,6 +3,7 @@
 program stops_in_nests
   implicit none
   integer, parameter :: n = 30, m = 200
+  integer, parameter :: opposite(9) = [0, 3, 4, 1, 2, 7, 8, 5, 6]
   integer :: a(n, m), b(0:n+1, m), w(n), i, j, s
   a = reshape([(mod(i * 37, 101), i = 1, size(a))], shape(a))
   b = 1
@@ -14,6 +15,13 @@ program stops_in_nests
     end do
   end do
   print *, sum(a)
+  do j = 1, m  ! becomes: waits until the nest has ended
+    if (a(1, j) < 0) stop 'never'
+    do i = 1, 9
+      b(i, j) = a(opposite(i) + 1, j)
+    end do
+  end do
+  print *, sum(b)
   a(20, 150) = -1
   a(25, 150) = -2
   a(3, 170) = -2
