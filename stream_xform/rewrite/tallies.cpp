@@ -61,7 +61,7 @@ class TallyMover {
     tallied_.clear();
     move_from(nest, around, true);
     std::ranges::move(afterwards_, std::back_inserter(nest));
-    return arrays_.around(std::move(nest), ir::copy_of({&source_, 1}, procedure_));
+    return arrays_.around(std::move(nest), ir::copy_of({&source_, 1}, procedure_), ir::all_of(tests_));
   }
 
  private:
@@ -98,9 +98,15 @@ class TallyMover {
     });
   }
 
-  bool follows_counters(Expr value, const dc::Nest& around) const {
-    for (const Stmt* loop : around) value = ir::with_value(value, ir::target_of(*loop), ir::integer(1));
-    return changes_.is_invariant(value);
+  /// Whether a later nest could compute it again.
+  bool follows_counters(const Expr& value, const dc::Nest& around) const {
+    const auto counts = [&](const Stmt* loop) { return ir::target_of(*loop) == value; };
+    if (std::ranges::any_of(around, counts) || changes_.is_invariant(value)) return true;
+    const bool is_steady = value.is_element()
+                               ? !changes_.changes(value.variable()) && !changes_.moves(value.variable())
+                               : value.kind() == Expr::Kind::operation;
+    return is_steady && std::ranges::all_of(value.operands(),
+                                            [&](const Expr& each) { return follows_counters(each, around); });
   }
 
   /// No jump may skip a record.
@@ -174,6 +180,8 @@ class TallyMover {
     for (auto loop = around.rbegin(); loop != around.rend(); ++loop) {
       bounds.push_back({(*loop)->as<ir::Do>()->first, (*loop)->as<ir::Do>()->last});
       counters.push_back(ir::target_of(**loop));
+      tests_.push_back(
+          ir::both(ir::is_safe(bounds.back().low, program_), ir::is_safe(bounds.back().high, program_)));
     }
     const std::string meaning = "the terms of " + ir::name_for_user(target.variable(), program_);
     return ir::read(arrays_.add({.name = "terms", .type = type, .meaning = meaning}, bounds), type, counters);
@@ -186,6 +194,7 @@ class TallyMover {
   ScratchArrays arrays_;
   std::map<ir::VariableId, int> uses_;
   std::set<ir::VariableId> tallied_;
+  std::vector<Expr> tests_;  ///< The source may never evaluate the bounds of an inner loop.
   Block afterwards_;
 };
 
