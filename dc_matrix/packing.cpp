@@ -20,7 +20,10 @@ class PackingTest {
     for (std::size_t at = 0; at < block.size(); ++at) {
       const auto holds_inside = [&](const ir::Block* inner) { return holds_in(*inner); };
       if (!std::ranges::all_of(ir::blocks_of(block[at]), holds_inside)) return false;
-      if (ir::target_of(block[at]) != count_) continue;
+      const bool may_change = ir::blocks_of(block[at]).empty()
+                                  ? ir::Changes(program_, {&block[at], 1}).changes(count_.variable())
+                                  : ir::target_of(block[at]) == count_;
+      if (!may_change) continue;
       const auto* assign = block[at].as<ir::Assign>();
       const bool keeps_it = assign != nullptr && (assign->value.integer() == 0 ||
                                                   (ir::constant_difference(assign->value, count_) == 1 &&
