@@ -40,6 +40,14 @@ void drop_last_branches(Block& block) {
   }
 }
 
+bool jumps_back(const Stmt& nest) {
+  std::set<ir::LabelId> passed;
+  return ir::find_stmt({&nest, 1}, [&](const Stmt& each) {
+           if (const auto* label = each.as<ir::Label>()) passed.insert(label->id);
+           return each.as<ir::Jump>() != nullptr && passed.contains(each.as<ir::Jump>()->target);
+         }) != nullptr;
+}
+
 /// Outermost first, without their bodies.
 using Loops = std::vector<ir::Do>;
 
@@ -213,6 +221,7 @@ class StopMover {
 
   /// The test that the whole nest ends, and without a fault, whatever its data.
   Expr is_harmless() const {
+    if (jumps_back(nest_)) return ir::integer(0);
     std::vector<Expr> tests;
     const auto require = [&](const Expr& test) {
       const bool is_steady = test && changes_.is_invariant(test);

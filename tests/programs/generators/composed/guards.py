@@ -51,6 +51,13 @@ class Guards(Bodies):
         return ("do j = 1, columns\ndo i = 1, rows + 9\nif (i > rows) then\nprint *, j\nstop\nend if\n"
                 "g(i, j) = h(i, j)\nend do\nend do")
 
+    def never_ending(self) -> str:
+        """Only its STOP keeps a zero out of a loop of jumps that has two entries."""
+        top, middle = self.small(1, 9999), self.small(10000, 19999)
+        doubling = (f"s = g(i, j)\nif (s > 90) go to {middle}\n{top} s = 2 * s\n{middle} s = s + s\n"
+                    f"if (s < 300) go to {top}\nh(i, j) = iand(s, 255)")
+        return self.outer(self.inner("if (g(i, j) == 0) stop", doubling)) + "\ns = 1"
+
     def packed(self) -> str:
         """Some only seem to read no more than they have packed."""
         append = self.pick(*["c = c + 1\nw(c) = g(i, j)"] * 6, "c = c + 1\nif (h(i, j) > 9) w(c) = g(i, j)",
@@ -68,7 +75,8 @@ class Guards(Bodies):
     def tally(self) -> str:
         """The iterations accumulate into one array, in their inner loop or after it."""
         def update(place: str) -> str:
-            form = self.pick("{0} + iand(s, 3)", "max({0}, s)", "1 + {0}", "{0} - 1").format(f"w({place})")
+            form = self.pick("{0} + iand(s, 3)", "max({0}, s)", "1 + {0}", "{0} - 1", "{0} + (j - 1) * s",
+ "{0} + h(1, j)").format(f"w({place})")
             test = self.pick("", "", "if (s > 99) ", "if (j > 4) ")
             return f"{test}w({place}) = {form}"
 
@@ -88,5 +96,5 @@ class Guards(Bodies):
         return f"s = {start}\ndo k = 1, 2\nc = s\n{rows}\ns = {total} - s\nend do\nc = 0"
 
     def construct(self) -> str:
-        forms = [*[self.sweep, self.solver, self.packed, self.tally] * 6, *[self.alternating] * 4, *[self.best_place] * 3, self.past_the_end]
+        forms = [*[self.sweep, self.solver, self.packed, self.tally] * 6, *[self.alternating] * 4, *[self.best_place] * 3, self.past_the_end, self.never_ending]
         return self.random.choice(forms)()
