@@ -64,19 +64,20 @@ class Guards(Bodies):
                            "c = c + 1\nw(c) = iand(w(c) + i, 255)", "c = c + 1\nw(c-1) = g(i, j)")
         start = self.pick(*["c = 0"] * 6, "c = 1", "c = min(c, 1)")
         bounds = self.pick(*["1, c"] * 4, "c, 1, -1", "2, c", "0, c", "1, min(c + 1, rows)")
-        return self.outer(start, self.inner(f"if (g(i, j) > {self.small(0, 250)}) then\n{append}\nend if"),
-                          f"s = 0\ndo i = {bounds}\ns = iand(3 * s + w(i), 255)\nend do", "y(j) = s") + "\nc = 0"
+        packing = self.inner(f"if (g(i, j) > {self.small(0, 250)}) then\n{append}\nend if")
+        reading = f"s = 0\ndo i = {bounds}\ns = iand(3 * s + w(i), 255)\nend do"
+        return self.outer(start, packing, reading, "y(j) = s") + "\nc = 0"
 
     def best_place(self) -> str:
         first = self.pick("2", "j", "iand(y(j), 7) + 1")
-        return self.outer("c = 1", f"do i = {first}, rows\nif (g(i, j) {self.pick('>', '<=')} g(c, j)) c = i\nend do",
-                          "y(j) = g(c, j)", self.pick("", "g(c, j) = g(1, j)")) + "\nc = 0"
+        search = f"do i = {first}, rows\nif (g(i, j) {self.pick('>', '<=')} g(c, j)) c = i\nend do"
+        return self.outer("c = 1", search, "y(j) = g(c, j)", self.pick("", "g(c, j) = g(1, j)")) + "\nc = 0"
 
     def tally(self) -> str:
         """The iterations accumulate into one array, in their inner loop or after it."""
         def update(place: str) -> str:
             form = self.pick("{0} + iand(s, 3)", "max({0}, s)", "1 + {0}", "{0} - 1", "{0} + (j - 1) * s",
- "{0} + h(1, j)").format(f"w({place})")
+                             "{0} + h(1, j)").format(f"w({place})")
             test = self.pick("", "", "if (s > 99) ", "if (j > 4) ")
             return f"{test}w({place}) = {form}"
 
@@ -92,9 +93,11 @@ class Guards(Bodies):
         sweep = ("do i = c + 1, rows, 2\n"
                  "g(i, j) = iand(g(i-1, j) + g(i+1, j) + g(i, j-1) + g(i, j+1), 255)\nend do")
         turn = f"c = {total} - c"
-        rows = self.outer(*self.random.choice([(sweep, turn), (sweep, turn), (turn, sweep), (turn, sweep, turn)]))
+        orders = [(sweep, turn), (sweep, turn), (turn, sweep), (turn, sweep, turn)]
+        rows = self.outer(*self.random.choice(orders))
         return f"s = {start}\ndo k = 1, 2\nc = s\n{rows}\ns = {total} - s\nend do\nc = 0"
 
     def construct(self) -> str:
-        forms = [*[self.sweep, self.solver, self.packed, self.tally] * 6, *[self.alternating] * 4, *[self.best_place] * 3, self.past_the_end, self.never_ending]
+        forms = [*[self.sweep, self.solver, self.packed, self.tally] * 6, *[self.alternating] * 4,
+                 *[self.best_place] * 3, self.past_the_end, self.never_ending]
         return self.random.choice(forms)()

@@ -30,23 +30,27 @@ class Stages(Bodies):
     def butterflies(self) -> str:
         """Subscripts stay below twice the larger of n and half."""
         if self.chance(0.5):
-            body, after = "t = a(i + half)\na(i + half) = ieor(a(i), t)\na(i) = iand(a(i) + t + b(j), 255)", ""
+            body = "t = a(i + half)\na(i + half) = ieor(a(i), t)\na(i) = iand(a(i) + t + b(j), 255)"
+            after = ""
         else:
             body = "r = x(i + half) * p\nx(i + half) = (x(i) - r) / 8\nx(i) = (x(i) + r) / 8 + 1"
             after = self.running()
         step = self.pick(*["2 * half"] * 4, "half", "2 * half + 1")
         return self.pick(f"do j = 1, half\ndo i = j, n, {step}\n{body}\nend do\n{after}\nend do",
                          f"do j = 1, n, {step}\ndo i = j, j + half - 1\n{body}\nend do\nend do",
-                         "do i = 1, half\nb(i) = iand(a(2 * i) + a(2 * i - 1), 255)\nend do\na(1:half) = b(1:half)",
+                         "do i = 1, half\nb(i) = iand(a(2 * i) + a(2 * i - 1), 255)\nend do\n"
+                         "a(1:half) = b(1:half)",
                          f"do i = half, n, {step}\na(i) = iand(a(i) + a(i - half), 255)\nend do")
 
     def stages(self) -> str:
         body = self.butterflies()
-        early = self.pick("", "", "", "if (half == 8) exit\n", "if (a(1) > 200) exit\n", "if (half == 2) cycle\n")
+        early = self.pick("", "", "", "if (half == 8) exit\n", "if (a(1) > 200) exit\n",
+                          "if (half == 2) cycle\n")
         return self.pick(
             f"half = 1\ndo while (half < n)\n{body}\nhalf = {self.pick('2', '2', '3')} * half\nend do",
             f"half = n\ndo\nhalf = half / 2\nif (half < 1) exit\n{early}{body}\nend do",
-            f"do k = {self.pick('0, 3', '3, 0, -1', '0, 3, 2')}\nhalf = min(2**k, n + 1)\n{early}{body}\nend do")
+            f"do k = {self.pick('0, 3', '3, 0, -1', '0, 6, 2')}\nhalf = min(2**k, n + 1)\n"
+            f"{early}{body}\nend do")
 
     def beside(self) -> str:
         inner = self.pick("f(i, j) = f(i, j) / 2 + p", "g(i, j) = f(i, j-1) / 4 * p + q",
