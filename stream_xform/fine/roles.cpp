@@ -210,7 +210,7 @@ class Proposer {
       for (const int rounds :
            rounds_of(across, is_jammed ? std::vector{1, 2, 3, 4} : std::vector{1, 2, 4, 8, 16})) {
         add(rounds, no_loop, Layout::shared);
-        add(rounds, is_jammed ? jammed : across, Layout::shared);
+        if (is_jammed || rounds == 1) add(rounds, is_jammed ? jammed : across, Layout::shared);
         if (!is_jammed && passes_.has(Pass::swizzle)) add(rounds, no_loop, Layout::transposed);
       }
     } while (passes_.has(Pass::interchange) && std::ranges::next_permutation(strips).found);

@@ -267,14 +267,6 @@ TEST(Fine, TheComplexNumbersOfOneStepAreOneRecord) {
   EXPECT_TRUE(outcome.says("and 3 more as one")) << outcome.messages;
 }
 
-TEST(Fine, ACallTakesManyTilesOfSeveralRounds) {
-  const Outcome outcome = run(
-      "v = 1\nprint *, v(1)\ndo k = 1, 20; do i = 1, n*n; m = m + int(v(i) * k); end do; end do\nprint *, m");
-  EXPECT_TRUE(outcome.says("a kernel call takes many tiles") && outcome.says("a register tile holds"))
-      << outcome.messages;
-  EXPECT_TRUE(outcome.output.ends_with(" 8400000\n")) << outcome.output;
-}
-
 TEST(Fine, ContiguousLoopsCollapse) {
   const std::string source = "real, dimension(10,10,20,20) :: a, b\na = b + 1\nend\n";
   EXPECT_TRUE(run_source(source).says("is collapsed into another"));

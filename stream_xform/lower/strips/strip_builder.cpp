@@ -85,16 +85,9 @@ void StripBuilder::fix_tile() {
       continue;
     }
     // The streams of a tile have a word or a record for each cluster, so tiles must be that far apart.
-    // One that the serial loop does not move is a plain run of words, which suits any width.
-    const auto is_in_rows = [&](Site site) {
-      const dc::Access& access = schedule.use(site).access;
-      return access.moves_with(number) && access.moves_with(schedule.along());
-    };
-    const bool is_plain = number == schedule.across() && schedule.along() != no_loop &&
-                          std::ranges::none_of(schedule.sites(), is_in_rows);
-    if ((jammed.size != clusters && !is_plain) || jammed.extent.value_or(jammed.size + 1) <= jammed.size)
+    if (jammed.size != clusters || jammed.extent.value_or(clusters + 1) <= clusters)
       refuse({"it has no second tile"});
-    jammed.unit = jammed.size;
+    jammed.unit = clusters;
   }
   if (schedule.takes_whole_tiles()) {
     across.end = across.end / wide(width) * wide(width);
