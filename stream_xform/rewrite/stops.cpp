@@ -88,12 +88,8 @@ struct Branch {
 
 class StopMover {
  public:
-  StopMover(const Stmt& source, ir::Program& program, ir::Procedure& procedure)
-      : source_(source),
-        program_(program),
-        procedure_(procedure),
-        changes_(program, {&source, 1}),
-        nest_(source) {}
+  StopMover(const Stmt& source, ir::Program& program)
+      : source_(source), program_(program), changes_(program, {&source, 1}), nest_(source) {}
 
   Expr condition;  ///< Unless it holds, the source must run.
 
@@ -271,7 +267,6 @@ class StopMover {
 
   const Stmt& source_;
   ir::Program& program_;
-  ir::Procedure& procedure_;
   ir::Changes changes_;
   Stmt nest_;    ///< Without the branches.
   Loops loops_;  ///< Whose iterations the key numbers.
@@ -309,7 +304,7 @@ struct StopFinder {
       const Stmt& loop = rest.front();
       if (!ir::is_loop(loop) || dc::is_innermost(loop) || ir::find_stmt({&loop, 1}, is_stop) == nullptr)
         return std::nullopt;
-      StopMover mover(loop, program, procedure);
+      StopMover mover(loop, program);
       if (std::optional<Block> deferred = loop.as<ir::Do>() != nullptr ? mover.run(solver) : std::nullopt) {
         remarks.add({ir::Severity::remark,
                      loop.location,

@@ -146,7 +146,7 @@ class TallyMover {
     const auto recorded = [&](const Expr& value, bool is_needed = false) {
       if (!is_needed && follows_counters(value, around)) return value;
       const Expr scalar = ir::Builder(program_, kept, stmt.location).temporary("term", value.type());
-      const Expr element = records ? add_records(value.type(), tally.target, around) : scalar;
+      Expr element = records ? add_records(value.type(), tally.target, around) : scalar;
       before.push_back({ir::Assign{scalar, ir::convert(ir::integer(0), value.type())}, stmt.location, true});
       kept.push_back({ir::Assign{scalar, value}, stmt.location});
       after.push_back({ir::Assign{element, scalar}, stmt.location, true});
